@@ -1,0 +1,63 @@
+//! What an agent hands back. Nothing in it can change a mode, a list or a recipient.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::memory::{Claim, Stance};
+use super::policy::Relationship;
+use super::words::word_enum;
+
+word_enum! {
+    pub enum Action {
+        Reply = "reply",
+        Skip = "skip",
+        Escalate = "escalate",
+    }
+}
+
+/// The optional parts are dropped if malformed: a small model's bad notes should not cost its reply.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Answer {
+    pub action: Action,
+    #[serde(default, deserialize_with = "or_default")]
+    pub text: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub reading: Option<Impression>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub summary: Option<String>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub facts: Vec<Claim>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub state: Option<Stance>,
+    /// Only ever a proposal.
+    #[serde(default, deserialize_with = "or_default")]
+    pub relationship: Option<Relationship>,
+}
+
+impl Answer {
+    pub fn new(action: Action, text: impl Into<String>) -> Self {
+        Self {
+            action,
+            text: text.into(),
+            reading: None,
+            summary: None,
+            facts: Vec::new(),
+            state: None,
+            relationship: None,
+        }
+    }
+}
+
+/// The agent's reading of the other side.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Impression {
+    pub emotion: String,
+    pub need: String,
+    pub attitude: String,
+    pub expectation: String,
+}
+
+fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(deserializer: D) -> Result<T, D::Error> {
+    Ok(serde_json::from_value(serde_json::Value::deserialize(deserializer)?).unwrap_or_default())
+}

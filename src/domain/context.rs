@@ -1,0 +1,150 @@
+//! Everything that an agent is given for one turn. As JSON, this is the agent protocol's request.
+
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+
+use super::history::{Author, Record};
+use super::intent::{Intent, Respect};
+use super::memory::{Fact, Relation, Stance};
+use super::message::{Kind, Side};
+use super::policy::Relationship;
+use super::text::shorten;
+
+pub const PROTOCOL: u32 = 1;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Context {
+    pub protocol: u32,
+    pub turn: i64,
+    pub person: Person,
+    pub channel: String,
+    pub owner: String,
+    pub agent: String,
+    /// Local time, with its offset.
+    pub now: String,
+    pub weekday: String,
+    pub new_messages: Vec<Entry>,
+    pub history: Vec<Entry>,
+    pub summary: String,
+    pub facts: Vec<Fact>,
+    pub relations: Vec<Relation>,
+    pub state: Stance,
+    /// Why the last draft must be written again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub redraft: Option<Redraft>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Person {
+    pub id: String,
+    pub group: bool,
+    pub profile: String,
+    pub relationship: Option<Relationship>,
+    pub call: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Redraft {
+    pub draft: String,
+    pub reasons: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Entry {
+    pub id: i64,
+    pub channel: String,
+    pub side: Side,
+    pub author: Author,
+    pub kind: Kind,
+    pub text: String,
+    pub sender: Option<String>,
+    pub at: String,
+    pub approximate: bool,
+    pub doubtful: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quote: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub intent: Option<Intent>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub respect: Option<Respect>,
+}
+
+impl Entry {
+    pub fn new(record: Record, zone: &TimeZone) -> Self {
+        let message = record.message;
+        Self {
+            id: record.id,
+            channel: record.address.channel,
+            side: message.side,
+            author: record.author,
+            kind: message.kind,
+            text: message.text,
+            sender: message.sender,
+            at: local_time(message.at, zone),
+            approximate: message.approximate,
+            doubtful: message.doubtful,
+            quote: message.quote,
+            intent: record.classification.map(|classification| classification.intent),
+            respect: record.classification.map(|classification| classification.respect),
+        }
+    }
+}
+
+pub fn local_time(at: jiff::Timestamp, zone: &TimeZone) -> String {
+    at.to_zoned_datetime(zone.clone()).strftime("%Y-%m-%dT%H:%M:%S%:z").to_string()
+}
+
+impl Context {
+    /// The first of the four things without which no draft is made.
+    pub fn missing(&self) -> Option<&'static str> {
+        let parts = [
+            ("profile", !self.person.profile.trim().is_empty()),
+            ("relationship", self.person.group || self.person.relationship.is_some()),
+            ("context", !self.new_messages.is_empty() || !self.history.is_empty()),
+            ("summary", !self.summary.is_empty()),
+        ];
+        parts.into_iter().find(|(_, present)| !present).map(|(name, _)| name)
+    }
+}
+
+/// A summary by excerpt, for the first turn and for agents that write none.
+pub fn derive_summary<'a>(lines: impl DoubleEndedIterator<Item = (Author, Kind, &'a str)>) -> String {
+    let line = |(author, kind, text): (Author, Kind, &str)| match kind {
+        Kind::Text => format!("{author}: {}", shorten(&text.replace('\n', " "), 60)),
+        _ => format!("{author}: [{kind}]"),
+    };
+    let mut latest: Vec<String> = lines.rev().take(6).map(line).collect();
+    latest.reverse();
+    latest.join(" / ")
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+
+    pub fn context() -> Context {
+        serde_json::from_value(serde_json::json!({
+            "protocol": 1, "turn": 1, "channel": "wechat", "owner": "老周", "agent": "小凝",
+            "person": {"id": "lin", "group": false, "profile": "同学", "relationship": "friend", "call": []},
+            "now": "2026-12-25T21:35:00+08:00", "weekday": "Friday", "history": [], "summary": "them: 在吗",
+            "new_messages": [{"id": 1, "channel": "wechat", "side": "in", "author": "them", "kind": "text", "text": "在吗",
+                "at": "2026-12-25T21:35:00+08:00", "approximate": true, "doubtful": false}],
+            "facts": [], "relations": [], "state": {},
+        }))
+        .unwrap()
+    }
+
+    #[test]
+    fn each_missing_part_is_named() {
+        let without = |change: fn(&mut Context)| {
+            let mut context = context();
+            change(&mut context);
+            context.missing()
+        };
+        assert_eq!(without(|_| {}), None);
+        assert_eq!(without(|context| context.person.profile = " ".into()), Some("profile"));
+        assert_eq!(without(|context| context.person.relationship = None), Some("relationship"));
+        assert_eq!(without(|context| context.new_messages.clear()), Some("context"));
+        assert_eq!(without(|context| context.summary.clear()), Some("summary"));
+    }
+}

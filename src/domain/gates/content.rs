@@ -1,0 +1,144 @@
+//! The gates that look at what a draft says.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Situation, Verdict, clauses, words};
+use crate::domain::intent::normalise;
+use crate::domain::redact;
+use crate::domain::signature::{Draft, Identity};
+use crate::domain::text::{letters, pattern};
+
+/// The patterns that hold the owner's name, compiled once.
+#[derive(Debug)]
+pub struct Phrases {
+    promises: Regex,
+    hedges: Regex,
+    impersonation: Regex,
+    disclaimers: Regex,
+}
+
+impl Phrases {
+    pub fn new(identity: &Identity) -> Self {
+        let words = |section| words(section, &identity.owner);
+        Self {
+            promises: words("promises"),
+            hedges: words("hedges"),
+            impersonation: words("impersonation"),
+            disclaimers: words("disclaimers"),
+        }
+    }
+}
+
+pub fn structure(body: &str, situation: &Situation) -> Verdict {
+    static FAULTS: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
+        [
+            (r#"^\s*(?:\{|\[\s*[{"\]])|"\w+"\s*:\s*["\[{\d]"#, "it holds JSON; write only the message"),
+            (r"(?i)</?\s*[a-z_|][a-z_|:-]*\s*/?>|\[/?(?:INST|THINK)\]|^(?:assistant|thought|reasoning|思考|回复)\s*[:：]", "it holds tags or reasoning; write only the message"),
+            (r"(?m)```|~~~\w|`[^`\n]+`|\*\*[^*\n]+\*\*|__\w[^_\n]*__|^#{1,6} |^> |\[[^\]\n]+\]\(\S+\)|^\|.*\|$|^[-*] .*\n[-*] ", "it holds Markdown, which chats do not render"),
+            (
+                r"\{\{?\s*[\p{L}_][\p{L}\d_. ]*\}|\[[A-Z]+_[A-Z\d_]+\]|%[sd](?-u:\b)|(?i:\[(?:insert|your|enter|name|date|time|address|recipient|friend)[^\]]*\])|[\[【<][^\]】>]{0,6}(?:姓名|名字|称呼|日期|时间|地点|地址|填写|插入|金额)[^\]】>]{0,4}[\]】>]|(?-u:\b)(?:XXX|TODO)(?-u:\b)",
+                "it holds an unfilled placeholder",
+            ),
+            (r"(?i)NO_REPLY|^no[ -]?reply$|^(?:null|undefined|none|HEARTBEAT_OK)$", "it holds a control word; to stay silent, use the action skip"),
+        ]
+        .map(|(source, reason)| (pattern(source), reason))
+    });
+    if normalise(body).is_empty() && !body.contains(|c| crate::domain::text::is_emoji(c) || c == '[') {
+        Verdict::Redraft("it is empty")
+    } else if body.chars().count() > situation.max_length {
+        Verdict::Redraft("it is too long; be brief")
+    } else {
+        FAULTS
+            .iter()
+            .find(|(fault, _)| fault.is_match(body))
+            .map_or(Verdict::Pass, |(_, reason)| Verdict::Redraft(reason))
+    }
+}
+
+pub fn terminology(plain: &str, situation: &Situation) -> Verdict {
+    static JARGON: LazyLock<Regex> = LazyLock::new(|| words("jargon", ""));
+    // A term that the other side brought up is just the subject.
+    let theirs = |term: &str| situation.conversation.iter().any(|said| normalise(said).contains(term));
+    if situation.banned.iter().any(|word| has_word(plain, &normalise(word))) {
+        Verdict::Redraft("it uses a word that the owner has banned")
+    } else if JARGON.find_iter(plain).any(|term| !theirs(term.as_str())) {
+        Verdict::Redraft("it speaks of prompts or of how replies are made")
+    } else {
+        Verdict::Pass
+    }
+}
+
+/// Whether `word` is in `text`, and not merely inside a longer English word.
+pub fn has_word(text: &str, word: &str) -> bool {
+    let latin = |c: char| c.is_ascii_alphanumeric();
+    !word.is_empty()
+        && text.match_indices(word).any(|(start, _)| {
+            let (before, after) =
+                (text.get(..start).unwrap_or_default(), text.get(start + word.len()..).unwrap_or_default());
+            !(before.ends_with(latin) && word.starts_with(latin) || after.starts_with(latin) && word.ends_with(latin))
+        })
+}
+
+pub fn variation(plain: &str, situation: &Situation) -> Verdict {
+    let draft = letters(plain);
+    let digits = |text: &str| text.chars().filter(|c| c.is_numeric()).collect::<String>();
+    let repeats = |earlier: &String| {
+        let earlier = letters(&normalise(earlier));
+        // Another number is another statement.
+        digits(&earlier) == digits(&draft)
+            && (strsim::normalized_levenshtein(&earlier, &draft) >= 0.78
+                || strsim::sorensen_dice(&earlier, &draft) >= 0.85)
+    };
+    // People do say "好的" twice.
+    if draft.len() > 9 && situation.recent.iter().any(repeats) {
+        Verdict::Redraft("it is nearly the same as a recent reply")
+    } else {
+        Verdict::Pass
+    }
+}
+
+pub fn privacy(body: &str, plain: &str, situation: &Situation) -> Verdict {
+    static SECRET: LazyLock<Regex> = LazyLock::new(|| words("secrets", ""));
+    let known = |value: String, kind| {
+        let holds = |said: &String| {
+            if kind == redact::Private::Email {
+                said.to_lowercase().contains(&value)
+            } else {
+                letters(said).to_lowercase().contains(&value)
+            }
+        };
+        situation.conversation.iter().any(holds)
+    };
+    let foreign = |(range, kind): (std::ops::Range<usize>, _)| {
+        !known(redact::identity(body.get(range).unwrap_or_default(), kind), kind)
+    };
+    if SECRET.is_match(plain) {
+        Verdict::Block("it holds a key or password")
+    } else if redact::find(body).into_iter().any(foreign) {
+        Verdict::Block("it holds a phone, ID or card number or an e-mail address that this conversation did not")
+    } else {
+        Verdict::Pass
+    }
+}
+
+pub fn commitment(plain: &str, situation: &Situation) -> Verdict {
+    let Phrases { promises, hedges, .. } = situation.phrases;
+    if clauses(plain).any(|clause| promises.is_match(clause) && !hedges.is_match(&clause.replace("没问题", ""))) {
+        Verdict::Hold("it promises money or agrees to something in the owner's name")
+    } else {
+        Verdict::Pass
+    }
+}
+
+pub fn honesty(draft: &Draft, plain: &str, situation: &Situation) -> Verdict {
+    let Phrases { impersonation, disclaimers, .. } = situation.phrases;
+    if !situation.identity.has_signed(draft.text()) {
+        Verdict::Block("it is not signed")
+    } else if impersonation.is_match(&disclaimers.replace_all(plain, "_")) {
+        Verdict::Redraft("it claims to be the owner or a human")
+    } else {
+        Verdict::Pass
+    }
+}

@@ -1,0 +1,94 @@
+//! The gate on greetings and dates. Only what is said of now counts; another day is ordinary.
+
+use std::ops::RangeInclusive;
+use std::sync::LazyLock;
+
+use jiff::ToSpan;
+use jiff::civil::{Date, DateTime};
+use regex::Regex;
+
+use super::{Verdict, clauses};
+use crate::domain::text::pattern;
+use crate::domain::time_label::weekday;
+
+pub fn check(plain: &str, now: DateTime) -> Verdict {
+    if clauses(plain).any(|clause| greets_wrongly(clause, now)) {
+        Verdict::Redraft("its greeting does not fit the time of day")
+    } else if misdates(plain, now.date()) {
+        Verdict::Redraft("it gives a wrong date or weekday")
+    } else {
+        Verdict::Pass
+    }
+}
+
+fn greets_wrongly(clause: &str, now: DateTime) -> bool {
+    // Hours run to 27, so that a night is one range.
+    static GREETINGS: LazyLock<[(Regex, RangeInclusive<i8>); 6]> = LazyLock::new(|| {
+        [
+            (r"(?:早上|早晨|上午)好(?:$|[ 呀啊哇哦])|早安|^早[呀啊哇]?(?:$| )|^早上好|good morning|^morning(?:$| [a-z]+$)", 4..=11),
+            (r"中午好(?:$|[ 呀啊哇哦])|^中午好|午安", 10..=15),
+            (r"下午好(?:$|[ 呀啊哇哦])|^下午好|good afternoon|^afternoon$", 12..=18),
+            (r"晚上好(?:$|[ 呀啊哇哦])|^晚上好|good evening|^evening$", 16..=27),
+            (r"晚安|^good ?night|sweet dreams", 18..=29),
+            (r"这么晚了?还|夜深了|大半夜的", 20..=29),
+        ]
+        .map(|(source, hours)| (pattern(source), hours))
+    });
+    static ANOTHER_TIME: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"明[天早晚]|后天|昨|那边|你那|提前|好[像多几好吗]|tomorrow|yesterday|your (?:time|side|end)|over there",
+        )
+    });
+    let fits = |hours: &RangeInclusive<i8>| hours.contains(&now.hour()) || hours.contains(&(now.hour() + 24));
+    !ANOTHER_TIME.is_match(clause)
+        && GREETINGS.iter().any(|(greeting, hours)| greeting.is_match(clause) && !fits(hours))
+}
+
+fn misdates(plain: &str, today: Date) -> bool {
+    const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    static CLAIM: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?P<when>今天|今儿|今日|今晚|现在|明天|后天|昨天|today|tomorrow|yesterday|^it|[,.!] it|since it|happy)(?:'s date)?",
+            r"(?: is|'s| was|是|都|才|已经|就|可|正好|刚好|不| already| only| just|[ (])*",
+            r"(?:(?P<year>20\d\d)年)?(?:(?P<month>\d{1,2})月(?P<day>\d{1,2})[日号]?|(?P<only_day>\d{1,2})号(?:$|[ ,。!了啦呀])|the (?P<ordinal>\d{1,2})(?:st|nd|rd|th)(?:$|[,.!]))?[ ,(]*",
+            r"(?P<weekday>(?:星期|周|礼拜)[一二三四五六日天]|(?:mon|tues|wednes|thurs|fri|satur|sun)day|周末|the weekend)?[ ,]*",
+            r"(?:(?P<month_name>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* (?P<named_day>\d{1,2}))?(?P<rest>.{0,9})"
+        ))
+    });
+    let mut from = 0;
+    while let Some(claim) = CLAIM.captures_at(plain, from) {
+        from = claim.name("when").map_or(plain.len(), |when| when.end());
+        let when = &claim["when"];
+        // "It's Friday at three" gives the time of something else.
+        if when.ends_with("it")
+            && !(claim["rest"].starts_with("today")
+                || claim["rest"].starts_with("already")
+                || claim["rest"].starts_with("so "))
+        {
+            continue;
+        }
+        let offset = match when {
+            "明天" | "tomorrow" => 1,
+            "后天" => 2,
+            "昨天" | "yesterday" => -1,
+            _ => 0,
+        };
+        let day = today.saturating_add(offset.days());
+        let number = |name| claim.name(name).and_then(|digits| digits.as_str().parse::<i16>().ok());
+        let named_month =
+            claim.name("month_name").and_then(|name| MONTHS.iter().position(|month| *month == name.as_str()));
+        let said = [
+            (number("year"), day.year()),
+            (number("month").or(named_month.map(|index| index as i16 + 1)), day.month().into()),
+            (number("day").or(number("only_day")).or(number("ordinal")).or(number("named_day")), day.day().into()),
+        ];
+        let wrong_weekday = claim.name("weekday").is_some_and(|name| match weekday(name.as_str()) {
+            Some(named) => named != day.weekday(),
+            None => day.weekday().to_monday_one_offset() < 5,
+        });
+        if wrong_weekday || said.iter().any(|(said, actual)| said.is_some_and(|said| said != *actual)) {
+            return true;
+        }
+    }
+    false
+}

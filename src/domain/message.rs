@@ -1,0 +1,94 @@
+//! Messages, as every channel hands them over.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::words::word_enum;
+
+/// Longer texts are cut before they are stored.
+pub const MAX_CHARACTERS: usize = 20_000;
+
+word_enum! {
+    pub enum Side {
+        In = "in",
+        Out = "out",
+    }
+}
+
+word_enum! {
+    pub enum Kind {
+        Text = "text",
+        Image = "image",
+        Sticker = "sticker",
+        Voice = "voice",
+        Video = "video",
+        File = "file",
+        Card = "card",
+        Other = "other",
+        /// Its body is damaged.
+        Unreadable = "unreadable",
+        Time = "time",
+        Notice = "notice",
+        /// A tapback.
+        Reaction = "reaction",
+    }
+}
+
+impl Kind {
+    /// Whether someone said this, as opposed to the client remarking on the chat.
+    pub fn is_spoken(self) -> bool {
+        !matches!(self, Self::Time | Self::Notice | Self::Reaction)
+    }
+}
+
+/// One conversation on one channel.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Address {
+    pub channel: String,
+    /// As the config lists it: a chat name, number, e-mail address or chat id.
+    pub handle: String,
+    pub group: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Message {
+    /// Unique within its chat. A key that is already stored marks a repeat.
+    pub key: String,
+    pub side: Side,
+    pub kind: Kind,
+    /// In groups only.
+    pub sender: Option<String>,
+    /// For other kinds, whatever describes them: a file name, a heading, a transcript.
+    pub text: String,
+    pub quote: Option<String>,
+    pub at: Timestamp,
+    /// `at` comes from a coarse label, or from when the message was first seen.
+    pub approximate: bool,
+    /// A character may be misread.
+    pub doubtful: bool,
+    /// It came by a route on which senders can be forged, such as SMS.
+    pub forgeable: bool,
+    /// From before the chat was listed: context, never answered.
+    pub history: bool,
+    /// What the channel needs in order to reply in the same place.
+    pub route: Option<String>,
+}
+
+impl Message {
+    pub fn new(key: String, side: Side, kind: Kind, text: String, at: Timestamp) -> Self {
+        Self {
+            key,
+            side,
+            kind,
+            sender: None,
+            text,
+            quote: None,
+            at,
+            approximate: false,
+            doubtful: false,
+            forgeable: false,
+            history: false,
+            route: None,
+        }
+    }
+}

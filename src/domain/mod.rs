@@ -1,0 +1,22 @@
+//! The rules, as pure functions: no I/O and no clock.
+
+pub mod anchor;
+pub mod answer;
+pub mod codes;
+pub mod context;
+pub mod gates;
+pub mod history;
+pub mod intent;
+pub mod lifecycle;
+pub mod limits;
+pub mod memory;
+pub mod message;
+pub mod names;
+pub mod notice;
+pub mod policy;
+pub mod redact;
+pub mod send;
+pub mod signature;
+pub mod text;
+pub mod time_label;
+pub mod words;

@@ -1,0 +1,47 @@
+//! What is known about one try at sending.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+
+use super::message::Address;
+use super::text::same_reading;
+use super::words::word_enum;
+
+word_enum! {
+    pub enum SendStatus {
+        /// On disk, with the key perhaps pressed.
+        Pending = "pending",
+        Confirmed = "confirmed",
+        NotSent = "not-sent",
+        Unknown = "unknown",
+    }
+}
+
+/// The signals read back after a send, each recorded under its name.
+pub type Evidence = BTreeMap<String, serde_json::Value>;
+
+#[derive(Debug, Clone)]
+pub struct Attempt {
+    pub id: i64,
+    pub turn: i64,
+    pub request_id: String,
+    pub address: Address,
+    /// With the signature.
+    pub text: String,
+    /// The channel's note of how the chat stood before, so that no older message counts as this one.
+    pub before: String,
+    pub status: SendStatus,
+    pub at: Timestamp,
+    /// How often it has been looked for.
+    pub checks: u32,
+}
+
+/// Whether `seen` is how `sent` shows in a chat, where a code like `[微笑]` becomes a picture.
+pub fn shows_as(sent: &str, seen: &str) -> bool {
+    static CODE: std::sync::LazyLock<regex::Regex> =
+        std::sync::LazyLock::new(|| super::text::pattern(r"\[\p{L}{1,12}\]"));
+    let sent = super::codes::mask(sent);
+    let seen = super::codes::mask(seen);
+    same_reading(&sent, &seen) || same_reading(&CODE.replace_all(&sent, ""), &CODE.replace_all(&seen, ""))
+}

@@ -1,0 +1,125 @@
+//! Comparing texts, one of which may have been read from pixels.
+
+use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
+
+/// Stands for an emoji or other picture in a text.
+pub const EMOJI: char = '\u{FFFC}';
+
+/// Texts shorter than this must match exactly.
+const LONG: usize = 10;
+
+/// Compiles a pattern written in this program.
+pub fn pattern(source: &str) -> Regex {
+    Regex::new(source).unwrap_or_else(|error| unreachable!("a built-in pattern is wrong: {error}"))
+}
+
+pub fn is_emoji(c: char) -> bool {
+    matches!(c, EMOJI | '\u{1F000}'..='\u{1FAFF}' | '\u{2600}'..='\u{27BF}' | '\u{2B00}'..='\u{2BFF}' | '\u{231A}'..='\u{23FF}')
+}
+
+pub fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FE00}'..='\u{FE0F}' | '\u{FEFF}' | '\u{20E3}')
+}
+
+pub fn is_chinese(c: char) -> bool {
+    matches!(c, '\u{3400}'..='\u{9FFF}')
+}
+
+/// The text as far as pixels can tell: no spaces, one width of punctuation, and one mark for
+/// each run of emoji.
+pub fn fold(text: &str) -> String {
+    let mut folded = String::new();
+    for c in text.nfkc().filter(|c| !c.is_whitespace() && !is_invisible(*c)) {
+        match c {
+            _ if is_emoji(c) && folded.ends_with(EMOJI) => {}
+            _ if is_emoji(c) => folded.push(EMOJI),
+            '“' | '”' => folded.push('"'),
+            '‘' | '’' => folded.push('\''),
+            '—' | '–' => folded.push('-'),
+            '•' | '・' | '∙' => folded.push('·'),
+            _ => folded.push(c),
+        }
+    }
+    folded
+}
+
+/// Only the letters and digits.
+pub fn letters(text: &str) -> String {
+    text.nfkc().filter(|c| c.is_alphanumeric()).collect()
+}
+
+/// Whether two readings are of one text. A long text may differ by a misread character in
+/// twenty; a short one and every digit must agree.
+pub fn same_reading(a: &str, b: &str) -> bool {
+    let (a_letters, b_letters) = (letters(a), letters(b));
+    if a_letters.is_empty() && b_letters.is_empty() {
+        return fold(a) == fold(b);
+    }
+    if a_letters == b_letters {
+        return true;
+    }
+    let digits = |text: &str| {
+        text.chars().filter(|c| c.is_numeric() || "零一二两三四五六七八九十百千万".contains(*c)).collect::<String>()
+    };
+    let (a_length, b_length) = (a_letters.chars().count(), b_letters.chars().count());
+    let allowed = a_length.min(b_length).div_ceil(20);
+    a_length.min(b_length) >= LONG
+        && a_length.abs_diff(b_length) <= allowed
+        && digits(&a_letters) == digits(&b_letters)
+        && strsim::levenshtein(&a_letters, &b_letters) <= allowed
+}
+
+/// The names after `@`, leaving out e-mail addresses.
+pub fn mentions(text: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    let mut parts = text.split('@');
+    let mut before = parts.next().unwrap_or_default();
+    for part in parts {
+        let name: String = part.chars().take_while(|c| !c.is_whitespace() && !"，,。：:！!？?".contains(*c)).collect();
+        if !name.is_empty() && !before.ends_with(|c: char| c.is_ascii_alphanumeric()) {
+            names.push(name);
+        }
+        before = part;
+    }
+    names
+}
+
+/// At most `most` characters, with an ellipsis where some were cut.
+pub fn shorten(text: &str, most: usize) -> String {
+    let mut short: String = text.chars().take(most).collect();
+    if short.len() < text.len() {
+        short.push('…');
+    }
+    short
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_text_survives_one_misread_character() {
+        assert!(same_reading("这个周末我们去西湖边上走走吧", "这个周未我们去西湖边上走走吧"));
+        assert!(same_reading("好的，明天见", "好的,明天 见"));
+    }
+
+    #[test]
+    fn short_texts_and_digits_must_agree() {
+        assert!(!same_reading("周末见", "周未见"));
+        assert!(!same_reading("明天下午3点在公司楼下的咖啡店见", "明天下午8点在公司楼下的咖啡店见"));
+        assert!(!same_reading("明天下午三点在公司楼下的咖啡店见", "明天下午二点在公司楼下的咖啡店见"));
+        assert!(!same_reading("？", "！"));
+    }
+
+    #[test]
+    fn emoji_fold_to_one_mark_that_still_counts() {
+        assert_eq!(fold("小雨 🌸"), fold("小雨\u{FFFC}"));
+        assert_ne!(fold("小雨🌸"), fold("小雨"));
+    }
+
+    #[test]
+    fn an_address_is_no_mention() {
+        assert_eq!(mentions("@退款助手\u{2005}发到 a@example.com，再告诉@老周"), ["退款助手", "老周"]);
+    }
+}

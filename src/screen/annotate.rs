@@ -1,0 +1,75 @@
+//! Draws what the reader found over the frame that it read.
+
+use super::model::{Position, Screen};
+use super::planes::Planes;
+use crate::system::frame::{Colour, Frame};
+use crate::system::geometry::Rect;
+
+const PLACE: Colour = 0x2F7BFF;
+const ROW: Colour = 0x9B59B6;
+const UNREAD: Colour = 0xFF2D55;
+const LINE: Colour = 0x00B8D9;
+
+pub fn annotate(frame: &Frame, screen: &Screen) -> Frame {
+    let mut picture = frame.clone();
+    let places = &screen.places;
+    for place in
+        [places.title, places.search, places.list, places.messages, places.input, places.send].into_iter().flatten()
+    {
+        picture.outline(place, 1, PLACE);
+    }
+    for row in &screen.chats {
+        picture.outline(row.rect.inset(3, 0), 2, if row.unread { UNREAD } else { ROW });
+    }
+    for result in &screen.results {
+        picture.outline(result.rect, 2, ROW);
+    }
+    for item in &screen.messages {
+        let colour = match item.side {
+            Position::In => 0xFF9500,
+            Position::Out => 0xFF00FF,
+            Position::System => 0x808080,
+        };
+        picture.outline(item.rect.inset(-2, -2), 2, colour);
+        for line in &item.lines {
+            picture.outline(line.rect.inset(-1, -1), 1, LINE);
+        }
+    }
+    picture
+}
+
+/// The frame with only its flat surfaces left, and a grey block wherever there was detail.
+///
+/// It goes by the pixels and not by the reading, because the frames that people report are those
+/// in which the reader missed something.
+pub fn cover(frame: &Frame, screen: &Screen) -> Frame {
+    const COVER: Colour = 0x8E8E93;
+    let (planes, bounds) = (Planes::new(frame), frame.bounds());
+    let changes =
+        |x: i32, y: i32, dx: i32, dy: i32| super::planes::differs(planes.at(x, y), planes.at(x + dx, y + dy), 3);
+    let edges = |dx: i32, dy: i32| {
+        super::mask::Mask::from_rows(bounds, |y, flags| {
+            for (x, flag) in (0..).zip(flags) {
+                *flag = u8::from(changes(x, y, dx, dy));
+            }
+        })
+    };
+    let (across, down) = (edges(1, 0), edges(0, 1));
+    // At least a character in size, so that the blocks' outline spells nothing.
+    let cell = (bounds.width().max(bounds.height()) / 70).max(14);
+    let mut covered = frame.clone();
+    for top in (0..bounds.bottom).step_by(cell as usize) {
+        for left in (0..bounds.right).step_by(cell as usize) {
+            let rect = Rect::sized(left, top, cell, cell).intersect(bounds);
+            // A straight divider or a bubble's side changes along one axis only.
+            if across.count(rect.inset(-1, -1)) > 0 && down.count(rect.inset(-1, -1)) > 0 {
+                covered.fill(rect, COVER);
+            }
+        }
+    }
+    let pictures = screen.messages.iter().filter(|item| item.text.is_none());
+    for item in pictures {
+        covered.fill(item.rect, COVER);
+    }
+    covered
+}

@@ -1,0 +1,225 @@
+//! Tells a bubble from a picture, and reads what is in it.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::avatars::Unit;
+use super::lines::Ink;
+use super::model::{Clipping, Item, Line, Position};
+use super::planes::{Planes, Tone, differs};
+use super::texts::{LineId, Requests, Texts};
+use crate::domain::message::Kind;
+use crate::domain::text::pattern;
+use crate::system::geometry::Rect;
+
+/// A flat, filled rectangle in the message area.
+pub struct Surface {
+    pub body: Rect,
+    pub fill: Tone,
+    pub green: bool,
+    /// The side that a tail points to.
+    pub tail: Option<Position>,
+}
+
+impl Surface {
+    pub fn find(planes: &Planes, block: Rect, ground: Tone, unit: Unit) -> Option<Self> {
+        // A card's own colour shows around its edge even when a picture fills the rest.
+        let apart = |tone| differs(tone, ground, planes.noise());
+        let rim = block.with_columns(block.left, block.left + unit.of(40).min(block.width()));
+        let fills = [planes.commonest(block, apart)?, planes.commonest(rim, apart)?];
+        let mut found = fills.into_iter().filter_map(|fill| Self::with_fill(planes, block, fill, ground, unit));
+        let first = found.next()?;
+        Some(if first.tail.is_some() {
+            first
+        } else {
+            found.find(|other| other.tail.is_some() || other.body.area() > first.body.area() * 9 / 8).unwrap_or(first)
+        })
+    }
+
+    fn with_fill(planes: &Planes, block: Rect, fill: Tone, ground: Tone, unit: Unit) -> Option<Self> {
+        let tolerance = if fill.is_neutral() { (fill.luma.abs_diff(ground.luma) / 2).clamp(2, 10) } else { 18 };
+        let around = block.inset(-unit.of(20), 0);
+        let filled = planes.mask(around, |tone| !differs(tone, fill, tolerance));
+        let body = filled.core(block)?;
+        // Sides that are straight and of one colour all the way.
+        let inner = body.inset(unit.of(6), unit.of(12).min(body.height() / 3));
+        let edges = [
+            inner.with_columns(inner.left, inner.left + unit.of(10)),
+            inner.with_columns(inner.right - unit.of(10), inner.right),
+        ];
+        if body.width() < unit.of(60) || edges.iter().any(|edge| filled.share(*edge) < 0.7) {
+            return None;
+        }
+        let beside = body.with_rows(body.top, body.bottom.min(body.top + unit.of(110)));
+        let has_tail = |left: i32| {
+            let strip = beside.with_columns(left, left + unit.of(7));
+            let rows = filled.row_counts(strip).bands(unit.of(4).max(2), 1);
+            rows.iter().any(|rows| (unit.of(10)..=unit.of(55)).contains(&(rows.len() as i32)))
+        };
+        let tail = match (has_tail(body.left - unit.of(7)), has_tail(body.right)) {
+            (true, false) => Some(Position::In),
+            (false, true) => Some(Position::Out),
+            _ => None,
+        };
+        Some(Self { body, fill, green: planes.is_green(edges[0]), tail })
+    }
+
+    /// White or a step away from the pane's own grey, as incoming bubbles and all cards are.
+    pub fn is_plain(&self, ground: Tone) -> bool {
+        self.fill.chroma < 8 + ground.chroma
+            && self.fill.luma.abs_diff(ground.luma) <= 40
+            && (self.fill.luma > ground.luma || !ground.is_dark())
+    }
+}
+
+/// A bubble's content, its lines waiting to be recognised.
+pub struct Content {
+    card: bool,
+    lines: Vec<(Rect, LineId)>,
+    /// What follows a first line that may be a loudspeaker and a length.
+    voice_length: Option<LineId>,
+    /// The right edge of the text, if the bubble is wide enough to have wrapped it.
+    wrap_edge: Option<i32>,
+    font: i32,
+}
+
+pub struct Setting {
+    pub side: Position,
+    pub clipped: Clipping,
+    pub ground: Tone,
+    pub unit: Unit,
+    pub pane_width: i32,
+}
+
+impl Content {
+    /// `None` when the surface is a picture that merely has a flat background.
+    pub fn find(planes: &Planes, surface: &Surface, setting: &Setting, requests: &mut Requests) -> Option<Self> {
+        let Setting { side, clipped, ground, unit, .. } = *setting;
+        let (body, font) = (surface.body, unit.font());
+        let own = surface.green && side == Position::Out;
+        let pointed = surface.tail == Some(side);
+        if !own && !surface.is_plain(ground) && !pointed {
+            return None;
+        }
+        let margin = |cut: bool| if cut { 0 } else { unit.of(12) };
+        let inner =
+            body.inset(unit.of(14), 0).with_rows(body.top + margin(clipped.top), body.bottom - margin(clipped.bottom));
+        let mut ink = Ink::new(planes, inner, surface.fill);
+        let solid = planes.apart_from(inner, surface.fill, 24).opened(unit.of(25)).blobs();
+        let thumbnails: Vec<Rect> =
+            solid.iter().map(|blob| blob.rect).filter(|rect| rect.width().min(rect.height()) > unit.of(75)).collect();
+        for thumbnail in &thumbnails {
+            ink.mask.clear(thumbnail.inset(-2, -2));
+        }
+        let mut lines = ink.lines(font);
+        let is_rule = |line: &Rect| {
+            line.height() <= unit.of(14)
+                && (line.width() >= inner.width()
+                    || line.width() * 10 > inner.width() * 7 && ink.strength(*line) < 0.35)
+        };
+        lines.retain(|line| !is_rule(line));
+        let written = lines.iter().copied().reduce(Rect::union);
+        if !pointed && !clipped.top && !written.is_some_and(|text| fits_snugly(text, body, unit, clipped)) {
+            return None;
+        }
+        lines.retain(|line| {
+            !(clipped.top && line.top <= body.top + 1 || clipped.bottom && line.bottom >= body.bottom - 1)
+        });
+
+        // Cards set their summary and source in grey; a link in a message is blue instead.
+        let strongest = lines.iter().map(|line| ink.strength(*line)).fold(0.0, f32::max);
+        let is_grey = |line: &Rect| {
+            let text = line.with_columns(line.left + line.width() / 2, line.right);
+            let coloured = planes.colour_mask(text, |[red, _, blue]| blue > red.saturating_add(22)).count(text);
+            line.height() * 10 > font * 6
+                && line.width() > font
+                && ink.strength(text) < strongest * 0.62
+                && coloured * 2 < ink.mask.count(text)
+        };
+        let card = !own
+            && (side == Position::Out
+                || !surface.is_plain(ground)
+                || !thumbnails.is_empty()
+                || lines.iter().any(is_grey));
+        if card {
+            // A heading is enough to say what it is; a file's size is on the next line.
+            lines = lines
+                .into_iter()
+                .filter_map(|line| ink.clusters(line, font).into_iter().max_by_key(|part| part.width()))
+                .collect();
+            let heading = lines.iter().position(|line| !is_grey(line)).unwrap_or(0);
+            let mut rest = lines.into_iter().skip(heading).peekable();
+            lines = std::iter::from_fn(|| rest.next_if(|line| !is_grey(line))).take(2).collect();
+            lines.extend(rest.next().filter(|line| line.width() < font * 5));
+        }
+        let voice_length = lines.first().and_then(|line| beside_loudspeaker(&ink, *line, side, font));
+        let wide = body.width() * 100 >= setting.pane_width * 42 || body.width() >= unit.of(1100);
+        Some(Self {
+            card,
+            voice_length: voice_length.map(|length| requests.add(planes, length, surface.fill, font)),
+            lines: lines.iter().map(|line| (*line, requests.add(planes, *line, surface.fill, font))).collect(),
+            wrap_edge: wide.then(|| body.right - unit.of(30)),
+            font,
+        })
+    }
+
+    pub fn fill_in(&self, item: &mut Item, texts: &Texts) {
+        static LENGTH: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^(\d{1,2})\s*["”“″'’]+$"#));
+        static FILE_SIZE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\d+(\.\d+)?\s*([KMG]B?|B)$"));
+        let mut lines = self.read_lines(texts);
+        let length = self.voice_length.and_then(|id| LENGTH.captures(&texts[id].text));
+        item.kind = if let (Some(length), Some(first)) = (length, lines.first_mut()) {
+            (first.text, first.wraps, first.confidence) = (format!("{}\"", &length[1]), false, 1.0);
+            Kind::Voice
+        } else if !self.card {
+            Kind::Text
+        } else if lines.pop_if(|line| FILE_SIZE.is_match(&line.text)).is_some() {
+            Kind::File
+        } else {
+            Kind::Card
+        };
+        item.set_lines(lines);
+        if item.kind != Kind::Text {
+            item.detail = item.text.take();
+            item.mentions.clear();
+        } else if item.text.is_none() && !item.clipped.any() {
+            item.confidence = 0.0;
+        }
+    }
+
+    fn read_lines(&self, texts: &Texts) -> Vec<Line> {
+        let mut lines = Vec::new();
+        for (index, (rect, id)) in self.lines.iter().enumerate() {
+            let next = self.lines.get(index + 1);
+            // It wrapped if the next line's first word would not have fitted.
+            let word =
+                next.map_or(0, |(_, id)| texts[*id].text.chars().take_while(char::is_ascii_graphic).count() as i32);
+            let needed = (self.font * (word + 1) * 6 / 10).max(self.font * 2);
+            let blank_line_follows = next.is_some_and(|(below, _)| below.top - rect.bottom > self.font * 3 / 2);
+            let wraps = !blank_line_follows && self.wrap_edge.is_some_and(|edge| rect.right + needed > edge);
+            lines.push(Line { text: texts[*id].text.clone(), confidence: texts[*id].confidence, rect: *rect, wraps });
+        }
+        lines
+    }
+}
+
+/// A text bubble is its text plus an even padding.
+fn fits_snugly(text: Rect, body: Rect, unit: Unit, clipped: Clipping) -> bool {
+    let padding = unit.of(18)..=unit.of(62);
+    padding.contains(&(text.left - body.left))
+        && (unit.of(18)..=unit.of(110)).contains(&(body.right - text.right))
+        && padding.contains(&(text.top - body.top))
+        && (clipped.bottom || padding.contains(&(body.bottom - text.bottom)))
+}
+
+/// The short text beside a lone icon on the avatar's side of a line.
+fn beside_loudspeaker(ink: &Ink, line: Rect, side: Position, font: i32) -> Option<Rect> {
+    let mut parts = ink.clusters(line, font * 4 / 10);
+    if parts.len() < 2 || line.width() > font * 4 {
+        return None;
+    }
+    let icon = if side == Position::Out { parts.pop()? } else { parts.remove(0) };
+    let length = parts.into_iter().reduce(Rect::union)?;
+    (icon.width() <= font * 12 / 10 && icon.height() > length.height()).then_some(length)
+}

@@ -1,0 +1,96 @@
+//! Finds the panes of the window from its dividers, in every frame anew.
+
+use std::ops::Range;
+
+use super::planes::{Planes, Tone, differs};
+use crate::system::geometry::Rect;
+
+/// The rail and the list together are never narrower, even at 0.8x.
+const LEAST_SIDEBAR: i32 = 130;
+
+pub struct Layout {
+    pub ground: Tone,
+    pub list: Option<Rect>,
+    pub header: Option<Rect>,
+    pub messages: Rect,
+    pub input: Option<Rect>,
+}
+
+pub fn find(planes: &Planes) -> Option<Layout> {
+    let frame = planes.frame.bounds();
+    // Messages keep clear of the right edge, so the pane's own tone prevails there.
+    let margin = frame.with_columns(frame.right - (frame.width() / 10).max(24), frame.right);
+    let ground = planes.commonest(margin, Tone::is_neutral)?;
+    let pane = find_pane(planes, ground)?;
+    let list = (pane.left >= LEAST_SIDEBAR).then(|| pane.with_columns(rail_edge(planes, pane), pane.left - 1));
+
+    let rules = find_rules(planes, pane, ground);
+    let in_header =
+        |rule: &&Range<i32>| rule.start - pane.top >= 28 && (rule.start - pane.top) * 10 < pane.height() * 3;
+    let header_rule = rules.iter().find(in_header);
+    // A pinned-message bar hangs just below the header's rule.
+    let top = header_rule.map_or(pane.top, |first| {
+        let reach = first.end + (first.start - pane.top) * 3 / 4;
+        rules
+            .iter()
+            .filter(|rule| rule.start < reach && in_header(rule))
+            .map(|rule| rule.end)
+            .max()
+            .unwrap_or(first.end)
+    });
+    let input_rule = rules.iter().find(|rule| {
+        rule.start > top && (rule.start - pane.top) * 10 >= pane.height() * 3 && rule.end < pane.bottom - 3
+    });
+    Some(Layout {
+        ground,
+        list,
+        header: header_rule.map(|rule| pane.with_rows(pane.top, rule.start)),
+        messages: pane.with_rows(top, input_rule.map_or(pane.bottom, |rule| rule.start)),
+        input: input_rule.map(|rule| pane.with_rows(rule.end, pane.bottom)),
+    })
+}
+
+/// Every column of the pane shows its ground somewhere; a divider or the list never does.
+fn find_pane(planes: &Planes, ground: Tone) -> Option<Rect> {
+    let frame = planes.frame.bounds();
+    let tolerance = planes.noise() - 1;
+    let on_ground = planes.mask(frame, |tone| !differs(tone, ground, tolerance));
+    let columns = on_ground.column_counts(frame).bands(frame.height() / 12, 0);
+    let columns = columns.into_iter().rfind(|band| band.len() as i32 * 4 > frame.width())?;
+    let pane = frame.with_columns(columns.start, columns.end);
+    let rows = on_ground.row_counts(pane).extent(pane.width() / 12)?;
+    Some(pane.with_rows(rows.start, rows.end)).filter(|pane| pane.width() >= 120 && pane.height() >= 100)
+}
+
+/// Where the icon rail ends: the one vertical edge that runs the sidebar's whole height.
+fn rail_edge(planes: &Planes, pane: Rect) -> i32 {
+    let rows = (pane.top..pane.bottom).step_by(7);
+    let edge = |x: i32| rows.clone().filter(|y| planes.at(x - 3, *y).luma.abs_diff(planes.at(x, *y).luma) >= 3).count();
+    (10..pane.left * 9 / 20).rfind(|x| edge(*x) * 4 > rows.len() * 3).map_or(0, |x| x - 1)
+}
+
+/// Rows of one grey that cross the pane. No message is that wide, since both avatars need room.
+fn find_rules(planes: &Planes, pane: Rect, ground: Tone) -> Vec<Range<i32>> {
+    let columns = (pane.left..pane.right).step_by((pane.width() as usize / 96).max(1));
+    let is_rule = |y: i32| {
+        let off_ground = |tone: &Tone| tone.is_neutral() && tone.luma.abs_diff(ground.luma) >= 2;
+        let mut lumas: Vec<u8> =
+            columns.clone().map(|x| planes.at(x, y)).filter(off_ground).map(|tone| tone.luma).collect();
+        let wanted = columns.len() * if planes.is_smoothed() { 70 } else { 86 } / 100;
+        if lumas.len() < wanted {
+            return false;
+        }
+        lumas.sort_unstable();
+        let middle = lumas[lumas.len() / 2];
+        let alike = |luma: &&u8| luma.abs_diff(middle) <= 8 && (**luma > ground.luma) == (middle > ground.luma);
+        lumas.iter().filter(alike).count() >= wanted * 9 / 10
+    };
+    let mut rules: Vec<Range<i32>> = Vec::new();
+    for y in (pane.top..pane.bottom).filter(|y| is_rule(*y)) {
+        match rules.last_mut() {
+            Some(rule) if y - rule.end <= 2 => rule.end = y + 1,
+            _ => rules.push(y..y + 1),
+        }
+    }
+    rules
+}

@@ -1,0 +1,90 @@
+//! Finds lines of text on a flat surface.
+
+use super::mask::Mask;
+use super::planes::{Planes, Tone};
+use crate::system::geometry::Rect;
+
+/// Ink of at least this strength is the client's main text; weaker is its grey.
+pub const STRONG: f32 = 0.64;
+
+/// Marks on a flat surface.
+pub struct Ink<'a> {
+    planes: &'a Planes<'a>,
+    pub ground: Tone,
+    pub mask: Mask,
+    area: Rect,
+}
+
+impl<'a> Ink<'a> {
+    pub fn new(planes: &'a Planes<'a>, area: Rect, ground: Tone) -> Self {
+        Self::with_contrast(planes, area, ground, 30)
+    }
+
+    pub fn with_contrast(planes: &'a Planes<'a>, area: Rect, ground: Tone, least: u8) -> Self {
+        let mask = planes.sharp_mask(area, |tone| tone.luma.abs_diff(ground.luma) >= least);
+        Self { planes, ground, mask, area }
+    }
+
+    /// The lines, for text whose Chinese characters are about `font` pixels high.
+    pub fn lines(&self, font: i32) -> Vec<Rect> {
+        let rows = self.mask.row_counts(self.area);
+        let mut bands: Vec<std::ops::Range<i32>> = Vec::new();
+        for band in rows.bands(1, 0) {
+            match bands.last_mut() {
+                // The strokes of 二, or a dot and its i.
+                Some(last) if (band.end - last.start) * 10 <= font * 13 => last.end = band.end,
+                _ => bands.push(band),
+            }
+        }
+        let mut lines = Vec::new();
+        for mut band in bands {
+            // An emoji can touch the next line: cut where there is least ink.
+            while band.len() as i32 > font * 2 {
+                let Some(cut) = (band.start + font..band.start + font * 17 / 10).min_by_key(|y| rows.at(*y)) else {
+                    break;
+                };
+                lines.push(band.start..cut);
+                band.start = cut;
+            }
+            lines.push(band);
+        }
+        let lines = lines.into_iter().filter_map(|band| self.mask.bounds(self.area.with_rows(band.start, band.end)));
+        lines.filter(|line| self.mask.count(*line) > 2).collect()
+    }
+
+    /// The parts of `line` that gaps wider than `gap` set apart.
+    pub fn clusters(&self, line: Rect, gap: i32) -> Vec<Rect> {
+        let bands = self.mask.column_counts(line).bands(1, gap);
+        bands.into_iter().filter_map(|band| self.mask.bounds(line.with_columns(band.start, band.end))).collect()
+    }
+
+    /// How far the ink in `rect` gets from the ground towards black or white, from 0 to 1.
+    pub fn strength(&self, rect: Rect) -> f32 {
+        let peak = peak(self.planes, rect, self.ground);
+        let range = if peak > self.ground.luma { 255 - self.ground.luma } else { self.ground.luma };
+        f32::from(peak.abs_diff(self.ground.luma)) / f32::from(range.max(1))
+    }
+}
+
+/// The brightness of the ink in `rect`, leaving out its few most extreme pixels.
+pub fn peak(planes: &Planes, rect: Rect, ground: Tone) -> u8 {
+    let mut counts = [0_usize; 256];
+    for y in rect.top..rect.bottom {
+        for x in rect.left..rect.right {
+            counts[usize::from(planes.sharp_at(x, y))] += 1;
+        }
+    }
+    let middle = usize::from(ground.luma);
+    let weight = |luma: usize| counts[luma] * luma.abs_diff(middle).pow(2);
+    let lighter = (middle..256).map(weight).sum::<usize>() > (0..middle).map(weight).sum();
+    let from_extreme = (0..=255_u8).map(|step| if lighter { 255 - step } else { step });
+    let ink = from_extreme.take_while(|luma| luma.abs_diff(ground.luma) >= 12 && (*luma > ground.luma) == lighter);
+    let mut spare = ink.clone().map(|luma| counts[usize::from(luma)]).sum::<usize>() / 25;
+    for luma in ink {
+        match spare.checked_sub(counts[usize::from(luma)]) {
+            Some(left) => spare = left,
+            None => return luma,
+        }
+    }
+    ground.luma
+}

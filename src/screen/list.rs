@@ -1,0 +1,250 @@
+//! Reads the chat list: the search field, and rows found by their avatars.
+
+use super::avatars::{Unit, median};
+use super::lines::{Ink, STRONG};
+use super::mask::Mask;
+use super::model::Row;
+use super::planes::{Planes, Tone, differs, is_red};
+use super::texts::{LineId, Requests, Texts};
+use crate::system::geometry::{Point, Rect};
+
+pub struct Sidebar {
+    pub search: Option<Rect>,
+    /// The field holds a query, so the list may show results.
+    pub searching: bool,
+    /// Where the rows are.
+    pub area: Rect,
+    /// The list's own tone, that of a row neither pinned nor selected.
+    plain: Tone,
+}
+
+/// The background of each row of pixels, which changes with pinned and selected chats.
+struct Grounds {
+    top: i32,
+    tones: Vec<Tone>,
+}
+
+impl Grounds {
+    fn new(planes: &Planes, list: Rect) -> Self {
+        let inset = (list.width() / 60).max(3);
+        let columns = [
+            list.left + inset,
+            list.left + inset + 1,
+            list.right - inset,
+            list.right - inset * 2,
+            list.left + list.width() * 3 / 4,
+        ];
+        let tone = |y: i32| {
+            let mut tones = columns.map(|x| planes.at(x, y));
+            tones.sort_by_key(|tone| tone.luma);
+            tones[2]
+        };
+        Self { top: list.top, tones: (list.top..list.bottom.max(list.top + 1)).map(tone).collect() }
+    }
+
+    fn at(&self, y: i32) -> Tone {
+        self.tones[((y - self.top).max(0) as usize).min(self.tones.len() - 1)]
+    }
+
+    fn apart(&self, planes: &Planes, area: Rect, tolerance: u8) -> Mask {
+        planes.mask_by_row(area, |y| {
+            let ground = self.at(y);
+            move |tone| differs(tone, ground, tolerance)
+        })
+    }
+}
+
+impl Sidebar {
+    pub fn find(planes: &Planes, list: Rect, header_bottom: Option<i32>) -> Self {
+        let head = list.with_rows(list.top, header_bottom.unwrap_or(list.top + list.width() * 2 / 5).min(list.bottom));
+        let blobs = Grounds::new(planes, head).apart(planes, head, planes.noise()).closed(3).blobs();
+        let is_field =
+            |rect: &Rect| rect.width() * 2 > list.width() && rect.width() > rect.height() * 3 && rect.height() >= 14;
+        let search = blobs.iter().map(|blob| blob.rect).find(is_field);
+        let searching = search.is_some_and(|field| {
+            // Between the magnifier and the button that clears the query.
+            let text = field.inset(field.height(), field.height() / 6);
+            let ink = Ink::new(planes, text, planes.ground(text));
+            ink.mask.bounds(text).is_some_and(|written| ink.strength(written) >= STRONG)
+        });
+        let top = header_bottom.or(search.map(|field| field.bottom + field.height() * 2 / 5)).unwrap_or(list.top);
+        let beside = search.map_or(head, |field| field.with_columns(list.left + 2, field.left - 1));
+        Self { search, searching, area: list.with_rows(top, list.bottom), plain: planes.ground(beside) }
+    }
+
+    pub fn rows(&self, planes: &Planes, requests: &mut Requests) -> Rows {
+        let grounds = Grounds::new(planes, self.area);
+        let avatars = find_avatars(planes, &grounds, self.area);
+        let unit = avatars.first().map(|avatar| Unit(avatar.width()));
+        let rows =
+            avatars.into_iter().filter_map(|avatar| self.row(planes, avatar, grounds.at(avatar.centre().y), requests));
+        Rows { found: rows.collect(), unit }
+    }
+
+    fn row(&self, planes: &Planes, avatar: Rect, ground: Tone, requests: &mut Requests) -> Option<FoundRow> {
+        let unit = Unit(avatar.width());
+        let text = self.area.with_columns(avatar.right + unit.of(19), self.area.right - unit.of(18));
+        let middle = avatar.top + unit.of(54);
+        let upper = text.with_rows(avatar.top - unit.of(6), middle).intersect(self.area);
+        let lower = text.with_rows(middle, avatar.bottom + unit.of(8)).intersect(self.area);
+        let ground = if upper.is_empty() { ground } else { planes.ground(upper.union(lower)) };
+        let ink = Ink::with_contrast(planes, upper.union(lower), ground, 22);
+        let (name, time) = split_time(&ink, upper, unit);
+        let clipped = avatar.top < self.area.top || avatar.bottom > self.area.bottom;
+        if name.is_none() && planes.apart_from(avatar, ground, 12).share(avatar.intersect(self.area)) < 0.3 {
+            return None;
+        }
+        let whole = |line: &Rect| line.top > self.area.top && line.bottom < self.area.bottom;
+        let mut read =
+            |line: Option<Rect>, font| line.filter(whole).map(|line| requests.add(planes, line, ground, font));
+        let mut preview = ink.clusters(lower, unit.of(45));
+        // The crossed bell of a muted chat.
+        preview.pop_if(|last| last.left > text.right - unit.of(55));
+        let (name, time) = (read(name, unit.of(36)), read(time, unit.of(27)));
+        let preview = read(preview.into_iter().reduce(Rect::union), unit.of(31));
+        let badge = find_badge(planes, avatar, unit);
+        let rect = self.area.with_rows(avatar.top - unit.of(30), avatar.bottom + unit.of(30)).intersect(self.area);
+        Some(FoundRow {
+            row: Row {
+                unread: badge.is_some(),
+                shaded: differs(ground, self.plain, 4),
+                clipped,
+                rect,
+                ..Row::default()
+            },
+            name,
+            time,
+            preview,
+            count: badge.and_then(|badge| badge_number(planes, badge, unit, requests)),
+        })
+    }
+}
+
+pub struct Rows {
+    found: Vec<FoundRow>,
+    pub unit: Option<Unit>,
+}
+
+struct FoundRow {
+    row: Row,
+    name: Option<LineId>,
+    time: Option<LineId>,
+    preview: Option<LineId>,
+    count: Option<LineId>,
+}
+
+impl Rows {
+    pub fn finish(self, texts: &Texts) -> Vec<Row> {
+        let text = |id: Option<LineId>| id.map(|id| texts[id].text.clone()).unwrap_or_default();
+        let finish = |found: FoundRow| Row {
+            name: Some(text(found.name)).filter(|name| !name.is_empty()),
+            confidence: found.name.map_or(0.0, |id| texts[id].confidence),
+            preview: text(found.preview),
+            time: text(found.time),
+            unread_count: text(found.count).parse().ok(),
+            ..found.row
+        };
+        self.found.into_iter().map(finish).collect()
+    }
+}
+
+/// Where each row's avatar is, or would be: rows are evenly spaced, so those found place the rest.
+fn find_avatars(planes: &Planes, grounds: &Grounds, area: Rect) -> Vec<Rect> {
+    let strip = area.with_columns(area.left, area.left + area.width() * 2 / 5);
+    let solid = grounds.apart(planes, strip, 7).closed(3).opened((area.width() / 22).max(6));
+    let blobs = solid.blobs();
+    let cores = blobs.iter().filter_map(|blob| solid.core(blob.rect));
+    let squares: Vec<Rect> = cores
+        .filter(|rect| {
+            rect.width() >= 22
+                && (rect.width() - rect.height()).abs() * 9 <= rect.width()
+                && (rect.left - area.left) * 3 < rect.width() * 2
+        })
+        .collect();
+    let (Some(size), Some(left)) =
+        (median(squares.iter().map(|rect| rect.width())), median(squares.iter().map(|rect| rect.left)))
+    else {
+        return Vec::new();
+    };
+    let fits = |rect: &&Rect| (rect.width() - size).abs() * 10 <= size && (rect.left - left).abs() * 10 <= size;
+    let mut tops: Vec<i32> = squares.iter().filter(fits).map(|rect| rect.bottom - size).collect();
+    tops.sort_unstable();
+    // Two avatars several rows apart give the pitch too, since it lies between 1.55 and 1.95 avatars.
+    let rows_in = |distance: i32| ((distance * 100 + size * 88) / (size * 177)).max(1);
+    let distances = || tops.windows(2).map(|pair| pair[1] - pair[0]);
+    let nearest = distances().map(rows_in).min();
+    let pitches = distances()
+        .filter(|distance| Some(rows_in(*distance)) == nearest)
+        .map(|distance| distance * 16 / rows_in(distance));
+    let pitch = median(pitches).unwrap_or(size * 16 * 18 / 10).max(size * 16);
+    let (Some(first), Some(last)) = (tops.first().copied(), tops.last().copied()) else { return Vec::new() };
+
+    let mut all: Vec<i32> =
+        (1..).map(|row| first - row * pitch / 16).take_while(|top| top + size > area.top + 4).collect();
+    for pair in tops.windows(2) {
+        let rows = ((pair[1] - pair[0]) * 16 + pitch / 4) / pitch;
+        all.extend((0..rows.max(1)).map(|row| pair[0] + row * pitch / 16));
+    }
+    all.extend((0..).map(|row| last + row * pitch / 16).take_while(|top| *top < area.bottom - 4));
+    all.sort_unstable();
+    all.into_iter().map(|top| Rect::sized(left, top, size, size)).collect()
+}
+
+/// The name, and the time that shares its line. A cut name can come as close as a space, so the
+/// time is told by being flush right and fainter.
+fn split_time(ink: &Ink, line: Rect, unit: Unit) -> (Option<Rect>, Option<Rect>) {
+    let mut parts = ink.clusters(line, unit.of(5));
+    let name_strength = parts.first().map_or(0.0, |first| {
+        ink.strength(first.with_columns(first.left, first.left + unit.of(70)).with_rows(line.top, line.bottom))
+    });
+    let mut time: Option<Rect> = None;
+    while let Some(part) = parts.last().copied() {
+        let belongs = match time {
+            None => part.right > line.right - unit.of(40),
+            Some(time) => {
+                let gap = time.left - part.right;
+                let dots = part.height() < unit.of(12) && part.top > time.centre().y;
+                gap < unit.of(22)
+                    && !(dots && gap > unit.of(7))
+                    && (ink.strength(part) < name_strength * 0.8 || gap < unit.of(13))
+            }
+        };
+        if !belongs || part.left < line.centre().x - unit.of(30) {
+            break;
+        }
+        time = Some(time.map_or(part, |time| time.union(part)));
+        parts.pop();
+    }
+    let name = parts.into_iter().reduce(Rect::union).filter(|name| name.left < line.left + unit.of(50));
+    (name, time)
+}
+
+/// A red disc on the avatar's top right corner. It overhangs, as no red avatar does.
+fn find_badge(planes: &Planes, avatar: Rect, unit: Unit) -> Option<Rect> {
+    let corner = Point { x: avatar.right, y: avatar.top };
+    let around =
+        Rect::new(corner.x - unit.of(50), corner.y - unit.of(30), corner.x + unit.of(30), corner.y + unit.of(32));
+    let mut red = planes.colour_mask(around, is_red);
+    let whole = red.bounds(around)?;
+    red.clear(avatar.inset(-1, -1));
+    let overhang = red.bounds(around).filter(|_| red.count(around) >= unit.of(7).pow(2))?;
+    // On a red avatar, only the overhang says how large the disc is.
+    Some(whole.intersect(Rect::new(
+        overhang.left.min(overhang.right - unit.of(44)),
+        overhang.top,
+        overhang.right,
+        overhang.top + unit.of(44),
+    )))
+}
+
+fn badge_number(planes: &Planes, badge: Rect, unit: Unit, requests: &mut Requests) -> Option<LineId> {
+    if badge.height() < unit.of(33) {
+        return None;
+    }
+    let ground = planes.commonest(badge.with_columns(badge.centre().x, badge.right), |tone| tone.chroma > 80)?;
+    let white = planes.sharp_mask(badge, |tone| tone.luma > ground.luma.saturating_add(35));
+    // What touches the edge is the list or the avatar, showing in the disc's corners.
+    let is_digit = |rect: &Rect| rect.height() * 3 > badge.height() && badge.inset(1, 1).intersect(*rect) == *rect;
+    let digits = white.blobs().into_iter().map(|blob| blob.rect).filter(is_digit).reduce(Rect::union)?;
+    Some(requests.add(planes, digits, ground, digits.height() * 5 / 4))
+}

@@ -1,0 +1,189 @@
+//! What a frame shows. Rectangles are in the frame's pixels.
+
+use serde::Serialize;
+
+use crate::domain::message::Kind;
+use crate::system::geometry::Rect;
+
+/// Below this, a text may hold a wrong character.
+pub const SURE: f32 = 0.6;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Chat,
+    NoChat,
+    Login,
+    Search,
+    /// Blank, covered, protected, or not WeChat.
+    #[default]
+    CannotSee,
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize)]
+pub struct Screen {
+    #[serde(rename = "screen")]
+    pub state: State,
+    /// A group's title comes without its member count.
+    pub title: Option<String>,
+    pub title_confidence: f32,
+    pub group: bool,
+    pub members: Option<u32>,
+    pub messages: Vec<Item>,
+    /// Empty when the box shows nothing or only its placeholder.
+    pub input: String,
+    pub input_visible: bool,
+    /// Whether the Send button is on, if the client has one.
+    pub send_enabled: Option<bool>,
+    pub chats: Vec<Row>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub results: Vec<SearchResult>,
+    #[serde(skip)]
+    pub places: Places,
+}
+
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Places {
+    pub title: Option<Rect>,
+    pub search: Option<Rect>,
+    pub list: Option<Rect>,
+    pub messages: Option<Rect>,
+    /// The part of the input box that takes text.
+    pub input: Option<Rect>,
+    pub send: Option<Rect>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Position {
+    In,
+    Out,
+    System,
+}
+
+/// A message, time label or notice.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Item {
+    pub side: Position,
+    pub kind: Kind,
+    pub sender: Option<String>,
+    pub text: Option<String>,
+    /// A file name, card heading, or voice length and transcript.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quote: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mentions: Vec<String>,
+    pub confidence: f32,
+    #[serde(serialize_with = "Clipping::serialize_any")]
+    pub clipped: Clipping,
+    /// The red mark of a send that failed.
+    pub failed: bool,
+    /// The spinner of a send still under way.
+    #[serde(skip)]
+    pub sending: bool,
+    #[serde(skip)]
+    pub rect: Rect,
+    /// The wholly visible lines of `text`, for stitching a bubble across pages.
+    #[serde(skip)]
+    pub lines: Vec<Line>,
+}
+
+impl Item {
+    pub fn new(side: Position, kind: Kind, rect: Rect) -> Self {
+        Self {
+            side,
+            kind,
+            sender: None,
+            text: None,
+            detail: None,
+            quote: None,
+            mentions: Vec::new(),
+            confidence: 1.0,
+            clipped: Clipping::default(),
+            failed: false,
+            sending: false,
+            rect,
+            lines: Vec::new(),
+        }
+    }
+
+    /// Sets the text and what follows from it.
+    pub fn set_lines(&mut self, lines: Vec<Line>) {
+        let mut text = String::new();
+        for (index, line) in lines.iter().enumerate() {
+            let latin = |c: char| c.is_ascii_graphic();
+            match index.checked_sub(1).map(|above| lines[above].wraps) {
+                Some(false) => text.push('\n'),
+                Some(true) if text.ends_with(latin) && line.text.starts_with(latin) => text.push(' '),
+                _ => {}
+            }
+            text.push_str(&line.text);
+        }
+        self.mentions = crate::domain::text::mentions(&text);
+        self.text = (!lines.is_empty()).then_some(text);
+        self.confidence = lines.iter().map(|line| line.confidence).fold(1.0, f32::min);
+        self.lines = lines;
+    }
+}
+
+/// Which edges of the pane cut an item.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub struct Clipping {
+    pub top: bool,
+    pub bottom: bool,
+}
+
+impl Clipping {
+    pub fn any(self) -> bool {
+        self.top || self.bottom
+    }
+
+    fn serialize_any<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bool(self.any())
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Line {
+    pub text: String,
+    pub confidence: f32,
+    pub rect: Rect,
+    /// The line is full, so the next one continues it.
+    pub wraps: bool,
+}
+
+/// A row of the chat list.
+#[derive(Debug, Clone, PartialEq, Default, Serialize)]
+pub struct Row {
+    pub name: Option<String>,
+    pub confidence: f32,
+    pub preview: String,
+    pub time: String,
+    pub unread: bool,
+    /// The badge's number; a dot has none.
+    pub unread_count: Option<u32>,
+    /// Pinned or selected: the two look alike, and neither says anything about the rows below.
+    pub shaded: bool,
+    pub clipped: bool,
+    #[serde(skip)]
+    pub rect: Rect,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Section {
+    Contacts,
+    Groups,
+    /// Chat history, official accounts, web suggestions, and anything unknown.
+    Other,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct SearchResult {
+    pub section: Section,
+    pub name: String,
+    #[serde(skip)]
+    pub rect: Rect,
+}

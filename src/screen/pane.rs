@@ -1,0 +1,301 @@
+//! Reads the message area. Each message hangs on its avatar; what is left over and centred is a
+//! time or a notice.
+
+use super::avatars::{Gutters, Unit};
+use super::bubble::{Content, Setting, Surface};
+use super::lines::Ink;
+use super::mask::{Blob, Mask};
+use super::model::{Clipping, Item, Line, Position};
+use super::planes::{Planes, Tone, is_red};
+use super::texts::{LineId, Requests, Texts};
+use crate::domain::message::Kind;
+use crate::domain::time_label;
+use crate::system::geometry::Rect;
+
+/// An item whose texts are still to be recognised.
+struct Found {
+    item: Item,
+    content: Option<Content>,
+    sender: Option<LineId>,
+    /// A quote's lines, or a notice's.
+    small_print: Vec<(Rect, LineId)>,
+    /// The rows that it takes up, with its avatar and name.
+    extent: Rect,
+}
+
+pub struct Pane {
+    found: Vec<Found>,
+    pub unit: Unit,
+}
+
+struct Finder<'a> {
+    planes: &'a Planes<'a>,
+    area: Rect,
+    ground: Tone,
+    gutters: Gutters,
+    ink: Mask,
+}
+
+impl Pane {
+    pub fn find(planes: &Planes, area: Rect, ground: Tone, guess: Unit, requests: &mut Requests) -> Self {
+        let mut ink = planes.apart_from(area, ground, planes.noise()).closed(2);
+        let gutters = Gutters::find(&ink, area, guess);
+        let unit = gutters.unit;
+        let mut solid = ink.clone().opened(unit.of(14).max(4));
+        for pill in gutters.pills(planes, &solid) {
+            solid.clear(pill);
+            ink.clear(pill.inset(-3, -3));
+        }
+        let gutters = gutters.checked(&solid, area);
+        let finder = Finder { planes, area, ground, gutters, ink };
+        let avatars = gutters.avatars(&solid);
+        // No message reaches past the next one's avatar, whatever is drawn over the two.
+        for (_, avatar) in &avatars {
+            solid.clear(area.with_rows(avatar.top - unit.of(22), avatar.top - unit.of(14)));
+        }
+        let between = gutters.between();
+        solid.clear(area.with_columns(area.left, between.left));
+        solid.clear(area.with_columns(between.right, area.right));
+        let mut blocks = solid.blobs();
+        blocks.retain(|block| {
+            block.rect.width() >= unit.of(60)
+                && (block.rect.height() >= unit.of(62) || finder.clipping(block.rect).any())
+        });
+
+        let mut found: Vec<Found> = Vec::new();
+        for (index, (side, avatar)) in avatars.iter().enumerate() {
+            let limit = avatars.get(index + 1).map_or(area.bottom, |(_, next)| next.top);
+            found.extend(finder.beside_avatar(*side, *avatar, limit, &blocks, requests));
+        }
+        for block in &blocks {
+            if !found.iter().any(|other| other.extent.overlaps(block.rect.inset(0, 2.min(block.rect.height() / 3)))) {
+                found.extend(finder.without_avatar(*block, requests));
+            }
+        }
+        found.sort_by_key(|found| found.extent.top);
+        finder.add_small_print(&mut found, requests);
+        Self { found, unit }
+    }
+
+    /// Whether it holds something that only a chat would: a bubble that points at an avatar.
+    pub fn has_bubbles(&self) -> bool {
+        self.found.iter().any(|found| found.content.is_some() && found.extent.height() >= self.unit.0)
+    }
+
+    pub fn finish(self, texts: &Texts) -> Vec<Item> {
+        self.found.into_iter().filter_map(|found| found.finish(texts)).collect()
+    }
+}
+
+impl Found {
+    fn new(item: Item) -> Self {
+        Self { extent: item.rect, item, content: None, sender: None, small_print: Vec::new() }
+    }
+
+    fn finish(self, texts: &Texts) -> Option<Item> {
+        let mut item = self.item;
+        if let Some(content) = &self.content {
+            content.fill_in(&mut item, texts);
+        }
+        item.sender = self.sender.map(|id| texts[id].text.clone()).filter(|name| !name.is_empty());
+        let line = |(rect, id): &(Rect, LineId)| Line {
+            text: texts[*id].text.clone(),
+            confidence: texts[*id].confidence,
+            rect: *rect,
+            wraps: true,
+        };
+        let mut small_print = Item::new(Position::System, Kind::Notice, item.rect);
+        small_print.set_lines(self.small_print.iter().map(line).collect());
+        let text = small_print.text.clone().filter(|text| !text.is_empty());
+        if item.side == Position::System {
+            let kind = if time_label::is_label(&text?) { Kind::Time } else { Kind::Notice };
+            return Some(Item { kind, mentions: Vec::new(), ..small_print });
+        }
+        item.quote = text;
+        Some(item)
+    }
+}
+
+impl Finder<'_> {
+    fn clipping(&self, rect: Rect) -> Clipping {
+        Clipping { top: rect.top <= self.area.top + 1, bottom: rect.bottom >= self.area.bottom - 1 }
+    }
+
+    fn beside_avatar(
+        &self,
+        side: Position,
+        avatar: Rect,
+        limit: i32,
+        blocks: &[Blob],
+        requests: &mut Requests,
+    ) -> Option<Found> {
+        let unit = self.gutters.unit;
+        let tops = avatar.top - unit.of(35)..=(avatar.top + unit.of(90)).max(self.area.top + 1);
+        let block = blocks
+            .iter()
+            .find(|block| tops.contains(&block.rect.top) && self.gutters.distance(side, block.rect) <= unit.of(70));
+        let mut found = match block.and_then(|block| self.bubble(side, block.rect, requests)) {
+            Some(found) => found,
+            None => self.picture(side, avatar, limit, block)?,
+        };
+        let top = found.item.rect.top;
+        if side == Position::In && top - avatar.top > unit.of(30) {
+            found.sender =
+                self.name(avatar.top, top).map(|name| requests.add(self.planes, name, self.ground, unit.small_font()));
+            // Without its name, a group message is not whole.
+            found.item.clipped.top |= avatar.top < self.area.top - 1;
+        }
+        found.extent = found.item.rect.union(avatar).intersect(self.area);
+        Some(found)
+    }
+
+    /// A message whose avatar has scrolled out of view, or has the pane's own colour.
+    fn without_avatar(&self, block: Blob, requests: &mut Requests) -> Option<Found> {
+        let unit = self.gutters.unit;
+        let surface = Surface::find(self.planes, block.rect, self.ground, unit);
+        let offset = |side| (self.gutters.distance(side, block.rect) - unit.of(32)).abs();
+        let nearer = if offset(Position::In) <= offset(Position::Out) { Position::In } else { Position::Out };
+        let own = surface.as_ref().is_some_and(|surface| surface.green) && offset(Position::Out) <= unit.of(60);
+        let side = if own { Position::Out } else { nearer };
+        let pointed = surface.is_some_and(|surface| surface.tail == Some(side));
+        let clipped = self.clipping(block.rect);
+        if offset(side) > unit.of(60) || !(pointed || clipped.top) {
+            return None;
+        }
+        let picture = || Found::new(Item { clipped, ..Item::new(side, Kind::Image, block.rect) });
+        Some(self.bubble(side, block.rect, requests).unwrap_or_else(picture))
+    }
+
+    fn bubble(&self, side: Position, block: Rect, requests: &mut Requests) -> Option<Found> {
+        let unit = self.gutters.unit;
+        let surface = Surface::find(self.planes, block, self.ground, unit)?;
+        let (body, clipped) = (surface.body, self.clipping(surface.body));
+        // A flat patch inside a larger picture is no bubble; only a name may hang on above.
+        if body.top - block.top > unit.of(75) || surface.tail.is_none() && block.bottom - body.bottom > unit.of(40) {
+            return None;
+        }
+        let setting = Setting { side, clipped, ground: self.ground, unit, pane_width: self.area.width() };
+        let content = Content::find(self.planes, &surface, &setting, requests)?;
+        let mut item = Item { clipped, ..Item::new(side, Kind::Text, body) };
+        if side == Position::Out {
+            let beside =
+                body.with_columns((body.left - unit.0).max(self.gutters.between().left), body.left - unit.of(12));
+            let mark = unit.of(25).pow(2);
+            item.failed = self.planes.colour_mask(beside, is_red).count(beside) > mark;
+            item.sending = !item.failed && Ink::new(self.planes, beside, self.ground).mask.count(beside) > mark / 3;
+        }
+        Some(Found { content: Some(content), ..Found::new(item) })
+    }
+
+    /// Everything beside the avatar down to the first clear gap, so that no text inside a
+    /// picture is taken for a message.
+    fn picture(&self, side: Position, avatar: Rect, limit: i32, block: Option<&Blob>) -> Option<Found> {
+        let unit = self.gutters.unit;
+        let between = self.gutters.between();
+        let near = match block {
+            Some(block) => between.with_columns(block.rect.left, block.rect.right).union(self.next_to(side, 1)),
+            None => self.next_to(side, unit.of(350)),
+        };
+        let named = side == Position::In
+            && block.is_none_or(|block| block.rect.top - avatar.top > unit.of(30))
+            && self.name(avatar.top, avatar.top + unit.of(52)).is_some();
+        let top = (avatar.top + if named { unit.of(50) } else { 0 }).max(self.area.top);
+        let slot = near.with_rows(top, limit.max(top));
+        let rows =
+            self.ink.row_counts(slot).bands(2, unit.of(35)).into_iter().next().filter(|rows| rows.start < top + unit.0);
+        let Some(rect) = rows.and_then(|rows| self.ink.bounds(slot.with_rows(rows.start, rows.end))) else {
+            let cut = avatar.bottom > self.area.bottom;
+            let clipped = Clipping { top: false, bottom: true };
+            return cut
+                .then(|| Found::new(Item { clipped, ..Item::new(side, Kind::Other, avatar.intersect(self.area)) }));
+        };
+        let clipped = self.clipping(rect);
+        let kind = match block {
+            None if clipped.any() => Kind::Other,
+            Some(block) if block.density() > 0.88 => Kind::Image,
+            _ if rect.width().max(rect.height()) > unit.of(420) => Kind::Image,
+            _ => Kind::Sticker,
+        };
+        Some(Found::new(Item { clipped, ..Item::new(side, kind, rect) }))
+    }
+
+    fn next_to(&self, side: Position, width: i32) -> Rect {
+        let between = self.gutters.between();
+        let (left, right) = if side == Position::Out {
+            (between.right - width, between.right)
+        } else {
+            (between.left, between.left + width)
+        };
+        between.with_columns(left, right).intersect(between)
+    }
+
+    /// The sender's name: one grey line level with the avatar's top, above the content.
+    fn name(&self, avatar_top: i32, content_top: i32) -> Option<Rect> {
+        let unit = self.gutters.unit;
+        let strip =
+            self.gutters.between().with_rows(avatar_top - unit.of(12), content_top - unit.of(6)).intersect(self.area);
+        let ink = Ink::with_contrast(self.planes, strip, self.ground, 26);
+        let first = *ink.clusters(strip, unit.of(60)).first()?;
+        let whole = first.top > self.area.top && first.bottom < self.area.bottom;
+        (whole && self.gutters.distance(Position::In, first) <= unit.of(65) && first.height() <= unit.of(55))
+            .then_some(first)
+    }
+
+    /// Quotes, times and notices, in the rows between messages.
+    fn add_small_print(&self, found: &mut Vec<Found>, requests: &mut Requests) {
+        let unit = self.gutters.unit;
+        let mut labels: Vec<Found> = Vec::new();
+        for index in 0..=found.len() {
+            let top = index.checked_sub(1).map_or(self.area.top, |above| found[above].extent.bottom + 2);
+            let bottom = found.get(index).map_or(self.area.bottom, |below| below.extent.top - 2);
+            let gap = self.gutters.between().with_rows(top, bottom.max(top));
+            let mut marks = self.planes.mask(gap, |tone| tone.luma.abs_diff(self.ground.luma) >= 9 && tone.chroma < 70);
+            for blob in
+                self.planes.mask(gap, |tone| tone.chroma >= 90).blobs().iter().filter(|blob| blob.pixels > unit.0)
+            {
+                let (outer, inner) = (blob.rect.inset(-3, -3), blob.rect.inset(unit.of(25), unit.of(25)));
+                let hollow = [
+                    outer.with_rows(outer.top, inner.top),
+                    outer.with_rows(inner.bottom, outer.bottom),
+                    outer.with_columns(outer.left, inner.left),
+                    outer.with_columns(inner.right, outer.right),
+                ];
+                hollow.into_iter().for_each(|edge| marks.clear(edge));
+            }
+            for rows in marks.row_counts(gap).bands(2, unit.of(25)) {
+                let Some(rect) = marks.bounds(gap.with_rows(rows.start, rows.end)) else { continue };
+                if rect.height() < unit.of(18) || self.clipping(rect).any() || self.ink.count(rect) == 0 {
+                    continue;
+                }
+                let above = index.checked_sub(1).map(|above| &mut found[above]);
+                let quoting = above.filter(|above| {
+                    rect.top - above.item.rect.bottom <= unit.of(40)
+                        && self.gutters.distance(above.item.side, rect) <= unit.of(75)
+                });
+                if let Some(above) = quoting {
+                    above.small_print = self.small_lines(rect, requests);
+                } else if (rect.centre().x - self.area.centre().x).abs() <= unit.of(50) {
+                    let small_print = self.small_lines(rect, requests);
+                    labels.push(Found { small_print, ..Found::new(Item::new(Position::System, Kind::Notice, rect)) });
+                }
+            }
+        }
+        found.extend(labels);
+        found.sort_by_key(|found| found.extent.top);
+    }
+
+    /// Small text, straight on the pane or on a pill or box of its own.
+    fn small_lines(&self, rect: Rect, requests: &mut Requests) -> Vec<(Rect, LineId)> {
+        let unit = self.gutters.unit;
+        let surface = self.planes.ground(rect);
+        let boxed =
+            surface.luma.abs_diff(self.ground.luma) >= 6 && rect.height() >= unit.of(48) && self.ink.share(rect) > 0.85;
+        let (area, ground) = if boxed { (rect.inset(unit.of(7), unit.of(7)), surface) } else { (rect, self.ground) };
+        let lines = Ink::with_contrast(self.planes, area, ground, 18).lines(unit.small_font());
+        lines
+            .into_iter()
+            .take(6)
+            .map(|line| (line, requests.add(self.planes, line, ground, unit.small_font())))
+            .collect()
+    }
+}

@@ -1,0 +1,177 @@
+//! A frame as brightness and colourfulness. Greys barely move between displays, so structure is
+//! found in these; hue only tells green and red.
+
+use std::borrow::Cow;
+
+use super::mask::Mask;
+use crate::system::frame::{Frame, channels};
+use crate::system::geometry::Rect;
+
+/// Colourfulness below this is a grey.
+pub const NEUTRAL: u8 = 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Tone {
+    pub luma: u8,
+    pub chroma: u8,
+}
+
+impl Tone {
+    pub fn is_neutral(self) -> bool {
+        self.chroma < NEUTRAL
+    }
+
+    pub fn is_dark(self) -> bool {
+        self.luma < 100
+    }
+}
+
+pub struct Planes<'a> {
+    /// Smoothed, like `luma` and `chroma`, when the picture is dithered.
+    pub frame: Cow<'a, Frame>,
+    luma: Vec<u8>,
+    chroma: Vec<u8>,
+    /// Brightness before smoothing, for text.
+    sharp: Option<Vec<u8>>,
+    speckle: u8,
+}
+
+impl<'a> Planes<'a> {
+    pub fn new(frame: &'a Frame) -> Self {
+        let raw = Self::split(Cow::Borrowed(frame));
+        let Some(speckle) = raw.speckle() else { return raw };
+        let smooth = Self::split(Cow::Owned(smoothed(frame, speckle)));
+        // Only what stands out from the speckle is a stroke.
+        let sharp = raw
+            .luma
+            .iter()
+            .zip(&smooth.luma)
+            .map(|(raw, smooth)| if raw.abs_diff(*smooth) > speckle { *raw } else { *smooth });
+        Self { sharp: Some(sharp.collect()), speckle, ..smooth }
+    }
+
+    fn split(frame: Cow<'a, Frame>) -> Self {
+        let luma = frame.pixels().iter().map(|p| (((p >> 16 & 255) + (p >> 7 & 510) + (p & 255)) / 4) as u8).collect();
+        let chroma = frame.pixels().iter().map(|p| {
+            let (red, green, blue) = ((p >> 16) as u8, (p >> 8) as u8, *p as u8);
+            red.max(green).max(blue) - red.min(green).min(blue)
+        });
+        Self { luma, chroma: chroma.collect(), sharp: None, speckle: 0, frame }
+    }
+
+    /// A clean window is mostly flat; a dithered one speckles everywhere, by about this much.
+    fn speckle(&self) -> Option<u8> {
+        let steps = self.luma.windows(2).step_by(self.luma.len() / 6000 | 1).map(|pair| pair[0].abs_diff(pair[1]));
+        let total = steps.len();
+        let mut small: Vec<u8> = steps.filter(|step| (2..=56).contains(step)).collect();
+        small.sort_unstable();
+        (small.len() * 4 > total).then(|| small[small.len() * 9 / 10])
+    }
+
+    /// How far a flat surface strays from its own brightness.
+    pub fn noise(&self) -> u8 {
+        if self.sharp.is_some() { 4 + self.speckle / 24 } else { 3 }
+    }
+
+    pub fn is_smoothed(&self) -> bool {
+        self.sharp.is_some()
+    }
+
+    fn index(&self, x: i32, y: i32) -> usize {
+        let bounds = self.frame.bounds();
+        (y.clamp(0, bounds.bottom - 1) * bounds.right + x.clamp(0, bounds.right - 1)) as usize
+    }
+
+    pub fn at(&self, x: i32, y: i32) -> Tone {
+        let index = self.index(x, y);
+        Tone { luma: self.luma[index], chroma: self.chroma[index] }
+    }
+
+    pub fn sharp_at(&self, x: i32, y: i32) -> u8 {
+        self.sharp.as_ref().unwrap_or(&self.luma)[self.index(x, y)]
+    }
+
+    pub fn mask(&self, area: Rect, test: impl Fn(Tone) -> bool) -> Mask {
+        self.mask_by_row(area, |_| &test)
+    }
+
+    pub fn mask_by_row<T: Fn(Tone) -> bool>(&self, area: Rect, test_for_row: impl Fn(i32) -> T) -> Mask {
+        self.mask_of(&self.luma, area, test_for_row)
+    }
+
+    /// Like `mask`, but on unsmoothed brightness, in which thin strokes keep their contrast.
+    pub fn sharp_mask(&self, area: Rect, test: impl Fn(Tone) -> bool) -> Mask {
+        self.mask_of(self.sharp.as_ref().unwrap_or(&self.luma), area, |_| &test)
+    }
+
+    fn mask_of<T: Fn(Tone) -> bool>(&self, luma: &[u8], area: Rect, test_for_row: impl Fn(i32) -> T) -> Mask {
+        let area = area.intersect(self.frame.bounds());
+        Mask::from_rows(area, |y, flags| {
+            let (start, test) = (self.index(area.left, y), test_for_row(y));
+            for ((flag, luma), chroma) in flags.iter_mut().zip(&luma[start..]).zip(&self.chroma[start..]) {
+                *flag = u8::from(test(Tone { luma: *luma, chroma: *chroma }));
+            }
+        })
+    }
+
+    /// What stands out from `ground` by more than `tolerance`.
+    pub fn apart_from(&self, area: Rect, ground: Tone, tolerance: u8) -> Mask {
+        self.mask(area, |tone| differs(tone, ground, tolerance))
+    }
+
+    pub fn colour_mask(&self, area: Rect, test: impl Fn([u8; 3]) -> bool) -> Mask {
+        let area = area.intersect(self.frame.bounds());
+        Mask::from_rows(area, |y, flags| {
+            for (flag, pixel) in flags.iter_mut().zip(&self.frame.pixels()[self.index(area.left, y)..]) {
+                *flag = u8::from(test(channels(*pixel)));
+            }
+        })
+    }
+
+    /// The commonest tone among a sample of the pixels that pass `test`.
+    pub fn commonest(&self, area: Rect, test: impl Fn(Tone) -> bool) -> Option<Tone> {
+        let area = area.intersect(self.frame.bounds());
+        let step = (area.area() / 4000).isqrt() as usize | 1;
+        let (mut counts, mut chromas) = ([0_u32; 256], [0_u32; 256]);
+        for y in (area.top..area.bottom).step_by(step) {
+            for tone in (area.left..area.right).step_by(step).map(|x| self.at(x, y)).filter(|tone| test(*tone)) {
+                counts[usize::from(tone.luma)] += 1;
+                chromas[usize::from(tone.luma)] += u32::from(tone.chroma);
+            }
+        }
+        // Neighbours vote too, so that noise does not split a surface's majority.
+        let votes =
+            |luma: &usize| counts[luma.saturating_sub(2)..(luma + 3).min(256)].iter().sum::<u32>() + counts[*luma];
+        let luma = (0..256).filter(|luma| counts[*luma] > 0).max_by_key(votes)?;
+        Some(Tone { luma: luma as u8, chroma: (chromas[luma] / counts[luma]) as u8 })
+    }
+
+    pub fn ground(&self, area: Rect) -> Tone {
+        self.commonest(area, |_| true).unwrap_or_else(|| self.at(area.left, area.top))
+    }
+
+    /// Whether most of `area` has WeChat's green hue, in any colour space.
+    pub fn is_green(&self, area: Rect) -> bool {
+        let strip = area.with_rows(area.top, area.bottom.min(area.top + 64));
+        self.colour_mask(strip, is_green).share(strip) > 0.55
+    }
+}
+
+#[inline]
+pub fn differs(tone: Tone, ground: Tone, tolerance: u8) -> bool {
+    // Compression smears colour further than brightness.
+    (tone.luma.abs_diff(ground.luma) > tolerance) | (tone.chroma.abs_diff(ground.chroma) > tolerance.saturating_add(14))
+}
+
+pub fn is_green([red, green, blue]: [u8; 3]) -> bool {
+    green > 110 && green > red.saturating_add(24) && green > blue.saturating_add(24)
+}
+
+pub fn is_red([red, green, blue]: [u8; 3]) -> bool {
+    red > 170 && red > green.saturating_add(80) && red > blue.saturating_add(80) && green.abs_diff(blue) < 45
+}
+
+fn smoothed(frame: &Frame, speckle: u8) -> Frame {
+    let sigma = if speckle > 20 { 1.3 } else { 0.9 };
+    Frame::from_image(&image::imageops::blur(&frame.to_image(), sigma)).unwrap_or_else(|_| frame.clone())
+}

@@ -1,0 +1,148 @@
+//! Puts the stages together: structure first, then recognition of whatever lines are new.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::avatars::Unit;
+use super::input::InputBox;
+use super::layout::{self, Layout};
+use super::list::Sidebar;
+use super::model::{Places, Screen, SearchResult, State};
+use super::pane::Pane;
+use super::planes::Planes;
+use super::recognise::Recogniser;
+use super::results::Results;
+use super::texts::{CachedRecogniser, Requests};
+use super::title;
+use crate::domain::text::fold;
+use crate::system::frame::Frame;
+
+/// Turns frames into readings. The simulation has a second kind that skips the pixels.
+pub trait ReadScreen: Send {
+    fn read(&mut self, frame: &Frame) -> Result<Screen>;
+
+    /// Reads a picture of the floating window that holds search results.
+    fn read_results(&mut self, frame: &Frame) -> Result<Vec<SearchResult>>;
+}
+
+pub struct Reader {
+    recogniser: CachedRecogniser,
+    last: Option<(u128, Screen)>,
+}
+
+impl Reader {
+    pub fn load(model: &Path) -> Result<Self> {
+        Ok(Self { recogniser: CachedRecogniser::new(Recogniser::load(model)?), last: None })
+    }
+
+    /// Makes the next frame a first read.
+    pub fn forget(&mut self) {
+        self.recogniser.forget();
+        self.last = None;
+    }
+
+    fn read_anew(&mut self, frame: &Frame) -> Result<Screen> {
+        let planes = &Planes::new(frame);
+        let Some(layout) = layout::find(planes) else { return Ok(Screen::default()) };
+        let mut requests = Requests::default();
+        let sidebar = layout.list.map(|list| Sidebar::find(planes, list, layout.header.map(|header| header.bottom)));
+        let searching = sidebar.as_ref().is_some_and(|sidebar| sidebar.searching);
+        let results =
+            sidebar.as_ref().filter(|_| searching).map(|sidebar| Results::find(planes, sidebar.area, &mut requests));
+        let rows = sidebar.as_ref().filter(|_| !searching).map(|sidebar| sidebar.rows(planes, &mut requests));
+        let list_unit = rows.as_ref().and_then(|rows| rows.unit);
+        let guess = list_unit
+            .or(layout.header.map(|header| Unit((header.height() * 55 / 100).clamp(28, 80))))
+            .unwrap_or(Unit(40));
+        let pane = Pane::find(planes, layout.messages, layout.ground, guess, &mut requests);
+        let unit = pane.unit;
+        let title = layout.header.and_then(|header| title::find(planes, header, layout.ground, unit));
+
+        let has_search = sidebar.as_ref().is_some_and(|sidebar| sidebar.search.is_some());
+        let is_chat = pane.has_bubbles() || layout.input.is_some() && title.is_some();
+        let state = match () {
+            () if searching => State::Search,
+            () if is_chat => State::Chat,
+            () if has_search || list_unit.is_some() => State::NoChat,
+            () if is_login(planes, &layout) => return Ok(Screen { state: State::Login, ..Screen::default() }),
+            () => return Ok(Screen::default()),
+        };
+        let title = title.filter(|_| is_chat);
+        let title_line = title.map(|line| requests.add(planes, line, layout.ground, unit.font()));
+        let input = layout.input.filter(|area| is_chat && area.height() >= unit.of(70));
+        let input = input.map(|area| InputBox::find(planes, area, layout.ground, unit, &mut requests));
+
+        let texts = self.recogniser.read(requests)?;
+        let send = input.as_ref().and_then(|input| input.send);
+        let mut screen = Screen {
+            state,
+            title: title_line.map(|id| texts[id].text.clone()).filter(|title| !title.is_empty()),
+            title_confidence: title_line.map_or(0.0, |id| texts[id].confidence),
+            group: false,
+            members: None,
+            messages: if is_chat { pane.finish(&texts) } else { Vec::new() },
+            input: input.as_ref().map(|input| input.text(&texts)).unwrap_or_default(),
+            input_visible: input.is_some(),
+            send_enabled: send.and_then(|(_, on)| on),
+            chats: rows.map(|rows| rows.finish(&texts)).unwrap_or_default(),
+            results: results.map(|results| results.finish(&texts)).unwrap_or_default(),
+            places: Places {
+                title,
+                search: sidebar.as_ref().and_then(|sidebar| sidebar.search),
+                list: sidebar.map(|sidebar| sidebar.area),
+                messages: is_chat.then_some(layout.messages),
+                input: input.map(|input| input.text_area),
+                send: send.map(|(button, _)| button),
+            },
+        };
+        screen.tell_group();
+        Ok(screen)
+    }
+}
+
+impl ReadScreen for Reader {
+    fn read(&mut self, frame: &Frame) -> Result<Screen> {
+        let digest = frame.digest();
+        if let Some((_, screen)) = self.last.as_ref().filter(|(last, _)| *last == digest) {
+            return Ok(screen.clone());
+        }
+        let screen = self.read_anew(frame)?;
+        self.last = Some((digest, screen.clone()));
+        Ok(screen)
+    }
+
+    fn read_results(&mut self, frame: &Frame) -> Result<Vec<SearchResult>> {
+        let mut requests = Requests::default();
+        let results = Results::find(&Planes::new(frame), frame.bounds(), &mut requests);
+        Ok(results.finish(&self.recogniser.read(requests)?))
+    }
+}
+
+impl Screen {
+    /// Works out from the title as drawn whether this is a group, and takes the count off.
+    pub fn tell_group(&mut self) {
+        self.group = self.messages.iter().any(|item| item.sender.is_some());
+        let drawn = self.title.clone().unwrap_or_default();
+        let Some((name, members)) = title::split_count(&drawn) else { return };
+        // The list never shows a count, so a row that has it belongs to someone named that way.
+        let listed =
+            |name: &str| self.chats.iter().any(|row| row.name.as_deref().is_some_and(|row| fold(row) == fold(name)));
+        if self.group || listed(name) || !listed(&drawn) {
+            (self.title, self.members, self.group) = (Some(name.to_owned()), Some(members), true);
+        }
+    }
+}
+
+/// A small, plain window around one centred square: the owner's avatar or a QR code.
+fn is_login(planes: &Planes, layout: &Layout) -> bool {
+    let window = planes.frame.bounds();
+    let marks = planes.apart_from(window, layout.ground, 12);
+    let is_portrait = |blob: &super::mask::Blob| {
+        let centred = (blob.rect.centre().x - window.centre().x).abs() * 25 < window.width();
+        blob.is_square() && centred && (15..=80).contains(&(blob.rect.width() * 100 / window.width()))
+    };
+    window.height() >= window.width()
+        && marks.share(window) < 0.35
+        && marks.closed(window.width() / 14).blobs().iter().any(is_portrait)
+}

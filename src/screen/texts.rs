@@ -1,0 +1,198 @@
+//! Cuts lines out of a frame, and recognises only those not seen before.
+
+use std::collections::HashMap;
+use std::ops::{Index, Range};
+
+use anyhow::Result;
+use image::GrayImage;
+use image::imageops::{FilterType, resize};
+
+use super::lines::peak;
+use super::planes::{Planes, Tone};
+use super::recognise::{Glyph, HEIGHT, Recogniser};
+use crate::domain::text::EMOJI;
+use crate::system::geometry::Rect;
+
+/// Lines remembered in each of the cache's two generations.
+const GENERATION: usize = 2000;
+/// Longer lines are cut at a gap, which bounds the network's memory.
+const LONGEST_PIECE: i32 = 36;
+
+#[derive(Debug, Clone, Default)]
+pub struct Text {
+    pub text: String,
+    /// That of the least certain character.
+    pub confidence: f32,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct LineId(usize);
+
+struct Piece {
+    /// Dark on white, whatever the theme, so that a row reads the same once it is selected.
+    picture: GrayImage,
+    key: u128,
+    columns: Range<i32>,
+}
+
+struct Request {
+    pieces: Vec<Piece>,
+    /// Emoji, by the columns that they cover.
+    emoji: Vec<Range<i32>>,
+}
+
+/// The lines of one frame that wait to be recognised together.
+#[derive(Default)]
+pub struct Requests(Vec<Request>);
+
+impl Requests {
+    /// `line` is the ink's own rectangle; `font` the height of a Chinese character there.
+    pub fn add(&mut self, planes: &Planes, line: Rect, ground: Tone, font: i32) -> LineId {
+        let emoji = find_emoji(planes, line, ground, font);
+        let ink = i32::from(peak(planes, line, ground));
+        let contrast = ink - i32::from(ground.luma);
+        let darkness = |x: i32, y: i32| {
+            // One pixel around the ink holds its soft edge; beyond lie other lines.
+            let inside = line.inset(-1, -1).contains(crate::system::geometry::Point { x, y });
+            if !inside || contrast == 0 || emoji.iter().any(|columns| columns.contains(&x)) {
+                return 0;
+            }
+            ((i32::from(planes.sharp_at(x, y)) - i32::from(ground.luma)) * 255 / contrast).clamp(0, 255)
+        };
+        let height = line.height().max(font) * 5 / 4;
+        let top = line.top - (height - line.height()) / 2;
+        let column_ink = |x: i32| (line.top..line.bottom).map(|y| darkness(x, y)).sum::<i32>();
+        let pieces = cut(line, font, column_ink).into_iter().map(|columns| {
+            let margin = height / 5;
+            let padded = columns.start - margin..columns.end + margin;
+            let picture = GrayImage::from_fn(padded.len() as u32, height as u32, |x, y| {
+                let x = padded.start + x as i32;
+                let dark = if (columns.start..columns.end).contains(&x) { darkness(x, top + y as i32) } else { 0 };
+                image::Luma([255 - dark as u8])
+            });
+            let key = xxhash_rust::xxh3::xxh3_128_with_seed(&picture, height as u64);
+            Piece { picture, key, columns: padded }
+        });
+        let pieces = pieces.filter(|piece| piece.picture.iter().any(|value| *value < 128)).collect();
+        self.0.push(Request { pieces, emoji });
+        LineId(self.0.len() - 1)
+    }
+}
+
+fn cut(line: Rect, font: i32, column_ink: impl Fn(i32) -> i32) -> Vec<Range<i32>> {
+    let longest = LONGEST_PIECE * font.max(4);
+    let (mut pieces, mut start) = (Vec::new(), line.left - 1);
+    while line.right - start > longest {
+        let around = |x: &i32| (x - 2..=x + 2).map(&column_ink).sum::<i32>() + 8 * column_ink(*x);
+        let Some(gap) = (start + longest / 2..start + longest * 3 / 4).min_by_key(around) else { break };
+        pieces.push(start..gap);
+        start = gap;
+    }
+    pieces.push(start..line.right + 1);
+    pieces
+}
+
+/// Patches of colour that are neither the ground nor text on it.
+fn find_emoji(planes: &Planes, line: Rect, ground: Tone, font: i32) -> Vec<Range<i32>> {
+    let coloured = if ground.is_neutral() {
+        planes.mask(line, |tone| tone.chroma > 75)
+    } else {
+        planes
+            .colour_mask(line, |[red, green, blue]| red.max(blue) > green.saturating_add(8) && red.abs_diff(blue) > 75)
+    };
+    if coloured.count(line) * 8 < font * font {
+        return Vec::new();
+    }
+    // Coloured text and the fringes of subpixel rendering are thinner than this.
+    let patches = coloured.clone().opened((font / 5).max(3)).column_counts(line).bands(1, font / 5);
+    let inked = planes.sharp_mask(line, |tone| super::planes::differs(tone, ground, 30)).column_counts(line);
+    let mut emoji = Vec::new();
+    for patch in patches {
+        if coloured.count(line.with_columns(patch.start, patch.end)) * 9 < font * font {
+            continue;
+        }
+        // Take in its outline, which stops at the gap before the next character.
+        let reach = ((font * 13 / 10 - patch.len() as i32) / 2).max(1);
+        let start = (patch.start - reach..patch.start).rfind(|x| inked.at(*x) == 0).unwrap_or(patch.start - 1);
+        let end = (patch.end..patch.end + reach).find(|x| inked.at(*x) == 0).unwrap_or(patch.end + 1);
+        emoji.push(start..end);
+    }
+    emoji
+}
+
+pub struct Texts(Vec<Text>);
+
+impl Index<LineId> for Texts {
+    type Output = Text;
+
+    fn index(&self, id: LineId) -> &Text {
+        &self.0[id.0]
+    }
+}
+
+/// The recogniser behind a cache keyed by a line's pixels, so scrolled text costs nothing.
+pub struct CachedRecogniser {
+    recogniser: Recogniser,
+    recent: HashMap<u128, Vec<Glyph>>,
+    older: HashMap<u128, Vec<Glyph>>,
+}
+
+impl CachedRecogniser {
+    pub fn new(recogniser: Recogniser) -> Self {
+        Self { recogniser, recent: HashMap::new(), older: HashMap::new() }
+    }
+
+    pub fn forget(&mut self) {
+        self.recent.clear();
+        self.older.clear();
+    }
+
+    pub fn read(&mut self, requests: Requests) -> Result<Texts> {
+        if self.recent.len() > GENERATION {
+            self.older = std::mem::take(&mut self.recent);
+        }
+        let (mut keys, mut unseen) = (Vec::new(), Vec::new());
+        for piece in requests.0.iter().flat_map(|request| &request.pieces) {
+            if let Some(glyphs) = self.older.remove(&piece.key) {
+                self.recent.insert(piece.key, glyphs);
+            } else if !self.recent.contains_key(&piece.key) && !keys.contains(&piece.key) {
+                keys.push(piece.key);
+                unseen.push(scaled(&piece.picture));
+            }
+        }
+        self.recent.extend(keys.into_iter().zip(self.recogniser.read_all(&unseen)?));
+        Ok(Texts(requests.0.iter().map(|request| self.assemble(request)).collect()))
+    }
+
+    fn assemble(&self, request: &Request) -> Text {
+        let mut placed: Vec<(i32, char)> =
+            request.emoji.iter().map(|columns| ((columns.start + columns.end) / 2, EMOJI)).collect();
+        let mut confidence = 1.0_f32;
+        for piece in &request.pieces {
+            let glyphs = self.recent.get(&piece.key).map_or(&[][..], Vec::as_slice);
+            if glyphs.is_empty() {
+                confidence = 0.0;
+            }
+            for glyph in glyphs {
+                placed.push((
+                    piece.columns.start + (glyph.position * piece.columns.len() as f32) as i32,
+                    glyph.character,
+                ));
+                // Half-width against full-width punctuation is often a toss-up, and harmless.
+                if glyph.character.is_alphanumeric() {
+                    confidence = confidence.min(glyph.confidence);
+                }
+            }
+        }
+        placed.sort_by_key(|(x, _)| *x);
+        let text: String = placed.into_iter().map(|(_, character)| character).collect();
+        Text { text: text.trim().to_owned(), confidence: (confidence * 1000.0).round() / 1000.0 }
+    }
+}
+
+fn scaled(picture: &GrayImage) -> GrayImage {
+    // The network's time grows with the width, and it reads slightly narrowed text as well.
+    let width = picture.width() * HEIGHT * 4 / 5 / picture.height().max(1);
+    // The network takes steps of eight pixels.
+    resize(picture, width.next_multiple_of(8).max(16), HEIGHT, FilterType::CatmullRom)
+}

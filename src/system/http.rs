@@ -1,0 +1,39 @@
+//! HTTP clients.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use reqwest::blocking::Client;
+use reqwest::redirect::Policy;
+use url::{Host, Url};
+
+pub enum Redirects {
+    Follow,
+    /// For requests that carry messages or keys, which must go only where the owner said.
+    Refuse,
+}
+
+/// Whether `url` names this machine.
+pub fn is_loopback(url: &str) -> bool {
+    Url::parse(url).is_ok_and(|url| match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    })
+}
+
+/// A client for `url`. Each request sets its own deadline.
+pub fn client(url: &str, redirects: Redirects) -> Result<Client> {
+    let mut builder = Client::builder()
+        .user_agent(concat!("understudy/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(Duration::from_secs(15));
+    if matches!(redirects, Redirects::Refuse) {
+        builder = builder.redirect(Policy::none());
+    }
+    // A system proxy would take a local agent's traffic off the machine.
+    if is_loopback(url) {
+        builder = builder.no_proxy();
+    }
+    builder.build().context("cannot set up an HTTP client")
+}

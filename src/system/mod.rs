@@ -1,0 +1,9 @@
+//! The outside world in small pieces: clock, subprocesses, HTTP, paths and pictures.
+
+pub mod clock;
+pub mod foreign_db;
+pub mod frame;
+pub mod geometry;
+pub mod http;
+pub mod paths;
+pub mod process;

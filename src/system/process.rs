@@ -1,0 +1,126 @@
+//! Running another program: no shell, a deadline, and bounded output.
+
+use std::io::{self, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+pub const MAX_OUTPUT: usize = 1 << 20;
+
+pub struct Output {
+    pub status: ExitStatus,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    /// The only failure after which the program has certainly done nothing.
+    #[error("cannot start `{program}`: {cause}")]
+    NotStarted { program: String, cause: io::Error },
+    #[error("it did not finish within {0:?}")]
+    TimedOut(Duration),
+    #[error("it printed more than {MAX_OUTPUT} bytes")]
+    TooMuchOutput,
+    #[error("its exit status was lost: {0}")]
+    Lost(io::Error),
+}
+
+/// `words` as a command that runs in `folder`, where a relative path to the program starts too.
+pub fn command(words: &[String], folder: &Path) -> Command {
+    let program = words.first().map_or("", String::as_str);
+    let mut command = if program.contains('/') {
+        Command::new(super::paths::resolve(program.as_ref(), folder))
+    } else {
+        Command::new(program)
+    };
+    let expand = |word: &String| {
+        if word.starts_with("~/") { super::paths::resolve(word.as_ref(), folder).into_os_string() } else { word.into() }
+    };
+    command.args(words.iter().skip(1).map(expand)).current_dir(folder);
+    command
+}
+
+/// A child in a process group of its own, with all three streams piped.
+pub struct Group(pub Child);
+
+impl Group {
+    pub fn spawn(command: &mut Command) -> Result<Self, Failure> {
+        let child =
+            command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        child.map(Self).map_err(|cause| Failure::NotStarted {
+            program: command.get_program().to_string_lossy().into_owned(),
+            cause,
+        })
+    }
+}
+
+impl Drop for Group {
+    /// Kills a child that is still running, with its own children.
+    fn drop(&mut self) {
+        if !matches!(self.0.try_wait(), Ok(Some(_))) {
+            // These fail only if it has just ended by itself.
+            let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
+            let _ = self.0.wait();
+        }
+    }
+}
+
+pub fn run(command: &mut Command, input: &[u8], deadline: Duration) -> Result<Output, Failure> {
+    let start = Instant::now();
+    let mut child = Group::spawn(command)?;
+    if let Some(mut stdin) = child.0.stdin.take() {
+        let input = input.to_vec();
+        // A program may well exit without reading its input.
+        std::thread::spawn(move || stdin.write_all(&input));
+    }
+    let (stdout, stderr) = (collect(child.0.stdout.take(), false), collect(child.0.stderr.take(), true));
+    let (mut printed, mut pause) = (Vec::new(), Duration::from_micros(500));
+    let status = loop {
+        let exited = child.0.try_wait().map_err(Failure::Lost)?;
+        printed.extend(stdout.try_iter().flatten());
+        match exited {
+            _ if printed.len() > MAX_OUTPUT => return Err(Failure::TooMuchOutput),
+            Some(status) => break status,
+            None if start.elapsed() >= deadline => return Err(Failure::TimedOut(deadline)),
+            None => std::thread::sleep(pause),
+        }
+        pause = (pause * 2).min(Duration::from_millis(10));
+    };
+    // A server that it left running can hold the pipes open, so their end is not waited for long.
+    let rest = |stream: &Receiver<Vec<u8>>| {
+        std::iter::from_fn(|| stream.recv_timeout(Duration::from_millis(500)).ok())
+            .take_while(|_| start.elapsed() < deadline * 2)
+            .flatten()
+            .collect::<Vec<u8>>()
+    };
+    printed.extend(rest(&stdout));
+    if printed.len() > MAX_OUTPUT {
+        return Err(Failure::TooMuchOutput);
+    }
+    Ok(Output { status, stdout: printed, stderr: rest(&stderr) })
+}
+
+/// Reads a stream on a thread, up to just over the limit. With `drain`, the excess is discarded.
+fn collect(stream: Option<impl Read + Send + 'static>, drain: bool) -> Receiver<Vec<u8>> {
+    let (sender, receiver) = sync_channel(1024);
+    if let Some(mut stream) = stream {
+        std::thread::spawn(move || {
+            let (mut buffer, mut total) = ([0; 16384], 0);
+            while let Ok(length @ 1..) = stream.read(&mut buffer) {
+                let chunk = buffer[..length].to_vec();
+                if drain {
+                    let _ = sender.try_send(chunk);
+                } else if total > MAX_OUTPUT || sender.send(chunk).is_err() {
+                    break;
+                }
+                total += length;
+            }
+        });
+    }
+    receiver
+}
