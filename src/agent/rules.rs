@@ -1,0 +1,93 @@
+//! The owner's own patterns and replies. It needs no model.
+
+use regex::{Captures, Regex, RegexBuilder};
+use serde::Deserialize;
+
+use super::{Agent, Failure};
+use crate::domain::answer::{Action, Answer};
+use crate::domain::context::Context;
+use crate::domain::message::{Kind, Side};
+use crate::domain::text::letters;
+use crate::domain::words::one_or_many;
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(try_from = "String")]
+struct Pattern(Regex);
+
+impl TryFrom<String> for Pattern {
+    type Error = String;
+
+    fn try_from(source: String) -> Result<Self, String> {
+        RegexBuilder::new(&source)
+            .case_insensitive(true)
+            .multi_line(true)
+            .build()
+            .map(Self)
+            .map_err(|error| error.to_string())
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    /// Looked for in the new messages. A rule without one takes anything.
+    #[serde(alias = "match")]
+    pattern: Option<Pattern>,
+    /// Must also be found in something that they said earlier, on any channel.
+    recall: Option<Pattern>,
+    /// Alternatives. `{name}` is filled from a named group of either pattern.
+    #[serde(default, deserialize_with = "one_or_many")]
+    reply: Vec<String>,
+    action: Option<Action>,
+}
+
+pub struct Rules(pub Vec<Rule>);
+
+impl Agent for Rules {
+    fn draft(&self, context: &Context) -> Result<Answer, Failure> {
+        let said: Vec<&str> = context
+            .new_messages
+            .iter()
+            .filter(|message| message.kind == Kind::Text)
+            .map(|message| message.text.as_str())
+            .collect();
+        let said = said.join("\n");
+        // What no rule covers is for the owner.
+        Ok(self
+            .0
+            .iter()
+            .find_map(|rule| rule.answer(&said, context))
+            .unwrap_or_else(|| Answer::new(Action::Escalate, "")))
+    }
+}
+
+impl Rule {
+    fn answer(&self, said: &str, context: &Context) -> Option<Answer> {
+        let mut found: Vec<(&Regex, Captures)> = Vec::new();
+        if let Some(Pattern(pattern)) = &self.pattern {
+            found.push((pattern, pattern.captures(said)?));
+        }
+        if let Some(Pattern(recall)) = &self.recall {
+            let theirs = context.history.iter().rev().filter(|entry| entry.side == Side::In);
+            found.push((recall, theirs.into_iter().find_map(|entry| recall.captures(&entry.text))?));
+        }
+        let fill = |reply: &String| {
+            let names = found.iter().flat_map(|(pattern, captures)| {
+                pattern.capture_names().flatten().map(move |name| (name, captures.name(name)))
+            });
+            names.fold(reply.replace("{owner}", &context.owner), |text, (name, value)| {
+                text.replace(&format!("{{{name}}}"), value.map_or("", |value| value.as_str()))
+            })
+        };
+        let rejected = |reply: &String| context.redraft.as_ref().is_some_and(|redraft| redraft.draft == *reply);
+        let last_used = |reply: &String| {
+            context.history.iter().rposition(|entry| entry.side == Side::Out && letters(&entry.text) == letters(reply))
+        };
+        let reply = self.reply.iter().map(fill).filter(|reply| !rejected(reply)).min_by_key(last_used);
+        Some(match (self.action.unwrap_or(Action::Reply), reply) {
+            (Action::Reply, Some(reply)) => Answer::new(Action::Reply, reply),
+            (Action::Reply, None) => Answer::new(Action::Escalate, ""),
+            (action, _) => Answer::new(action, ""),
+        })
+    }
+}

@@ -1,0 +1,256 @@
+//! Any other messenger, through an outside program that speaks JSON lines.
+
+mod link;
+mod protocol;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::TryRecvError;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::{
+    Channel, Finding, NotSent, Outgoing, Prepared, Reading, Residue, Update, View, evidence, parse_cursor, to_cursor,
+};
+use crate::domain::message::{Kind, Message, Side};
+use crate::domain::notice::{Condition, Health};
+use crate::domain::send::{Attempt, Evidence, SendStatus};
+use crate::domain::words::{Period, one_or_many};
+use crate::system::clock::Clock;
+use crate::system::process;
+use link::Link;
+use protocol::{Delivery, FromBridge, Incoming, ToBridge};
+
+const FIRST_BACK_OFF: Duration = Duration::from_millis(500);
+const LONGEST_BACK_OFF: Duration = Duration::from_secs(60);
+/// Messages taken in one read, and results kept for a late look.
+const HELD: usize = 256;
+
+/// A `[bridges.NAME]` table.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    #[serde(deserialize_with = "one_or_many")]
+    pub command: Vec<String>,
+    /// For connecting, and for the result of a send.
+    #[serde(default = "default_timeout")]
+    pub timeout: Period,
+    #[serde(skip)]
+    pub folder: PathBuf,
+}
+
+fn default_timeout() -> Period {
+    Period::seconds(15)
+}
+
+pub struct Bridge {
+    name: String,
+    settings: Settings,
+    clock: Arc<dyn Clock>,
+    link: Option<Link>,
+    started_at: Duration,
+    /// `None` while a bridge that has just started has not said.
+    health: Option<Health>,
+    garbled: bool,
+    restart_at: Duration,
+    back_off: Duration,
+    inbox: Vec<Incoming>,
+    /// Message and chat ids of the last read, which is stored by the time of the next.
+    to_acknowledge: Vec<(String, String)>,
+    results: VecDeque<(String, Delivery, Option<String>)>,
+    /// The requests that this process has sent, whose results will come unasked.
+    own: VecDeque<String>,
+}
+
+impl Bridge {
+    pub fn new(name: &str, settings: Settings, clock: Arc<dyn Clock>) -> Self {
+        Self {
+            name: name.to_owned(),
+            settings,
+            clock,
+            link: None,
+            started_at: Duration::ZERO,
+            health: None,
+            garbled: false,
+            restart_at: Duration::ZERO,
+            back_off: FIRST_BACK_OFF,
+            inbox: Vec::new(),
+            to_acknowledge: Vec::new(),
+            results: VecDeque::new(),
+            own: VecDeque::new(),
+        }
+    }
+
+    fn is_connected(&self) -> bool {
+        self.link.is_some() && self.health.as_ref().is_some_and(|health| !health.is_down())
+    }
+
+    fn lose(&mut self, why: String) {
+        let now = self.clock.elapsed();
+        // One that connects and dies at once must not be restarted at full speed.
+        if self.link.take().is_some() && now > self.started_at + LONGEST_BACK_OFF {
+            self.back_off = FIRST_BACK_OFF;
+        }
+        self.health = Some(Health::new(Condition::Disconnected, why));
+        self.restart_at = now + self.back_off;
+        self.back_off = (self.back_off * 2).min(LONGEST_BACK_OFF);
+    }
+
+    /// Starts the bridge if it is due, and takes in what it has said.
+    fn pump(&mut self) {
+        if self.link.is_none() && self.clock.elapsed() >= self.restart_at {
+            match Link::start(&mut process::command(&self.settings.command, &self.settings.folder)) {
+                Ok(link) => (self.link, self.started_at, self.garbled) = (Some(link), self.clock.elapsed(), false),
+                Err(failure) => self.lose(failure.to_string()),
+            }
+        }
+        for _ in 0..HELD * 4 {
+            match self.link.as_ref().filter(|_| self.inbox.len() < HELD * 4).map(Link::receive) {
+                None | Some(Err(TryRecvError::Empty)) => break,
+                Some(Err(TryRecvError::Disconnected)) => self.lose("the bridge program ended".into()),
+                Some(Ok(None)) => self.garbled = true,
+                Some(Ok(Some(line))) => self.hear(line),
+            }
+        }
+        if self.health.is_none() && self.clock.elapsed() > self.started_at + self.settings.timeout.duration() {
+            self.health = Some(Health::new(Condition::Disconnected, "the bridge has not said that it is connected"));
+        }
+    }
+
+    fn hear(&mut self, line: FromBridge) {
+        match line {
+            FromBridge::Health { connected: true } => self.health = Some(Health::ok()),
+            FromBridge::Health { connected: false } => {
+                self.health = Some(Health::new(Condition::Disconnected, "the bridge says that it is disconnected"))
+            }
+            FromBridge::Message(message) => self.inbox.push(message),
+            FromBridge::Result { request_id, status, id } => remember(&mut self.results, (request_id, status, id)),
+            FromBridge::Unknown => {}
+        }
+    }
+
+    fn tell(&self, line: &ToBridge) -> bool {
+        self.link.as_ref().is_some_and(|link| link.send(line))
+    }
+}
+
+fn remember<T>(latest: &mut VecDeque<T>, item: T) {
+    latest.push_front(item);
+    latest.truncate(HELD);
+}
+
+impl Channel for Bridge {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn read(&mut self, view: &View) -> Reading {
+        for (id, chat) in std::mem::take(&mut self.to_acknowledge) {
+            self.tell(&ToBridge::Ack { id: &id, chat: &chat });
+        }
+        self.pump();
+        let now = self.clock.now();
+        let mut updates: BTreeMap<usize, Update> = BTreeMap::new();
+        for (index, chat) in view.chats.iter().enumerate().filter(|(_, chat)| chat.cursor.is_none()) {
+            updates.insert(index, Update { cursor: Some(to_cursor(&now)), ..Update::new(&chat.address) });
+        }
+        for incoming in self.inbox.drain(..self.inbox.len().min(HELD)) {
+            self.to_acknowledge.push((incoming.id.clone(), incoming.chat.clone()));
+            let Some((index, chat)) =
+                view.chats.iter().enumerate().find(|(_, chat)| chat.address.handle == incoming.chat)
+            else {
+                continue;
+            };
+            let listed_at: Timestamp = parse_cursor(chat.cursor.as_deref()).unwrap_or(now);
+            let side = if incoming.from_me { Side::Out } else { Side::In };
+            let kind = incoming.kind.map_or(Kind::Text, |kind| kind.parse().unwrap_or(Kind::Other));
+            updates.entry(index).or_insert_with(|| Update::new(&chat.address)).messages.push(Message {
+                sender: incoming.sender.filter(|_| chat.address.group && side == Side::In),
+                history: incoming.at.is_some_and(|at| at.as_second() < listed_at.as_second()),
+                ..Message::new(incoming.id, side, kind, incoming.text, incoming.at.unwrap_or(now))
+            });
+        }
+        let garbled = Health::new(
+            Condition::Degraded,
+            "the bridge printed a line that is not of the protocol, so a message may be missed",
+        );
+        Reading {
+            knocked: updates.values().any(|update| !update.messages.is_empty()),
+            updates: updates.into_values().collect(),
+            health: if self.garbled && self.is_connected() { Some(garbled) } else { self.health.clone() },
+            more: self.health.is_none() || !self.to_acknowledge.is_empty(),
+            ..Reading::default()
+        }
+    }
+
+    fn prepare(&mut self, _view: &View, outgoing: &Outgoing) -> (Prepared, Residue) {
+        self.pump();
+        let prepared = match () {
+            () if !self.is_connected() => Prepared::Later,
+            () if self.inbox.iter().any(|message| message.chat == outgoing.reply.to().handle) => {
+                Prepared::Changed(Vec::new())
+            }
+            () => Prepared::Ready { before: String::new() },
+        };
+        (prepared, Residue::None)
+    }
+
+    fn submit(&mut self, outgoing: &Outgoing, attempt: &Attempt) -> Result<Evidence, NotSent> {
+        self.pump();
+        if outgoing.halted.load(Ordering::SeqCst) {
+            return Err(NotSent::for_now("the owner paused"));
+        }
+        if !self.is_connected()
+            || !self.tell(&ToBridge::Send {
+                request_id: &attempt.request_id,
+                chat: &attempt.address.handle,
+                text: &attempt.text,
+            })
+        {
+            return Err(NotSent::for_now("the bridge is disconnected"));
+        }
+        remember(&mut self.own, attempt.request_id.clone());
+        Ok(Evidence::new())
+    }
+
+    fn verify(&mut self, attempt: &Attempt) -> Finding {
+        let deadline = self.clock.elapsed() + self.settings.timeout.duration();
+        self.pump();
+        let mut asked = attempt.checks == 0 && self.own.contains(&attempt.request_id);
+        loop {
+            if let Some(place) = self.results.iter().position(|(request_id, ..)| *request_id == attempt.request_id)
+                && let Some((_, delivery, id)) = self.results.remove(place)
+            {
+                let status = match delivery {
+                    Delivery::Sent => SendStatus::Confirmed,
+                    Delivery::Failed => SendStatus::NotSent,
+                    Delivery::Unknown => SendStatus::Unknown,
+                };
+                if status == SendStatus::Confirmed {
+                    // Not every bridge echoes our messages. One that does gives the same id.
+                    let (id, chat) = (id.unwrap_or_else(|| attempt.request_id.clone()), attempt.address.handle.clone());
+                    self.inbox.push(Incoming {
+                        id,
+                        chat,
+                        text: attempt.text.clone(),
+                        kind: None,
+                        sender: None,
+                        from_me: true,
+                        at: None,
+                    });
+                }
+                return Finding { status, evidence: evidence([("result", delivery.word().into())]), look_again: false };
+            }
+            if self.link.is_none() || self.clock.elapsed() >= deadline {
+                return Finding::cannot_tell("the bridge gave no result");
+            }
+            asked = asked || self.tell(&ToBridge::Query { request_id: &attempt.request_id });
+            self.clock.sleep(Duration::from_millis(10));
+            self.pump();
+        }
+    }
+}

@@ -1,0 +1,272 @@
+//! iMessage and SMS: read from `chat.db`, sent through AppleScript.
+
+pub mod body;
+pub mod database;
+pub mod handle;
+mod read;
+mod script;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Channel, Finding, NotSent, Outgoing, Prepared, Reading, Residue, Revision, View, evidence, parse_cursor, to_cursor,
+};
+use crate::domain::codes;
+use crate::domain::message::{Address, Kind, MAX_CHARACTERS, Message};
+use crate::domain::notice::{Condition, Health};
+use crate::domain::send::{Attempt, Evidence, SendStatus};
+use crate::domain::text::shorten;
+use crate::domain::words::Period;
+use crate::system::clock::Clock;
+use crate::system::foreign_db::{ForeignDb, Unreadable};
+use database::{Chat, Messages, Row};
+use handle::Region;
+use read::{Cursor, Directory, Route};
+use script::{Ran, Way};
+
+pub const NAME: &str = "imessage";
+
+/// The `[imessage]` table.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub enabled: bool,
+    pub db: PathBuf,
+    pub osascript: PathBuf,
+    pub region: Option<Region>,
+    pub send_timeout: Period,
+    /// How long our new row gets to appear.
+    pub read_back: Period,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            db: "~/Library/Messages/chat.db".into(),
+            osascript: "/usr/bin/osascript".into(),
+            region: None,
+            send_timeout: Period::seconds(20),
+            read_back: Period::seconds(8),
+        }
+    }
+}
+
+/// How things stood before a send.
+#[derive(Serialize, Deserialize)]
+struct Before {
+    rowid: i64,
+    /// Exactly as stored: a rewritten guid can swallow a message without an error.
+    chat: Option<String>,
+}
+
+pub struct IMessage {
+    settings: Settings,
+    database: ForeignDb,
+    clock: Arc<dyn Clock>,
+}
+
+impl IMessage {
+    pub fn new(settings: Settings, clock: Arc<dyn Clock>) -> Self {
+        Self { database: ForeignDb::new(&settings.db), settings, clock }
+    }
+
+    /// Our row for this attempt, and whether a ghost (an empty row of ours in no chat) appeared.
+    fn find_sent(&mut self, attempt: &Attempt, before: &Before) -> Result<(Option<Row>, bool), Unreadable> {
+        let rows = self.database.read(|connection| Messages::new(connection)?.own_after(before.rowid))?;
+        let ghost = rows.iter().any(|row| row.chats.is_empty() && row.words().is_empty());
+        let is_ours = |row: &Row| {
+            row.words() == attempt.text
+                && row.chats.iter().any(|chat| is_chat_of(chat, &attempt.address, self.settings.region))
+        };
+        Ok((rows.into_iter().find(is_ours), ghost))
+    }
+}
+
+fn is_chat_of(chat: &Chat, address: &Address, region: Option<Region>) -> bool {
+    match (chat.group, address.group) {
+        (true, true) => read::name_of(&chat.guid, true) == read::name_of(&address.handle, true),
+        (false, false) => handle::normalise(&chat.identifier, region) == address.handle,
+        _ => false,
+    }
+}
+
+/// What has become of a message since it was stored. A cursor sees neither edits nor unsends.
+fn revision(messages: &Messages, message: &Message) -> rusqlite::Result<Option<Revision>> {
+    let route: Option<Route> = parse_cursor(message.route.as_deref());
+    let Some(row) = route.map(|route| messages.by_guid(&route.message)).transpose()?.flatten() else { return Ok(None) };
+    let words = shorten(&row.words(), MAX_CHARACTERS);
+    let key = message.key.clone();
+    Ok(match message.kind {
+        // Messages can correct a row's direction just after inserting it.
+        _ if row.unsent || row.from_me => Some(Revision { key, text: None }),
+        Kind::Text
+            if codes::mask_digits(&words) != codes::mask_digits(&message.text)
+                || words != message.text && !message.text.contains(codes::MASK) =>
+        {
+            Some(Revision { key, text: Some(words).filter(|words| !words.is_empty()) })
+        }
+        _ => None,
+    })
+}
+
+fn health_of(unreadable: &Unreadable) -> Health {
+    let condition =
+        if matches!(unreadable, Unreadable::Denied(_)) { Condition::NoPermission } else { Condition::Unreadable };
+    Health::new(condition, unreadable.to_string())
+}
+
+impl Channel for IMessage {
+    fn name(&self) -> &str {
+        NAME
+    }
+
+    fn read(&mut self, view: &View) -> Reading {
+        let (now, region) = (self.clock.now(), self.settings.region);
+        let cursor: Option<Cursor> = parse_cursor(view.cursor.as_deref());
+        if cursor.as_ref().is_none_or(|cursor| cursor.is_due(now))
+            || view.chats.iter().any(|chat| chat.cursor.is_none())
+        {
+            self.database.touch();
+        }
+        match self.database.read_if_changed(|connection| {
+            read::read(&Messages::new(connection)?, &Directory::new(view, region), cursor.as_ref(), now)
+        }) {
+            Ok(None) => Reading::default(),
+            Ok(Some(batch)) => {
+                if batch.more {
+                    self.database.touch();
+                }
+                Reading {
+                    cursor: (Some(&batch.cursor) != cursor.as_ref()).then(|| to_cursor(&batch.cursor)),
+                    knocked: batch.updates.iter().flat_map(|update| &update.messages).any(|message| !message.history),
+                    updates: batch.updates,
+                    health: Some(Health::ok()),
+                    swept: true,
+                    more: batch.more,
+                    ..Reading::default()
+                }
+            }
+            Err(unreadable) => Reading { health: Some(health_of(&unreadable)), ..Reading::default() },
+        }
+    }
+
+    fn prepare(&mut self, view: &View, outgoing: &Outgoing) -> (Prepared, Residue) {
+        let (address, region) = (outgoing.reply.to(), self.settings.region);
+        let cursor: Option<Cursor> = parse_cursor(view.cursor.as_deref());
+        let now = self.clock.now();
+        let prepared = self.database.read(|connection| {
+            let messages = Messages::new(connection)?;
+            let revisions: Vec<Revision> = outgoing
+                .answering
+                .iter()
+                .filter_map(|message| revision(&messages, message).transpose())
+                .collect::<Result<_, _>>()?;
+            let unread = read::read(&messages, &Directory::new(view, region), cursor.as_ref(), now)?;
+            if !revisions.is_empty()
+                || unread.more
+                || unread.updates.iter().any(|update| update.address == *address && !update.messages.is_empty())
+            {
+                return Ok(Prepared::Changed(revisions));
+            }
+            let rowid = messages.last()?.map_or(0, |row| row.rowid);
+            let mut chat = outgoing
+                .answering
+                .iter()
+                .rev()
+                .find_map(|message| parse_cursor::<Route>(message.route.as_deref()))
+                .map(|route| route.chat);
+            if chat.is_none() {
+                let chats = messages.chats()?.into_iter().filter(|chat| is_chat_of(chat, address, region));
+                chat = chats
+                    .max_by_key(|chat| {
+                        messages.latest_in(&chat.guid, rowid, 1).ok().and_then(|rows| Some(rows.last()?.rowid))
+                    })
+                    .map(|chat| chat.guid);
+            }
+            if chat.is_none() && address.group {
+                return Ok(Prepared::Obstacle("Messages has no such group".into()));
+            }
+            Ok(Prepared::Ready { before: to_cursor(&Before { rowid, chat }) })
+        });
+        (prepared.unwrap_or(Prepared::Later), Residue::None)
+    }
+
+    fn submit(&mut self, outgoing: &Outgoing, attempt: &Attempt) -> Result<Evidence, NotSent> {
+        let before: Before =
+            parse_cursor(Some(&attempt.before)).ok_or_else(|| NotSent::for_now("nothing was prepared"))?;
+        let by_participant = (!attempt.address.group).then_some((Way::Participant, &attempt.address.handle));
+        let mut signals = Evidence::new();
+        let refused = |why: String, signals| Err(NotSent { why, may_retry: false, evidence: signals });
+        for (way, recipient) in before.chat.iter().map(|guid| (Way::Chat, guid)).chain(by_participant) {
+            if outgoing.halted.load(Ordering::SeqCst) {
+                return Err(NotSent::for_now("the owner paused"));
+            }
+            signals = evidence([("route", way.word().into())]);
+            match script::run(
+                &self.settings.osascript,
+                way,
+                recipient,
+                &attempt.text,
+                self.settings.send_timeout.duration(),
+            ) {
+                Ran::MayHaveSent(error) => {
+                    signals.extend(error.map(|error| ("script_error".to_owned(), error.into())));
+                    return Ok(signals);
+                }
+                Ran::Refused(why) => return refused(why, signals),
+                Ran::NotFound => {
+                    // The error says that nothing went, and the database must agree.
+                    self.clock.sleep(self.settings.read_back.duration() / 8);
+                    if !matches!(self.find_sent(attempt, &before), Ok((None, false))) {
+                        return Ok(signals);
+                    }
+                }
+            }
+        }
+        refused("Messages does not know this chat".into(), signals)
+    }
+
+    fn verify(&mut self, attempt: &Attempt) -> Finding {
+        let Some(before) = parse_cursor::<Before>(Some(&attempt.before)) else {
+            return Finding {
+                look_again: false,
+                ..Finding::cannot_tell("the record of the chat before the send has been erased")
+            };
+        };
+        let deadline = self.clock.elapsed()
+            + if attempt.checks == 0 { self.settings.read_back.duration() } else { Duration::ZERO };
+        loop {
+            let finding = self.find_sent(attempt, &before).map_or_else(Finding::cannot_tell, |(row, ghost)| {
+                let (sent, delivered, error) =
+                    row.as_ref().map_or((false, false, 0), |row| (row.sent, row.delivered, row.error));
+                let status = match () {
+                    () if error != 0 => SendStatus::NotSent,
+                    () if sent => SendStatus::Confirmed,
+                    () => SendStatus::Unknown,
+                };
+                let signals = [
+                    ("row", row.is_some().into()),
+                    ("sent", (status == SendStatus::Confirmed).into()),
+                    ("delivered", delivered.into()),
+                    ("failed", (error != 0).into()),
+                    ("ghost_row", ghost.into()),
+                ];
+                Finding {
+                    status,
+                    evidence: evidence(signals),
+                    look_again: error == 0 && !(sent && (delivered || attempt.address.group)),
+                }
+            });
+            if finding.status != SendStatus::Unknown || self.clock.elapsed() >= deadline {
+                return finding;
+            }
+            self.clock.sleep(Duration::from_millis(25));
+        }
+    }
+}

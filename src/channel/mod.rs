@@ -1,0 +1,196 @@
+//! Channels carry messages in and out. They store nothing: what they must remember comes back to
+//! them in a [`View`].
+
+pub mod bridge;
+pub mod imessage;
+pub mod wechat;
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use crate::domain::anchor::Anchor;
+use crate::domain::gates::Cleared;
+use crate::domain::message::{Address, Message};
+use crate::domain::notice::{Concern, Health};
+use crate::domain::send::{Attempt, Evidence, SendStatus};
+
+/// Every other call is followed by a `read`, unless it is a `prepare` that came out ready.
+pub trait Channel: Send {
+    fn name(&self) -> &str;
+
+    /// Whether a draft can be left in an input box for the owner to send.
+    fn has_input_box(&self) -> bool {
+        false
+    }
+
+    /// How often to `read`.
+    fn poll_interval(&self) -> Duration {
+        Duration::from_millis(100)
+    }
+
+    /// What is new since `view`. It ends by giving back whatever of the desktop was taken.
+    fn read(&mut self, view: &View) -> Reading;
+
+    /// Does all of a send that can be undone.
+    fn prepare(&mut self, view: &View, outgoing: &Outgoing) -> (Prepared, Residue);
+
+    /// Checks once more and acts once. `Ok` means only that the message may have gone.
+    fn submit(&mut self, outgoing: &Outgoing, attempt: &Attempt) -> Result<Evidence, NotSent>;
+
+    /// Looks for the message on the other side of the send. It also works after a restart.
+    fn verify(&mut self, attempt: &Attempt) -> Finding;
+
+    /// Clears the chat's input box, if it holds exactly `text`.
+    fn withdraw(&mut self, _address: &Address, _text: &str) -> Residue {
+        Residue::None
+    }
+}
+
+/// What is stored for one channel.
+#[derive(Debug, Clone, Default)]
+pub struct View {
+    pub cursor: Option<String>,
+    pub chats: Vec<Listed>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Listed {
+    pub address: Address,
+    /// The chat's mode allows taking away its unread mark.
+    pub may_mark_read: bool,
+    pub cursor: Option<String>,
+    pub anchor: Option<Anchor>,
+}
+
+/// Each `None` leaves what is stored as it is.
+#[derive(Debug, Default)]
+pub struct Reading {
+    pub cursor: Option<String>,
+    pub updates: Vec<Update>,
+    pub health: Option<Health>,
+    pub knocked: bool,
+    pub swept: bool,
+    /// There is more to read, as soon as this is stored and the channel is not busy.
+    pub more: bool,
+    /// The owner is at the desktop, so nothing can be sent for now.
+    pub busy: bool,
+    /// Listed chats that knocked and could not be read.
+    pub unread_knocks: Vec<Address>,
+}
+
+#[derive(Debug)]
+pub struct Update {
+    pub address: Address,
+    pub cursor: Option<String>,
+    pub anchor: Option<Anchor>,
+    pub messages: Vec<Message>,
+    pub revisions: Vec<Revision>,
+    pub marked_read: bool,
+    /// `Some(None)` ends a concern.
+    pub concern: Option<Option<(Concern, String)>>,
+}
+
+impl Update {
+    pub fn new(address: &Address) -> Self {
+        Self {
+            address: address.clone(),
+            cursor: None,
+            anchor: None,
+            messages: Vec::new(),
+            revisions: Vec::new(),
+            marked_read: false,
+            concern: None,
+        }
+    }
+}
+
+/// A stored message was edited, or with no text, taken back.
+#[derive(Debug)]
+pub struct Revision {
+    pub key: String,
+    pub text: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Send,
+    /// Leave the text in the input box.
+    Paste,
+    /// Only make sure of the target.
+    Check,
+}
+
+#[derive(Debug)]
+pub struct Outgoing {
+    pub reply: Cleared,
+    pub purpose: Purpose,
+    /// The messages that it answers.
+    pub answering: Vec<Message>,
+    /// Set when the owner pauses, to stop a send that is already under way.
+    pub halted: Arc<AtomicBool>,
+}
+
+#[derive(Debug)]
+pub enum Prepared {
+    /// `before` goes into the attempt, for `verify`.
+    Ready {
+        before: String,
+    },
+    /// The chat has changed since it was last read.
+    Changed(Vec<Revision>),
+    /// The owner is busy or the channel is down; no fault of this send.
+    Later,
+    Obstacle(String),
+}
+
+/// What of ours may be in the input box.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Residue {
+    None,
+    /// To be withdrawn when there is a chance.
+    Possible,
+    /// It could not be cleared safely, so the owner must.
+    Stuck,
+}
+
+/// Certainly nothing went.
+#[derive(Debug)]
+pub struct NotSent {
+    pub why: String,
+    pub may_retry: bool,
+    pub evidence: Evidence,
+}
+
+impl NotSent {
+    pub fn for_now(why: impl ToString) -> Self {
+        Self { why: why.to_string(), may_retry: true, evidence: Evidence::new() }
+    }
+}
+
+#[derive(Debug)]
+pub struct Finding {
+    pub status: SendStatus,
+    pub evidence: Evidence,
+    /// A later look may learn more.
+    pub look_again: bool,
+}
+
+impl Finding {
+    pub fn cannot_tell(why: impl ToString) -> Self {
+        Self { status: SendStatus::Unknown, evidence: evidence([("why", why.to_string().into())]), look_again: true }
+    }
+}
+
+pub fn evidence<const N: usize>(signals: [(&str, serde_json::Value); N]) -> Evidence {
+    signals.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+}
+
+/// A cursor is this channel's own JSON, so one that does not parse can only be absent.
+fn parse_cursor<T: serde::de::DeserializeOwned>(cursor: Option<&str>) -> Option<T> {
+    serde_json::from_str(cursor?).ok()
+}
+
+fn to_cursor(state: &impl serde::Serialize) -> String {
+    serde_json::json!(state).to_string()
+}

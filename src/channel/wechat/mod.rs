@@ -1,0 +1,173 @@
+//! Desktop WeChat: the screen is the sensor, the keyboard the actuator, and a notification only
+//! a knock on the door.
+
+mod collect;
+mod hands;
+mod knock;
+mod navigate;
+pub mod notifications;
+mod record;
+mod round;
+mod rows;
+mod send;
+mod settings;
+mod stitch;
+mod sweep;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{Channel, Finding, NotSent, Outgoing, Prepared, Reading, Residue, View, parse_cursor, to_cursor};
+use crate::desktop::Desktop;
+use crate::domain::message::Address;
+use crate::domain::notice::Concern;
+use crate::domain::send::{Attempt, Evidence};
+use crate::screen::{ReadScreen, Screen};
+use crate::system::clock::Clock;
+use hands::{Hands, Stop};
+use knock::{DataFolder, NotificationStore};
+use send::Readiness;
+pub use settings::{SendKey, Settings};
+
+pub const NAME: &str = "wechat";
+
+/// The channel's trigger state.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Cursor {
+    /// The notification records already seen; `None` until the store has first been read.
+    notifications: Option<BTreeSet<String>>,
+    /// The top of the list as last seen.
+    rows: Vec<rows::Mark>,
+    /// Changed rows may be out of view.
+    scan: bool,
+    located_at: Option<Timestamp>,
+}
+
+pub struct WeChat {
+    settings: Settings,
+    hands: Hands,
+    notifications: Option<NotificationStore>,
+    store_fault: Option<String>,
+    data_folder: Option<DataFolder>,
+    /// The stored cursor, parsed once.
+    cursor: Option<Cursor>,
+    /// The window as `prepare` left it.
+    prepared: Option<Screen>,
+    /// A chat that a send found changed, for the next read.
+    look_at: Option<Address>,
+    last_sweep: Option<Duration>,
+    last_presence_check: Option<Duration>,
+    was_in_front: bool,
+    busy: bool,
+    down: bool,
+    /// Chats are due, or the list needs scrolling.
+    pending: bool,
+    waiting_since: Option<Duration>,
+    /// Rounds that failed in a row.
+    failures: u32,
+    retry_at: Duration,
+}
+
+impl WeChat {
+    pub fn new(
+        settings: Settings,
+        desktop: Box<dyn Desktop>,
+        reader: Box<dyn ReadScreen>,
+        clock: Arc<dyn Clock>,
+    ) -> Self {
+        Self {
+            hands: Hands::new(desktop, reader, clock, settings.idle.duration()),
+            notifications: settings.notifications.as_deref().map(NotificationStore::new),
+            store_fault: None,
+            data_folder: settings.data_folder.as_deref().map(DataFolder::new),
+            settings,
+            cursor: None,
+            prepared: None,
+            look_at: None,
+            last_sweep: None,
+            last_presence_check: None,
+            was_in_front: false,
+            busy: false,
+            down: false,
+            pending: false,
+            waiting_since: None,
+            failures: 0,
+            retry_at: Duration::ZERO,
+        }
+    }
+}
+
+impl Channel for WeChat {
+    fn name(&self) -> &str {
+        NAME
+    }
+
+    fn has_input_box(&self) -> bool {
+        true
+    }
+
+    fn read(&mut self, view: &View) -> Reading {
+        self.read_news(view)
+    }
+
+    fn prepare(&mut self, view: &View, outgoing: &Outgoing) -> (Prepared, Residue) {
+        let address = outgoing.reply.to();
+        let listed = view.chats.iter().find(|chat| chat.address == *address);
+        let state: Option<record::ChatState> = listed.and_then(|chat| parse_cursor(chat.cursor.as_deref()));
+        if let Some(concern @ (Concern::Ambiguous | Concern::Missing)) = state.and_then(|state| state.concern) {
+            return (Prepared::Obstacle(format!("the chat is {concern}")), Residue::None);
+        }
+        let mut residue = Residue::None;
+        let anchor = listed.and_then(|chat| chat.anchor.as_ref());
+        let readiness = anchor
+            .map_or(Ok(Readiness::Changed), |anchor| send::prepare(&mut self.hands, outgoing, anchor, &mut residue));
+        let prepared = match readiness {
+            Ok(Readiness::Ready(screen)) => {
+                self.prepared = Some(*screen);
+                return (Prepared::Ready { before: to_cursor(&anchor) }, residue);
+            }
+            Ok(Readiness::Changed) => {
+                self.look_at = Some(address.clone());
+                Prepared::Changed(Vec::new())
+            }
+            Err(Stop::OwnerBusy) => {
+                self.busy = true;
+                Prepared::Later
+            }
+            Err(Stop::Down(_)) => {
+                self.last_sweep = None;
+                Prepared::Later
+            }
+            Err(stop) => {
+                self.look_at = matches!(stop, Stop::Doubt(..)).then(|| address.clone());
+                Prepared::Obstacle(stop.to_string())
+            }
+        };
+        (prepared, residue)
+    }
+
+    fn submit(&mut self, outgoing: &Outgoing, _attempt: &Attempt) -> Result<Evidence, NotSent> {
+        let prepared = self.prepared.take().ok_or_else(|| NotSent::for_now("nothing was prepared"))?;
+        send::submit(&mut self.hands, outgoing, &prepared, self.settings.send_key)
+    }
+
+    fn verify(&mut self, attempt: &Attempt) -> Finding {
+        // The next read records our own bubble, and anything that landed beside it.
+        self.last_sweep = None;
+        send::verify(&mut self.hands, attempt)
+    }
+
+    fn withdraw(&mut self, address: &Address, text: &str) -> Residue {
+        self.prepared = None;
+        match send::withdraw(&mut self.hands, address, text) {
+            Ok(residue) => residue,
+            Err(Stop::Doubt(..)) => Residue::Stuck,
+            Err(_) => Residue::Possible,
+        }
+    }
+}

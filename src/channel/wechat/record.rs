@@ -1,0 +1,166 @@
+//! Turns what follows the anchor into messages, with times as good as the labels allow.
+
+use jiff::{SignedDuration, Timestamp, ZonedDateTime};
+use serde::{Deserialize, Serialize};
+
+use super::collect::Collected;
+use super::rows::{self, Mark};
+use crate::channel::{Revision, Update};
+use crate::domain::anchor::Anchor;
+use crate::domain::message::{Kind, Message, Side};
+use crate::domain::notice::Concern;
+use crate::domain::time_label;
+use crate::screen::{Item, Row, SURE};
+
+/// The client draws a time label after a gap of about this long.
+const LABEL_GAP: SignedDuration = SignedDuration::from_mins(5);
+const REST_OF_MINUTE: SignedDuration = SignedDuration::from_secs(59);
+
+/// One chat's cursor.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ChatState {
+    /// When it was listed. Earlier messages are history.
+    pub since: Timestamp,
+    pub recorded: u64,
+    pub last_at: Option<Timestamp>,
+    /// Its row has been looked for at least once.
+    pub located: bool,
+    /// The whole list was read without finding it.
+    pub absent: bool,
+    /// How its row looks with nothing new. Selected and unselected can read differently.
+    pub marks: Vec<Mark>,
+    /// Its badge when it was listed or given up on, which is no news.
+    pub old_unread: Option<u32>,
+    /// It is to be opened. This is stored first, because opening wipes the unread mark.
+    pub due: bool,
+    /// Something came after it was listed, before it had an anchor.
+    pub stirred: bool,
+    pub concern: Option<Concern>,
+}
+
+impl ChatState {
+    pub fn has_changed(&self, row: &Row, now: &ZonedDateTime) -> bool {
+        let mark = Mark::of(row);
+        let newly_unread = row.unread && self.old_unread != Some(row.unread_count.unwrap_or(0));
+        newly_unread || !self.marks.iter().any(|known| known.still_is(&mark, now.date()))
+    }
+
+    pub fn accept(&mut self, row: &Row) {
+        self.marks = vec![Mark::of(row)];
+        self.old_unread = row.unread.then(|| row.unread_count.unwrap_or(0));
+    }
+}
+
+pub fn label_time(label: &str, now: &ZonedDateTime) -> Option<Timestamp> {
+    Some(time_label::parse(label, now.date())?.to_zoned_datetime(now.time_zone().clone()).ok()?.timestamp())
+}
+
+/// Adds the new messages to `update`, and moves the anchor past exactly those.
+/// `clicked` is the chat's row as it was before we opened it.
+pub fn record(
+    update: &mut Update,
+    state: &mut ChatState,
+    anchor: Option<&Anchor>,
+    collected: &Collected,
+    clicked: Option<&Row>,
+    now: &ZonedDateTime,
+) {
+    let items = &collected.transcript.items;
+    let (indices, entries) = collected.transcript.entries();
+    let row = rows::on_screen(&collected.screen, &update.address.handle);
+    let start = collected.next.checked_sub(1).map_or(0, |last| indices[last] + 1);
+    let times = estimate_times(&items[start..], state.last_at, row.as_ref(), now);
+    let first_new = match anchor {
+        Some(_) => start,
+        None => first_clearly_new(items, state, clicked, now),
+    };
+    let mut next = anchor.cloned().unwrap_or_else(|| Anchor::new(collected.transcript.at_top));
+    next.mark_recalled(&collected.recalled);
+    update.revisions.extend(collected.recalled.iter().map(|key| Revision { key: key.clone(), text: None }));
+    for (index, mut entry) in indices.into_iter().zip(entries).skip(collected.next) {
+        if entry.kind != Kind::Notice {
+            state.recorded += 1;
+            entry.key = format!("{}-{}", state.since.as_millisecond(), state.recorded);
+            let (item, at) = (&items[index], times[index - start]);
+            let text = item.text.clone().or_else(|| item.detail.clone()).unwrap_or_default();
+            update.messages.push(Message {
+                sender: item.sender.clone().filter(|_| update.address.group),
+                quote: item.quote.clone(),
+                approximate: true,
+                doubtful: item.confidence < SURE,
+                history: index < first_new,
+                ..Message::new(entry.key.clone(), entry.side, item.kind, text, at)
+            });
+            state.last_at = Some(at);
+        }
+        next.push(entry);
+    }
+    let ends_incoming = update.messages.last().is_some_and(|last| last.side == Side::In);
+    if anchor.is_none() && state.stirred && ends_incoming && first_new == items.len() {
+        let why = "something came before this chat was first read, and it cannot be told from older messages; none was answered";
+        (update.concern, state.concern) = (Some(Some((Concern::Unconfirmed, why.into()))), Some(Concern::Unconfirmed));
+    } else if state.concern.is_some()
+        && (collected.has_news() || clicked.is_some() || state.concern == Some(Concern::Missing))
+    {
+        (update.concern, state.concern) = (Some(None), None);
+    }
+    update.marked_read |= clicked.is_some_and(|row| row.unread);
+    if anchor != Some(&next) {
+        update.anchor = Some(next);
+    }
+    let unselected = clicked.map(Mark::of);
+    if let Some(row) = &row
+        && (collected.has_news() || state.has_changed(row, now))
+    {
+        state.accept(row);
+    }
+    state.marks.extend(unselected.filter(|mark| !state.marks.contains(mark) && state.marks.len() < 4));
+    (state.due, state.stirred, state.located) = (false, false, true);
+}
+
+/// In a chat with no anchor, the index from which items are new beyond doubt.
+fn first_clearly_new(items: &[Item], state: &ChatState, clicked: Option<&Row>, now: &ZonedDateTime) -> usize {
+    let label = |item: &Item| label_time(item.text.as_deref().filter(|_| item.kind == Kind::Time)?, now);
+    let by_label = items.iter().position(|item| label(item).is_some_and(|time| time > state.since));
+    let badge = clicked.and_then(|row| row.unread_count).unwrap_or(0);
+    let count = badge.saturating_sub(state.old_unread.unwrap_or(0)) as usize;
+    let incoming = items.iter().enumerate().filter(|(_, item)| item.side == crate::screen::Position::In);
+    let by_count = incoming.rev().take(count).last().map(|(index, _)| index);
+    // Whatever the badge says, the message right under an old label is old.
+    let last_old = items.iter().rposition(|item| label(item).is_some_and(|time| time + REST_OF_MINUTE < state.since));
+    by_label
+        .into_iter()
+        .chain(by_count)
+        .min()
+        .unwrap_or(items.len())
+        .max(last_old.map_or(0, |label| label + 2))
+        .min(items.len())
+}
+
+/// The latest that each item can have come: at its label, or within the gap after the one before.
+fn estimate_times(items: &[Item], before: Option<Timestamp>, row: Option<&Row>, now: &ZonedDateTime) -> Vec<Timestamp> {
+    let in_list = row.filter(|row| row.time.contains([':', '：'])).and_then(|row| label_time(&row.time, now));
+    let latest = in_list.map_or(now.timestamp(), |time| (time + REST_OF_MINUTE).min(now.timestamp()));
+    let mut bound = before.map(|before| before + LABEL_GAP);
+    let mut times = Vec::new();
+    for item in items {
+        if let Some(label) =
+            item.text.as_deref().filter(|_| item.kind == Kind::Time).and_then(|text| label_time(text, now))
+        {
+            bound = Some(label + REST_OF_MINUTE);
+            times.push(label.min(latest));
+        } else {
+            times.push(bound.map_or(latest, |bound| bound.min(latest)));
+            bound = bound.map(|bound| bound + LABEL_GAP);
+        }
+    }
+    // The list gives the last message's time outright.
+    if let (Some(last), Some(_)) = (times.last_mut(), in_list) {
+        *last = latest;
+    }
+    for index in (1..times.len()).rev() {
+        times[index - 1] = times[index - 1].min(times[index]);
+    }
+    times
+}

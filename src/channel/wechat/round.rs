@@ -1,0 +1,206 @@
+//! One round of reading: which listed chats have changed, and what was found in them.
+
+use std::collections::BTreeMap;
+
+use jiff::ZonedDateTime;
+
+use super::collect::collect;
+use super::hands::{Hands, Result, Stop};
+use super::navigate::{self, Approach, Opened, shows};
+use super::record::{ChatState, label_time, record};
+use super::rows;
+use super::stitch::Transcript;
+use crate::channel::{Listed, Update, View, parse_cursor, to_cursor};
+use crate::domain::anchor::{Alignment, Anchor};
+use crate::domain::message::Address;
+use crate::domain::names::{self, Ambiguity, Likeness};
+use crate::domain::notice::Concern;
+use crate::screen::{Row, Screen};
+
+pub struct Round<'a> {
+    pub chats: &'a [Listed],
+    pub states: Vec<ChatState>,
+    stored: Vec<Option<ChatState>>,
+    updates: BTreeMap<usize, Update>,
+    now: ZonedDateTime,
+    /// Something was seen that only the whole list can settle.
+    pub wants_whole_list: bool,
+}
+
+impl<'a> Round<'a> {
+    pub fn new(view: &'a View, now: ZonedDateTime) -> Self {
+        let stored: Vec<Option<ChatState>> =
+            view.chats.iter().map(|chat| parse_cursor(chat.cursor.as_deref())).collect();
+        let states = stored
+            .iter()
+            .map(|state| state.clone().unwrap_or(ChatState { since: now.timestamp(), ..ChatState::default() }))
+            .collect();
+        Self { chats: &view.chats, states, stored, updates: BTreeMap::new(), now, wants_whole_list: false }
+    }
+
+    fn update(&mut self, index: usize) -> &mut Update {
+        self.updates.entry(index).or_insert_with(|| Update::new(&self.chats[index].address))
+    }
+
+    fn anchor(&self, index: usize) -> Option<Anchor> {
+        self.updates.get(&index).and_then(|update| update.anchor.clone()).or_else(|| self.chats[index].anchor.clone())
+    }
+
+    pub fn index_of(&self, address: &Address) -> Option<usize> {
+        self.chats.iter().position(|chat| chat.address == *address)
+    }
+
+    /// The chats that a notification's title can mean.
+    pub fn named(&self, title: &str) -> Vec<usize> {
+        (0..self.chats.len())
+            .filter(|index| names::compare(title, &self.chats[*index].address.handle) == Likeness::Exact)
+            .collect()
+    }
+
+    pub fn mark_due(&mut self, index: usize) {
+        let state = &mut self.states[index];
+        if state.concern != Some(Concern::Ambiguous) {
+            (state.due, state.stirred) = (true, true);
+        }
+    }
+
+    /// Due, and stored as such, so that a crash after opening them loses nothing.
+    pub fn ready_to_open(&self) -> Vec<usize> {
+        (0..self.chats.len())
+            .filter(|index| self.states[*index].due && self.stored[*index].as_ref().is_some_and(|stored| stored.due))
+            .collect()
+    }
+
+    pub fn found_messages(&self) -> bool {
+        self.updates.values().any(|update| !update.messages.is_empty())
+    }
+
+    pub fn raise(&mut self, index: usize, concern: Concern, why: String) {
+        self.states[index].due = false;
+        if self.states[index].concern.replace(concern) != Some(concern) {
+            self.update(index).concern = Some(Some((concern, why)));
+        }
+    }
+
+    /// Notes which listed chats have changed among `rows`. `whole` says that these are all the rows.
+    pub fn compare(&mut self, rows: &[Row], whole: bool) {
+        // Matching every name against every row would be slow with hundreds listed.
+        let initial = |name: &str| names::skeleton(name).chars().next();
+        let initials: Vec<Option<char>> = rows.iter().map(|row| initial(rows::name(row))).collect();
+        for index in 0..self.chats.len() {
+            let handle = &self.chats[index].address.handle;
+            let found = if initials.contains(&initial(handle)) { rows::find(rows, handle) } else { Ok(None) };
+            match found {
+                Ok(Some(row)) if self.shares_its_cut_name(index, row) => {
+                    self.raise(index, Concern::Ambiguous, Ambiguity::SamePrefix.to_string())
+                }
+                Ok(Some(row)) => self.compare_row(index, row, whole),
+                Ok(None) if whole => {
+                    // Search will find it, or show that it is gone.
+                    let state = &mut self.states[index];
+                    (state.located, state.absent, state.due) = (true, true, true);
+                    state.concern = state
+                        .concern
+                        .map(|concern| if concern == Concern::Ambiguous { Concern::Unconfirmed } else { concern });
+                }
+                Ok(None) => {}
+                Err(ambiguity) => {
+                    self.states[index].located = true;
+                    self.raise(index, Concern::Ambiguous, ambiguity.to_string());
+                }
+            }
+        }
+    }
+
+    fn shares_its_cut_name(&self, index: usize, row: &Row) -> bool {
+        let cut = |chat: &Listed| names::compare(rows::name(row), &chat.address.handle) == Likeness::Cut;
+        cut(&self.chats[index]) && self.chats.iter().filter(|chat| cut(chat)).count() > 1
+    }
+
+    fn compare_row(&mut self, index: usize, row: &Row, whole: bool) {
+        let state = &mut self.states[index];
+        state.absent = false;
+        if state.concern == Some(Concern::Ambiguous) {
+            if whole {
+                (state.concern, state.due) = (None, true);
+                self.update(index).concern = Some(None);
+            } else if state.has_changed(row, &self.now) {
+                // Its namesake may only be out of view.
+                state.accept(row);
+                self.wants_whole_list = true;
+            }
+        } else if !state.located
+            && !state.stirred
+            && label_time(&row.time, &self.now).is_none_or(|time| time <= state.since)
+        {
+            // The baseline. What is unread now stays unread; a read chat is opened for its history.
+            state.accept(row);
+            (state.located, state.due) = (true, !row.unread);
+        } else if state.has_changed(row, &self.now) {
+            (state.located, state.stirred) = (true, true);
+            state.due = !row.unread || self.chats[index].may_mark_read;
+        }
+    }
+
+    /// The listed chat that `screen` has open, if it needs a closer look. Its messages may be new
+    /// though its row is not, since an open chat gets no unread mark.
+    pub fn open_with_news(&self, screen: &Screen) -> Option<usize> {
+        let index =
+            self.chats.iter().position(|chat| chat.address.group == screen.group && shows(screen, &chat.address))?;
+        let (state, transcript) = (&self.states[index], Transcript::new(screen));
+        let entries = transcript.entries().1;
+        let alignment = self.anchor(index).map(|anchor| anchor.align(&entries, transcript.at_top));
+        let news = matches!(alignment, Some(Alignment::Found { next, recalled }) if next < entries.len() || !recalled.is_empty());
+        (state.concern != Some(Concern::Ambiguous) && (state.due || news)).then_some(index)
+    }
+
+    /// Opens a chat if it is not open, and records what is new in it.
+    pub fn read_chat(&mut self, hands: &mut Hands, index: usize) -> Result<()> {
+        let chat = &self.chats[index];
+        let approach = Approach { may_mark_read: chat.may_mark_read, in_list: !self.states[index].absent };
+        let anchor = self.anchor(index);
+        let read = navigate::open(hands, &chat.address, approach).and_then(|opened| {
+            let clicked = match opened {
+                Opened::Left => return Ok(None),
+                Opened::Already => None,
+                Opened::ByUs(row) => row,
+            };
+            let badge = clicked.as_ref().and_then(|row| row.unread_count).unwrap_or(0);
+            self.update(index).marked_read |= clicked.as_ref().is_some_and(|row| row.unread);
+            Ok(Some((collect(hands, &chat.address, anchor.as_ref(), badge as usize)?, clicked)))
+        });
+        match read {
+            Ok(Some((collected, clicked))) => {
+                let mut state = std::mem::take(&mut self.states[index]);
+                record(
+                    self.update(index),
+                    &mut state,
+                    anchor.as_ref(),
+                    &collected,
+                    clicked.as_ref(),
+                    &hands.clock.local(),
+                );
+                self.states[index] = state;
+            }
+            Ok(None) => self.states[index].due = false,
+            Err(Stop::Doubt(concern, why)) => {
+                self.raise(index, concern, why);
+                // Do not come back until its row changes again.
+                if let Some(row) = rows::on_screen(&hands.look()?, &chat.address.handle) {
+                    self.states[index].accept(&row);
+                }
+            }
+            Err(stop) => return Err(stop),
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Vec<Update> {
+        for index in 0..self.chats.len() {
+            if self.stored[index].as_ref() != Some(&self.states[index]) {
+                self.update(index).cursor = Some(to_cursor(&self.states[index]));
+            }
+        }
+        self.updates.into_values().collect()
+    }
+}

@@ -1,0 +1,99 @@
+//! Rows of the chat list: whether one has changed, and what it says of its chat.
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use crate::domain::message::Kind;
+use crate::domain::names::{self, Ambiguity};
+use crate::domain::text::{fold, letters};
+use crate::domain::{codes, time_label};
+use crate::screen::{Item, Position, Row, Screen};
+
+/// A row as it looked, without its words.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mark {
+    name: u16,
+    preview: u16,
+    time: String,
+}
+
+impl Mark {
+    pub fn of(row: &Row) -> Self {
+        let digest = |text: &str| xxhash_rust::xxh3::xxh3_64(letters(&codes::mask(text)).as_bytes()) as u16;
+        Self { name: digest(name(row)), preview: digest(&row.preview), time: row.time.clone() }
+    }
+
+    /// Whether `now` shows the same last message. Its time label changes by itself at midnight.
+    pub fn still_is(&self, now: &Self, today: Date) -> bool {
+        let is_today = time_label::parse(&now.time, today).is_some_and(|time| time.date() == today);
+        self.name == now.name && self.preview == now.preview && (self.time == now.time || !is_today)
+    }
+}
+
+pub fn name(row: &Row) -> &str {
+    row.name.as_deref().unwrap_or_default()
+}
+
+pub fn whole(screen: &Screen) -> Vec<Row> {
+    screen.chats.iter().filter(|row| !row.clipped).cloned().collect()
+}
+
+pub fn find<'a>(rows: &'a [Row], listed: &str) -> Result<Option<&'a Row>, Ambiguity> {
+    Ok(names::pick(rows.iter().map(name), listed)?.map(|index| &rows[index]))
+}
+
+/// The listed chat's row, if it is wholly in view and beyond doubt.
+pub fn on_screen(screen: &Screen, listed: &str) -> Option<Row> {
+    find(&screen.chats, listed).ok()?.filter(|row| !row.clipped).cloned()
+}
+
+/// Whether `rows`, read from the top, reach a row that is neither pinned nor changed. The list
+/// is in order of the last message, so nothing below such a row has changed either.
+pub fn reach_old_ground(rows: &[Row], before: &[Mark], today: Date) -> bool {
+    let marks: Vec<Mark> = rows.iter().map(Mark::of).collect();
+    rows.iter().zip(&marks).any(|(row, mark)| {
+        let unchanged = before.iter().position(|old| old.still_is(mark, today)).filter(|_| !row.shaded);
+        // If rows that stood above it are out of view, the owner has scrolled the list.
+        unchanged.is_some_and(|place| before[..place].iter().all(|old| marks.iter().any(|mark| mark.name == old.name)))
+    })
+}
+
+/// Adds the next page of the list, without the rows that it repeats.
+pub fn append_page(rows: &mut Vec<Row>, page: Vec<Row>) -> bool {
+    let same = |(a, b): (&Row, &Row)| Mark::of(a).name == Mark::of(b).name;
+    let overlap =
+        (1..=rows.len().min(page.len())).rev().find(|length| rows[rows.len() - length..].iter().zip(&page).all(same));
+    rows.extend(page.into_iter().skip(overlap.unwrap_or(0)));
+    overlap.is_some()
+}
+
+/// Whether the row's preview is the beginning of this message.
+pub fn previews(row: &Row, item: &Item) -> bool {
+    let preview = fold(&row.preview);
+    let Some(text) = item.text.as_deref().filter(|_| item.kind == Kind::Text) else {
+        return item.side == Position::System || preview.is_empty() || preview.contains(['[', ']', '【']);
+    };
+    // In a group it starts with the sender, and anywhere with tags such as `[3条]`.
+    let starts = std::iter::once(0).chain(preview.match_indices([':', ']']).map(|(index, _)| index + 1));
+    starts.filter_map(|start| preview.get(start..)).map(letters).any(|shown| {
+        let length = shown.chars().count();
+        let beginning: String = letters(text).chars().take(length.max(1)).collect();
+        strsim::levenshtein(&shown, &beginning) <= length / 5
+    })
+}
+
+/// Whether the pane shows the chat's end, as far as the list can tell.
+pub fn shows_the_end(screen: &Screen, listed: &str) -> bool {
+    let last = screen.messages.iter().rfind(|item| item.kind != Kind::Time);
+    let agrees = |row: Row| last.map_or(row.preview.is_empty(), |last| previews(&row, last));
+    !last.is_some_and(|last| last.clipped.bottom) && on_screen(screen, listed).is_some_and(agrees)
+}
+
+/// Puts the rows in view at the head of those remembered.
+pub fn remember(known: &mut Vec<Mark>, rows: &[Row], most: usize) {
+    let mut marks: Vec<Mark> = rows.iter().map(Mark::of).collect();
+    known.retain(|old| !marks.iter().any(|mark| mark.name == old.name));
+    marks.append(known);
+    marks.truncate(most);
+    *known = marks;
+}

@@ -1,0 +1,212 @@
+//! The steps of a send: open, check, paste, copy back, press once, read back.
+
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use super::SendKey;
+use super::collect::{Collected, collect};
+use super::hands::{GLANCE, Hands, Result, Stop, Trigger};
+use super::navigate::{self, Approach, DRAWING, shows};
+use super::rows;
+use crate::channel::{Finding, NotSent, Outgoing, Purpose, Residue, evidence};
+use crate::desktop::Key;
+use crate::domain::anchor::Anchor;
+use crate::domain::message::{Address, Kind};
+use crate::domain::send::{Attempt, Evidence, SendStatus, shows_as};
+use crate::screen::{Position, Screen};
+
+/// How long a sent bubble gets to appear.
+const READ_BACK: Duration = Duration::from_secs(6);
+
+pub enum Readiness {
+    /// With the window as it was when the box was found to hold exactly the draft.
+    Ready(Box<Screen>),
+    Changed,
+}
+
+fn box_is_empty(screen: &Screen) -> bool {
+    screen.input_visible && screen.input.is_empty() && screen.send_enabled != Some(true)
+}
+
+/// `residue` is kept true to what may be in the box, however this ends.
+pub fn prepare(hands: &mut Hands, outgoing: &Outgoing, anchor: &Anchor, residue: &mut Residue) -> Result<Readiness> {
+    let (address, text) = (outgoing.reply.to(), outgoing.reply.text());
+    navigate::open(hands, address, Approach::ANY)?;
+    let collected = collect(hands, address, Some(anchor), 0)?;
+    if collected.has_news() {
+        return Ok(Readiness::Changed);
+    }
+    if outgoing.purpose == Purpose::Check {
+        return Ok(Readiness::Ready(collected.screen.into()));
+    }
+    let unchanged = |screen: &Screen| shows(screen, address) && bubbles(screen).eq(bubbles(&collected.screen));
+    for step in [Step::Focus, Step::Paste] {
+        let sight = hands.look_to_act()?;
+        let Some(input) = sight.screen.places.input.filter(|_| unchanged(&sight.screen)) else {
+            return Ok(Readiness::Changed);
+        };
+        if !box_is_empty(&sight.screen) {
+            return Err(Stop::Disturbed("the input box holds the owner's text"));
+        }
+        match step {
+            Step::Focus => sight.click(input).and_then(|()| hands.put_on_clipboard(text))?,
+            Step::Paste => {
+                *residue = Residue::Possible;
+                hands.press(Key::Paste)?;
+            }
+        }
+    }
+    let ready = check_paste(hands, address, text)
+        .map(|screen| if unchanged(&screen) { Readiness::Ready(screen.into()) } else { Readiness::Changed });
+    if !matches!(ready, Ok(Readiness::Ready(_))) {
+        // Whichever chat is open now is where the paste went.
+        let here = hands.look().is_ok_and(|screen| shows(&screen, address));
+        *residue = match clear_box(hands, text) {
+            Ok(Residue::None) if here => Residue::None,
+            Ok(Residue::Stuck) if !here => Residue::Stuck,
+            _ => Residue::Possible,
+        };
+    }
+    ready
+}
+
+enum Step {
+    Focus,
+    Paste,
+}
+
+/// What tells one state of a chat from another, without the labels that change by themselves.
+fn bubbles(screen: &Screen) -> impl Iterator<Item = (Position, Option<&str>, i32)> {
+    let whole = screen.messages.iter().filter(|item| item.kind != Kind::Time);
+    whole.map(|item| (item.side, item.text.as_deref(), item.rect.bottom))
+}
+
+fn check_paste(hands: &mut Hands, address: &Address, text: &str) -> Result<Screen> {
+    // The client reads the clipboard in its own time, so it must not change until the text shows.
+    let pasted = hands.watch(DRAWING * 2, |screen| !screen.input.is_empty())?;
+    if !shows(&pasted, address) {
+        return Err(Stop::Disturbed("another chat was opened"));
+    }
+    if pasted.input.is_empty() {
+        return Err(Stop::Disturbed("the paste did not arrive"));
+    }
+    match hands.copy_all()? {
+        None => return Err(Stop::Disturbed("the input box could not be copied back")),
+        Some(copied) if copied != text => return Err(Stop::Disturbed("the input box does not hold exactly the draft")),
+        Some(_) => {}
+    }
+    let screen = hands.watch(DRAWING, |screen| screen.input == pasted.input && screen.send_enabled != Some(false))?;
+    if screen.send_enabled == Some(false) {
+        Err(Stop::Disturbed("the Send button did not turn on"))
+    } else {
+        Ok(screen)
+    }
+}
+
+/// Clears the open chat's box only if it holds exactly `text`.
+fn clear_box(hands: &mut Hands, text: &str) -> Result<Residue> {
+    if box_is_empty(&hands.watch(DRAWING, |_| true)?) {
+        return Ok(Residue::None);
+    }
+    let sight = hands.look_to_act()?;
+    let (Some(input), title) = (sight.screen.places.input, sight.screen.title.clone()) else {
+        return Ok(Residue::Possible);
+    };
+    sight.click(input)?;
+    // A send key that this client takes for a new line leaves one behind.
+    let copied = hands.copy_all()?;
+    if copied.is_none_or(|copied| copied != text && copied.strip_suffix('\n') != Some(text)) {
+        return Ok(Residue::Stuck);
+    }
+    hands.press(Key::SelectAll)?;
+    if hands.look()?.title != title {
+        return Err(Stop::Disturbed("another chat was opened"));
+    }
+    hands.press(Key::Backspace)?;
+    Ok(if box_is_empty(&hands.watch(DRAWING, box_is_empty)?) { Residue::None } else { Residue::Stuck })
+}
+
+pub fn withdraw(hands: &mut Hands, address: &Address, text: &str) -> Result<Residue> {
+    navigate::open(hands, address, Approach::ANY)?;
+    clear_box(hands, text)
+}
+
+pub fn submit(
+    hands: &mut Hands,
+    outgoing: &Outgoing,
+    prepared: &Screen,
+    key: SendKey,
+) -> std::result::Result<Evidence, NotSent> {
+    let sight = hands.look_to_act().map_err(NotSent::for_now)?;
+    let screen = &sight.screen;
+    if !shows(screen, outgoing.reply.to()) || !bubbles(screen).eq(bubbles(prepared)) || screen.input != prepared.input {
+        return Err(NotSent::for_now("the chat changed just before the send"));
+    }
+    let trigger = match key {
+        SendKey::Return => Trigger::Key(Key::Return),
+        SendKey::CommandReturn => Trigger::Key(Key::ModifiedReturn),
+        SendKey::Button => Trigger::Button(
+            screen
+                .places
+                .send
+                .ok_or_else(|| NotSent::for_now("this client shows no Send button; set wechat.send_key"))?,
+        ),
+    };
+    let fault = sight.send(trigger, || outgoing.halted.load(Ordering::SeqCst)).map_err(NotSent::for_now)?;
+    let mut signals = evidence([("route", key.word().into())]);
+    signals.extend(fault.map(|fault| ("input_fault".to_owned(), fault.to_string().into())));
+    Ok(signals)
+}
+
+pub fn verify(hands: &mut Hands, attempt: &Attempt) -> Finding {
+    let Ok(before) = serde_json::from_str::<Anchor>(&attempt.before) else {
+        return Finding {
+            look_again: false,
+            ..Finding::cannot_tell("the record of the chat before the send has been erased")
+        };
+    };
+    let deadline = hands.clock.elapsed() + READ_BACK;
+    loop {
+        let late = hands.clock.elapsed() > deadline;
+        let collected = navigate::open(hands, &attempt.address, Approach::ANY)
+            .and_then(|_| collect(hands, &attempt.address, Some(&before), 0));
+        match collected.map(|collected| read_signals(attempt, &collected)) {
+            Ok(finding) if late || finding.status != SendStatus::Unknown => return finding,
+            Err(stop) if late || matches!(stop, Stop::OwnerBusy | Stop::Doubt(..)) => {
+                return Finding::cannot_tell(stop);
+            }
+            _ => hands.clock.sleep(GLANCE * 2),
+        }
+    }
+}
+
+fn read_signals(attempt: &Attempt, collected: &Collected) -> Finding {
+    let (indices, _) = collected.transcript.entries();
+    // Only what follows the anchor counts: an identical earlier reply is not this one.
+    let after = &collected.transcript.items[collected.next.checked_sub(1).map_or(0, |last| indices[last] + 1)..];
+    let place = after.iter().position(|item| {
+        item.side == Position::Out && item.text.as_deref().is_some_and(|text| shows_as(&attempt.text, text))
+    });
+    let bubble = place.map(|place| &after[place]);
+    let (failed, landed) =
+        (bubble.is_some_and(|bubble| bubble.failed), bubble.is_some_and(|bubble| !bubble.failed && !bubble.sending));
+    let emptied = box_is_empty(&collected.screen);
+    // The row may have moved on to a later message.
+    let since_ours = &after[place.unwrap_or(after.len())..];
+    let row = rows::on_screen(&collected.screen, &attempt.address.handle)
+        .map(|row| since_ours.iter().any(|item| item.kind != Kind::Time && rows::previews(&row, item)));
+    let label = after[..place.unwrap_or(0)].iter().any(|item| item.kind == Kind::Time);
+    let status = match () {
+        () if failed => SendStatus::NotSent,
+        () if landed && emptied && row != Some(false) => SendStatus::Confirmed,
+        () => SendStatus::Unknown,
+    };
+    let signals = [
+        ("bubble", landed.into()),
+        ("failure_mark", failed.into()),
+        ("box_empty", emptied.into()),
+        ("row_updated", row.into()),
+        ("time_label", label.into()),
+    ];
+    Finding { status, evidence: evidence(signals), look_again: status == SendStatus::Unknown && bubble.is_some() }
+}

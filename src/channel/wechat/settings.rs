@@ -1,0 +1,51 @@
+//! The `[wechat]` table.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use crate::domain::words::{Period, word_enum};
+
+word_enum! {
+    pub enum SendKey {
+        Return = "return",
+        /// Control-Return on Linux.
+        CommandReturn = "cmd-return",
+        Button = "button",
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub enabled: bool,
+    /// How long the owner must have been away before we touch the desktop.
+    pub idle: Period,
+    /// Lets read-only mode open unread chats, which marks them read.
+    pub open_unread: bool,
+    pub send_key: SendKey,
+    /// The longest time between two looks at the list.
+    pub sweep: Period,
+    /// The same where nothing knocks: with no readable notification store, or WeChat in front.
+    pub poll: Period,
+    /// How often every listed chat is looked for.
+    pub locate: Period,
+    pub notifications: Option<PathBuf>,
+    pub data_folder: Option<PathBuf>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            idle: Period::seconds(30),
+            open_unread: false,
+            send_key: SendKey::Return,
+            sweep: Period::seconds(60),
+            poll: Period::seconds(2),
+            locate: Period::seconds(12 * 3600),
+            notifications: None,
+            data_folder: None,
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Joins pages of the message pane, read while scrolling back, into one transcript.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::domain::anchor::Entry;
+use crate::domain::codes;
+use crate::domain::message::{Kind, Side};
+use crate::domain::text::{pattern, same_reading};
+use crate::screen::{Item, Position, Screen};
+use crate::system::geometry::Rect;
+
+/// How far a position may be off between two readings.
+const SLACK: i32 = 3;
+
+pub struct Transcript {
+    /// In the first page's coordinates, so that older ones lie above zero.
+    pub items: Vec<Item>,
+    /// Nothing precedes the first item.
+    pub at_top: bool,
+    pane: Rect,
+    /// The marks of the page read last, and how far that page is scrolled back.
+    page: Vec<Landmark>,
+    scrolled: i32,
+}
+
+/// Something that can be recognised on the next page.
+struct Landmark {
+    what: String,
+    x: i32,
+    top: i32,
+    bottom: i32,
+}
+
+fn landmarks(items: &[Item]) -> Vec<Landmark> {
+    let mut marks = Vec::new();
+    for item in items {
+        marks.extend(item.lines.iter().map(|line| Landmark {
+            what: line.text.clone(),
+            x: line.rect.left,
+            top: line.rect.top,
+            bottom: line.rect.bottom,
+        }));
+        if item.lines.is_empty() && !item.clipped.any() {
+            marks.push(Landmark {
+                what: String::new(),
+                x: item.rect.centre().x,
+                top: item.rect.top,
+                bottom: item.rect.bottom,
+            });
+        }
+    }
+    marks
+}
+
+impl Transcript {
+    pub fn new(screen: &Screen) -> Self {
+        let (items, pane) = (screen.messages.clone(), screen.places.messages.unwrap_or_default());
+        // A chat too short to fill the pane starts at its top and leaves room below.
+        let row = items
+            .iter()
+            .filter(|item| item.side != Position::System)
+            .map(|item| item.rect.height())
+            .min()
+            .unwrap_or(0)
+            .min(pane.height() / 8);
+        let at_top = items
+            .first()
+            .zip(items.last())
+            .is_none_or(|(first, last)| !first.clipped.top && last.rect.bottom + row * 3 < pane.bottom);
+        Self { page: landmarks(&items), items, at_top, pane, scrolled: 0 }
+    }
+
+    pub fn pane_height(&self) -> i32 {
+        self.pane.height()
+    }
+
+    /// Adds a page from further back and gives the distance scrolled, or `None` if the two pages
+    /// do not fit together in exactly one way. `expected` settles a pane that repeats itself.
+    pub fn add_older(&mut self, screen: &Screen, expected: Option<i32>) -> Option<i32> {
+        let page = landmarks(&screen.messages);
+        let alike = |a: &Landmark, b: &Landmark| (a.x - b.x).abs() <= SLACK && same_reading(&a.what, &b.what);
+        let mut shifts: Vec<i32> = self
+            .page
+            .iter()
+            .flat_map(|old| page.iter().filter(|new| alike(old, new)).map(|new| new.top - old.top))
+            .collect();
+        shifts.sort_unstable();
+        shifts.dedup_by(|later, earlier| *later - *earlier <= SLACK);
+        let inside = self.pane.inset(0, SLACK * 2);
+        // Whatever either page has in the part that they share, the other must have too.
+        let misses = |from: &[Landmark], to: &[Landmark], shift: i32| {
+            let shared: Vec<&Landmark> = from
+                .iter()
+                .filter(|mark| mark.top + shift >= inside.top && mark.bottom + shift <= inside.bottom)
+                .collect();
+            let missed = shared.iter().filter(|mark| {
+                !to.iter().any(|other| (other.top - mark.top - shift).abs() <= SLACK && alike(mark, other))
+            });
+            missed.count() * 4 > shared.len()
+        };
+        shifts.retain(|shift| *shift > 0 && !misses(&self.page, &page, *shift) && !misses(&page, &self.page, -*shift));
+        if shifts.len() > 1 {
+            shifts.retain(|shift| expected.is_some_and(|expected| (shift - expected).abs() <= SLACK * 3));
+        }
+        let [shift] = shifts[..] else { return None };
+        (self.page, self.scrolled) = (page, self.scrolled + shift);
+        for item in &screen.messages {
+            self.merge(moved(item, -self.scrolled));
+        }
+        self.items.sort_by_key(|item| item.rect.top);
+        Some(shift)
+    }
+
+    fn merge(&mut self, mut upper: Item) {
+        let same_rows = |known: &&mut Item| known.rect.top < upper.rect.bottom && upper.rect.top < known.rect.bottom;
+        let Some(known) = self.items.iter_mut().find(same_rows) else {
+            // An item cut by the bottom edge, of which the last page showed too little to find.
+            return self.items.push(upper);
+        };
+        if !known.clipped.top {
+            return;
+        }
+        if upper.clipped.bottom && known.rect.bottom > upper.rect.bottom {
+            let first_known = known.lines.first().map_or(i32::MAX, |line| line.rect.top);
+            let mut lines: Vec<_> =
+                upper.lines.drain(..).filter(|line| line.rect.bottom <= first_known + SLACK).collect();
+            lines.append(&mut known.lines);
+            if upper.kind == Kind::Text {
+                upper.set_lines(lines);
+            }
+            (upper.rect, upper.clipped.bottom) = (upper.rect.union(known.rect), known.clipped.bottom);
+            upper.failed |= known.failed;
+            upper.sending |= known.sending;
+        }
+        upper.quote = upper.quote.or(known.quote.take());
+        *known = upper;
+    }
+
+    /// The bubbles and recalls, each with its index in `items`. One cut by the top edge is left out.
+    pub fn entries(&self) -> (Vec<usize>, Vec<Entry>) {
+        static RECALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)撤回|收回|recalled|unsent"));
+        let entry = |item: &Item| {
+            let text = item.text.as_deref().unwrap_or_default();
+            match item.side {
+                Position::System => RECALL.is_match(text).then(|| Entry::seen(Side::In, Kind::Notice, String::new())),
+                Position::In => Some(Entry::seen(Side::In, item.kind, anchored(text))),
+                Position::Out => Some(Entry::seen(Side::Out, item.kind, anchored(text))),
+            }
+        };
+        let first_whole = self.items.iter().rposition(|item| item.clipped.top).map_or(0, |cut| cut + 1);
+        self.items.iter().enumerate().skip(first_whole).filter_map(|(index, item)| Some((index, entry(item)?))).unzip()
+    }
+}
+
+/// The anchor is stored, so it holds no verification code either, not even a bare one.
+fn anchored(text: &str) -> String {
+    let digest =
+        || format!("{}{}", codes::MASK, xxhash_rust::xxh3::xxh3_64(crate::domain::text::letters(text).as_bytes()) % 97);
+    if codes::is_bare(text) { digest() } else { codes::mask(text).into_owned() }
+}
+
+fn moved(item: &Item, down: i32) -> Item {
+    let mut item = item.clone();
+    item.rect = item.rect.shifted(0, down);
+    item.lines.iter_mut().for_each(|line| line.rect = line.rect.shifted(0, down));
+    item
+}

@@ -1,0 +1,248 @@
+//! When to look at the window, and what to do about what it shows.
+
+use std::time::Duration;
+
+use super::hands::{Result, Stop};
+use super::navigate::{self, Part};
+use super::notifications::Record;
+use super::round::Round;
+use super::rows::{self, Mark};
+use super::{WeChat, to_cursor};
+use crate::channel::{Reading, View, parse_cursor};
+use crate::domain::notice::{Condition, Health};
+use crate::screen::{Row, Screen, State};
+
+/// How often the lock, the idle time and the focus are asked for.
+const PRESENCE_CHECK: Duration = Duration::from_secs(1);
+const LONG_WAIT: Duration = Duration::from_secs(600);
+/// After this many chats, the desktop is given back and replies get their turn.
+const CHATS_A_VISIT: usize = 6;
+/// Rows remembered from the top of the list.
+const REMEMBERED_ROWS: usize = 40;
+
+impl WeChat {
+    pub(super) fn read_news(&mut self, view: &View) -> Reading {
+        let now = self.hands.clock.elapsed();
+        let stored =
+            self.cursor.get_or_insert_with(|| parse_cursor(view.cursor.as_deref()).unwrap_or_default()).clone();
+        let mut cursor = stored.clone();
+        let mut records = Vec::new();
+        if let Some(store) = &mut self.notifications {
+            let fresh = store.fresh(cursor.notifications.get_or_insert_default());
+            self.store_fault = fresh.as_ref().err().map(ToString::to_string);
+            match fresh {
+                // What was there at the first start is the baseline.
+                Ok(fresh) => records = if stored.notifications.is_some() { fresh } else { Vec::new() },
+                Err(_) => cursor.notifications.clone_from(&stored.notifications),
+            }
+        }
+        let files_changed = self.data_folder.as_mut().is_some_and(|folder| folder.changed(now));
+        let owner_left = self.check_presence(now);
+        let nothing_knocks = self.notifications.is_none() || self.store_fault.is_some() || self.was_in_front;
+        let interval = if nothing_knocks { self.settings.poll } else { self.settings.sweep }.duration();
+        let stale = self.last_sweep.is_none_or(|last| now >= last + interval);
+        let work = self.pending || view.chats.iter().any(|chat| chat.cursor.is_none());
+        let knocked = !records.is_empty() || files_changed;
+        let mut reading = Reading { knocked, ..Reading::default() };
+        if knocked
+            || owner_left
+            || stale
+            || work && !self.busy && now >= self.retry_at
+            || self.hands.is_visiting()
+            || self.look_at.is_some()
+        {
+            self.last_sweep = Some(now);
+            let mut round = Round::new(view, self.hands.clock.local());
+            let outcome = self.sweep(&mut round, &mut cursor, &records);
+            let outcome = outcome.and(self.leave(&mut round, &mut cursor));
+            if let Some(folder) = self.data_folder.as_mut().filter(|_| files_changed) {
+                folder.knock_found(round.found_messages() || round.states.iter().any(|state| state.due));
+            }
+            self.pending =
+                cursor.scan || round.wants_whole_list || round.states.iter().any(|state| state.due || !state.located);
+            cursor.located_at = cursor.located_at.filter(|_| !round.wants_whole_list);
+            reading.swept = !matches!(outcome, Err(Stop::Down(_)));
+            if !reading.swept {
+                let named =
+                    records.iter().filter_map(|record| record.title.as_deref()).flat_map(|title| round.named(title));
+                reading.unread_knocks = named.map(|index| round.chats[index].address.clone()).collect();
+            }
+            reading.health = Some(self.health_after(outcome, now));
+            reading.updates = round.finish();
+        }
+        reading.busy = self.busy;
+        reading.more = self.pending && self.failures < 3 && !self.down;
+        reading.cursor = (cursor != stored).then(|| to_cursor(&cursor));
+        self.cursor = Some(cursor);
+        reading
+    }
+
+    /// Notes whether the owner is at the desktop. True if they have just left WeChat's window.
+    fn check_presence(&mut self, now: Duration) -> bool {
+        if self.hands.is_visiting() || self.last_presence_check.is_some_and(|last| now < last + PRESENCE_CHECK) {
+            return false;
+        }
+        self.last_presence_check = Some(now);
+        self.busy = matches!(self.hands.check_free(), Err(Stop::OwnerBusy));
+        let in_front = self.hands.is_in_front();
+        std::mem::replace(&mut self.was_in_front, in_front) && !in_front
+    }
+
+    fn health_after(&mut self, outcome: Result<()>, now: Duration) -> Health {
+        self.busy |= matches!(outcome, Err(Stop::OwnerBusy));
+        self.down = matches!(outcome, Err(Stop::Down(_)));
+        self.failures = match outcome {
+            Ok(()) | Err(Stop::OwnerBusy) => 0,
+            Err(_) => self.failures + 1,
+        };
+        self.retry_at = now + Duration::from_millis(250) * (2_u32.pow(self.failures.min(8)) - 1);
+        self.pending |= self.failures > 0;
+        self.waiting_since = (self.pending && self.busy).then(|| self.waiting_since.unwrap_or(now));
+        match outcome {
+            Err(Stop::Down(health)) => health,
+            Err(stop) if self.failures >= 3 => {
+                Health::new(Condition::Degraded, format!("chats cannot be read: {stop}"))
+            }
+            _ if self.waiting_since.is_some_and(|since| now > since + LONG_WAIT) => Health::new(
+                Condition::Degraded,
+                "chats have waited over ten minutes for the owner to leave the keyboard",
+            ),
+            _ => self.store_fault.as_ref().map_or_else(Health::ok, |fault| {
+                Health::new(Condition::Degraded, format!("{fault}; watching the window instead"))
+            }),
+        }
+    }
+
+    fn sweep(&mut self, round: &mut Round, cursor: &mut super::Cursor, records: &[Record]) -> Result<()> {
+        let mut unexplained = false;
+        for record in records {
+            let named = record.title.as_deref().map(|title| round.named(title)).unwrap_or_default();
+            unexplained |= named.is_empty();
+            named.into_iter().for_each(|index| round.mark_due(index));
+        }
+        if let Some(index) = self.look_at.take().and_then(|address| round.index_of(&address)) {
+            round.mark_due(index);
+        }
+        // Until the list has been seen, a knock must not be forgotten.
+        let scan_before = std::mem::replace(&mut cursor.scan, true);
+        let screen = self.first_look()?;
+        let rows = rows::whole(&screen);
+        let listed_a_sender = |row: &Row| {
+            records.iter().any(|record| {
+                record.title.as_deref().is_some_and(|title| rows::find(std::slice::from_ref(row), title) != Ok(None))
+            })
+        };
+        let shows_a_change = rows.iter().any(|row| listed_a_sender(row) || !cursor.rows.contains(&Mark::of(row)));
+        cursor.scan = scan_before && !self.down || unexplained && !shows_a_change;
+        self.take_in(round, cursor, &screen)?;
+
+        let now = self.hands.clock.now();
+        let locate = round.states.iter().any(|state| !state.located)
+            || cursor.located_at.is_none_or(|last| now.duration_since(last).abs() > self.settings.locate.0);
+        if (cursor.scan || locate) && !round.chats.is_empty() {
+            self.pending = true;
+            let today = self.hands.clock.local().date();
+            let (rows, whole) = match fits_in_view(&screen) {
+                true => (rows, true),
+                false => {
+                    let (rows, enough) = navigate::scroll_list_until(&mut self.hands, |all, _| {
+                        Ok(!locate && rows::reach_old_ground(all, &cursor.rows, today))
+                    })?;
+                    (rows, !enough)
+                }
+            };
+            round.compare(&rows, whole && locate);
+            cursor.rows = rows.iter().take(REMEMBERED_ROWS).map(Mark::of).collect();
+            cursor.located_at = if locate { Some(now) } else { cursor.located_at };
+        }
+        cursor.scan = false;
+
+        let mut due = round.ready_to_open();
+        // After a failure, start with another, so that one bad chat does not starve the rest.
+        let turn = self.failures as usize % due.len().max(1);
+        due.rotate_left(turn);
+        for _ in 0..due.len().min(CHATS_A_VISIT) {
+            let screen = self.hands.look()?;
+            let in_view =
+                due.iter().position(|index| rows::on_screen(&screen, &round.chats[*index].address.handle).is_some());
+            round.read_chat(&mut self.hands, due.remove(in_view.unwrap_or(0)))?;
+        }
+        Ok(())
+    }
+
+    fn first_look(&mut self) -> Result<Screen> {
+        if let Err(Stop::Down(health)) = self.hands.check_free() {
+            return Err(health.into());
+        }
+        let screen = match self.hands.look() {
+            // Some installs can be captured only while they are in front.
+            Err(Stop::Down(health))
+                if health.condition == Condition::CannotSee
+                    && !self.busy
+                    && (self.failures < 2 || self.failures.is_multiple_of(16)) =>
+            {
+                self.hands
+                    .look_to_act()
+                    .map(drop)
+                    .or_else(|stop| if self.hands.is_visiting() { Ok(()) } else { Err(stop) })?;
+                self.hands.watch(navigate::DRAWING, |_| true)?
+            }
+            looked => looked?,
+        };
+        match screen.state {
+            State::Search => Err(Stop::Disturbed("the search field is in use")),
+            _ if screen.chats.is_empty() => {
+                Err(Health::new(Condition::CannotSee, "WeChat does not show its chat list: switch to the Chats tab")
+                    .into())
+            }
+            _ => Ok(screen),
+        }
+    }
+
+    /// Takes what one frame says without any click: changed rows, and the open chat's messages.
+    fn take_in(&mut self, round: &mut Round, cursor: &mut super::Cursor, screen: &Screen) -> Result<()> {
+        let rows = rows::whole(screen);
+        round.compare(&rows, false);
+        if fits_in_view(screen) || rows::reach_old_ground(&rows, &cursor.rows, self.hands.clock.local().date()) {
+            if !cursor.scan {
+                rows::remember(&mut cursor.rows, &rows, REMEMBERED_ROWS);
+            }
+        } else {
+            cursor.scan = true;
+        }
+        round.open_with_news(screen).map_or(Ok(()), |index| round.read_chat(&mut self.hands, index))
+    }
+
+    /// Gives back the open chat, reads the list once more, and gives back the desktop.
+    fn leave(&mut self, round: &mut Round, cursor: &mut super::Cursor) -> Result<()> {
+        if !self.hands.is_visiting() {
+            return Ok(());
+        }
+        let mut last_look = || {
+            navigate::go_home(&mut self.hands)?;
+            if self.hands.set_list_scrolled(false) {
+                navigate::scroll_to_end(&mut self.hands, Part::List, -1)?;
+            }
+            self.data_folder.iter_mut().for_each(|folder| folder.ignore_so_far());
+            // Nothing knocks while the window is in front.
+            let screen = self.hands.look()?;
+            self.take_in(round, cursor, &screen)
+        };
+        let outcome = last_look();
+        self.hands.end_visit();
+        // A message can slip in between the last look and the focus going back.
+        if outcome.is_ok()
+            && let Ok(screen) = self.hands.look()
+        {
+            round.compare(&rows::whole(&screen), false);
+        }
+        outcome
+    }
+}
+
+/// Whether the list ends within the window, so that there is nothing to scroll to.
+fn fits_in_view(screen: &Screen) -> bool {
+    let last = screen.chats.last().zip(screen.places.list);
+    screen.chats.iter().all(|row| !row.clipped)
+        && last.is_some_and(|(row, list)| row.rect.bottom + row.rect.height() < list.bottom)
+}

@@ -1,0 +1,89 @@
+//! The config as the owner writes it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use crate::agent;
+use crate::channel::{bridge, imessage, wechat};
+use crate::domain::limits::LimitSettings;
+use crate::domain::policy::{Mode, Relationship};
+use crate::domain::signature::Identity;
+use crate::domain::words::{Period, one_or_many};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct File {
+    pub mode: Option<Mode>,
+    pub data_dir: Option<PathBuf>,
+    pub model_dir: Option<PathBuf>,
+    pub identity: Identity,
+    #[serde(default)]
+    pub limits: LimitSettings,
+    #[serde(default)]
+    pub gates: GateSettings,
+    #[serde(default)]
+    pub memory: MemorySettings,
+    #[serde(default)]
+    pub agents: BTreeMap<String, agent::Settings>,
+    pub wechat: Option<wechat::Settings>,
+    pub imessage: Option<imessage::Settings>,
+    #[serde(default)]
+    pub bridges: BTreeMap<String, bridge::Settings>,
+    #[serde(default)]
+    pub people: Vec<Entry>,
+    #[serde(default)]
+    pub groups: Vec<Entry>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GateSettings {
+    #[serde(deserialize_with = "one_or_many")]
+    pub banned: Vec<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MemorySettings {
+    /// How much history an agent is given, in characters.
+    pub budget: usize,
+    pub keep: Period,
+}
+
+impl Default for MemorySettings {
+    fn default() -> Self {
+        Self { budget: 6000, keep: Period::seconds(365 * 86_400) }
+    }
+}
+
+#[derive(Default, Deserialize)]
+pub struct Handles(#[serde(deserialize_with = "one_or_many")] pub Vec<String>);
+
+/// A `[[people]]` or `[[groups]]` table.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Entry {
+    pub id: String,
+    #[serde(default)]
+    pub wechat: Handles,
+    #[serde(default)]
+    pub imessage: Handles,
+    #[serde(default)]
+    pub bridges: BTreeMap<String, Handles>,
+    #[serde(default)]
+    pub profile: String,
+    pub relationship: Option<Relationship>,
+    pub mode: Option<Mode>,
+    #[serde(default)]
+    pub limits: LimitSettings,
+    pub agent: Option<String>,
+    pub fallback: Option<String>,
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub mention: Vec<String>,
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub call: Vec<String>,
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub never_call: Vec<String>,
+}

@@ -1,0 +1,137 @@
+//! The owner's file, parsed and checked.
+
+mod file;
+mod parties;
+mod syntax;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::agent;
+use crate::channel::{bridge, imessage, wechat};
+use crate::domain::gates::Phrases;
+use crate::domain::message::Address;
+use crate::domain::policy::{Mode, Party};
+use crate::domain::signature::Identity;
+use crate::domain::text::letters;
+use crate::system::paths;
+pub use file::{GateSettings, MemorySettings};
+
+#[derive(Debug)]
+pub struct Config {
+    /// Where the file is. Relative paths start here.
+    pub folder: PathBuf,
+    pub mode: Mode,
+    pub data_dir: PathBuf,
+    pub model_dir: Option<PathBuf>,
+    pub identity: Identity,
+    pub gates: GateSettings,
+    pub memory: MemorySettings,
+    pub agents: BTreeMap<String, agent::Settings>,
+    /// Only the channels that are enabled.
+    pub wechat: Option<wechat::Settings>,
+    pub imessage: Option<imessage::Settings>,
+    pub bridges: BTreeMap<String, bridge::Settings>,
+    pub parties: Vec<Party>,
+    by_address: HashMap<Address, usize>,
+    phrases: std::sync::OnceLock<Phrases>,
+}
+
+pub fn default_path() -> PathBuf {
+    paths::home().join(".config/understudy/config.toml")
+}
+
+impl Config {
+    pub fn load(path: &Path) -> Result<Self> {
+        let path = std::path::absolute(paths::resolve(path, Path::new(".")))?;
+        let bytes = std::fs::read(&path).with_context(|| format!("cannot read the config {}", path.display()))?;
+        Self::parse(&bytes, path.parent().unwrap_or(Path::new("/"))).with_context(|| path.display().to_string())
+    }
+
+    pub fn parse(bytes: &[u8], folder: &Path) -> Result<Self> {
+        let mut file = syntax::parse(bytes)?;
+        for (key, name) in [("owner", &file.identity.owner), ("agent", &file.identity.agent)] {
+            ensure!(
+                !letters(name).is_empty() && !name.contains(['\n', '\r']),
+                "identity.{key} must be a name on one line"
+            );
+        }
+        for (name, settings) in &mut file.agents {
+            settings.complete(folder).with_context(|| format!("agents.{name}"))?;
+        }
+        for (name, settings) in &mut file.bridges {
+            ensure!(
+                ![wechat::NAME, imessage::NAME].contains(&name.as_str()),
+                "bridges.{name}: that name is a built-in channel's"
+            );
+            ensure!(!settings.command.is_empty(), "bridges.{name} needs a `command`");
+            settings.folder = folder.to_owned();
+        }
+        let parties = parties::gather(&file)?;
+        let resolve = |path: &Path| paths::resolve(path, folder);
+        let default_data = if cfg!(target_os = "macos") {
+            "~/Library/Application Support/understudy"
+        } else {
+            "~/.local/share/understudy"
+        };
+        // A channel with no table of its own is on if someone is listed on it.
+        let is_used =
+            |channel: &str| parties.iter().flat_map(|party| &party.addresses).any(|address| address.channel == channel);
+        let wechat =
+            file.wechat.or_else(|| is_used(wechat::NAME).then(Default::default)).filter(|settings| settings.enabled);
+        let imessage = file
+            .imessage
+            .or_else(|| is_used(imessage::NAME).then(Default::default))
+            .filter(|settings| settings.enabled);
+        Ok(Self {
+            folder: folder.to_owned(),
+            mode: file.mode.unwrap_or(Mode::ReadOnly),
+            data_dir: resolve(file.data_dir.as_deref().unwrap_or(default_data.as_ref())),
+            model_dir: file.model_dir.as_deref().map(resolve),
+            identity: file.identity,
+            gates: file.gates,
+            memory: file.memory,
+            agents: file.agents,
+            wechat: wechat.map(|settings| wechat::Settings {
+                notifications: settings.notifications.as_deref().map(resolve),
+                data_folder: settings.data_folder.as_deref().map(resolve),
+                ..settings
+            }),
+            imessage: imessage.map(|settings| imessage::Settings {
+                db: resolve(&settings.db),
+                osascript: resolve(&settings.osascript),
+                ..settings
+            }),
+            bridges: file.bridges,
+            by_address: (0..)
+                .zip(&parties)
+                .flat_map(|(index, party)| party.addresses.iter().map(move |address| (address.clone(), index)))
+                .collect(),
+            parties,
+            phrases: std::sync::OnceLock::new(),
+        })
+    }
+
+    pub fn party_at(&self, address: &Address) -> Option<&Party> {
+        self.by_address.get(address).map(|index| &self.parties[*index])
+    }
+
+    pub fn party(&self, id: &str) -> Result<&Party> {
+        self.parties
+            .iter()
+            .find(|party| party.id == id)
+            .with_context(|| format!("no person or group in the config has the id `{id}`"))
+    }
+
+    /// The names of the channels that are enabled.
+    pub fn channels(&self) -> Vec<&str> {
+        let built_in = [self.wechat.as_ref().map(|_| wechat::NAME), self.imessage.as_ref().map(|_| imessage::NAME)];
+        built_in.into_iter().flatten().chain(self.bridges.keys().map(String::as_str)).collect()
+    }
+
+    pub fn phrases(&self) -> &Phrases {
+        self.phrases.get_or_init(|| Phrases::new(&self.identity))
+    }
+}

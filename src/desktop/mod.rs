@@ -1,0 +1,101 @@
+//! Screen, keyboard and clipboard. The back ends only do as they are told; every decision is made
+//! above them, where it can be tested.
+
+mod input;
+#[cfg(target_os = "macos")]
+#[allow(unsafe_code)]
+mod macos;
+#[cfg(target_os = "linux")]
+mod x11;
+
+use std::time::Duration;
+
+use crate::system::frame::Frame;
+use crate::system::geometry::{Point, Rect};
+
+pub type WindowId = u32;
+
+/// One of WeChat's windows.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Window {
+    pub id: WindowId,
+    pub title: String,
+    /// In the units that the pointer moves in, which on a Mac are points and not pixels.
+    pub bounds: Rect,
+    pub visible: bool,
+    /// The system says that it may not be captured.
+    pub protected: bool,
+}
+
+/// Where keys go.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Focus {
+    pub window: Option<WindowId>,
+    /// The process, on systems that bring applications forward and not windows.
+    pub process: Option<i32>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Session {
+    pub locked: bool,
+    /// Since the last input of any kind, our own included.
+    pub idle: Duration,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Key {
+    SelectAll,
+    Copy,
+    Paste,
+    Backspace,
+    Right,
+    Return,
+    /// Command-Return on a Mac, Control-Return elsewhere.
+    ModifiedReturn,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("understudy is not allowed to {action}: turn it on in System Settings > Privacy & Security > {setting}")]
+    NoPermission { action: &'static str, setting: &'static str },
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl Fault {
+    fn from(doing: &str, error: impl std::fmt::Display) -> Self {
+        Self::Failed(format!("cannot {doing}: {error}"))
+    }
+}
+
+pub type Result<T> = std::result::Result<T, Fault>;
+
+pub trait Desktop: Send {
+    fn session(&mut self) -> Result<Session>;
+    fn windows(&mut self) -> Result<Vec<Window>>;
+    /// The window's own pixels, without raising it.
+    fn capture(&mut self, window: &Window) -> Result<Frame>;
+    fn focus(&mut self) -> Result<Focus>;
+    /// A request, which the system may decline or carry out later.
+    fn raise(&mut self, window: &Window) -> Result<()>;
+    fn restore_focus(&mut self, focus: Focus) -> Result<()>;
+    fn pointer(&mut self) -> Result<Point>;
+    fn move_pointer(&mut self, to: Point) -> Result<()>;
+    fn click(&mut self, at: Point) -> Result<()>;
+    /// Positive notches show what lies further down.
+    fn scroll(&mut self, at: Point, notches: i32) -> Result<()>;
+    fn press(&mut self, key: Key) -> Result<()>;
+    fn clipboard_text(&mut self) -> Result<Option<String>>;
+    fn set_clipboard_text(&mut self, text: &str) -> Result<()>;
+    /// Remembers the clipboard's content, text or not, for `restore_clipboard`.
+    fn keep_clipboard(&mut self) -> Result<()>;
+    fn restore_clipboard(&mut self) -> Result<()>;
+}
+
+/// This system's desktop. It connects on first use, so that a failure shows as the channel's health.
+pub fn native() -> Box<dyn Desktop> {
+    #[cfg(target_os = "macos")]
+    return Box::<macos::Mac>::default();
+    #[cfg(target_os = "linux")]
+    return Box::<x11::X11>::default();
+}

@@ -1,0 +1,121 @@
+//! Channels and chats: cursors, anchors, health and what may be left in an input box.
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use rusqlite::{Row, params};
+use serde::Serialize;
+
+use super::Store;
+use super::columns::{Json, Millis, address, maybe_json, maybe_time};
+use crate::domain::anchor::Anchor;
+use crate::domain::message::Address;
+use crate::domain::notice::{Concern, Health};
+
+#[derive(Debug, Clone)]
+pub struct Chat {
+    pub id: i64,
+    pub address: Address,
+    pub party: String,
+    pub cursor: Option<String>,
+    pub anchor: Option<Anchor>,
+    pub concern: Option<(Concern, String)>,
+    pub takeover_until: Option<Timestamp>,
+    pub pasted: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct ChannelStatus {
+    pub name: String,
+    #[serde(skip)]
+    pub cursor: Option<String>,
+    #[serde(flatten)]
+    pub health: Health,
+    pub last_knock: Option<Timestamp>,
+    pub last_sweep: Option<Timestamp>,
+}
+
+fn chat(row: &Row) -> rusqlite::Result<Chat> {
+    Ok(Chat {
+        id: row.get("id")?,
+        address: address(row)?,
+        party: row.get("party")?,
+        cursor: row.get("cursor")?,
+        anchor: maybe_json(row, "anchor")?,
+        concern: row.get::<_, Option<Concern>>("concern")?.zip(row.get("concern_detail")?),
+        takeover_until: maybe_time(row, "takeover_until")?,
+        pasted: row.get("pasted")?,
+    })
+}
+
+impl Store {
+    pub fn channel(&self, name: &str) -> Result<ChannelStatus> {
+        let found = self.one("SELECT * FROM channels WHERE name = ?", [name], |row| {
+            Ok(ChannelStatus {
+                name: name.to_owned(),
+                cursor: row.get("cursor")?,
+                health: Health { condition: row.get("condition")?, detail: row.get("detail")? },
+                last_knock: maybe_time(row, "last_knock")?,
+                last_sweep: maybe_time(row, "last_sweep")?,
+            })
+        })?;
+        Ok(found.unwrap_or_else(|| ChannelStatus {
+            name: name.to_owned(),
+            cursor: None,
+            health: Health::ok(),
+            last_knock: None,
+            last_sweep: None,
+        }))
+    }
+
+    pub fn save_channel(&self, status: &ChannelStatus) -> Result<()> {
+        let ChannelStatus { name, cursor, health, last_knock, last_sweep } = status;
+        let values =
+            params![name, cursor, health.condition, health.detail, last_knock.map(Millis), last_sweep.map(Millis)];
+        self.run("INSERT OR REPLACE INTO channels VALUES (?, ?, ?, ?, ?, ?)", values)?;
+        Ok(())
+    }
+
+    /// Makes sure that a listed chat has its row, under the party that lists it now.
+    pub fn list_chat(&self, address: &Address, party: &str) -> Result<()> {
+        let values = params![address.channel, address.handle, address.group, party];
+        if self.run("UPDATE chats SET party = ?4 WHERE channel = ?1 AND handle = ?2 AND is_group = ?3", values)? == 0 {
+            self.run("INSERT INTO chats (channel, handle, is_group, party) VALUES (?, ?, ?, ?)", values)?;
+        }
+        Ok(())
+    }
+
+    pub fn chat(&self, address: &Address) -> Result<Chat> {
+        let values = params![address.channel, address.handle, address.group];
+        self.one("SELECT * FROM chats WHERE channel = ? AND handle = ? AND is_group = ?", values, chat)?
+            .context("a chat has no row")
+    }
+
+    pub fn chats(&self) -> Result<Vec<Chat>> {
+        self.all("SELECT * FROM chats ORDER BY id", [], chat)
+    }
+
+    pub fn chats_with_pastes(&self) -> Result<Vec<Chat>> {
+        self.all("SELECT * FROM chats WHERE pasted IS NOT NULL ORDER BY id", [], chat)
+    }
+
+    pub fn save_chat(&self, chat: &Chat) -> Result<()> {
+        let (concern, detail) = chat.concern.clone().unzip();
+        self.run(
+            "UPDATE chats SET cursor = ?, anchor = ?, concern = ?, concern_detail = ?, takeover_until = ? WHERE id = ?",
+            params![
+                chat.cursor,
+                chat.anchor.as_ref().map(Json),
+                concern,
+                detail,
+                chat.takeover_until.map(Millis),
+                chat.id
+            ],
+        )?;
+        Ok(())
+    }
+
+    pub fn set_pasted(&self, chat: i64, text: Option<&str>) -> Result<()> {
+        self.run("UPDATE chats SET pasted = ?1 WHERE id = ?2 AND pasted IS NOT ?1", params![text, chat])?;
+        Ok(())
+    }
+}

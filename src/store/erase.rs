@@ -1,0 +1,84 @@
+//! Erasing text. The ledger holds none, so it stays whole.
+
+use anyhow::{Result, ensure};
+use jiff::Timestamp;
+use rusqlite::params;
+
+use super::Store;
+use super::columns::Millis;
+
+const WITHOUT_TEXT: &str = "json_remove(progress, '$.draft', '$.answer', '$.redraft')";
+
+impl Store {
+    /// Erases everything said to or by a party, and all that was drawn from it.
+    pub fn forget(&self, party: &str, now: Timestamp) -> Result<()> {
+        self.ensure_person(party)?;
+        self.run(
+            "UPDATE people SET summary = NULL, stance = NULL, forgotten_at = ? WHERE party = ?",
+            params![Millis(now), party],
+        )?;
+        for sql in [
+            "UPDATE messages SET text = NULL, quote = NULL, sender = NULL WHERE party = ?1",
+            "UPDATE attempts SET text = '', before = '', check_at = NULL WHERE party = ?1",
+            &format!("UPDATE turns SET sender = NULL, progress = {WITHOUT_TEXT} WHERE party = ?1"),
+            "UPDATE chats SET pasted = NULL WHERE party = ?1",
+            "DELETE FROM facts WHERE party = ?1",
+            "DELETE FROM placeholders WHERE party = ?1",
+            "DELETE FROM relations WHERE ?1 IN (person, other)",
+        ] {
+            self.run(sql, [party])?;
+        }
+        self.seal_anchors()
+    }
+
+    /// Erases what was said before `cutoff`, except in turns that are still open. Facts stay.
+    pub fn expire(&self, cutoff: Timestamp) -> Result<usize> {
+        const OPEN: &str = "SELECT id FROM turns WHERE state NOT IN ('closed', 'blocked')";
+        let cutoff = [Millis(cutoff)];
+        let run = |sql: &str| self.run(sql, rusqlite::params_from_iter(&cutoff));
+        let erased = run(&format!(
+            "UPDATE messages SET text = NULL, quote = NULL WHERE text IS NOT NULL AND at < ? AND coalesce(turn, 0) NOT IN ({OPEN})"
+        ))?;
+        if erased > 0 {
+            run(&format!(
+                "UPDATE attempts SET text = '', before = '', check_at = NULL WHERE at < ? AND text != '' AND turn NOT IN ({OPEN})"
+            ))?;
+            run(&format!(
+                "UPDATE turns SET progress = {WITHOUT_TEXT} WHERE created_at < ? AND progress != {WITHOUT_TEXT} AND id NOT IN ({OPEN})"
+            ))?;
+            run("UPDATE people SET summary = NULL, stance = NULL WHERE updated_at < ?")?;
+            run(
+                "DELETE FROM placeholders WHERE made_at < ?1 AND party NOT IN (SELECT party FROM messages WHERE text IS NOT NULL)",
+            )?;
+            self.seal_anchors()?;
+        }
+        Ok(erased)
+    }
+
+    /// Takes out of every anchor the texts that the messages no longer have.
+    fn seal_anchors(&self) -> Result<()> {
+        for mut chat in self.chats()? {
+            let Some(anchor) = &mut chat.anchor else { continue };
+            let before = anchor.clone();
+            let kept = |key: &str| {
+                self.one(
+                    "SELECT 1 FROM messages WHERE chat = ? AND key = ? AND text IS NOT NULL",
+                    params![chat.id, key],
+                    |_| Ok(()),
+                )
+            };
+            anchor.seal(|key| !matches!(kept(key), Ok(Some(()))));
+            if *anchor != before {
+                self.save_chat(&chat)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Empties the write-ahead log, where erased text would linger. Not within a transaction.
+    pub fn scrub(&self) -> Result<()> {
+        let busy: bool = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        ensure!(!busy, "another program is reading the database, so erased text may linger in its log; try again");
+        Ok(())
+    }
+}

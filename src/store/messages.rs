@@ -1,0 +1,123 @@
+//! Messages.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::{Params, Row, params};
+
+use super::columns::{Millis, address, time};
+use super::{Chat, Store};
+use crate::domain::history::{Author, Record};
+use crate::domain::intent::Classification;
+use crate::domain::message::{Message, Side};
+
+fn record(row: &Row) -> rusqlite::Result<Record> {
+    let author = row.get("author")?;
+    let classification = row.get::<_, Option<_>>("intent")?.zip(row.get("respect")?);
+    Ok(Record {
+        id: row.get("id")?,
+        address: address(row)?,
+        author,
+        classification: classification.map(|(intent, respect)| Classification { intent, respect }),
+        recalled: row.get("recalled")?,
+        turn: row.get("turn")?,
+        message: Message {
+            key: row.get("key")?,
+            side: if author == Author::Them { Side::In } else { Side::Out },
+            kind: row.get("kind")?,
+            sender: row.get("sender")?,
+            text: row.get::<_, Option<String>>("text")?.unwrap_or_default(),
+            quote: row.get("quote")?,
+            at: time(row, "at")?,
+            approximate: row.get("approximate")?,
+            doubtful: row.get("doubtful")?,
+            forgeable: row.get("forgeable")?,
+            history: row.get("history")?,
+            route: row.get("route")?,
+        },
+    })
+}
+
+impl Store {
+    fn records(&self, condition: &str, values: impl Params) -> Result<Vec<Record>> {
+        let sql = format!(
+            "SELECT m.*, channel, handle, is_group FROM messages m JOIN chats ON chats.id = m.chat WHERE {condition}"
+        );
+        self.all(&sql, values, record)
+    }
+
+    pub fn add_message(
+        &self,
+        chat: &Chat,
+        message: &Message,
+        author: Author,
+        classification: Option<Classification>,
+    ) -> Result<i64> {
+        let Message { key, kind, sender, text, quote, approximate, doubtful, forgeable, history, route, .. } = message;
+        let (intent, respect) = classification.map(|found| (found.intent, found.respect)).unzip();
+        self.run(
+            "INSERT INTO messages (chat, party, key, author, kind, sender, text, quote, at, approximate, doubtful, forgeable,
+                                   history, route, intent, respect)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![chat.id, chat.party, key, author, kind, sender, text, quote, Millis(message.at), approximate, doubtful, forgeable, history, route, intent, respect],
+        )?;
+        Ok(self.connection.last_insert_rowid())
+    }
+
+    pub fn put_in_turn(&self, message: i64, turn: i64) -> Result<()> {
+        self.run("UPDATE messages SET turn = ? WHERE id = ?", [turn, message])?;
+        Ok(())
+    }
+
+    pub fn edit_message(&self, id: i64, text: &str, classification: Classification) -> Result<()> {
+        let values = params![text, classification.intent, classification.respect, id];
+        self.run("UPDATE messages SET text = ?, intent = ?, respect = ? WHERE id = ? AND text IS NOT NULL", values)?;
+        Ok(())
+    }
+
+    /// What the sender took back is not kept.
+    pub fn recall_message(&self, id: i64) -> Result<()> {
+        self.run("UPDATE messages SET recalled = 1, text = NULL, quote = NULL WHERE id = ?", [id])?;
+        Ok(())
+    }
+
+    pub fn message(&self, id: i64) -> Result<Option<Record>> {
+        Ok(self.records("m.id = ?", [id])?.pop())
+    }
+
+    /// Whether the party sent this message, and it still has its text.
+    pub fn their_message(&self, party: &str, id: i64) -> Result<bool> {
+        Ok(!self
+            .records("m.id = ? AND m.party = ? AND author = 'them' AND text IS NOT NULL", params![id, party])?
+            .is_empty())
+    }
+
+    pub fn message_by_key(&self, chat: i64, key: &str) -> Result<Option<Record>> {
+        Ok(self.records("m.chat = ? AND key = ?", params![chat, key])?.pop())
+    }
+
+    /// What the other side said in a turn and has not taken back.
+    pub fn messages_of(&self, turn: i64) -> Result<Vec<Record>> {
+        self.records("turn = ? AND author = 'them' AND NOT recalled ORDER BY m.id", [turn])
+    }
+
+    /// The latest messages with a party that still have their text, oldest first.
+    pub fn history(&self, party: &str, most: usize) -> Result<Vec<Record>> {
+        let mut records =
+            self.records("m.party = ? AND text IS NOT NULL ORDER BY m.id DESC LIMIT ?", params![party, most as i64])?;
+        records.reverse();
+        Ok(records)
+    }
+
+    /// The latest messages with anyone, oldest first.
+    pub fn latest_messages(&self, most: usize) -> Result<Vec<Record>> {
+        let mut records = self.records("1 ORDER BY m.id DESC LIMIT ?", [most as i64])?;
+        records.reverse();
+        Ok(records)
+    }
+
+    pub fn forgotten_at(&self, party: &str) -> Result<Option<Timestamp>> {
+        self.one("SELECT forgotten_at FROM people WHERE party = ? AND forgotten_at IS NOT NULL", [party], |row| {
+            time(row, "forgotten_at")
+        })
+    }
+}

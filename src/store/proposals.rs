@@ -1,0 +1,115 @@
+//! Relationships in force, and proposals to change them.
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use rusqlite::params;
+use serde::Serialize;
+
+use super::Store;
+use super::columns::{Millis, time};
+use crate::domain::policy::Relationship;
+use crate::domain::words::word_enum;
+
+word_enum! {
+    pub enum ProposalStatus {
+        Open = "open",
+        Applied = "applied",
+        Declined = "declined",
+        /// The relationship has changed since.
+        Outdated = "outdated",
+    }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Proposal {
+    pub id: i64,
+    pub person: String,
+    pub from: Option<Relationship>,
+    pub to: Relationship,
+    pub source: String,
+    #[serde(skip)]
+    pub nonce: String,
+    pub status: ProposalStatus,
+    pub at: Timestamp,
+}
+
+impl Proposal {
+    /// What the owner signs. The nonce ties a signature to this proposal in this store.
+    pub fn statement(&self) -> String {
+        let from = self.from.map_or("none", Relationship::word);
+        format!(
+            "understudy proposal {}\nperson: {}\nfrom: {from}\nto: {}\nnonce: {}\n",
+            self.id, self.person, self.to, self.nonce
+        )
+    }
+}
+
+impl Store {
+    /// The relationship in force, and the one that the config held when last seen.
+    pub fn relationship(&self, party: &str) -> Result<(Option<Relationship>, Option<Relationship>)> {
+        let found = self.one("SELECT relationship, configured FROM people WHERE party = ?", [party], |row| {
+            Ok((row.get(0)?, row.get(1)?))
+        })?;
+        Ok(found.unwrap_or_default())
+    }
+
+    pub fn set_relationship(
+        &self,
+        party: &str,
+        in_force: Option<Relationship>,
+        configured: Option<Relationship>,
+    ) -> Result<()> {
+        self.ensure_person(party)?;
+        self.run(
+            "UPDATE people SET relationship = ?, configured = ? WHERE party = ?",
+            params![in_force, configured, party],
+        )?;
+        self.run(
+            "UPDATE proposals SET status = 'outdated' WHERE party = ? AND status = 'open' AND current IS NOT ?",
+            params![party, in_force],
+        )?;
+        Ok(())
+    }
+
+    pub fn proposals(&self) -> Result<Vec<Proposal>> {
+        self.all("SELECT * FROM proposals ORDER BY id", [], |row| {
+            Ok(Proposal {
+                id: row.get("id")?,
+                person: row.get("party")?,
+                from: row.get("current")?,
+                to: row.get("wanted")?,
+                source: row.get("source")?,
+                nonce: row.get("nonce")?,
+                status: row.get("status")?,
+                at: time(row, "at")?,
+            })
+        })
+    }
+
+    pub fn proposal(&self, id: i64) -> Result<Proposal> {
+        self.proposals()?
+            .into_iter()
+            .find(|proposal| proposal.id == id)
+            .with_context(|| format!("there is no proposal {id}"))
+    }
+
+    pub fn add_proposal(
+        &self,
+        party: &str,
+        from: Option<Relationship>,
+        to: Relationship,
+        source: &str,
+        now: Timestamp,
+    ) -> Result<i64> {
+        self.run(
+            "INSERT INTO proposals (party, current, wanted, source, nonce, status, at) VALUES (?, ?, ?, ?, lower(hex(randomblob(16))), 'open', ?)",
+            params![party, from, to, source, Millis(now)],
+        )?;
+        Ok(self.connection.last_insert_rowid())
+    }
+
+    pub fn close_proposal(&self, id: i64, status: ProposalStatus) -> Result<()> {
+        self.run("UPDATE proposals SET status = ? WHERE id = ?", params![status, id])?;
+        Ok(())
+    }
+}
