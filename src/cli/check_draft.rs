@@ -1,0 +1,26 @@
+//! `check-draft`: every gate's verdict on a text, with nothing sent or stored.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{Ending, Invocation};
+use crate::daemon::desk::Desk;
+use crate::domain::gates::Verdict;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    person: String,
+    #[arg(allow_hyphen_values = true)]
+    text: String,
+}
+
+pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
+    let (config, store) = invocation.config_and_store()?;
+    let desk = Desk { store: &store, config: &config, local: jiff::ZonedDateTime::now() };
+    let review = desk.review(config.party(&arguments.person)?, &arguments.text)?;
+    for (gate, verdict) in &review.verdicts {
+        let value = json!({"gate": gate, "verdict": verdict.word(), "reason": verdict.reason()});
+        invocation.out.item(&value, || format!("{gate:<12} {verdict}"))?;
+    }
+    Ok(Ending::unfinished_if(review.gravest() != Verdict::Pass))
+}

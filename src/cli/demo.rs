@@ -1,0 +1,61 @@
+//! `demo`: the conversation beside each message's steps.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use unicode_width::UnicodeWidthStr;
+
+use super::output::words;
+use super::{Ending, Invocation};
+use crate::domain::history::Author;
+use crate::domain::lifecycle::State;
+use crate::store::Store;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Save each frame that the daemon captured in this folder
+    #[arg(long, value_name = "FOLDER")]
+    frames: Option<PathBuf>,
+}
+
+pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
+    invocation.out.text("The real pipeline, reading a simulated WeChat window from its pixels.\n")?;
+    let (mut stage, tally) = crate::sim::demo::play(arguments.frames.is_some())?;
+    invocation.out.text(&conversation(stage.daemon()?.desk().store)?)?;
+    if let Some(folder) = &arguments.frames {
+        std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        for (number, frame) in stage.world.lock().frames.iter().flatten().enumerate() {
+            frame.save(&folder.join(format!("frame-{number:03}.png")))?;
+        }
+    }
+    invocation.out.item(&tally, || {
+        let counts = format!("{} messages received, {} replies sent, {} doubled, {} misaddressed", tally.received, tally.sent, tally.duplicates, tally.misaddressed);
+        format!("\nThe WeChat client counted {counts}.\nOne sender was not listed: that chat was never opened, and nothing of it was stored.")
+    })?;
+    Ok(if tally.duplicates + tally.misaddressed > 0 || tally.sent == 0 { Ending::Failed } else { Ending::Done })
+}
+
+fn conversation(store: &Store) -> Result<String> {
+    let mut lines = Vec::new();
+    for record in store.latest_messages(100)? {
+        let Some(turn) = record.turn.map(|turn| store.turn(turn)).transpose()? else { continue };
+        let ledger = store.ledger_of(turn.id)?;
+        let (said, steps) = if record.author == Author::Them {
+            let states: Vec<&str> =
+                ledger.iter().map(|row| row.step.as_str()).filter(|step| step.parse::<State>().is_ok()).collect();
+            let outcome = turn.outcome.map(|outcome| format!(" ({outcome})")).unwrap_or_default();
+            (format!("{} on {}: {}", turn.party, turn.address.channel, words(&record)), states.join(" > ") + &outcome)
+        } else {
+            let signals =
+                ledger.iter().filter(|row| row.step == "read-back").filter_map(|row| row.detail["signals"].as_object());
+            let seen: Vec<&str> =
+                signals.flatten().filter(|(_, value)| **value == true).map(|(name, _)| name.as_str()).collect();
+            let text = store.attempts_of(turn.id)?.pop().map(|attempt| attempt.text).unwrap_or_default();
+            (format!("  ↳ {}", text.replace('\n', "\n    ")), format!("read back: {}", seen.join(", ")))
+        };
+        let (first, rest) = said.split_once('\n').unwrap_or((&said, ""));
+        lines.push(format!("{first}{}│ {steps}", " ".repeat(48_usize.saturating_sub(first.width()))));
+        lines.extend(rest.lines().map(|line| format!("{line}{}│", " ".repeat(48_usize.saturating_sub(line.width())))));
+    }
+    Ok(lines.join("\n"))
+}

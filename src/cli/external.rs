@@ -1,0 +1,46 @@
+//! `external`: the two calls that an agent outside the daemon needs.
+
+use anyhow::{Context, Result};
+
+use super::{Ending, Invocation};
+use crate::daemon::owner::Command;
+use crate::daemon::status::TurnStatus;
+use crate::domain::lifecycle::Wait;
+
+#[derive(clap::Subcommand)]
+pub enum Arguments {
+    /// List the turns that wait for a draft
+    List,
+    /// Print a turn's context, as a `command` agent would get it
+    Load { turn: i64 },
+    /// Hand in the answer on standard input, as a `command` agent would print it
+    Answer { turn: i64 },
+}
+
+pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
+    match *arguments {
+        Arguments::List => {
+            for turn in invocation
+                .config_and_store()?
+                .1
+                .open_turns()?
+                .iter()
+                .filter(|turn| turn.waiting == Some(Wait::ExternalDraft))
+            {
+                let status = TurnStatus::of(turn);
+                invocation.out.item(&status, || super::status::describe(&status))?;
+            }
+        }
+        Arguments::Load { turn } => {
+            let context = crate::control::request(&invocation.config()?, &Command::Load { turn })?;
+            invocation.out.item(&context, || format!("{context:#}"))?;
+        }
+        Arguments::Answer { turn } => {
+            let answer = serde_json::from_reader(std::io::stdin())
+                .context("standard input is not an answer such as {\"action\": \"reply\", \"text\": \"...\"}")?;
+            return invocation
+                .order(&Command::HandIn { turn, answer }, "Handed in. It passes the gates like any other draft.");
+        }
+    }
+    Ok(Ending::Done)
+}

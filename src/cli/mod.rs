@@ -1,0 +1,191 @@
+//! The command line: one file a command.
+
+mod check_draft;
+mod demo;
+mod drafts;
+mod external;
+mod history;
+mod inspect;
+mod ledger;
+mod model;
+mod output;
+mod people;
+mod proposals;
+mod read_screen;
+mod resolve;
+mod run;
+mod send;
+mod status;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::config::{self, Config};
+use crate::daemon::owner::Command as Order;
+use crate::store::Store;
+use output::Output;
+
+/// Lets an AI agent answer your WeChat and iMessage chats, openly signed as an agent.
+#[derive(Parser)]
+#[command(version, after_help = "Exit status: 0 done, 1 error, 2 usage, 3 unfinished (something waits for you).")]
+struct Arguments {
+    /// The config file [default: ~/.config/understudy/config.toml]
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Print only JSON
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the daemon
+    Run(run::Arguments),
+    /// Answer a few messages in a simulated WeChat window
+    Demo(demo::Arguments),
+    /// Fetch the text recogniser
+    Model(model::Arguments),
+    /// Show each channel's health, and what waits for you
+    Status,
+    /// Show what happened, or why one message was or was not answered
+    Ledger(ledger::Arguments),
+    /// Show one person's messages from every channel
+    History(history::Arguments),
+    /// List the drafts that wait for your approval
+    Drafts,
+    /// Let a held draft go
+    Approve {
+        /// As `drafts` lists it
+        draft: drafts::DraftId,
+    },
+    /// Send your own text in place of a draft
+    Edit {
+        draft: drafts::DraftId,
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
+    /// Drop a draft and leave its messages unanswered
+    Reject { draft: drafts::DraftId },
+    /// Settle an unknown send or a blocked turn, or re-anchor a chat
+    Resolve(resolve::Arguments),
+    /// Stop drafting and sending, for one person or for all; messages are still recorded
+    Pause { person: Option<String> },
+    /// Undo `pause`
+    Resume { person: Option<String> },
+    /// Start a message yourself; it is signed and passes the gates
+    Send(send::Arguments),
+    /// Print every gate's verdict on a text
+    CheckDraft(check_draft::Arguments),
+    /// Show or correct what is known of someone
+    People(people::Arguments),
+    /// Erase someone's messages and memory for good
+    Forget { person: String },
+    /// List, sign or decline proposed changes of relationship
+    Proposals(proposals::Arguments),
+    /// Fetch a waiting turn's context, or hand in a draft, as an external agent
+    #[command(subcommand)]
+    External(external::Arguments),
+    /// Read screenshots of WeChat
+    ReadScreen(read_screen::Arguments),
+    /// Decode one of Apple's databases
+    #[command(subcommand)]
+    Inspect(inspect::Arguments),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ending {
+    Done = 0,
+    Failed = 1,
+    Unfinished = 3,
+}
+
+impl Ending {
+    fn unfinished_if(unfinished: bool) -> Self {
+        if unfinished { Self::Unfinished } else { Self::Done }
+    }
+}
+
+/// What every command is given.
+struct Invocation {
+    config_path: Option<PathBuf>,
+    out: Output,
+}
+
+impl Invocation {
+    fn config(&self) -> Result<Config> {
+        Config::load(&self.config_path.clone().unwrap_or_else(config::default_path))
+    }
+
+    fn config_and_store(&self) -> Result<(Config, Store)> {
+        let config = self.config()?;
+        let store = Store::open_to_read(&config.data_dir)?;
+        Ok((config, store))
+    }
+
+    /// For commands that need no config but honour its `model_dir`.
+    fn model_folder(&self, named: Option<PathBuf>) -> Result<PathBuf> {
+        let configured = if self.config_path.is_some() {
+            self.config()?.model_dir
+        } else {
+            self.config().ok().and_then(|config| config.model_dir)
+        };
+        Ok(crate::screen::download::folder(named.or(configured).as_deref()))
+    }
+
+    fn order(&self, order: &Order, done: &str) -> Result<Ending> {
+        self.out.item(&crate::control::request(&self.config()?, order)?, || done.to_owned())?;
+        Ok(Ending::Done)
+    }
+}
+
+/// Runs the command that this process was started with.
+pub fn main() -> ExitCode {
+    let Arguments { config, json, command } = Arguments::parse();
+    let invocation = Invocation { config_path: config, out: Output { json } };
+    let ending = dispatch(&invocation, command).unwrap_or_else(|error| {
+        // Whoever was reading our output has had enough.
+        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
+            return Ending::Done;
+        }
+        invocation.out.error(&error);
+        Ending::Failed
+    });
+    ExitCode::from(ending as u8)
+}
+
+fn dispatch(invocation: &Invocation, command: Command) -> Result<Ending> {
+    match command {
+        Command::Run(arguments) => run::run(invocation, &arguments),
+        Command::Demo(arguments) => demo::run(invocation, &arguments),
+        Command::Model(arguments) => model::run(invocation, arguments),
+        Command::Status => status::run(invocation),
+        Command::Ledger(arguments) => ledger::run(invocation, &arguments),
+        Command::History(arguments) => history::run(invocation, &arguments),
+        Command::Drafts => drafts::run(invocation),
+        Command::Approve { draft } => invocation.order(
+            &Order::Approve { turn: draft.turn, version: draft.version },
+            "Approved. It goes unless the chat has moved on.",
+        ),
+        Command::Edit { draft, text } => invocation.order(
+            &Order::Edit { turn: draft.turn, text },
+            "Your text replaces the draft. It goes unless the chat has moved on.",
+        ),
+        Command::Reject { draft } => invocation.order(&Order::Reject { turn: draft.turn }, "Rejected."),
+        Command::Resolve(arguments) => resolve::run(invocation, arguments),
+        Command::Pause { person } => invocation.order(&Order::Pause { person }, "Paused."),
+        Command::Resume { person } => invocation.order(&Order::Resume { person }, "Resumed."),
+        Command::Send(arguments) => send::run(invocation, arguments),
+        Command::CheckDraft(arguments) => check_draft::run(invocation, &arguments),
+        Command::People(arguments) => people::run(invocation, arguments),
+        Command::Forget { person } => invocation.order(&Order::Forget { person }, "Forgotten."),
+        Command::Proposals(arguments) => proposals::run(invocation, arguments),
+        Command::External(arguments) => external::run(invocation, &arguments),
+        Command::ReadScreen(arguments) => read_screen::run(invocation, arguments),
+        Command::Inspect(arguments) => inspect::run(invocation, &arguments),
+    }
+}

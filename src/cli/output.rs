@@ -1,0 +1,53 @@
+//! Printing, as text for a person or as JSON lines for a program.
+
+use std::io::Write;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::domain::history::Record;
+use crate::domain::message::Kind;
+
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    /// Prints `value` as one line of JSON, or else the text.
+    pub fn item(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        let line = if self.json { serde_json::to_string(value)? } else { harmless(&text()) };
+        Ok(writeln!(std::io::stdout(), "{line}")?)
+    }
+
+    /// A line that only a person needs.
+    pub fn text(&self, text: &str) -> Result<()> {
+        if self.json { Ok(()) } else { self.item(&(), || text.to_owned()) }
+    }
+
+    pub fn error(&self, error: &anyhow::Error) {
+        eprintln!("understudy: {}", harmless(&format!("{error:#}")));
+    }
+}
+
+/// Other people's text must not drive the terminal.
+fn harmless(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}")
+}
+
+pub fn local(time: Timestamp) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %T").to_string()
+}
+
+/// A message on one line.
+pub fn words(record: &Record) -> String {
+    let message = &record.message;
+    let sender = message.sender.as_ref().map(|sender| format!("{sender}: ")).unwrap_or_default();
+    let kind = match message.kind {
+        _ if record.recalled => "[taken back]".to_owned(),
+        Kind::Text if message.text.is_empty() => "[erased]".to_owned(),
+        Kind::Text => String::new(),
+        other => format!("[{other}] "),
+    };
+    format!("{sender}{kind}{}", message.text.replace('\n', " ⏎ "))
+}

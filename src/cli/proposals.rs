@@ -1,0 +1,70 @@
+//! `proposals`: changes of relationship that wait for the owner's signature.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::{Ending, Invocation};
+use crate::daemon::owner::Command;
+use crate::daemon::signers::NAMESPACE;
+use crate::store::ProposalStatus;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Print the exact text to sign
+    Show { id: i64 },
+    /// Apply a proposal with the signature that ssh-keygen made
+    Apply {
+        id: i64,
+        /// `-` for standard input
+        signature: PathBuf,
+    },
+    /// Turn a proposal down
+    Decline { id: i64 },
+}
+
+pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
+    match arguments.action {
+        Some(Action::Apply { id, signature: path }) => {
+            let mut signature = String::new();
+            let read = if path.as_os_str() == "-" {
+                std::io::stdin().take(65_536).read_to_string(&mut signature)
+            } else {
+                std::fs::File::open(&path).and_then(|file| file.take(65_536).read_to_string(&mut signature))
+            };
+            read.with_context(|| format!("cannot read the signature {}", path.display()))?;
+            return invocation.order(&Command::Decide { proposal: id, signature: Some(signature) }, "Applied.");
+        }
+        Some(Action::Decline { id }) => {
+            return invocation.order(&Command::Decide { proposal: id, signature: None }, "Declined.");
+        }
+        Some(Action::Show { id }) => {
+            let statement = invocation.config_and_store()?.1.proposal(id)?.statement();
+            invocation.out.item(&json!({"id": id, "statement": statement}), || statement.trim_end().to_owned())?;
+        }
+        None => {
+            for proposal in invocation
+                .config_and_store()?
+                .1
+                .proposals()?
+                .iter()
+                .filter(|proposal| proposal.status == ProposalStatus::Open)
+            {
+                let (id, from) = (proposal.id, proposal.from.map_or("none", |from| from.word()));
+                invocation.out.item(proposal, || {
+                    let how = format!("understudy proposals show {id} | ssh-keygen -Y sign -n {NAMESPACE} -f KEY | understudy proposals apply {id} -");
+                    format!("{id}  {}: {from} to {} (from the {})\n   {how}", proposal.person, proposal.to, proposal.source)
+                })?;
+            }
+        }
+    }
+    Ok(Ending::Done)
+}

@@ -1,0 +1,107 @@
+//! `read-screen`: what the reader makes of screenshots.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::CommandFactory;
+use serde::Serialize;
+
+use super::{Ending, Invocation};
+use crate::domain::time_label;
+use crate::screen::{ReadScreen, Reader, Screen, annotate, download};
+use crate::system::frame::Frame;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Draw what was found in one screenshot
+    #[arg(long, value_name = "OUT.png")]
+    annotate: Option<PathBuf>,
+    /// Cover all text and pictures in that drawing, so that it can be shared
+    #[arg(long, requires = "annotate")]
+    cover: bool,
+    /// The recogniser's folder [default: ~/.cache/understudy]
+    #[arg(long, value_name = "FOLDER")]
+    model_dir: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Reading<'a> {
+    file: &'a Path,
+    #[serde(flatten)]
+    screen: &'a Screen,
+    /// What each time label means, if the picture is from today.
+    times: Vec<jiff::civil::DateTime>,
+    elapsed_ms: f64,
+}
+
+pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
+    if arguments.annotate.is_some() && arguments.files.len() > 1 {
+        super::Arguments::command()
+            .error(clap::error::ErrorKind::TooManyValues, "--annotate draws one screenshot at a time")
+            .exit();
+    }
+    let folder = invocation.model_folder(arguments.model_dir)?;
+    let (mut reader, mut ending, today) = (None, Ending::Done, jiff::ZonedDateTime::now().date());
+    for file in &arguments.files {
+        let frame = match Frame::open(file) {
+            Ok(frame) => frame,
+            Err(error) => {
+                // The other files are still read.
+                invocation.out.error(&error);
+                ending = Ending::Failed;
+                continue;
+            }
+        };
+        let reader = match &mut reader {
+            Some(reader) => reader,
+            none => none.insert(Reader::load(&download::verified(&folder)?)?),
+        };
+        let start = Instant::now();
+        let screen = reader.read(&frame)?;
+        let elapsed_ms = start.elapsed().as_micros() as f64 / 1000.0;
+        let labels = screen.messages.iter().filter(|item| item.kind == crate::domain::message::Kind::Time);
+        let times = labels.filter_map(|item| time_label::parse(item.text.as_deref()?, today)).collect();
+        invocation
+            .out
+            .item(&Reading { file, screen: &screen, times, elapsed_ms }, || describe(file, &screen, elapsed_ms))?;
+        if let Some(path) = &arguments.annotate {
+            annotate::annotate(&if arguments.cover { annotate::cover(&frame, &screen) } else { frame }, &screen)
+                .save(path)?;
+        }
+    }
+    Ok(ending)
+}
+
+fn describe(file: &Path, screen: &Screen, elapsed_ms: f64) -> String {
+    let word = |value: serde_json::Value| value.as_str().unwrap_or_default().to_owned();
+    let mut lines = vec![format!("{}: {} ({elapsed_ms:.0} ms)", file.display(), word(serde_json::json!(screen.state)))];
+    lines.extend(
+        screen.title.iter().map(|title| format!("  title: {title}{}", if screen.group { " (group)" } else { "" })),
+    );
+    for row in &screen.chats {
+        lines.push(format!(
+            "  row{}: {} | {} | {}",
+            if row.unread { " (unread)" } else { "" },
+            row.name.as_deref().unwrap_or("?"),
+            row.preview,
+            row.time
+        ));
+    }
+    lines.extend(screen.results.iter().map(|result| format!("  result: {}", result.name)));
+    for item in &screen.messages {
+        let sender = item.sender.as_ref().map(|sender| format!(" from {sender}")).unwrap_or_default();
+        let text = item.text.as_deref().or(item.detail.as_deref()).unwrap_or_default().replace('\n', " ⏎ ");
+        let marks = [
+            (item.clipped.any(), " (clipped)"),
+            (item.failed, " (failed)"),
+            (item.confidence < crate::screen::SURE, " (doubtful)"),
+        ];
+        let marks: String = marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect();
+        lines.push(format!("  {} {}{sender}: {text}{marks}", word(serde_json::json!(item.side)), item.kind));
+    }
+    lines.extend((!screen.input.is_empty()).then(|| format!("  input: {}", screen.input)));
+    lines.join("\n")
+}

@@ -1,0 +1,44 @@
+//! `send`: a message that the owner starts.
+
+use anyhow::Result;
+
+use super::{Ending, Invocation};
+use crate::daemon::owner::Command;
+use crate::daemon::status::TurnStatus;
+use crate::domain::lifecycle::{State, Wait};
+use crate::store::Store;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    person: String,
+    #[arg(allow_hyphen_values = true)]
+    text: String,
+    /// By default, the channel last used with this person
+    #[arg(long)]
+    channel: Option<String>,
+    /// Repeating a command with the same id gives its result and sends nothing more
+    #[arg(long, value_name = "ID")]
+    request_id: Option<String>,
+}
+
+pub fn run(invocation: &Invocation, Arguments { person, text, channel, request_id }: Arguments) -> Result<Ending> {
+    let config = invocation.config()?;
+    let id = crate::control::request(&config, &Command::Send { person, channel, text, request_id })?["turn"]
+        .as_i64()
+        .unwrap_or_default();
+    let store = Store::open_to_read(&config.data_dir)?;
+    let mut turn = store.turn(id)?;
+    for _ in 0..300 {
+        if !turn.is_open() || !turn.waiting.is_none_or(Wait::is_brief) || !crate::control::is_running(&config) {
+            break;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        turn = store.turn(id)?;
+    }
+    let status = TurnStatus::of(&turn);
+    invocation.out.item(&status, || {
+        super::status::describe(&status)
+            + if turn.state == State::Queued { "; it goes when the daemon runs" } else { "" }
+    })?;
+    Ok(Ending::unfinished_if(turn.state != State::Closed))
+}

@@ -1,0 +1,80 @@
+//! `status`: health, and what waits for the owner.
+
+use anyhow::Result;
+
+use super::output::local;
+use super::{Ending, Invocation};
+use crate::daemon::status::{Status, TurnStatus};
+use crate::domain::lifecycle::{Reason, Wait};
+
+pub fn run(invocation: &Invocation) -> Result<Ending> {
+    let (config, store) = invocation.config_and_store()?;
+    let status = Status::read(&store, &config)?;
+    invocation.out.text(if crate::control::is_running(&config) {
+        "The daemon is running."
+    } else {
+        "The daemon is not running; this is how it left things."
+    })?;
+    print(invocation, &status)?;
+    Ok(Ending::unfinished_if(status.unfinished))
+}
+
+pub fn print(invocation: &Invocation, status: &Status) -> Result<()> {
+    invocation.out.item(status, || {
+        let mut lines = vec![format!("mode: {}{}", status.mode, if status.paused { ", paused" } else { "" })];
+        lines.extend(status.paused_people.iter().map(|person| format!("paused: {person}")));
+        for channel in &status.channels {
+            let time = |time: Option<_>| time.map_or_else(|| "never".to_owned(), local);
+            lines.push(format!(
+                "{}: {} (last knock {}, last sweep {})",
+                channel.name,
+                channel.health.condition,
+                time(channel.last_knock),
+                time(channel.last_sweep)
+            ));
+            lines.extend((!channel.health.detail.is_empty()).then(|| format!("  {}", channel.health.detail)));
+        }
+        lines.extend(status.turns.iter().map(describe));
+        for chat in &status.concerns {
+            lines.push(format!(
+                "{} on {}: {}: {}\n  once it is the right chat: understudy resolve --reanchor {0}",
+                chat.person, chat.channel, chat.concern, chat.detail
+            ));
+        }
+        lines.extend(status.proposals.iter().map(|proposal| {
+            format!("proposal {}: {} as {}; see `understudy proposals`", proposal.id, proposal.person, proposal.to)
+        }));
+        for alert in &status.alerts {
+            let subject: Vec<String> =
+                alert.person.clone().into_iter().chain(alert.turn.map(|turn| format!("turn {turn}"))).collect();
+            lines.push(format!(
+                "alert {} {} [{}]: {}",
+                local(alert.at),
+                alert.notice,
+                subject.join(", "),
+                alert.detail
+            ));
+        }
+        lines.join("\n")
+    })
+}
+
+pub fn describe(turn: &TurnStatus) -> String {
+    let id = turn.turn;
+    let standing = match (turn.outcome, turn.reason, turn.waiting) {
+        (Some(outcome), ..) => outcome.to_string(),
+        (_, Some(Reason::SendUnknown), _) => {
+            format!("send unknown; look at the chat, then `understudy resolve {id} --sent` or `--not-sent`")
+        }
+        (_, Some(reason), _) => format!("blocked ({reason}); `understudy resolve {id} --retry` or `--dismiss`"),
+        _ if turn.attempted => "sent or being sent, and not yet read back".to_owned(),
+        (_, _, Some(Wait::Approval)) => {
+            format!("held ({}); see `understudy drafts`", turn.hold.as_deref().unwrap_or_default())
+        }
+        (_, _, Some(wait)) => {
+            format!("waiting: {wait}{}", turn.until.map(|until| format!(" until {}", local(until))).unwrap_or_default())
+        }
+        _ => turn.state.to_string(),
+    };
+    format!("turn {id}, {} on {}: {standing}", turn.person, turn.channel)
+}

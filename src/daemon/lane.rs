@@ -1,0 +1,176 @@
+//! One channel at work: on a thread of its own, or inline in a simulation. It does one job at a time.
+
+use std::sync::Arc;
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::time::Duration;
+
+use super::Event;
+use crate::channel::{Channel, Finding, NotSent, Outgoing, Prepared, Purpose, Reading, Residue, View};
+use crate::domain::message::Address;
+use crate::domain::send::{Attempt, Evidence};
+use crate::store::ChannelStatus;
+
+pub struct Sending {
+    pub turn: i64,
+    /// The turn's, when its draft was cleared.
+    pub revision: u32,
+    pub outgoing: Outgoing,
+}
+
+pub enum Job {
+    Read,
+    Prepare(Arc<Sending>),
+    Submit(Arc<Sending>, Attempt),
+    Verify(Attempt),
+    Withdraw(Address, String),
+}
+
+pub enum Done {
+    Read,
+    Prepared(Arc<Sending>, Prepared, Residue),
+    Refused(Attempt, NotSent, Residue),
+    Looked(Attempt, Option<Evidence>, Finding),
+    Withdrawn(Address, Residue),
+}
+
+pub struct Report {
+    pub lane: usize,
+    pub done: Done,
+    /// `None` while the channel holds a prepared send.
+    pub reading: Option<Reading>,
+}
+
+fn work(channel: &mut dyn Channel, lane: usize, job: Job, view: &View) -> Report {
+    let done = match job {
+        Job::Read => Done::Read,
+        Job::Prepare(sending) => {
+            let (prepared, residue) = channel.prepare(view, &sending.outgoing);
+            let holding = matches!(prepared, Prepared::Ready { .. }) && sending.outgoing.purpose == Purpose::Send;
+            let done = Done::Prepared(sending, prepared, residue);
+            if holding {
+                return Report { lane, done, reading: None };
+            }
+            done
+        }
+        Job::Submit(sending, attempt) => match channel.submit(&sending.outgoing, &attempt) {
+            Ok(evidence) => {
+                let finding = channel.verify(&attempt);
+                Done::Looked(attempt, Some(evidence), finding)
+            }
+            Err(refusal) => {
+                let residue = channel.withdraw(&attempt.address, &attempt.text);
+                Done::Refused(attempt, refusal, residue)
+            }
+        },
+        Job::Verify(attempt) => {
+            let finding = channel.verify(&attempt);
+            Done::Looked(attempt, None, finding)
+        }
+        Job::Withdraw(address, text) => {
+            let residue = channel.withdraw(&address, &text);
+            Done::Withdrawn(address, residue)
+        }
+    };
+    Report { lane, done, reading: Some(channel.read(view)) }
+}
+
+enum Worker {
+    Thread(SyncSender<(Job, Arc<View>)>, std::thread::JoinHandle<()>),
+    Inline(Box<dyn Channel>),
+}
+
+pub struct Lane {
+    index: usize,
+    worker: Worker,
+    pub status: ChannelStatus,
+    pub view: Arc<View>,
+    pub has_input_box: bool,
+    pub poll_interval: Duration,
+    /// When the job under way began. It lasts until its report has been stored.
+    pub working_since: Option<Duration>,
+    pub sending: Option<Arc<Sending>>,
+    pub next_read: Duration,
+    /// From the last reading. Until there is one, nothing is sent.
+    pub more: bool,
+    pub busy: bool,
+    pub has_read: bool,
+    /// Withdrawals in a row that left the text where it was.
+    pub failed_withdrawals: u32,
+    pub withdraw_at: Duration,
+}
+
+impl Lane {
+    /// With `events`, the channel gets a thread and reports there.
+    pub fn new(
+        index: usize,
+        mut channel: Box<dyn Channel>,
+        status: ChannelStatus,
+        events: Option<SyncSender<Event>>,
+    ) -> Self {
+        let (has_input_box, poll_interval) = (channel.has_input_box(), channel.poll_interval());
+        let worker = match events {
+            None => Worker::Inline(channel),
+            Some(events) => {
+                let (jobs, queue) = sync_channel::<(Job, Arc<View>)>(1);
+                let thread = std::thread::spawn(move || {
+                    for (job, view) in queue {
+                        let report = work(channel.as_mut(), index, job, &view);
+                        // So that the loop can change the view in place.
+                        drop(view);
+                        if events.send(Event::Report(report.into())).is_err() {
+                            break;
+                        }
+                    }
+                });
+                Worker::Thread(jobs, thread)
+            }
+        };
+        Self {
+            index,
+            worker,
+            status,
+            view: Arc::default(),
+            has_input_box,
+            poll_interval,
+            working_since: None,
+            sending: None,
+            next_read: Duration::ZERO,
+            more: false,
+            busy: false,
+            has_read: false,
+            failed_withdrawals: 0,
+            withdraw_at: Duration::ZERO,
+        }
+    }
+
+    pub fn can_send(&self) -> bool {
+        !self.busy && !self.status.health.is_down()
+    }
+
+    /// An inline lane gives its report at once.
+    pub fn start(&mut self, job: Job, now: Duration) -> Option<Event> {
+        self.working_since = Some(now);
+        self.sending =
+            if let Job::Prepare(sending) | Job::Submit(sending, _) = &job { Some(sending.clone()) } else { None };
+        match &mut self.worker {
+            Worker::Inline(channel) => Some(Event::Report(work(channel.as_mut(), self.index, job, &self.view).into())),
+            Worker::Thread(jobs, _) => {
+                // If the thread is gone, `has_died` says so.
+                let _ = jobs.send((job, self.view.clone()));
+                None
+            }
+        }
+    }
+
+    pub fn has_died(&self) -> bool {
+        matches!(&self.worker, Worker::Thread(_, thread) if thread.is_finished())
+    }
+
+    /// Lets an idle channel close in good order, which ends a bridge's program.
+    pub fn close(self) {
+        if let (Worker::Thread(jobs, thread), None) = (self.worker, self.working_since) {
+            drop(jobs);
+            let _ = thread.join();
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Storing a channel's report, and only then acting on it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::SignedDuration;
+use serde_json::json;
+
+use super::Daemon;
+use super::desk::Desk;
+use super::lane::{Done, Job, Report};
+use crate::channel::{Reading, Residue};
+use crate::domain::lifecycle::Actor;
+use crate::domain::notice::{Condition, Notice};
+use crate::store::{ChannelStatus, Chat};
+
+const MOST_WITHDRAWALS: u32 = 4;
+/// A sweep that finds nothing is written down at most this often.
+const SWEEP_RECORD: SignedDuration = SignedDuration::from_secs(30);
+
+impl Daemon {
+    pub(super) fn take_report(&mut self, report: &Report) -> Result<()> {
+        let (desk, lane) = (self.desk(), &self.lanes[report.lane]);
+        let status = report.reading.as_ref().and_then(|reading| changed_status(&lane.status, reading, &desk));
+        let has_news = report
+            .reading
+            .as_ref()
+            .is_some_and(|reading| !reading.updates.is_empty() || !reading.unread_knocks.is_empty());
+        let (mut attempt, mut chats) = (None, Vec::new());
+        let eventful = status.is_some() || has_news || !matches!(report.done, Done::Read);
+        if eventful {
+            self.store.write(|| {
+                match &report.done {
+                    Done::Read => {}
+                    Done::Prepared(sending, prepared, residue) => {
+                        attempt = desk.take_prepared(sending, prepared, *residue)?
+                    }
+                    Done::Refused(attempt, refusal, residue) => desk
+                        .take_residue(&attempt.address, *residue)
+                        .and_then(|()| desk.take_refusal(attempt, refusal))?,
+                    Done::Looked(attempt, submitted, finding) => {
+                        desk.take_finding(attempt, submitted.as_ref(), finding)?
+                    }
+                    Done::Withdrawn(address, Residue::Possible) if lane.failed_withdrawals >= MOST_WITHDRAWALS => {
+                        desk.take_residue(address, Residue::Stuck)?
+                    }
+                    Done::Withdrawn(address, residue) => desk.take_residue(address, *residue)?,
+                }
+                chats = report
+                    .reading
+                    .as_ref()
+                    .map(|reading| desk.take_reading(reading, &lane.status, status.as_ref()))
+                    .transpose()?
+                    .unwrap_or_default();
+                Ok(())
+            })?;
+        }
+
+        let now = self.clock.elapsed();
+        self.dirty |= eventful;
+        let lane = &mut self.lanes[report.lane];
+        (lane.working_since, lane.sending) = (None, None);
+        if let Some(status) = status {
+            Arc::make_mut(&mut lane.view).cursor.clone_from(&status.cursor);
+            lane.status = status;
+        }
+        for chat in chats {
+            if let Some(listed) =
+                Arc::make_mut(&mut lane.view).chats.iter_mut().find(|listed| listed.address == chat.address)
+            {
+                (listed.cursor, listed.anchor) = (chat.cursor, chat.anchor);
+            }
+        }
+        if let Some(reading) = &report.reading {
+            self.dirty |= lane.busy != reading.busy || !lane.has_read;
+            (lane.more, lane.busy, lane.has_read) = (reading.more, reading.busy, true);
+            lane.next_read = if reading.more && eventful && !reading.busy { now } else { now + lane.poll_interval };
+        }
+        match (&report.done, attempt) {
+            (Done::Prepared(sending, ..), Some(attempt)) => {
+                self.start(report.lane, Job::Submit(sending.clone(), attempt))
+            }
+            (Done::Prepared(sending, ..), None) if report.reading.is_none() => self.withdraw(report.lane, sending),
+            (Done::Withdrawn(_, Residue::Possible), _) if lane.failed_withdrawals < MOST_WITHDRAWALS => {
+                lane.failed_withdrawals += u32::from(lane.can_send());
+                lane.withdraw_at = now + Duration::from_secs(2) * lane.failed_withdrawals;
+            }
+            (Done::Withdrawn(..), _) => lane.failed_withdrawals = 0,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub(super) fn withdraw(&mut self, lane: usize, sending: &super::lane::Sending) {
+        let reply = &sending.outgoing.reply;
+        self.start(lane, Job::Withdraw(reply.to().clone(), reply.text().to_owned()));
+    }
+}
+
+fn changed_status(old: &ChannelStatus, reading: &Reading, desk: &Desk) -> Option<ChannelStatus> {
+    let now = desk.now();
+    let health = reading.health.as_ref().filter(|health| **health != old.health);
+    let sweep_unrecorded =
+        reading.swept && old.last_sweep.is_none_or(|last| now.duration_since(last).abs() >= SWEEP_RECORD);
+    (health.is_some() || reading.cursor.is_some() || reading.knocked || sweep_unrecorded).then(|| ChannelStatus {
+        name: old.name.clone(),
+        cursor: reading.cursor.clone().or_else(|| old.cursor.clone()),
+        health: health.unwrap_or(&old.health).clone(),
+        last_knock: if reading.knocked { Some(now) } else { old.last_knock },
+        last_sweep: if reading.swept { Some(now) } else { old.last_sweep },
+    })
+}
+
+impl Desk<'_> {
+    fn take_reading(&self, reading: &Reading, old: &ChannelStatus, new: Option<&ChannelStatus>) -> Result<Vec<Chat>> {
+        if let Some(new) = new {
+            self.store.save_channel(new)?;
+            let (name, condition) = (&new.name, new.health.condition);
+            if condition != old.health.condition {
+                let actor = if new.health.is_down() { Actor::Unavailable } else { Actor::Machine };
+                self.store.note_event(
+                    None,
+                    "channel",
+                    actor,
+                    json!({"channel": name, "condition": condition}),
+                    self.now(),
+                )?;
+                if condition != Condition::Ok {
+                    // A screen that locks ten times a day is told once.
+                    self.tell_about(
+                        None,
+                        Notice::ChannelDown,
+                        &format!("{name}:{condition}:{}", self.local.date()),
+                        &format!("{name}: {}", new.health),
+                    )?;
+                }
+            }
+        }
+        for party in reading.unread_knocks.iter().filter_map(|address| self.config.party_at(address)) {
+            let hour = self.local.strftime("%F %H").to_string();
+            self.tell_about(
+                Some(&party.id),
+                Notice::Knocked,
+                &hour,
+                &format!("they wrote on {}, which cannot be read now", old.name),
+            )?;
+        }
+        reading.updates.iter().filter_map(|update| self.take_update(update).transpose()).collect()
+    }
+}

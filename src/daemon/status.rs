@@ -1,0 +1,117 @@
+//! How things stand, from the store alone.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::desk::pause_flag;
+use crate::config::Config;
+use crate::domain::lifecycle::{Outcome, Reason, State, Wait};
+use crate::domain::notice::{Concern, Condition};
+use crate::domain::policy::Mode;
+use crate::store::{Alert, ChannelStatus, Proposal, ProposalStatus, Store, Turn};
+
+#[derive(Debug, Serialize)]
+pub struct TurnStatus {
+    pub turn: i64,
+    pub person: String,
+    pub channel: String,
+    pub state: State,
+    pub outcome: Option<Outcome>,
+    pub reason: Option<Reason>,
+    pub waiting: Option<Wait>,
+    pub until: Option<Timestamp>,
+    pub hold: Option<String>,
+    pub attempted: bool,
+    pub request_id: Option<String>,
+}
+
+impl TurnStatus {
+    pub fn of(turn: &Turn) -> Self {
+        Self {
+            turn: turn.id,
+            person: turn.party.clone(),
+            channel: turn.address.channel.clone(),
+            state: turn.state,
+            outcome: turn.outcome,
+            reason: turn.reason,
+            waiting: turn.waiting,
+            until: turn.not_before.filter(|_| turn.waiting.is_some()),
+            hold: turn.progress.hold.clone().filter(|_| turn.waiting == Some(Wait::Approval)),
+            attempted: turn.attempted,
+            request_id: turn.request_id.clone(),
+        }
+    }
+
+    fn is_unfinished(&self) -> bool {
+        self.state == State::Blocked
+            || self.attempted
+            || self.waiting.is_some_and(|wait| !wait.is_brief() && wait != Wait::Takeover)
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct ChatConcern {
+    pub person: String,
+    pub channel: String,
+    pub concern: Concern,
+    pub detail: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Status {
+    /// Some send is unknown, some turn held or blocked, or some source unreadable.
+    pub unfinished: bool,
+    pub mode: Mode,
+    pub paused: bool,
+    pub paused_people: Vec<String>,
+    pub channels: Vec<ChannelStatus>,
+    /// Those that are not closed.
+    pub turns: Vec<TurnStatus>,
+    pub concerns: Vec<ChatConcern>,
+    pub proposals: Vec<Proposal>,
+    pub alerts: Vec<Alert>,
+}
+
+impl Status {
+    pub fn read(store: &Store, config: &Config) -> Result<Self> {
+        let enabled = config.channels();
+        let channels: Vec<ChannelStatus> = enabled.iter().map(|name| store.channel(name)).collect::<Result<_>>()?;
+        let turns: Vec<TurnStatus> =
+            store.blocked_turns()?.iter().chain(&store.open_turns()?).map(TurnStatus::of).collect();
+        let listed = store.chats()?.into_iter().filter(|chat| {
+            config.party_at(&chat.address).is_some() && enabled.contains(&chat.address.channel.as_str())
+        });
+        let concerns: Vec<ChatConcern> = listed
+            .filter_map(|chat| {
+                chat.concern.map(|(concern, detail)| ChatConcern {
+                    person: chat.party,
+                    channel: chat.address.channel,
+                    concern,
+                    detail,
+                })
+            })
+            .collect();
+        let mut paused_people = Vec::new();
+        for party in &config.parties {
+            paused_people.extend(store.flag(&pause_flag(Some(&party.id)))?.then(|| party.id.clone()));
+        }
+        Ok(Self {
+            unfinished: channels.iter().any(|channel| channel.health.condition != Condition::Ok)
+                || turns.iter().any(TurnStatus::is_unfinished)
+                || !concerns.is_empty(),
+            mode: config.mode,
+            paused: store.flag(&pause_flag(None))?,
+            paused_people,
+            channels,
+            turns,
+            concerns,
+            proposals: store
+                .proposals()?
+                .into_iter()
+                .filter(|proposal| proposal.status == ProposalStatus::Open)
+                .collect(),
+            alerts: store.latest_alerts(10)?,
+        })
+    }
+}

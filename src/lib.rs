@@ -1,0 +1,27 @@
+//! understudy lets an AI agent answer its owner's chats on desktop WeChat and iMessage, openly
+//! signed as an agent. Its interface is the command line; see the README.
+
+mod agent;
+mod channel;
+mod cli;
+mod config;
+mod control;
+mod daemon;
+mod desktop;
+mod domain;
+mod screen;
+mod sim;
+mod store;
+mod system;
+
+pub use cli::main;
+
+/// For this package's own tests, benchmarks and examples. It is no interface, and changes freely.
+#[doc(hidden)]
+pub mod internal {
+    macro_rules! expose {
+        ($($module:ident),+) => { $(pub mod $module { pub use crate::$module::*; })+ };
+    }
+
+    expose!(agent, channel, config, daemon, desktop, domain, screen, sim, store, system);
+}

@@ -1,0 +1,15 @@
+//! A simulated WeChat client and desktop. The daemon learns nothing from it but pixels and files.
+
+mod bubbles;
+pub mod client;
+pub mod demo;
+mod desktop;
+pub mod font;
+pub mod look;
+pub mod messages_app;
+pub mod notifications;
+mod paint;
+pub mod scene;
+mod sidebar;
+pub mod stage;
+pub mod world;
