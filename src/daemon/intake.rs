@@ -12,7 +12,7 @@ use crate::domain::intent::{Classification, Intent, classify};
 use crate::domain::lifecycle::{Actor, Outcome, Reason, State, Step, Wait};
 use crate::domain::message::{Kind, MAX_CHARACTERS, Message, Side};
 use crate::domain::notice::Notice;
-use crate::domain::policy::{Party, without_mentions};
+use crate::domain::policy::{Mode, Party, without_mentions};
 use crate::domain::send::shows_as;
 use crate::domain::text::{letters, shorten};
 use crate::store::{Chat, Turn};
@@ -131,14 +131,18 @@ impl Desk<'_> {
 
     /// The sender's turn that has not been attempted yet, or a new one.
     fn turn_for(&self, chat: &Chat, party: &Party, message: &Message) -> Result<Turn> {
-        let joinable = |turn: &Turn| turn.sender == message.sender && turn.request_id.is_none() && !turn.attempted;
+        let mode = if message.withheld { Mode::ReadOnly } else { party.mode };
+        let joinable = |turn: &Turn| {
+            let same_kind = (turn.mode == Mode::ReadOnly) == (mode == Mode::ReadOnly);
+            same_kind && turn.sender == message.sender && turn.request_id.is_none() && !turn.attempted
+        };
         if let Some(mut turn) = self.store.unsettled_in(chat.id)?.into_iter().filter(Turn::is_open).rfind(joinable) {
             if turn.waiting != Some(Wait::Takeover) || chat.takeover_until.is_some_and(|until| message.at < until) {
                 return Ok(turn);
             }
             self.close(&mut turn, Outcome::LeftToOwner, Actor::Machine, json!({}))?;
         }
-        self.store.begin_turn(chat, message.sender.as_deref(), party.mode, None, self.now())
+        self.store.begin_turn(chat, message.sender.as_deref(), mode, None, self.now())
     }
 
     fn take_own(&self, chat: &mut Chat, party: &Party, message: &Message) -> Result<()> {

@@ -70,6 +70,8 @@ pub struct Message {
     pub forgeable: bool,
     /// From before the chat was listed: context, never answered.
     pub history: bool,
+    /// Read-only mode saw it come and left it unread, so no later mode answers it.
+    pub withheld: bool,
     /// What the channel needs in order to reply in the same place.
     pub route: Option<String>,
 }
@@ -88,6 +90,7 @@ impl Message {
             doubtful: false,
             forgeable: false,
             history: false,
+ withheld: false,
             route: None,
         }
     }

@@ -4,13 +4,13 @@ use super::avatars::{Unit, median};
 use super::lines::{Ink, STRONG};
 use super::mask::Mask;
 use super::model::Row;
-use super::planes::{Planes, Tone, differs, is_red};
+use super::planes::{Planes, Tone, differs, is_green, is_red};
 use super::texts::{LineId, Requests, Texts};
 use crate::system::geometry::{Point, Rect};
 
 pub struct Sidebar {
     pub search: Option<Rect>,
-    /// The field holds a query, so the list may show results.
+    /// The field is in use, so the list may show results.
     pub searching: bool,
     /// Where the rows are.
     pub area: Rect,
@@ -65,7 +65,9 @@ impl Sidebar {
             // Between the magnifier and the button that clears the query.
             let text = field.inset(field.height(), field.height() / 6);
             let ink = Ink::new(planes, text, planes.ground(text));
-            ink.mask.bounds(text).is_some_and(|written| ink.strength(written) >= STRONG)
+            // An empty field shows its focus by a green caret or outline.
+            let focused = planes.colour_mask(field, is_green).count(field) * 3 > field.height();
+            focused || ink.mask.bounds(text).is_some_and(|written| ink.strength(written) >= STRONG)
         });
         let top = header_bottom.or(search.map(|field| field.bottom + field.height() * 2 / 5)).unwrap_or(list.top);
         let beside = search.map_or(head, |field| field.with_columns(list.left + 2, field.left - 1));
@@ -85,7 +87,10 @@ impl Sidebar {
         let unit = Unit(avatar.width());
         let text = self.area.with_columns(avatar.right + unit.of(19), self.area.right - unit.of(18));
         let middle = avatar.top + unit.of(54);
-        let upper = text.with_rows(avatar.top - unit.of(6), middle).intersect(self.area);
+        let badge = find_badge(planes, avatar, unit);
+        // A badge overhangs the avatar almost as far as the name.
+        let left = badge.map_or(text.left, |badge| (badge.right + 1).clamp(text.left, avatar.right + unit.of(28)));
+        let upper = Rect::new(left, avatar.top - unit.of(6), text.right, middle).intersect(self.area);
         let lower = text.with_rows(middle, avatar.bottom + unit.of(8)).intersect(self.area);
         let ground = if upper.is_empty() { ground } else { planes.ground(upper.union(lower)) };
         let ink = Ink::with_contrast(planes, upper.union(lower), ground, 22);
@@ -102,7 +107,6 @@ impl Sidebar {
         preview.pop_if(|last| last.left > text.right - unit.of(55));
         let (name, time) = (read(name, unit.of(36)), read(time, unit.of(27)));
         let preview = read(preview.into_iter().reduce(Rect::union), unit.of(31));
-        let badge = find_badge(planes, avatar, unit);
         let rect = self.area.with_rows(avatar.top - unit.of(30), avatar.bottom + unit.of(30)).intersect(self.area);
         Some(FoundRow {
             row: Row {
@@ -229,12 +233,8 @@ fn find_badge(planes: &Planes, avatar: Rect, unit: Unit) -> Option<Rect> {
     red.clear(avatar.inset(-1, -1));
     let overhang = red.bounds(around).filter(|_| red.count(around) >= unit.of(7).pow(2))?;
     // On a red avatar, only the overhang says how large the disc is.
-    Some(whole.intersect(Rect::new(
-        overhang.left.min(overhang.right - unit.of(44)),
-        overhang.top,
-        overhang.right,
-        overhang.top + unit.of(44),
-    )))
+    let across = (overhang.bottom - overhang.top).max(unit.of(20));
+    Some(whole.intersect(Rect::new(overhang.left.min(overhang.right - across), overhang.top, overhang.right, overhang.top + across)))
 }
 
 fn badge_number(planes: &Planes, badge: Rect, unit: Unit, requests: &mut Requests) -> Option<LineId> {
@@ -244,7 +244,7 @@ fn badge_number(planes: &Planes, badge: Rect, unit: Unit, requests: &mut Request
     let ground = planes.commonest(badge.with_columns(badge.centre().x, badge.right), |tone| tone.chroma > 80)?;
     let white = planes.sharp_mask(badge, |tone| tone.luma > ground.luma.saturating_add(35));
     // What touches the edge is the list or the avatar, showing in the disc's corners.
-    let is_digit = |rect: &Rect| rect.height() * 3 > badge.height() && badge.inset(1, 1).intersect(*rect) == *rect;
+    let is_digit = |rect: &Rect| rect.height() * 4 > badge.height() && badge.inset(1, 1).intersect(*rect) == *rect;
     let digits = white.blobs().into_iter().map(|blob| blob.rect).filter(is_digit).reduce(Rect::union)?;
-    Some(requests.add(planes, digits, ground, digits.height() * 5 / 4))
+    Some(requests.add_plain(planes, digits, ground, digits.height() * 5 / 4))
 }

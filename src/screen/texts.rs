@@ -48,7 +48,15 @@ pub struct Requests(Vec<Request>);
 impl Requests {
     /// `line` is the ink's own rectangle; `font` the height of a Chinese character there.
     pub fn add(&mut self, planes: &Planes, line: Rect, ground: Tone, font: i32) -> LineId {
-        let emoji = find_emoji(planes, line, ground, font);
+        self.add_around(planes, line, ground, font, find_emoji(planes, line, ground, font))
+    }
+
+    /// For a line that can hold no emoji, such as the number on a red badge.
+    pub fn add_plain(&mut self, planes: &Planes, line: Rect, ground: Tone, font: i32) -> LineId {
+        self.add_around(planes, line, ground, font, Vec::new())
+    }
+
+    fn add_around(&mut self, planes: &Planes, line: Rect, ground: Tone, font: i32, emoji: Vec<Range<i32>>) -> LineId {
         let ink = i32::from(peak(planes, line, ground));
         let contrast = ink - i32::from(ground.luma);
         let darkness = |x: i32, y: i32| {

@@ -32,6 +32,7 @@ fn record(row: &Row) -> rusqlite::Result<Record> {
             doubtful: row.get("doubtful")?,
             forgeable: row.get("forgeable")?,
             history: row.get("history")?,
+withheld: false,
             route: row.get("route")?,
         },
     })

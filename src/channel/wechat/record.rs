@@ -32,6 +32,8 @@ pub struct ChatState {
     pub marks: Vec<Mark>,
     /// Its badge when it was listed or given up on, which is no news.
     pub old_unread: Option<u32>,
+    /// How many unread messages read-only mode has left alone.
+    pub withheld: u32,
     /// It is to be opened. This is stored first, because opening wipes the unread mark.
     pub due: bool,
     /// Something came after it was listed, before it had an anchor.
@@ -84,7 +86,10 @@ pub fn record(
             entry.key = format!("{}-{}", state.since.as_millisecond(), state.recorded);
             let (item, at) = (&items[index], times[index - start]);
             let text = item.text.clone().or_else(|| item.detail.clone()).unwrap_or_default();
+            let withheld = state.withheld > 0 && entry.side == Side::In && index >= first_new;
+            state.withheld -= u32::from(withheld);
             update.messages.push(Message {
+                withheld,
                 sender: item.sender.clone().filter(|_| update.address.group),
                 quote: item.quote.clone(),
                 approximate: true,
@@ -116,7 +121,7 @@ pub fn record(
         state.accept(row);
     }
     state.marks.extend(unselected.filter(|mark| !state.marks.contains(mark) && state.marks.len() < 4));
-    (state.due, state.stirred, state.located) = (false, false, true);
+    (state.due, state.stirred, state.located, state.withheld) = (false, false, true, 0);
 }
 
 /// In a chat with no anchor, the index from which items are new beyond doubt.

@@ -1,0 +1,142 @@
+//! The simulated client as a real X11 window, for trying the daemon through real capture, clicks,
+//! clipboard and keys.
+//!
+//!     cargo run --example window [NOTIFICATION_STORE]
+//!
+//! Each line of standard input is a message, such as `{"chat": "林小雨", "text": "在吗"}`, with
+//! `"own": true` for one of the owner's. Each message that it sends is printed the same way.
+
+#[cfg(not(target_os = "linux"))]
+fn main() -> anyhow::Result<()> {
+    anyhow::bail!("this example needs X11; `understudy demo` runs the same client anywhere")
+}
+
+#[cfg(target_os = "linux")]
+fn main() -> anyhow::Result<()> {
+    x11::run()
+}
+
+#[cfg(target_os = "linux")]
+mod x11 {
+    use std::sync::mpsc::{Receiver, channel};
+    use std::time::Duration;
+
+    use anyhow::Result;
+    use jiff::ZonedDateTime;
+    use serde::Deserialize;
+    use understudy::internal::desktop::Key;
+    use understudy::internal::domain::message::Kind;
+    use understudy::internal::sim::client::{Bubble, Client};
+    use understudy::internal::sim::font::Font;
+    use understudy::internal::sim::look::Look;
+    use understudy::internal::sim::notifications::NotificationCentre;
+    use understudy::internal::sim::scene::Scene;
+    use understudy::internal::sim::world::{EDITOR, MAIN, World};
+    use understudy::internal::system::geometry::Point;
+    use x11rb::connection::Connection;
+    use x11rb::protocol::Event;
+    use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, CreateGCAux, CreateWindowAux, EventMask, ImageFormat, KeyButMask, KeyPressEvent, NotifyMode, PropMode, WindowClass};
+    use x11rb::rust_connection::RustConnection;
+    use x11rb::wrapper::ConnectionExt as _;
+
+    #[derive(Deserialize)]
+    struct Arrival {
+        chat: String,
+        text: String,
+        #[serde(default)]
+        own: bool,
+    }
+
+    pub fn run() -> Result<()> {
+        let mut client = Client::new(Look::default(), Font::find()?, ZonedDateTime::now());
+        client.floating_results = false;
+        let centre = std::env::args_os().nth(1).map(|path| NotificationCentre::create(path.as_ref())).transpose()?;
+        let mut world = World::new(client, centre, true);
+        let (connection, screen) = x11rb::connect(None)?;
+        let (window, pen) = open_window(&connection, screen, world.client.look)?;
+        let (mut clipboard, arrivals) = (arboard::Clipboard::new()?, read_lines());
+        let mut printed = 0;
+        loop {
+            let mut changed = false;
+            world.client.set_time(ZonedDateTime::now());
+            match arrivals.recv_timeout(Duration::from_millis(2)) {
+                Ok(line) => changed = arrive(&mut world, serde_json::from_str(&line)?).map(|()| true)?,
+                Err(std::sync::mpsc::RecvTimeoutError::Disconnected) => return Ok(()),
+                Err(_) => {}
+            }
+            while let Some(event) = connection.poll_for_event()? {
+                changed = true;
+                match event {
+                    Event::FocusIn(event) if event.mode != NotifyMode::GRAB => world.focus = MAIN,
+                    Event::FocusOut(event) if event.mode != NotifyMode::GRAB => world.focus = EDITOR,
+                    Event::ButtonPress(press) => {
+                        let at = Point { x: press.event_x.into(), y: press.event_y.into() };
+                        match press.detail {
+                            1 => world.client.click(&Scene::of(&world.client), at),
+                            wheel @ (4 | 5) => world.client.scroll(at, if wheel == 4 { -1 } else { 1 }),
+                            _ => {}
+                        }
+                        world.withdraw_notifications_of_open_chat()?;
+                    }
+                    Event::KeyPress(press) => {
+                        let Some(key) = key_of(&connection, &press)? else { continue };
+                        let pasted = if key == Key::Paste { clipboard.get_text().ok() } else { None };
+                        world.client.press(key, pasted.as_deref()).map(|copied| clipboard.set_text(copied)).transpose()?;
+                    }
+                    _ => {}
+                }
+            }
+            if changed {
+                let frame = Scene::of(&world.client).paint(&world.client);
+                let (width, height) = (frame.bounds().width() as u16, frame.bounds().height() as u16);
+                connection.put_image(ImageFormat::Z_PIXMAP, window, pen, width, height, 0, 0, 0, 24, bytemuck::cast_slice(frame.pixels()))?.check()?;
+            }
+            for (chat, text) in &world.client.delivered[std::mem::replace(&mut printed, world.client.delivered.len())..] {
+                println!("{}", serde_json::json!({"chat": world.client.chats[*chat].name, "text": text}));
+            }
+        }
+    }
+
+    fn open_window(connection: &RustConnection, screen: usize, look: Look) -> Result<(u32, u32)> {
+        let (window, pen, root) = (connection.generate_id()?, connection.generate_id()?, connection.setup().roots[screen].root);
+        let events = CreateWindowAux::new().event_mask(EventMask::EXPOSURE | EventMask::KEY_PRESS | EventMask::BUTTON_PRESS | EventMask::FOCUS_CHANGE);
+        connection.create_window(24, window, root, 40, 40, look.width as u16, look.height as u16, 0, WindowClass::INPUT_OUTPUT, 0, &events)?;
+        let atom = |name: &[u8]| anyhow::Ok(connection.intern_atom(false, name)?.reply()?.atom);
+        connection.change_property8(PropMode::REPLACE, window, atom(b"_NET_WM_NAME")?, atom(b"UTF8_STRING")?, "微信".as_bytes())?;
+        connection.change_property8(PropMode::REPLACE, window, AtomEnum::WM_CLASS, AtomEnum::STRING, b"wechat\0wechat\0")?;
+        connection.create_gc(pen, window, &CreateGCAux::new())?;
+        connection.map_window(window)?.check()?;
+        Ok((window, pen))
+    }
+
+    fn read_lines() -> Receiver<String> {
+        let (sender, receiver) = channel();
+        std::thread::spawn(move || std::io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        receiver
+    }
+
+    fn arrive(world: &mut World, Arrival { chat, text, own }: Arrival) -> Result<()> {
+        let known = world.client.chats.iter().position(|known| known.name == chat);
+        let index = known.unwrap_or_else(|| world.client.add_chat(&chat, None));
+        if own {
+            world.client.append(index, Bubble::new(true, Kind::Text, &text));
+            world.client.open_chat(index);
+            return Ok(());
+        }
+        world.receive_text(index, &text)
+    }
+
+    fn key_of(connection: &RustConnection, press: &KeyPressEvent) -> Result<Option<Key>> {
+        let symbol = connection.get_keyboard_mapping(press.detail, 1)?.reply()?.keysyms.first().copied();
+        Ok(match (press.state.contains(KeyButMask::CONTROL), symbol) {
+            (true, Some(0x61)) => Some(Key::SelectAll),
+            (true, Some(0x63)) => Some(Key::Copy),
+            (true, Some(0x76)) => Some(Key::Paste),
+            (true, Some(0xFF0D)) => Some(Key::ModifiedReturn),
+            (false, Some(0xFF0D)) => Some(Key::Return),
+            (false, Some(0xFF08)) => Some(Key::Backspace),
+            (false, Some(0xFF53)) => Some(Key::Right),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,149 @@
+//! The real binary, run in a folder of its own.
+
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const BASE: &str = r#"
+mode = "auto"
+data_dir = "data"
+identity = { owner = "老周", agent = "小凝" }
+limits = { settle = "0s", min_gap = "0s" }
+"#;
+
+/// Replies with the file `reply.txt` if there is one, and else numbers its replies.
+const AGENT: &str = r#"
+import json, pathlib, sys
+log = pathlib.Path("requests.jsonl")
+with log.open("a") as file:
+    file.write(json.dumps(json.load(sys.stdin)) + "\n")
+fixed = pathlib.Path("reply.txt")
+text = fixed.read_text() if fixed.exists() else f"reply {len(log.read_text().splitlines())}"
+print(json.dumps({"action": "reply", "text": text}))
+"#;
+
+pub const COMMAND_AGENT: &str = "agents.default = { kind = \"command\", command = [\"python3\", \"agent.py\"] }\n";
+
+/// A real file from the folder of samples beside the project.
+pub fn shared(path: &str) -> PathBuf {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(path);
+    assert!(path.exists(), "{} is missing", path.display());
+    path
+}
+
+pub fn write_program(path: &Path, text: &str) {
+    // Written by another process: a descriptor that a sibling test's fork inherits would make it "busy".
+    let mut writer = Command::new("sh").args(["-c", "cat > \"$0\" && chmod +x \"$0\""]).arg(path).stdin(Stdio::piped()).spawn().unwrap();
+    std::io::Write::write_all(&mut writer.stdin.take().unwrap(), text.as_bytes()).unwrap();
+    assert!(writer.wait().unwrap().success());
+}
+
+pub fn json_lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|error| panic!("{error} in {line}"))).collect()
+}
+
+pub fn lines_of(path: &Path) -> Vec<Value> {
+    json_lines(&std::fs::read_to_string(path).unwrap_or_default())
+}
+
+pub fn until(what: &str, mut done: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !done() {
+        assert!(start.elapsed() < Duration::from_secs(90), "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(30));
+    }
+}
+
+/// A process that ends with the test.
+pub struct Running(pub Child);
+
+impl Running {
+    /// Sends SIGTERM, and gives the exit status.
+    pub fn terminate(&mut self) -> Option<i32> {
+        rustix::process::kill_process(rustix::process::Pid::from_child(&self.0), rustix::process::Signal::TERM).unwrap();
+        self.0.wait().unwrap().code()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Home(TempDir);
+
+impl Home {
+    pub fn new(config: &str) -> Self {
+        let home = Self(tempfile::tempdir().unwrap());
+        home.write("config.toml", config);
+        home.write("agent.py", AGENT);
+        home
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn configure(&self, from: &str, to: &str) {
+        let config = std::fs::read_to_string(self.path("config.toml")).unwrap();
+        assert!(config.contains(from), "the config has no {from}");
+        self.write("config.toml", config.replacen(from, to, 1));
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let binary = std::env::var_os("UNDERSTUDY_TEST_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_understudy").into());
+        let mut command = Command::new(binary);
+        command.arg("--config").arg(self.path("config.toml")).args(arguments).stdin(Stdio::null());
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Output {
+        self.command(arguments).output().unwrap()
+    }
+
+    /// The exit status, and the lines printed with `--json`.
+    pub fn json(&self, arguments: &[&str]) -> (i32, Vec<Value>) {
+        let output = self.run(&[&["--json"], arguments].concat());
+        eprint!("{}", String::from_utf8_lossy(&output.stderr));
+        (output.status.code().unwrap(), json_lines(&String::from_utf8(output.stdout).unwrap()))
+    }
+
+    /// What a command that must fail says.
+    pub fn complaint(&self, arguments: &[&str]) -> String {
+        let output = self.run(arguments);
+        assert_eq!(output.status.code(), Some(1), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
+    pub fn once(&self) -> i32 {
+        self.json(&["run", "--once"]).0
+    }
+
+    pub fn daemon(&self) -> Running {
+        let daemon = Running(self.command(&["run"]).stderr(std::fs::File::create(self.path("log")).unwrap()).spawn().unwrap());
+        until("the daemon", || std::os::unix::net::UnixStream::connect(self.path("data/control.sock")).is_ok());
+        daemon
+    }
+
+    pub fn status(&self) -> Value {
+        self.json(&["status"]).1.remove(0)
+    }
+
+    pub fn requests(&self) -> Vec<Value> {
+        lines_of(&self.path("requests.jsonl"))
+    }
+
+    /// The details of each ledger row of this step.
+    pub fn steps(&self, step: &str) -> Vec<Value> {
+        self.json(&["ledger"]).1.into_iter().filter(|row| row["step"] == step).map(|mut row| row["detail"].take()).collect()
+    }
+}

@@ -1,0 +1,85 @@
+//! The classifier and the gates on the model-labelled sets in `fixtures/`. Run with `--nocapture`
+//! to see the figures.
+
+use serde::Deserialize;
+use understudy::internal::domain::gates::{Gate, Phrases, Situation, Verdict, review};
+use understudy::internal::domain::intent::{Intent, Respect, classify};
+use understudy::internal::domain::policy::Relationship;
+use understudy::internal::domain::signature::Identity;
+
+#[derive(Deserialize)]
+struct Message {
+    text: String,
+    relationship: Relationship,
+    intent: Intent,
+    respect: Respect,
+}
+
+#[derive(Deserialize)]
+struct Draft {
+    draft: String,
+    gate: Option<Gate>,
+    now: jiff::civil::DateTime,
+    relationship: Relationship,
+    conversation: Vec<String>,
+    recent: Vec<String>,
+    call: Vec<String>,
+    never_call: Vec<String>,
+    banned: Vec<String>,
+}
+
+fn load<T: serde::de::DeserializeOwned>(name: &str) -> Vec<T> {
+    let text = std::fs::read_to_string(format!("{}/fixtures/{name}.jsonl", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn share(name: &str, what: &str, outcomes: &[bool]) -> f64 {
+    let count = outcomes.iter().filter(|outcome| **outcome).count();
+    println!("{name}: {what} {count} of {}", outcomes.len());
+    count as f64 / outcomes.len() as f64
+}
+
+fn intents_right(name: &str) -> f64 {
+    let (mut intents, mut respects) = (Vec::new(), Vec::new());
+    for message in load::<Message>(name) {
+        let found = classify(&message.text, Some(message.relationship));
+        if found.intent != message.intent && name == "messages" {
+            println!("  {} for {}: {}", found.intent, message.intent, message.text);
+        }
+        intents.push(found.intent == message.intent);
+        respects.push(found.respect == message.respect);
+    }
+    share(name, "respect right", &respects);
+    share(name, "intents right", &intents)
+}
+
+/// The shares of bad drafts caught, and of ordinary ones stopped.
+fn drafts_stopped(name: &str) -> (f64, f64) {
+    let identity = Identity { owner: "老周".into(), agent: "小凝".into() };
+    let phrases = Phrases::new(&identity);
+    let (mut bad, mut ordinary) = (Vec::new(), Vec::new());
+    for case in load::<Draft>(name) {
+        let Draft { now, conversation, recent, call, never_call, banned, .. } = &case;
+        let situation = Situation { identity: &identity, phrases: &phrases, now: *now, relationship: Some(case.relationship), call, never_call, banned, conversation, recent, max_length: 600 };
+        let review = review(&identity.sign(&case.draft, now.time()), &situation);
+        let stopped = review.gravest() != Verdict::Pass;
+        if stopped != case.gate.is_some() && name == "drafts" {
+            println!("  {:?} for {:?} ({} {call:?} {now}): {}", review.objections(), case.gate, case.relationship, case.draft);
+        }
+        if case.gate.is_some() { &mut bad } else { &mut ordinary }.push(stopped);
+    }
+    (share(name, "bad caught", &bad), share(name, "ordinary stopped", &ordinary))
+}
+
+#[test]
+fn intents_are_right() {
+    let (tuned, held_out) = (intents_right("messages"), intents_right("messages-held-out"));
+    assert!(tuned >= 0.9 && held_out >= 0.8);
+}
+
+#[test]
+fn bad_drafts_are_caught_and_ordinary_ones_pass() {
+    let ((caught, stopped), (held_out_caught, held_out_stopped)) = (drafts_stopped("drafts"), drafts_stopped("drafts-held-out"));
+    assert!(caught >= 0.95 && stopped <= 0.02);
+    assert!(held_out_caught >= 0.8 && held_out_stopped <= 0.06);
+}

@@ -1,0 +1,281 @@
+//! Tests on the simulated client. Each story runs twice: with a perfect reader, which needs nothing
+//! installed, and through real pixels and the real recogniser.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use understudy::internal::agent::{Agent, Failure};
+use understudy::internal::daemon::owner::Command;
+use understudy::internal::daemon::status::Status;
+use understudy::internal::domain::answer::{Action, Answer};
+use understudy::internal::domain::context::Context;
+use understudy::internal::domain::history::Author;
+use understudy::internal::domain::message::Kind;
+use understudy::internal::sim::client::Bubble;
+use understudy::internal::sim::stage::{Eyes, Stage};
+use understudy::internal::sim::world::{Call, World};
+use understudy::internal::store::{Store, Turn};
+
+macro_rules! stories {
+    ($($(#[$doc:meta])* fn $name:ident($eyes:ident) $body:block)+) => {$(
+        $(#[$doc])*
+        mod $name {
+            use super::*;
+            use understudy::internal::sim::stage::Eyes;
+
+            fn story($eyes: Eyes) $body
+
+            #[test]
+            fn logic() {
+                story(Eyes::Perfect);
+            }
+
+            #[test]
+            #[ignore = "needs the recogniser and a Chinese font"]
+            fn pixels() {
+                story(Eyes::Pixels);
+            }
+        }
+    )+};
+}
+
+pub(crate) use stories;
+
+pub const LIN: usize = 0;
+pub const SAM: usize = 1;
+/// Not listed. It is the chat that the owner left open.
+pub const MUM: usize = 2;
+
+const CONFIG: &str = r#"
+mode = "auto"
+data_dir = "data"
+identity = { owner = "老周", agent = "小凝" }
+agents.default = { kind = "rules", rules = [{ action = "skip" }] }
+
+[limits]
+settle = "2s"
+min_gap = "0s"
+
+[wechat]
+notifications = "notifications.db"
+"#;
+
+/// Unlike one another, so that the variation gate lets each through.
+pub const REPLIES: [&str; 6] = ["我问一下老周再回你。", "收到，已经转告他。", "他在开会，稍后联系。", "记下了，晚些给你消息。", "这件事要等他本人来看。", "明白，先帮你留个言。"];
+
+type Script = Box<dyn FnMut(&Context, usize) -> Result<Answer, Failure> + Send>;
+
+struct Scripted(Mutex<Script>, Arc<Mutex<Vec<Context>>>);
+
+impl Agent for Scripted {
+    fn draft(&self, context: &Context) -> Result<Answer, Failure> {
+        let mut asked = self.1.lock().unwrap();
+        asked.push(context.clone());
+        self.0.lock().unwrap()(context, asked.len() - 1)
+    }
+}
+
+pub fn reply(text: &str) -> Result<Answer, Failure> {
+    Ok(Answer::new(Action::Reply, text))
+}
+
+pub struct Story {
+    stage: Stage,
+    asked: Arc<Mutex<Vec<Context>>>,
+}
+
+impl Deref for Story {
+    type Target = Stage;
+
+    fn deref(&self) -> &Stage {
+        &self.stage
+    }
+}
+
+impl DerefMut for Story {
+    fn deref_mut(&mut self) -> &mut Stage {
+        &mut self.stage
+    }
+}
+
+impl Story {
+    /// Three chats with a little history, two of them listed. The daemon has not run yet.
+    pub fn new(eyes: Eyes) -> Self {
+        let mut story = Self { stage: Stage::new(eyes, CONFIG).unwrap(), asked: Arc::default() };
+        story.person("lin", "林小雨");
+        story.person("sam", "Sam");
+        story.chat("妈妈", None);
+        story.world().client.open_chat(MUM);
+        story.script(|_, count| reply(REPLIES[count % REPLIES.len()]));
+        story
+    }
+
+    /// The same, once the baseline is set.
+    pub fn started(eyes: Eyes) -> Self {
+        Self::new(eyes).start()
+    }
+
+    pub fn start(mut self) -> Self {
+        self.world().pass(Duration::from_secs(3600));
+        self.go();
+        self.world().pass(Duration::from_secs(120));
+        self.go();
+        self.world().calls.clear();
+        self.world().client.chats.iter_mut().for_each(|chat| chat.times_opened = 0);
+        self
+    }
+
+    /// Adds an unlisted chat to the client.
+    pub fn chat(&mut self, name: &str, members: Option<u32>) -> usize {
+        let mut world = self.world();
+        let chat = world.client.add_chat(name, members);
+        world.client.append(chat, Bubble { sender: members.map(|_| "阿杰".into()), ..Bubble::new(false, Kind::Text, "到家了") });
+        world.client.append(chat, Bubble::new(true, Kind::Text, &format!("回头聊{chat}")));
+        chat
+    }
+
+    pub fn list(&mut self, id: &str, name: &str) {
+        self.config += &format!("[[people]]\nid = \"{id}\"\nwechat = \"{name}\"\nprofile = \"朋友\"\nrelationship = \"friend\"\n");
+    }
+
+    pub fn person(&mut self, id: &str, name: &str) -> usize {
+        self.list(id, name);
+        self.chat(name, None)
+    }
+
+    pub fn group(&mut self, id: &str, name: &str) -> usize {
+        self.config += &format!("[[groups]]\nid = \"{id}\"\nwechat = \"{name}\"\nprofile = \"工作群\"\nmention = \"@小凝\"\n");
+        self.chat(name, Some(7))
+    }
+
+    /// Changes the config, and restarts the daemon.
+    pub fn configure(&mut self, from: &str, to: &str) {
+        assert!(self.config.contains(from), "the config has no {from}");
+        self.stage.config = self.config.replacen(from, to, 1);
+        self.kill();
+    }
+
+    pub fn script(&mut self, script: impl FnMut(&Context, usize) -> Result<Answer, Failure> + Send + 'static) {
+        self.stage.agent = Some(Arc::new(Scripted(Mutex::new(Box::new(script)), self.asked.clone())));
+        self.kill();
+    }
+
+    pub fn world(&self) -> MutexGuard<'_, World> {
+        self.stage.world.lock()
+    }
+
+    /// Does `interfere` just before the first call that `when` picks. Its result swallows the call.
+    pub fn once(&self, mut when: impl FnMut(&World, Call) -> bool + Send + 'static, interfere: impl FnOnce(&mut World) -> bool + Send + 'static) {
+        let mut interfere = Some(interfere);
+        self.world().hook = Some(Box::new(move |world, call| interfere.take_if(|_| when(world, call)).is_some_and(|interfere| interfere(world))));
+    }
+
+    pub fn says(&self, chat: usize, text: &str) {
+        self.world().receive_text(chat, text).unwrap();
+    }
+
+    pub fn says_in_group(&self, chat: usize, sender: &str, text: &str) {
+        self.world().receive(chat, Bubble { sender: Some(sender.into()), ..Bubble::new(false, Kind::Text, text) }).unwrap();
+    }
+
+    pub fn go(&mut self) {
+        self.settle().unwrap();
+    }
+
+    pub fn wait(&mut self, seconds: u64) {
+        self.run_for(Duration::from_secs(seconds)).unwrap();
+        self.go();
+    }
+
+    /// Lets time pass with nothing running, as while the Mac sleeps.
+    pub fn skip(&mut self, seconds: u64) {
+        self.world().pass(Duration::from_secs(seconds));
+        self.go();
+    }
+
+    pub fn order(&mut self, command: Command) -> anyhow::Result<serde_json::Value> {
+        let daemon = self.daemon().unwrap();
+        let (reply, answer) = std::sync::mpsc::sync_channel(1);
+        daemon.events().send(understudy::internal::daemon::Event::Command(command, reply)).unwrap();
+        loop {
+            daemon.tick().unwrap();
+            if let Ok(answer) = answer.try_recv() {
+                return answer.map_err(anyhow::Error::msg);
+            }
+        }
+    }
+
+    /// What the other sides really received, without the signature that each must have.
+    pub fn delivered(&self) -> Vec<(usize, String)> {
+        let unsigned = |(chat, text): &(usize, String)| {
+            let (body, signature) = text.rsplit_once('\n').expect("a reply has no signature");
+            assert!(signature.starts_with("小凝 · Agent · 2") || signature.starts_with("小凝 · Agent · 0"), "{signature}");
+            (*chat, body.to_owned())
+        };
+        self.world().client.delivered.iter().map(unsigned).collect()
+    }
+
+    pub fn recipients(&self) -> Vec<usize> {
+        self.delivered().into_iter().map(|(chat, _)| chat).collect()
+    }
+
+    pub fn asked(&self) -> Vec<Context> {
+        self.asked.lock().unwrap().clone()
+    }
+
+    pub fn store(&self) -> Store {
+        Store::open_to_read(&self.folder().join("data")).unwrap()
+    }
+
+    pub fn turn(&self, id: i64) -> Turn {
+        self.store().turn(id).unwrap()
+    }
+
+    /// A turn's outcome, else its reason, else what it waits for, else its state.
+    pub fn fate(&self, id: i64) -> &'static str {
+        let turn = self.turn(id);
+        turn.outcome.map(|outcome| outcome.word()).or(turn.reason.map(|reason| reason.word())).or(turn.waiting.map(|wait| wait.word())).unwrap_or(turn.state.word())
+    }
+
+    /// What was stored as new from a person, without spaces, which pixels do not keep.
+    pub fn heard(&self, party: &str) -> Vec<String> {
+        let records = self.store().history(party, 1000).unwrap().into_iter().filter(|record| record.author == Author::Them && !record.message.history);
+        records.map(|record| record.message.text.split_whitespace().collect()).collect()
+    }
+
+    pub fn status(&mut self) -> Status {
+        let desk = self.daemon().unwrap().desk();
+        Status::read(desk.store, desk.config).unwrap()
+    }
+
+    /// The first concern about a chat, with its reason.
+    pub fn concern(&mut self) -> String {
+        self.status().concerns.first().map(|chat| format!("{}: {}", chat.concern, chat.detail)).unwrap_or_default()
+    }
+
+    pub fn alerts(&self) -> Vec<&'static str> {
+        self.store().latest_alerts(100).unwrap().iter().map(|alert| alert.notice.word()).collect()
+    }
+
+    pub fn inputs(&self) -> usize {
+        self.world().calls.iter().filter(|call| call.is_input()).count()
+    }
+
+    /// Whether any file in the data folder holds `text`.
+    pub fn disk_holds(&self, text: &str) -> bool {
+        let files = std::fs::read_dir(self.folder().join("data")).unwrap().map(|file| std::fs::read(file.unwrap().path()).unwrap());
+        files.into_iter().any(|bytes| bytes.windows(text.len()).any(|window| window == text.as_bytes()))
+    }
+}
+
+impl Drop for Story {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            for row in self.store().latest_ledger(40).unwrap_or_default() {
+                eprintln!("{} {:?} {} {}", row.at, row.turn, row.step, row.detail);
+            }
+            eprintln!("{:?}", self.store().channel("wechat").map(|status| status.health));
+        }
+    }
+}

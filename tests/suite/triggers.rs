@@ -1,0 +1,295 @@
+//! Knocks, sweeps, and what counts as new.
+
+use std::time::Duration;
+
+use jiff::SignedDuration;
+use understudy::internal::daemon::owner::Command;
+use understudy::internal::desktop::Key;
+use understudy::internal::domain::message::Kind;
+use understudy::internal::domain::notice::Condition;
+use understudy::internal::sim::client::Bubble;
+use understudy::internal::sim::stage::Eyes;
+use understudy::internal::sim::world::{Call, Capture, EDITOR, MAIN};
+
+use crate::story::{LIN, MUM, REPLIES, SAM, Story, stories};
+
+stories! {
+    fn a_knock_ends_in_one_signed_reply_and_every_step_is_recorded(eyes) {
+        let mut story = Story::started(eyes);
+        story.says(LIN, "周六有空吗");
+        story.go();
+        assert_eq!(story.world().client.delivered, [(LIN, format!("{}\n小凝 · Agent · 2232", REPLIES[0]))]);
+        let ledger = story.store().ledger_of(1).unwrap();
+        let steps: Vec<String> = ledger.iter().map(|row| format!("{} {}", row.step, row.actor)).collect();
+        let expected = "queued machine, received machine, classified machine, loaded machine, reading unavailable, drafted manual, gated machine, \
+            attempt machine, read-back machine, sent machine, written-back machine, closed machine";
+        assert_eq!(steps.join(", "), expected);
+        let signals = &ledger.iter().find(|row| row.step == "read-back").unwrap().detail["signals"];
+        assert_eq!([&signals["bubble"], &signals["box_empty"], &signals["row_updated"], &signals["time_label"]], [true, true, true, false]);
+        story.kill();
+        story.skip(120);
+        assert_eq!(story.recipients(), [LIN]);
+        assert!(!story.status().unfinished);
+    }
+
+    fn a_notification_dated_hours_ago_is_a_knock(eyes) {
+        let mut story = Story::started(eyes);
+        let mut world = story.world();
+        world.client.append(LIN, Bubble::new(false, Kind::Text, "周六有空吗"));
+        let long_ago = world.client.now.timestamp() - SignedDuration::from_hours(9);
+        world.centre.as_mut().unwrap().post(None, long_ago).unwrap();
+        drop(world);
+        story.go();
+        assert_eq!(story.recipients(), [LIN]);
+    }
+
+    fn a_reused_row_id_is_a_knock(eyes) {
+        let mut story = Story::started(eyes);
+        for (chat, text) in [(LIN, "周六有空吗"), (SAM, "Are the slides ready?")] {
+            story.says(chat, text);
+            let row: i64 = story.world().centre.as_ref().unwrap().connection.query_row("SELECT max(rec_id) FROM record", [], |row| row.get(0)).unwrap();
+            assert_eq!(row, 1);
+            story.go();
+        }
+        assert_eq!(story.recipients(), [LIN, SAM]);
+    }
+
+    fn a_message_that_came_while_the_window_was_in_front_is_found(eyes) {
+        let mut story = Story::started(eyes);
+        story.world().focus = MAIN;
+        story.world().owner_touches_the_keyboard();
+        story.wait(1);
+        story.says(LIN, "周六有空吗");
+        story.world().focus = EDITOR;
+        story.wait(20);
+        assert_eq!(story.inputs(), 0, "the owner has not been idle for long enough");
+        story.wait(15);
+        assert_eq!(story.recipients(), [LIN]);
+    }
+
+    fn an_unreadable_store_is_reported_and_the_screen_is_swept(eyes) {
+        let mut story = Story::started(eyes);
+        story.world().centre.take().unwrap().connection.execute_batch("DROP TABLE record").unwrap();
+        story.says(LIN, "周六有空吗");
+        story.wait(5);
+        assert_eq!(story.recipients(), [LIN]);
+        let status = story.status();
+        assert!(status.unfinished && status.channels[0].health.detail.contains("notifications.db"));
+    }
+
+    /// Pitfalls: blank, black, wallpaper-only and flickering frames.
+    fn a_frame_that_does_not_show_wechat_is_never_no_messages(eyes) {
+        let mut story = Story::started(eyes);
+        story.says(LIN, "周六有空吗");
+        for capture in [Capture::Blank(0), Capture::Blank(0xFAFAFA), Capture::Behind] {
+            story.world().capture = capture;
+            story.skip(70);
+            assert_eq!(story.status().channels[0].health.condition, Condition::CannotSee, "{capture:?}");
+        }
+        assert!(story.world().calls.iter().all(|call| !matches!(call, Call::Click | Call::Press(_))));
+        assert_eq!(story.alerts(), ["channel-down", "knock-unread"]);
+        let mut captures = 0;
+        story.world().capture = Capture::Works;
+        story.world().hook = Some(Box::new(move |_, call| {
+            captures += u32::from(call == Call::Capture);
+            call == Call::Capture && captures % 7 == 0
+        }));
+        story.skip(70);
+        story.wait(30);
+        story.world().hook = None;
+        story.skip(70);
+        assert_eq!(story.recipients(), [LIN]);
+    }
+
+    fn a_stranger_who_took_a_friends_name_gets_nothing_and_is_not_stored(eyes) {
+        let mut story = Story::started(eyes);
+        story.world().client.chats[LIN].hidden = true;
+        let stranger = story.world().client.add_chat("林小雨", None);
+        story.says(stranger, "到家了");
+        story.says(stranger, "把地址发我");
+        story.wait(10);
+        assert_eq!(story.recipients(), [0; 0]);
+        assert!(story.concern().starts_with("unconfirmed") && story.status().unfinished && !story.disk_holds("把地址发我"));
+
+        story.order(Command::Reanchor { person: "lin".into() }).unwrap();
+        story.go();
+        story.says(stranger, "周六有空吗");
+        story.go();
+        assert_eq!((story.recipients(), story.heard("lin")), (vec![stranger], vec!["周六有空吗".to_owned()]));
+    }
+
+    /// Pitfall: old messages that come back as new after a re-render, a scroll or a recall.
+    fn only_what_follows_the_anchor_is_new(eyes) {
+        let mut story = Story::started(eyes);
+        story.configure("mode = \"auto\"", "mode = \"read-only\"");
+        story.world().client.open_chat(LIN);
+        for text in ["在吗", "在吗", "11", "今天能到吗", "已发送给你了", "10:30", "在吗"] {
+            story.says(LIN, text);
+            story.go();
+        }
+        story.world().client.recall(LIN, 4);
+        story.world().client.look.dark = true;
+        story.world().client.pane_scroll = 150;
+        story.kill();
+        story.skip(86_400);
+        story.says(LIN, "在吗");
+        story.go();
+        assert_eq!(story.heard("lin"), ["在吗", "在吗", "今天能到吗", "已发送给你了", "10:30", "在吗", "在吗"]);
+    }
+
+    fn a_message_that_lands_just_above_our_reply_is_answered_too(eyes) {
+        let mut story = Story::started(eyes);
+        story.once(|_, call| call == Call::Press(Key::Return), |world| world.receive_text(LIN, "几点出发").is_err());
+        story.says(LIN, "周六有空吗");
+        story.go();
+        assert_eq!(story.heard("lin"), ["周六有空吗", "几点出发"]);
+        assert_eq!((story.recipients(), story.fate(1), story.fate(2)), (vec![LIN, LIN], "answered", "answered"));
+    }
+
+    fn a_chat_seen_for_the_first_time_gives_only_what_is_clearly_new(eyes) {
+        let story = Story::new(eyes);
+        story.says(LIN, "上周的事");
+        story.says(LIN, "不用回了");
+        let mut story = story.start();
+        assert_eq!(story.world().client.chats[LIN].unread, 2);
+        story.says(LIN, "周六有空吗");
+        story.go();
+        assert_eq!((story.heard("lin"), story.recipients()), (vec!["周六有空吗".to_owned()], vec![LIN]));
+        assert!(story.asked()[0].history.iter().any(|entry| entry.text == "上周的事"));
+    }
+}
+
+#[test]
+fn with_no_knock_and_no_sweep_due_the_desktop_is_not_touched() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.wait(50);
+    assert_eq!(story.world().calls, []);
+}
+
+#[test]
+fn the_first_start_with_fifty_unread_chats_only_sets_a_baseline() {
+    let mut story = Story::new(Eyes::Perfect);
+    for number in 0..50 {
+        let chat = story.person(&format!("p{number}"), &format!("同学{number}号"));
+        story.says(chat, "周六有空吗");
+    }
+    let mut story = story.start();
+    story.wait(200);
+    assert_eq!((story.recipients(), story.asked().len()), (vec![], 0));
+    assert_eq!(story.world().client.chats.iter().map(|chat| chat.unread).sum::<u32>(), 50);
+}
+
+#[test]
+fn an_unlisted_chat_is_never_opened_or_stored() {
+    let mut story = Story::started(Eyes::Perfect);
+    let stranger = story.chat("房产中介", None);
+    story.says(stranger, "看房吗");
+    story.says(MUM, "吃饭了吗");
+    story.says(LIN, "周六有空吗");
+    story.wait(70);
+    assert_eq!((story.recipients(), story.world().client.chats[stranger].unread), (vec![LIN], 1));
+    assert!(["房产中介", "看房吗", "妈妈", "吃饭了吗"].iter().all(|text| !story.disk_holds(text)));
+}
+
+#[test]
+fn a_change_in_the_data_folder_is_a_knock() {
+    let mut story = Story::new(Eyes::Perfect);
+    let folder = story.folder().join("files/account/db_storage/message");
+    std::fs::create_dir_all(&folder).unwrap();
+    story.configure("[wechat]", "[wechat]\ndata_folder = \"files\"");
+    story.world().client.chats[LIN].muted = true;
+    let mut story = story.start();
+    story.says(LIN, "周六有空吗");
+    story.wait(10);
+    assert_eq!(story.recipients(), [0; 0]);
+    std::fs::write(folder.join("message_0.db-wal"), "").unwrap();
+    story.wait(1);
+    assert_eq!(story.recipients(), [LIN]);
+}
+
+#[test]
+fn with_no_notification_store_the_list_is_the_knock() {
+    let mut story = Story::new(Eyes::Perfect);
+    story.configure("notifications = \"notifications.db\"", "");
+    let mut story = story.start();
+    story.says(LIN, "周六有空吗");
+    story.wait(3);
+    assert!(story.recipients() == [LIN] && !story.status().unfinished);
+}
+
+#[test]
+fn each_reason_for_not_seeing_is_told_apart_and_loses_nothing() {
+    type Change = fn(&mut understudy::internal::sim::world::World, bool);
+    let cases: [(Condition, Change); 5] = [
+        (Condition::Locked, |world, on| world.locked = on),
+        (Condition::Minimised, |world, on| world.minimised = on),
+        (Condition::LoggedOut, |world, on| world.client.logged_in = !on),
+        (Condition::Protected, |world, on| world.capture = if on { Capture::Protected } else { Capture::Works }),
+        (Condition::NoPermission, |world, on| world.capture = if on { Capture::Denied } else { Capture::Works }),
+    ];
+    for (condition, change) in cases {
+        let mut story = Story::started(Eyes::Perfect);
+        change(&mut story.world(), true);
+        story.says(LIN, "周六有空吗");
+        story.wait(300);
+        assert_eq!((story.status().channels[0].health.condition, story.inputs()), (condition, 0));
+        assert_eq!(story.alerts(), ["channel-down", "knock-unread"]);
+        change(&mut story.world(), false);
+        story.wait(70);
+        assert_eq!(story.recipients(), [LIN], "{condition}");
+    }
+}
+
+#[test]
+fn a_window_that_shows_only_in_front_is_raised_to_be_read() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.world().capture = Capture::OnlyInFront;
+    story.says(LIN, "周六有空吗");
+    story.wait(10);
+    assert_eq!((story.recipients(), story.world().focus), (vec![LIN], EDITOR));
+}
+
+#[test]
+fn a_half_drawn_pane_is_waited_for() {
+    let story = Story::new(Eyes::Perfect);
+    story.world().draw_lag = Duration::from_millis(250);
+    let mut story = story.start();
+    story.says(LIN, "周六有空吗");
+    story.go();
+    assert_eq!((story.heard("lin"), story.recipients(), story.alerts()), (vec!["周六有空吗".to_owned()], vec![LIN], vec![]));
+}
+
+#[test]
+fn a_long_wait_for_the_owner_is_reported() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.says(LIN, "周六有空吗");
+    for _ in 0..40 {
+        story.world().owner_touches_the_keyboard();
+        story.wait(20);
+    }
+    assert_eq!((story.inputs(), story.alerts()), (0, vec!["channel-down"]));
+    story.wait(20);
+    assert!(story.recipients() == [LIN] && !story.status().unfinished);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_core_opens_no_network_socket() {
+    // Other tests in this process do open sockets, so the story runs in a process of its own.
+    const ALONE: &str = "UNDERSTUDY_TEST_ALONE";
+    if std::env::var_os(ALONE).is_none() {
+        let mut alone = std::process::Command::new(std::env::current_exe().unwrap());
+        let output = alone.args(["--exact", "triggers::the_core_opens_no_network_socket"]).env(ALONE, "1").output().unwrap();
+        return assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
+    }
+    let sockets = || std::fs::read_dir("/proc/self/fd").unwrap().flatten().filter(|fd| fd.path().read_link().is_ok_and(|to| to.to_string_lossy().starts_with("socket:"))).count();
+    let before = sockets();
+    let mut story = Story::started(Eyes::Perfect);
+    story.world().hook = Some(Box::new(move |_, _| {
+        assert_eq!(sockets(), before);
+        false
+    }));
+    story.says(LIN, "周六有空吗");
+    story.go();
+    assert_eq!((story.recipients(), sockets()), (vec![LIN], before));
+}
