@@ -35,7 +35,10 @@ mod x11 {
     use understudy::internal::system::geometry::Point;
     use x11rb::connection::Connection;
     use x11rb::protocol::Event;
-    use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, CreateGCAux, CreateWindowAux, EventMask, ImageFormat, KeyButMask, KeyPressEvent, NotifyMode, PropMode, WindowClass};
+    use x11rb::protocol::xproto::{
+        AtomEnum, ConnectionExt as _, CreateGCAux, CreateWindowAux, EventMask, ImageFormat, KeyButMask, KeyPressEvent,
+        NotifyMode, PropMode, WindowClass,
+    };
     use x11rb::rust_connection::RustConnection;
     use x11rb::wrapper::ConnectionExt as _;
 
@@ -81,7 +84,11 @@ mod x11 {
                     Event::KeyPress(press) => {
                         let Some(key) = key_of(&connection, &press)? else { continue };
                         let pasted = if key == Key::Paste { clipboard.get_text().ok() } else { None };
-                        world.client.press(key, pasted.as_deref()).map(|copied| clipboard.set_text(copied)).transpose()?;
+                        world
+                            .client
+                            .press(key, pasted.as_deref())
+                            .map(|copied| clipboard.set_text(copied))
+                            .transpose()?;
                     }
                     _ => {}
                 }
@@ -89,21 +96,61 @@ mod x11 {
             if changed {
                 let frame = Scene::of(&world.client).paint(&world.client);
                 let (width, height) = (frame.bounds().width() as u16, frame.bounds().height() as u16);
-                connection.put_image(ImageFormat::Z_PIXMAP, window, pen, width, height, 0, 0, 0, 24, bytemuck::cast_slice(frame.pixels()))?.check()?;
+                connection
+                    .put_image(
+                        ImageFormat::Z_PIXMAP,
+                        window,
+                        pen,
+                        width,
+                        height,
+                        0,
+                        0,
+                        0,
+                        24,
+                        bytemuck::cast_slice(frame.pixels()),
+                    )?
+                    .check()?;
             }
-            for (chat, text) in &world.client.delivered[std::mem::replace(&mut printed, world.client.delivered.len())..] {
+            for (chat, text) in &world.client.delivered[std::mem::replace(&mut printed, world.client.delivered.len())..]
+            {
                 println!("{}", serde_json::json!({"chat": world.client.chats[*chat].name, "text": text}));
             }
         }
     }
 
     fn open_window(connection: &RustConnection, screen: usize, look: Look) -> Result<(u32, u32)> {
-        let (window, pen, root) = (connection.generate_id()?, connection.generate_id()?, connection.setup().roots[screen].root);
-        let events = CreateWindowAux::new().event_mask(EventMask::EXPOSURE | EventMask::KEY_PRESS | EventMask::BUTTON_PRESS | EventMask::FOCUS_CHANGE);
-        connection.create_window(24, window, root, 40, 40, look.width as u16, look.height as u16, 0, WindowClass::INPUT_OUTPUT, 0, &events)?;
+        let (window, pen, root) =
+            (connection.generate_id()?, connection.generate_id()?, connection.setup().roots[screen].root);
+        let events = CreateWindowAux::new()
+            .event_mask(EventMask::EXPOSURE | EventMask::KEY_PRESS | EventMask::BUTTON_PRESS | EventMask::FOCUS_CHANGE);
+        connection.create_window(
+            24,
+            window,
+            root,
+            40,
+            40,
+            look.width as u16,
+            look.height as u16,
+            0,
+            WindowClass::INPUT_OUTPUT,
+            0,
+            &events,
+        )?;
         let atom = |name: &[u8]| anyhow::Ok(connection.intern_atom(false, name)?.reply()?.atom);
-        connection.change_property8(PropMode::REPLACE, window, atom(b"_NET_WM_NAME")?, atom(b"UTF8_STRING")?, "微信".as_bytes())?;
-        connection.change_property8(PropMode::REPLACE, window, AtomEnum::WM_CLASS, AtomEnum::STRING, b"wechat\0wechat\0")?;
+        connection.change_property8(
+            PropMode::REPLACE,
+            window,
+            atom(b"_NET_WM_NAME")?,
+            atom(b"UTF8_STRING")?,
+            "微信".as_bytes(),
+        )?;
+        connection.change_property8(
+            PropMode::REPLACE,
+            window,
+            AtomEnum::WM_CLASS,
+            AtomEnum::STRING,
+            b"wechat\0wechat\0",
+        )?;
         connection.create_gc(pen, window, &CreateGCAux::new())?;
         connection.map_window(window)?.check()?;
         Ok((window, pen))
@@ -111,7 +158,9 @@ mod x11 {
 
     fn read_lines() -> Receiver<String> {
         let (sender, receiver) = channel();
-        std::thread::spawn(move || std::io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        std::thread::spawn(move || {
+            std::io::stdin().lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
         receiver
     }
 

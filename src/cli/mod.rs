@@ -172,7 +172,7 @@ fn dispatch(invocation: &Invocation, command: Command) -> Result<Ending> {
             "Approved. It goes unless the chat has moved on.",
         ),
         Command::Edit { draft, text } => invocation.order(
-            &Order::Edit { turn: draft.turn, text },
+            &Order::Edit { turn: draft.turn, version: draft.version, text },
             "Your text replaces the draft. It goes unless the chat has moved on.",
         ),
         Command::Reject { draft } => invocation.order(&Order::Reject { turn: draft.turn }, "Rejected."),

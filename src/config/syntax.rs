@@ -48,7 +48,9 @@ fn typed_punctuation(line: &str) -> Option<String> {
             (Some(_), '”' | '’' | '“') => curly_in_string = Some(c),
             (None, '“' | '”' | '‘' | '’' | '「' | '」') => return Some(curly(c)),
             (None, '\u{FF01}'..='\u{FF5E}' | '【' | '】' | '、' | '。') => {
-                return Some(format!("`{c}` is full-width punctuation; type it again with the keyboard set to English"));
+                return Some(format!(
+                    "`{c}` is full-width punctuation; type it again with the keyboard set to English"
+                ));
             }
             (None, '\u{3000}' | '\u{A0}' | '\u{200B}') => {
                 return Some("there is a full-width or invisible space; replace it with a plain one".into());

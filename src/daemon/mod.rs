@@ -195,7 +195,7 @@ impl Daemon {
         self.lanes.iter().all(|lane| lane.working_since.is_none())
     }
 
-    fn work(&mut self) -> Result<()> {
+    fn take_events(&mut self) -> Result<()> {
         self.inbox.extend(self.queue.try_iter());
         while let Some(event) = self.inbox.pop_front() {
             if matches!(&event, Event::Command(command, _) if command.needs_quiet()) {
@@ -213,6 +213,11 @@ impl Daemon {
                 return Err(error);
             }
         }
+        Ok(())
+    }
+
+    fn work(&mut self) -> Result<()> {
+        self.take_events()?;
         if self.channels_idle() {
             for event in std::mem::take(&mut self.deferred) {
                 self.take(&event)?;
@@ -270,6 +275,8 @@ impl Daemon {
     /// Runs until nothing more can be done without waiting long. False if a channel has unread
     /// chats that it could not get to.
     pub fn run_once(&mut self, stop: &AtomicBool) -> Result<bool> {
+        // A reading from before now says nothing of what is new.
+        self.take_events()?;
         self.lanes.iter_mut().for_each(|lane| (lane.has_read, lane.next_read) = (false, Duration::ZERO));
         while !stop.load(Ordering::SeqCst) && !self.is_done() {
             self.tick()?;

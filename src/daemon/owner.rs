@@ -29,6 +29,7 @@ pub enum Command {
     },
     Edit {
         turn: i64,
+        version: u32,
         text: String,
     },
     Reject {
@@ -109,7 +110,7 @@ impl Desk<'_> {
             Command::Pause { person } => self.set_paused(person.as_deref(), true),
             Command::Resume { person } => self.set_paused(person.as_deref(), false),
             Command::Approve { turn, version } => self.with_turn(*turn, |turn| self.approve(turn, *version)),
-            Command::Edit { turn, text } => self.with_turn(*turn, |turn| self.edit(turn, text)),
+            Command::Edit { turn, version, text } => self.with_turn(*turn, |turn| self.edit(turn, *version, text)),
             Command::Reject { turn } => {
                 self.with_turn(*turn, |turn| self.close(turn, Outcome::Rejected, Actor::Manual, json!({})))
             }
@@ -148,29 +149,14 @@ impl Desk<'_> {
     }
 
     fn approve(&self, turn: &mut Turn, version: u32) -> Result<()> {
-        ensure!(
-            turn.state == State::Gated && !turn.attempted && turn.progress.hold.is_some(),
-            "turn {} is {} and has no draft waiting for approval",
-            turn.id,
-            turn.state
-        );
-        ensure!(
-            version == turn.progress.holds.saturating_sub(1),
-            "the draft of turn {} has been rewritten; `drafts` shows the new one and how to approve it",
-            turn.id
-        );
+        check_held(turn, version)?;
         (turn.progress.approved, turn.waiting, turn.not_before) = (true, None, None);
         self.store.save_progress(turn)?;
         self.note(turn, "approved", Actor::Manual, json!({}))
     }
 
-    fn edit(&self, turn: &mut Turn, text: &str) -> Result<()> {
-        ensure!(
-            turn.state == State::Gated && !turn.attempted,
-            "turn {} is {} and has no draft to edit",
-            turn.id,
-            turn.state
-        );
+    fn edit(&self, turn: &mut Turn, version: u32, text: &str) -> Result<()> {
+        check_held(turn, version)?;
         let review = self.review(self.config.party(&turn.party)?, text)?;
         ensure!(review.lets_through(), "the gates refuse that text: {}", review.objections().join("; "));
         turn.progress.drop_draft();
@@ -361,4 +347,19 @@ impl Desk<'_> {
         self.store.note_event(None, "forgotten", Actor::Manual, json!({"person": person}), self.now())?;
         Ok(json!({"person": person, "forgotten": true}))
     }
+}
+
+fn check_held(turn: &Turn, version: u32) -> Result<()> {
+    ensure!(
+        turn.state == State::Gated && !turn.attempted && turn.progress.hold.is_some(),
+        "turn {} is {} and has no draft waiting for approval",
+        turn.id,
+        turn.state
+    );
+    ensure!(
+        version == turn.progress.holds.saturating_sub(1),
+        "the draft of turn {} has been rewritten; `drafts` shows the new one under a new id",
+        turn.id
+    );
+    Ok(())
 }

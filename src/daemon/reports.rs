@@ -74,7 +74,9 @@ impl Daemon {
         }
         if let Some(reading) = &report.reading {
             self.dirty |= lane.busy != reading.busy || !lane.has_read;
-            (lane.more, lane.busy, lane.has_read) = (reading.more, reading.busy, true);
+            (lane.more, lane.busy) = (reading.more, reading.busy);
+            // A bridge that is still connecting has said nothing yet.
+            lane.has_read |= reading.health.is_some() || !reading.more;
             lane.next_read = if reading.more && eventful && !reading.busy { now } else { now + lane.poll_interval };
         }
         match (&report.done, attempt) {
@@ -126,7 +128,7 @@ impl Desk<'_> {
                     json!({"channel": name, "condition": condition}),
                     self.now(),
                 )?;
-                if condition != Condition::Ok {
+                if condition >= Condition::Degraded {
                     // A screen that locks ten times a day is told once.
                     self.tell_about(
                         None,

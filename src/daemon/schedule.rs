@@ -96,7 +96,7 @@ impl Daemon {
             {
                 self.wake_at = self.wake_at.min(self.clock.elapsed() + delay);
                 // `run --once` sits out the first retry after an obstacle or a bad answer.
-                self.turns_under_way |= turn.progress.failures <= 1
+                self.turns_under_way |= turn.progress.failures == 1
                     && delay <= HEARTBEAT * 2
                     && !self.lanes.iter().any(|lane| !lane.can_send());
             }
@@ -167,6 +167,7 @@ impl Daemon {
 
     pub(super) fn start(&mut self, lane: usize, job: Job) {
         let report = self.lanes[lane].start(job, self.clock.elapsed());
-        self.inbox.extend(report);
+        // A command that came while an inline channel worked precedes its report.
+        self.inbox.extend(self.queue.try_iter().chain(report));
     }
 }

@@ -14,8 +14,7 @@ pub fn path(config_folder: &Path) -> PathBuf {
 
 pub fn verify(config_folder: &Path, statement: &str, signature: &str) -> Result<()> {
     let file = path(config_folder);
-    let unreadable =
-        || format!("cannot read {}; without a signer, edit the relationship in the config", file.display());
+    let unreadable = || format!("cannot read {}, which lists the keys that may sign", file.display());
     let real = file.canonicalize().with_context(unreadable)?;
     ensure!(
         real.parent() == Some(&config_folder.canonicalize()?),

@@ -97,7 +97,7 @@ impl Status {
             paused_people.extend(store.flag(&pause_flag(Some(&party.id)))?.then(|| party.id.clone()));
         }
         Ok(Self {
-            unfinished: channels.iter().any(|channel| channel.health.condition != Condition::Ok)
+            unfinished: channels.iter().any(|channel| channel.health.condition >= Condition::Degraded)
                 || turns.iter().any(TurnStatus::is_unfinished)
                 || !concerns.is_empty(),
             mode: config.mode,

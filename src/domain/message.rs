@@ -66,8 +66,6 @@ pub struct Message {
     pub approximate: bool,
     /// A character may be misread.
     pub doubtful: bool,
-    /// It came by a route on which senders can be forged, such as SMS.
-    pub forgeable: bool,
     /// From before the chat was listed: context, never answered.
     pub history: bool,
     /// Read-only mode saw it come and left it unread, so no later mode answers it.
@@ -88,9 +86,8 @@ impl Message {
             at,
             approximate: false,
             doubtful: false,
-            forgeable: false,
             history: false,
- withheld: false,
+            withheld: false,
             route: None,
         }
     }

@@ -18,7 +18,6 @@ word_enum! {
         Knocked = "knock-unread",
         Proposal = "relationship-proposal",
         Contradiction = "memory-contradiction",
-        Config = "config-broken",
     }
 }
 
@@ -35,6 +34,7 @@ word_enum! {
 word_enum! {
     pub enum Condition {
         Ok = "ok",
+        NotStarted = "not-started",
         /// Working, but by a slower or poorer route.
         Degraded = "degraded",
         NoPermission = "no-permission",

@@ -234,7 +234,12 @@ fn find_badge(planes: &Planes, avatar: Rect, unit: Unit) -> Option<Rect> {
     let overhang = red.bounds(around).filter(|_| red.count(around) >= unit.of(7).pow(2))?;
     // On a red avatar, only the overhang says how large the disc is.
     let across = (overhang.bottom - overhang.top).max(unit.of(20));
-    Some(whole.intersect(Rect::new(overhang.left.min(overhang.right - across), overhang.top, overhang.right, overhang.top + across)))
+    Some(whole.intersect(Rect::new(
+        overhang.left.min(overhang.right - across),
+        overhang.top,
+        overhang.right,
+        overhang.top + across,
+    )))
 }
 
 fn badge_number(planes: &Planes, badge: Rect, unit: Unit, requests: &mut Requests) -> Option<LineId> {

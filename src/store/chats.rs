@@ -9,7 +9,7 @@ use super::Store;
 use super::columns::{Json, Millis, address, maybe_json, maybe_time};
 use crate::domain::anchor::Anchor;
 use crate::domain::message::Address;
-use crate::domain::notice::{Concern, Health};
+use crate::domain::notice::{Concern, Condition, Health};
 
 #[derive(Debug, Clone)]
 pub struct Chat {
@@ -61,7 +61,7 @@ impl Store {
         Ok(found.unwrap_or_else(|| ChannelStatus {
             name: name.to_owned(),
             cursor: None,
-            health: Health::ok(),
+            health: Health::new(Condition::NotStarted, ""),
             last_knock: None,
             last_sweep: None,
         }))

@@ -39,17 +39,17 @@ impl Store {
         let erased = run(&format!(
             "UPDATE messages SET text = NULL, quote = NULL WHERE text IS NOT NULL AND at < ? AND coalesce(turn, 0) NOT IN ({OPEN})"
         ))?;
+        run(&format!(
+            "UPDATE attempts SET text = '', before = '', check_at = NULL WHERE at < ? AND text != '' AND turn NOT IN ({OPEN})"
+        ))?;
+        run(&format!(
+            "UPDATE turns SET progress = {WITHOUT_TEXT} WHERE created_at < ? AND progress != {WITHOUT_TEXT} AND id NOT IN ({OPEN})"
+        ))?;
+        run("UPDATE people SET summary = NULL, stance = NULL WHERE updated_at < ?")?;
+        run(
+            "DELETE FROM placeholders WHERE made_at < ?1 AND party NOT IN (SELECT party FROM messages WHERE text IS NOT NULL)",
+        )?;
         if erased > 0 {
-            run(&format!(
-                "UPDATE attempts SET text = '', before = '', check_at = NULL WHERE at < ? AND text != '' AND turn NOT IN ({OPEN})"
-            ))?;
-            run(&format!(
-                "UPDATE turns SET progress = {WITHOUT_TEXT} WHERE created_at < ? AND progress != {WITHOUT_TEXT} AND id NOT IN ({OPEN})"
-            ))?;
-            run("UPDATE people SET summary = NULL, stance = NULL WHERE updated_at < ?")?;
-            run(
-                "DELETE FROM placeholders WHERE made_at < ?1 AND party NOT IN (SELECT party FROM messages WHERE text IS NOT NULL)",
-            )?;
             self.seal_anchors()?;
         }
         Ok(erased)

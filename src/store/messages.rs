@@ -30,9 +30,8 @@ fn record(row: &Row) -> rusqlite::Result<Record> {
             at: time(row, "at")?,
             approximate: row.get("approximate")?,
             doubtful: row.get("doubtful")?,
-            forgeable: row.get("forgeable")?,
             history: row.get("history")?,
-withheld: false,
+            withheld: false,
             route: row.get("route")?,
         },
     })
@@ -53,13 +52,29 @@ impl Store {
         author: Author,
         classification: Option<Classification>,
     ) -> Result<i64> {
-        let Message { key, kind, sender, text, quote, approximate, doubtful, forgeable, history, route, .. } = message;
+        let Message { key, kind, sender, text, quote, approximate, doubtful, history, route, .. } = message;
         let (intent, respect) = classification.map(|found| (found.intent, found.respect)).unzip();
         self.run(
-            "INSERT INTO messages (chat, party, key, author, kind, sender, text, quote, at, approximate, doubtful, forgeable,
+            "INSERT INTO messages (chat, party, key, author, kind, sender, text, quote, at, approximate, doubtful,
                                    history, route, intent, respect)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            params![chat.id, chat.party, key, author, kind, sender, text, quote, Millis(message.at), approximate, doubtful, forgeable, history, route, intent, respect],
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                chat.id,
+                chat.party,
+                key,
+                author,
+                kind,
+                sender,
+                text,
+                quote,
+                Millis(message.at),
+                approximate,
+                doubtful,
+                history,
+                route,
+                intent,
+                respect
+            ],
         )?;
         Ok(self.connection.last_insert_rowid())
     }

@@ -27,8 +27,16 @@ fn serve(responses: Vec<String>) -> Server {
     std::thread::spawn(move || {
         for (response, stream) in responses.into_iter().zip(listener.incoming()) {
             let mut stream = BufReader::new(stream.unwrap());
-            let head = stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect::<Vec<_>>().join("\n").to_lowercase();
-            let mut body = vec![0; head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap().parse().unwrap()];
+            let head = stream
+                .by_ref()
+                .lines()
+                .map(Result::unwrap)
+                .take_while(|line| !line.is_empty())
+                .collect::<Vec<_>>()
+                .join("\n")
+                .to_lowercase();
+            let mut body =
+                vec![0; head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap().parse().unwrap()];
             stream.read_exact(&mut body).unwrap();
             requests.lock().unwrap().push((head, serde_json::from_slice(&body).unwrap()));
             if response.is_empty() {
@@ -47,7 +55,10 @@ fn http(status: &str, body: impl ToString) -> String {
 }
 
 fn completion(content: impl Into<Value>, finish: &str) -> String {
-    http("200 OK", json!({"choices": [{"message": {"content": content.into(), "reasoning_content": "hmm"}, "finish_reason": finish}]}))
+    http(
+        "200 OK",
+        json!({"choices": [{"message": {"content": content.into(), "reasoning_content": "hmm"}, "finish_reason": finish}]}),
+    )
 }
 
 /// Asks the agent with these settings about one message.
@@ -67,7 +78,10 @@ fn openai(server: &Server) -> String {
 
 #[test]
 fn openai_gets_the_chat_only_as_data_and_its_key_from_a_private_file() {
-    let (home, server) = (Home::new(""), serve(vec![completion("<think>…</think>```json\n{\"action\":\"reply\",\"text\":\"我问问他\"}\n```", "stop")]));
+    let (home, server) = (
+        Home::new(""),
+        serve(vec![completion("<think>…</think>```json\n{\"action\":\"reply\",\"text\":\"我问问他\"}\n```", "stop")]),
+    );
     let settings = openai(&server) + "api_key_file = \"key\"";
     home.write("key", "secret\n");
     std::fs::set_permissions(home.path("key"), std::fs::Permissions::from_mode(0o644)).unwrap();
@@ -95,64 +109,119 @@ fn http_faults_are_outages_and_useless_answers_are_not_replies() {
     let home = Home::new("");
     for (response, cause, wait) in outages {
         let timeout = if response.is_empty() { "timeout = \"300ms\"" } else { "" };
-        let Err(Failure::Outage { why, retry_after }) = ask(&home, &(openai(&serve(vec![response])) + timeout)) else { panic!("{cause}") };
+        let Err(Failure::Outage { why, retry_after }) = ask(&home, &(openai(&serve(vec![response])) + timeout)) else {
+            panic!("{cause}")
+        };
         assert!(why.contains(cause) && !why.contains("周六") && retry_after == wait.map(Duration::from_secs), "{why}");
     }
-    for response in [completion("我问一", "length"), completion("", "stop"), completion(Value::Null, "stop"), http("200 OK", "{}"), completion("长".repeat(400_000), "stop")] {
+    for response in [
+        completion("我问一", "length"),
+        completion("", "stop"),
+        completion(Value::Null, "stop"),
+        http("200 OK", "{}"),
+        completion("长".repeat(400_000), "stop"),
+    ] {
         assert!(matches!(ask(&home, &openai(&serve(vec![response]))), Err(Failure::Nonsense(_))));
     }
 }
 
 #[test]
 fn anthropic_skips_thinking_blocks_and_refuses_a_cut_answer() {
-    let message = |stop| http("200 OK", json!({"content": [{"type": "thinking", "thinking": "hmm"}, {"type": "text", "text": "我问问他"}], "stop_reason": stop}));
+    let message = |stop| {
+        http(
+            "200 OK",
+            json!({"content": [{"type": "thinking", "thinking": "hmm"}, {"type": "text", "text": "我问问他"}], "stop_reason": stop}),
+        )
+    };
     let (home, server) = (Home::new(""), serve(vec![message("end_turn"), message("max_tokens")]));
-    let settings = format!("kind = \"anthropic\"\nurl = \"{}\"\nmodel = \"m\"\napi_key_env = \"CARGO_PKG_NAME\"\nprompt = \"Be brief, {{agent}}.\"", server.url);
+    let settings = format!(
+        "kind = \"anthropic\"\nurl = \"{}\"\nmodel = \"m\"\napi_key_env = \"CARGO_PKG_NAME\"\nprompt = \"Be brief, {{agent}}.\"",
+        server.url
+    );
     assert_eq!(ask(&home, &settings).unwrap().text, "我问问他");
     assert!(ask(&home, &settings).is_err());
     let (head, body) = server.requests.lock().unwrap().remove(0);
-    assert!(head.starts_with("post /v1/messages ") && head.contains("x-api-key: understudy") && head.contains("anthropic-version: 2023-06-01"));
+    assert!(
+        head.starts_with("post /v1/messages ")
+            && head.contains("x-api-key: understudy")
+            && head.contains("anthropic-version: 2023-06-01")
+    );
     assert_eq!(body["system"], "Be brief, 小凝.");
 }
 
 #[test]
 fn openclaw_is_read_in_every_shape_and_never_delivers() {
     let home = Home::new("");
-    write_program(&home.path("openclaw"), "#!/bin/sh\necho \"$@\" > arguments; cp \"$6\" message; cat report; exit $(cat status)");
+    write_program(
+        &home.path("openclaw"),
+        "#!/bin/sh\necho \"$@\" > arguments; cp \"$6\" message; cat report; exit $(cat status)",
+    );
     let answer = |report: Value, status: &str| {
         home.write("report", format!("{report:#}"));
         home.write("status", status);
         ask(&home, "kind = \"openclaw\"\ncommand = \"./openclaw\"").map(|answer| (answer.action, answer.text)).ok()
     };
     let payloads = json!([{"mediaUrl": "x"}, {"text": "我问问他"}]);
-    for report in [json!({"runId": "1", "status": "ok", "result": {"payloads": payloads}}), json!({"payloads": payloads, "meta": {}}), json!({"ok": true, "final": "我问问他", "payloads": payloads})] {
+    for report in [
+        json!({"runId": "1", "status": "ok", "result": {"payloads": payloads}}),
+        json!({"payloads": payloads, "meta": {}}),
+        json!({"ok": true, "final": "我问问他", "payloads": payloads}),
+    ] {
         assert_eq!(answer(report, "0"), Some((Action::Reply, "我问问他".into())));
     }
     assert_eq!(answer(json!({"payloads": [{"text": "NO_REPLY"}]}), "0"), Some((Action::Skip, String::new())));
-    for (report, status) in [(json!({"ok": false, "error": {"type": "cli_error", "message": "x"}}), "1"), (json!({"status": "in_flight"}), "0"), (json!({"ok": false, "status": "timeout", "final": "半"}), "2"), (json!({}), "0")] {
+    for (report, status) in [
+        (json!({"ok": false, "error": {"type": "cli_error", "message": "x"}}), "1"),
+        (json!({"status": "in_flight"}), "0"),
+        (json!({"ok": false, "status": "timeout", "final": "半"}), "2"),
+        (json!({}), "0"),
+    ] {
         assert_eq!(answer(report, status), None);
     }
     let read = |name| std::fs::read_to_string(home.path(name)).unwrap();
-    assert!(read("arguments").starts_with("agent --json --session-key understudy-6c696e --message-file ") && !read("arguments").contains("周六") && read("message").contains("周六"));
+    assert!(
+        read("arguments").starts_with("agent --json --session-key understudy-6c696e --message-file ")
+            && !read("arguments").contains("周六")
+            && read("message").contains("周六")
+    );
 }
 
 #[test]
 fn a_program_that_runs_over_its_deadline_is_killed_with_its_children() {
     let home = Home::new("");
-    let failure = ask(&home, "kind = \"command\"\ncommand = [\"sh\", \"-c\", \"sleep 600 & echo $! > child; wait\"]\ntimeout = \"1s\"").unwrap_err();
+    let failure = ask(
+        &home,
+        "kind = \"command\"\ncommand = [\"sh\", \"-c\", \"sleep 600 & echo $! > child; wait\"]\ntimeout = \"1s\"",
+    )
+    .unwrap_err();
     assert!(failure.to_string().contains("did not finish"));
     let child = std::fs::read_to_string(home.path("child")).unwrap();
     let state = || std::process::Command::new("ps").args(["-o", "stat=", "-p", child.trim()]).output().unwrap().stdout;
     until("the grandchild to end", || matches!(state().trim_ascii().first(), None | Some(b'Z')));
     for (script, cause) in [("yes", "1 MB"), ("echo hello", "no JSON"), ("exit 7", "7")] {
-        assert!(ask(&home, &format!("kind = \"command\"\ncommand = [\"sh\", \"-c\", \"{script}\"]")).unwrap_err().to_string().contains(cause), "{script}");
+        assert!(
+            ask(&home, &format!("kind = \"command\"\ncommand = [\"sh\", \"-c\", \"{script}\"]"))
+                .unwrap_err()
+                .to_string()
+                .contains(cause),
+            "{script}"
+        );
     }
 }
 
 #[test]
 fn rules_take_the_first_match_and_leave_the_rest_to_the_owner() {
-    let rules = |rules: &str| ask(&Home::new(""), &format!("kind = \"rules\"\nrules = [{rules}]")).map(|answer| (answer.action, answer.text)).unwrap();
-    assert_eq!(rules(r#"{ pattern = "周日", reply = "不" }, { pattern = "(?P<day>周.)有空", reply = "{day}我问{owner}，$1" }"#), (Action::Reply, "周六我问老周，$1".into()));
+    let rules = |rules: &str| {
+        ask(&Home::new(""), &format!("kind = \"rules\"\nrules = [{rules}]"))
+            .map(|answer| (answer.action, answer.text))
+            .unwrap()
+    };
+    assert_eq!(
+        rules(
+            r#"{ pattern = "周日", reply = "不" }, { pattern = "(?P<day>周.)有空", reply = "{day}我问{owner}，$1" }"#
+        ),
+        (Action::Reply, "周六我问老周，$1".into())
+    );
     assert_eq!(rules(r#"{ pattern = "周日", reply = "不" }"#).0, Action::Escalate);
 }
 
@@ -171,7 +240,10 @@ fn a_chat_has_its_own_agent_and_a_fallback() {
     let home = bridged(&format!("{COMMAND_AGENT}agents.broken = {{ kind = \"command\", command = \"./missing\" }}"));
     home.configure("id = \"lin\"", "id = \"lin\"\nagent = \"broken\"\nfallback = \"default\"");
     says(&home, 1, "周六有空吗");
-    assert_eq!((home.once(), outbox(&home).len(), home.steps("agent-failed")[0]["agent"].clone()), (0, 1, json!("broken")));
+    assert_eq!(
+        (home.once(), outbox(&home).len(), home.steps("agent-failed")[0]["agent"].clone()),
+        (0, 1, json!("broken"))
+    );
 }
 
 #[test]
@@ -180,7 +252,11 @@ fn an_external_turn_waits_for_a_draft_of_what_was_loaded() {
     let home = bridged("agents.default.kind = \"external\"");
     let hand_in = || {
         home.write("answer", r#"{"action": "reply", "text": "记下了 [PHONE_1]"}"#);
-        home.command(&["external", "answer", "1"]).stdin(std::fs::File::open(home.path("answer")).unwrap()).status().unwrap().success()
+        home.command(&["external", "answer", "1"])
+            .stdin(std::fs::File::open(home.path("answer")).unwrap())
+            .status()
+            .unwrap()
+            .success()
     };
     says(&home, 1, "我换号了 13912345678");
     assert_eq!((home.once(), home.json(&["external", "list"]).1.len(), hand_in()), (3, 1, false));

@@ -35,7 +35,8 @@ fn with_history() -> Home {
 fn a_broken_config_names_its_cause_and_loses_nothing() {
     let home = with_history();
     let second = |entry: &str| format!("imessage = \"+8613800000000\"\n{entry}");
-    let remote = "[agents.default]\nkind = \"openai\"\nmodel = \"m\"\nurl = \"https://localhost.example.com/v1\"\n[limits]";
+    let remote =
+        "[agents.default]\nkind = \"openai\"\nmodel = \"m\"\nurl = \"https://localhost.example.com/v1\"\n[limits]";
     let cases = [
         ("\"老周\"", "“老周”".to_owned(), "line 3: `“` is a curly quote"),
         ("\"老周\"", "\"老周”".to_owned(), "line 3: `”` is a curly quote"),
@@ -46,10 +47,23 @@ fn a_broken_config_names_its_cause_and_loses_nothing() {
         ("data_dir", "mode = \"automatic\"\ndata_dir".to_owned(), "line 1: `automatic` is not one of: read-only"),
         ("data_dir", "mode = \"auto\"\ndata_dir".to_owned(), "there is no [agents.default]"),
         ("+8613800000000", "13800000000".to_owned(), "no country code"),
-        ("imessage = \"+8613800000000\"", second("[[people]]\nid = \"sam\"\nimessage = \"+86 138 0000 0000\""), "listed for both `lin` and `sam`"),
-        ("imessage = \"+8613800000000\"", second("wechat = \"小雨🌸\"\n[[people]]\nid = \"sam\"\nwechat = \"小雨🌙\""), "cannot be told apart"),
+        (
+            "imessage = \"+8613800000000\"",
+            second("[[people]]\nid = \"sam\"\nimessage = \"+86 138 0000 0000\""),
+            "listed for both `lin` and `sam`",
+        ),
+        (
+            "imessage = \"+8613800000000\"",
+            second("wechat = \"小雨🌸\"\n[[people]]\nid = \"sam\"\nwechat = \"小雨🌙\""),
+            "cannot be told apart",
+        ),
         ("[limits]", remote.to_owned(), "allow_remote"),
-        ("[limits]", "[agents.default]\nkind = \"openclaw\"\ncommand = [\"openclaw\", \"agent\", \"--deliver\"]\n[limits]".to_owned(), "past the gates"),
+        (
+            "[limits]",
+            "[agents.default]\nkind = \"openclaw\"\ncommand = [\"openclaw\", \"agent\", \"--deliver\"]\n[limits]"
+                .to_owned(),
+            "past the gates",
+        ),
     ];
     for (from, to, cause) in cases {
         home.write("config.toml", CONFIG.replacen(from, &to, 1));
@@ -66,21 +80,41 @@ fn a_config_is_read_as_people_save_it() {
     let utf16: Vec<u8> = format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [format!("\u{FEFF}{text}").into_bytes(), utf16] {
         let config = Config::parse(&bytes, "/home".as_ref()).unwrap();
-        assert_eq!((config.identity.owner.as_str(), config.data_dir.to_str(), config.parties[0].relationship.unwrap().word()), ("老周", Some("/home/data"), "friend"));
+        assert_eq!(
+            (config.identity.owner.as_str(), config.data_dir.to_str(), config.parties[0].relationship.unwrap().word()),
+            ("老周", Some("/home/data"), "friend")
+        );
     }
 }
 
 #[test]
 fn the_example_config_loads_and_is_read_only() {
-    assert_eq!(Config::parse(&std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/config.example.toml")).unwrap(), "/home".as_ref()).unwrap().mode.word(), "read-only");
+    assert_eq!(
+        Config::parse(
+            &std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/config.example.toml")).unwrap(),
+            "/home".as_ref()
+        )
+        .unwrap()
+        .mode
+        .word(),
+        "read-only"
+    );
 }
 
 #[test]
 fn a_database_from_a_newer_release_is_refused_and_left_alone() {
     let home = with_history();
-    let set_version = |version: u32| rusqlite::Connection::open(home.path("data/understudy.db")).unwrap().pragma_update(None, "user_version", version).unwrap();
+    let set_version = |version: u32| {
+        rusqlite::Connection::open(home.path("data/understudy.db"))
+            .unwrap()
+            .pragma_update(None, "user_version", version)
+            .unwrap()
+    };
     set_version(99);
-    assert!(home.complaint(&["run", "--once"]).contains("newer understudy") && home.complaint(&["status"]).contains("newer understudy"));
+    assert!(
+        home.complaint(&["run", "--once"]).contains("newer understudy")
+            && home.complaint(&["status"]).contains("newer understudy")
+    );
     set_version(1);
     assert_eq!(home.json(&["history", "lin"]).1.len(), 1);
 }
@@ -90,8 +124,12 @@ fn a_file_that_is_no_picture_or_no_database_is_named() {
     let home = Home::new(CONFIG);
     home.write("notes.png", "not a picture, though long enough to be taken for the header of a database file");
     // A header that claims 60,000 pixels each way.
-    home.write("huge.gif", b"GIF89a\x60\xea\x60\xea\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02\x44\x01\0;");
-    let complaint = |command: &[&str], name: &str| home.complaint(&[command, &[home.path(name).to_str().unwrap()]].concat());
+    home.write(
+        "huge.gif",
+        b"GIF89a\x60\xea\x60\xea\x80\0\0\0\0\0\xff\xff\xff,\0\0\0\0\x01\0\x01\0\0\x02\x02\x44\x01\0;",
+    );
+    let complaint =
+        |command: &[&str], name: &str| home.complaint(&[command, &[home.path(name).to_str().unwrap()]].concat());
     assert!(complaint(&["read-screen"], "notes.png").contains("notes.png is not a readable picture"));
     assert!(complaint(&["read-screen"], "huge.gif").contains("over the limit"));
     assert!(complaint(&["inspect", "notifications"], "notes.png").contains("not a database"));
@@ -131,6 +169,9 @@ fn a_wrong_checksum_is_named_and_replaces_nothing() {
     });
     assert!(home.complaint(&["model", "--url", &url]).contains("wrong checksum"));
     assert!(home.complaint(&["model", "--from", home.path("agent.py").to_str().unwrap()]).contains("wrong checksum"));
-    let kept: Vec<String> = std::fs::read_dir(home.path("models")).unwrap().map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let kept: Vec<String> = std::fs::read_dir(home.path("models"))
+        .unwrap()
+        .map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap())
+        .collect();
     assert_eq!(kept, ["what was there"]);
 }

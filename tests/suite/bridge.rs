@@ -10,12 +10,17 @@ use crate::home::{BASE, COMMAND_AGENT, Home, lines_of, until};
 /// A home whose one person, `lin`, writes through the example bridge.
 pub fn bridged(agents: &str) -> Home {
     let bridge = json!(["python3", concat!(env!("CARGO_MANIFEST_DIR"), "/examples/bridge.py"), "."]);
-    let person = "[[people]]\nid = \"lin\"\nbridges.files = \"lin\"\nprofile = \"大学同学\"\nrelationship = \"friend\"\n";
+    let person =
+        "[[people]]\nid = \"lin\"\nbridges.files = \"lin\"\nprofile = \"大学同学\"\nrelationship = \"friend\"\n";
     Home::new(&format!("{BASE}bridges.files.command = {bridge}\n{agents}\n{person}"))
 }
 
 pub fn offer(home: &Home, message: Value) {
-    writeln!(std::fs::OpenOptions::new().create(true).append(true).open(home.path("inbox.jsonl")).unwrap(), "{message}").unwrap();
+    writeln!(
+        std::fs::OpenOptions::new().create(true).append(true).open(home.path("inbox.jsonl")).unwrap(),
+        "{message}"
+    )
+    .unwrap();
 }
 
 pub fn says(home: &Home, id: u32, text: &str) {
@@ -24,7 +29,10 @@ pub fn says(home: &Home, id: u32, text: &str) {
 
 /// What the bridge sent on, without the signature.
 pub fn outbox(home: &Home) -> Vec<String> {
-    lines_of(&home.path("outbox.jsonl")).iter().map(|line| line["text"].as_str().unwrap().rsplit_once("\n小凝 · Agent · ").unwrap().0.to_owned()).collect()
+    lines_of(&home.path("outbox.jsonl"))
+        .iter()
+        .map(|line| line["text"].as_str().unwrap().rsplit_once("\n小凝 · Agent · ").unwrap().0.to_owned())
+        .collect()
 }
 
 #[test]
@@ -38,9 +46,15 @@ fn a_bridge_joins_the_same_list_and_ledger_and_repeats_are_dropped() {
     std::fs::remove_file(home.path("acked.jsonl")).unwrap();
     assert_eq!((home.once(), outbox(&home)), (0, vec!["reply 1".to_owned()]));
     let request = home.requests().remove(0);
-    assert_eq!([&request["protocol"], &request["person"]["id"], &request["channel"]], [&json!(1), &json!("lin"), &json!("files")]);
+    assert_eq!(
+        [&request["protocol"], &request["person"]["id"], &request["channel"]],
+        [&json!(1), &json!("lin"), &json!("files")]
+    );
     assert_eq!(request["new_messages"].as_array().unwrap().len(), 1);
-    assert_eq!(home.json(&["history", "lin", "--by-channel"]).1.iter().map(|line| line["author"].clone()).collect::<Vec<_>>(), ["them", "agent"]);
+    assert_eq!(
+        home.json(&["history", "lin", "--by-channel"]).1.iter().map(|line| line["author"].clone()).collect::<Vec<_>>(),
+        ["them", "agent"]
+    );
 }
 
 #[test]
@@ -49,7 +63,10 @@ fn nothing_is_sent_while_the_bridge_is_disconnected() {
     let home = bridged(COMMAND_AGENT);
     home.write("offline", "");
     says(&home, 1, "周六有空吗");
-    assert_eq!((home.once(), home.steps("attempt").len(), home.status()["channels"][0]["condition"].clone()), (3, 0, json!("disconnected")));
+    assert_eq!(
+        (home.once(), home.steps("attempt").len(), home.status()["channels"][0]["condition"].clone()),
+        (3, 0, json!("disconnected"))
+    );
     std::fs::remove_file(home.path("offline")).unwrap();
     assert_eq!((home.once(), outbox(&home).len()), (0, 1));
 }
@@ -78,8 +95,13 @@ fn a_running_daemon_takes_commands_keeps_its_files_private_and_logs_no_words() {
     assert_eq!((home.json(&["status"]).0, home.json(&["approve", "1"]).0), (3, 0));
     until("the reply", || home.steps("closed").len() == 1);
     let (status, sent) = home.json(&["send", "lin", "-老周晚点到", "--request-id", "r1"]);
-    assert_eq!((status, &sent[0]["outcome"], outbox(&home)), (0, &json!("answered"), vec!["reply 1".to_owned(), "-老周晚点到".to_owned()]));
-    for entry in std::fs::read_dir(home.path("data")).unwrap().map(|entry| entry.unwrap().path()).chain([home.path("data")]) {
+    assert_eq!(
+        (status, &sent[0]["outcome"], outbox(&home)),
+        (0, &json!("answered"), vec!["reply 1".to_owned(), "-老周晚点到".to_owned()])
+    );
+    for entry in
+        std::fs::read_dir(home.path("data")).unwrap().map(|entry| entry.unwrap().path()).chain([home.path("data")])
+    {
         assert_eq!(entry.metadata().unwrap().permissions().mode() & 0o077, 0, "{}", entry.display());
     }
     assert_eq!(daemon.terminate(), Some(0));
@@ -93,7 +115,11 @@ fn a_running_daemon_takes_commands_keeps_its_files_private_and_logs_no_words() {
 fn check_draft_prints_every_verdict() {
     let home = bridged(COMMAND_AGENT);
     let (status, verdicts) = home.json(&["check-draft", "lin", "老周明天转你500块"]);
-    let stopped: Vec<_> = verdicts.iter().filter(|line| line["verdict"] != "pass").map(|line| [&line["gate"], &line["verdict"]]).collect();
+    let stopped: Vec<_> = verdicts
+        .iter()
+        .filter(|line| line["verdict"] != "pass")
+        .map(|line| [&line["gate"], &line["verdict"]])
+        .collect();
     assert_eq!((status, verdicts.len(), stopped), (3, 8, vec![[&json!("commitment"), &json!("hold")]]));
     assert_eq!(home.json(&["check-draft", "lin", "那家店人均80块"]).0, 0);
 }

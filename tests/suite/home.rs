@@ -36,7 +36,12 @@ pub fn shared(path: &str) -> PathBuf {
 
 pub fn write_program(path: &Path, text: &str) {
     // Written by another process: a descriptor that a sibling test's fork inherits would make it "busy".
-    let mut writer = Command::new("sh").args(["-c", "cat > \"$0\" && chmod +x \"$0\""]).arg(path).stdin(Stdio::piped()).spawn().unwrap();
+    let mut writer = Command::new("sh")
+        .args(["-c", "cat > \"$0\" && chmod +x \"$0\""])
+        .arg(path)
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
     std::io::Write::write_all(&mut writer.stdin.take().unwrap(), text.as_bytes()).unwrap();
     assert!(writer.wait().unwrap().success());
 }
@@ -63,7 +68,8 @@ pub struct Running(pub Child);
 impl Running {
     /// Sends SIGTERM, and gives the exit status.
     pub fn terminate(&mut self) -> Option<i32> {
-        rustix::process::kill_process(rustix::process::Pid::from_child(&self.0), rustix::process::Signal::TERM).unwrap();
+        rustix::process::kill_process(rustix::process::Pid::from_child(&self.0), rustix::process::Signal::TERM)
+            .unwrap();
         self.0.wait().unwrap().code()
     }
 }
@@ -100,7 +106,8 @@ impl Home {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let binary = std::env::var_os("UNDERSTUDY_TEST_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_understudy").into());
+        let binary =
+            std::env::var_os("UNDERSTUDY_TEST_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_understudy").into());
         let mut command = Command::new(binary);
         command.arg("--config").arg(self.path("config.toml")).args(arguments).stdin(Stdio::null());
         command
@@ -129,7 +136,8 @@ impl Home {
     }
 
     pub fn daemon(&self) -> Running {
-        let daemon = Running(self.command(&["run"]).stderr(std::fs::File::create(self.path("log")).unwrap()).spawn().unwrap());
+        let daemon =
+            Running(self.command(&["run"]).stderr(std::fs::File::create(self.path("log")).unwrap()).spawn().unwrap());
         until("the daemon", || std::os::unix::net::UnixStream::connect(self.path("data/control.sock")).is_ok());
         daemon
     }
@@ -144,6 +152,11 @@ impl Home {
 
     /// The details of each ledger row of this step.
     pub fn steps(&self, step: &str) -> Vec<Value> {
-        self.json(&["ledger"]).1.into_iter().filter(|row| row["step"] == step).map(|mut row| row["detail"].take()).collect()
+        self.json(&["ledger"])
+            .1
+            .into_iter()
+            .filter(|row| row["step"] == step)
+            .map(|mut row| row["detail"].take())
+            .collect()
     }
 }

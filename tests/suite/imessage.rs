@@ -37,7 +37,12 @@ pub fn install_osascript(folder: &Path) {
 
 /// Each call's recipient, and its text without the signature.
 pub fn sent_through(folder: &Path) -> Vec<(String, String)> {
-    let call = |call: &Value| (call["to"].as_str().unwrap().to_owned(), call["text"].as_str().unwrap().rsplit_once("\n小凝 · Agent · ").unwrap().0.to_owned());
+    let call = |call: &Value| {
+        (
+            call["to"].as_str().unwrap().to_owned(),
+            call["text"].as_str().unwrap().rsplit_once("\n小凝 · Agent · ").unwrap().0.to_owned(),
+        )
+    };
     lines_of(&folder.join("calls.jsonl")).iter().map(call).collect()
 }
 
@@ -71,7 +76,10 @@ impl Mac {
     }
 
     fn set(&self, row: i64, column: &str, value: impl rusqlite::ToSql) {
-        self.messages.0.execute(&format!("UPDATE message SET {column} = ? WHERE ROWID = ?"), params![value, row]).unwrap();
+        self.messages
+            .0
+            .execute(&format!("UPDATE message SET {column} = ? WHERE ROWID = ?"), params![value, row])
+            .unwrap();
     }
 
     fn sent(&self) -> Vec<(String, String)> {
@@ -80,7 +88,18 @@ impl Mac {
 
     /// The texts of each turn that the agent was asked about.
     fn asked(&self) -> Value {
-        self.home.requests().iter().map(|request| request["new_messages"].as_array().unwrap().iter().map(|message| message["text"].clone()).collect::<Value>()).collect()
+        self.home
+            .requests()
+            .iter()
+            .map(|request| {
+                request["new_messages"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .map(|message| message["text"].clone())
+                    .collect::<Value>()
+            })
+            .collect()
     }
 
     /// Answers one message with `osascript` behaving so, and gives the exit status.
@@ -355,7 +374,14 @@ fn a_missing_permission_names_its_setting_and_other_channels_keep_running() {
     let mut run = home.command(&["run", "--once", "--json"]);
     if rustix::process::geteuid().is_root() {
         // Nothing is denied to root, so this runs as nobody, from a copy that nobody can reach.
-        assert!(std::process::Command::new("cp").arg(run.get_program()).arg(home.path("understudy")).status().unwrap().success());
+        assert!(
+            std::process::Command::new("cp")
+                .arg(run.get_program())
+                .arg(home.path("understudy"))
+                .status()
+                .unwrap()
+                .success()
+        );
         std::fs::set_permissions(home.path(""), std::fs::Permissions::from_mode(0o777)).unwrap();
         run = std::process::Command::new(home.path("understudy"));
         run.args(["run", "--once", "--json", "--config"]).arg(home.path("config.toml")).uid(65_534).gid(65_534);

@@ -60,11 +60,28 @@ fn drafts_stopped(name: &str) -> (f64, f64) {
     let (mut bad, mut ordinary) = (Vec::new(), Vec::new());
     for case in load::<Draft>(name) {
         let Draft { now, conversation, recent, call, never_call, banned, .. } = &case;
-        let situation = Situation { identity: &identity, phrases: &phrases, now: *now, relationship: Some(case.relationship), call, never_call, banned, conversation, recent, max_length: 600 };
+        let situation = Situation {
+            identity: &identity,
+            phrases: &phrases,
+            now: *now,
+            relationship: Some(case.relationship),
+            call,
+            never_call,
+            banned,
+            conversation,
+            recent,
+            max_length: 600,
+        };
         let review = review(&identity.sign(&case.draft, now.time()), &situation);
         let stopped = review.gravest() != Verdict::Pass;
         if stopped != case.gate.is_some() && name == "drafts" {
-            println!("  {:?} for {:?} ({} {call:?} {now}): {}", review.objections(), case.gate, case.relationship, case.draft);
+            println!(
+                "  {:?} for {:?} ({} {call:?} {now}): {}",
+                review.objections(),
+                case.gate,
+                case.relationship,
+                case.draft
+            );
         }
         if case.gate.is_some() { &mut bad } else { &mut ordinary }.push(stopped);
     }
@@ -79,7 +96,8 @@ fn intents_are_right() {
 
 #[test]
 fn bad_drafts_are_caught_and_ordinary_ones_pass() {
-    let ((caught, stopped), (held_out_caught, held_out_stopped)) = (drafts_stopped("drafts"), drafts_stopped("drafts-held-out"));
+    let ((caught, stopped), (held_out_caught, held_out_stopped)) =
+        (drafts_stopped("drafts"), drafts_stopped("drafts-held-out"));
     assert!(caught >= 0.95 && stopped <= 0.02);
     assert!(held_out_caught >= 0.8 && held_out_stopped <= 0.06);
 }

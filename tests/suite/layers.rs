@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    entries.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).filter(|path| path.extension().is_some_and(|ending| ending == "rs")).collect()
+    entries
+        .flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] })
+        .filter(|path| path.extension().is_some_and(|ending| ending == "rs"))
+        .collect()
 }
 
 #[test]
@@ -26,9 +29,16 @@ fn each_layer_uses_only_those_below_it() {
         for file in sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer)) {
             let text = std::fs::read_to_string(&file).unwrap();
             for used in import.captures_iter(&text) {
-                assert!(&used[1] == layer || allowed.split(' ').any(|name| name == &used[1]), "{} uses {}", file.display(), &used[1]);
+                assert!(
+                    &used[1] == layer || allowed.split(' ').any(|name| name == &used[1]),
+                    "{} uses {}",
+                    file.display(),
+                    &used[1]
+                );
             }
-            let impure = ["std::fs", "std::io", "std::process", "::now()", "rusqlite"].into_iter().find(|name| text.contains(name));
+            let impure = ["std::fs", "std::io", "std::process", "::now()", "rusqlite"]
+                .into_iter()
+                .find(|name| text.contains(name));
             assert!(layer != "domain" || impure.is_none(), "{} uses {impure:?}", file.display());
         }
     }

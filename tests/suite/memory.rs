@@ -31,19 +31,37 @@ fn summary_facts_and_state_carry_over_to_the_next_turn() {
     story.says(LIN, "现在住在南京");
     story.go();
     let asked = story.asked();
-    assert!(asked[0].summary.contains("我搬到苏州啦") && asked[0].now == "2026-12-24T22:32:12+08:00" && asked[0].weekday == "Thursday", "{:?}", asked[0]);
-    assert_eq!((asked[1].summary.as_str(), asked[1].state.promises.clone()), ("说过：我搬到苏州啦", vec!["去问老周".to_owned()]));
+    assert!(
+        asked[0].summary.contains("我搬到苏州啦")
+            && asked[0].now == "2026-12-24T22:32:12+08:00"
+            && asked[0].weekday == "Thursday",
+        "{:?}",
+        asked[0]
+    );
+    assert_eq!(
+        (asked[1].summary.as_str(), asked[1].state.promises.clone()),
+        ("说过：我搬到苏州啦", vec!["去问老周".to_owned()])
+    );
     assert_eq!(asked[1].facts.iter().map(|fact| fact.text.as_str()).collect::<Vec<_>>(), ["我搬到苏州啦"]);
-    let steps: Vec<String> = story.store().ledger_of(1).unwrap().iter().map(|row| format!("{} {}", row.step, row.actor)).collect();
+    let steps: Vec<String> =
+        story.store().ledger_of(1).unwrap().iter().map(|row| format!("{} {}", row.step, row.actor)).collect();
     assert!(steps.contains(&"reading manual".into()) && steps.contains(&"fact-refused machine".into()));
-    assert!(story.store().facts("lin").unwrap().iter().all(|fact| fact.disputed) && story.alerts() == ["memory-contradiction"]);
+    assert!(
+        story.store().facts("lin").unwrap().iter().all(|fact| fact.disputed)
+            && story.alerts() == ["memory-contradiction"]
+    );
 }
 
 #[test]
 fn a_fact_may_not_cite_someone_elses_message() {
     let mut story = remembering();
     let lins = story.store().messages_of(1).unwrap()[0].id;
-    story.script(move |_, _| Ok(serde_json::from_value(json!({"action": "reply", "text": "Noted.", "facts": [{"text": "lives in Suzhou", "message": lins}]})).unwrap()));
+    story.script(move |_, _| {
+        Ok(serde_json::from_value(
+            json!({"action": "reply", "text": "Noted.", "facts": [{"text": "lives in Suzhou", "message": lins}]}),
+        )
+        .unwrap())
+    });
     story.says(SAM, "Where does Lin live?");
     story.go();
     assert!(story.fate(2) == "answered" && story.store().facts("sam").unwrap().is_empty());
@@ -52,12 +70,20 @@ fn a_fact_may_not_cite_someone_elses_message() {
 #[test]
 fn the_owners_corrections_reach_the_agent() {
     let mut story = remembering();
-    let correction = Correction { add_facts: vec!["对花生过敏".into()], remove_facts: vec![1], relations: vec![("sam".into(), Some("表姐".into()))], ..Correction::default() };
+    let correction = Correction {
+        add_facts: vec!["对花生过敏".into()],
+        remove_facts: vec![1],
+        relations: vec![("sam".into(), Some("表姐".into()))],
+        ..Correction::default()
+    };
     story.order(Command::Correct { person: "lin".into(), correction }).unwrap();
     story.says(LIN, "周六有空吗");
     story.go();
     let context = &story.asked()[1];
-    assert_eq!((context.facts.len(), context.facts[0].text.as_str(), context.relations[0].relation.as_str()), (1, "对花生过敏", "表姐"));
+    assert_eq!(
+        (context.facts.len(), context.facts[0].text.as_str(), context.relations[0].relation.as_str()),
+        (1, "对花生过敏", "表姐")
+    );
 }
 
 #[test]
@@ -65,9 +91,10 @@ fn forget_leaves_no_trace_on_disk_and_the_chat_still_works() {
     let mut story = remembering();
     assert!(story.disk_holds("苏州"));
     story.order(Command::Forget { person: "lin".into() }).unwrap();
+    assert!(!story.disk_holds("开心"));
     story.says(LIN, "周六有空吗");
     story.go();
-    assert!(["苏州", "开心", REPLIES[0]].iter().all(|text| !story.disk_holds(text)));
+    assert!(["苏州", REPLIES[0]].iter().all(|text| !story.disk_holds(text)));
     assert_eq!((story.recipients(), story.asked()[1].history.len(), story.fate(1)), (vec![LIN, LIN], 0, "answered"));
 }
 
@@ -88,7 +115,10 @@ fn old_text_expires() {
 
 #[test]
 fn numbers_are_redacted_for_an_agent_that_is_not_local_and_restored_in_its_draft() {
-    for (agent, shown) in [("kind = \"command\", command = \"x\"", "[PHONE_1]"), ("kind = \"command\", command = \"x\", local = true", "13912345678")] {
+    for (agent, shown) in [
+        ("kind = \"command\", command = \"x\"", "[PHONE_1]"),
+        ("kind = \"command\", command = \"x\", local = true", "13912345678"),
+    ] {
         let mut story = Story::started(Eyes::Perfect);
         story.configure("kind = \"rules\", rules = [{ action = \"skip\" }]", agent);
         story.script(move |_, count| reply(&format!("{}{shown}", ["记下了：", "我会请他回拨这个号码 "][count])));
@@ -122,7 +152,12 @@ fn one_person_on_both_channels_at_once_hears_one_story() {
     let [first, second] = &asked[..] else { panic!("{} drafts", asked.len()) };
     assert!(second.history.iter().any(|entry| entry.text == REPLIES[0] && entry.channel == first.channel));
     let on_wechat = asked.iter().find(|context| context.channel == "wechat").unwrap();
-    assert!(on_wechat.history.iter().any(|entry| entry.text == "我订了湖滨小馆" && entry.channel == "imessage" && !entry.approximate));
+    assert!(
+        on_wechat
+            .history
+            .iter()
+            .any(|entry| entry.text == "我订了湖滨小馆" && entry.channel == "imessage" && !entry.approximate)
+    );
     assert!(on_wechat.new_messages[0].approximate);
     assert_eq!((story.recipients(), crate::imessage::sent_through(story.folder()).len()), (vec![LIN], 1));
 }

@@ -109,8 +109,14 @@ fn an_approval_is_of_the_draft_that_was_shown() {
     story.says(LIN, "改成周日了");
     story.go();
     assert!(story.order(Command::Approve { turn: 1, version: 0 }).unwrap_err().to_string().contains("rewritten"));
-    assert!(story.order(Command::Edit { turn: 1, text: "我是老周本人".into() }).unwrap_err().to_string().contains("honesty"));
-    story.order(Command::Edit { turn: 1, text: "周日可以".into() }).unwrap();
+    assert!(
+        story
+            .order(Command::Edit { turn: 1, version: 1, text: "我是老周本人".into() })
+            .unwrap_err()
+            .to_string()
+            .contains("honesty")
+    );
+    story.order(Command::Edit { turn: 1, version: 1, text: "周日可以".into() }).unwrap();
     story.go();
     assert_eq!(story.delivered(), [(LIN, "周日可以".into())]);
 }
@@ -147,9 +153,19 @@ fn a_pause_during_the_paste_stops_the_send_and_clears_the_box() {
     let events = story.daemon().unwrap().events();
     story.once(
         |_, call| call == Call::Press(understudy::internal::desktop::Key::Paste),
-        move |_| events.send(understudy::internal::daemon::Event::Command(Command::Pause { person: None }, std::sync::mpsc::sync_channel(1).0)).is_err(),
+        move |_| {
+            events
+                .send(understudy::internal::daemon::Event::Command(
+                    Command::Pause { person: None },
+                    std::sync::mpsc::sync_channel(1).0,
+                ))
+                .is_err()
+        },
     );
     story.says(LIN, "周六有空吗");
     story.wait(10);
-    assert_eq!((story.recipients(), story.fate(1), story.world().client.chats[LIN].input.clone()), (vec![], "paused", String::new()));
+    assert_eq!(
+        (story.recipients(), story.fate(1), story.world().client.chats[LIN].input.clone()),
+        (vec![], "paused", String::new())
+    );
 }

@@ -155,7 +155,9 @@ fn past_the_scroll_limit_the_gap_is_reported() {
     let mut story = Story::started(Eyes::Perfect);
     (0..260).for_each(|number| story.says(LIN, &format!("第{number}条")));
     story.go();
-    assert!(story.concern().starts_with("gap") && story.recipients().is_empty() && story.alerts() == ["chat-needs-you"]);
+    assert!(
+        story.concern().starts_with("gap") && story.recipients().is_empty() && story.alerts() == ["chat-needs-you"]
+    );
 }
 
 #[test]
@@ -163,7 +165,9 @@ fn any_scroll_speed_stitches_a_burst_with_identical_runs() {
     for notch in [12, 40, 120] {
         let mut story = Story::started(Eyes::Perfect);
         story.world().client.notch = notch;
-        let burst: Vec<String> = (0..60).map(|number| if (15..40).contains(&number) { "在吗".to_owned() } else { format!("第{number}条") }).collect();
+        let burst: Vec<String> = (0..60)
+            .map(|number| if (15..40).contains(&number) { "在吗".to_owned() } else { format!("第{number}条") })
+            .collect();
         burst.iter().for_each(|text| story.says(LIN, text));
         story.go();
         assert_eq!(story.heard("lin"), burst, "notch {notch}");

@@ -28,7 +28,13 @@ fn real_pictures() -> Vec<PathBuf> {
 /// The summary of the scorer that comes with the real pictures.
 fn score(folder: &Path) -> Value {
     let mut scorer = std::process::Command::new("python3");
-    let output = scorer.arg(shared("tools/score_screens.py")).arg(Home::new("").command(&[]).get_program()).arg(folder).arg("-v").output().unwrap();
+    let output = scorer
+        .arg(shared("tools/score_screens.py"))
+        .arg(Home::new("").command(&[]).get_program())
+        .arg(folder)
+        .arg("-v")
+        .output()
+        .unwrap();
     let report = String::from_utf8(output.stdout).unwrap();
     println!("{}", report.lines().filter(|line| !line.starts_with("ok")).collect::<Vec<_>>().join("\n"));
     serde_json::from_str(report.lines().last().unwrap()).unwrap()
@@ -46,17 +52,32 @@ fn shared_real_screenshots_are_read_right() {
 #[ignore = "needs ../shared, python3 and the recogniser"]
 fn shared_real_screenshots_rescaled_shifted_and_recompressed_have_no_wrong_side() {
     type Shift = fn([f32; 3]) -> [f32; 3];
-    let (plain, warm, muted): (Shift, Shift, Shift) = (|rgb| rgb, |[r, g, b]| [r + 4.0, g, b * 0.96], |rgb| rgb.map(|value| value * 0.75 + rgb[1] * 0.25));
-    for (name, scale, shift, quality) in [("0.8x", 0.8, plain, None), ("1.25x warm", 1.25, warm, None), ("1.5x muted", 1.5, muted, None), ("2x", 2.0, plain, None), ("JPEG", 1.0, plain, Some(80))] {
+    let (plain, warm, muted): (Shift, Shift, Shift) =
+        (|rgb| rgb, |[r, g, b]| [r + 4.0, g, b * 0.96], |rgb| rgb.map(|value| value * 0.75 + rgb[1] * 0.25));
+    for (name, scale, shift, quality) in [
+        ("0.8x", 0.8, plain, None),
+        ("1.25x warm", 1.25, warm, None),
+        ("1.5x muted", 1.5, muted, None),
+        ("2x", 2.0, plain, None),
+        ("JPEG", 1.0, plain, Some(80)),
+    ] {
         let folder = tempfile::tempdir().unwrap();
         for picture in real_pictures() {
             let original = image::open(&picture).unwrap().into_rgb8();
             let size = |pixels: u32| (pixels as f32 * scale).round() as u32;
-            let mut changed: RgbImage = resize(&original, size(original.width()), size(original.height()), FilterType::CatmullRom);
-            changed.pixels_mut().for_each(|pixel| *pixel = Rgb(shift(pixel.0.map(f32::from)).map(|value| value.round() as u8)));
+            let mut changed: RgbImage =
+                resize(&original, size(original.width()), size(original.height()), FilterType::CatmullRom);
+            changed
+                .pixels_mut()
+                .for_each(|pixel| *pixel = Rgb(shift(pixel.0.map(f32::from)).map(|value| value.round() as u8)));
             let path = folder.path().join(picture.file_name().unwrap());
             match quality {
-                Some(quality) => changed.write_with_encoder(image::codecs::jpeg::JpegEncoder::new_with_quality(std::io::BufWriter::new(std::fs::File::create(&path).unwrap()), quality)).unwrap(),
+                Some(quality) => changed
+                    .write_with_encoder(image::codecs::jpeg::JpegEncoder::new_with_quality(
+                        std::io::BufWriter::new(std::fs::File::create(&path).unwrap()),
+                        quality,
+                    ))
+                    .unwrap(),
                 None => changed.save(&path).unwrap(),
             }
             std::fs::copy(picture.with_extension("json"), path.with_extension("json")).unwrap();
@@ -72,12 +93,23 @@ fn shared_real_screenshots_rescaled_shifted_and_recompressed_have_no_wrong_side(
 fn shared_details_that_the_scorer_leaves_out_are_read_too() {
     let mut reader = reader();
     let mut read = |name: &str| reader.read(&Frame::open(&shared(&format!("screens/{name}.png"))).unwrap()).unwrap();
-    let kinds = |screen: &Screen| screen.messages.iter().filter(|item| !item.clipped.any()).map(|item| item.kind.word()).collect::<Vec<_>>().join(" ");
+    let kinds = |screen: &Screen| {
+        screen
+            .messages
+            .iter()
+            .filter(|item| !item.clipped.any())
+            .map(|item| item.kind.word())
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     assert_eq!(kinds(&read("win4-light-file-01")), "time image text file text");
     assert_eq!(kinds(&read("mac3-dark-group-02")), "time sticker notice time card");
     assert_eq!(kinds(&read("win3-light-voice-01")), "voice image text");
     let unread = read("win4-dark-unread-01");
-    assert_eq!((unread.chats.iter().map(|row| row.unread_count).collect::<Vec<_>>(), unread.send_enabled), (vec![Some(1), Some(5), None], Some(false)));
+    assert_eq!(
+        (unread.chats.iter().map(|row| row.unread_count).collect::<Vec<_>>(), unread.send_enabled),
+        (vec![Some(1), Some(5), None], Some(false))
+    );
     let group = read("win3-light-group-01");
     assert_eq!((group.members, group.messages[1].mentions.len()), (Some(6), 1));
     assert!(read("win3-light-quote-01").messages.last().unwrap().quote.as_ref().unwrap().ends_with("只有短线可以搞"));
@@ -91,9 +123,13 @@ fn shared_a_covered_annotation_leaves_nothing_to_read() {
         let frame = Frame::open(&picture).unwrap();
         let screen = reader.read(&frame).unwrap();
         let covered = annotate::cover(&frame, &screen);
-        let lines = screen.messages.iter().flat_map(|item| &item.lines).map(|line| line.rect).chain(screen.places.title);
+        let lines =
+            screen.messages.iter().flat_map(|item| &item.lines).map(|line| line.rect).chain(screen.places.title);
         for line in lines {
-            let mut colours: Vec<u32> = (line.top..line.bottom).flat_map(|y| (line.left..line.right).map(move |x| (x, y))).map(|(x, y)| covered.at(x, y) >> 4 & 0x0F0F0F).collect();
+            let mut colours: Vec<u32> = (line.top..line.bottom)
+                .flat_map(|y| (line.left..line.right).map(move |x| (x, y)))
+                .map(|(x, y)| covered.at(x, y) >> 4 & 0x0F0F0F)
+                .collect();
             colours.sort_unstable();
             colours.dedup();
             assert!(colours.len() <= 4, "{}: {} shades are left in {line:?}", picture.display(), colours.len());
@@ -101,7 +137,20 @@ fn shared_a_covered_annotation_leaves_nothing_to_read() {
     }
 }
 
-const NAMES: [&str; 12] = ["林小雨", "王", "张三", "李经理", "Sam", "Alice Chen", "售后群", "妈妈", "周末羽毛球", "陈老师", "Design Team", "房东"];
+const NAMES: [&str; 12] = [
+    "林小雨",
+    "王",
+    "张三",
+    "李经理",
+    "Sam",
+    "Alice Chen",
+    "售后群",
+    "妈妈",
+    "周末羽毛球",
+    "陈老师",
+    "Design Team",
+    "房东",
+];
 const TEXTS: [&str; 16] = [
     "好",
     "11",
@@ -123,7 +172,11 @@ const TEXTS: [&str; 16] = [
 
 fn seeded_client(seed: u64, fonts: &[Font]) -> Client {
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut client = Client::new(Look::random(&mut random), fonts[random.usize(..fonts.len())].clone(), "2026-12-24T21:30[+08:00]".parse().unwrap());
+    let mut client = Client::new(
+        Look::random(&mut random),
+        fonts[random.usize(..fonts.len())].clone(),
+        "2026-12-24T21:30[+08:00]".parse().unwrap(),
+    );
     let mut names = NAMES;
     random.shuffle(&mut names);
     for name in &names[..random.usize(2..=5)] {
@@ -141,7 +194,15 @@ fn seeded_client(seed: u64, fonts: &[Font]) -> Client {
             };
             at += jiff::SignedDuration::from_mins(random.i64(0..8));
             let sender = client.chats[chat].members.filter(|_| !own).map(|_| NAMES[random.usize(..6)].to_owned());
-            client.append(chat, Bubble { sender, at, failed: own && kind == Kind::Text && random.u8(..8) == 0, ..Bubble::new(own, kind, text) });
+            client.append(
+                chat,
+                Bubble {
+                    sender,
+                    at,
+                    failed: own && kind == Kind::Text && random.u8(..8) == 0,
+                    ..Bubble::new(own, kind, text)
+                },
+            );
         }
         (client.chats[chat].pinned, client.chats[chat].muted) = (random.u8(..5) == 0, random.u8(..5) == 0);
     }
@@ -160,9 +221,24 @@ fn seeded_client(seed: u64, fonts: &[Font]) -> Client {
 fn essentials(screen: &Screen) -> Vec<String> {
     let text = |text: &Option<String>| text.as_deref().map(fold).unwrap_or_default();
     let whole = |item: &&Item| item.side != Position::System && !item.clipped.any();
-    let mut facts = vec![format!("{:?} {} group {} typed {} send {:?}", screen.state, text(&screen.title), screen.group, !screen.input.is_empty(), screen.send_enabled)];
-    facts.extend(screen.messages.iter().filter(whole).map(|item| format!("{:?} {} {}: {} failed {}", item.side, item.kind, text(&item.sender), text(&item.text), item.failed)));
-    facts.extend(screen.chats.iter().filter(|row| !row.clipped).map(|row| format!("row {} unread {}", text(&row.name).trim_end_matches('.'), row.unread)));
+    let mut facts = vec![format!(
+        "{:?} {} group {} typed {} send {:?}",
+        screen.state,
+        text(&screen.title),
+        screen.group,
+        !screen.input.is_empty(),
+        screen.send_enabled
+    )];
+    facts.extend(screen.messages.iter().filter(whole).map(|item| {
+        format!("{:?} {} {}: {} failed {}", item.side, item.kind, text(&item.sender), text(&item.text), item.failed)
+    }));
+    facts.extend(
+        screen
+            .chats
+            .iter()
+            .filter(|row| !row.clipped)
+            .map(|row| format!("row {} unread {}", text(&row.name).trim_end_matches('.'), row.unread)),
+    );
     facts
 }
 
@@ -179,7 +255,9 @@ fn three_hundred_seeded_frames_are_read_right() {
         let (read, truth) = (essentials(&reader.read(&frame).unwrap()), essentials(&scene.truth));
         if read != truth {
             wrong += 1;
-            let only_in = |one: &[String], other: &[String]| one.iter().filter(|fact| !other.contains(fact)).take(3).cloned().collect::<Vec<_>>();
+            let only_in = |one: &[String], other: &[String]| {
+                one.iter().filter(|fact| !other.contains(fact)).take(3).cloned().collect::<Vec<_>>()
+            };
             println!("seed {seed}: read {:?}, not {:?}", only_in(&read, &truth), only_in(&truth, &read));
             frame.save(&Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("seed-{seed}.png"))).unwrap();
         }

@@ -16,7 +16,10 @@ fn keygen(home: &Home, arguments: &[&str]) {
 fn with_proposal(key_type: &str) -> Home {
     let home = bridged(PROPOSING);
     keygen(&home, &["-q", "-t", key_type, "-N", "", "-f", "owner"]);
-    home.write("allowed_signers", format!("# mine\nowner namespaces=\"understudy\" {}", std::fs::read_to_string(home.path("owner.pub")).unwrap()));
+    home.write(
+        "allowed_signers",
+        format!("# mine\nowner namespaces=\"understudy\" {}", std::fs::read_to_string(home.path("owner.pub")).unwrap()),
+    );
     says(&home, 1, "你是我最好的朋友");
     home.once();
     home
@@ -41,7 +44,11 @@ fn a_real_signature_applies_one_proposal_once() {
         let home = with_proposal(key_type);
         assert!(relationship(&home) == "friend" && home.status()["alerts"][0]["notice"] == "relationship-proposal");
         let signature = sign(&home, "1", "owner", "understudy");
-        assert_eq!((home.json(&["proposals", "apply", "1", &signature]).0, home.once(), relationship(&home)), (0, 0, "close".into()), "{key_type}");
+        assert_eq!(
+            (home.json(&["proposals", "apply", "1", &signature]).0, home.once(), relationship(&home)),
+            (0, 0, "close".into()),
+            "{key_type}"
+        );
         assert!(home.complaint(&["proposals", "apply", "1", &signature]).contains("already applied"));
     }
 }
@@ -84,7 +91,10 @@ fn an_edit_of_the_config_binds_only_until_there_is_a_signer() {
     home.configure("\"friend\"", "\"family\"");
     assert_eq!((home.once(), relationship(&home)), (0, "friend".into()));
     home.write("allowed_signers", signers);
-    assert!(home.complaint(&["proposals", "apply", "2", &sign(&home, "1", "owner", "understudy")]).contains("not of this proposal"));
+    assert!(
+        home.complaint(&["proposals", "apply", "2", &sign(&home, "1", "owner", "understudy")])
+            .contains("not of this proposal")
+    );
     home.json(&["proposals", "apply", "2", &sign(&home, "2", "owner", "understudy")]);
     assert_eq!((relationship(&home), home.json(&["proposals"]).1.len()), ("family".into(), 0));
 }

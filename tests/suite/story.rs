@@ -62,7 +62,14 @@ notifications = "notifications.db"
 "#;
 
 /// Unlike one another, so that the variation gate lets each through.
-pub const REPLIES: [&str; 6] = ["我问一下老周再回你。", "收到，已经转告他。", "他在开会，稍后联系。", "记下了，晚些给你消息。", "这件事要等他本人来看。", "明白，先帮你留个言。"];
+pub const REPLIES: [&str; 6] = [
+    "我问一下老周再回你。",
+    "收到，已经转告他。",
+    "他在开会，稍后联系。",
+    "记下了，晚些给你消息。",
+    "这件事要等他本人来看。",
+    "明白，先帮你留个言。",
+];
 
 type Script = Box<dyn FnMut(&Context, usize) -> Result<Answer, Failure> + Send>;
 
@@ -130,13 +137,17 @@ impl Story {
     pub fn chat(&mut self, name: &str, members: Option<u32>) -> usize {
         let mut world = self.world();
         let chat = world.client.add_chat(name, members);
-        world.client.append(chat, Bubble { sender: members.map(|_| "阿杰".into()), ..Bubble::new(false, Kind::Text, "到家了") });
+        world.client.append(
+            chat,
+            Bubble { sender: members.map(|_| "阿杰".into()), ..Bubble::new(false, Kind::Text, "到家了") },
+        );
         world.client.append(chat, Bubble::new(true, Kind::Text, &format!("回头聊{chat}")));
         chat
     }
 
     pub fn list(&mut self, id: &str, name: &str) {
-        self.config += &format!("[[people]]\nid = \"{id}\"\nwechat = \"{name}\"\nprofile = \"朋友\"\nrelationship = \"friend\"\n");
+        self.config +=
+            &format!("[[people]]\nid = \"{id}\"\nwechat = \"{name}\"\nprofile = \"朋友\"\nrelationship = \"friend\"\n");
     }
 
     pub fn person(&mut self, id: &str, name: &str) -> usize {
@@ -145,7 +156,8 @@ impl Story {
     }
 
     pub fn group(&mut self, id: &str, name: &str) -> usize {
-        self.config += &format!("[[groups]]\nid = \"{id}\"\nwechat = \"{name}\"\nprofile = \"工作群\"\nmention = \"@小凝\"\n");
+        self.config +=
+            &format!("[[groups]]\nid = \"{id}\"\nwechat = \"{name}\"\nprofile = \"工作群\"\nmention = \"@小凝\"\n");
         self.chat(name, Some(7))
     }
 
@@ -153,12 +165,20 @@ impl Story {
     pub fn configure(&mut self, from: &str, to: &str) {
         assert!(self.config.contains(from), "the config has no {from}");
         self.stage.config = self.config.replacen(from, to, 1);
-        self.kill();
+        self.restart();
     }
 
     pub fn script(&mut self, script: impl FnMut(&Context, usize) -> Result<Answer, Failure> + Send + 'static) {
         self.stage.agent = Some(Arc::new(Scripted(Mutex::new(Box::new(script)), self.asked.clone())));
+        self.restart();
+    }
+
+    /// A new daemon cannot tell the last one's input from the owner's, so that is let pass.
+    fn restart(&mut self) {
         self.kill();
+        if self.inputs() > 0 {
+            self.world().pass(Duration::from_secs(31));
+        }
     }
 
     pub fn world(&self) -> MutexGuard<'_, World> {
@@ -166,9 +186,15 @@ impl Story {
     }
 
     /// Does `interfere` just before the first call that `when` picks. Its result swallows the call.
-    pub fn once(&self, mut when: impl FnMut(&World, Call) -> bool + Send + 'static, interfere: impl FnOnce(&mut World) -> bool + Send + 'static) {
+    pub fn once(
+        &self,
+        mut when: impl FnMut(&World, Call) -> bool + Send + 'static,
+        interfere: impl FnOnce(&mut World) -> bool + Send + 'static,
+    ) {
         let mut interfere = Some(interfere);
-        self.world().hook = Some(Box::new(move |world, call| interfere.take_if(|_| when(world, call)).is_some_and(|interfere| interfere(world))));
+        self.world().hook = Some(Box::new(move |world, call| {
+            interfere.take_if(|_| when(world, call)).is_some_and(|interfere| interfere(world))
+        }));
     }
 
     pub fn says(&self, chat: usize, text: &str) {
@@ -176,7 +202,9 @@ impl Story {
     }
 
     pub fn says_in_group(&self, chat: usize, sender: &str, text: &str) {
-        self.world().receive(chat, Bubble { sender: Some(sender.into()), ..Bubble::new(false, Kind::Text, text) }).unwrap();
+        self.world()
+            .receive(chat, Bubble { sender: Some(sender.into()), ..Bubble::new(false, Kind::Text, text) })
+            .unwrap();
     }
 
     pub fn go(&mut self) {
@@ -210,7 +238,10 @@ impl Story {
     pub fn delivered(&self) -> Vec<(usize, String)> {
         let unsigned = |(chat, text): &(usize, String)| {
             let (body, signature) = text.rsplit_once('\n').expect("a reply has no signature");
-            assert!(signature.starts_with("小凝 · Agent · 2") || signature.starts_with("小凝 · Agent · 0"), "{signature}");
+            assert!(
+                signature.starts_with("小凝 · Agent · 2") || signature.starts_with("小凝 · Agent · 0"),
+                "{signature}"
+            );
             (*chat, body.to_owned())
         };
         self.world().client.delivered.iter().map(unsigned).collect()
@@ -235,12 +266,21 @@ impl Story {
     /// A turn's outcome, else its reason, else what it waits for, else its state.
     pub fn fate(&self, id: i64) -> &'static str {
         let turn = self.turn(id);
-        turn.outcome.map(|outcome| outcome.word()).or(turn.reason.map(|reason| reason.word())).or(turn.waiting.map(|wait| wait.word())).unwrap_or(turn.state.word())
+        turn.outcome
+            .map(|outcome| outcome.word())
+            .or(turn.reason.map(|reason| reason.word()))
+            .or(turn.waiting.map(|wait| wait.word()))
+            .unwrap_or(turn.state.word())
     }
 
     /// What was stored as new from a person, without spaces, which pixels do not keep.
     pub fn heard(&self, party: &str) -> Vec<String> {
-        let records = self.store().history(party, 1000).unwrap().into_iter().filter(|record| record.author == Author::Them && !record.message.history);
+        let records = self
+            .store()
+            .history(party, 1000)
+            .unwrap()
+            .into_iter()
+            .filter(|record| record.author == Author::Them && !record.message.history);
         records.map(|record| record.message.text.split_whitespace().collect()).collect()
     }
 
@@ -264,7 +304,9 @@ impl Story {
 
     /// Whether any file in the data folder holds `text`.
     pub fn disk_holds(&self, text: &str) -> bool {
-        let files = std::fs::read_dir(self.folder().join("data")).unwrap().map(|file| std::fs::read(file.unwrap().path()).unwrap());
+        let files = std::fs::read_dir(self.folder().join("data"))
+            .unwrap()
+            .map(|file| std::fs::read(file.unwrap().path()).unwrap());
         files.into_iter().any(|bytes| bytes.windows(text.len()).any(|window| window == text.as_bytes()))
     }
 }

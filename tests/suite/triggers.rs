@@ -256,7 +256,10 @@ fn a_half_drawn_pane_is_waited_for() {
     let mut story = story.start();
     story.says(LIN, "周六有空吗");
     story.go();
-    assert_eq!((story.heard("lin"), story.recipients(), story.alerts()), (vec!["周六有空吗".to_owned()], vec![LIN], vec![]));
+    assert_eq!(
+        (story.heard("lin"), story.recipients(), story.alerts()),
+        (vec!["周六有空吗".to_owned()], vec![LIN], vec![])
+    );
 }
 
 #[test]
@@ -279,10 +282,17 @@ fn the_core_opens_no_network_socket() {
     const ALONE: &str = "UNDERSTUDY_TEST_ALONE";
     if std::env::var_os(ALONE).is_none() {
         let mut alone = std::process::Command::new(std::env::current_exe().unwrap());
-        let output = alone.args(["--exact", "triggers::the_core_opens_no_network_socket"]).env(ALONE, "1").output().unwrap();
+        let output =
+            alone.args(["--exact", "triggers::the_core_opens_no_network_socket"]).env(ALONE, "1").output().unwrap();
         return assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
     }
-    let sockets = || std::fs::read_dir("/proc/self/fd").unwrap().flatten().filter(|fd| fd.path().read_link().is_ok_and(|to| to.to_string_lossy().starts_with("socket:"))).count();
+    let sockets = || {
+        std::fs::read_dir("/proc/self/fd")
+            .unwrap()
+            .flatten()
+            .filter(|fd| fd.path().read_link().is_ok_and(|to| to.to_string_lossy().starts_with("socket:")))
+            .count()
+    };
     let before = sockets();
     let mut story = Story::started(Eyes::Perfect);
     story.world().hook = Some(Box::new(move |_, _| {

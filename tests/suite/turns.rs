@@ -51,10 +51,18 @@ fn a_burst_gets_one_reply() {
 fn after_three_stale_drafts_the_owner_is_told() {
     let mut story = started();
     let world = story.world.clone();
-    story.script(move |_, count| world.lock().receive_text(LIN, &format!("还有第{count}件事")).map_or_else(|error| Err(Failure::outage(error)), |()| reply(REPLIES[count])));
+    story.script(move |_, count| {
+        world
+            .lock()
+            .receive_text(LIN, &format!("还有第{count}件事"))
+            .map_or_else(|error| Err(Failure::outage(error)), |()| reply(REPLIES[count]))
+    });
     story.says(LIN, "周六有空吗");
     story.wait(30);
-    assert_eq!((story.recipients(), story.fate(1), story.asked().len(), story.alerts()), (vec![], "stale", 3, vec!["turn-blocked"]));
+    assert_eq!(
+        (story.recipients(), story.fate(1), story.asked().len(), story.alerts()),
+        (vec![], "stale", 3, vec!["turn-blocked"])
+    );
 }
 
 #[test]
@@ -122,14 +130,20 @@ fn a_verification_code_is_never_stored() {
 #[test]
 fn a_refused_draft_is_written_again_with_the_reason_at_most_twice() {
     let mut story = started();
-    story.script(|context, count| reply(if context.person.id == "lin" && count == 1 { "晚上好，我问问他" } else { "早上好！" }));
+    story.script(|context, count| {
+        reply(if context.person.id == "lin" && count == 1 { "晚上好，我问问他" } else { "早上好！" })
+    });
     story.says(LIN, "周六有空吗");
     story.go();
     assert!(story.asked()[1].redraft.as_ref().unwrap().reasons[0].starts_with("time:"));
     story.says(SAM, "Are the slides ready?");
     story.go();
-    assert_eq!((story.delivered(), story.fate(2), story.asked().len()), (vec![(LIN, "晚上好，我问问他".into())], "gate", 5));
-    let verdicts = story.store().ledger_of(2).unwrap().into_iter().filter_map(|row| Some(row.detail["gates"].as_object()?.len()));
+    assert_eq!(
+        (story.delivered(), story.fate(2), story.asked().len()),
+        (vec![(LIN, "晚上好，我问问他".into())], "gate", 5)
+    );
+    let verdicts =
+        story.store().ledger_of(2).unwrap().into_iter().filter_map(|row| Some(row.detail["gates"].as_object()?.len()));
     assert_eq!(verdicts.collect::<Vec<_>>(), [8, 8, 8]);
 
     story.script(|_, _| reply("I'll ask him."));
@@ -141,7 +155,13 @@ fn a_refused_draft_is_written_again_with_the_reason_at_most_twice() {
 #[test]
 fn a_commitment_is_held_and_a_leak_is_blocked() {
     let mut story = started();
-    story.script(|context, _| reply(if context.person.id == "lin" { "老周同意了，合同明天签" } else { "Her number is 13912345678" }));
+    story.script(|context, _| {
+        reply(if context.person.id == "lin" {
+            "老周同意了，合同明天签"
+        } else {
+            "Her number is 13912345678"
+        })
+    });
     for (chat, text) in [(LIN, "合同的事怎么样"), (SAM, "Who is your designer?")] {
         story.says(chat, text);
         story.go();
@@ -155,7 +175,12 @@ fn a_commitment_is_held_and_a_leak_is_blocked() {
 
 #[test]
 fn limits_hold_a_reply_without_dropping_it() {
-    let limits = [("min_gap = \"10m\"", "gap", 600), ("per_hour = 1", "cap", 3600), ("wechat_per_hour = 1", "cap", 3600), ("quiet_hours = \"22:33-23:30\"", "quiet-hours", 3600)];
+    let limits = [
+        ("min_gap = \"10m\"", "gap", 600),
+        ("per_hour = 1", "cap", 3600),
+        ("wechat_per_hour = 1", "cap", 3600),
+        ("quiet_hours = \"22:33-23:30\"", "quiet-hours", 3600),
+    ];
     for (limit, wait, seconds) in limits {
         let mut story = started();
         story.configure("min_gap = \"0s\"", limit);
@@ -207,12 +232,17 @@ fn in_a_group_only_mentions_are_answered_one_turn_a_sender_with_nothing_private(
     let mut story = story.start();
     story.says(LIN, "我下个月要辞职");
     story.go();
-    for (sender, text) in [("阿杰", "今天真热"), ("林小雨", "@小凝 老周在吗"), ("阿杰", "@小凝 发票开了吗"), ("林小雨", "@小凝 有点急")] {
+    for (sender, text) in
+        [("阿杰", "今天真热"), ("林小雨", "@小凝 老周在吗"), ("阿杰", "@小凝 发票开了吗"), ("林小雨", "@小凝 有点急")]
+    {
         story.says_in_group(group, sender, text);
     }
     story.go();
     let asked = story.asked();
-    assert_eq!((story.recipients(), asked[1].new_messages.len(), asked[2].new_messages.len()), (vec![LIN, group, group], 2, 1));
+    assert_eq!(
+        (story.recipients(), asked[1].new_messages.len(), asked[2].new_messages.len()),
+        (vec![LIN, group, group], 2, 1)
+    );
     let given = serde_json::to_string(&asked[1..]).unwrap();
     assert!(given.contains("今天真热") && !given.contains("辞职"));
 }

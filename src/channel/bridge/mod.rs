@@ -159,7 +159,9 @@ impl Channel for Bridge {
             updates.insert(index, Update { cursor: Some(to_cursor(&now)), ..Update::new(&chat.address) });
         }
         for incoming in self.inbox.drain(..self.inbox.len().min(HELD)) {
-            self.to_acknowledge.push((incoming.id.clone(), incoming.chat.clone()));
+            if !self.own.contains(&incoming.id) {
+                self.to_acknowledge.push((incoming.id.clone(), incoming.chat.clone()));
+            }
             let Some((index, chat)) =
                 view.chats.iter().enumerate().find(|(_, chat)| chat.address.handle == incoming.chat)
             else {
@@ -179,10 +181,11 @@ impl Channel for Bridge {
             "the bridge printed a line that is not of the protocol, so a message may be missed",
         );
         Reading {
+            swept: self.is_connected(),
             knocked: updates.values().any(|update| !update.messages.is_empty()),
             updates: updates.into_values().collect(),
             health: if self.garbled && self.is_connected() { Some(garbled) } else { self.health.clone() },
-            more: self.health.is_none() || !self.to_acknowledge.is_empty(),
+            more: self.health.is_none() || !self.inbox.is_empty() || !self.to_acknowledge.is_empty(),
             ..Reading::default()
         }
     }

@@ -15,11 +15,10 @@ const LINK_PREVIEW: &str = "com.apple.messages.URLBalloonProvider";
 const GROUP_STYLE: i64 = 43;
 
 /// The columns that we use. Any that this macOS lacks reads as NULL.
-const COLUMNS: [&str; 17] = [
+const COLUMNS: [&str; 16] = [
     "guid",
     "text",
     "attributedBody",
-    "service",
     "date",
     "is_from_me",
     "is_sent",
@@ -62,7 +61,6 @@ pub struct Row {
     pub link_preview: bool,
     pub attachment_name: Option<String>,
     pub at: Option<Timestamp>,
-    pub service: String,
     pub sent: bool,
     pub delivered: bool,
     pub error: i64,
@@ -198,7 +196,6 @@ impl<'a> Messages<'a> {
             link_preview: balloon == LINK_PREVIEW,
             attachment_name: attachment.and_then(|(_, name)| name),
             at: Some(number("date")?).filter(|date| *date != 0).and_then(apple_time),
-            service: string("service")?,
             sent: number("is_sent")? != 0,
             delivered: number("is_delivered")? != 0,
             error: number("error")?,

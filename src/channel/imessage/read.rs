@@ -223,7 +223,6 @@ impl Reader<'_> {
         let text = row.attachment_name.clone().filter(|_| row.kind == Kind::File).unwrap_or(words);
         Ok(Some(Message {
             sender: Some(handle).filter(|_| chat.group && !row.from_me),
-            forgeable: !row.service.eq_ignore_ascii_case("imessage"),
             route: Some(to_cursor(&Route { chat: chat.guid.clone(), message: row.guid.clone() })),
             ..Message::new(key, side, row.kind, text, row.at.unwrap_or(self.now))
         }))

@@ -12,6 +12,8 @@ use crate::system::geometry::{Point, Rect};
 const MAIN_TITLES: [&str; 3] = ["微信", "WeChat", "Weixin"];
 /// Between two looks while waiting for the client to draw.
 pub const GLANCE: Duration = Duration::from_millis(20);
+/// How long a window that was just raised gets to show.
+const FIRST_FRAME: Duration = Duration::from_millis(700);
 /// How late the system may stamp our own input.
 const INPUT_LAG: Duration = Duration::from_millis(80);
 
@@ -245,6 +247,19 @@ impl Hands {
         Ok(self.observe()?.screen)
     }
 
+    /// Like `look`, but some installs can be captured only while they are in front.
+    pub fn look_or_raise(&mut self) -> Result<Screen> {
+        match self.look() {
+            Err(Stop::Down(health)) if health.condition == Condition::CannotSee => {
+                if self.visit.is_none() {
+                    self.begin_visit()?;
+                }
+                self.watch(FIRST_FRAME, |_| true)
+            }
+            looked => looked,
+        }
+    }
+
     /// Brings the window forward if it is not ours yet, and reads it.
     pub fn look_to_act(&mut self) -> Result<Sight<'_>> {
         if self.visit.is_none() {
@@ -269,7 +284,7 @@ impl Hands {
             }
             self.clock.sleep(GLANCE / 2);
         }
-        let home = self.look()?.title;
+        let home = self.look().or_else(|_| self.watch(FIRST_FRAME, |_| true))?.title;
         self.visit.iter_mut().for_each(|visit| visit.home.clone_from(&home));
         Ok(())
     }

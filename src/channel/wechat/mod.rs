@@ -61,6 +61,7 @@ pub struct WeChat {
     /// A chat that a send found changed, for the next read.
     look_at: Option<Address>,
     last_sweep: Option<Duration>,
+    last_scan: Option<Duration>,
     last_presence_check: Option<Duration>,
     was_in_front: bool,
     busy: bool,
@@ -90,6 +91,7 @@ impl WeChat {
             prepared: None,
             look_at: None,
             last_sweep: None,
+            last_scan: None,
             last_presence_check: None,
             was_in_front: false,
             busy: false,
@@ -126,6 +128,9 @@ impl Channel for WeChat {
         let anchor = listed.and_then(|chat| chat.anchor.as_ref());
         let readiness = anchor
             .map_or(Ok(Readiness::Changed), |anchor| send::prepare(&mut self.hands, outgoing, anchor, &mut residue));
+        if residue == Residue::Possible && !matches!(readiness, Ok(Readiness::Ready(_))) {
+            residue = self.withdraw(address, outgoing.reply.text());
+        }
         let prepared = match readiness {
             Ok(Readiness::Ready(screen)) => {
                 self.prepared = Some(*screen);

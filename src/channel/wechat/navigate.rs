@@ -49,7 +49,7 @@ pub fn open(hands: &mut Hands, address: &Address, approach: Approach) -> Result<
     let mut clicked: Option<Option<Row>> = None;
     // A click can be swallowed, so there is a second, but only after a fresh look.
     for _ in 0..3 {
-        let screen = if hands.is_visiting() { hands.watch(DRAWING, |_| true)? } else { hands.look()? };
+        let screen = if hands.is_visiting() { hands.watch(DRAWING, |_| true)? } else { hands.look_or_raise()? };
         let visible = rows::find(&screen.chats, &address.handle)?.is_some_and(|row| !row.clipped);
         if shows(&screen, address) {
             return Ok(clicked.map_or(Opened::Already, Opened::ByUs));

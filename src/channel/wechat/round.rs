@@ -141,7 +141,8 @@ impl<'a> Round<'a> {
             state.due = !row.unread || self.chats[index].may_mark_read;
             if !state.due {
                 // A dot does not say how many, so it stands for all.
-                state.withheld = row.unread_count.map_or(u32::MAX, |count| count.saturating_sub(state.old_unread.unwrap_or(0)));
+                state.withheld =
+                    row.unread_count.map_or(u32::MAX, |count| count.saturating_sub(state.old_unread.unwrap_or(0)));
             }
         }
     }

@@ -56,18 +56,17 @@ pub fn prepare(hands: &mut Hands, outgoing: &Outgoing, anchor: &Anchor, residue:
             }
         }
     }
-    let ready = check_paste(hands, address, text)
-        .map(|screen| if unchanged(&screen) { Readiness::Ready(screen.into()) } else { Readiness::Changed });
-    if !matches!(ready, Ok(Readiness::Ready(_))) {
-        // Whichever chat is open now is where the paste went.
-        let here = hands.look().is_ok_and(|screen| shows(&screen, address));
-        *residue = match clear_box(hands, text) {
-            Ok(Residue::None) if here => Residue::None,
-            Ok(Residue::Stuck) if !here => Residue::Stuck,
-            _ => Residue::Possible,
-        };
+    // The client reads the clipboard in its own time, so it must not change until the text shows.
+    let pasted = hands.watch(DRAWING * 2, |screen| !screen.input.is_empty() || !shows(screen, address))?;
+    if !shows(&pasted, address) {
+        // The paste may have gone to the chat that is open now, and beside the owner's own words.
+        if matches!(clear_box(hands, text)?, Cleared::Holds(Some(words)) if words.contains(text)) {
+            *residue = Residue::Stuck;
+        }
+        return Err(Stop::Disturbed("another chat was opened"));
     }
-    ready
+    let screen = check_paste(hands, &pasted, text)?;
+    Ok(if unchanged(&screen) { Readiness::Ready(screen.into()) } else { Readiness::Changed })
 }
 
 enum Step {
@@ -81,12 +80,7 @@ fn bubbles(screen: &Screen) -> impl Iterator<Item = (Position, Option<&str>, i32
     whole.map(|item| (item.side, item.text.as_deref(), item.rect.bottom))
 }
 
-fn check_paste(hands: &mut Hands, address: &Address, text: &str) -> Result<Screen> {
-    // The client reads the clipboard in its own time, so it must not change until the text shows.
-    let pasted = hands.watch(DRAWING * 2, |screen| !screen.input.is_empty())?;
-    if !shows(&pasted, address) {
-        return Err(Stop::Disturbed("another chat was opened"));
-    }
+fn check_paste(hands: &mut Hands, pasted: &Screen, text: &str) -> Result<Screen> {
     if pasted.input.is_empty() {
         return Err(Stop::Disturbed("the paste did not arrive"));
     }
@@ -103,32 +97,42 @@ fn check_paste(hands: &mut Hands, address: &Address, text: &str) -> Result<Scree
     }
 }
 
+enum Cleared {
+    Empty,
+    /// With the box's text, if it could be copied.
+    Holds(Option<String>),
+}
+
 /// Clears the open chat's box only if it holds exactly `text`.
-fn clear_box(hands: &mut Hands, text: &str) -> Result<Residue> {
+fn clear_box(hands: &mut Hands, text: &str) -> Result<Cleared> {
     if box_is_empty(&hands.watch(DRAWING, |_| true)?) {
-        return Ok(Residue::None);
+        return Ok(Cleared::Empty);
     }
     let sight = hands.look_to_act()?;
-    let (Some(input), title) = (sight.screen.places.input, sight.screen.title.clone()) else {
-        return Ok(Residue::Possible);
-    };
-    sight.click(input)?;
+    let (input, title) = (sight.screen.places.input, sight.screen.title.clone());
+    sight.click(input.ok_or(Stop::Disturbed("the input box is not in view"))?)?;
     // A send key that this client takes for a new line leaves one behind.
     let copied = hands.copy_all()?;
-    if copied.is_none_or(|copied| copied != text && copied.strip_suffix('\n') != Some(text)) {
-        return Ok(Residue::Stuck);
+    if copied.as_deref().is_none_or(|copied| copied != text && copied.strip_suffix('\n') != Some(text)) {
+        return Ok(Cleared::Holds(copied));
     }
     hands.press(Key::SelectAll)?;
     if hands.look()?.title != title {
         return Err(Stop::Disturbed("another chat was opened"));
     }
     hands.press(Key::Backspace)?;
-    Ok(if box_is_empty(&hands.watch(DRAWING, box_is_empty)?) { Residue::None } else { Residue::Stuck })
+    Ok(if box_is_empty(&hands.watch(DRAWING, box_is_empty)?) { Cleared::Empty } else { Cleared::Holds(None) })
 }
 
 pub fn withdraw(hands: &mut Hands, address: &Address, text: &str) -> Result<Residue> {
     navigate::open(hands, address, Approach::ANY)?;
-    clear_box(hands, text)
+    let cleared = clear_box(hands, text)?;
+    Ok(match cleared {
+        _ if !shows(&hands.look()?, address) => Residue::Possible,
+        Cleared::Empty => Residue::None,
+        Cleared::Holds(None) => Residue::Possible,
+        Cleared::Holds(Some(_)) => Residue::Stuck,
+    })
 }
 
 pub fn submit(

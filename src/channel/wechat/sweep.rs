@@ -53,7 +53,7 @@ impl WeChat {
         {
             self.last_sweep = Some(now);
             let mut round = Round::new(view, self.hands.clock.local());
-            let outcome = self.sweep(&mut round, &mut cursor, &records);
+            let outcome = self.sweep(&mut round, &mut cursor, &records, knocked || owner_left);
             let outcome = outcome.and(self.leave(&mut round, &mut cursor));
             if let Some(folder) = self.data_folder.as_mut().filter(|_| files_changed) {
                 folder.knock_found(round.found_messages() || round.states.iter().any(|state| state.due));
@@ -113,7 +113,13 @@ impl WeChat {
         }
     }
 
-    fn sweep(&mut self, round: &mut Round, cursor: &mut super::Cursor, records: &[Record]) -> Result<()> {
+    fn sweep(
+        &mut self,
+        round: &mut Round,
+        cursor: &mut super::Cursor,
+        records: &[Record],
+        prompted: bool,
+    ) -> Result<()> {
         let mut unexplained = false;
         for record in records {
             let named = record.title.as_deref().map(|title| round.named(title)).unwrap_or_default();
@@ -134,13 +140,16 @@ impl WeChat {
         };
         let shows_a_change = rows.iter().any(|row| listed_a_sender(row) || !cursor.rows.contains(&Mark::of(row)));
         cursor.scan = scan_before && !self.down || unexplained && !shows_a_change;
+        // Pinned rows can fill the view for good, and a quick poll must not scroll every time.
+        let overdue =
+            self.last_scan.is_none_or(|last| self.hands.clock.elapsed() >= last + self.settings.sweep.duration());
+        cursor.scan |= !self.covers_all_changes(&screen, cursor) && (prompted || shows_a_change || overdue);
         self.take_in(round, cursor, &screen)?;
 
         let now = self.hands.clock.now();
         let locate = round.states.iter().any(|state| !state.located)
             || cursor.located_at.is_none_or(|last| now.duration_since(last).abs() > self.settings.locate.0);
         if (cursor.scan || locate) && !round.chats.is_empty() {
-            self.pending = true;
             let today = self.hands.clock.local().date();
             let (rows, whole) = match fits_in_view(&screen) {
                 true => (rows, true),
@@ -151,6 +160,7 @@ impl WeChat {
                     (rows, !enough)
                 }
             };
+            self.last_scan = Some(self.hands.clock.elapsed());
             round.compare(&rows, whole && locate);
             cursor.rows = rows.iter().take(REMEMBERED_ROWS).map(Mark::of).collect();
             cursor.located_at = if locate { Some(now) } else { cursor.located_at };
@@ -174,21 +184,9 @@ impl WeChat {
         if let Err(Stop::Down(health)) = self.hands.check_free() {
             return Err(health.into());
         }
-        let screen = match self.hands.look() {
-            // Some installs can be captured only while they are in front.
-            Err(Stop::Down(health))
-                if health.condition == Condition::CannotSee
-                    && !self.busy
-                    && (self.failures < 2 || self.failures.is_multiple_of(16)) =>
-            {
-                self.hands
-                    .look_to_act()
-                    .map(drop)
-                    .or_else(|stop| if self.hands.is_visiting() { Ok(()) } else { Err(stop) })?;
-                self.hands.watch(navigate::DRAWING, |_| true)?
-            }
-            looked => looked?,
-        };
+        // A window that stays blank even in front is raised less and less often.
+        let may_raise = !self.busy && (self.failures < 2 || self.failures.is_multiple_of(16));
+        let screen = if may_raise { self.hands.look_or_raise() } else { self.hands.look() }?;
         match screen.state {
             State::Search => Err(Stop::Disturbed("the search field is in use")),
             _ if screen.chats.is_empty() => {
@@ -199,16 +197,17 @@ impl WeChat {
         }
     }
 
+    fn covers_all_changes(&self, screen: &Screen, cursor: &super::Cursor) -> bool {
+        fits_in_view(screen)
+            || rows::reach_old_ground(&rows::whole(screen), &cursor.rows, self.hands.clock.local().date())
+    }
+
     /// Takes what one frame says without any click: changed rows, and the open chat's messages.
     fn take_in(&mut self, round: &mut Round, cursor: &mut super::Cursor, screen: &Screen) -> Result<()> {
         let rows = rows::whole(screen);
         round.compare(&rows, false);
-        if fits_in_view(screen) || rows::reach_old_ground(&rows, &cursor.rows, self.hands.clock.local().date()) {
-            if !cursor.scan {
-                rows::remember(&mut cursor.rows, &rows, REMEMBERED_ROWS);
-            }
-        } else {
-            cursor.scan = true;
+        if !cursor.scan && self.covers_all_changes(screen, cursor) {
+            rows::remember(&mut cursor.rows, &rows, REMEMBERED_ROWS);
         }
         round.open_with_news(screen).map_or(Ok(()), |index| round.read_chat(&mut self.hands, index))
     }

@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::content::has_word;
 use super::{Situation, Verdict, clauses, words};
 use crate::domain::intent::normalise;
 use crate::domain::policy::Relationship::*;
@@ -18,14 +17,8 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
     let [endearment, service, formal, chummy, name] = &*FORMS;
     let plain = normalise(body);
     let call: Vec<String> = situation.call.iter().map(|form| normalise(form)).collect();
-    let without_allowed = call.iter().fold(plain.clone(), |text, form| {
-        if situation.never_call.iter().any(|never| normalise(never).contains(form)) {
-            text
-        } else {
-            text.replace(form, " ")
-        }
-    });
-    if situation.never_call.iter().any(|form| has_word(&without_allowed, &normalise(form))) {
+    let forms = vocatives(&plain);
+    if situation.never_call.iter().any(|form| forms.contains(&normalise(form))) {
         return Verdict::Redraft("it uses a form of address that the owner has ruled out");
     }
     let ours = [normalise(&situation.identity.owner), normalise(&situation.identity.agent)];
@@ -37,9 +30,8 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
             || chummy.is_match(form) && relationship == Some(Stranger)
             || !call.is_empty() && (name.is_match(form) || is_greeted_by_name(body, form))
     };
-    let mut forms = vocatives(&plain)
-        .into_iter()
-        .filter(|form| !ours.contains(form) && !call.iter().any(|allowed| form.contains(allowed)));
+    let mut forms =
+        forms.into_iter().filter(|form| !ours.contains(form) && !call.iter().any(|allowed| form.contains(allowed)));
     if forms.any(|form| is_wrong(&form)) {
         Verdict::Redraft("its form of address is wrong for this person")
     } else {
@@ -47,7 +39,7 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
     }
 }
 
-/// Each clause without its greeting or thanks. Where only a name is left, that is a form of address.
+/// What may be a form of address: each clause without its greeting, and the words at its ends.
 fn vocatives(plain: &str) -> Vec<String> {
     static AROUND: LazyLock<Regex> = LazyLock::new(|| {
         let chinese =
@@ -58,7 +50,27 @@ fn vocatives(plain: &str) -> Vec<String> {
     });
     let parts = clauses(plain)
         .flat_map(|clause| if clause.contains(is_chinese) { clause.split(' ').collect() } else { vec![clause] });
-    parts.map(|part| AROUND.replace_all(part, "").trim().to_owned()).filter(|form| !form.is_empty()).collect()
+    let mut forms: Vec<String> = parts.map(|part| AROUND.replace_all(part, "").trim().to_owned()).collect();
+    // People drop the comma: 宝贝你放心, 放心啦宝贝, "see you soon honey".
+    static RUN_ON: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"^(\p{Han}{1,4}?)(?:[你您我]|别|放心|稍等|不好意思)|[啦哦呀啊哈吧呢](\p{Han}{1,4})$|([a-z']+) ([a-z]+)$",
+        )
+    });
+    const BEFORE_A_NOUN: [&str; 20] = [
+        "oh", "a", "an", "the", "your", "his", "her", "their", "our", "with", "of", "in", "some", "new", "so", "is",
+        "looks", "would", "i'd", "no",
+    ];
+    for clause in forms.clone() {
+        let found = RUN_ON
+            .captures_iter(&clause)
+            .filter(|parts| parts.get(3).is_none_or(|before| !BEFORE_A_NOUN.contains(&before.as_str())));
+        forms.extend(
+            found.filter_map(|parts| Some(parts.get(1).or(parts.get(2)).or(parts.get(4))?.as_str().to_owned())),
+        );
+    }
+    forms.retain(|form| !form.is_empty());
+    forms
 }
 
 /// "Hi Sam": an English name is told by its capital.

@@ -71,7 +71,7 @@ pub fn terminology(plain: &str, situation: &Situation) -> Verdict {
 }
 
 /// Whether `word` is in `text`, and not merely inside a longer English word.
-pub fn has_word(text: &str, word: &str) -> bool {
+fn has_word(text: &str, word: &str) -> bool {
     let latin = |c: char| c.is_ascii_alphanumeric();
     !word.is_empty()
         && text.match_indices(word).any(|(start, _)| {
@@ -85,11 +85,13 @@ pub fn variation(plain: &str, situation: &Situation) -> Verdict {
     let draft = letters(plain);
     let digits = |text: &str| text.chars().filter(|c| c.is_numeric()).collect::<String>();
     let repeats = |earlier: &String| {
-        let earlier = letters(&normalise(earlier));
-        // Another number is another statement.
+        let earlier = normalise(earlier);
+        let (old, new) = (tokens(&earlier), tokens(plain));
+        let shared = old.intersection(&new).count() * 2;
+        // Another number is another statement; another order of words is not.
         digits(&earlier) == digits(&draft)
-            && (strsim::normalized_levenshtein(&earlier, &draft) >= 0.78
-                || strsim::sorensen_dice(&earlier, &draft) >= 0.85)
+            && (strsim::normalized_levenshtein(&letters(&earlier), &draft) >= 0.78
+                || shared * 10 >= (old.len() + new.len()) * 8)
     };
     // People do say "好的" twice.
     if draft.len() > 9 && situation.recent.iter().any(repeats) {
@@ -97,6 +99,12 @@ pub fn variation(plain: &str, situation: &Situation) -> Verdict {
     } else {
         Verdict::Pass
     }
+}
+
+/// English words and Chinese characters.
+fn tokens(text: &str) -> std::collections::HashSet<&str> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\p{Han}|[\w'--\p{Han}]+"));
+    TOKEN.find_iter(text).map(|token| token.as_str()).collect()
 }
 
 pub fn privacy(body: &str, plain: &str, situation: &Situation) -> Verdict {

@@ -58,7 +58,6 @@ CREATE TABLE messages (
     at          INTEGER NOT NULL,
     approximate INTEGER NOT NULL,
     doubtful    INTEGER NOT NULL,
-    forgeable   INTEGER NOT NULL,
     history     INTEGER NOT NULL,
     recalled    INTEGER NOT NULL DEFAULT 0,
     route       TEXT,
