@@ -46,6 +46,20 @@ impl Desk<'_> {
                 self.take_message(&mut chat, party, message, update.marked_read)?;
             }
         }
+        if update.marked_read
+            && !update
+                .messages
+                .iter()
+                .any(|message| message.side == Side::In && !message.history && party.is_addressed_by(&message.text))
+        {
+            let occasion = format!("{}:{}", chat.id, self.local.date());
+            self.tell_about(
+                Some(&party.id),
+                Notice::Unanswered,
+                &occasion,
+                "the chat was marked read, and nothing in it was for the agent",
+            )?;
+        }
         self.revise(&chat, party, &update.revisions)?;
         chat.cursor = update.cursor.clone().or(chat.cursor);
         if let Some(anchor) = &update.anchor {
@@ -74,11 +88,7 @@ impl Desk<'_> {
 
     fn take_message(&self, chat: &mut Chat, party: &Party, message: &Message, marked_read: bool) -> Result<()> {
         let (text, classification) = self.clean_and_classify(party, &message.text)?;
-        let message = &Message {
-            text,
-            quote: message.quote.as_deref().map(|quote| codes::mask(quote).into_owned()),
-            ..message.clone()
-        };
+        let message = &Message { text, quote: message.quote.as_deref().map(mask_quote), ..message.clone() };
         if message.side == Side::Out {
             return self.take_own(chat, party, message);
         }
@@ -235,4 +245,10 @@ impl Desk<'_> {
         (turn.waiting, turn.not_before) = (waiting, turn.not_before.filter(|_| waiting.is_some()));
         self.store.save_progress(turn)
     }
+}
+
+/// A quote reads `name: text`.
+fn mask_quote(quote: &str) -> String {
+    let bare = quote.split_once([':', '：']).is_some_and(|(_, text)| codes::is_bare(text));
+    if bare { codes::mask_digits(quote) } else { codes::mask_even_if_bare(quote) }.into_owned()
 }

@@ -1,7 +1,7 @@
 //! Pointer, keys and clipboard text, which enigo and arboard do alike on every system.
 
 use arboard::Clipboard;
-use enigo::{Axis, Button, Coordinate, Direction, Enigo, Keyboard, Mouse, Settings};
+use enigo::{Axis, Coordinate, Direction, Enigo, Keyboard, Mouse, Settings};
 
 use super::{Fault, Key, Result};
 use crate::system::geometry::Point;
@@ -35,6 +35,8 @@ pub struct Input {
 
 impl Input {
     fn with_enigo<T>(&mut self, action: impl FnOnce(&mut Enigo) -> enigo::InputResult<T>) -> Result<T> {
+        #[cfg(target_os = "macos")]
+        super::macos::require_accessibility()?;
         let settings = Settings { linux_delay: 0, open_prompt_to_get_permissions: false, ..Settings::default() };
         let mut enigo = self
             .enigo
@@ -53,7 +55,7 @@ impl Input {
 
     pub fn move_pointer(&mut self, to: Point) -> Result<()> {
         self.with_enigo(|enigo| enigo.move_mouse(to.x, to.y, Coordinate::Abs))?;
-        // enigo clicks wherever the system says the pointer is, which can lag behind the move.
+        // Wheel and button events go wherever the system says the pointer is, which can lag behind the move.
         for _ in 0..50 {
             let now = self.pointer()?;
             if (now.x - to.x).abs() <= 1 && (now.y - to.y).abs() <= 1 {
@@ -66,7 +68,10 @@ impl Input {
 
     pub fn click(&mut self, at: Point) -> Result<()> {
         self.move_pointer(at)?;
-        self.with_enigo(|enigo| enigo.button(Button::Left, Direction::Click))
+        #[cfg(target_os = "macos")]
+        return super::macos::single_click(at);
+        #[cfg(not(target_os = "macos"))]
+        self.with_enigo(|enigo| enigo.button(enigo::Button::Left, Direction::Click))
     }
 
     pub fn scroll(&mut self, at: Point, notches: i32) -> Result<()> {

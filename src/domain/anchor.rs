@@ -35,9 +35,9 @@ impl Entry {
 
     fn shows_as(&self, seen: &Self) -> bool {
         match (self.kind, seen.kind) {
+            _ if self.side != seen.side => false,
             (_, Kind::Notice) => true,
             (Kind::Notice, _) => false,
-            _ if self.side != seen.side => false,
             (Kind::Text, Kind::Text) => {
                 self.digest.map_or_else(|| same_reading(&self.text, &seen.text), |known| known == digest(&seen.text))
             }
@@ -125,10 +125,12 @@ impl Anchor {
                 ends = vec![self.entries.len()];
             }
         }
-        // A recall fits anything, so an end that only adds recalls is the same alignment.
+        // A recall fits anything from its side, so an end that only adds recalls is the same alignment.
         ends.dedup_by(|later, earlier| visible[*earlier..*later].iter().all(Entry::is_recall));
         let weight = |next: usize| pairs(next).map(|(_, seen)| seen.weight()).sum::<usize>();
         match ends[..] {
+            // Anyone can leave a row of recalls, so by themselves they prove nothing.
+            [next] if at_top && weight(next) == 0 && !self.entries.iter().all(Entry::is_recall) => Alignment::Mismatch,
             [next] if at_top || weight(next) >= ENOUGH => {
                 let gone = pairs(next).filter(|(stored, seen)| seen.is_recall() && !stored.is_recall());
                 Alignment::Found { next, recalled: gone.map(|(stored, _)| stored.key.clone()).collect() }
@@ -186,6 +188,12 @@ mod tests {
         let anchor = anchor("周六见 >好 在吗", false);
         assert_eq!(anchor.align(&entries("在吗 借点钱"), false), Alignment::NeedMore);
         assert_eq!(anchor.align(&entries("在吗 借点钱"), true), Alignment::Mismatch);
+    }
+
+    #[test]
+    fn a_stranger_cannot_pass_with_recalls() {
+        assert_eq!(anchor("周六见 >好 在吗", true).align(&entries("~ ~ 在吗 借点钱"), true), Alignment::Mismatch);
+        assert_eq!(anchor("周六见 在吗", true).align(&entries("~ ~ 借点钱"), true), Alignment::Mismatch);
     }
 
     #[test]

@@ -42,6 +42,11 @@ pub fn is_bare(text: &str) -> bool {
     masked.contains(MASK) && super::text::letters(&masked).chars().count() <= 4
 }
 
+/// For text that is kept where its context is not known: a bare code is masked too.
+pub fn mask_even_if_bare(text: &str) -> Cow<'_, str> {
+    if is_bare(text) { mask_digits(text) } else { mask(text) }
+}
+
 /// Masks every token shaped like a code: four to eight characters with digits among them.
 pub fn mask_digits(text: &str) -> Cow<'_, str> {
     static TOKEN: LazyLock<Regex> =

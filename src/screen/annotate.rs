@@ -5,6 +5,7 @@ use super::planes::Planes;
 use crate::system::frame::{Colour, Frame};
 use crate::system::geometry::Rect;
 
+pub const COVER: Colour = 0x8E8E93;
 const PLACE: Colour = 0x2F7BFF;
 const ROW: Colour = 0x9B59B6;
 const UNREAD: Colour = 0xFF2D55;
@@ -43,7 +44,6 @@ pub fn annotate(frame: &Frame, screen: &Screen) -> Frame {
 /// It goes by the pixels and not by the reading, because the frames that people report are those
 /// in which the reader missed something.
 pub fn cover(frame: &Frame, screen: &Screen) -> Frame {
-    const COVER: Colour = 0x8E8E93;
     let (planes, bounds) = (Planes::new(frame), frame.bounds());
     let changes =
         |x: i32, y: i32, dx: i32, dy: i32| super::planes::differs(planes.at(x, y), planes.at(x + dx, y + dy), 3);
@@ -67,9 +67,8 @@ pub fn cover(frame: &Frame, screen: &Screen) -> Frame {
             }
         }
     }
-    let pictures = screen.messages.iter().filter(|item| item.text.is_none());
-    for item in pictures {
-        covered.fill(item.rect, COVER);
-    }
+    let pictures = screen.messages.iter().filter(|item| item.text.is_none()).map(|item| item.rect);
+    let lines = screen.messages.iter().flat_map(|item| &item.lines).map(|line| line.rect);
+    pictures.chain(lines).chain(screen.places.title).for_each(|rect| covered.fill(rect, COVER));
     covered
 }

@@ -27,7 +27,11 @@ pub fn find(planes: &Planes) -> Option<Layout> {
     let rules = find_rules(planes, pane, ground);
     let in_header =
         |rule: &&Range<i32>| rule.start - pane.top >= 28 && (rule.start - pane.top) * 10 < pane.height() * 3;
-    let header_rule = rules.iter().find(in_header);
+    let has_plain_header = |rule: &&Range<i32>| {
+        let header = pane.with_rows(pane.top, rule.start);
+        planes.apart_from(header, ground, planes.noise()).share(header) < 0.5
+    };
+    let header_rule = rules.iter().find(in_header).filter(has_plain_header);
     // A pinned-message bar hangs just below the header's rule.
     let top = header_rule.map_or(pane.top, |first| {
         let reach = first.end + (first.start - pane.top) * 3 / 4;
@@ -77,6 +81,12 @@ fn find_rules(planes: &Planes, pane: Rect, ground: Tone) -> Vec<Range<i32>> {
         let mut lumas: Vec<u8> =
             columns.clone().map(|x| planes.at(x, y)).filter(off_ground).map(|tone| tone.luma).collect();
         let wanted = columns.len() * if planes.is_smoothed() { 70 } else { 86 } / 100;
+        // A bubble cut by the rule hides its middle, but never both its ends.
+        let ends = [pane.left + pane.width() / 40, pane.right - pane.width() / 40].map(|x| planes.at(x, y));
+        let ends_agree = ends.iter().all(off_ground) && ends[0].luma.abs_diff(ends[1].luma) <= 2;
+        if ends_agree && lumas.iter().filter(|luma| luma.abs_diff(ends[0].luma) <= 2).count() * 2 > columns.len() {
+            return true;
+        }
         if lumas.len() < wanted {
             return false;
         }

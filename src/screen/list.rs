@@ -231,7 +231,9 @@ fn find_badge(planes: &Planes, avatar: Rect, unit: Unit) -> Option<Rect> {
     let mut red = planes.colour_mask(around, is_red);
     let whole = red.bounds(around)?;
     red.clear(avatar.inset(-1, -1));
-    let overhang = red.bounds(around).filter(|_| red.count(around) >= unit.of(7).pow(2))?;
+    let beyond_both_edges = |rect: &Rect| rect.top < avatar.top - 1 && rect.right > avatar.right + 1;
+    let overhang =
+        red.bounds(around).filter(|rect| beyond_both_edges(rect) && red.count(around) >= unit.of(7).pow(2))?;
     // On a red avatar, only the overhang says how large the disc is.
     let across = (overhang.bottom - overhang.top).max(unit.of(20));
     Some(whole.intersect(Rect::new(

@@ -171,7 +171,11 @@ impl Finder<'_> {
         let surface = Surface::find(self.planes, block, self.ground, unit)?;
         let (body, clipped) = (surface.body, self.clipping(surface.body));
         // A flat patch inside a larger picture is no bubble; only a name may hang on above.
-        if body.top - block.top > unit.of(75) || surface.tail.is_none() && block.bottom - body.bottom > unit.of(40) {
+        let patch = !surface.green && !surface.is_plain(self.ground) && body.area() * 2 < block.area();
+        if patch
+            || body.top - block.top > unit.of(75)
+            || surface.tail.is_none() && block.bottom - body.bottom > unit.of(40)
+        {
             return None;
         }
         let setting = Setting { side, clipped, ground: self.ground, unit, pane_width: self.area.width() };

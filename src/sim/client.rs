@@ -160,8 +160,13 @@ impl Client {
     }
 
     pub fn recall(&mut self, index: usize, bubble: usize) {
-        let text = self.look.word("对方撤回了一条消息", "They recalled a message").to_owned();
         let old = &mut self.chats[index].bubbles[bubble];
+        let (chinese, english) = if old.own {
+            ("你撤回了一条消息", "You recalled a message")
+        } else {
+            ("对方撤回了一条消息", "They recalled a message")
+        };
+        let text = self.look.word(chinese, english).to_owned();
         *old = Bubble { kind: Kind::Notice, text, quote: None, ..old.clone() };
     }
 

@@ -17,9 +17,24 @@ impl Store {
             "UPDATE people SET summary = NULL, stance = NULL, forgotten_at = ? WHERE party = ?",
             params![Millis(now), party],
         )?;
+        // In a group they are known by a handle.
+        const IN_GROUPS: &str =
+            "SELECT id FROM messages WHERE sender IN (SELECT handle FROM chats WHERE party = ?1 AND NOT is_group)";
         for sql in [
-            "UPDATE messages SET text = NULL, quote = NULL, sender = NULL WHERE party = ?1",
-            "UPDATE attempts SET text = '', before = '', check_at = NULL WHERE party = ?1",
+            &format!(
+                "UPDATE people SET summary = NULL, stance = NULL WHERE party IN (SELECT party FROM messages WHERE id IN ({IN_GROUPS}))"
+            ),
+            &format!("DELETE FROM facts WHERE message IN ({IN_GROUPS})"),
+            &format!(
+                "UPDATE turns SET sender = NULL, progress = {WITHOUT_TEXT} WHERE id IN (SELECT turn FROM messages WHERE id IN ({IN_GROUPS}))"
+            ),
+            &format!(
+                "UPDATE attempts SET before = '' WHERE status != 'pending' AND chat IN (SELECT chat FROM messages WHERE id IN ({IN_GROUPS}))"
+            ),
+            &format!(
+                "UPDATE messages SET text = NULL, quote = NULL, sender = NULL WHERE party = ?1 OR id IN ({IN_GROUPS})"
+            ),
+            "UPDATE attempts SET text = '', before = '', check_at = iif(status = 'pending', 0, NULL) WHERE party = ?1",
             &format!("UPDATE turns SET sender = NULL, progress = {WITHOUT_TEXT} WHERE party = ?1"),
             "UPDATE chats SET pasted = NULL WHERE party = ?1",
             "DELETE FROM facts WHERE party = ?1",

@@ -182,3 +182,15 @@ fn the_demo_uses_on_wechat_what_was_told_on_imessage() {
     assert_eq!(json!(tally), json!({"received": 5, "sent": 3, "duplicates": 0, "misaddressed": 0}));
     assert!(stage.world.lock().client.delivered[2].1.contains("湖滨小馆"));
 }
+
+#[test]
+fn forget_reaches_what_they_said_in_a_group() {
+    let mut story = Story::new(Eyes::Perfect);
+    let group = story.group("team", "售后群");
+    let mut story = story.start();
+    story.says_in_group(group, "阿杰", "今天真热");
+    story.says_in_group(group, "林小雨", "@小凝 我搬到苏州啦");
+    story.go();
+    story.order(Command::Forget { person: "lin".into() }).unwrap();
+    assert!(story.recipients() == [group] && !story.disk_holds("苏州") && story.disk_holds("今天真热"));
+}

@@ -239,3 +239,24 @@ fn a_group_that_takes_a_listed_persons_place_is_refused() {
     story.wait(10);
     assert!(story.concern().contains("other kind") && story.recipients().is_empty() && !story.disk_holds("周六有空吗"));
 }
+
+#[test]
+fn two_listed_names_cut_to_one_row_are_refused_and_the_scan_ends() {
+    let mut story = Story::new(Eyes::Perfect);
+    story.person("first", "杭州西湖区设计师周末徒步交流一群");
+    story.list("second", "杭州西湖区设计师周末徒步交流二群");
+    crowd(&mut story, 12);
+    let mut story = story.start();
+    story.wait(50);
+    assert!(story.concern().contains("same beginning") && story.inputs() == 0);
+}
+
+#[test]
+fn a_group_marked_read_with_nothing_for_the_agent_is_reported() {
+    let mut story = Story::new(Eyes::Perfect);
+    let group = story.group("team", "售后群");
+    let mut story = story.start();
+    story.says_in_group(group, "阿杰", "今天真热");
+    story.go();
+    assert_eq!((story.recipients(), story.alerts()), (vec![], vec!["read-but-unanswered"]));
+}

@@ -122,17 +122,23 @@ fn shared_a_covered_annotation_leaves_nothing_to_read() {
     for picture in real_pictures() {
         let frame = Frame::open(&picture).unwrap();
         let screen = reader.read(&frame).unwrap();
-        let covered = annotate::cover(&frame, &screen);
+        // As if the reader had found nothing, which is when people report a frame.
+        let covered = annotate::cover(&frame, &Screen::default());
         let lines =
             screen.messages.iter().flat_map(|item| &item.lines).map(|line| line.rect).chain(screen.places.title);
         for line in lines {
-            let mut colours: Vec<u32> = (line.top..line.bottom)
-                .flat_map(|y| (line.left..line.right).map(move |x| (x, y)))
-                .map(|(x, y)| covered.at(x, y) >> 4 & 0x0F0F0F)
-                .collect();
-            colours.sort_unstable();
-            colours.dedup();
-            assert!(colours.len() <= 4, "{}: {} shades are left in {line:?}", picture.display(), colours.len());
+            let green = |frame: &Frame, x, y| (frame.at(x, y) >> 8) as u8;
+            let ground = green(&frame, line.left - 2, line.top - 1);
+            let pixels = (line.top..line.bottom).flat_map(|y| (line.left..line.right).map(move |x| (x, y)));
+            let ink: Vec<_> = pixels.filter(|(x, y)| green(&frame, *x, *y).abs_diff(ground) > 25).collect();
+            let left = ink.iter().filter(|(x, y)| covered.at(*x, *y) != annotate::COVER).count();
+            // A long dash is a straight line, and stays.
+            assert!(
+                left * 5 <= ink.len(),
+                "{}: {left} of {} pixels of ink are left in {line:?}",
+                picture.display(),
+                ink.len()
+            );
         }
     }
 }

@@ -48,8 +48,9 @@ impl Display {
         String::from_utf8_lossy(&self.command(words[0]).args(&words[1..]).output().unwrap().stdout).trim().to_owned()
     }
 
-    fn active_window(&self) -> String {
-        self.ask(&["xdotool", "getactivewindow", "getwindowname"])
+    fn is_active(&self, class: &str) -> bool {
+        let active = self.ask(&["xdotool", "getactivewindow"]);
+        !active.is_empty() && self.ask(&["xdotool", "search", "--class", class]).lines().any(|window| window == active)
     }
 }
 
@@ -74,10 +75,10 @@ fn the_binary_answers_a_real_window_and_gives_the_desktop_back() {
     for (chat, text) in [("林小雨", "下周见"), ("Sam", "Talk soon"), ("妈妈", "到家了")] {
         arrive(chat, text, true);
     }
-    until("the client", || display.active_window() == "微信");
+    until("the client", || display.is_active("wechat"));
     // It covers most of the client, which must be read all the same.
     let _other = Running(display.command("xlogo").args(["-geometry", "900x600+100+100"]).spawn().unwrap());
-    until("the other window", || display.active_window() == "xlogo");
+    until("the other window", || display.is_active("xlogo"));
     home.write("copied", "the owner's clipboard");
     let mut copy = display.command("xclip");
     assert!(
@@ -112,7 +113,7 @@ fn the_binary_answers_a_real_window_and_gives_the_desktop_back() {
         .map(|line| format!("{} {}", line["chat"], line["text"].as_str().unwrap().lines().next().unwrap()))
         .collect();
     assert_eq!(replies, ["\"林小雨\" reply 1", "\"Sam\" reply 2", "\"林小雨\" reply 3"]);
-    until("the focus to come back", || display.active_window() == "xlogo");
+    until("the focus to come back", || display.is_active("xlogo"));
     assert_eq!(display.ask(&["xclip", "-selection", "clipboard", "-out"]), "the owner's clipboard");
     assert_eq!((daemon.terminate(), home.json(&["status"]).0), (Some(0), 0));
 }

@@ -217,7 +217,7 @@ impl Reader<'_> {
         let words = row.words();
         let original = Row { text: Ok(row.original.clone().or(Some(words.clone()))), ..row.clone() }.words();
         let sender = if row.from_me { "" } else { &handle };
-        let content = format!("{side}\0{sender}\0{}", codes::mask(&original));
+        let content = format!("{side}\0{sender}\0{}", codes::mask_even_if_bare(&original));
         let when = row.at.map_or_else(|| row.guid.clone(), |at| at.as_nanosecond().to_string());
         let key = format!("{when}-{:08x}", xxhash_rust::xxh3::xxh3_64(content.as_bytes()) as u32);
         let text = row.attachment_name.clone().filter(|_| row.kind == Kind::File).unwrap_or(words);
@@ -231,7 +231,7 @@ impl Reader<'_> {
     /// A link can come as two rows, its text and its preview.
     fn is_preview_twin(&self, row: &Row, chat: &Chat) -> Result<bool> {
         let words = row.words();
-        if !row.link_preview && !words.contains("://") {
+        if words.is_empty() || !row.link_preview && !words.contains("://") {
             return Ok(false);
         }
         let is_twin = |earlier: &Row| {
@@ -240,7 +240,7 @@ impl Reader<'_> {
                 && earlier.handle == row.handle
                 && earlier.chats.iter().all(|other| other.guid == chat.guid);
             let repeats = if row.link_preview {
-                earlier.words().contains(&words)
+                !earlier.link_preview && holds_link(&earlier.words(), &words) || earlier.words() == words
             } else {
                 earlier.link_preview && earlier.words() == words
             };
@@ -248,4 +248,12 @@ impl Reader<'_> {
         };
         Ok(self.messages.just_before(row.rowid, 30)?.iter().any(is_twin))
     }
+}
+
+/// Whether `text` holds this very link, and not a longer one that starts the same.
+fn holds_link(text: &str, link: &str) -> bool {
+    let rest = |(start, _): (usize, &str)| text.get(start + link.len()..).unwrap_or_default();
+    text.match_indices(link)
+        .map(rest)
+        .any(|rest| !rest.trim_start_matches(['.', ',', '!', '?', ')']).starts_with(|c: char| c.is_ascii_graphic()))
 }

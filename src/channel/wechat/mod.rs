@@ -144,7 +144,8 @@ impl Channel for WeChat {
                 self.busy = true;
                 Prepared::Later
             }
-            Err(Stop::Down(_)) => {
+            // If the window can still be read, the fault is in acting, and waiting will not mend it.
+            Err(Stop::Down(_)) if self.hands.check_free().is_err() || self.hands.look().is_err() => {
                 self.last_sweep = None;
                 Prepared::Later
             }

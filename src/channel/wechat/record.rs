@@ -38,6 +38,8 @@ pub struct ChatState {
     pub due: bool,
     /// Something came after it was listed, before it had an anchor.
     pub stirred: bool,
+    /// We took its unread mark, and have not recorded its messages yet.
+    pub marked_read: bool,
     pub concern: Option<Concern>,
 }
 
@@ -46,6 +48,11 @@ impl ChatState {
         let mark = Mark::of(row);
         let newly_unread = row.unread && self.old_unread != Some(row.unread_count.unwrap_or(0));
         newly_unread || !self.marks.iter().any(|known| known.still_is(&mark, now.date()))
+    }
+
+    pub fn also_accept(&mut self, row: Option<&Row>) {
+        self.marks.extend(row.map(Mark::of).filter(|mark| !self.marks.contains(mark)));
+        self.marks.drain(..self.marks.len().saturating_sub(4));
     }
 
     pub fn accept(&mut self, row: &Row) {
@@ -110,17 +117,16 @@ pub fn record(
     {
         (update.concern, state.concern) = (Some(None), None);
     }
-    update.marked_read |= clicked.is_some_and(|row| row.unread);
+    update.marked_read |= std::mem::take(&mut state.marked_read);
     if anchor != Some(&next) {
         update.anchor = Some(next);
     }
-    let unselected = clicked.map(Mark::of);
     if let Some(row) = &row
         && (collected.has_news() || state.has_changed(row, now))
     {
         state.accept(row);
     }
-    state.marks.extend(unselected.filter(|mark| !state.marks.contains(mark) && state.marks.len() < 4));
+    state.also_accept(clicked);
     (state.due, state.stirred, state.located, state.withheld) = (false, false, true, 0);
 }
 

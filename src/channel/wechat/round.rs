@@ -76,7 +76,7 @@ impl<'a> Round<'a> {
     }
 
     pub fn raise(&mut self, index: usize, concern: Concern, why: String) {
-        self.states[index].due = false;
+        (self.states[index].due, self.states[index].located) = (false, true);
         if self.states[index].concern.replace(concern) != Some(concern) {
             self.update(index).concern = Some(Some((concern, why)));
         }
@@ -104,10 +104,7 @@ impl<'a> Round<'a> {
                         .map(|concern| if concern == Concern::Ambiguous { Concern::Unconfirmed } else { concern });
                 }
                 Ok(None) => {}
-                Err(ambiguity) => {
-                    self.states[index].located = true;
-                    self.raise(index, Concern::Ambiguous, ambiguity.to_string());
-                }
+                Err(ambiguity) => self.raise(index, Concern::Ambiguous, ambiguity.to_string()),
             }
         }
     }
@@ -164,6 +161,7 @@ impl<'a> Round<'a> {
         let chat = &self.chats[index];
         let approach = Approach { may_mark_read: chat.may_mark_read, in_list: !self.states[index].absent };
         let anchor = self.anchor(index);
+        let unselected = rows::on_screen(&hands.look()?, &chat.address.handle);
         let read = navigate::open(hands, &chat.address, approach).and_then(|opened| {
             let clicked = match opened {
                 Opened::Left => return Ok(None),
@@ -171,7 +169,7 @@ impl<'a> Round<'a> {
                 Opened::ByUs(row) => row,
             };
             let badge = clicked.as_ref().and_then(|row| row.unread_count).unwrap_or(0);
-            self.update(index).marked_read |= clicked.as_ref().is_some_and(|row| row.unread);
+            self.states[index].marked_read |= clicked.as_ref().is_some_and(|row| row.unread);
             Ok(Some((collect(hands, &chat.address, anchor.as_ref(), badge as usize)?, clicked)))
         });
         match read {
@@ -194,6 +192,7 @@ impl<'a> Round<'a> {
                 if let Some(row) = rows::on_screen(&hands.look()?, &chat.address.handle) {
                     self.states[index].accept(&row);
                 }
+                self.states[index].also_accept(unselected.as_ref());
             }
             Err(stop) => return Err(stop),
         }

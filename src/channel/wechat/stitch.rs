@@ -141,10 +141,15 @@ impl Transcript {
     /// The bubbles and recalls, each with its index in `items`. One cut by the top edge is left out.
     pub fn entries(&self) -> (Vec<usize>, Vec<Entry>) {
         static RECALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)撤回|收回|recalled|unsent"));
+        static OWN_RECALL: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"(?i)^(?:你已?(?:撤回|收回)|you ?(?:recalled|unsent))"));
         let entry = |item: &Item| {
             let text = item.text.as_deref().unwrap_or_default();
             match item.side {
-                Position::System => RECALL.is_match(text).then(|| Entry::seen(Side::In, Kind::Notice, String::new())),
+                Position::System => {
+                    let side = if OWN_RECALL.is_match(text) { Side::Out } else { Side::In };
+                    RECALL.is_match(text).then(|| Entry::seen(side, Kind::Notice, String::new()))
+                }
                 Position::In => Some(Entry::seen(Side::In, item.kind, anchored(text))),
                 Position::Out => Some(Entry::seen(Side::Out, item.kind, anchored(text))),
             }

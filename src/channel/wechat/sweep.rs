@@ -40,7 +40,7 @@ impl WeChat {
         let owner_left = self.check_presence(now);
         let nothing_knocks = self.notifications.is_none() || self.store_fault.is_some() || self.was_in_front;
         let interval = if nothing_knocks { self.settings.poll } else { self.settings.sweep }.duration();
-        let stale = self.last_sweep.is_none_or(|last| now >= last + interval);
+        let stale = self.last_sweep.is_none_or(|last| now >= last + interval && (self.down || now >= self.retry_at));
         let work = self.pending || view.chats.iter().any(|chat| chat.cursor.is_none());
         let knocked = !records.is_empty() || files_changed;
         let mut reading = Reading { knocked, ..Reading::default() };
@@ -144,7 +144,11 @@ impl WeChat {
         let overdue =
             self.last_scan.is_none_or(|last| self.hands.clock.elapsed() >= last + self.settings.sweep.duration());
         cursor.scan |= !self.covers_all_changes(&screen, cursor) && (prompted || shows_a_change || overdue);
-        self.take_in(round, cursor, &screen)?;
+        // Trouble with the open chat must not keep the others from being read.
+        let open_chat = match self.take_in(round, cursor, &screen) {
+            disturbed @ Err(Stop::Disturbed(_)) => disturbed,
+            taken => Ok(taken?),
+        };
 
         let now = self.hands.clock.now();
         let locate = round.states.iter().any(|state| !state.located)
@@ -175,9 +179,9 @@ impl WeChat {
             let screen = self.hands.look()?;
             let in_view =
                 due.iter().position(|index| rows::on_screen(&screen, &round.chats[*index].address.handle).is_some());
-            round.read_chat(&mut self.hands, due.remove(in_view.unwrap_or(0)))?;
+            round.read_chat(&mut self.hands, due.remove(in_view.filter(|_| self.failures == 0).unwrap_or(0)))?;
         }
-        Ok(())
+        open_chat
     }
 
     fn first_look(&mut self) -> Result<Screen> {

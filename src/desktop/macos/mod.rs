@@ -8,6 +8,9 @@ mod windows;
 use std::process::Command;
 use std::time::Duration;
 
+use core_graphics::event::{CGEvent, CGEventTapLocation, CGEventType, CGMouseButton, EventField};
+use core_graphics::event_source::{CGEventSource, CGEventSourceStateID};
+use core_graphics::geometry::CGPoint;
 use objc2::rc::autoreleasepool;
 
 use super::input::{Input, forward_to_input};
@@ -15,6 +18,8 @@ use super::{Desktop, Fault, Focus, Key, Result, Session, Window};
 use crate::system::frame::Frame;
 use crate::system::geometry::Point;
 use crate::system::process;
+
+pub use session::require_accessibility;
 
 const BUNDLE_ID: &str = "com.tencent.xinWeChat";
 
@@ -45,8 +50,6 @@ impl Desktop for Mac {
     }
 
     fn raise(&mut self, _window: &Window) -> Result<()> {
-        // Without this permission, input is dropped in silence.
-        session::require_accessibility()?;
         activate(BUNDLE_ID)
     }
 
@@ -62,6 +65,22 @@ impl Desktop for Mac {
     fn restore_clipboard(&mut self) -> Result<()> {
         self.kept.take().map_or(Ok(()), |content| autoreleasepool(|_| content.write()))
     }
+}
+
+/// enigo would count quick clicks as a double click, which detaches a chat.
+pub fn single_click(at: Point) -> Result<()> {
+    let event = |kind| {
+        let source = CGEventSource::new(CGEventSourceStateID::Private)?;
+        CGEvent::new_mouse_event(source, kind, CGPoint::new(at.x.into(), at.y.into()), CGMouseButton::Left)
+    };
+    let (Ok(down), Ok(up)) = (event(CGEventType::LeftMouseDown), event(CGEventType::LeftMouseUp)) else {
+        return Err(Fault::Failed("cannot create a mouse event".into()));
+    };
+    for event in [down, up] {
+        event.set_integer_value_field(EventField::MOUSE_EVENT_CLICK_STATE, 1);
+        event.post(CGEventTapLocation::HID);
+    }
+    Ok(())
 }
 
 /// Since macOS 14 a background process may not activate another, but Launch Services may.

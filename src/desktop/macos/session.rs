@@ -52,6 +52,7 @@ pub fn require_screen_recording() -> Result<()> {
     Err(Fault::NoPermission { action: "see WeChat's window", setting: "Screen & System Audio Recording" })
 }
 
+/// Without it, input is dropped in silence.
 pub fn require_accessibility() -> Result<()> {
     static ASK: Once = Once::new();
     if CGPreflightPostEventAccess() {
