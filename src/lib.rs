@@ -2,6 +2,7 @@
 //! signed as an agent. Its interface is the command line; see the README.
 
 mod agent;
+mod alert;
 mod channel;
 mod cli;
 mod config;
@@ -9,7 +10,9 @@ mod control;
 mod daemon;
 mod desktop;
 mod domain;
+mod executor;
 mod screen;
+mod service;
 mod sim;
 mod store;
 mod system;
@@ -23,5 +26,5 @@ pub mod internal {
         ($($module:ident),+) => { $(pub mod $module { pub use crate::$module::*; })+ };
     }
 
-    expose!(agent, channel, config, daemon, desktop, domain, screen, sim, store, system);
+    expose!(agent, alert, channel, config, daemon, desktop, domain, screen, sim, store, system);
 }

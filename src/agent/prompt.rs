@@ -4,10 +4,9 @@ use super::Settings;
 use crate::domain::context::Context;
 
 pub fn instructions(settings: &Settings, context: &Context) -> String {
-    settings
-        .prompt
-        .as_deref()
-        .unwrap_or(include_str!("prompt.txt"))
+    let workflow = if context.workflow.is_some() { include_str!("workflow_prompt.txt") } else { "" };
+    [settings.prompt.as_deref().unwrap_or(include_str!("prompt.txt")), workflow]
+        .concat()
         .replace("{owner}", &context.owner)
         .replace("{agent}", &context.agent)
 }

@@ -7,6 +7,7 @@ use super::{Agent, Failure};
 use crate::domain::answer::{Action, Answer};
 use crate::domain::context::Context;
 use crate::domain::message::{Kind, Side};
+use crate::domain::task::request::Suggestion;
 use crate::domain::text::letters;
 use crate::domain::words::one_or_many;
 
@@ -39,6 +40,13 @@ pub struct Rule {
     #[serde(default, deserialize_with = "one_or_many")]
     reply: Vec<String>,
     action: Option<Action>,
+    /// Their named groups, and those of `pattern`, fill the fields of the group's workflow.
+    #[serde(default, deserialize_with = "patterns")]
+    task: Vec<Pattern>,
+}
+
+fn patterns<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Pattern>, D::Error> {
+    one_or_many(deserializer)?.into_iter().map(|source| source.try_into().map_err(serde::de::Error::custom)).collect()
 }
 
 pub struct Rules(pub Vec<Rule>);
@@ -62,6 +70,18 @@ impl Agent for Rules {
 }
 
 impl Rule {
+    /// The last match of each counts, since a later message corrects an earlier one.
+    fn suggest_task(&self, said: &str, context: &Context) -> Option<Suggestion> {
+        let mut suggestion = Suggestion { confidence: 1.0, ..Suggestion::default() };
+        for field in &context.workflow.as_ref()?.fields {
+            let matches =
+                self.pattern.iter().chain(&self.task).flat_map(|Pattern(pattern)| pattern.captures_iter(said));
+            let last = matches.filter_map(|found| found.name(&field.name)).max_by_key(regex::Match::start);
+            suggestion.fields.extend(last.map(|value| (field.name.clone(), value.as_str().into())));
+        }
+        (!suggestion.fields.is_empty() || self.pattern.is_some() && !self.task.is_empty()).then_some(suggestion)
+    }
+
     fn answer(&self, said: &str, context: &Context) -> Option<Answer> {
         let mut found: Vec<(&Regex, Captures)> = Vec::new();
         if let Some(Pattern(pattern)) = &self.pattern {
@@ -70,6 +90,11 @@ impl Rule {
         if let Some(Pattern(recall)) = &self.recall {
             let theirs = context.history.iter().rev().filter(|entry| entry.side == Side::In);
             found.push((recall, theirs.into_iter().find_map(|entry| recall.captures(&entry.text))?));
+        }
+        if let Some(task) = self.suggest_task(said, context) {
+            return Some(Answer { task: Some(task), ..Answer::new(Action::Reply, "") });
+        } else if !self.task.is_empty() {
+            return None;
         }
         let fill = |reply: &String| {
             let names = found.iter().flat_map(|(pattern, captures)| {

@@ -36,10 +36,7 @@ impl Server {
         let request = client.as_ref().map_err(Failure::outage)?.post(&url).timeout(self.settings.timeout()).json(body);
         let response = sign(request, key).send().map_err(|error| match error.is_timeout() {
             true => Failure::outage(format!("the server did not answer within {:?}", self.settings.timeout())),
-            // The address may carry a key.
-            false => {
-                Failure::outage(format!("cannot reach the server: {:#}", anyhow::Error::from(error.without_url())))
-            }
+            false => Failure::outage(http::explain(error)),
         })?;
         let status = response.status();
         if !status.is_success() {

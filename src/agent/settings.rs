@@ -1,15 +1,14 @@
 //! An `[agents.NAME]` table.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::rules::Rule;
 use crate::domain::words::{Period, one_or_many, word_enum};
-use crate::system::{http, paths};
+use crate::system::{http, paths, secret};
 
 word_enum! {
     pub enum AgentKind {
@@ -33,7 +32,7 @@ pub struct Settings {
     #[serde(alias = "base_url")]
     url: Option<String>,
     pub(super) model: Option<String>,
-    pub api_key_env: Option<String>,
+    api_key_env: Option<String>,
     api_key_file: Option<PathBuf>,
     pub(super) max_tokens: Option<u32>,
     pub(super) prompt: Option<String>,
@@ -107,30 +106,27 @@ impl Settings {
         }
     }
 
-    pub fn key(&self) -> Result<Option<String>> {
-        let key = match (&self.api_key_file, &self.api_key_env) {
-            (Some(file), _) => {
-                let file = paths::resolve(file, &self.folder);
-                let unreadable = || format!("cannot read the key file {}", file.display());
-                let others = std::fs::metadata(&file).with_context(unreadable)?.permissions().mode() & 0o077;
-                ensure!(others == 0, "other users can read the key file {0}: run `chmod 600 {0}`", file.display());
-                std::fs::read_to_string(&file).with_context(unreadable)?
-            }
-            (None, Some(name)) => {
-                std::env::var(name).ok().with_context(|| format!("the environment variable {name} is not set"))?
-            }
-            // The usual variable goes only to the provider that it belongs to.
-            (None, None) if self.url.is_none() => {
-                let name = if self.kind == AgentKind::Anthropic { "ANTHROPIC_API_KEY" } else { "OPENAI_API_KEY" };
-                std::env::var(name).ok().with_context(|| {
-                    format!("there is no key: set `api_key_file` or the environment variable {name}")
-                })?
-            }
-            (None, None) => return Ok(None),
-        };
-        match key.trim_start_matches('\u{FEFF}').trim() {
-            key if !key.is_empty() && key.chars().all(|c| c.is_ascii_graphic()) => Ok(Some(key.to_owned())),
-            _ => bail!("the key is empty, or is not one word of plain characters"),
+    /// The program that it starts, if any.
+    pub fn program(&self) -> Option<&str> {
+        match self.kind {
+            AgentKind::Command | AgentKind::OpenClaw => Some(self.command.first().map_or("openclaw", String::as_str)),
+            _ => None,
         }
+    }
+
+    /// The environment variable that its key comes from, if any.
+    pub fn key_variable(&self) -> Option<&str> {
+        let usual = match self.kind {
+            AgentKind::Anthropic => "ANTHROPIC_API_KEY",
+            AgentKind::OpenAi => "OPENAI_API_KEY",
+            _ => return None,
+        };
+        // The usual variable goes only to the provider that it belongs to.
+        self.api_key_env.as_deref().or(self.url.is_none().then_some(usual)).filter(|_| self.api_key_file.is_none())
+    }
+
+    pub fn key(&self) -> Result<Option<String>> {
+        let from_file = self.api_key_file.as_ref().map(|file| secret::from_file(&paths::resolve(file, &self.folder)));
+        from_file.or_else(|| self.key_variable().map(secret::from_variable)).transpose()
     }
 }

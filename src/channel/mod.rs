@@ -12,8 +12,9 @@ use std::time::Duration;
 use crate::domain::anchor::Anchor;
 use crate::domain::gates::Cleared;
 use crate::domain::message::{Address, Message};
-use crate::domain::notice::{Concern, Health};
+use crate::domain::notice::{Check, Concern, Health};
 use crate::domain::send::{Attempt, Evidence, SendStatus};
+use crate::domain::signature::Identity;
 
 /// Every other call is followed by a `read`, unless it is a `prepare` that came out ready.
 pub trait Channel: Send {
@@ -45,6 +46,15 @@ pub trait Channel: Send {
     fn withdraw(&mut self, _address: &Address, _text: &str) -> Residue {
         Residue::None
     }
+
+    /// Tries each thing that the channel depends on. With `send_test`, it also sends a message that
+    /// reaches nobody else, if it has such a chat.
+    fn examine(&mut self, send_test: Option<&Identity>) -> Vec<Check>;
+
+    /// The chats that the owner has lately had, listed or not, the latest first.
+    fn recent_chats(&mut self) -> Result<Vec<Address>, Health> {
+        Ok(Vec::new())
+    }
 }
 
 /// What is stored for one channel.
@@ -52,6 +62,8 @@ pub trait Channel: Send {
 pub struct View {
     pub cursor: Option<String>,
     pub chats: Vec<Listed>,
+    /// The owner's own handle, whose chat carries their commands.
+    pub owner: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -77,6 +89,15 @@ pub struct Reading {
     pub busy: bool,
     /// Listed chats that knocked and could not be read.
     pub unread_knocks: Vec<Address>,
+    pub notes: Vec<Note>,
+}
+
+/// Something in the owner's self-chat that only the owner can have written.
+#[derive(Debug)]
+pub struct Note {
+    pub text: String,
+    pub at: jiff::Timestamp,
+    pub from_me: bool,
 }
 
 #[derive(Debug)]

@@ -17,7 +17,7 @@ pub struct Arguments {
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     let (config, store) = invocation.config_and_store()?;
     let desk = Desk { store: &store, config: &config, local: jiff::ZonedDateTime::now() };
-    let review = desk.review(config.party(&arguments.person)?, &arguments.text)?;
+    let review = desk.review(config.party(&arguments.person)?, &arguments.text, None)?;
     for (gate, verdict) in &review.verdicts {
         let value = json!({"gate": gate, "verdict": verdict.word(), "reason": verdict.reason()});
         invocation.out.item(&value, || format!("{gate:<12} {verdict}"))?;

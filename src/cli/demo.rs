@@ -9,10 +9,21 @@ use super::output::words;
 use super::{Ending, Invocation};
 use crate::domain::history::Author;
 use crate::domain::lifecycle::State;
+use crate::sim::demo;
 use crate::store::Store;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Scenario {
+    /// Friends on WeChat and iMessage
+    Chats,
+    /// A request in a group that gets work done
+    Refund,
+}
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    #[arg(long, value_enum, default_value = "chats")]
+    scenario: Scenario,
     /// Save each frame that the daemon captured in this folder
     #[arg(long, value_name = "FOLDER")]
     frames: Option<PathBuf>,
@@ -20,7 +31,8 @@ pub struct Arguments {
 
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     invocation.out.text("The real pipeline, reading a simulated WeChat window from its pixels.\n")?;
-    let (mut stage, tally) = crate::sim::demo::play(arguments.frames.is_some())?;
+    let play = if arguments.scenario == Scenario::Refund { demo::play_refund } else { demo::play };
+    let (mut stage, tally) = play(arguments.frames.is_some())?;
     invocation.out.text(&conversation(stage.daemon()?.desk().store)?)?;
     if let Some(folder) = &arguments.frames {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
@@ -29,10 +41,25 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
         }
     }
     invocation.out.item(&tally, || {
-        let counts = format!("{} messages received, {} replies sent, {} doubled, {} misaddressed", tally.received, tally.sent, tally.duplicates, tally.misaddressed);
-        format!("\nThe WeChat client counted {counts}.\nOne sender was not listed: that chat was never opened, and nothing of it was stored.")
+        let counts = format!(
+            "{} messages received, {} replies sent, {} doubled, {} misaddressed",
+            tally.received, tally.sent, tally.duplicates, tally.misaddressed
+        );
+        let unlisted = "One sender was not listed: that chat was never opened, and nothing of it was stored.";
+        let more =
+            tally.executions.map_or(unlisted.to_owned(), |runs| format!("Runs that the executor counted: {runs}."));
+        format!("\nThe WeChat client counted {counts}.\n{more}")
     })?;
-    Ok(if tally.duplicates + tally.misaddressed > 0 || tally.sent == 0 { Ending::Failed } else { Ending::Done })
+    Ok(
+        if tally.duplicates + tally.misaddressed > 0
+            || tally.sent == 0
+            || tally.executions.is_some_and(|runs| runs != 1)
+        {
+            Ending::Failed
+        } else {
+            Ending::Done
+        },
+    )
 }
 
 fn conversation(store: &Store) -> Result<String> {
@@ -56,6 +83,14 @@ fn conversation(store: &Store) -> Result<String> {
         let (first, rest) = said.split_once('\n').unwrap_or((&said, ""));
         lines.push(format!("{first}{}│ {steps}", " ".repeat(48_usize.saturating_sub(first.width()))));
         lines.extend(rest.lines().map(|line| format!("{line}{}│", " ".repeat(48_usize.saturating_sub(line.width())))));
+    }
+    for task in store.latest_tasks(10)? {
+        let states: Vec<String> = store
+            .ledger_of_task(task.id)?
+            .iter()
+            .filter_map(|row| Some(row.detail["state"].as_str()?.to_owned()))
+            .collect();
+        lines.push(format!("{:<48}│ {}", format!("task {}", task.id), states.join(" > ")));
     }
     Ok(lines.join("\n"))
 }

@@ -8,19 +8,19 @@ use super::{Ending, Invocation};
 use crate::domain::lifecycle::Wait;
 
 /// `7` is turn 7's first held draft and `7.1` its next, so that approving what was shown can
-/// never send a later draft.
+/// never send a later draft. A task's confirmed values are numbered alike.
 #[derive(Clone, Copy)]
-pub struct DraftId {
-    pub turn: i64,
+pub struct VersionedId {
+    pub id: i64,
     pub version: u32,
 }
 
-impl std::str::FromStr for DraftId {
+impl std::str::FromStr for VersionedId {
     type Err = std::num::ParseIntError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (turn, version) = text.split_once('.').unwrap_or((text, "0"));
-        Ok(Self { turn: turn.parse()?, version: version.parse()? })
+        let (id, version) = text.split_once('.').unwrap_or((text, "0"));
+        Ok(Self { id: id.parse()?, version: version.parse()? })
     }
 }
 

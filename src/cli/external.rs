@@ -3,9 +3,8 @@
 use anyhow::{Context, Result};
 
 use super::{Ending, Invocation};
+use crate::daemon::external::waiting_turns;
 use crate::daemon::owner::Command;
-use crate::daemon::status::TurnStatus;
-use crate::domain::lifecycle::Wait;
 
 #[derive(clap::Subcommand)]
 pub enum Arguments {
@@ -20,14 +19,7 @@ pub enum Arguments {
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     match *arguments {
         Arguments::List => {
-            for turn in invocation
-                .config_and_store()?
-                .1
-                .open_turns()?
-                .iter()
-                .filter(|turn| turn.waiting == Some(Wait::ExternalDraft))
-            {
-                let status = TurnStatus::of(turn);
+            for status in waiting_turns(&invocation.config_and_store()?.1)? {
                 invocation.out.item(&status, || super::status::describe(&status))?;
             }
         }

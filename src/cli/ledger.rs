@@ -60,7 +60,7 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     Ok(Ending::Done)
 }
 
-fn line(row: &LedgerRow) -> String {
+pub fn line(row: &LedgerRow) -> String {
     let turn = row.turn.map(|turn| format!("turn {turn}")).unwrap_or_default();
     format!(
         "{}  {turn:<9} {:<8} {:<13} {:<11} {}",

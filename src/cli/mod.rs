@@ -1,12 +1,17 @@
 //! The command line: one file a command.
 
+mod backup;
 mod check_draft;
 mod demo;
+mod doctor;
 mod drafts;
 mod external;
 mod history;
+mod init;
 mod inspect;
+mod install;
 mod ledger;
+mod logging;
 mod model;
 mod output;
 mod people;
@@ -16,12 +21,14 @@ mod resolve;
 mod run;
 mod send;
 mod status;
+mod suggest;
+mod tasks;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::config::{self, Config};
 use crate::daemon::owner::Command as Order;
@@ -44,6 +51,14 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Write a first config and fetch the text recogniser
+    Init(init::Arguments),
+    /// Start the daemon now and at each login
+    Install(install::Arguments),
+    /// Undo `install`; the config and the data stay
+    Uninstall(install::Target),
+    /// Check everything that the daemon needs, and say how to mend what is missing
+    Doctor(doctor::Arguments),
     /// Run the daemon
     Run(run::Arguments),
     /// Answer a few messages in a simulated WeChat window
@@ -61,16 +76,16 @@ enum Command {
     /// Let a held draft go
     Approve {
         /// As `drafts` lists it
-        draft: drafts::DraftId,
+        draft: drafts::VersionedId,
     },
     /// Send your own text in place of a draft
     Edit {
-        draft: drafts::DraftId,
+        draft: drafts::VersionedId,
         #[arg(allow_hyphen_values = true)]
         text: String,
     },
     /// Drop a draft and leave its messages unanswered
-    Reject { draft: drafts::DraftId },
+    Reject { draft: drafts::VersionedId },
     /// Settle an unknown send or a blocked turn, or re-anchor a chat
     Resolve(resolve::Arguments),
     /// Stop drafting and sending, for one person or for all; messages are still recorded
@@ -90,6 +105,14 @@ enum Command {
     /// Fetch a waiting turn's context, or hand in a draft, as an external agent
     #[command(subcommand)]
     External(external::Arguments),
+    /// Serve an external agent's tools to an MCP client on standard input and output
+    Mcp,
+    /// List, show, approve or resolve the tasks of workflows
+    Tasks(tasks::Arguments),
+    /// Write a consistent copy of the database to a new file
+    Backup { file: PathBuf },
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
     /// Read screenshots of WeChat
     ReadScreen(read_screen::Arguments),
     /// Decode one of Apple's databases
@@ -117,8 +140,13 @@ struct Invocation {
 }
 
 impl Invocation {
+    fn config_file(&self) -> Result<PathBuf> {
+        let path = self.config_path.clone().unwrap_or_else(config::default_path);
+        Ok(std::path::absolute(crate::system::paths::resolve(&path, ".".as_ref()))?)
+    }
+
     fn config(&self) -> Result<Config> {
-        Config::load(&self.config_path.clone().unwrap_or_else(config::default_path))
+        Config::load(&self.config_file()?)
     }
 
     fn config_and_store(&self) -> Result<(Config, Store)> {
@@ -160,6 +188,19 @@ pub fn main() -> ExitCode {
 
 fn dispatch(invocation: &Invocation, command: Command) -> Result<Ending> {
     match command {
+        Command::Init(arguments) => init::run(invocation, arguments),
+        Command::Install(arguments) => install::install(invocation, &arguments),
+        Command::Uninstall(target) => install::uninstall(invocation, &target),
+        Command::Doctor(arguments) => doctor::run(invocation, &arguments),
+        Command::Mcp => crate::control::mcp::serve(invocation.config_file()?).map(|()| Ending::Done),
+        Command::Tasks(arguments) => tasks::run(invocation, arguments),
+        Command::Backup { file } => backup::run(invocation, &file),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "understudy", &mut script);
+            let script = String::from_utf8(script)?;
+            invocation.out.item(&serde_json::json!({"script": script}), || script.clone()).map(|()| Ending::Done)
+        }
         Command::Run(arguments) => run::run(invocation, &arguments),
         Command::Demo(arguments) => demo::run(invocation, &arguments),
         Command::Model(arguments) => model::run(invocation, arguments),
@@ -168,14 +209,14 @@ fn dispatch(invocation: &Invocation, command: Command) -> Result<Ending> {
         Command::History(arguments) => history::run(invocation, &arguments),
         Command::Drafts => drafts::run(invocation),
         Command::Approve { draft } => invocation.order(
-            &Order::Approve { turn: draft.turn, version: draft.version },
+            &Order::Approve { turn: draft.id, version: draft.version },
             "Approved. It goes unless the chat has moved on.",
         ),
         Command::Edit { draft, text } => invocation.order(
-            &Order::Edit { turn: draft.turn, version: draft.version, text },
+            &Order::Edit { turn: draft.id, version: draft.version, text },
             "Your text replaces the draft. It goes unless the chat has moved on.",
         ),
-        Command::Reject { draft } => invocation.order(&Order::Reject { turn: draft.turn }, "Rejected."),
+        Command::Reject { draft } => invocation.order(&Order::Reject { turn: draft.id }, "Rejected."),
         Command::Resolve(arguments) => resolve::run(invocation, arguments),
         Command::Pause { person } => invocation.order(&Order::Pause { person }, "Paused."),
         Command::Resume { person } => invocation.order(&Order::Resume { person }, "Resumed."),

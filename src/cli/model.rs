@@ -32,10 +32,14 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
             )?
         }
         (None, Some(url)) => fetch(&url, &folder)?,
-        (None, None) => download::verified(&folder).or_else(|_| fetch(download::URL, &folder))?,
+        (None, None) => find_or_fetch(&folder)?,
     };
     invocation.out.item(&serde_json::json!({"path": path}), || format!("The recogniser is at {}.", path.display()))?;
     Ok(Ending::Done)
+}
+
+pub fn find_or_fetch(folder: &std::path::Path) -> Result<PathBuf> {
+    download::verified(folder).or_else(|_| fetch(download::URL, folder))
 }
 
 fn fetch(url: &str, folder: &std::path::Path) -> Result<PathBuf> {

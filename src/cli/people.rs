@@ -6,8 +6,17 @@ use serde_json::json;
 use super::{Ending, Invocation};
 use crate::daemon::owner::{Command, Correction};
 
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Print recent chats that are not listed, as entries to paste into the config
+    Suggest,
+}
+
 #[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct Arguments {
+    #[command(subcommand)]
+    action: Option<Action>,
     /// With none, everyone is listed
     person: Option<String>,
     /// Remember a fact
@@ -31,6 +40,9 @@ pub struct Arguments {
 }
 
 pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
+    if let Some(Action::Suggest) = arguments.action {
+        return super::suggest::run(invocation);
+    }
     let related =
         arguments.relate.as_chunks::<2>().0.iter().map(|[relation, other]| (other.clone(), Some(relation.clone())));
     let correction = Correction {

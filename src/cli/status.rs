@@ -44,6 +44,11 @@ pub fn print(invocation: &Invocation, status: &Status) -> Result<()> {
         lines.extend(status.proposals.iter().map(|proposal| {
             format!("proposal {}: {} as {}; see `understudy proposals`", proposal.id, proposal.person, proposal.to)
         }));
+        lines.extend(status.tasks.iter().map(super::tasks::describe));
+        for route in status.routes.iter().filter(|route| route.waiting > 0 || route.fault.is_some()) {
+            let fault = route.fault.as_ref().map(|fault| format!("; last try: {fault}")).unwrap_or_default();
+            lines.push(format!("alerts by {}: {} not yet pushed{fault}", route.route, route.waiting));
+        }
         for alert in &status.alerts {
             let subject: Vec<String> =
                 alert.person.clone().into_iter().chain(alert.turn.map(|turn| format!("turn {turn}"))).collect();

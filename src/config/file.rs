@@ -1,16 +1,18 @@
 //! The config as the owner writes it.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use serde::Deserialize;
 
 use crate::agent;
+use crate::alert;
 use crate::channel::{bridge, imessage, wechat};
 use crate::domain::limits::LimitSettings;
 use crate::domain::policy::{Mode, Relationship};
 use crate::domain::signature::Identity;
-use crate::domain::words::{Period, one_or_many};
+use crate::domain::words::{Period, one_or_many, word_enum};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -27,6 +29,10 @@ pub struct File {
     pub memory: MemorySettings,
     #[serde(default)]
     pub agents: BTreeMap<String, agent::Settings>,
+    #[serde(default)]
+    pub alerts: alert::Settings,
+    #[serde(default)]
+    pub log: LogSettings,
     pub wechat: Option<wechat::Settings>,
     pub imessage: Option<imessage::Settings>,
     #[serde(default)]
@@ -35,6 +41,29 @@ pub struct File {
     pub people: Vec<Entry>,
     #[serde(default)]
     pub groups: Vec<Entry>,
+    #[serde(default)]
+    pub workflows: Vec<super::workflows::Entry>,
+}
+
+word_enum! {
+    pub enum LogFormat {
+        Text = "text",
+        Json = "json",
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LogSettings {
+    pub format: LogFormat,
+    /// Of each file.
+    pub kilobytes: NonZeroU32,
+}
+
+impl Default for LogSettings {
+    fn default() -> Self {
+        Self { format: LogFormat::Text, kilobytes: NonZeroU32::MIN.saturating_add(2047) }
+    }
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

@@ -3,6 +3,8 @@
 mod file;
 mod parties;
 mod syntax;
+pub mod watch;
+mod workflows;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -10,14 +12,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::agent;
+use crate::alert;
 use crate::channel::{bridge, imessage, wechat};
 use crate::domain::gates::Phrases;
 use crate::domain::message::Address;
 use crate::domain::policy::{Mode, Party};
 use crate::domain::signature::Identity;
+use crate::domain::task::Workflow;
 use crate::domain::text::letters;
+use crate::executor;
+use crate::system::http;
 use crate::system::paths;
-pub use file::{GateSettings, MemorySettings};
+pub use file::{GateSettings, LogFormat, LogSettings, MemorySettings};
 
 #[derive(Debug)]
 pub struct Config {
@@ -30,13 +36,17 @@ pub struct Config {
     pub gates: GateSettings,
     pub memory: MemorySettings,
     pub agents: BTreeMap<String, agent::Settings>,
+    pub alerts: alert::Settings,
+    pub log: LogSettings,
     /// Only the channels that are enabled.
     pub wechat: Option<wechat::Settings>,
     pub imessage: Option<imessage::Settings>,
     pub bridges: BTreeMap<String, bridge::Settings>,
     pub parties: Vec<Party>,
+    pub workflows: Vec<Workflow>,
+    /// By workflow id, then by name.
+    pub executors: BTreeMap<String, BTreeMap<String, executor::Settings>>,
     by_address: HashMap<Address, usize>,
-    phrases: std::sync::OnceLock<Phrases>,
 }
 
 pub fn default_path() -> PathBuf {
@@ -44,9 +54,12 @@ pub fn default_path() -> PathBuf {
 }
 
 impl Config {
+    /// `path` is absolute.
     pub fn load(path: &Path) -> Result<Self> {
-        let path = std::path::absolute(paths::resolve(path, Path::new(".")))?;
-        let bytes = std::fs::read(&path).with_context(|| format!("cannot read the config {}", path.display()))?;
+        let bytes = std::fs::read(path).with_context(|| {
+            let hint = if path.exists() { "" } else { " (`understudy init` writes one)" };
+            format!("cannot read the config {}{hint}", path.display())
+        })?;
         Self::parse(&bytes, path.parent().unwrap_or(Path::new("/"))).with_context(|| path.display().to_string())
     }
 
@@ -70,6 +83,8 @@ impl Config {
             settings.folder = folder.to_owned();
         }
         let parties = parties::gather(&file)?;
+        let alerts = checked_alerts(&file, &parties)?;
+        let (workflows, executors) = workflows::gather(&file, &parties, folder)?;
         let resolve = |path: &Path| paths::resolve(path, folder);
         let default_data = if cfg!(target_os = "macos") {
             "~/Library/Application Support/understudy"
@@ -83,9 +98,14 @@ impl Config {
             file.wechat.or_else(|| is_used(wechat::NAME).then(Default::default)).filter(|settings| settings.enabled);
         let imessage = file
             .imessage
-            .or_else(|| is_used(imessage::NAME).then(Default::default))
+            .or_else(|| (is_used(imessage::NAME) || alerts.imessage.is_some()).then(Default::default))
             .filter(|settings| settings.enabled);
+        ensure!(alerts.imessage.is_none() || imessage.is_some(), "alerts.imessage needs [imessage] to be enabled");
         Ok(Self {
+            alerts,
+            log: file.log,
+            workflows,
+            executors,
             folder: folder.to_owned(),
             mode: file.mode.unwrap_or(Mode::ReadOnly),
             data_dir: resolve(file.data_dir.as_deref().unwrap_or(default_data.as_ref())),
@@ -110,7 +130,6 @@ impl Config {
                 .flat_map(|(index, party)| party.addresses.iter().map(move |address| (address.clone(), index)))
                 .collect(),
             parties,
-            phrases: std::sync::OnceLock::new(),
         })
     }
 
@@ -131,7 +150,49 @@ impl Config {
         built_in.into_iter().flatten().chain(self.bridges.keys().map(String::as_str)).collect()
     }
 
-    pub fn phrases(&self) -> &Phrases {
-        self.phrases.get_or_init(|| Phrases::new(&self.identity))
+    pub fn workflow_of(&self, party: &str) -> Option<&Workflow> {
+        self.workflows.iter().find(|workflow| workflow.groups.iter().any(|group| group == party))
     }
+
+    /// Every program that the daemon may start, with the table that names it.
+    pub fn programs(&self) -> Vec<(String, &str)> {
+        let agents = self.agents.iter().filter_map(|(name, agent)| Some((format!("agents.{name}"), agent.program()?)));
+        let bridges = self.bridges.iter().map(|(name, bridge)| (format!("bridges.{name}"), &bridge.command));
+        let executors = self.executors.iter().flat_map(|(workflow, executors)| {
+            executors.iter().map(move |(name, executor)| (format!("executor {name} of {workflow}"), &executor.command))
+        });
+        agents
+            .chain(bridges.chain(executors).filter_map(|(table, words)| Some((table, words.first()?.as_str()))))
+            .collect()
+    }
+
+    pub fn phrases(&self) -> std::sync::Arc<Phrases> {
+        Phrases::of(&self.identity)
+    }
+}
+
+fn checked_alerts(file: &file::File, parties: &[Party]) -> Result<alert::Settings> {
+    let mut alerts = file.alerts.clone();
+    for kind in alerts.routes().into_iter().filter(|kind| *kind != alert::RouteKind::SelfChat) {
+        ensure!(
+            alerts.target(kind).is_some_and(http::is_web_address),
+            "alerts.{kind} must start with http:// or https://"
+        );
+    }
+    alerts.imessage = alerts
+        .target(alert::RouteKind::SelfChat)
+        .map(|typed| parties::imessage_handle(typed, file))
+        .transpose()
+        .context("alerts.imessage")?;
+    if let Some(handle) = &alerts.imessage {
+        ensure!(
+            handle.starts_with('+') || handle.contains('@'),
+            "alerts.imessage must be a phone number or an e-mail address"
+        );
+        let is_own = |address: &Address| address.channel == imessage::NAME && address.handle == *handle;
+        if let Some(party) = parties.iter().find(|party| party.addresses.iter().any(is_own)) {
+            anyhow::bail!("alerts.imessage is your own handle, so it cannot also be listed for `{}`", party.id);
+        }
+    }
+    Ok(alerts)
 }

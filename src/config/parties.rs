@@ -67,7 +67,6 @@ fn party(entry: &Entry, group: bool, file: &File) -> Result<Party> {
 }
 
 fn addresses(entry: &Entry, group: bool, file: &File) -> Result<Vec<Address>> {
-    let region = file.imessage.as_ref().and_then(|settings| settings.region);
     let mut addresses = Vec::new();
     let mut add = |channel: &str, handle: String| {
         ensure!(!handle.is_empty(), "one of its {channel} handles is empty");
@@ -85,13 +84,7 @@ fn addresses(entry: &Entry, group: bool, file: &File) -> Result<Vec<Address>> {
         add(wechat::NAME, name.trim().to_owned())?;
     }
     for typed in &entry.imessage.0 {
-        let handle = if group { typed.trim().to_owned() } else { imessage::handle::normalise(typed, region) };
-        let local_number = !group && handle.len() > 6 && handle.chars().all(|c| c.is_ascii_digit());
-        ensure!(
-            !local_number || region.is_some(),
-            "an iMessage number has no country code: start it with + and the code, or set imessage.region"
-        );
-        add(imessage::NAME, handle)?;
+        add(imessage::NAME, if group { typed.trim().to_owned() } else { imessage_handle(typed, file)? })?;
     }
     for (bridge, handles) in &entry.bridges {
         ensure!(file.bridges.contains_key(bridge), "there is no [bridges.{bridge}]");
@@ -99,4 +92,15 @@ fn addresses(entry: &Entry, group: bool, file: &File) -> Result<Vec<Address>> {
     }
     ensure!(!addresses.is_empty(), "it has no `wechat`, `imessage` or `bridges` handle");
     Ok(addresses)
+}
+
+pub fn imessage_handle(typed: &str, file: &File) -> Result<String> {
+    let region = file.imessage.as_ref().and_then(|settings| settings.region);
+    let handle = imessage::handle::normalise(typed, region);
+    let local_number = handle.len() > 6 && handle.chars().all(|c| c.is_ascii_digit());
+    ensure!(
+        !local_number || region.is_some(),
+        "an iMessage number has no country code: start it with + and the code, or set imessage.region"
+    );
+    Ok(handle)
 }

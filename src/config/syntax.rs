@@ -3,6 +3,7 @@
 use anyhow::{Result, anyhow, bail};
 
 use super::file::File;
+use crate::domain::text::pattern;
 
 pub fn parse(bytes: &[u8]) -> Result<File> {
     let text = decode(bytes)?.replace("\r\n", "\n").replace('\r', "\n");
@@ -26,7 +27,9 @@ fn decode(bytes: &[u8]) -> Result<String> {
 
 /// Gives the line's number but not its text, which may hold a name or a key and would reach the log.
 fn explain(text: &str, error: &toml::de::Error) -> String {
-    let message = error.message().trim();
+    // A value in the wrong place is quoted too.
+    let message = pattern(r#"(?s)string ".*", expected"#).replace(error.message().trim(), "a string, expected");
+    let message = message.as_ref();
     let Some(before) = error.span().and_then(|span| text.get(..span.start)) else { return message.to_owned() };
     let number = before.matches('\n').count() + 1;
     let line = text.lines().nth(number - 1).unwrap_or_default();

@@ -1,5 +1,7 @@
 //! How commands reach the daemon: one JSON line each way, over a socket open only to its user.
 
+pub mod mcp;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::{UnixListener, UnixStream};
@@ -15,12 +17,13 @@ use serde_json::Value;
 use crate::config::Config;
 use crate::daemon::Event;
 use crate::daemon::desk::Desk;
+use crate::daemon::inquiry::{Findings, Inquiry};
 use crate::daemon::owner::Command;
 use crate::store::{AlreadyRunning, Store};
 
 const MAX_REQUEST: u64 = 256 << 10;
 const MOST_CLIENTS: usize = 16;
-const DEADLINE: Duration = Duration::from_secs(120);
+const DEADLINE: Duration = Duration::from_secs(300);
 
 fn socket_path(data_dir: &Path) -> PathBuf {
     data_dir.join("control.sock")
@@ -67,10 +70,11 @@ fn serve(stream: &UnixStream, events: &SyncSender<Event>) -> Result<Value> {
     BufReader::new(stream.take(MAX_REQUEST)).read_line(&mut line)?;
     ensure!(line.ends_with('\n'), "a request is one line of at most {MAX_REQUEST} bytes");
     let (reply, answer) = sync_channel(1);
-    events
-        .send(Event::Command(serde_json::from_str(&line).context("the request is not a known command")?, reply))
-        .ok()
-        .context("the daemon is stopping")?;
+    let event = match serde_json::from_str(&line) {
+        Ok(inquiry) => Event::Inquiry(inquiry, reply),
+        Err(_) => Event::Command(serde_json::from_str(&line).context("the request is not a known command")?, reply),
+    };
+    events.send(event).ok().context("the daemon is stopping")?;
     answer
         .recv_timeout(DEADLINE)
         .context("the daemon did not answer in time; `status` shows whether the command took effect")?
@@ -81,19 +85,25 @@ pub fn is_running(config: &Config) -> bool {
     UnixStream::connect(socket_path(&config.data_dir)).is_ok()
 }
 
+/// The running daemon's answer, or `None` if none is running.
+pub fn ask_daemon(config: &Config, request: &impl serde::Serialize) -> Result<Option<Value>> {
+    let line = format!("{}\n", serde_json::json!(request));
+    ensure!(line.len() as u64 <= MAX_REQUEST, "the request is over the limit of {MAX_REQUEST} bytes");
+    let Ok(mut stream) = UnixStream::connect(socket_path(&config.data_dir)) else { return Ok(None) };
+    stream.set_read_timeout(Some(DEADLINE * 2))?;
+    let broke_off = "the daemon broke off; `status` shows whether the command took effect";
+    stream.write_all(line.as_bytes()).ok().context(broke_off)?;
+    let reply: Result<Value, String> = serde_json::from_reader(BufReader::new(stream)).context(broke_off)?;
+    reply.map(Some).map_err(|error| anyhow!(error))
+}
+
 /// Has the running daemon carry out a command, or does so on the store if none is running.
 pub fn request(config: &Config, command: &Command) -> Result<Value> {
-    let line = format!("{}\n", serde_json::json!(command));
-    ensure!(line.len() as u64 <= MAX_REQUEST, "the request is over the limit of {MAX_REQUEST} bytes");
     // A daemon that is starting holds the lock a moment before it listens.
     let mut tries = 0;
     loop {
-        if let Ok(mut stream) = UnixStream::connect(socket_path(&config.data_dir)) {
-            stream.set_read_timeout(Some(DEADLINE * 2))?;
-            stream.write_all(line.as_bytes())?;
-            let reply: Result<Value, String> = serde_json::from_reader(BufReader::new(stream))
-                .context("the daemon broke off; `status` shows whether the command took effect")?;
-            return reply.map_err(|error| anyhow!(error));
+        if let Some(reply) = ask_daemon(config, command)? {
+            return Ok(reply);
         }
         match Store::open(&config.data_dir) {
             Err(error) if error.is::<AlreadyRunning>() && tries < 50 => std::thread::sleep(Duration::from_millis(100)),
@@ -104,4 +114,11 @@ pub fn request(config: &Config, command: &Command) -> Result<Value> {
         }
         tries += 1;
     }
+}
+
+/// Gives the findings, and whether they are the daemon's and not just this process's.
+pub fn inquire(config: &Config, inquiry: Inquiry) -> Result<(Findings, bool)> {
+    let asked = ask_daemon(config, &inquiry)?;
+    let by_daemon = asked.is_some();
+    Ok((serde_json::from_value(asked.map_or_else(|| inquiry.answer_here(config), Ok)?)?, by_daemon))
 }

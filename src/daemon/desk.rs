@@ -4,6 +4,7 @@ use anyhow::Result;
 use jiff::{Timestamp, ZonedDateTime};
 use serde_json::{Value, json};
 
+use crate::alert::RouteKind;
 use crate::config::Config;
 use crate::domain::lifecycle::{Actor, Outcome, Reason, Step, Wait};
 use crate::domain::notice::Notice;
@@ -77,20 +78,32 @@ impl Desk<'_> {
 
     /// Alerts the owner about a turn, once for each `occasion`.
     pub fn tell(&self, turn: &Turn, notice: Notice, occasion: &str, detail: &str) -> Result<()> {
-        let alert = Alert {
-            at: self.now(),
-            notice,
-            person: Some(turn.party.clone()),
-            turn: Some(turn.id),
-            detail: detail.to_owned(),
-        };
-        self.store.alert(&format!("{}:{occasion}", turn.id), &alert)
+        self.raise(occasion, &self.alert_about(turn, notice, detail)).map(drop)
+    }
+
+    pub fn alert(&self, notice: Notice, detail: &str) -> Alert {
+        Alert { at: self.now(), notice, person: None, turn: None, task: None, topic: None, detail: detail.to_owned() }
+    }
+
+    pub fn alert_about(&self, turn: &Turn, notice: Notice, detail: &str) -> Alert {
+        Alert { person: Some(turn.party.clone()), turn: Some(turn.id), ..self.alert(notice, detail) }
+    }
+
+    /// Stores an alert for pushing. Gives its id, unless the same was raised on this `occasion` before.
+    pub fn raise(&self, occasion: &str, alert: &Alert) -> Result<Option<i64>> {
+        let routes = self.config.alerts.routes().into_iter();
+        let routes = routes.filter(|route| alert.notice != Notice::Answer || *route == RouteKind::SelfChat);
+        let key = json!([alert.person, alert.turn, alert.task, occasion]).to_string();
+        self.store.add_alert(&key, alert, &routes.map(RouteKind::word).collect::<Vec<_>>())
+    }
+
+    /// An alert that the owner can answer from the phone, for one `version` of its draft or task.
+    pub fn ask_approval(&self, alert: &Alert, version: u32) -> Result<()> {
+        self.raise(&version.to_string(), alert)?.map_or(Ok(()), |id| self.store.add_code(id, version))
     }
 
     pub fn tell_about(&self, party: Option<&str>, notice: Notice, occasion: &str, detail: &str) -> Result<()> {
-        let alert =
-            Alert { at: self.now(), notice, person: party.map(str::to_owned), turn: None, detail: detail.to_owned() };
-        self.store.alert(&format!("{}:{occasion}", party.unwrap_or_default()), &alert)
+        self.raise(occasion, &Alert { person: party.map(str::to_owned), ..self.alert(notice, detail) }).map(drop)
     }
 
     pub fn is_paused(&self, party: &str) -> Result<bool> {

@@ -49,6 +49,7 @@ pub fn ask(turn: i64, revision: u32, candidates: Vec<Candidate>) -> Drafted {
 
 impl Desk<'_> {
     pub fn take_drafted(&self, drafted: &Drafted) -> Result<()> {
+        let _span = tracing::info_span!("turn", id = drafted.turn).entered();
         let mut turn = self.store.turn(drafted.turn)?;
         for (name, failure) in &drafted.failures {
             self.note(&turn, "agent-failed", Actor::Unavailable, json!({"agent": name, "why": failure.to_string()}))?;
@@ -73,6 +74,15 @@ impl Desk<'_> {
         let reader = if answer.reading.is_some() { Actor::Manual } else { Actor::Unavailable };
         self.note(turn, "reading", reader, json!({"agent": agent}))?;
         turn.progress.answer = Some(Answer { text: String::new(), ..answer.clone() });
+        if let Some(party) = self.party_of(turn).filter(|party| self.config.workflow_of(&party.id).is_some()) {
+            let suggestion = answer.task.as_ref().filter(|_| answer.action != Action::Escalate);
+            if suggestion.is_some() || self.holds_a_decision(turn, party)? {
+                if answer.action == Action::Escalate {
+                    self.tell(turn, Notice::Escalated, "", "part of this is for you to answer")?;
+                }
+                return self.take_request(turn, party, suggestion);
+            }
+        }
         match answer.action {
             Action::Reply => self.set_draft(turn, &answer.text, agent),
             Action::Skip => self.close(turn, Outcome::Skipped, Actor::Manual, json!({"by": agent})),

@@ -47,10 +47,11 @@ impl Desk<'_> {
             }
         }
         if update.marked_read
-            && !update
-                .messages
-                .iter()
-                .any(|message| message.side == Side::In && !message.history && party.is_addressed_by(&message.text))
+            && !update.messages.iter().any(|message| {
+                message.side == Side::In
+                    && !message.history
+                    && (party.is_addressed_by(&message.text) || self.decision_in(party, message).is_some())
+            })
         {
             let occasion = format!("{}:{}", chat.id, self.local.date());
             self.tell_about(
@@ -102,13 +103,15 @@ impl Desk<'_> {
         // A self-chat hands our own reply back as incoming.
         let echo = signed
             && self.store.replies_to(&party.id, 20)?.iter().any(|attempt| shows_as(&attempt.text, &message.text));
-        if message.history || echo || !message.kind.is_spoken() || !party.is_addressed_by(&message.text) {
+        let addressed = party.is_addressed_by(&message.text)
+            || self.decision_in(party, message).is_some() && !self.store.latest_tasks_in(chat.id, 1)?.is_empty();
+        if message.history || echo || !message.kind.is_spoken() || !addressed {
             return Ok(());
         }
         let mut turn = self.turn_for(chat, party, message)?;
         self.store.put_in_turn(id, turn.id)?;
         self.note(&turn, "received", Actor::Machine, json!({"message": id, "kind": message.kind, "intent": classification.intent, "respect": classification.respect}))?;
-        if classification.intent.is_urgent() {
+        if self.intent_of(party, message, Some(classification)).is_urgent() {
             self.tell(
                 &turn,
                 Notice::Urgent,
@@ -144,7 +147,11 @@ impl Desk<'_> {
         let mode = if message.withheld { Mode::ReadOnly } else { party.mode };
         let joinable = |turn: &Turn| {
             let same_kind = (turn.mode == Mode::ReadOnly) == (mode == Mode::ReadOnly);
-            same_kind && turn.sender == message.sender && turn.request_id.is_none() && !turn.attempted
+            same_kind
+                && turn.sender == message.sender
+                && turn.request_id.is_none()
+                && !turn.attempted
+                && !turn.progress.sealed
         };
         if let Some(mut turn) = self.store.unsettled_in(chat.id)?.into_iter().filter(Turn::is_open).rfind(joinable) {
             if turn.waiting != Some(Wait::Takeover) || chat.takeover_until.is_some_and(|until| message.at < until) {
@@ -175,7 +182,8 @@ impl Desk<'_> {
             self.store.link_attempt(attempt.id, id)?;
             return self.store.put_in_turn(id, attempt.turn);
         }
-        if by_agent || message.history || !message.kind.is_spoken() {
+        // The owner is one of the team in a workflow's group, and their words do not suspend it.
+        if by_agent || message.history || !message.kind.is_spoken() || self.config.workflow_of(&party.id).is_some() {
             return Ok(());
         }
         chat.takeover_until = chat.takeover_until.max(Some(message.at.min(self.now()) + party.limits.takeover));
@@ -226,6 +234,9 @@ impl Desk<'_> {
 
     /// Drops the turn's draft, or dooms the one being written, because the conversation has moved on.
     pub fn outdate(&self, turn: &mut Turn, why: &str) -> Result<()> {
+        if turn.progress.sealed {
+            return Ok(());
+        }
         turn.progress.revision += 1;
         if matches!(turn.state, State::Drafted | State::Gated) {
             self.drop_stale_draft(turn, why)

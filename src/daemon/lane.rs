@@ -23,7 +23,11 @@ pub enum Job {
     Submit(Arc<Sending>, Attempt),
     Verify(Attempt),
     Withdraw(Address, String),
+    Errand(Errand),
 }
+
+/// Something that the owner asks of a channel, and that changes nothing stored.
+pub type Errand = Box<dyn FnOnce(&mut dyn Channel) + Send>;
 
 pub enum Done {
     Read,
@@ -31,6 +35,16 @@ pub enum Done {
     Refused(Attempt, NotSent, Residue),
     Looked(Attempt, Option<Evidence>, Finding),
     Withdrawn(Address, Residue),
+}
+
+impl Done {
+    pub fn turn(&self) -> Option<i64> {
+        match self {
+            Self::Prepared(sending, ..) => Some(sending.turn),
+            Self::Refused(attempt, ..) | Self::Looked(attempt, ..) => Some(attempt.turn),
+            Self::Read | Self::Withdrawn(..) => None,
+        }
+    }
 }
 
 pub struct Report {
@@ -43,6 +57,10 @@ pub struct Report {
 fn work(channel: &mut dyn Channel, lane: usize, job: Job, view: &View) -> Report {
     let done = match job {
         Job::Read => Done::Read,
+        Job::Errand(errand) => {
+            errand(channel);
+            Done::Read
+        }
         Job::Prepare(sending) => {
             let (prepared, residue) = channel.prepare(view, &sending.outgoing);
             let holding = matches!(prepared, Prepared::Ready { .. }) && sending.outgoing.purpose == Purpose::Send;
@@ -75,12 +93,11 @@ fn work(channel: &mut dyn Channel, lane: usize, job: Job, view: &View) -> Report
 }
 
 enum Worker {
-    Thread(SyncSender<(Job, Arc<View>)>, std::thread::JoinHandle<()>),
+    Thread(SyncSender<(usize, Job, Arc<View>)>, std::thread::JoinHandle<()>),
     Inline(Box<dyn Channel>),
 }
 
 pub struct Lane {
-    index: usize,
     worker: Worker,
     pub status: ChannelStatus,
     pub view: Arc<View>,
@@ -101,19 +118,14 @@ pub struct Lane {
 
 impl Lane {
     /// With `events`, the channel gets a thread and reports there.
-    pub fn new(
-        index: usize,
-        mut channel: Box<dyn Channel>,
-        status: ChannelStatus,
-        events: Option<SyncSender<Event>>,
-    ) -> Self {
+    pub fn new(mut channel: Box<dyn Channel>, status: ChannelStatus, events: Option<SyncSender<Event>>) -> Self {
         let (has_input_box, poll_interval) = (channel.has_input_box(), channel.poll_interval());
         let worker = match events {
             None => Worker::Inline(channel),
             Some(events) => {
-                let (jobs, queue) = sync_channel::<(Job, Arc<View>)>(1);
+                let (jobs, queue) = sync_channel::<(usize, Job, Arc<View>)>(1);
                 let thread = std::thread::spawn(move || {
-                    for (job, view) in queue {
+                    for (index, job, view) in queue {
                         let report = work(channel.as_mut(), index, job, &view);
                         // So that the loop can change the view in place.
                         drop(view);
@@ -126,7 +138,6 @@ impl Lane {
             }
         };
         Self {
-            index,
             worker,
             status,
             view: Arc::default(),
@@ -148,15 +159,15 @@ impl Lane {
     }
 
     /// An inline lane gives its report at once.
-    pub fn start(&mut self, job: Job, now: Duration) -> Option<Event> {
+    pub fn start(&mut self, index: usize, job: Job, now: Duration) -> Option<Event> {
         self.working_since = Some(now);
         self.sending =
             if let Job::Prepare(sending) | Job::Submit(sending, _) = &job { Some(sending.clone()) } else { None };
         match &mut self.worker {
-            Worker::Inline(channel) => Some(Event::Report(work(channel.as_mut(), self.index, job, &self.view).into())),
+            Worker::Inline(channel) => Some(Event::Report(work(channel.as_mut(), index, job, &self.view).into())),
             Worker::Thread(jobs, _) => {
                 // If the thread is gone, `has_died` says so.
-                let _ = jobs.send((job, self.view.clone()));
+                let _ = jobs.send((index, job, self.view.clone()));
                 None
             }
         }

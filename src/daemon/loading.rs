@@ -1,9 +1,10 @@
 //! Gathering what an agent and the gates need to know about a turn.
 
 use anyhow::Result;
+use serde_json::{Value, json};
 
 use super::desk::Desk;
-use crate::domain::context::{Context, Entry, PROTOCOL, Person, derive_summary, local_time};
+use crate::domain::context::{Context, Entry, PROTOCOL, Person, TaskBrief, WorkflowBrief, derive_summary, local_time};
 use crate::domain::gates::{self, Review, Situation};
 use crate::domain::history::{Author, Record, merge, within_budget};
 use crate::domain::limits::DAY;
@@ -11,15 +12,16 @@ use crate::domain::message::{Message, Side};
 use crate::domain::policy::Party;
 use crate::domain::redact::map_strings;
 use crate::domain::text::shorten;
-use crate::store::Turn;
+use crate::store::{Progress, Turn};
 
 /// More than any budget holds.
 const LOOK_BACK: usize = 300;
 /// The lines around a mention that a group's agent sees.
-const GROUP_LINES: usize = 12;
+pub const GROUP_LINES: usize = 12;
 const LONGEST_OLD_MESSAGE: usize = 600;
 const LONGEST_NEW_MESSAGE: usize = 4000;
 const MOST_NEW_MESSAGES: usize = 100;
+const RECENT_TASKS: usize = 10;
 const MOST_FACTS: usize = 60;
 
 impl Desk<'_> {
@@ -73,30 +75,53 @@ impl Desk<'_> {
             relations: self.store.relations(&party.id)?,
             state,
             redraft: turn.progress.redraft.clone(),
+            workflow: self.config.workflow_of(&party.id).map(|workflow| WorkflowBrief {
+                id: workflow.id.clone(),
+                name: workflow.name.clone(),
+                fields: workflow.fields.clone(),
+            }),
+            tasks: self
+                .store
+                .latest_tasks_in(turn.chat, RECENT_TASKS)?
+                .into_iter()
+                .map(|task| TaskBrief {
+                    id: task.id,
+                    state: task.state,
+                    requester: task.requester,
+                    fields: task.fields,
+                })
+                .collect(),
         })
     }
 
     /// The context as the named agent may have it.
     pub fn context_for(&self, agent: &str, context: &Context) -> Result<Context> {
-        if self.config.agents.get(agent).is_some_and(|settings| settings.is_local()) {
-            return Ok(context.clone());
-        }
-        let mut redactor = self.store.redactor(&context.person.id)?;
-        let known = redactor.0.len();
-        let mut value = serde_json::to_value(context)?;
-        map_strings(&mut value, &mut |text| redactor.redact(text));
-        self.store.add_placeholders(&context.person.id, &redactor.0[known..], self.now())?;
-        let mut redacted: Context = serde_json::from_value(value)?;
+        let mut redacted: Context =
+            serde_json::from_value(self.redacted_for(agent, &context.person.id, json!(context))?)?;
         // The id names the agent's session, so it must stay one person's alone.
         redacted.person.id.clone_from(&context.person.id);
         Ok(redacted)
     }
 
+    pub fn redacted_for(&self, agent: &str, party: &str, mut value: Value) -> Result<Value> {
+        if !self.config.agents.get(agent).is_some_and(|settings| settings.is_local()) {
+            let mut redactor = self.store.redactor(party)?;
+            let known = redactor.0.len();
+            map_strings(&mut value, &mut |text| redactor.redact(text));
+            self.store.write(|| self.store.add_placeholders(party, &redactor.0[known..], self.now()))?;
+        }
+        Ok(value)
+    }
+
     /// Signs `body` as of now, and runs it through every gate.
-    pub fn review(&self, party: &Party, body: &str) -> Result<Review> {
+    pub fn review(&self, party: &Party, body: &str, of: Option<&Progress>) -> Result<Review> {
         let identity = &self.config.identity;
-        let conversation: Vec<String> =
+        let mut conversation: Vec<String> =
             self.store.history(&party.id, LOOK_BACK)?.into_iter().map(|record| record.message.text).collect();
+        let template = of.filter(|progress| progress.template);
+        if let Some(task) = template.and_then(|progress| progress.task) {
+            conversation.extend(self.store.task(task)?.fields.into_values());
+        }
         let replies = self.store.replies_to(&party.id, if party.group { 1 } else { 5 })?;
         let recent: Vec<String> = replies
             .iter()
@@ -105,7 +130,8 @@ impl Desk<'_> {
             .collect();
         let situation = Situation {
             identity,
-            phrases: self.config.phrases(),
+            phrases: &self.config.phrases(),
+            template: template.is_some(),
             now: self.local.datetime(),
             relationship: self.store.relationship(&party.id)?.0.or(party.relationship),
             call: &party.call,

@@ -1,18 +1,28 @@
 //! The loop that owns the store, runs the turns and supervises the channels.
 
 pub mod desk;
+pub mod doctor;
 mod drafting;
+mod execution;
+pub mod external;
+pub mod inquiry;
 mod intake;
 mod lane;
 mod loading;
 pub mod owner;
+mod phone;
+mod pushing;
 mod relationships;
+mod reload;
 mod reports;
+mod requests;
 mod schedule;
 mod sending;
 pub mod signers;
 pub mod status;
+pub mod tasks;
 mod turns;
+pub mod wiring;
 mod write_back;
 
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -23,8 +33,9 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use crate::agent::{self, Agent};
-use crate::channel::{Channel, Listed, View};
+use crate::agent::Agent;
+use crate::alert::RouteKind;
+use crate::channel::{Listed, View};
 use crate::config::Config;
 use crate::domain::policy::Mode;
 use crate::store::{self, Store};
@@ -35,6 +46,8 @@ use owner::Command;
 
 /// A channel stuck for this long is stuck in a system call; only a restart frees it.
 const STUCK: Duration = Duration::from_secs(900);
+/// How long a send or an executor in flight gets once the daemon is told to stop.
+pub const STOP_DEADLINE: Duration = Duration::from_secs(50);
 const EXPIRY_CHECK: Duration = Duration::from_secs(3600);
 /// How long a store that cannot be written is left alone.
 const STORE_REST: Duration = Duration::from_secs(1);
@@ -42,7 +55,25 @@ const STORE_REST: Duration = Duration::from_secs(1);
 pub enum Event {
     Report(Box<Report>),
     Drafted(Box<drafting::Drafted>),
-    Command(Command, SyncSender<Result<serde_json::Value, String>>),
+    Pushed(pushing::Pushed),
+    Executed(i64, crate::executor::Outcome),
+    Command(Command, Reply),
+    Inquiry(inquiry::Inquiry, Reply),
+    /// The config was saved; the error says why it cannot be used.
+    Saved(Result<Arc<Config>, String>),
+}
+
+pub type Reply = SyncSender<Result<serde_json::Value, String>>;
+
+impl Event {
+    /// Whether it must wait until no channel is working.
+    fn needs_quiet(&self) -> bool {
+        match self {
+            Self::Command(command, _) => command.needs_quiet(),
+            Self::Inquiry(..) | Self::Saved(Ok(_)) => true,
+            _ => false,
+        }
+    }
 }
 
 /// Where channels and agents run.
@@ -58,6 +89,7 @@ pub struct Daemon {
     store: Store,
     clock: Arc<dyn Clock>,
     lanes: Vec<Lane>,
+    open_channel: wiring::OpenChannel,
     agents: HashMap<String, Arc<dyn Agent>>,
     threaded: bool,
     events: SyncSender<Event>,
@@ -67,6 +99,8 @@ pub struct Daemon {
     /// Commands that wait for the channels to be idle.
     deferred: Vec<Event>,
     drafting: HashSet<i64>,
+    executing: HashSet<i64>,
+    pushing: HashSet<RouteKind>,
     /// Something has changed that may let a turn move.
     dirty: bool,
     /// A turn is waiting for a channel or an agent to come free.
@@ -82,27 +116,21 @@ impl Daemon {
         config: Arc<Config>,
         store: Store,
         clock: Arc<dyn Clock>,
-        channels: Vec<Box<dyn Channel>>,
+        open_channel: wiring::OpenChannel,
         threads: Threads,
     ) -> Result<Self> {
         let (events, queue) = sync_channel(256);
-        let threaded = threads == Threads::Own;
-        let mut lanes = Vec::new();
-        for (index, channel) in channels.into_iter().enumerate() {
-            let status = store.channel(channel.name())?;
-            lanes.push(Lane::new(index, channel, status, threaded.then(|| events.clone())));
-        }
+
         let mut daemon = Self {
-            agents: config
-                .agents
-                .iter()
-                .filter_map(|(name, settings)| Some((name.clone(), agent::build(settings)?)))
-                .collect(),
-            config,
+            agents: HashMap::new(),
+            config: config.clone(),
             store,
             clock,
-            lanes,
-            threaded,
+            lanes: Vec::new(),
+            open_channel,
+            threaded: threads == Threads::Own,
+            executing: HashSet::new(),
+            pushing: HashSet::new(),
             events,
             queue,
             inbox: VecDeque::new(),
@@ -115,8 +143,7 @@ impl Daemon {
             expire_at: Duration::ZERO,
             stopping: false,
         };
-        daemon.desk().adopt_config()?;
-        daemon.load_views()?;
+        daemon.take_config(config)?;
         Ok(daemon)
     }
 
@@ -146,7 +173,11 @@ impl Daemon {
                     anchor: chat.anchor.clone(),
                 })
             });
-            lane.view = Arc::new(View { cursor: lane.status.cursor.clone(), chats: listed.collect() });
+            lane.view = Arc::new(View {
+                cursor: lane.status.cursor.clone(),
+                chats: listed.collect(),
+                owner: self.config.alerts.imessage.clone(),
+            });
         }
         Ok(())
     }
@@ -188,7 +219,7 @@ impl Daemon {
     }
 
     fn is_settled_enough_to_stop(&self) -> bool {
-        self.stopping && self.channels_idle()
+        self.stopping && self.channels_idle() && self.executing.is_empty()
     }
 
     fn channels_idle(&self) -> bool {
@@ -198,7 +229,11 @@ impl Daemon {
     fn take_events(&mut self) -> Result<()> {
         self.inbox.extend(self.queue.try_iter());
         while let Some(event) = self.inbox.pop_front() {
-            if matches!(&event, Event::Command(command, _) if command.needs_quiet()) {
+            if event.needs_quiet() {
+                // A send under way was cleared under a config that may since have ruled it out.
+                if matches!(event, Event::Saved(_)) {
+                    self.halt_sends(|_| true);
+                }
                 self.deferred.push(event);
             } else if let Err(error) = self.take(&event) {
                 match event {
@@ -218,11 +253,16 @@ impl Daemon {
 
     fn work(&mut self) -> Result<()> {
         self.take_events()?;
+        while self.channels_idle() && !self.deferred.is_empty() {
+            let event = self.deferred.remove(0);
+            self.take(&event).and_then(|()| self.load_views()).inspect_err(|_| {
+                // A command has had its answer, but nobody will save the config again.
+                if matches!(event, Event::Saved(_)) {
+                    self.deferred.insert(0, event);
+                }
+            })?;
+        }
         if self.channels_idle() {
-            for event in std::mem::take(&mut self.deferred) {
-                self.take(&event)?;
-                self.load_views()?;
-            }
             self.expire_old_text()?;
         }
         if self.deferred.is_empty() && !self.stopping { self.schedule() } else { Ok(()) }
@@ -239,15 +279,33 @@ impl Daemon {
             Event::Command(command, reply) => {
                 // Whoever asked may have gone; the command stands.
                 let _ = reply.try_send(self.desk().obey(command).map_err(|error| format!("{error:#}")));
-                for sending in self.lanes.iter().filter_map(|lane| lane.sending.as_ref()) {
-                    if self.desk().is_paused(&self.store.turn(sending.turn)?.party)? {
-                        sending.outgoing.halted.store(true, Ordering::SeqCst);
-                    }
-                }
+                self.halt_paused_sends();
             }
+            Event::Pushed(pushed) => self.take_pushed(pushed)?,
+            Event::Executed(task, outcome) => {
+                self.store.write(|| self.desk().take_outcome(*task, outcome))?;
+                self.executing.remove(task);
+            }
+            Event::Inquiry(inquiry, reply) => self.start_inquiry(*inquiry, reply.clone()),
+            Event::Saved(saved) => self.take_saved(saved)?,
         }
         self.dirty = true;
         Ok(())
+    }
+
+    fn halt_sends(&self, affected: impl Fn(i64) -> bool) {
+        for sending in
+            self.lanes.iter().filter_map(|lane| lane.sending.as_ref()).filter(|sending| affected(sending.turn))
+        {
+            sending.outgoing.halted.store(true, Ordering::SeqCst);
+        }
+    }
+
+    /// In doubt, a send is halted.
+    fn halt_paused_sends(&self) {
+        self.halt_sends(|turn| {
+            self.store.turn(turn).and_then(|turn| self.desk().is_paused(&turn.party)).unwrap_or(true)
+        });
     }
 
     fn expire_old_text(&mut self) -> Result<()> {
@@ -267,6 +325,9 @@ impl Daemon {
         !self.dirty
             && !self.turns_under_way
             && self.drafting.is_empty()
+            && self.executing.is_empty()
+            && self.pushing.is_empty()
+            && self.deferred.is_empty()
             && self.inbox.is_empty()
             && self.channels_idle()
             && self.lanes.iter().all(resting)
@@ -294,8 +355,8 @@ impl Daemon {
     /// Finishes or records the send in flight, and starts nothing new.
     pub fn shut_down(mut self) -> Result<Store> {
         self.stopping = true;
-        let deadline = self.clock.elapsed() + Duration::from_secs(50);
-        while !(self.channels_idle() && self.inbox.is_empty()) && self.clock.elapsed() < deadline {
+        let deadline = self.clock.elapsed() + STOP_DEADLINE;
+        while !(self.is_settled_enough_to_stop() && self.inbox.is_empty()) && self.clock.elapsed() < deadline {
             self.wake_at = self.clock.elapsed() + STORE_REST;
             self.tick()?;
         }

@@ -7,9 +7,10 @@ use sha2::{Digest, Sha256};
 
 use super::desk::{Desk, pause_flag};
 use crate::domain::answer::Answer;
-use crate::domain::lifecycle::{Actor, Outcome, State, Step, Wait};
+use crate::domain::lifecycle::{Actor, Outcome, State, Step};
 use crate::domain::memory::Claim;
-use crate::domain::policy::Mode;
+use crate::domain::message::Address;
+use crate::domain::policy::{Mode, Party};
 use crate::domain::send::{Evidence, SendStatus};
 use crate::store::{Chat, Progress, Turn};
 
@@ -55,6 +56,15 @@ pub enum Command {
     HandIn {
         turn: i64,
         answer: Box<Answer>,
+    },
+    /// Someone's merged history, as their external agent may have it.
+    History {
+        person: String,
+        limit: usize,
+    },
+    Task {
+        task: i64,
+        verdict: super::tasks::Verdict,
     },
     Correct {
         person: String,
@@ -121,6 +131,8 @@ impl Desk<'_> {
             }
             Command::Load { turn } => self.load_external(&mut self.store.turn(*turn)?),
             Command::HandIn { turn, answer } => self.with_turn(*turn, |turn| self.hand_in(turn, answer)),
+            Command::History { person, limit } => self.external_history(person, *limit),
+            Command::Task { task, verdict } => self.decide_task(*task, *verdict),
             Command::Correct { person, correction } => self.correct(person, correction),
             Command::Forget { person } => self.forget(person),
             Command::Decide { proposal, signature } => {
@@ -157,7 +169,7 @@ impl Desk<'_> {
 
     fn edit(&self, turn: &mut Turn, version: u32, text: &str) -> Result<()> {
         check_held(turn, version)?;
-        let review = self.review(self.config.party(&turn.party)?, text)?;
+        let review = self.review(self.config.party(&turn.party)?, text, None)?;
         ensure!(review.lets_through(), "the gates refuse that text: {}", review.objections().join("; "));
         turn.progress.drop_draft();
         turn.progress.revision += 1;
@@ -194,10 +206,13 @@ impl Desk<'_> {
             (Resolution::Dismiss, None) => self.close(turn, Outcome::Dismissed, Actor::Manual, json!({})),
             (Resolution::Retry, None) => {
                 let old = std::mem::take(&mut turn.progress);
-                let own = turn.request_id.is_some();
+                let own = turn.request_id.is_some() || old.template;
                 turn.progress = Progress {
                     draft: old.draft.filter(|_| own),
-                    by_owner: own,
+                    by_owner: own && !old.template,
+                    template: old.template,
+                    sealed: old.template,
+                    task: old.task,
                     request_digest: old.request_digest,
                     revision: old.revision + 1,
                     holds: old.holds,
@@ -248,23 +263,7 @@ impl Desk<'_> {
             return Ok(json!(super::status::TurnStatus::of(&earlier)));
         }
         ensure!(party.mode != Mode::ReadOnly, "`{person}` is in read-only mode, in which nothing is sent");
-        let enabled = self.config.channels();
-        let usable: Vec<_> = party
-            .addresses
-            .iter()
-            .filter(|address| {
-                enabled.contains(&address.channel.as_str()) && channel.is_none_or(|channel| channel == address.channel)
-            })
-            .collect();
-        let last_used = self
-            .store
-            .history(person, 50)?
-            .into_iter()
-            .rev()
-            .find_map(|record| usable.iter().find(|address| ***address == record.address));
-        let address = last_used
-            .or(usable.first())
-            .with_context(|| format!("`{person}` has no handle on an enabled channel of that name"))?;
+        let address = self.address_for(party, channel)?;
         let made_up = format!("owner-{}-{:08x}", self.now().as_millisecond(), fastrand::u32(..));
         let mut turn = self.store.begin_turn(
             &self.store.chat(address)?,
@@ -279,34 +278,18 @@ impl Desk<'_> {
         Ok(json!(super::status::TurnStatus::of(&turn)))
     }
 
-    fn load_external(&self, turn: &mut Turn) -> Result<Value> {
-        ensure!(
-            turn.waiting == Some(Wait::ExternalDraft),
-            "turn {} is {} and is not waiting for an external draft",
-            turn.id,
-            turn.state
-        );
-        let party = self.config.party(&turn.party)?;
-        let external = party.agents.iter().find(|name| {
-            self.config.agents.get(*name).is_some_and(|agent| agent.kind == crate::agent::AgentKind::External)
+    /// The enabled handle that was used last, on `channel` if one is named.
+    pub(super) fn address_for<'a>(&self, party: &'a Party, channel: Option<&str>) -> Result<&'a Address> {
+        let enabled = self.config.channels();
+        let usable = party.addresses.iter().filter(|address| {
+            enabled.contains(&address.channel.as_str()) && channel.is_none_or(|channel| channel == address.channel)
         });
-        turn.progress.shown = Some(turn.progress.revision);
-        self.store.save_progress(turn)?;
-        Ok(json!(self.context_for(external.map_or("", String::as_str), &self.context(turn, party)?)?))
-    }
-
-    fn hand_in(&self, turn: &mut Turn, answer: &Answer) -> Result<()> {
-        ensure!(
-            turn.state == State::Loaded && turn.waiting == Some(Wait::ExternalDraft),
-            "turn {} is not loaded and waiting for an external draft",
-            turn.id
-        );
-        ensure!(
-            turn.progress.shown.take() == Some(turn.progress.revision),
-            "load the context of turn {} first: it is new or has changed",
-            turn.id
-        );
-        self.take_answer(turn, "external", answer)
+        let history = self.store.history(&party.id, 50)?;
+        let last_use = |address: &&Address| history.iter().rposition(|record| record.address == **address);
+        usable
+            .rev()
+            .max_by_key(last_use)
+            .with_context(|| format!("`{}` has no handle on an enabled channel of that name", party.id))
     }
 
     fn correct(&self, person: &str, correction: &Correction) -> Result<Value> {
@@ -349,7 +332,7 @@ impl Desk<'_> {
     }
 }
 
-fn check_held(turn: &Turn, version: u32) -> Result<()> {
+pub(super) fn check_held(turn: &Turn, version: u32) -> Result<()> {
     ensure!(
         turn.state == State::Gated && !turn.attempted && turn.progress.hold.is_some(),
         "turn {} is {} and has no draft waiting for approval",

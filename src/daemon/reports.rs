@@ -13,7 +13,7 @@ use super::lane::{Done, Job, Report};
 use crate::channel::{Reading, Residue};
 use crate::domain::lifecycle::Actor;
 use crate::domain::notice::{Condition, Notice};
-use crate::store::{ChannelStatus, Chat};
+use crate::store::{Alert, ChannelStatus, Chat};
 
 const MOST_WITHDRAWALS: u32 = 4;
 /// A sweep that finds nothing is written down at most this often.
@@ -21,12 +21,12 @@ const SWEEP_RECORD: SignedDuration = SignedDuration::from_secs(30);
 
 impl Daemon {
     pub(super) fn take_report(&mut self, report: &Report) -> Result<()> {
+        let _span = report.done.turn().map(|id| tracing::info_span!("turn", id).entered());
         let (desk, lane) = (self.desk(), &self.lanes[report.lane]);
         let status = report.reading.as_ref().and_then(|reading| changed_status(&lane.status, reading, &desk));
-        let has_news = report
-            .reading
-            .as_ref()
-            .is_some_and(|reading| !reading.updates.is_empty() || !reading.unread_knocks.is_empty());
+        let has_news = report.reading.as_ref().is_some_and(|reading| {
+            !reading.updates.is_empty() || !reading.unread_knocks.is_empty() || !reading.notes.is_empty()
+        });
         let (mut attempt, mut chats) = (None, Vec::new());
         let eventful = status.is_some() || has_news || !matches!(report.done, Done::Read);
         if eventful {
@@ -57,6 +57,9 @@ impl Daemon {
             })?;
         }
 
+        if has_news {
+            self.halt_paused_sends();
+        }
         let now = self.clock.elapsed();
         self.dirty |= eventful;
         let lane = &mut self.lanes[report.lane];
@@ -76,7 +79,7 @@ impl Daemon {
             self.dirty |= lane.busy != reading.busy || !lane.has_read;
             (lane.more, lane.busy) = (reading.more, reading.busy);
             // A bridge that is still connecting has said nothing yet.
-            lane.has_read |= reading.health.is_some() || !reading.more;
+            lane.has_read |= reading.health.is_some() || !reading.more || reading.busy;
             lane.next_read = if reading.more && eventful && !reading.busy { now } else { now + lane.poll_interval };
         }
         match (&report.done, attempt) {
@@ -130,11 +133,13 @@ impl Desk<'_> {
                 )?;
                 if condition >= Condition::Degraded {
                     // A screen that locks ten times a day is told once.
-                    self.tell_about(
-                        None,
-                        Notice::ChannelDown,
-                        &format!("{name}:{condition}:{}", self.local.date()),
-                        &format!("{name}: {}", new.health),
+                    let notice =
+                        if condition == Condition::LoggedOut { Notice::LoggedOut } else { Notice::ChannelDown };
+                    let topic = format!("{name}: {condition}");
+                    let occasion = format!("{topic}:{}", self.local.date());
+                    self.raise(
+                        &occasion,
+                        &Alert { topic: Some(topic), ..self.alert(notice, &format!("{name}: {}", new.health)) },
                     )?;
                 }
             }
@@ -148,6 +153,10 @@ impl Desk<'_> {
                 &format!("they wrote on {}, which cannot be read now", old.name),
             )?;
         }
-        reading.updates.iter().filter_map(|update| self.take_update(update).transpose()).collect()
+        let chats =
+            reading.updates.iter().filter_map(|update| self.take_update(update).transpose()).collect::<Result<_>>()?;
+        // After the messages, so that a draft which they make stale is not approved.
+        reading.notes.iter().try_for_each(|note| self.take_note(note))?;
+        Ok(chats)
     }
 }

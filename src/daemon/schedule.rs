@@ -28,6 +28,8 @@ impl Daemon {
             (self.dirty, self.wake_at) = (false, now + HEARTBEAT);
             self.tidy_up()?;
             self.advance_turns()?;
+            self.advance_tasks()?;
+            self.push_alerts()?;
         }
         for lane in 0..self.lanes.len() {
             if self.is_free(lane) && now >= self.lanes[lane].next_read {
@@ -144,12 +146,16 @@ impl Daemon {
         let candidates = names.into_iter().map(candidate).collect::<Result<Vec<_>>>()?;
         let (id, revision) = (turn.id, turn.progress.revision);
         self.drafting.insert(id);
-        let ask = move || Event::Drafted(drafting::ask(id, revision, candidates).into());
-        match self.threaded.then(|| self.events.clone()) {
-            Some(events) => drop(std::thread::spawn(move || events.send(ask()).is_ok())),
-            None => self.inbox.push_back(ask()),
-        }
+        self.in_background(move || Event::Drafted(drafting::ask(id, revision, candidates).into()));
         Ok(())
+    }
+
+    /// Does slow work off the loop, which takes its outcome as an event.
+    pub(super) fn in_background(&mut self, work: impl FnOnce() -> Event + Send + 'static) {
+        match self.threaded.then(|| self.events.clone()) {
+            Some(events) => drop(std::thread::spawn(move || events.send(work()).is_ok())),
+            None => self.inbox.push_back(work()),
+        }
     }
 
     fn start_send(&mut self, turn: &mut Turn, lane: usize, reply: Cleared, purpose: Purpose) -> Result<()> {
@@ -166,7 +172,7 @@ impl Daemon {
     }
 
     pub(super) fn start(&mut self, lane: usize, job: Job) {
-        let report = self.lanes[lane].start(job, self.clock.elapsed());
+        let report = self.lanes[lane].start(lane, job, self.clock.elapsed());
         // A command that came while an inline channel worked precedes its report.
         self.inbox.extend(self.queue.try_iter().chain(report));
     }

@@ -9,7 +9,8 @@ use crate::config::Config;
 use crate::domain::lifecycle::{Outcome, Reason, State, Wait};
 use crate::domain::notice::{Concern, Condition};
 use crate::domain::policy::Mode;
-use crate::store::{Alert, ChannelStatus, Proposal, ProposalStatus, Store, Turn};
+use crate::domain::task::TaskState;
+use crate::store::{Alert, ChannelStatus, Proposal, ProposalStatus, RouteStatus, Store, Turn};
 
 #[derive(Debug, Serialize)]
 pub struct TurnStatus {
@@ -70,7 +71,10 @@ pub struct Status {
     pub turns: Vec<TurnStatus>,
     pub concerns: Vec<ChatConcern>,
     pub proposals: Vec<Proposal>,
+    /// Those that wait for the owner.
+    pub tasks: Vec<super::tasks::TaskStatus>,
     pub alerts: Vec<Alert>,
+    pub routes: Vec<RouteStatus>,
 }
 
 impl Status {
@@ -96,8 +100,11 @@ impl Status {
         for party in &config.parties {
             paused_people.extend(store.flag(&pause_flag(Some(&party.id)))?.then(|| party.id.clone()));
         }
+        let mut tasks = store.tasks_in_states(&[TaskState::Confirmed, TaskState::NeedManual])?;
+        tasks.retain(|task| task.state == TaskState::NeedManual || task.awaits_approval());
         Ok(Self {
-            unfinished: channels.iter().any(|channel| channel.health.condition >= Condition::Degraded)
+            unfinished: !tasks.is_empty()
+                || channels.iter().any(|channel| channel.health.condition >= Condition::Degraded)
                 || turns.iter().any(TurnStatus::is_unfinished)
                 || !concerns.is_empty(),
             mode: config.mode,
@@ -111,7 +118,31 @@ impl Status {
                 .into_iter()
                 .filter(|proposal| proposal.status == ProposalStatus::Open)
                 .collect(),
+            tasks: tasks.iter().map(super::tasks::TaskStatus::of).collect(),
             alerts: store.latest_alerts(10)?,
+            routes: config
+                .alerts
+                .routes()
+                .iter()
+                .map(|route| store.route_status(route.word()))
+                .collect::<Result<_>>()?,
         })
+    }
+
+    /// For a phone's screen.
+    pub fn in_brief(&self) -> String {
+        let mut lines = vec![format!("mode: {}{}", self.mode, if self.paused { ", paused" } else { "" })];
+        lines.extend(self.paused_people.iter().map(|person| format!("paused: {person}")));
+        lines.extend(self.channels.iter().map(|channel| format!("{}: {}", channel.name, channel.health.condition)));
+        let turns = self.turns.iter().filter(|turn| turn.is_unfinished()).map(|turn| {
+            let standing = turn.reason.map(Reason::word).or(turn.waiting.map(Wait::word)).unwrap_or(turn.state.word());
+            format!("turn {}, {}: {standing}", turn.turn, turn.person)
+        });
+        let chats = self.concerns.iter().map(|chat| format!("{} on {}: {}", chat.person, chat.channel, chat.concern));
+        let tasks = self.tasks.iter().map(|task| format!("task {}: {}", task.task, task.state));
+        let waiting: Vec<String> = turns.chain(chats).chain(tasks).collect();
+        lines.push(format!("waiting: {}", waiting.len()));
+        lines.extend(waiting.into_iter().take(20));
+        lines.join("\n")
     }
 }

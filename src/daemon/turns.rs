@@ -7,7 +7,7 @@ use super::desk::Desk;
 use crate::channel::Purpose;
 use crate::domain::context::{Context, Redraft};
 use crate::domain::gates::{Cleared, Review, Verdict};
-use crate::domain::intent::{Intent, Need, need};
+use crate::domain::intent::{Need, need};
 use crate::domain::lifecycle::{Actor, Outcome, Reason, State, Step, Wait};
 use crate::domain::notice::Notice;
 use crate::domain::policy::{Mode, Party};
@@ -97,11 +97,11 @@ impl Desk<'_> {
     }
 
     fn load(&self, turn: &mut Turn, party: &Party, around: Surroundings) -> Result<Want> {
-        if turn.request_id.is_none() {
+        if turn.request_id.is_none() && !turn.progress.sealed {
             let messages = self.store.messages_of(turn.id)?;
             let parts: Vec<_> = messages
                 .iter()
-                .map(|record| (record.message.kind, record.classification.map_or(Intent::Other, |found| found.intent)))
+                .map(|record| (record.message.kind, self.intent_of(party, &record.message, record.classification)))
                 .collect();
             let ending = match need(&parts) {
                 _ if messages.is_empty() => Some((Outcome::Recalled, "every message was taken back")),
@@ -129,10 +129,12 @@ impl Desk<'_> {
                 self.step(turn, Step::Load(&context), Actor::Machine, sizes)?;
             }
             self.store.save_progress(turn)?;
-            match turn.progress.draft.clone().filter(|_| turn.progress.by_owner) {
-                Some(text) => self.set_draft(turn, &text, "owner").map(|()| Want::Nothing),
-                None => Ok(Want::Draft(context.into())),
-            }
+            match turn.progress.draft.clone().filter(|_| turn.progress.by_owner || turn.progress.template) {
+    Some(text) => self.set_draft(turn, &text, if turn.progress.template { "daemon" } else { "owner" })?,
+    None if self.holds_only_decisions(turn, party)? => self.take_request(turn, party, None)?,
+    None => return Ok(Want::Draft(context.into())),
+}
+Ok(Want::Nothing)
         })
     }
 
@@ -143,13 +145,13 @@ impl Desk<'_> {
         self.step(
             turn,
             Step::Draft(&draft),
-            Actor::Manual,
+            if turn.progress.template { Actor::Machine } else { Actor::Manual },
             json!({"by": writer, "characters": draft.body().chars().count()}),
         )
     }
 
     fn gate(&self, turn: &mut Turn, party: &Party) -> Result<()> {
-        let review = self.review(party, turn.progress.draft.as_deref().unwrap_or_default())?;
+        let review = self.review(party, turn.progress.draft.as_deref().unwrap_or_default(), Some(&turn.progress))?;
         if review.lets_through() {
             self.step(turn, Step::Gate(&review), Actor::Machine, verdicts(&review))
         } else {
@@ -163,6 +165,7 @@ impl Desk<'_> {
             let reasons = review.objections();
             if matches!(review.gravest(), Verdict::Block(_))
                 || turn.progress.by_owner
+                || turn.progress.template
                 || turn.progress.redrafts >= MOST_REDRAFTS
             {
                 return self.block(turn, Reason::Gate, &reasons.join("; "));
@@ -183,10 +186,15 @@ impl Desk<'_> {
             return done(self.wait(turn, Wait::Approval, None));
         }
         let latest_reply = self.store.replies_to(&party.id, 1)?.first().map(|attempt| attempt.id);
-        if latest_reply > turn.progress.after_attempt && !party.group && !approved && !turn.progress.by_owner {
+        if latest_reply > turn.progress.after_attempt
+            && !party.group
+            && !approved
+            && !turn.progress.by_owner
+            && !turn.progress.template
+        {
             return done(self.store.write(|| self.outdate(turn, "another reply went to this person")));
         }
-        let review = self.review(party, turn.progress.draft.as_deref().unwrap_or_default())?;
+        let review = self.review(party, turn.progress.draft.as_deref().unwrap_or_default(), Some(&turn.progress))?;
         if !review.lets_through() {
             return done(self.refuse_draft(turn, &review));
         }
@@ -215,8 +223,8 @@ impl Desk<'_> {
         if let Some(why) = hold {
             return done(self.store.write(|| {
                 self.note(turn, "held", Actor::Machine, json!({"why": why}))?;
+                self.ask_approval(&self.alert_about(turn, Notice::Held, &why), turn.progress.holds)?;
                 turn.progress.holds += 1;
-                self.tell(turn, Notice::Held, &turn.progress.holds.to_string(), &why)?;
                 (turn.progress.hold, turn.waiting, turn.not_before) = (Some(why), Some(Wait::Approval), None);
                 self.store.save_progress(turn)
             }));

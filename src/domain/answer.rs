@@ -5,6 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::memory::{Claim, Stance};
 use super::policy::Relationship;
+use super::task::request::Suggestion;
 use super::words::word_enum;
 
 word_enum! {
@@ -32,6 +33,9 @@ pub struct Answer {
     /// Only ever a proposal.
     #[serde(default, deserialize_with = "or_default")]
     pub relationship: Option<Relationship>,
+    /// Only ever values to be checked and confirmed.
+    #[serde(default, deserialize_with = "or_default")]
+    pub task: Option<Suggestion>,
 }
 
 impl Answer {
@@ -44,6 +48,7 @@ impl Answer {
             facts: Vec::new(),
             state: None,
             relationship: None,
+            task: None,
         }
     }
 }

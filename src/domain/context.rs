@@ -8,6 +8,7 @@ use super::intent::{Intent, Respect};
 use super::memory::{Fact, Relation, Stance};
 use super::message::{Kind, Side};
 use super::policy::Relationship;
+use super::task::{Field, Fields, TaskState};
 use super::text::shorten;
 
 pub const PROTOCOL: u32 = 1;
@@ -32,6 +33,27 @@ pub struct Context {
     /// Why the last draft must be written again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub redraft: Option<Redraft>,
+    /// In a group that has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workflow: Option<WorkflowBrief>,
+    /// The group's latest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tasks: Vec<TaskBrief>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct WorkflowBrief {
+    pub id: String,
+    pub name: String,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TaskBrief {
+    pub id: i64,
+    pub state: TaskState,
+    pub requester: Option<String>,
+    pub fields: Fields,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -31,6 +31,8 @@ word_enum! {
         /// It came while the owner had taken over, and they did not answer it.
         LeftToOwner = "left-to-owner",
         Escalated = "escalated",
+/// It confirmed a task, whose result is its answer.
+Confirmed = "task-confirmed",
         DryRun = "dry-run",
         Pasted = "pasted",
         Rejected = "rejected",

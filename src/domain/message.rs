@@ -70,6 +70,8 @@ pub struct Message {
     pub history: bool,
     /// Read-only mode saw it come and left it unread, so no later mode answers it.
     pub withheld: bool,
+    /// Anyone can put any sender on it, as on an SMS.
+    pub forgeable: bool,
     /// What the channel needs in order to reply in the same place.
     pub route: Option<String>,
 }
@@ -88,6 +90,7 @@ impl Message {
             doubtful: false,
             history: false,
             withheld: false,
+            forgeable: false,
             route: None,
         }
     }

@@ -94,6 +94,11 @@ pub fn pick<'a>(seen: impl Iterator<Item = &'a str>, listed: &str) -> Result<Opt
     }
 }
 
+/// Whether a name as read can be listed as it is: not cut short, and with no emoji to guess.
+pub fn is_whole(seen: &str) -> bool {
+    !skeleton(seen).is_empty() && !seen.ends_with('…') && !seen.ends_with("..") && !seen.contains(super::text::is_emoji)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -70,6 +70,20 @@ pub fn same_reading(a: &str, b: &str) -> bool {
         && strsim::levenshtein(&a_letters, &b_letters) <= allowed
 }
 
+/// Whether `word` is in `text`, in any case or width, and not merely inside a longer English word or number.
+pub fn holds_word(text: &str, word: &str) -> bool {
+    let plain =
+        |text: &str| text.nfkc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let (text, word) = (plain(text), plain(word));
+    let latin = |c: char| c.is_ascii_alphanumeric();
+    !word.is_empty()
+        && text.match_indices(&word).any(|(start, _)| {
+            let (before, after) =
+                (text.get(..start).unwrap_or_default(), text.get(start + word.len()..).unwrap_or_default());
+            !(before.ends_with(latin) && word.starts_with(latin) || after.starts_with(latin) && word.ends_with(latin))
+        })
+}
+
 /// The names after `@`, leaving out e-mail addresses.
 pub fn mentions(text: &str) -> Vec<String> {
     let mut names = Vec::new();

@@ -61,7 +61,7 @@ impl<'a> Planes<'a> {
 
     /// A clean window is mostly flat; a dithered one speckles everywhere, by about this much.
     fn speckle(&self) -> Option<u8> {
-        let steps = self.luma.windows(2).step_by(self.luma.len() / 6000 | 1).map(|pair| pair[0].abs_diff(pair[1]));
+        let steps = self.luma.windows(2).step_by((self.luma.len() / 6000) | 1).map(|pair| pair[0].abs_diff(pair[1]));
         let total = steps.len();
         let mut small: Vec<u8> = steps.filter(|step| (2..=56).contains(step)).collect();
         small.sort_unstable();

@@ -16,7 +16,7 @@ use super::results::Results;
 use super::texts::{CachedRecogniser, Requests};
 use super::title;
 use crate::domain::text::fold;
-use crate::system::frame::Frame;
+use crate::system::frame::{Colour, Frame, channels};
 
 /// Turns frames into readings. The simulation has a second kind that skips the pixels.
 pub trait ReadScreen: Send {
@@ -43,6 +43,9 @@ impl Reader {
     }
 
     fn read_anew(&mut self, frame: &Frame) -> Result<Screen> {
+        if is_static(frame) {
+            return Ok(Screen::default());
+        }
         let planes = &Planes::new(frame);
         let Some(layout) = layout::find(planes) else { return Ok(Screen::default()) };
         let mut requests = Requests::default();
@@ -132,6 +135,14 @@ impl Screen {
             (self.title, self.members, self.group) = (Some(name.to_owned()), Some(members), true);
         }
     }
+}
+
+/// Neighbouring pixels that differ by more than any dithering makes them, as in a garbled capture.
+fn is_static(frame: &Frame) -> bool {
+    let pairs = frame.pixels().windows(2).step_by((frame.pixels().len() / 1000) | 1);
+    let jumps =
+        |pair: &&[Colour]| channels(pair[0]).into_iter().zip(channels(pair[1])).any(|(a, b)| a.abs_diff(b) > 96);
+    pairs.clone().filter(jumps).count() * 2 > pairs.len()
 }
 
 /// A small, plain window around one centred square: the owner's avatar or a QR code.

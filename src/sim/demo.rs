@@ -19,6 +19,58 @@ pub struct Tally {
     pub sent: usize,
     pub duplicates: usize,
     pub misaddressed: usize,
+    /// Counted by the executor itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub executions: Option<usize>,
+}
+
+impl Tally {
+    /// `expected` has each reply that should have come: its chat, and something that only it says.
+    fn count(stage: &Stage, received: usize, expected: &[(usize, &str)]) -> Self {
+        let delivered = stage.world.lock().client.delivered.clone();
+        let meant = |text: &str| expected.iter().position(|(_, words)| text.contains(words));
+        let distinct: HashSet<_> = delivered.iter().map(|(chat, text)| (chat, meant(text))).collect();
+        Self {
+            received,
+            sent: delivered.len(),
+            duplicates: delivered.len() - distinct.len(),
+            misaddressed: delivered
+                .iter()
+                .filter(|(chat, text)| meant(text).is_none_or(|line| expected[line].0 != *chat))
+                .count(),
+            executions: None,
+        }
+    }
+}
+
+pub const REFUND_CONFIG: &str = include_str!("refund.toml");
+
+/// A request without a reason, the question, the answer, the confirmation, one execution and the result.
+pub fn play_refund(keep_frames: bool) -> Result<(Stage, Tally)> {
+    let mut stage = Stage::new(Eyes::Pixels, REFUND_CONFIG)?;
+    let group = {
+        let mut world = stage.world.lock();
+        world.frames = keep_frames.then(Vec::new);
+        let group = world.client.add_chat("售后群", Some(6));
+        world.client.append(group, Bubble::new(true, Kind::Text, "退款找助手就行"));
+        world.client.open_chat(group);
+        world.pass(Duration::from_secs(3600));
+        group
+    };
+    stage.settle()?;
+    let script = ["@退款助手 pa 订单 T-1001 退款", "@退款助手 原因：客户取消", "确认退款"];
+    for text in script {
+        stage.world.lock().pass(Duration::from_secs(40));
+        stage
+            .world
+            .lock()
+            .receive(group, Bubble { sender: Some("阿杰".into()), ..Bubble::new(false, Kind::Text, text) })?;
+        stage.settle()?;
+    }
+    let tally =
+        Tally::count(&stage, script.len(), &["还缺：原因", "订单：T-1001", "已完成"].map(|words| (group, words)));
+    let runs = std::fs::read_to_string(stage.folder().join("runs.jsonl")).unwrap_or_default();
+    Ok((stage, Tally { executions: Some(runs.lines().count()), ..tally }))
 }
 
 /// Gives the stage as it ends, for a look at its ledger and frames.
@@ -52,18 +104,7 @@ pub fn play(keep_frames: bool) -> Result<(Stage, Tally)> {
         stage.world.lock().receive_text(chat, text)?;
         stage.settle()?;
     }
-    let delivered = stage.world.lock().client.delivered.clone();
-    let meant_for =
-        |text: &str| script.iter().position(|(_, _, reply)| reply.is_some_and(|reply| text.starts_with(reply)));
-    let distinct: HashSet<_> = delivered.iter().map(|(chat, text)| (chat, meant_for(text))).collect();
-    let tally = Tally {
-        received: script.len(),
-        sent: delivered.len(),
-        duplicates: delivered.len() - distinct.len(),
-        misaddressed: delivered
-            .iter()
-            .filter(|(chat, text)| meant_for(text).is_none_or(|line| script[line].0 != *chat))
-            .count(),
-    };
+    let expected: Vec<_> = script.iter().filter_map(|(chat, _, reply)| Some((*chat, (*reply)?))).collect();
+    let tally = Tally::count(&stage, script.len(), &expected);
     Ok((stage, tally))
 }

@@ -15,12 +15,12 @@ use super::look::Look;
 use super::notifications::NotificationCentre;
 use super::world::{Shared, World};
 use crate::agent::Agent;
-use crate::channel::Channel;
-use crate::channel::imessage::IMessage;
-use crate::channel::wechat::WeChat;
+use crate::channel::imessage::{self, IMessage};
+use crate::channel::wechat::{self, WeChat};
 use crate::config::Config;
+use crate::daemon::wiring::{self, OpenChannel};
 use crate::daemon::{Daemon, Threads};
-use crate::screen::{ReadScreen, Reader, download};
+use crate::screen::{ReadScreen, Reader};
 use crate::store::Store;
 use crate::system::clock::Clock;
 
@@ -31,12 +31,18 @@ pub enum Eyes {
     Perfect,
 }
 
+pub type Tamper = Box<dyn Fn(&mut rusqlite::Connection) -> rusqlite::Result<()>>;
+
 pub struct Stage {
     pub world: Shared,
     /// The config for the next start.
     pub config: String,
     /// Stands in for the agent named `default`.
     pub agent: Option<Arc<dyn Agent>>,
+    /// Stands in for `osascript`.
+    pub imessage_sender: Option<imessage::script::Sender>,
+    /// Has its way with the daemon's database at each start.
+    pub tamper: Option<Tamper>,
     eyes: Eyes,
     daemon: Option<Daemon>,
     folder: TempDir,
@@ -50,7 +56,16 @@ impl Stage {
         let client = Client::new(Look::default(), font, "2026-12-24T21:30:10+08:00[+08:00]".parse()?);
         let centre = NotificationCentre::create(&folder.path().join("notifications.db"))?;
         let world = Shared::new(World::new(client, Some(centre), eyes == Eyes::Pixels));
-        Ok(Self { world, config: config.to_owned(), agent: None, eyes, daemon: None, folder })
+        Ok(Self {
+            world,
+            config: config.to_owned(),
+            agent: None,
+            imessage_sender: None,
+            tamper: None,
+            eyes,
+            daemon: None,
+            folder,
+        })
     }
 
     pub fn folder(&self) -> &Path {
@@ -73,22 +88,27 @@ impl Stage {
     fn start(&self) -> Result<Daemon> {
         let config = Config::parse(self.config.as_bytes(), self.folder())?;
         let clock: Arc<dyn Clock> = Arc::new(self.world.clone());
-        let mut channels: Vec<Box<dyn Channel>> = Vec::new();
-        if let Some(settings) = config.wechat.clone() {
-            let reader: Box<dyn ReadScreen> = match self.eyes {
-                Eyes::Pixels => Box::new(Reader::load(&download::verified(&download::folder(None))?)?),
-                Eyes::Perfect => Box::new(PerfectReader(self.world.clone())),
-            };
-            channels.push(Box::new(WeChat::new(settings, Box::new(self.world.clone()), reader, clock.clone())));
-        }
-        channels.extend(
-            config
-                .imessage
-                .clone()
-                .map(|settings| Box::new(IMessage::new(settings, clock.clone())) as Box<dyn Channel>),
-        );
-        let store = Store::open(&config.data_dir)?;
-        let mut daemon = Daemon::new(Arc::new(config), store, clock, channels, Threads::Inline)?;
+        let (world, eyes, sender) = (self.world.clone(), self.eyes, self.imessage_sender.clone());
+        let real = wiring::real_channels(clock.clone());
+        let open: OpenChannel = Box::new(move |config, name| {
+            let clock = Arc::new(world.clone());
+            Ok(match (name, &config.wechat, config.imessage.clone().zip(sender.clone())) {
+                (wechat::NAME, Some(settings), _) => {
+                    let reader: Box<dyn ReadScreen> = match eyes {
+                        Eyes::Pixels => Box::new(Reader::load(&wechat::find_model(None)?)?),
+                        Eyes::Perfect => Box::new(PerfectReader(world.clone())),
+                    };
+                    Box::new(WeChat::new(settings.clone(), Box::new(world.clone()), reader, clock))
+                }
+                (imessage::NAME, _, Some((settings, sender))) => {
+                    Box::new(IMessage::new(settings, clock).sending_with(sender))
+                }
+                _ => real(config, name)?,
+            })
+        });
+        let mut store = Store::open(&config.data_dir)?;
+        self.tamper.iter().try_for_each(|tamper| tamper(store.connection()))?;
+        let mut daemon = Daemon::new(Arc::new(config), store, clock, open, Threads::Inline)?;
         self.agent.iter().for_each(|agent| daemon.set_agent("default", agent.clone()));
         Ok(daemon)
     }

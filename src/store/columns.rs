@@ -6,7 +6,7 @@ use rusqlite::{Result, Row, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::ProposalStatus;
+use super::{ProposalStatus, PushStatus};
 use crate::domain::history::Author;
 use crate::domain::intent::{Intent, Respect};
 use crate::domain::lifecycle::{Actor, Outcome, Reason, State, Wait};
@@ -15,6 +15,7 @@ use crate::domain::notice::{Concern, Condition, Notice};
 use crate::domain::policy::{Mode, Relationship};
 use crate::domain::redact::Private;
 use crate::domain::send::SendStatus;
+use crate::domain::task::TaskState;
 
 macro_rules! stored_as_word {
     ($($name:ty),+) => {$(
@@ -44,6 +45,8 @@ stored_as_word!(
     Outcome,
     Private,
     ProposalStatus,
+    PushStatus,
+    TaskState,
     Reason,
     Relationship,
     Respect,

@@ -9,6 +9,10 @@ use super::columns::Millis;
 
 const WITHOUT_TEXT: &str = "json_remove(progress, '$.draft', '$.answer', '$.redraft')";
 
+/// A task with no values has no prompt to confirm, and can never run.
+const TASK_WITHOUT_TEXT: &str =
+    "fields = '{}', requester = NULL, progress = json_remove(progress, '$.message', '$.prompts')";
+
 impl Store {
     /// Erases everything said to or by a party, and all that was drawn from it.
     pub fn forget(&self, party: &str, now: Timestamp) -> Result<()> {
@@ -36,6 +40,9 @@ impl Store {
             ),
             "UPDATE attempts SET text = '', before = '', check_at = iif(status = 'pending', 0, NULL) WHERE party = ?1",
             &format!("UPDATE turns SET sender = NULL, progress = {WITHOUT_TEXT} WHERE party = ?1"),
+            &format!(
+                "UPDATE tasks SET {TASK_WITHOUT_TEXT} WHERE party = ?1 OR requester IN (SELECT handle FROM chats WHERE party = ?1 AND NOT is_group)"
+            ),
             "UPDATE chats SET pasted = NULL WHERE party = ?1",
             "DELETE FROM facts WHERE party = ?1",
             "DELETE FROM placeholders WHERE party = ?1",
@@ -61,6 +68,7 @@ impl Store {
             "UPDATE turns SET progress = {WITHOUT_TEXT} WHERE created_at < ? AND progress != {WITHOUT_TEXT} AND id NOT IN ({OPEN})"
         ))?;
         run("UPDATE people SET summary = NULL, stance = NULL WHERE updated_at < ?")?;
+        run(&format!("UPDATE tasks SET {TASK_WITHOUT_TEXT} WHERE updated_at < ? AND fields != '{{}}'"))?;
         run(
             "DELETE FROM placeholders WHERE made_at < ?1 AND party NOT IN (SELECT party FROM messages WHERE text IS NOT NULL)",
         )?;

@@ -1,4 +1,4 @@
-//! The ledger of steps, and the alerts for the owner.
+//! The ledger of steps.
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -9,7 +9,6 @@ use serde_json::Value;
 use super::columns::{Json, Millis, time};
 use super::{Store, Turn};
 use crate::domain::lifecycle::Actor;
-use crate::domain::notice::Notice;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct LedgerRow {
@@ -20,15 +19,6 @@ pub struct LedgerRow {
     pub step: String,
     pub actor: Actor,
     pub detail: Value,
-}
-
-#[derive(Debug, Clone, Serialize)]
-pub struct Alert {
-    pub at: Timestamp,
-    pub notice: Notice,
-    pub person: Option<String>,
-    pub turn: Option<i64>,
-    pub detail: String,
 }
 
 impl Store {
@@ -82,30 +72,7 @@ impl Store {
         self.ledger_rows("l.id IN (SELECT id FROM ledger ORDER BY id DESC LIMIT ?)", [most as i64])
     }
 
-    /// Stores an alert, unless one with the same `key` was stored before.
-    pub fn alert(&self, key: &str, alert: &Alert) -> Result<()> {
-        let Alert { at, notice, person, turn, detail } = alert;
-        let values = params![format!("{notice}:{key}"), Millis(*at), notice, person, turn, detail];
-        if self.run(
-            "INSERT OR IGNORE INTO alerts (key, at, notice, party, turn, detail) VALUES (?, ?, ?, ?, ?, ?)",
-            values,
-        )? > 0
-        {
-            tracing::warn!(%notice, person, turn, detail);
-        }
-        Ok(())
-    }
-
-    /// Oldest first.
-    pub fn latest_alerts(&self, most: usize) -> Result<Vec<Alert>> {
-        self.all("SELECT * FROM (SELECT * FROM alerts ORDER BY id DESC LIMIT ?) ORDER BY id", [most as i64], |row| {
-            Ok(Alert {
-                at: time(row, "at")?,
-                notice: row.get("notice")?,
-                person: row.get("party")?,
-                turn: row.get("turn")?,
-                detail: row.get("detail")?,
-            })
-        })
+    pub fn ledger_of_task(&self, task: i64) -> Result<Vec<LedgerRow>> {
+        self.ledger_rows("step = 'task' AND json_extract(detail, '$.task') = ?", [task])
     }
 }

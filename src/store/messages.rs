@@ -32,6 +32,7 @@ fn record(row: &Row) -> rusqlite::Result<Record> {
             doubtful: row.get("doubtful")?,
             history: row.get("history")?,
             withheld: false,
+            forgeable: row.get("forgeable")?,
             route: row.get("route")?,
         },
     })
@@ -52,12 +53,12 @@ impl Store {
         author: Author,
         classification: Option<Classification>,
     ) -> Result<i64> {
-        let Message { key, kind, sender, text, quote, approximate, doubtful, history, route, .. } = message;
+        let Message { key, kind, sender, text, quote, approximate, doubtful, history, forgeable, route, .. } = message;
         let (intent, respect) = classification.map(|found| (found.intent, found.respect)).unzip();
         self.run(
             "INSERT INTO messages (chat, party, key, author, kind, sender, text, quote, at, approximate, doubtful,
-                                   history, route, intent, respect)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                   history, forgeable, route, intent, respect)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 chat.id,
                 chat.party,
@@ -71,6 +72,7 @@ impl Store {
                 approximate,
                 doubtful,
                 history,
+                forgeable,
                 route,
                 intent,
                 respect
@@ -114,6 +116,11 @@ impl Store {
     /// What the other side said in a turn and has not taken back.
     pub fn messages_of(&self, turn: i64) -> Result<Vec<Record>> {
         self.records("turn = ? AND author = 'them' AND NOT recalled ORDER BY m.id", [turn])
+    }
+
+    /// A turn's reply as it showed in the chat.
+    pub fn reply_of(&self, turn: i64) -> Result<Option<Record>> {
+        Ok(self.records("turn = ? AND author = 'agent' ORDER BY m.id LIMIT 1", [turn])?.pop())
     }
 
     /// The latest messages with a party that still have their text, oldest first.

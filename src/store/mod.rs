@@ -1,5 +1,6 @@
 //! SQLite: everything that must outlive the process.
 
+mod alerts;
 mod attempts;
 mod chats;
 mod columns;
@@ -7,7 +8,9 @@ mod erase;
 mod ledger;
 mod memory;
 mod messages;
+mod phone;
 mod proposals;
+mod tasks;
 mod turns;
 
 use std::fs::{File, TryLockError};
@@ -15,12 +18,15 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use rusqlite::backup::{Backup, StepResult};
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, Row};
 
 use crate::system::paths;
 
+pub use alerts::{Alert, PushStatus, RouteStatus};
 pub use chats::{ChannelStatus, Chat};
-pub use ledger::{Alert, LedgerRow};
+pub use ledger::LedgerRow;
+pub use phone::Code;
 pub use proposals::{Proposal, ProposalStatus};
 pub use turns::{Progress, Turn};
 
@@ -119,6 +125,41 @@ impl Store {
         Ok(result)
     }
 
+    /// Like `write`, but within an open transaction a failure undoes `work` alone.
+    pub fn write_or_undo<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.write(|| {
+            self.connection.execute_batch("SAVEPOINT part")?;
+            let result = work();
+            if !result.as_ref().is_err_and(is_passing) {
+                self.connection.execute_batch(if result.is_ok() {
+                    "RELEASE part"
+                } else {
+                    "ROLLBACK TO part; RELEASE part"
+                })?;
+            }
+            result
+        })
+    }
+
+    /// Writes one moment of the whole database to a new private file, whatever is being written meanwhile.
+    pub fn copy_to(&self, target: &Path) -> Result<()> {
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let unfinished = tempfile::NamedTempFile::new_in(folder)?;
+        let mut copy = Connection::open(unfinished.path())?;
+        // All pages in one step, which is one read transaction.
+        let copied = Backup::new(&self.connection, &mut copy)?.step(-1)?;
+        ensure!(copied == StepResult::Done, "the database is locked; try again");
+        copy.execute_batch("PRAGMA journal_mode = DELETE")?;
+        drop(copy);
+        unfinished.persist_noclobber(target).map_err(|error| error.error)?.sync_all()?;
+        Ok(())
+    }
+
+    /// For a simulation to break the database with.
+    pub fn connection(&mut self) -> &mut Connection {
+        &mut self.connection
+    }
+
     pub fn flag(&self, name: &str) -> Result<bool> {
         Ok(self.one("SELECT 1 FROM flags WHERE name = ?", [name], |_| Ok(()))?.is_some())
     }
@@ -158,4 +199,8 @@ pub fn is_passing(error: &anyhow::Error) -> bool {
         code,
         Some(DatabaseBusy | DatabaseLocked | DiskFull | SystemIoFailure | OutOfMemory | CannotOpen | ReadOnly)
     )
+}
+
+pub fn exists_in(folder: &Path) -> bool {
+    folder.join(FILE_NAME).exists()
 }

@@ -42,6 +42,12 @@ pub struct Progress {
     pub draft: Option<String>,
     /// The owner wrote the draft, so no agent writes it again.
     pub by_owner: bool,
+    /// The daemon wrote the draft, about a task.
+    pub template: bool,
+    /// Its messages have had their effect on a task, so a later one starts a turn of its own.
+    pub sealed: bool,
+    /// The task whose values the draft may quote.
+    pub task: Option<i64>,
     /// Recognises a repeated request after its text has been erased.
     pub request_digest: Option<String>,
     pub answer: Option<Answer>,
@@ -71,7 +77,7 @@ impl Progress {
     /// An approval or a hold is of one draft, and goes with it.
     pub fn drop_draft(&mut self) {
         (self.draft, self.answer, self.redraft, self.hold) = (None, None, None, None);
-        (self.by_owner, self.approved) = (false, false);
+        (self.by_owner, self.approved, self.template) = (false, false, false);
     }
 }
 

@@ -37,3 +37,13 @@ pub fn client(url: &str, redirects: Redirects) -> Result<Client> {
     }
     builder.build().context("cannot set up an HTTP client")
 }
+
+/// Whether `url` is one that a request can be sent to.
+pub fn is_web_address(url: &str) -> bool {
+    Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https") && url.has_host())
+}
+
+/// Why a request got no answer, without its address, which may carry a key.
+pub fn explain(error: reqwest::Error) -> String {
+    format!("cannot reach the server: {:#}", anyhow::Error::from(error.without_url()))
+}

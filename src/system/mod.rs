@@ -1,5 +1,6 @@
 //! The outside world in small pieces: clock, subprocesses, HTTP, paths and pictures.
 
+pub mod awake;
 pub mod clock;
 pub mod foreign_db;
 pub mod frame;
@@ -7,3 +8,4 @@ pub mod geometry;
 pub mod http;
 pub mod paths;
 pub mod process;
+pub mod secret;

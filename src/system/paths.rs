@@ -32,3 +32,10 @@ pub fn open_private(path: &Path) -> Result<File> {
     };
     open().with_context(|| format!("cannot open {}", path.display()))
 }
+
+/// Removes a file or a whole folder, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    let Ok(found) = path.symlink_metadata() else { return Ok(()) };
+    let removed = if found.is_dir() { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) };
+    removed.with_context(|| format!("cannot remove {}", path.display()))
+}

@@ -1,5 +1,6 @@
 //! Running another program: no shell, a deadline, and bounded output.
 
+use std::ffi::OsStr;
 use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -43,6 +44,21 @@ pub fn command(words: &[String], folder: &Path) -> Command {
     };
     command.args(words.iter().skip(1).map(expand)).current_dir(folder);
     command
+}
+
+/// What keeps `program` from starting in `folder` with this PATH: itself, or the interpreter that it names.
+pub fn missing_for(program: &str, folder: &Path, path: &OsStr) -> Option<String> {
+    let find = |name: &str| {
+        let name = if name.contains('/') { super::paths::resolve(name.as_ref(), folder) } else { name.into() };
+        which::which_in(name, Some(path), folder).ok()
+    };
+    let Some(found) = find(program) else { return Some(program.to_owned()) };
+    let mut head = Vec::new();
+    std::fs::File::open(found).ok()?.take(256).read_to_end(&mut head).ok()?;
+    let head = String::from_utf8_lossy(&head);
+    let mut words = head.strip_prefix("#!")?.lines().next()?.split_whitespace();
+    let interpreter = words.find(|word| !word.ends_with("/env") && !word.starts_with('-') && !word.contains('='))?;
+    find(interpreter).is_none().then(|| interpreter.to_owned())
 }
 
 /// A child in a process group of its own, with all three streams piped.

@@ -71,6 +71,7 @@ fn drafts_stopped(name: &str) -> (f64, f64) {
             conversation,
             recent,
             max_length: 600,
+            template: false,
         };
         let review = review(&identity.sign(&case.draft, now.time()), &situation);
         let stopped = review.gravest() != Verdict::Pass;

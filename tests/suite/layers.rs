@@ -19,10 +19,14 @@ fn each_layer_uses_only_those_below_it() {
         ("store", "system domain"),
         ("screen", "system domain"),
         ("agent", "system domain"),
+        ("alert", "system domain"),
+        ("executor", "system domain"),
+        ("service", "system"),
         ("channel", "system domain screen desktop"),
-        ("config", "system domain agent channel"),
-        ("daemon", "system domain config store agent channel"),
+        ("config", "system domain agent alert channel executor"),
+        ("daemon", "system domain config store agent alert channel executor"),
         ("control", "config store daemon"),
+        ("sim", "system domain screen desktop agent channel config store daemon"),
     ];
     let import = regex::Regex::new(r"crate::(\w+|\{)").unwrap();
     for (layer, allowed) in layers {

@@ -111,7 +111,7 @@ stories! {
 
     /// Pitfall: an input method mangles typed text, so the reply is only ever pasted.
     fn a_reply_with_emoji_and_line_breaks_arrives_unchanged(eyes) {
-        const TEXT: &str = "@阿杰 \"OK\", see you at 7:30 🌸\n他说可以的，到时候见";
+        const TEXT: &str = "@阿杰 \"OK\" is all he wrote at 7:30 🌸\n别的还没说，我再问问";
         let mut story = Story::started(eyes);
         story.script(|_, _| reply(TEXT));
         story.says(LIN, "周六有空吗");

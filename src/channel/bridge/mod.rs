@@ -17,8 +17,9 @@ use super::{
     Channel, Finding, NotSent, Outgoing, Prepared, Reading, Residue, Update, View, evidence, parse_cursor, to_cursor,
 };
 use crate::domain::message::{Kind, Message, Side};
-use crate::domain::notice::{Condition, Health};
+use crate::domain::notice::{Check, Condition, Health};
 use crate::domain::send::{Attempt, Evidence, SendStatus};
+use crate::domain::signature::Identity;
 use crate::domain::words::{Period, one_or_many};
 use crate::system::clock::Clock;
 use crate::system::process;
@@ -200,6 +201,17 @@ impl Channel for Bridge {
             () => Prepared::Ready { before: String::new() },
         };
         (prepared, Residue::None)
+    }
+
+    fn examine(&mut self, _send_test: Option<&Identity>) -> Vec<Check> {
+        let deadline = self.clock.elapsed() + Duration::from_secs(10);
+        self.pump();
+        while self.health.is_none() && self.clock.elapsed() < deadline {
+            self.clock.sleep(Duration::from_millis(20));
+            self.pump();
+        }
+        let health = self.health.clone().unwrap_or_else(|| Health::failing("it has not said that it is connected"));
+        vec![Check { check: format!("bridge {}", self.name), health }]
     }
 
     fn submit(&mut self, outgoing: &Outgoing, attempt: &Attempt) -> Result<Evidence, NotSent> {

@@ -15,8 +15,9 @@ const LINK_PREVIEW: &str = "com.apple.messages.URLBalloonProvider";
 const GROUP_STYLE: i64 = 43;
 
 /// The columns that we use. Any that this macOS lacks reads as NULL.
-const COLUMNS: [&str; 16] = [
+const COLUMNS: [&str; 17] = [
     "guid",
+    "service",
     "text",
     "attributedBody",
     "date",
@@ -52,6 +53,8 @@ pub struct Row {
     /// The owner's own address that the row went through.
     pub own_handle: String,
     pub from_me: bool,
+    /// `iMessage`, `SMS` or `RCS`.
+    pub service: String,
     pub kind: Kind,
     /// As stored; the error is that of a damaged body.
     pub text: std::result::Result<Option<String>, String>,
@@ -67,6 +70,11 @@ pub struct Row {
 }
 
 impl Row {
+    /// Only iMessage vouches for a sender. A chat's guid says `any` on macOS 26, so the row decides too.
+    pub fn is_forgeable_in(&self, chat: &Chat) -> bool {
+        !self.service.eq_ignore_ascii_case("iMessage") || chat.guid.starts_with("SMS;") || chat.guid.starts_with("RCS;")
+    }
+
     /// The words in it, without the marks that stand for attachments.
     pub fn words(&self) -> String {
         let text = self.text.clone().ok().flatten().unwrap_or_default();
@@ -189,6 +197,7 @@ impl<'a> Messages<'a> {
             handle: string("handle")?,
             own_handle: string("destination_caller_id")?,
             from_me: number("is_from_me")? != 0,
+            service: string("service")?,
             kind,
             text,
             original,

@@ -4,7 +4,8 @@ pub mod body;
 pub mod database;
 pub mod handle;
 mod read;
-mod script;
+pub mod script;
+pub mod self_chat;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -18,8 +19,9 @@ use super::{
 };
 use crate::domain::codes;
 use crate::domain::message::{Address, Kind, MAX_CHARACTERS, Message};
-use crate::domain::notice::{Condition, Health};
+use crate::domain::notice::{Check, Condition, Health};
 use crate::domain::send::{Attempt, Evidence, SendStatus};
+use crate::domain::signature::Identity;
 use crate::domain::text::shorten;
 use crate::domain::words::Period;
 use crate::system::clock::Clock;
@@ -69,11 +71,17 @@ pub struct IMessage {
     settings: Settings,
     database: ForeignDb,
     clock: Arc<dyn Clock>,
+    sender: script::Sender,
 }
 
 impl IMessage {
     pub fn new(settings: Settings, clock: Arc<dyn Clock>) -> Self {
-        Self { database: ForeignDb::new(&settings.db), settings, clock }
+        let sender = script::sender(settings.osascript.clone(), settings.send_timeout.duration());
+        Self { database: ForeignDb::new(&settings.db), settings, clock, sender }
+    }
+
+    pub fn sending_with(self, sender: script::Sender) -> Self {
+        Self { sender, ..self }
     }
 
     /// Our row for this attempt, and whether a ghost (an empty row of ours in no chat) appeared.
@@ -94,6 +102,16 @@ fn is_chat_of(chat: &Chat, address: &Address, region: Option<Region>) -> bool {
         (false, false) => handle::normalise(&chat.identifier, region) == address.handle,
         _ => false,
     }
+}
+
+/// The guids of the chats at an address, the one used last at the end.
+fn chats_of(messages: &Messages, address: &Address, region: Option<Region>) -> rusqlite::Result<Vec<String>> {
+    let chats = messages.chats()?.into_iter().filter(|chat| is_chat_of(chat, address, region));
+    let mut guids: Vec<String> = chats.map(|chat| chat.guid).collect();
+    guids.sort_by_cached_key(|guid| {
+        messages.latest_in(guid, i64::MAX, 1).ok().and_then(|rows| Some(rows.last()?.rowid))
+    });
+    Ok(guids)
 }
 
 /// What has become of a message since it was stored. A cursor sees neither edits nor unsends.
@@ -146,6 +164,7 @@ impl Channel for IMessage {
                     cursor: (Some(&batch.cursor) != cursor.as_ref()).then(|| to_cursor(&batch.cursor)),
                     knocked: batch.updates.iter().flat_map(|update| &update.messages).any(|message| !message.history),
                     updates: batch.updates,
+                    notes: batch.notes,
                     health: Some(Health::ok()),
                     swept: true,
                     more: batch.more,
@@ -154,6 +173,37 @@ impl Channel for IMessage {
             }
             Err(unreadable) => Reading { health: Some(health_of(&unreadable)), ..Reading::default() },
         }
+    }
+
+    fn examine(&mut self, _send_test: Option<&Identity>) -> Vec<Check> {
+        let readable = self.database.read(|connection| Messages::new(connection)?.last());
+        let readable = readable.map(|_| "it can be read").map_err(|unreadable| match unreadable {
+            Unreadable::Denied(_) => health_of(&unreadable),
+            _ => Health::new(
+                Condition::Unreadable,
+                format!("{unreadable}; open Messages and sign in, or check imessage.db"),
+            ),
+        });
+        let scriptable = script::probe(&self.settings.osascript, self.settings.send_timeout.duration());
+        vec![
+            Check::new("Messages database", readable),
+            Check::new("Automation", scriptable.map(|()| "Messages answers scripts")),
+        ]
+    }
+
+    fn recent_chats(&mut self) -> Result<Vec<Address>, Health> {
+        let rows = self.database.read(|connection| Messages::new(connection)?.just_before(i64::MAX, 2000));
+        let mut addresses = Vec::new();
+        for chat in rows.map_err(|unreadable| health_of(&unreadable))?.into_iter().flat_map(|row| row.chats) {
+            let handle = if chat.group { chat.guid } else { handle::normalise(&chat.identifier, self.settings.region) };
+            // A short code is a machine's.
+            let personal = chat.group || handle.starts_with('+') || handle.contains('@');
+            let address = Address { channel: NAME.to_owned(), handle, group: chat.group };
+            if personal && !addresses.contains(&address) {
+                addresses.push(address);
+            }
+        }
+        Ok(addresses)
     }
 
     fn prepare(&mut self, view: &View, outgoing: &Outgoing) -> (Prepared, Residue) {
@@ -182,12 +232,7 @@ impl Channel for IMessage {
                 .find_map(|message| parse_cursor::<Route>(message.route.as_deref()))
                 .map(|route| route.chat);
             if chat.is_none() {
-                let chats = messages.chats()?.into_iter().filter(|chat| is_chat_of(chat, address, region));
-                chat = chats
-                    .max_by_key(|chat| {
-                        messages.latest_in(&chat.guid, rowid, 1).ok().and_then(|rows| Some(rows.last()?.rowid))
-                    })
-                    .map(|chat| chat.guid);
+                chat = chats_of(&messages, address, region)?.pop();
             }
             if chat.is_none() && address.group {
                 return Ok(Prepared::Obstacle("Messages has no such group".into()));
@@ -208,13 +253,7 @@ impl Channel for IMessage {
                 return Err(NotSent::for_now("the owner paused"));
             }
             signals = evidence([("route", way.word().into())]);
-            match script::run(
-                &self.settings.osascript,
-                way,
-                recipient,
-                &attempt.text,
-                self.settings.send_timeout.duration(),
-            ) {
+            match (self.sender)(way, recipient, &attempt.text) {
                 Ran::MayHaveSent(error) => {
                     signals.extend(error.map(|error| ("script_error".to_owned(), error.into())));
                     return Ok(signals);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::database::{Chat, Messages, Row};
 use super::handle::{Region, normalise};
-use crate::channel::{Update, View, parse_cursor, to_cursor};
+use crate::channel::{Note, Update, View, parse_cursor, to_cursor};
 use crate::domain::codes;
 use crate::domain::message::{Kind, Message, Side};
 use crate::domain::notice::Concern;
@@ -90,6 +90,7 @@ pub fn name_of(handle: &str, group: bool) -> &str {
 pub struct Batch {
     pub cursor: Cursor,
     pub updates: Vec<Update>,
+    pub notes: Vec<Note>,
     pub more: bool,
 }
 
@@ -98,10 +99,11 @@ struct Reader<'a> {
     directory: &'a Directory<'a>,
     now: Timestamp,
     updates: BTreeMap<usize, Update>,
+    notes: Vec<Note>,
 }
 
 pub fn read(messages: &Messages, directory: &Directory, cursor: Option<&Cursor>, now: Timestamp) -> Result<Batch> {
-    let mut reader = Reader { messages, directory, now, updates: BTreeMap::new() };
+    let mut reader = Reader { messages, directory, now, updates: BTreeMap::new(), notes: Vec::new() };
     let mut cursor = match cursor {
         Some(cursor) if cursor.rowid == 0 || messages.row(cursor.rowid)?.is_some_and(|row| row.guid == cursor.guid) => {
             cursor.clone()
@@ -137,7 +139,12 @@ pub fn read(messages: &Messages, directory: &Directory, cursor: Option<&Cursor>,
     if let Some(last) = rows.into_iter().next_back() {
         cursor = at(Some(last), cursor.baseline, now);
     }
-    Ok(Batch { cursor: Cursor { waiting, ..cursor }, updates: reader.updates.into_values().collect(), more })
+    Ok(Batch {
+        cursor: Cursor { waiting, ..cursor },
+        updates: reader.updates.into_values().collect(),
+        notes: reader.notes,
+        more,
+    })
 }
 
 fn at(row: Option<Row>, baseline: Timestamp, now: Timestamp) -> Cursor {
@@ -182,6 +189,7 @@ impl Reader<'_> {
     }
 
     fn take(&mut self, row: &Row, was_reported: bool) -> Result<()> {
+        self.notes.extend(self.note(row));
         if let Some(index) = self.directory.person(&row.handle).filter(|_| was_reported) {
             self.update(index).concern = Some(None);
         }
@@ -197,6 +205,17 @@ impl Reader<'_> {
             self.update(index).messages.push(message);
         }
         Ok(())
+    }
+
+    /// A row of the self-chat that is the owner's beyond doubt.
+    fn note(&self, row: &Row) -> Option<Note> {
+        let owner = self.directory.view.owner.as_deref()?;
+        let is_owner = |handle: &str| normalise(handle, self.directory.region) == owner;
+        let chat = row.chats.iter().find(|chat| !chat.group && is_owner(&chat.identifier))?;
+        let genuine = (row.from_me || is_owner(&row.handle)) && !row.is_forgeable_in(chat);
+        // An edit or an unsend must not turn a row into a second command.
+        let as_typed = row.kind == Kind::Text && !row.unsent && row.original.is_none();
+        Some(Note { text: row.words(), at: row.at?, from_me: row.from_me }).filter(|_| genuine && as_typed)
     }
 
     fn report_orphan(&mut self, row: &Row) {
@@ -223,6 +242,7 @@ impl Reader<'_> {
         let text = row.attachment_name.clone().filter(|_| row.kind == Kind::File).unwrap_or(words);
         Ok(Some(Message {
             sender: Some(handle).filter(|_| chat.group && !row.from_me),
+            forgeable: row.is_forgeable_in(chat),
             route: Some(to_cursor(&Route { chat: chat.guid.clone(), message: row.guid.clone() })),
             ..Message::new(key, side, row.kind, text, row.at.unwrap_or(self.now))
         }))

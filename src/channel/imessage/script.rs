@@ -1,10 +1,16 @@
 //! Sending through Messages. The scripts are fixed; recipient and text travel as arguments.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
+use crate::domain::notice::{Condition, Health};
 use crate::system::process::{self, Failure};
+
+const NOT_PERMITTED: i32 = -1743;
+const NO_PERMISSION: &str =
+    "no permission to control Messages: allow understudy in System Settings > Privacy & Security > Automation";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Way {
@@ -53,7 +59,33 @@ pub enum Ran {
     Refused(String),
 }
 
-pub fn run(osascript: &Path, way: Way, recipient: &str, text: &str, deadline: Duration) -> Ran {
+/// Has Messages send a text to a recipient. A simulation supplies its own.
+pub type Sender = Arc<dyn Fn(Way, &str, &str) -> Ran + Send + Sync>;
+
+pub fn sender(osascript: PathBuf, deadline: Duration) -> Sender {
+    Arc::new(move |way, recipient, text| run(&osascript, way, recipient, text, deadline))
+}
+
+/// Asks Messages a harmless question, which needs the same permission as a send.
+pub fn probe(osascript: &Path, deadline: Duration) -> Result<(), Health> {
+    let script = b"tell application \"Messages\" to count accounts\n";
+    let output = process::run(Command::new(osascript).arg("-"), script, deadline).map_err(|failure| {
+        Health::failing(format!("{failure}; check imessage.osascript, and answer any dialog on screen"))
+    })?;
+    match error_number(&output) {
+        _ if output.status.success() => Ok(()),
+        Some(NOT_PERMITTED) => Err(Health::new(Condition::NoPermission, NO_PERMISSION)),
+        _ => Err(Health::failing("Messages does not answer scripts: open it and sign in")),
+    }
+}
+
+/// The wording is localised and may quote the message, so only the closing number counts.
+fn error_number(output: &process::Output) -> Option<i32> {
+    output.status.code()?;
+    String::from_utf8_lossy(&output.stderr).trim_end().strip_suffix(')')?.rsplit('(').next()?.parse().ok()
+}
+
+fn run(osascript: &Path, way: Way, recipient: &str, text: &str, deadline: Duration) -> Ran {
     if recipient.starts_with('-') {
         return Ran::Refused("the recipient starts with a dash, which osascript would take for an option".into());
     }
@@ -64,15 +96,9 @@ pub fn run(osascript: &Path, way: Way, recipient: &str, text: &str, deadline: Du
             Err(failure @ Failure::NotStarted { .. }) => return Ran::Refused(failure.to_string()),
             Err(failure) => return Ran::MayHaveSent(Some(failure.to_string())),
         };
-    // The wording is localised and may quote the message, so only the closing number counts.
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    let number = complaint.trim_end().strip_suffix(')').and_then(|text| text.rsplit('(').next()?.parse::<i32>().ok());
-    match number.filter(|_| output.status.code().is_some()) {
+    match error_number(&output) {
         Some(-1728 | -1700) => Ran::NotFound,
-        Some(-1743) => Ran::Refused(
-            "no permission to control Messages: allow understudy in System Settings > Privacy & Security > Automation"
-                .into(),
-        ),
+        Some(NOT_PERMITTED) => Ran::Refused(NO_PERMISSION.into()),
         Some(number) => Ran::MayHaveSent(Some(format!("AppleScript error {number}"))),
         None => Ran::MayHaveSent(Some(output.status.to_string())),
     }

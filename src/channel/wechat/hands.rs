@@ -139,6 +139,17 @@ impl Hands {
         }
     }
 
+    /// Changes how long the owner must have been away, and gives what it was.
+    pub fn set_idle(&mut self, idle: Duration) -> Duration {
+        self.free_at = Duration::ZERO;
+        std::mem::replace(&mut self.idle, idle)
+    }
+
+    /// Fails where clicks and keys would be dropped. It moves nothing.
+    pub fn check_input(&mut self) -> Result<()> {
+        Ok(self.desktop.pointer().map(drop)?)
+    }
+
     pub fn is_visiting(&self) -> bool {
         self.visit.is_some()
     }

@@ -17,6 +17,12 @@ impl NotificationStore {
         Self(ForeignDb::new(path))
     }
 
+    pub fn count(&mut self) -> Result<usize, Unreadable> {
+        self.0
+            .read(|connection| notifications::read(connection, Some(notifications::WECHAT)))
+            .map(|records| records.len())
+    }
+
     /// The records that are not in `seen`, which becomes the set of those there now.
     pub fn fresh(&mut self, seen: &mut BTreeSet<String>) -> Result<Vec<Record>, Unreadable> {
         let Some(mut records) =

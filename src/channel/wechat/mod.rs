@@ -2,6 +2,7 @@
 //! a knock on the door.
 
 mod collect;
+mod examine;
 mod hands;
 mod knock;
 mod navigate;
@@ -15,6 +16,7 @@ mod stitch;
 mod sweep;
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -24,10 +26,12 @@ use serde::{Deserialize, Serialize};
 use super::{Channel, Finding, NotSent, Outgoing, Prepared, Reading, Residue, View, parse_cursor, to_cursor};
 use crate::desktop::Desktop;
 use crate::domain::message::Address;
-use crate::domain::notice::Concern;
+use crate::domain::notice::{Check, Concern, Health};
 use crate::domain::send::{Attempt, Evidence};
-use crate::screen::{ReadScreen, Screen};
+use crate::domain::signature::Identity;
+use crate::screen::{ReadScreen, Reader, Screen, download};
 use crate::system::clock::Clock;
+use crate::system::{awake, paths, process};
 use hands::{Hands, Stop};
 use knock::{DataFolder, NotificationStore};
 use send::Readiness;
@@ -72,9 +76,29 @@ pub struct WeChat {
     /// Rounds that failed in a row.
     failures: u32,
     retry_at: Duration,
+    _awake: Option<process::Group>,
 }
 
 impl WeChat {
+    /// The real client, read by the real recogniser.
+    pub fn on_this_desktop(
+        mut settings: Settings,
+        model_dir: Option<&Path>,
+        clock: Arc<dyn Clock>,
+    ) -> anyhow::Result<Self> {
+        if cfg!(target_os = "macos") {
+            settings.notifications.get_or_insert_with(notifications::locate);
+            settings.data_folder.get_or_insert_with(|| {
+                paths::home().join("Library/Containers/com.tencent.xinWeChat/Data/Documents/xwechat_files")
+            });
+        }
+        let reader = Reader::load(&find_model(model_dir)?)?;
+        let awake = settings.keep_awake.then(awake::keep).and_then(|kept| {
+            kept.inspect_err(|failure| tracing::warn!(%failure, "cannot keep the display awake")).ok()
+        });
+        Ok(Self { _awake: awake, ..Self::new(settings, crate::desktop::native(), Box::new(reader), clock) })
+    }
+
     pub fn new(
         settings: Settings,
         desktop: Box<dyn Desktop>,
@@ -100,8 +124,13 @@ impl WeChat {
             waiting_since: None,
             failures: 0,
             retry_at: Duration::ZERO,
+            _awake: None,
         }
     }
+}
+
+pub fn find_model(model_dir: Option<&Path>) -> anyhow::Result<std::path::PathBuf> {
+    download::verified(&download::folder(model_dir))
 }
 
 impl Channel for WeChat {
@@ -165,7 +194,15 @@ impl Channel for WeChat {
     fn verify(&mut self, attempt: &Attempt) -> Finding {
         // The next read records our own bubble, and anything that landed beside it.
         self.last_sweep = None;
-        send::verify(&mut self.hands, attempt)
+        send::verify(&mut self.hands, &attempt.address, &attempt.text, &attempt.before)
+    }
+
+    fn examine(&mut self, send_test: Option<&Identity>) -> Vec<Check> {
+        self.checks(send_test)
+    }
+
+    fn recent_chats(&mut self) -> Result<Vec<Address>, Health> {
+        self.chats_in_view()
     }
 
     fn withdraw(&mut self, address: &Address, text: &str) -> Residue {

@@ -12,7 +12,7 @@ use crate::channel::{Finding, NotSent, Outgoing, Purpose, Residue, evidence};
 use crate::desktop::Key;
 use crate::domain::anchor::Anchor;
 use crate::domain::message::{Address, Kind};
-use crate::domain::send::{Attempt, Evidence, SendStatus, shows_as};
+use crate::domain::send::{Evidence, SendStatus, shows_as};
 use crate::screen::{Position, Screen};
 
 /// How long a sent bubble gets to appear.
@@ -162,8 +162,9 @@ pub fn submit(
     Ok(signals)
 }
 
-pub fn verify(hands: &mut Hands, attempt: &Attempt) -> Finding {
-    let Ok(before) = serde_json::from_str::<Anchor>(&attempt.before) else {
+/// `before` is the anchor as it stood before the send.
+pub fn verify(hands: &mut Hands, address: &Address, sent: &str, before: &str) -> Finding {
+    let Ok(before) = serde_json::from_str::<Anchor>(before) else {
         return Finding {
             look_again: false,
             ..Finding::cannot_tell("the record of the chat before the send has been erased")
@@ -172,9 +173,9 @@ pub fn verify(hands: &mut Hands, attempt: &Attempt) -> Finding {
     let deadline = hands.clock.elapsed() + READ_BACK;
     loop {
         let late = hands.clock.elapsed() > deadline;
-        let collected = navigate::open(hands, &attempt.address, Approach::ANY)
-            .and_then(|_| collect(hands, &attempt.address, Some(&before), 0));
-        match collected.map(|collected| read_signals(attempt, &collected)) {
+        let collected =
+            navigate::open(hands, address, Approach::ANY).and_then(|_| collect(hands, address, Some(&before), 0));
+        match collected.map(|collected| read_signals(address, sent, &collected)) {
             Ok(finding) if late || finding.status != SendStatus::Unknown => return finding,
             Err(stop) if late || matches!(stop, Stop::OwnerBusy | Stop::Doubt(..)) => {
                 return Finding::cannot_tell(stop);
@@ -184,20 +185,20 @@ pub fn verify(hands: &mut Hands, attempt: &Attempt) -> Finding {
     }
 }
 
-fn read_signals(attempt: &Attempt, collected: &Collected) -> Finding {
+fn read_signals(address: &Address, sent: &str, collected: &Collected) -> Finding {
     let (indices, _) = collected.transcript.entries();
     // Only what follows the anchor counts: an identical earlier reply is not this one.
     let after = &collected.transcript.items[collected.next.checked_sub(1).map_or(0, |last| indices[last] + 1)..];
-    let place = after.iter().position(|item| {
-        item.side == Position::Out && item.text.as_deref().is_some_and(|text| shows_as(&attempt.text, text))
-    });
+    let place = after
+        .iter()
+        .position(|item| item.side == Position::Out && item.text.as_deref().is_some_and(|text| shows_as(sent, text)));
     let bubble = place.map(|place| &after[place]);
     let (failed, landed) =
         (bubble.is_some_and(|bubble| bubble.failed), bubble.is_some_and(|bubble| !bubble.failed && !bubble.sending));
     let emptied = box_is_empty(&collected.screen);
     // The row may have moved on to a later message.
     let since_ours = &after[place.unwrap_or(after.len())..];
-    let row = rows::on_screen(&collected.screen, &attempt.address.handle)
+    let row = rows::on_screen(&collected.screen, &address.handle)
         .map(|row| since_ours.iter().any(|item| item.kind != Kind::Time && rows::previews(&row, item)));
     let label = after[..place.unwrap_or(0)].iter().any(|item| item.kind == Kind::Time);
     let status = match () {

@@ -30,6 +30,8 @@ pub struct Settings {
     pub poll: Period,
     /// How often every listed chat is looked for.
     pub locate: Period,
+    /// Keeps the display from sleeping, and so from locking, while the daemon runs.
+    pub keep_awake: bool,
     pub notifications: Option<PathBuf>,
     pub data_folder: Option<PathBuf>,
 }
@@ -44,6 +46,7 @@ impl Default for Settings {
             sweep: Period::seconds(60),
             poll: Period::seconds(2),
             locate: Period::seconds(12 * 3600),
+            keep_awake: false,
             notifications: None,
             data_folder: None,
         }

@@ -184,7 +184,7 @@ impl WeChat {
         open_chat
     }
 
-    fn first_look(&mut self) -> Result<Screen> {
+    pub(super) fn first_look(&mut self) -> Result<Screen> {
         if let Err(Stop::Down(health)) = self.hands.check_free() {
             return Err(health.into());
         }

@@ -1,6 +1,6 @@
 //! The gates that look at what a draft says.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use regex::Regex;
 
@@ -8,7 +8,7 @@ use super::{Situation, Verdict, clauses, words};
 use crate::domain::intent::normalise;
 use crate::domain::redact;
 use crate::domain::signature::{Draft, Identity};
-use crate::domain::text::{letters, pattern};
+use crate::domain::text::{holds_word, letters, pattern};
 
 /// The patterns that hold the owner's name, compiled once.
 #[derive(Debug)]
@@ -20,6 +20,14 @@ pub struct Phrases {
 }
 
 impl Phrases {
+    /// Compiling them is slow and the owner's name hardly ever changes, so the latest are kept.
+    pub fn of(identity: &Identity) -> Arc<Self> {
+        static LATEST: Mutex<Option<(String, Arc<Phrases>)>> = Mutex::new(None);
+        let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+        latest.take_if(|(owner, _)| *owner != identity.owner);
+        latest.get_or_insert_with(|| (identity.owner.clone(), Arc::new(Self::new(identity)))).1.clone()
+    }
+
     pub fn new(identity: &Identity) -> Self {
         let words = |section| words(section, &identity.owner);
         Self {
@@ -49,6 +57,8 @@ pub fn structure(body: &str, situation: &Situation) -> Verdict {
         Verdict::Redraft("it is empty")
     } else if body.chars().count() > situation.max_length {
         Verdict::Redraft("it is too long; be brief")
+    } else if situation.template {
+        Verdict::Pass
     } else {
         FAULTS
             .iter()
@@ -61,24 +71,13 @@ pub fn terminology(plain: &str, situation: &Situation) -> Verdict {
     static JARGON: LazyLock<Regex> = LazyLock::new(|| words("jargon", ""));
     // A term that the other side brought up is just the subject.
     let theirs = |term: &str| situation.conversation.iter().any(|said| normalise(said).contains(term));
-    if situation.banned.iter().any(|word| has_word(plain, &normalise(word))) {
+    if situation.banned.iter().any(|word| holds_word(plain, &normalise(word))) {
         Verdict::Redraft("it uses a word that the owner has banned")
     } else if JARGON.find_iter(plain).any(|term| !theirs(term.as_str())) {
         Verdict::Redraft("it speaks of prompts or of how replies are made")
     } else {
         Verdict::Pass
     }
-}
-
-/// Whether `word` is in `text`, and not merely inside a longer English word.
-fn has_word(text: &str, word: &str) -> bool {
-    let latin = |c: char| c.is_ascii_alphanumeric();
-    !word.is_empty()
-        && text.match_indices(word).any(|(start, _)| {
-            let (before, after) =
-                (text.get(..start).unwrap_or_default(), text.get(start + word.len()..).unwrap_or_default());
-            !(before.ends_with(latin) && word.starts_with(latin) || after.starts_with(latin) && word.ends_with(latin))
-        })
 }
 
 pub fn variation(plain: &str, situation: &Situation) -> Verdict {

@@ -74,6 +74,8 @@ pub struct Situation<'a> {
     /// The agent's latest replies to this person, unsigned.
     pub recent: &'a [String],
     pub max_length: usize,
+    /// The daemon's own words about a task, which repeat by design and quote what people wrote.
+    pub template: bool,
 }
 
 /// Every gate's verdict on one draft.
@@ -85,6 +87,7 @@ pub struct Review {
 pub fn review(draft: &Draft, situation: &Situation) -> Review {
     let plain = super::intent::normalise(draft.body());
     let verdict = |gate| match gate {
+        Gate::Time | Gate::Variation | Gate::Commitment if situation.template => Verdict::Pass,
         Gate::Structure => content::structure(draft.body(), situation),
         Gate::Time => time::check(&plain, situation.now),
         Gate::Address => address::check(draft.body(), situation),
@@ -126,6 +129,11 @@ pub struct Cleared {
 }
 
 impl Cleared {
+    /// The fixed text of `doctor --send-test`, which no agent wrote and nobody else gets.
+    pub fn send_test(identity: &Identity, time: jiff::civil::Time, to: &Address) -> Self {
+        Self { to: to.clone(), draft: identity.sign("understudy send test", time) }
+    }
+
     pub fn to(&self) -> &Address {
         &self.to
     }
@@ -159,6 +167,7 @@ pub mod tests {
     pub fn review_of(body: &str) -> Review {
         let identity = identity();
         let situation = Situation {
+            template: false,
             identity: &identity,
             phrases: &Phrases::new(&identity),
             now: jiff::civil::date(2026, 12, 25).at(21, 35, 0, 0),

@@ -59,6 +59,7 @@ CREATE TABLE messages (
     approximate INTEGER NOT NULL,
     doubtful    INTEGER NOT NULL,
     history     INTEGER NOT NULL,
+    forgeable   INTEGER NOT NULL,
     recalled    INTEGER NOT NULL DEFAULT 0,
     route       TEXT,
     intent      TEXT,
@@ -103,6 +104,7 @@ CREATE TABLE ledger (
     detail TEXT NOT NULL           -- JSON of ids and fixed words; never message text
 ) STRICT;
 CREATE INDEX ledger_by_turn ON ledger (turn) WHERE turn IS NOT NULL;
+CREATE INDEX ledger_by_task ON ledger (json_extract(detail, '$.task')) WHERE step = 'task';
 
 CREATE TABLE alerts (
     id     INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -111,8 +113,58 @@ CREATE TABLE alerts (
     notice TEXT NOT NULL,
     party  TEXT,
     turn   INTEGER REFERENCES turns,
+    task   INTEGER REFERENCES tasks,
+    topic  TEXT,                   -- fixed words that may leave the machine
     detail TEXT NOT NULL
 ) STRICT;
+
+-- An alert on its way to the owner by one route.
+CREATE TABLE pushes (
+    alert   INTEGER NOT NULL REFERENCES alerts,
+    route   TEXT NOT NULL,
+    status  TEXT NOT NULL,
+    tries   INTEGER NOT NULL DEFAULT 0,
+    next_at INTEGER,               -- NULL once there is nothing more to try
+    fault   TEXT,
+    PRIMARY KEY (alert, route)
+) STRICT;
+CREATE INDEX pushes_due ON pushes (route, alert) WHERE next_at IS NOT NULL;
+CREATE INDEX pushes_tried ON pushes (route, alert) WHERE tries > 0;
+
+-- What the owner types on the phone to decide one version of the draft or task of an alert.
+CREATE TABLE codes (
+    code    TEXT PRIMARY KEY,
+    alert   INTEGER NOT NULL UNIQUE REFERENCES alerts,
+    version INTEGER NOT NULL,
+    used    INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+-- Commands seen in the self-chat, so that each counts once.
+CREATE TABLE phone_commands (
+    digest  TEXT NOT NULL,
+    at      INTEGER NOT NULL,
+    from_me INTEGER NOT NULL,
+    paired  INTEGER NOT NULL,      -- its twin row has been seen
+    PRIMARY KEY (digest, at, from_me)
+) STRICT;
+
+CREATE TABLE tasks (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    workflow   TEXT NOT NULL,
+    chat       INTEGER NOT NULL REFERENCES chats,
+    party      TEXT NOT NULL,
+    requester  TEXT,
+    state      TEXT NOT NULL,
+    fields     TEXT NOT NULL,      -- JSON; empty once forgotten or expired
+    key        TEXT,               -- a digest, which outlives the fields
+    progress   TEXT NOT NULL,      -- JSON: prompts, confirmation, approval and runs
+    created_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL
+) STRICT;
+-- Whatever the code does, a key cannot have two tasks that may run or have run.
+CREATE UNIQUE INDEX tasks_once ON tasks (workflow, key) WHERE state NOT IN ('cancelled', 'expired');
+CREATE INDEX tasks_by_chat ON tasks (chat, id);
+CREATE INDEX tasks_by_state ON tasks (state);
 
 CREATE TABLE people (
     party        TEXT PRIMARY KEY,

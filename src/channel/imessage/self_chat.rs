@@ -1,0 +1,77 @@
+//! Writing to the owner's own handle.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::database::{Messages, Row};
+use super::script::{self, Ran, Way};
+use super::{NAME, Settings, chats_of};
+use crate::domain::message::Address;
+use crate::system::clock::Clock;
+use crate::system::foreign_db::{ForeignDb, Unreadable};
+
+pub struct SelfChat {
+    pub settings: Settings,
+    pub handle: String,
+    pub clock: Arc<dyn Clock>,
+}
+
+pub enum Unsent {
+    Certainly(String),
+    Perhaps(String),
+}
+
+impl SelfChat {
+    /// `interrupted` says that an earlier try at this text may have gone, so it is looked for first.
+    pub fn send(&self, text: &str, interrupted: bool) -> Result<(), Unsent> {
+        let mut database = ForeignDb::new(&self.settings.db);
+        let before = self.look(&mut database, text);
+        match &before {
+            Ok((_, Some(row))) if row.error == 0 => return Ok(()),
+            Err(unreadable) if interrupted => return Err(Unsent::Perhaps(unreadable.to_string())),
+            _ => {}
+        }
+        let (chat, failed_before) = before.unwrap_or_default();
+        let send = script::sender(self.settings.osascript.clone(), self.settings.send_timeout.duration());
+        let ran = match chat.map(|guid| send(Way::Chat, &guid, text)) {
+            None | Some(Ran::NotFound) => send(Way::Participant, &self.handle, text),
+            Some(ran) => ran,
+        };
+        let complaint = match ran {
+            Ran::MayHaveSent(complaint) => complaint,
+            Ran::Refused(why) => return Err(Unsent::Certainly(why)),
+            Ran::NotFound => return Err(Unsent::Certainly("Messages does not know your handle".into())),
+        };
+        let deadline = self.clock.elapsed() + self.settings.read_back.duration();
+        let is_new = |row: &Row| failed_before.as_ref().is_none_or(|old| old.rowid != row.rowid);
+        loop {
+            match self.look(&mut database, text).map(|(_, row)| row.filter(is_new)) {
+                Ok(Some(row)) if row.error != 0 => {
+                    return Err(Unsent::Certainly("Messages marked it as failed".into()));
+                }
+                Ok(Some(row)) if row.sent => return Ok(()),
+                Ok(_) if self.clock.elapsed() < deadline => self.clock.sleep(Duration::from_millis(50)),
+                Ok(_) => return Err(Unsent::Perhaps(complaint.unwrap_or_else(|| "it was not seen to go".into()))),
+                // The alert may well be about just that.
+                Err(unreadable) => return Err(Unsent::Perhaps(unreadable.to_string())),
+            }
+        }
+    }
+
+    /// The self-chat's guid, and our latest row in it that starts as `text` does.
+    fn look(&self, database: &mut ForeignDb, text: &str) -> Result<(Option<String>, Option<Row>), Unreadable> {
+        let address = Address { channel: NAME.to_owned(), handle: self.handle.clone(), group: false };
+        database.read(|connection| {
+            let messages = Messages::new(connection)?;
+            let mut chats = chats_of(&messages, &address, self.settings.region)?;
+            // Drafts must not go by SMS.
+            chats.retain(|guid| guid.starts_with("iMessage;") || guid.starts_with("any;"));
+            let mut ours = Vec::new();
+            for guid in &chats {
+                ours.extend(messages.latest_in(guid, i64::MAX, 50)?);
+            }
+            ours.retain(|row| row.from_me && row.words().lines().next() == text.lines().next());
+            Ok((chats.pop(), ours.into_iter().max_by_key(|row| row.rowid)))
+        })
+    }
+}

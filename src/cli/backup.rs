@@ -1,0 +1,16 @@
+//! `backup`: a consistent copy of the database, whether or not the daemon is running.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Ending, Invocation};
+
+pub fn run(invocation: &Invocation, file: &Path) -> Result<Ending> {
+    let (config, store) = invocation.config_and_store()?;
+    ensure!(crate::store::exists_in(&config.data_dir), "nothing is stored in {} yet", config.data_dir.display());
+    ensure!(file.symlink_metadata().is_err(), "{} already exists; name a new file", file.display());
+    store.copy_to(file).with_context(|| format!("cannot write {}", file.display()))?;
+    invocation.out.item(&serde_json::json!({"path": file}), || format!("Wrote {}.", file.display()))?;
+    Ok(Ending::Done)
+}

@@ -1,0 +1,106 @@
+//! `install` and `uninstall`: the daemon as a job that starts at login.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use super::{Ending, Invocation};
+use crate::channel::wechat;
+use crate::config::Config;
+use crate::daemon::STOP_DEADLINE;
+use crate::service::{self, Job, launchd, systemd};
+use crate::system::{paths, process};
+
+const GRACE: Duration = STOP_DEADLINE.saturating_add(Duration::from_secs(10));
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Manager {
+    Launchd,
+    Systemd,
+}
+
+const NATIVE: Manager = if cfg!(target_os = "macos") { Manager::Launchd } else { Manager::Systemd };
+
+#[derive(clap::Args)]
+pub struct Target {
+    /// By default, this system's own
+    #[arg(long, value_enum)]
+    manager: Option<Manager>,
+}
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Only print the launchd plist, or with `--manager systemd` the unit
+    #[arg(long)]
+    print: bool,
+    /// Sign the app with this certificate of yours instead of a self-signed one
+    #[arg(long, value_name = "NAME")]
+    identity: Option<String>,
+    #[command(flatten)]
+    target: Target,
+}
+
+pub fn install(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
+    let home = paths::home();
+    let job = Job { binary: std::env::current_exe()?, config: invocation.config_file()?, grace: GRACE };
+    if arguments.print {
+        let (file, definition) = match arguments.target.manager {
+            Some(Manager::Systemd) => (systemd::file(&home), systemd::definition(&job)?),
+            _ => (launchd::file(&home), launchd::definition(&job, &home)?),
+        };
+        let value = json!({"path": file, "definition": definition});
+        invocation.out.item(&value, || definition.trim_end().to_owned())?;
+        return Ok(Ending::Done);
+    }
+    // A job that cannot start would be restarted for ever.
+    let config = invocation.config()?;
+    ensure!(!config.channels().is_empty(), super::run::NO_CHANNEL);
+    if config.wechat.is_some() {
+        wechat::find_model(config.model_dir.as_deref())?;
+    }
+    let (file, next) = if arguments.target.manager.unwrap_or(NATIVE) == Manager::Launchd {
+        launchd::install(&job, &home, arguments.identity.as_deref())?;
+        (
+            launchd::file(&home),
+            "Next, `understudy doctor` names each permission to give Understudy (in ~/Applications).",
+        )
+    } else {
+        let file = systemd::file(&home);
+        systemd::install(&job, &home).with_context(|| format!("cannot start {}", file.display()))?;
+        (file, "Next, run `understudy doctor`.")
+    };
+    let gaps = gaps(&config);
+    invocation.out.item(&json!({"path": file, "gaps": gaps}), || {
+        let gaps: String = gaps.iter().map(|gap| format!("But {gap}\n")).collect();
+        format!("Installed and started: {}\n{gaps}{next}", file.display())
+    })?;
+    Ok(Ending::unfinished_if(!gaps.is_empty()))
+}
+
+/// What works from the shell and would not from the job.
+fn gaps(config: &Config) -> Vec<String> {
+    let programs = config.programs().into_iter().filter_map(|(table, program)| {
+        let missing = process::missing_for(program, &config.folder, service::PATH.as_ref())?;
+        let here = which::which(&missing).map(|path| format!(", {}", path.display())).unwrap_or_default();
+        Some(format!("{table}: the job will not find `{missing}`; start `command` with its whole path{here}"))
+    });
+    let keys = config.agents.iter().filter_map(|(name, agent)| match agent.key_variable() {
+        Some(variable) => {
+            Some(format!("agents.{name}: the job will not have {variable}; put the key in an `api_key_file`"))
+        }
+        None => agent.key().err().map(|error| format!("agents.{name}: {error:#}")),
+    });
+    programs.chain(keys).collect()
+}
+
+pub fn uninstall(invocation: &Invocation, target: &Target) -> Result<Ending> {
+    match target.manager.unwrap_or(NATIVE) {
+        Manager::Launchd => launchd::uninstall(&paths::home(), GRACE)?,
+        Manager::Systemd => systemd::uninstall(&paths::home())?,
+    }
+    invocation
+        .out
+        .item(&json!({"installed": false}), || "The job is removed. Your config and data stay.".to_owned())?;
+    Ok(Ending::Done)
+}

@@ -1,0 +1,58 @@
+//! `people suggest`: recent chats, as entries to paste into the config.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{Ending, Invocation};
+use crate::daemon::inquiry::Inquiry;
+use crate::domain::message::Address;
+use crate::domain::names;
+
+const MOST_A_CHANNEL: usize = 20;
+const ADVICE: &str = "# Paste the entries that you want at the end of the config, and fill in each profile.
+# Give each WeChat contact a unique remark name (备注) first: anyone can take a nickname.
+# For one person on both channels, keep one entry with both handles. A group belongs under [[groups]].";
+
+pub fn run(invocation: &Invocation) -> Result<Ending> {
+    let config = invocation.config()?;
+    let (findings, _) = crate::control::inquire(&config, Inquiry::RecentChats)?;
+    invocation.out.text(ADVICE)?;
+    let is_known = |chat: &Address| {
+        let other_kind = Address { group: !chat.group, ..chat.clone() };
+        config.party_at(chat).or(config.party_at(&other_kind)).is_some()
+            || config.alerts.imessage.as_ref() == Some(&chat.handle)
+    };
+    for channel in config.channels() {
+        let mut ids = (1..).map(|number| format!("{channel}-{number}")).filter(|id| config.party(id).is_err());
+        let chats: Vec<&Address> = findings.chats.iter().filter(|chat| chat.channel == channel).collect();
+        for chat in chats.iter().filter(|chat| !is_known(chat)).take(MOST_A_CHANNEL) {
+            let alike = |other: &&&Address| names::skeleton(&other.handle) == names::skeleton(&chat.handle);
+            let on_screen = channel == crate::channel::wechat::NAME;
+            let unclear = on_screen && (chats.iter().filter(alike).count() > 1 || !names::is_whole(&chat.handle));
+            let entry = entry(chat, &ids.next().unwrap_or_default(), &config.identity.agent, unclear);
+            let value = json!({"channel": channel, "handle": chat.handle, "group": chat.group, "unclear": unclear, "entry": entry});
+            invocation.out.item(&value, || format!("\n{entry}"))?;
+        }
+    }
+    for check in &findings.checks {
+        invocation.out.error(&anyhow::anyhow!("{}: {}", check.check, check.health));
+    }
+    Ok(Ending::unfinished_if(!findings.checks.is_empty()))
+}
+
+fn entry(chat: &Address, id: &str, agent: &str, unclear: bool) -> String {
+    let (table, last) = match chat.group {
+        true => ("groups", format!("mention = {}", toml::Value::from(format!("@{agent}")))),
+        false => ("people", "relationship = \"acquaintance\"".to_owned()),
+    };
+    let handle = toml::Value::from(chat.handle.as_str());
+    let entry = format!("[[{table}]]\nid = \"{id}\"\n{} = {handle}\nprofile = \"\"\n{last}", chat.channel);
+    if unclear {
+        format!(
+            "# This name is cut short, holds an emoji or is like another: give it a remark name.\n# {}",
+            entry.replace('\n', "\n# ")
+        )
+    } else {
+        entry
+    }
+}

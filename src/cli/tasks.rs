@@ -1,0 +1,106 @@
+//! `tasks`: the requests of workflows, and the owner's verdicts on them.
+
+use anyhow::Result;
+use clap::ArgGroup;
+use serde_json::json;
+
+use super::drafts::VersionedId;
+use super::{Ending, Invocation};
+use crate::daemon::owner::Command;
+use crate::daemon::tasks::{TaskStatus, Verdict};
+use crate::domain::task::{Task, TaskState};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the latest tasks (the default)
+    List {
+        #[arg(long, default_value_t = LISTED)]
+        limit: u32,
+    },
+    /// Show one task and each of its steps
+    Show { task: i64 },
+    /// Let a confirmed task run
+    Approve {
+        /// As `tasks` lists it
+        task: VersionedId,
+    },
+    /// Say what became of a task that failed or needs a person, or call one off
+    #[command(group(ArgGroup::new("how").required(true).args(["executed", "failed", "retry", "cancel"])))]
+    Resolve {
+        task: i64,
+        /// It has been done
+        #[arg(long)]
+        executed: bool,
+        /// It has not been done, and will not be
+        #[arg(long)]
+        failed: bool,
+        /// You have seen that it was not done; run the executor again
+        #[arg(long)]
+        retry: bool,
+        /// Call it off, so that the same request can be made anew
+        #[arg(long)]
+        cancel: bool,
+    },
+}
+
+const LISTED: u32 = 50;
+
+pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
+    match arguments.action.unwrap_or(Action::List { limit: LISTED }) {
+        Action::List { limit } => {
+            let tasks = invocation.config_and_store()?.1.latest_tasks(limit as usize)?;
+            if tasks.is_empty() {
+                invocation.out.text("There are no tasks.")?;
+            }
+            tasks.iter().try_for_each(|task| print(invocation, task))?;
+        }
+        Action::Show { task } => {
+            let store = invocation.config_and_store()?.1;
+            print(invocation, &store.task(task)?)?;
+            store
+                .ledger_of_task(task)?
+                .iter()
+                .try_for_each(|row| invocation.out.item(row, || super::ledger::line(row)))?;
+        }
+        Action::Approve { task: VersionedId { id: task, version } } => {
+            return invocation.order(&Command::Task { task, verdict: Verdict::Approve { version } }, "Approved.");
+        }
+        Action::Resolve { task, executed, failed, retry, .. } => {
+            let choices = [(executed, Verdict::Executed), (failed, Verdict::Failed), (retry, Verdict::Retry)];
+            let verdict =
+                choices.into_iter().find(|(chosen, _)| *chosen).map_or(Verdict::Cancel, |(_, verdict)| verdict);
+            return invocation.order(&Command::Task { task, verdict }, "Resolved.");
+        }
+    }
+    Ok(Ending::Done)
+}
+
+fn print(invocation: &Invocation, task: &Task) -> Result<()> {
+    let status = TaskStatus::of(task);
+    let mut value = json!(status);
+    (value["requester"], value["fields"], value["message"]) =
+        (json!(task.requester), json!(task.fields), json!(task.progress.message));
+    invocation.out.item(&value, || {
+        let from = task.requester.iter().map(|requester| ("from", requester));
+        let said = task.progress.message.iter().map(|message| ("the executor said", message));
+        let parts = from.chain(task.fields.iter().map(|(name, value)| (name.as_str(), value))).chain(said);
+        parts.fold(describe(&status), |text, (name, value)| format!("{text}\n  {name}: {value}"))
+    })
+}
+
+pub fn describe(TaskStatus { task, id, workflow, group, state, awaits_approval, .. }: &TaskStatus) -> String {
+    let next = match state {
+        _ if *awaits_approval => format!("; `understudy tasks approve {id}`"),
+        TaskState::NeedManual => {
+            format!("; look, then `understudy tasks resolve {task} --executed`, `--failed` or `--retry`")
+        }
+        _ => String::new(),
+    };
+    format!("task {task}, {workflow} in {group}: {state}{next}")
+}

@@ -1,0 +1,130 @@
+//! The `[[workflows]]` tables.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use super::file::File;
+use crate::domain::policy::Party;
+use crate::domain::task::decision::bare;
+use crate::domain::task::{Approval, Field, Workflow};
+use crate::domain::words::{Period, one_or_many};
+use crate::executor;
+
+pub type Executors = BTreeMap<String, executor::Settings>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Entry {
+    id: String,
+    name: Option<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    groups: Vec<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    fields: Vec<String>,
+    #[serde(default, deserialize_with = "one_or_many")]
+    key: Vec<String>,
+    route_by: Option<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    confirm: Vec<String>,
+    #[serde(default, deserialize_with = "one_or_many")]
+    cancel: Vec<String>,
+    approval: Option<Approval>,
+    #[serde(default, deserialize_with = "one_or_many")]
+    approvers: Vec<String>,
+    #[serde(default)]
+    labels: BTreeMap<String, String>,
+    #[serde(default)]
+    patterns: BTreeMap<String, String>,
+    min_confidence: Option<f64>,
+    expire: Option<Period>,
+    #[serde(default)]
+    executors: Executors,
+}
+
+pub fn gather(file: &File, parties: &[Party], folder: &Path) -> Result<(Vec<Workflow>, BTreeMap<String, Executors>)> {
+    let (mut workflows, mut executors) = (Vec::<Workflow>::new(), BTreeMap::new());
+    for entry in &file.workflows {
+        let mut add = || {
+            for id in &entry.groups {
+                let group = parties.iter().find(|party| party.group && party.id == *id);
+                ensure!(
+                    !group.with_context(|| format!("no group has the id `{id}`"))?.mention.is_empty(),
+                    "the group `{id}` needs a `mention`"
+                );
+                ensure!(
+                    !workflows.iter().any(|other| other.groups.contains(id)),
+                    "the group `{id}` already has a workflow"
+                );
+            }
+            workflows.push(entry.workflow(file)?);
+            ensure!(
+                executors.insert(entry.id.clone(), entry.executors(parties, folder)?).is_none(),
+                "its id is used twice"
+            );
+            Ok(())
+        };
+        add().with_context(|| format!("workflow `{}`", entry.id))?;
+    }
+    Ok((workflows, executors))
+}
+
+impl Entry {
+    fn workflow(&self, file: &File) -> Result<Workflow> {
+        ensure!(!self.fields.is_empty(), "it needs `fields`");
+        for name in self.key.iter().chain(&self.route_by).chain(self.labels.keys()).chain(self.patterns.keys()) {
+            ensure!(self.fields.contains(name), "`{name}` is not one of its `fields`");
+        }
+        let phrases: Vec<String> = self.confirm.iter().chain(&self.cancel).map(|phrase| bare(phrase)).collect();
+        ensure!(
+            !self.confirm.is_empty() && !phrases.contains(&String::new()),
+            "`confirm` and `cancel` need phrases with words in them"
+        );
+        let (confirms, cancels) = phrases.split_at(self.confirm.len());
+        ensure!(!confirms.iter().any(|phrase| cancels.contains(phrase)), "one phrase both confirms and cancels");
+        let min_confidence = self.min_confidence.unwrap_or(0.7);
+        ensure!((0.0..=1.0).contains(&min_confidence), "`min_confidence` must be from 0 to 1");
+        let field = |name: &String| {
+            let field = Field {
+                name: name.clone(),
+                label: self.labels.get(name).unwrap_or(name).clone(),
+                choices: self.executors.keys().filter(|_| self.route_by.as_ref() == Some(name)).cloned().collect(),
+                pattern: self.patterns.get(name).cloned(),
+            };
+            field.compiled().with_context(|| format!("patterns.{name}")).map(|_| field)
+        };
+        // An approver may be a WeChat nickname, or an iMessage handle as people type them.
+        let handles = self.approvers.iter().filter_map(|typed| super::parties::imessage_handle(typed, file).ok());
+        Ok(Workflow {
+            id: self.id.clone(),
+            name: self.name.clone().unwrap_or_else(|| self.id.clone()),
+            groups: self.groups.clone(),
+            fields: self.fields.iter().map(field).collect::<Result<_>>()?,
+            key: if self.key.is_empty() { &self.fields } else { &self.key }.clone(),
+            route_by: self.route_by.clone(),
+            confirm: self.confirm.clone(),
+            cancel: self.cancel.clone(),
+            approval: self.approval.unwrap_or(Approval::Owner),
+            approvers: handles.filter(|handle| handle.contains(['+', '@'])).chain(self.approvers.clone()).collect(),
+            min_confidence,
+            expire: self.expire.unwrap_or(Period::seconds(86_400)).0,
+        })
+    }
+
+    fn executors(&self, parties: &[Party], folder: &Path) -> Result<Executors> {
+        ensure!(!self.executors.is_empty(), "it needs a [workflows.executors.NAME] table");
+        ensure!(self.route_by.is_some() || self.executors.len() == 1, "with several executors it needs `route_by`");
+        let mut executors = self.executors.clone();
+        for (name, settings) in &mut executors {
+            settings.complete(folder).with_context(|| format!("executors.{name}"))?;
+            let is_listed = |id: &String| parties.iter().any(|party| party.id == *id && !party.group);
+            ensure!(
+                settings.person.iter().all(is_listed),
+                "executors.{name}: `person` is not the id of a listed person"
+            );
+        }
+        Ok(executors)
+    }
+}

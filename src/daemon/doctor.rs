@@ -1,0 +1,111 @@
+//! The checks of `doctor` that need no channel: the list, the model, programs, agents and alerts.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::wiring;
+use crate::agent::{self, Failure};
+use crate::alert::{Outline, Push, RouteKind};
+use crate::channel::wechat;
+use crate::config::Config;
+use crate::domain::context::{Context, PROTOCOL, local_time};
+use crate::domain::notice::{Check, Health, Notice};
+use crate::system::clock::Clock;
+use crate::system::process;
+
+pub fn examine(config: &Config, clock: &Arc<dyn Clock>) -> Vec<Check> {
+    let mut checks = vec![Check::new("config", list(config))];
+    if config.wechat.is_some() {
+        let model = wechat::find_model(config.model_dir.as_deref()).map(|_| "it is in place, with the right checksum");
+        checks.push(Check::new("model", model.map_err(Health::failing)));
+    }
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    for (table, program) in config.programs() {
+        if let Some(missing) = process::missing_for(program, &config.folder, &path) {
+            let remedy = format!("`{missing}` is not found or may not be run: install it, or give its whole path");
+            checks.push(Check { check: table, health: Health::failing(remedy) });
+        }
+    }
+    if config.alerts.routes().is_empty() {
+        let remedy = "nothing will tell you when it needs you: set imessage, ntfy, bark or webhook under [alerts]";
+        checks.push(Check { check: "alerts".into(), health: Health::failing(remedy) });
+    }
+    // Each of these can take as long as its deadline.
+    std::thread::scope(|scope| {
+        let drafts = config.agents.iter().map(|(name, settings)| {
+            scope.spawn(move || Check::new(&format!("agent {name}"), trial_draft(config, settings, clock.as_ref())))
+        });
+        let alerts =
+            config.alerts.routes().into_iter().map(|kind| {
+                scope.spawn(move || Check::new(&format!("alerts by {kind}"), test_alert(config, kind, clock)))
+            });
+        let running: Vec<_> = drafts.chain(alerts).collect();
+        checks.extend(running.into_iter().filter_map(|check| check.join().ok()));
+    });
+    checks
+}
+
+fn list(config: &Config) -> Result<String, Health> {
+    let enabled = config.channels();
+    let faults = config.parties.iter().filter_map(|party| {
+        let fault = match () {
+            () if party.profile.trim().is_empty() => "needs a `profile`",
+            () if !party.group && party.relationship.is_none() => "needs a `relationship`",
+            () if party.group && party.mention.is_empty() => "needs a `mention`",
+            () if !party.addresses.iter().any(|address| enabled.contains(&address.channel.as_str())) => {
+                "needs a handle on an enabled channel"
+            }
+            () => return None,
+        };
+        Some(format!("`{}` {fault} before it can be answered", party.id))
+    });
+    match faults.collect::<Vec<_>>().join("; ") {
+        _ if config.parties.is_empty() => {
+            Err(Health::failing("nobody is listed: `understudy people suggest` prints entries"))
+        }
+        faults if faults.is_empty() => Ok(format!("{} listed, in {} mode", config.parties.len(), config.mode)),
+        faults => Err(Health::failing(faults)),
+    }
+}
+
+/// A made-up message, so that no real chat goes anywhere.
+fn trial_draft(config: &Config, settings: &agent::Settings, clock: &dyn Clock) -> Result<String, Health> {
+    let Some(agent) = agent::build(settings) else {
+        return Ok("its drafts are handed in through `understudy mcp` or `understudy external`".into());
+    };
+    let local = clock.local();
+    let now = local_time(local.timestamp(), local.time_zone());
+    let context: Context = serde_json::from_value(json!({
+        "protocol": PROTOCOL, "turn": 0, "channel": wechat::NAME,
+        "owner": config.identity.owner, "agent": config.identity.agent,
+        "now": now, "weekday": local.strftime("%A").to_string(),
+        "person": {"id": "doctor", "group": false, "profile": "A friend.", "relationship": "friend", "call": []},
+        "new_messages": [{
+            "id": 0, "channel": wechat::NAME, "side": "in", "author": "them", "kind": "text",
+            "text": "Hello, are you there?", "at": now, "approximate": false, "doubtful": false,
+        }],
+        "history": [], "summary": "Nothing has been said before.", "facts": [], "relations": [], "state": {},
+    }))
+    .map_err(Health::failing)?;
+    match agent.draft(&context) {
+        Ok(answer) => Ok(format!("to a trial message: {} {}", answer.action, answer.text).trim_end().to_owned()),
+        Err(outage @ Failure::Outage { .. }) => {
+            Err(Health::failing(format!("{outage}; see that it runs, and check its table")))
+        }
+        Err(nonsense) => Err(Health::failing(format!("{nonsense}; docs/agents.md says what it must print"))),
+    }
+}
+
+fn test_alert(config: &Config, kind: RouteKind, clock: &Arc<dyn Clock>) -> Result<&'static str, Health> {
+    let (at, time) = (clock.now(), clock.local().time());
+    let id = format!("test-{}", at.as_millisecond());
+    let outline = Outline { id, at, notice: Notice::Test, person: None, turn: None, task: None, topic: None };
+    let private_text = config.identity.sign(&format!("[{}] {}", outline.id, outline.line()), time).text().to_owned();
+    let route = wiring::route(config, kind, clock).ok_or_else(|| Health::failing("it is not set"))?;
+    let pushed = route.push(&Push { outline, private_text, interrupted: false });
+    pushed
+        .map(|()| "a test was pushed; see that it arrived")
+        .map_err(|fault| Health::failing(format!("{fault}; check alerts.{kind}")))
+}

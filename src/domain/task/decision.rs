@@ -1,0 +1,105 @@
+//! Confirming and cancelling, which only an exact phrase does.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Workflow;
+use crate::domain::policy::without_mentions;
+use crate::domain::text::{fold, pattern};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wish {
+    Confirm,
+    Cancel,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Decision {
+    pub wish: Wish,
+    pub task: Option<i64>,
+}
+
+impl Workflow {
+    /// What `text` decides, if it is one of the phrases apart from a mention, punctuation and a task's number.
+    pub fn decision_in(&self, text: &str, mentions: &[String]) -> Option<Decision> {
+        decision(&without_mentions(text, mentions), &self.confirm, &self.cancel)
+    }
+}
+
+fn decision(text: &str, confirm: &[String], cancel: &[String]) -> Option<Decision> {
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:任务|task)?([0-9]{1,12})号?$"));
+    // A question is not an order.
+    if fold(text).contains('?') {
+        return None;
+    }
+    let said = bare(text);
+    let phrases =
+        confirm.iter().map(|phrase| (Wish::Confirm, phrase)).chain(cancel.iter().map(|phrase| (Wish::Cancel, phrase)));
+    phrases.into_iter().find_map(|(wish, phrase)| {
+        let phrase = bare(phrase);
+        match said.strip_prefix(&phrase).or_else(|| said.strip_suffix(&phrase))? {
+            "" => Some(Decision { wish, task: None }),
+            // "1, 2" must not pass for 12.
+            _ if fold(&text.replace(char::is_whitespace, ","))
+                .split(|c: char| !c.is_ascii_digit())
+                .filter(|run| !run.is_empty())
+                .count()
+                > 1 =>
+            {
+                None
+            }
+            rest => Some(Decision { wish, task: Some(NUMBER.captures(rest)?[1].parse().ok()?) }),
+        }
+    })
+}
+
+/// Without spaces, punctuation and letter case. An emoji stays: it can say the opposite.
+pub fn bare(text: &str) -> String {
+    static PUNCTUATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\p{P}~]"));
+    PUNCTUATION.replace_all(&fold(text), "").to_lowercase()
+}
+
+/// The number in `#3` or `任务3`.
+pub fn number_in(text: &str) -> Option<i64> {
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(?:[#＃]|任务\s*|task\s*)([0-9]{1,12})(?-u:\b)"));
+    NUMBER.captures(text)?[1].parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Option<(Wish, Option<i64>)> {
+        let found = decision(text, &["确认退款".into(), "Confirm refund".into()], &["取消退款".into()])?;
+        Some((found.wish, found.task))
+    }
+
+    #[test]
+    fn a_phrase_may_carry_punctuation_and_a_number() {
+        for text in ["确认退款", "“确认退款”！", " 确认 退款。", "confirm Refund."] {
+            assert_eq!(read(text), Some((Wish::Confirm, None)), "{text}");
+        }
+        for text in ["确认退款 #12", "＃１２，确认退款", "确认退款 任务12", "confirm refund 12"] {
+            assert_eq!(read(text), Some((Wish::Confirm, Some(12))), "{text}");
+        }
+        assert_eq!(read("取消退款3"), Some((Wish::Cancel, Some(3))));
+    }
+
+    #[test]
+    fn anything_more_decides_nothing() {
+        for text in [
+            "先别确认退款",
+            "确认退款吗",
+            "确认退款？",
+            "确认退款👎",
+            "确认退款 T-1002",
+            "确认退款 1 2",
+            "确认退款 #1,#2",
+            "确认",
+            "",
+        ] {
+            assert_eq!(read(text), None, "{text}");
+        }
+    }
+}

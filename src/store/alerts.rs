@@ -1,0 +1,141 @@
+//! Alerts for the owner, and how far each has got by each route.
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use rusqlite::{Params, params};
+use serde::Serialize;
+
+use super::Store;
+use super::columns::{Millis, time};
+use crate::domain::notice::Notice;
+use crate::domain::words::word_enum;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Alert {
+    pub at: Timestamp,
+    pub notice: Notice,
+    pub person: Option<String>,
+    pub turn: Option<i64>,
+    pub task: Option<i64>,
+    /// Fixed words that, unlike `detail`, may leave the machine.
+    pub topic: Option<String>,
+    pub detail: String,
+}
+
+word_enum! {
+    pub enum PushStatus {
+        Waiting = "waiting",
+        /// A try has begun, and has no outcome yet.
+        Pushing = "pushing",
+        Pushed = "pushed",
+        Unknown = "unknown",
+        /// Too old, or about something that has been settled since.
+        Dropped = "dropped",
+    }
+}
+
+pub struct DuePush {
+    pub alert: i64,
+    pub status: PushStatus,
+    pub tries: u32,
+}
+
+#[derive(Debug, Serialize)]
+pub struct RouteStatus {
+    pub route: String,
+    pub waiting: u32,
+    /// Why the latest try did not succeed.
+    pub fault: Option<String>,
+}
+
+impl Store {
+    /// Stores an alert for `routes` and gives its id, unless one with the same `key` was stored before.
+    pub fn add_alert(&self, key: &str, alert: &Alert, routes: &[&str]) -> Result<Option<i64>> {
+        let Alert { at, notice, person, turn, task, topic, detail } = alert;
+        let key = format!("{notice}:{key}");
+        // Looking first spares a write, since a cause that lasts is told again and again.
+        if self.one("SELECT 1 FROM alerts WHERE key = ?", [&key], |_| Ok(()))?.is_some() {
+            return Ok(None);
+        }
+        self.write(|| {
+            self.run(
+                "INSERT INTO alerts (key, at, notice, party, turn, task, topic, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                params![key, Millis(*at), notice, person, turn, task, topic, detail],
+            )?;
+            let id = self.connection.last_insert_rowid();
+            for route in routes {
+                self.run(
+                    "INSERT INTO pushes (alert, route, status, next_at) VALUES (?, ?, ?, 0)",
+                    params![id, route, PushStatus::Waiting],
+                )?;
+            }
+            tracing::warn!(%notice, person, turn, task, detail);
+            Ok(Some(id))
+        })
+    }
+
+    fn alerts(&self, condition: &str, values: impl Params) -> Result<Vec<Alert>> {
+        self.all(&format!("SELECT * FROM alerts WHERE {condition}"), values, |row| {
+            Ok(Alert {
+                at: time(row, "at")?,
+                notice: row.get("notice")?,
+                person: row.get("party")?,
+                turn: row.get("turn")?,
+                task: row.get("task")?,
+                topic: row.get("topic")?,
+                detail: row.get("detail")?,
+            })
+        })
+    }
+
+    pub fn alert(&self, id: i64) -> Result<Alert> {
+        self.alerts("id = ?", [id])?.pop().context("an alert has no row")
+    }
+
+    /// Oldest first, without the answers to commands.
+    pub fn latest_alerts(&self, most: usize) -> Result<Vec<Alert>> {
+        let mut alerts = self.alerts("notice != 'answer' ORDER BY id DESC LIMIT ?", [most as i64])?;
+        alerts.reverse();
+        Ok(alerts)
+    }
+
+    /// The oldest push that is due. One due after `horizon` shows that the clock was set back.
+    pub fn due_push(&self, route: &str, now: Timestamp, horizon: Timestamp) -> Result<Option<DuePush>> {
+        let sql = "SELECT * FROM pushes INDEXED BY pushes_due
+                   WHERE route = ? AND next_at IS NOT NULL AND next_at NOT BETWEEN ? + 1 AND ? ORDER BY alert LIMIT 1";
+        self.one(sql, params![route, Millis(now), Millis(horizon)], |row| {
+            Ok(DuePush { alert: row.get("alert")?, status: row.get("status")?, tries: row.get("tries")? })
+        })
+    }
+
+    pub fn set_push(
+        &self,
+        (alert, route): (i64, &str),
+        status: PushStatus,
+        next_at: Option<Timestamp>,
+        fault: Option<&str>,
+    ) -> Result<()> {
+        self.run(
+            "UPDATE pushes SET status = ?1, next_at = ?2, fault = iif(?1 = 'pushing', fault, ?3),
+             tries = tries + (?1 = 'pushing') WHERE alert = ?4 AND route = ?5",
+            params![status, next_at.map(Millis), fault, alert, route],
+        )?;
+        Ok(())
+    }
+
+    /// Once a route works again, what waits for it need not sit out its back-off.
+    pub fn hasten_pushes(&self, route: &str) -> Result<()> {
+        self.run("UPDATE pushes SET next_at = 0 WHERE route = ? AND next_at IS NOT NULL", [route])?;
+        Ok(())
+    }
+
+    pub fn route_status(&self, route: &str) -> Result<RouteStatus> {
+        let count = "SELECT count(*) FROM pushes WHERE route = ? AND next_at IS NOT NULL";
+        let latest = "SELECT fault FROM pushes WHERE route = ? AND tries > 0 ORDER BY alert DESC LIMIT 1";
+        Ok(RouteStatus {
+            route: route.to_owned(),
+            waiting: self.one(count, [route], |row| row.get(0))?.unwrap_or(0),
+            fault: self.one(latest, [route], |row| row.get(0))?.flatten(),
+        })
+    }
+}

@@ -1,0 +1,74 @@
+//! What makes a command from the phone count once: its code, and the rows already seen.
+
+use anyhow::{Result, bail};
+use jiff::Timestamp;
+use rusqlite::{Params, params};
+
+use super::Store;
+use super::columns::Millis;
+use crate::domain::phone::make_code;
+
+/// How far apart the two rows of one message to oneself can be dated.
+const TWIN_MILLISECONDS: i64 = 20_000;
+
+pub struct Code {
+    pub code: String,
+    pub alert: i64,
+    pub version: u32,
+    pub used: bool,
+}
+
+impl Store {
+    /// Gives an alert a code that no other has ever had.
+    pub fn add_code(&self, alert: i64, version: u32) -> Result<()> {
+        for _ in 0..1000 {
+            let values = params![make_code(|count| fastrand::usize(..count)), alert, version];
+            if self.run("INSERT OR IGNORE INTO codes (code, alert, version) VALUES (?, ?, ?)", values)? > 0 {
+                return Ok(());
+            }
+        }
+        bail!("every approval code has been used")
+    }
+
+    fn find_code(&self, condition: &str, values: impl Params) -> Result<Option<Code>> {
+        self.one(&format!("SELECT * FROM codes WHERE {condition}"), values, |row| {
+            Ok(Code {
+                code: row.get("code")?,
+                alert: row.get("alert")?,
+                version: row.get("version")?,
+                used: row.get("used")?,
+            })
+        })
+    }
+
+    pub fn code(&self, code: &str) -> Result<Option<Code>> {
+        self.find_code("code = ?", [code])
+    }
+
+    pub fn code_of(&self, alert: i64) -> Result<Option<Code>> {
+        self.find_code("alert = ?", [alert])
+    }
+
+    pub fn use_code(&self, code: &str) -> Result<()> {
+        self.run("UPDATE codes SET used = 1 WHERE code = ?", [code])?;
+        Ok(())
+    }
+
+    /// Records a command's row. False if it was replayed, or is the twin of one in the other direction.
+    pub fn is_first_sighting(&self, digest: &str, at: Timestamp, from_me: bool) -> Result<bool> {
+        let row = params![digest, Millis(at), from_me];
+        if self.run("INSERT OR IGNORE INTO phone_commands VALUES (?, ?, ?, 0)", row)? == 0 {
+            return Ok(false);
+        }
+        let twins = self.run(
+            "UPDATE phone_commands SET paired = 1 WHERE rowid = (
+                 SELECT rowid FROM phone_commands
+                 WHERE digest = ?1 AND abs(at - ?2) <= ?4 AND from_me != ?3 AND NOT paired ORDER BY at DESC LIMIT 1)",
+            params![digest, Millis(at), from_me, TWIN_MILLISECONDS],
+        )?;
+        if twins > 0 {
+            self.run("UPDATE phone_commands SET paired = 1 WHERE digest = ? AND at = ? AND from_me = ?", row)?;
+        }
+        Ok(twins == 0)
+    }
+}

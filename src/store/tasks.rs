@@ -1,0 +1,106 @@
+//! Tasks. A task's state changes only together with its ledger row.
+
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+use rusqlite::{Params, params};
+use serde_json::{Value, json};
+
+use super::columns::{Json, Millis, address, time};
+use super::{Store, Turn};
+use crate::domain::lifecycle::Actor;
+use crate::domain::task::{Task, TaskState};
+
+impl Store {
+    fn tasks(&self, condition: &str, values: impl Params) -> Result<Vec<Task>> {
+        let sql = format!(
+            "SELECT t.*, channel, handle, is_group FROM tasks t CROSS JOIN chats ON chats.id = t.chat WHERE {condition}"
+        );
+        let mut tasks = self.all(&sql, values, |row| {
+            Ok(Task {
+                id: row.get("id")?,
+                workflow: row.get("workflow")?,
+                chat: row.get("chat")?,
+                address: address(row)?,
+                party: row.get("party")?,
+                requester: row.get("requester")?,
+                state: row.get("state")?,
+                fields: row.get::<_, Json<_>>("fields")?.0,
+                key: row.get("key")?,
+                progress: row.get::<_, Json<_>>("progress")?.0,
+                updated_at: time(row, "updated_at")?,
+            })
+        })?;
+        tasks.sort_by_key(|task| task.id);
+        Ok(tasks)
+    }
+
+    pub fn task(&self, id: i64) -> Result<Task> {
+        self.tasks("t.id = ?", [id])?.pop().with_context(|| format!("there is no task {id}"))
+    }
+
+    pub fn latest_tasks(&self, most: usize) -> Result<Vec<Task>> {
+        self.tasks("1 ORDER BY t.id DESC LIMIT ?", [most as i64])
+    }
+
+    pub fn latest_tasks_in(&self, chat: i64, most: usize) -> Result<Vec<Task>> {
+        self.tasks("t.chat = ? ORDER BY t.id DESC LIMIT ?", [chat, most as i64])
+    }
+
+    pub fn task_in(&self, chat: i64, id: i64) -> Result<Option<Task>> {
+        Ok(self.tasks("t.id = ? AND t.chat = ?", [id, chat])?.pop())
+    }
+
+    pub fn tasks_in_states(&self, states: &[TaskState]) -> Result<Vec<Task>> {
+        self.tasks("state IN (SELECT value FROM json_each(?))", [Json(states)])
+    }
+
+    /// Those in which nothing has run yet.
+    pub fn open_tasks(&self) -> Result<Vec<Task>> {
+        self.tasks_in_states(&[TaskState::NeedInfo, TaskState::WaitConfirm, TaskState::Confirmed])
+    }
+
+    pub fn task_with_key(&self, workflow: &str, key: &str) -> Result<Option<Task>> {
+        Ok(self.tasks("workflow = ? AND key = ? AND state NOT IN ('cancelled', 'expired')", [workflow, key])?.pop())
+    }
+
+    /// It has no values yet; its first step gives it those and its first ledger row.
+    pub fn begin_task(&self, workflow: &str, turn: &Turn, now: Timestamp) -> Result<Task> {
+        self.run(
+            "INSERT INTO tasks (workflow, chat, party, requester, state, fields, progress, created_at, updated_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, '{}', '{}', ?6, ?6)",
+            params![workflow, turn.chat, turn.party, turn.sender, TaskState::NeedInfo, Millis(now)],
+        )?;
+        self.task(self.connection.last_insert_rowid())
+    }
+
+    /// Saves the task in its next state, or refuses if the stored one does not lead there.
+    pub fn step_task(
+        &self,
+        task: &mut Task,
+        next: TaskState,
+        actor: Actor,
+        detail: Value,
+        now: Timestamp,
+    ) -> Result<()> {
+        self.write(|| {
+            let stored = self.task(task.id)?.state;
+            ensure!(stored.leads_to(next), "task {} is {stored}, and cannot become {next}", task.id);
+            (task.state, task.updated_at) = (next, now);
+            self.run("UPDATE tasks SET state = ?, updated_at = ? WHERE id = ?", params![next, Millis(now), task.id])?;
+            self.note_task(task, actor, detail, now)
+        })
+    }
+
+    /// Saves everything about a task but its state, with a ledger row.
+    pub fn note_task(&self, task: &Task, actor: Actor, mut detail: Value, now: Timestamp) -> Result<()> {
+        self.save_task(task)?;
+        (detail["task"], detail["state"]) = (json!(task.id), json!(task.state));
+        self.note_event(Some(task.chat), "task", actor, detail, now)
+    }
+
+    pub fn save_task(&self, task: &Task) -> Result<()> {
+        let values = params![Json(&task.fields), task.key, Json(&task.progress), task.id];
+        self.run("UPDATE tasks SET fields = ?, key = ?, progress = ? WHERE id = ?", values)?;
+        Ok(())
+    }
+}
