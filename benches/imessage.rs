@@ -30,8 +30,11 @@ fn pick_up(rows: u32) -> Result<f64> {
     ))?;
     let mut channel = IMessage::new(Settings { db, ..Settings::default() }, Arc::new(SystemClock::default()));
     let address = Address { channel: "imessage".into(), handle: HANDLE.into(), group: false };
-    let mut view =
-        View { cursor: None, chats: vec![Listed { address, may_mark_read: true, cursor: None, anchor: None }] };
+    let mut view = View {
+        cursor: None,
+        owner: None,
+        chats: vec![Listed { address, may_mark_read: true, cursor: None, anchor: None }],
+    };
     let mut baseline = channel.read(&view);
     (view.cursor, view.chats[0].cursor) = (baseline.cursor, baseline.updates.remove(0).cursor);
     let mut times = Vec::new();

@@ -4,7 +4,8 @@
 //!     cargo run --example window [NOTIFICATION_STORE]
 //!
 //! Each line of standard input is a message, such as `{"chat": "林小雨", "text": "在吗"}`, with
-//! `"own": true` for one of the owner's. Each message that it sends is printed the same way.
+//! `"own": true` for one of the owner's. Each message that it sends is printed the same way,
+//! and so is the length of each spell that it has had the focus.
 
 #[cfg(not(target_os = "linux"))]
 fn main() -> anyhow::Result<()> {
@@ -19,7 +20,7 @@ fn main() -> anyhow::Result<()> {
 #[cfg(target_os = "linux")]
 mod x11 {
     use std::sync::mpsc::{Receiver, channel};
-    use std::time::Duration;
+    use std::time::{Duration, Instant};
 
     use anyhow::Result;
     use jiff::ZonedDateTime;
@@ -58,7 +59,7 @@ mod x11 {
         let (connection, screen) = x11rb::connect(None)?;
         let (window, pen) = open_window(&connection, screen, world.client.look)?;
         let (mut clipboard, arrivals) = (arboard::Clipboard::new()?, read_lines());
-        let mut printed = 0;
+        let (mut printed, mut in_front_since) = (0, None);
         loop {
             let mut changed = false;
             world.client.set_time(ZonedDateTime::now());
@@ -70,8 +71,16 @@ mod x11 {
             while let Some(event) = connection.poll_for_event()? {
                 changed = true;
                 match event {
-                    Event::FocusIn(event) if event.mode != NotifyMode::GRAB => world.focus = MAIN,
-                    Event::FocusOut(event) if event.mode != NotifyMode::GRAB => world.focus = EDITOR,
+                    Event::FocusIn(event) if event.mode != NotifyMode::GRAB => {
+                        world.focus = MAIN;
+                        in_front_since.get_or_insert_with(Instant::now);
+                    }
+                    Event::FocusOut(event) if event.mode != NotifyMode::GRAB => {
+                        world.focus = EDITOR;
+                        if let Some(since) = in_front_since.take() {
+                            println!("{}", serde_json::json!({"in_front_seconds": since.elapsed().as_secs_f64()}));
+                        }
+                    }
                     Event::ButtonPress(press) => {
                         let at = Point { x: press.event_x.into(), y: press.event_y.into() };
                         match press.detail {

@@ -166,7 +166,17 @@ impl Invocation {
     }
 
     fn order(&self, order: &Order, done: &str) -> Result<Ending> {
-        self.out.item(&crate::control::request(&self.config()?, order)?, || done.to_owned())?;
+        let answer = match self.config() {
+            Ok(config) => crate::control::request(&config, order)?,
+            // A running daemon has the last good config, and a typo must not keep the owner from pausing it.
+            Err(broken) => {
+                let Some(data_dir) = config::data_dir_in(&self.config_file()?) else { return Err(broken) };
+                let Some(answer) = crate::control::ask_daemon(&data_dir, order)? else { return Err(broken) };
+                eprintln!("warning: {broken:#}");
+                answer
+            }
+        };
+        self.out.item(&answer, || done.to_owned())?;
         Ok(Ending::Done)
     }
 }

@@ -53,6 +53,19 @@ pub fn default_path() -> PathBuf {
     paths::home().join(".config/understudy/config.toml")
 }
 
+const DEFAULT_DATA_DIR: &str =
+    if cfg!(target_os = "macos") { "~/Library/Application Support/understudy" } else { "~/.local/share/understudy" };
+
+/// The data folder of a config that may be broken on any other line.
+pub fn data_dir_in(path: &Path) -> Option<PathBuf> {
+    let text = syntax::decode(&std::fs::read(path).ok()?).ok()?;
+    let named = match text.split(['\r', '\n']).find(|line| line.trim_start().starts_with("data_dir")) {
+        Some(line) => toml::from_str::<BTreeMap<String, PathBuf>>(line).ok()?.remove("data_dir")?,
+        None => DEFAULT_DATA_DIR.into(),
+    };
+    Some(paths::resolve(&named, path.parent()?))
+}
+
 impl Config {
     /// `path` is absolute.
     pub fn load(path: &Path) -> Result<Self> {
@@ -86,11 +99,7 @@ impl Config {
         let alerts = checked_alerts(&file, &parties)?;
         let (workflows, executors) = workflows::gather(&file, &parties, folder)?;
         let resolve = |path: &Path| paths::resolve(path, folder);
-        let default_data = if cfg!(target_os = "macos") {
-            "~/Library/Application Support/understudy"
-        } else {
-            "~/.local/share/understudy"
-        };
+
         // A channel with no table of its own is on if someone is listed on it.
         let is_used =
             |channel: &str| parties.iter().flat_map(|party| &party.addresses).any(|address| address.channel == channel);
@@ -108,7 +117,7 @@ impl Config {
             executors,
             folder: folder.to_owned(),
             mode: file.mode.unwrap_or(Mode::ReadOnly),
-            data_dir: resolve(file.data_dir.as_deref().unwrap_or(default_data.as_ref())),
+            data_dir: resolve(file.data_dir.as_deref().unwrap_or(DEFAULT_DATA_DIR.as_ref())),
             model_dir: file.model_dir.as_deref().map(resolve),
             identity: file.identity,
             gates: file.gates,

@@ -10,7 +10,7 @@ pub fn parse(bytes: &[u8]) -> Result<File> {
     toml::from_str(&text).map_err(|error| anyhow!(explain(&text, &error)))
 }
 
-fn decode(bytes: &[u8]) -> Result<String> {
+pub fn decode(bytes: &[u8]) -> Result<String> {
     let utf16 = |units: &[u8], read: fn([u8; 2]) -> u16| {
         char::decode_utf16(units.as_chunks::<2>().0.iter().map(|pair| read(*pair))).collect::<Result<String, _>>().ok()
     };

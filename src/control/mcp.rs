@@ -69,7 +69,7 @@ impl Tools {
 const NO_DAEMON: &str = "the understudy daemon is not running; the owner starts it with `understudy run`";
 
 fn order(config: &Config, command: &Command) -> Result<Value> {
-    super::ask_daemon(config, command)?.context(NO_DAEMON)
+    super::ask_daemon(&config.data_dir, command)?.context(NO_DAEMON)
 }
 
 #[tool_router]

@@ -86,10 +86,10 @@ pub fn is_running(config: &Config) -> bool {
 }
 
 /// The running daemon's answer, or `None` if none is running.
-pub fn ask_daemon(config: &Config, request: &impl serde::Serialize) -> Result<Option<Value>> {
+pub fn ask_daemon(data_dir: &Path, request: &impl serde::Serialize) -> Result<Option<Value>> {
     let line = format!("{}\n", serde_json::json!(request));
     ensure!(line.len() as u64 <= MAX_REQUEST, "the request is over the limit of {MAX_REQUEST} bytes");
-    let Ok(mut stream) = UnixStream::connect(socket_path(&config.data_dir)) else { return Ok(None) };
+    let Ok(mut stream) = UnixStream::connect(socket_path(data_dir)) else { return Ok(None) };
     stream.set_read_timeout(Some(DEADLINE * 2))?;
     let broke_off = "the daemon broke off; `status` shows whether the command took effect";
     stream.write_all(line.as_bytes()).ok().context(broke_off)?;
@@ -102,7 +102,7 @@ pub fn request(config: &Config, command: &Command) -> Result<Value> {
     // A daemon that is starting holds the lock a moment before it listens.
     let mut tries = 0;
     loop {
-        if let Some(reply) = ask_daemon(config, command)? {
+        if let Some(reply) = ask_daemon(&config.data_dir, command)? {
             return Ok(reply);
         }
         match Store::open(&config.data_dir) {
@@ -118,7 +118,7 @@ pub fn request(config: &Config, command: &Command) -> Result<Value> {
 
 /// Gives the findings, and whether they are the daemon's and not just this process's.
 pub fn inquire(config: &Config, inquiry: Inquiry) -> Result<(Findings, bool)> {
-    let asked = ask_daemon(config, &inquiry)?;
+    let asked = ask_daemon(&config.data_dir, &inquiry)?;
     let by_daemon = asked.is_some();
     Ok((serde_json::from_value(asked.map_or_else(|| inquiry.answer_here(config), Ok)?)?, by_daemon))
 }

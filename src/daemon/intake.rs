@@ -104,7 +104,8 @@ impl Desk<'_> {
         let echo = signed
             && self.store.replies_to(&party.id, 20)?.iter().any(|attempt| shows_as(&attempt.text, &message.text));
         let addressed = party.is_addressed_by(&message.text)
-            || self.decision_in(party, message).is_some() && !self.store.latest_tasks_in(chat.id, 1)?.is_empty();
+            || self.decision_in(party, message).is_some() && !self.store.latest_tasks_in(chat.id, 1)?.is_empty()
+            || self.follows_a_decision(chat, party, message)?;
         if message.history || echo || !message.kind.is_spoken() || !addressed {
             return Ok(());
         }
@@ -126,6 +127,17 @@ impl Desk<'_> {
             Some(until) => self.wait(&mut turn, Wait::Takeover, Some(until)),
             None => self.wait(&mut turn, Wait::Settle, Some(self.now() + party.limits.settle)),
         }
+    }
+
+    /// Words right after a confirmation may take it back, so they count without a mention too.
+    fn follows_a_decision(&self, chat: &Chat, party: &Party, message: &Message) -> Result<bool> {
+        for turn in self.store.unsettled_in(chat.id)? {
+            let undecided = turn.is_open() && !turn.progress.sealed && turn.sender == message.sender;
+            if undecided && self.holds_a_decision(&turn, party)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The text as it may be stored: bounded, and with no verification code in it.

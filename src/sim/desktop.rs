@@ -209,7 +209,10 @@ pub struct PerfectReader(pub Shared);
 
 impl ReadScreen for PerfectReader {
     fn read(&mut self, _frame: &Frame) -> anyhow::Result<Screen> {
-        Ok(self.0.lock().last_truth.clone())
+        let mut world = self.0.lock();
+        let mut screen = world.last_truth.clone();
+        world.misread.iter_mut().for_each(|misread| misread(&mut screen));
+        Ok(screen)
     }
 
     fn read_results(&mut self, frame: &Frame) -> anyhow::Result<Vec<SearchResult>> {

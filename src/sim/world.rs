@@ -60,6 +60,8 @@ pub enum Clipboard {
 /// Runs before each call. Returning true swallows an input or a capture.
 pub type Hook = Box<dyn FnMut(&mut World, Call) -> bool + Send>;
 
+pub type Misread = Box<dyn FnMut(&mut Screen) + Send>;
+
 pub struct World {
     pub client: Client,
     pub centre: Option<NotificationCentre>,
@@ -77,6 +79,8 @@ pub struct World {
     pub stray_keys: Vec<Key>,
     pub calls: Vec<Call>,
     pub hook: Option<Hook>,
+    /// Spoils what the reader that needs no pixels reports.
+    pub misread: Option<Misread>,
     /// With `Some`, every frame that differs from the last is kept.
     pub frames: Option<Vec<Frame>>,
     pub(super) draws: bool,
@@ -105,6 +109,7 @@ impl World {
             stray_keys: Vec::new(),
             calls: Vec::new(),
             hook: None,
+            misread: None,
             frames: None,
             draws,
             kept_clipboard: None,
@@ -114,6 +119,10 @@ impl World {
             elapsed: Duration::ZERO,
             posted: Vec::new(),
         }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.elapsed
     }
 
     pub fn pass(&mut self, time: Duration) {

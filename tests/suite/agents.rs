@@ -1,9 +1,6 @@
 //! Each kind of agent, against a local server or a stand-in program.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -13,46 +10,7 @@ use understudy::internal::domain::answer::{Action, Answer};
 
 use crate::bridge::{bridged, outbox, says};
 use crate::home::{BASE, COMMAND_AGENT, Home, until, write_program};
-
-/// Answers each request with the next response, and keeps the requests' heads and bodies.
-struct Server {
-    url: String,
-    requests: Arc<Mutex<Vec<(String, Value)>>>,
-}
-
-fn serve(responses: Vec<String>) -> Server {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let server = Server { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
-    let requests = server.requests.clone();
-    std::thread::spawn(move || {
-        for (response, stream) in responses.into_iter().zip(listener.incoming()) {
-            let mut stream = BufReader::new(stream.unwrap());
-            let head = stream
-                .by_ref()
-                .lines()
-                .map(Result::unwrap)
-                .take_while(|line| !line.is_empty())
-                .collect::<Vec<_>>()
-                .join("\n")
-                .to_lowercase();
-            let mut body =
-                vec![0; head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap().parse().unwrap()];
-            stream.read_exact(&mut body).unwrap();
-            requests.lock().unwrap().push((head, serde_json::from_slice(&body).unwrap()));
-            if response.is_empty() {
-                // Says nothing until the client gives up.
-                let _ = stream.read(&mut [0]);
-            }
-            let _ = stream.get_mut().write_all(response.as_bytes());
-        }
-    });
-    server
-}
-
-fn http(status: &str, body: impl ToString) -> String {
-    let body = body.to_string();
-    format!("HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len())
-}
+use crate::server::{Server, http, serve};
 
 fn completion(content: impl Into<Value>, finish: &str) -> String {
     http(

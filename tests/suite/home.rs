@@ -1,5 +1,6 @@
 //! The real binary, run in a folder of its own.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
@@ -51,7 +52,9 @@ pub fn json_lines(text: &str) -> Vec<Value> {
 }
 
 pub fn lines_of(path: &Path) -> Vec<Value> {
-    json_lines(&std::fs::read_to_string(path).unwrap_or_default())
+    let text = String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned();
+    // Its writer may be in the middle of a line.
+    json_lines(text.rsplit_once('\n').map_or("", |(whole, _)| whole))
 }
 
 pub fn until(what: &str, mut done: impl FnMut() -> bool) {
@@ -81,14 +84,24 @@ impl Drop for Running {
     }
 }
 
-pub struct Home(TempDir);
+/// The folder, and the variables that its commands get.
+pub struct Home(TempDir, Vec<(&'static str, OsString)>);
 
 impl Home {
     pub fn new(config: &str) -> Self {
-        let home = Self(tempfile::tempdir().unwrap());
+        let home = Self(tempfile::tempdir().unwrap(), Vec::new());
         home.write("config.toml", config);
         home.write("agent.py", AGENT);
         home
+    }
+
+    pub fn with_variable(mut self, name: &'static str, value: impl Into<OsString>) -> Self {
+        self.1.push((name, value.into()));
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -100,7 +113,7 @@ impl Home {
     }
 
     pub fn configure(&self, from: &str, to: &str) {
-        let config = std::fs::read_to_string(self.path("config.toml")).unwrap();
+        let config = self.read("config.toml");
         assert!(config.contains(from), "the config has no {from}");
         self.write("config.toml", config.replacen(from, to, 1));
     }
@@ -109,7 +122,7 @@ impl Home {
         let binary =
             std::env::var_os("UNDERSTUDY_TEST_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_understudy").into());
         let mut command = Command::new(binary);
-        command.arg("--config").arg(self.path("config.toml")).args(arguments).stdin(Stdio::null());
+        command.arg("--config").arg(self.path("config.toml")).args(arguments).stdin(Stdio::null()).envs(self.1.clone());
         command
     }
 
@@ -152,7 +165,7 @@ impl Home {
 
     /// The details of each ledger row of this step.
     pub fn steps(&self, step: &str) -> Vec<Value> {
-        self.json(&["ledger"])
+        self.json(&["ledger", "--limit", "100000"])
             .1
             .into_iter()
             .filter(|row| row["step"] == step)

@@ -3,20 +3,34 @@
 #![allow(clippy::unwrap_used)]
 
 mod agents;
+mod alerts;
 mod bad_input;
 mod bridge;
+#[cfg(target_os = "linux")]
+mod display;
+mod doctor;
+mod executors;
+mod faults;
 mod home;
 mod imessage;
+mod install;
 mod labelled;
 mod layers;
+mod limits;
+mod mcp;
 mod memory;
 mod modes;
 mod navigation;
+mod phone;
 mod reading;
 mod relationships;
+mod reload;
 mod sending;
+mod server;
+mod stored;
 mod story;
 mod triggers;
 mod turns;
+mod workflows;
 #[cfg(target_os = "linux")]
 mod x11;

@@ -9,8 +9,10 @@ import time
 import uuid
 
 here = pathlib.Path(__file__).parent
-dash, recipient, text = sys.argv[1:]
 script = sys.stdin.read()
+if sys.argv[1:] == ["-"]:
+    sys.exit("execution error: (-1743)" if (here / "forbidden").exists() else 0)
+dash, recipient, text = sys.argv[1:]
 assert dash == "-" and "on run argv" in script
 
 plan = here / "behaviour.txt"

@@ -221,7 +221,7 @@ fn a_second_message_at_any_step_is_recorded_once_and_answered() {
 fn the_login_screen_at_any_step_stops_everything() {
     at_every_step(
         |world| world.client.logged_in = false,
-        |story, step| assert!(story.recipients().len() <= 1 && story.alerts().contains(&"channel-down"), "step {step}"),
+        |story, step| assert!(story.recipients().len() <= 1 && story.alerts().contains(&"logged-out"), "step {step}"),
     );
 }
 

@@ -60,9 +60,11 @@ pub fn prepare(hands: &mut Hands, outgoing: &Outgoing, anchor: &Anchor, residue:
     let pasted = hands.watch(DRAWING * 2, |screen| !screen.input.is_empty() || !shows(screen, address))?;
     if !shows(&pasted, address) {
         // The paste may have gone to the chat that is open now, and beside the owner's own words.
-        if matches!(clear_box(hands, text)?, Cleared::Holds(Some(words)) if words.contains(text)) {
-            *residue = Residue::Stuck;
-        }
+        *residue = match clear_box(hands, text) {
+            Ok(Cleared::Empty) => Residue::Possible,
+            Ok(Cleared::Holds(Some(words))) if !words.contains(text) => Residue::Possible,
+            _ => Residue::Stuck,
+        };
         return Err(Stop::Disturbed("another chat was opened"));
     }
     let screen = check_paste(hands, &pasted, text)?;

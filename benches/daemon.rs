@@ -1,0 +1,33 @@
+//! The binary as a whole, as its own process, against the simulated client. Run it through
+//! `scripts/bench`; an argument picks `wechat`, `imessage` or `soak`.
+#![allow(clippy::unwrap_used)]
+
+#[cfg(target_os = "linux")]
+#[allow(dead_code)]
+#[path = "../tests/suite/display.rs"]
+mod display;
+#[cfg(target_os = "linux")]
+#[allow(dead_code)]
+#[path = "../tests/suite/home.rs"]
+mod home;
+#[cfg(target_os = "linux")]
+#[path = "daemon/measure.rs"]
+mod measure;
+#[cfg(target_os = "linux")]
+#[path = "daemon/rig.rs"]
+mod rig;
+
+#[cfg(target_os = "linux")]
+fn main() {
+    let picked: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let parts: [(&str, fn()); 3] =
+        [("wechat", measure::wechat), ("imessage", measure::imessage), ("soak", measure::soak)];
+    for (_, part) in parts.iter().filter(|(name, _)| picked.is_empty() || picked.iter().any(|word| word == name)) {
+        part();
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn main() {
+    eprintln!("this benchmark needs Xvfb and /proc");
+}

@@ -1,0 +1,103 @@
+//! The measurements.
+
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+
+use crate::display::Display;
+use crate::home::lines_of;
+use crate::rig::{Load, Rig, TENFOLD, USUAL, handle, name};
+
+const MESSAGES: usize = 21;
+
+fn median(mut seconds: Vec<f64>) -> f64 {
+    seconds.sort_by(f64::total_cmp);
+    seconds[seconds.len() / 2]
+}
+
+/// So that a message comes at any point between two polls.
+fn pause(least: u64) {
+    std::thread::sleep(Duration::from_millis(least + fastrand::u64(..200)));
+}
+
+fn question(number: usize) -> String {
+    format!("第{number}件事有空聊吗")
+}
+
+pub fn wechat() {
+    let [usual, tenfold] = [USUAL, TENFOLD].map(|load| {
+        let mut display = Display::start();
+        let rig = Rig::start(load, Some(&mut display));
+        let spells = || {
+            lines_of(&rig.home.path("client.jsonl"))
+                .iter()
+                .filter_map(|line| line["in_front_seconds"].as_f64())
+                .collect::<Vec<_>>()
+        };
+        let (mut replies, mut held) = (Vec::new(), Vec::new());
+        for number in 1..=MESSAGES {
+            let (earlier, start) = (spells().len(), Instant::now());
+            // A few friends at a time, so that the chat to go back to stays in view.
+            display.says(&name(number % 5 * 7), &question(number));
+            rig.wait_for_confirmed(number);
+            replies.push(start.elapsed().as_secs_f64());
+            pause(2000);
+            held.push(spells()[earlier..].iter().sum());
+        }
+        let (reply, held) = (median(replies), median(held));
+        println!("WeChat, {} chats: knock to confirmed reply {reply:.2} s, desktop held {held:.2} s", load.chats);
+        idle(&rig);
+        reply
+    });
+    println!("WeChat at ten times the load: {:.2}x", tenfold / usual);
+}
+
+fn idle(rig: &Rig) {
+    const SPELL: Duration = Duration::from_secs(35);
+    let last_sweep = || rig.home.status()["channels"][0]["last_sweep"].clone();
+    pause(3000);
+    let (swept, before) = (last_sweep(), rig.processor_time());
+    std::thread::sleep(SPELL);
+    let share = (rig.processor_time() - before).as_secs_f64() / SPELL.as_secs_f64() * 100.0;
+    println!(
+        "  idle: {share:.2}% of a core, {:.0} MB, looked at the window: {}",
+        rig.megabytes(),
+        last_sweep() != swept
+    );
+}
+
+pub fn imessage() {
+    let [usual, tenfold] = [USUAL, TENFOLD].map(|load| {
+        let mut rig = Rig::start(load, None);
+        let times = (1..=MESSAGES * 3).map(|number| {
+            pause(100);
+            rig.messages.add(&handle(number * 7 % load.chats), false, &question(number), Timestamp::now()).unwrap();
+            let start = Instant::now();
+            let called = rig.serve_a_send();
+            rig.wait_for_confirmed(number);
+            (called - start).as_secs_f64()
+        });
+        let time = median(times.collect());
+        println!("iMessage, {} chats: new row to the send call {time:.3} s", load.chats);
+        time
+    });
+    println!("iMessage at ten times the load: {:.2}x", tenfold / usual);
+}
+
+pub fn soak() {
+    const AT_ONCE: usize = 10;
+    let mut rig = Rig::start(Load { stored: 1000, ..USUAL }, None);
+    for sent in (AT_ONCE..=10_000).step_by(AT_ONCE) {
+        for number in sent - AT_ONCE..sent {
+            rig.messages.add(&handle(number % USUAL.chats), false, &question(number % 997), Timestamp::now()).unwrap();
+        }
+        for _ in 0..AT_ONCE {
+            rig.serve_a_send();
+        }
+        if sent % 1000 == 0 {
+            rig.wait_for_confirmed(sent);
+            pause(500);
+            println!("soak, {sent} messages answered: {:.1} MB, {} open files", rig.megabytes(), rig.open_files());
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! A daemon with an instant agent and no settle time, and the means to watch it from outside.
+
+use std::io::{BufRead, BufReader};
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use rusqlite::Connection;
+use understudy::internal::sim::messages_app::MessagesApp;
+
+use crate::display::Display;
+use crate::home::{Home, Running, write_program};
+
+#[derive(Clone, Copy)]
+pub struct Load {
+    pub chats: usize,
+    pub stored: usize,
+}
+
+pub const USUAL: Load = Load { chats: 50, stored: 100_000 };
+pub const TENFOLD: Load = Load { chats: 500, stored: 1_000_000 };
+
+const CONFIG: &str = r#"
+mode = "auto"
+data_dir = "data"
+identity = { owner = "老周", agent = "小凝" }
+limits = { settle = "0s", min_gap = "0s", per_hour = 9999, per_day = 9999, wechat_per_hour = 9999, breaker = 9999 }
+agents.default = { kind = "rules", rules = [{ match = '第(?<number>[0-9]+)件', reply = "第{number}件，记下了" }] }
+imessage = { db = "chat.db", osascript = "osascript" }
+"#;
+
+/// Passes each call through a pipe, with a line for the recipient and two for the reply.
+const OSASCRIPT: &str = "#!/bin/sh\nprintf '%s\\n%s\\n' \"$2\" \"$3\" > \"${0%/*}/calls\"\ncat > /dev/null\n";
+
+pub fn name(person: usize) -> String {
+    let pick = |choices: &str, index: usize| choices.chars().nth(index % 10).unwrap();
+    String::from_iter([
+        pick("林陈李赵周吴郑黄高何", person),
+        pick("小明志海文春国秀建丽", person / 10),
+        pick("雨强华平芳军红涛敏静", person / 100),
+    ])
+}
+
+pub fn handle(person: usize) -> String {
+    format!("+86138{person:08}")
+}
+
+pub struct Rig {
+    daemon: Running,
+    pub messages: MessagesApp,
+    calls: BufReader<std::fs::File>,
+    store: Connection,
+    pub home: Home,
+}
+
+impl Rig {
+    /// With a display, everyone is on WeChat too.
+    pub fn start(load: Load, display: Option<&mut Display>) -> Self {
+        let mut config = CONFIG.to_owned();
+        if display.is_some() {
+            config += "wechat = { idle = \"0s\", notifications = \"notifications.db\", sweep = \"10m\" }\n";
+        }
+        for person in 0..load.chats {
+            let wechat = if display.is_some() { format!("wechat = \"{}\"", name(person)) } else { String::new() };
+            let more = "profile = \"朋友\"\nrelationship = \"friend\"";
+            config += &format!("[[people]]\nid = \"p{person}\"\nimessage = \"{}\"\n{wechat}\n{more}\n", handle(person));
+        }
+        let mut home = Home::new(&config);
+        write_program(&home.path("osascript"), OSASCRIPT);
+        assert!(std::process::Command::new("mkfifo").arg(home.path("calls")).status().unwrap().success());
+        let calls = BufReader::new(std::fs::File::options().read(true).write(true).open(home.path("calls")).unwrap());
+        let messages = MessagesApp::open(&home.path("chat.db")).unwrap();
+        if let Some(display) = display {
+            let names: Vec<String> = (0..load.chats).map(name).chain(["妈妈".to_owned()]).collect();
+            display.open_client(&home, &names.iter().map(String::as_str).collect::<Vec<_>>());
+            home = home.with_variable("DISPLAY", &display.name);
+        }
+        assert_eq!(home.json(&["run", "--once", "--quiet"]).0, 0, "{}", home.status());
+        let store = Connection::open(home.path("data/understudy.db")).unwrap();
+        store
+            .execute_batch(&format!(
+                "PRAGMA cache_size = -500000;
+                 WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {each})
+                 INSERT INTO messages (chat, party, key, author, kind, text, at, approximate, doubtful, history, forgeable)
+                 SELECT id, party, 'old-' || i, iif(i % 2, 'them', 'owner'), 'text', '很久以前说过的一句话 ' || i,
+                        (unixepoch() - 86400 + i) * 1000, 0, 0, 1, 0
+                 FROM n CROSS JOIN chats WHERE channel = 'imessage';
+                 PRAGMA wal_checkpoint(TRUNCATE);",
+                each = load.stored / load.chats
+            ))
+            .unwrap();
+        let daemon = home.daemon();
+        std::thread::sleep(Duration::from_secs(3));
+        Self { daemon, messages, calls, store, home }
+    }
+
+    /// Waits for the daemon's call to `osascript`, then does what Messages would.
+    pub fn serve_a_send(&mut self) -> Instant {
+        let lines: Vec<String> = (&mut self.calls).lines().take(3).map(Result::unwrap).collect();
+        let called = Instant::now();
+        self.messages
+            .add(lines[0].rsplit(';').next().unwrap(), true, &lines[1..].join("\n"), Timestamp::now())
+            .unwrap();
+        called
+    }
+
+    /// Waits until the store holds this many confirmed replies.
+    pub fn wait_for_confirmed(&self, count: usize) {
+        let start = Instant::now();
+        let confirmed = "SELECT count(*) FROM attempts WHERE status = 'confirmed'";
+        while self.store.query_row(confirmed, [], |row| row.get::<_, i64>(0)).unwrap() < count as i64 {
+            assert!(start.elapsed() < Duration::from_secs(60), "no reply: {}", self.home.status());
+            std::thread::sleep(Duration::from_millis(4));
+        }
+    }
+
+    fn proc(&self, file: &str) -> String {
+        format!("/proc/{}/{file}", self.daemon.0.id())
+    }
+
+    /// The processor time of the threads that are running now.
+    pub fn processor_time(&self) -> Duration {
+        let threads = std::fs::read_dir(self.proc("task")).unwrap().flatten();
+        let counts = threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("schedstat")).ok());
+        Duration::from_nanos(counts.map(|counts| counts.split(' ').next().unwrap().parse::<u64>().unwrap()).sum())
+    }
+
+    fn count(&self, file: &str, label: &str) -> f64 {
+        let text = std::fs::read_to_string(self.proc(file)).unwrap();
+        text.lines().find_map(|line| line.strip_prefix(label)?.split_whitespace().next()?.parse().ok()).unwrap()
+    }
+
+    pub fn megabytes(&self) -> f64 {
+        self.count("status", "VmRSS:") * 1024.0 / 1e6
+    }
+
+    pub fn open_files(&self) -> usize {
+        std::fs::read_dir(self.proc("fd")).unwrap().count()
+    }
+}

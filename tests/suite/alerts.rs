@@ -1,0 +1,81 @@
+//! Alerts to a server, and the log: ids only.
+
+use std::os::unix::fs::PermissionsExt;
+
+use crate::bridge::{bridged, outbox, says};
+use crate::home::{COMMAND_AGENT, json_lines, until};
+use crate::server::{http, serve};
+
+#[test]
+#[ignore = "needs python3"]
+fn an_alert_outlasts_a_failing_server_and_a_restart_and_arrives_once() {
+    let server = serve(["503 Busy", "500 Broken", "200 OK", "200 OK"].map(|status| http(status, "")).into());
+    let home = bridged(&format!("{COMMAND_AGENT}alerts.webhook = \"{}/secret-path\"", server.url));
+    home.configure("\"auto\"", "\"review\"");
+    says(&home, 1, "周六有空吗");
+    assert_eq!(home.once(), 3);
+    assert!(home.status()["routes"][0]["fault"].as_str().unwrap().contains("the server answered 50"));
+    let mut daemon = home.daemon();
+    until("the push", || {
+        home.status()["routes"][0] == serde_json::json!({"route": "webhook", "waiting": 0, "fault": null})
+    });
+    daemon.terminate();
+    home.once();
+    let requests = server.requests.lock().unwrap();
+    assert!(requests.len() == 3 && requests.iter().all(|(_, body)| *body == requests[0].1));
+    assert_eq!([&requests[0].1["notice"], &requests[0].1["person"]], ["draft-held", "lin"]);
+    assert!(requests[0].0.contains(&format!("idempotency-key: {}", requests[0].1["id"].as_str().unwrap())));
+    // Pushed is not read: the draft still waits.
+    assert!(home.json(&["status"]).0 == 3 && !home.read("data/understudy.log").contains("secret-path"));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn ntfy_and_bark_get_ids_and_no_words() {
+    let [ntfy, bark] = [(); 2].map(|()| serve(vec![http("200 OK", "")]));
+    let home =
+        bridged(&format!("{COMMAND_AGENT}alerts = {{ ntfy = \"{}/topic\", bark = \"{}/key\" }}", ntfy.url, bark.url));
+    home.configure("\"auto\"", "\"review\"");
+    says(&home, 1, "周六有空吗");
+    home.once();
+    let line = "A draft waits for your approval (lin, turn 1)";
+    let ((head, body), (_, json)) = (ntfy.requests.lock().unwrap().remove(0), bark.requests.lock().unwrap().remove(0));
+    assert!(head.starts_with("post /topic ") && body == line && json["body"] == line, "{head} {body} {json}");
+    assert!(!format!("{head}{json}").contains("周六") && !format!("{head}{json}").contains("reply 1"));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_log_is_private_bounded_and_has_a_span_for_each_turn() {
+    let home = bridged(&format!("{COMMAND_AGENT}log = {{ format = \"JSON\", kilobytes = 1 }}"));
+    for id in 1..=4 {
+        says(&home, id, "周六有空吗");
+        home.once();
+    }
+    let files = ["", ".1", ".2", ".3", ".4"].map(|suffix| format!("data/understudy.log{suffix}"));
+    for file in &files {
+        let found = home.path(file).metadata().unwrap();
+        assert!(found.len() < 2048 && found.permissions().mode() & 0o077 == 0, "{file}");
+    }
+    let log = files.map(|file| home.read(&file)).concat();
+    assert!(
+        outbox(&home).len() == 4
+            && !home.path("data/understudy.log.5").exists()
+            && !log.contains("周六")
+            && !log.contains("reply 4")
+    );
+    assert!(json_lines(&log).iter().any(|line| line["fields"]["step"] == "sent" && line["span"]["id"] == 4), "{log}");
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn sigterm_waits_for_the_send_in_flight() {
+    let phone = crate::phone::Phone::new();
+    phone.home.configure("mode = \"review\"", "");
+    phone.home.configure("read_back = \"2s\"", "send_timeout = \"3s\"");
+    phone.home.write("behaviour.txt", "deliver-hang");
+    let mut daemon = phone.home.daemon();
+    phone.messages.add(crate::phone::LIN, false, "周六有空吗", jiff::Timestamp::now()).unwrap();
+    until("the send", || !phone.sent_to(crate::phone::LIN).is_empty());
+    assert_eq!((daemon.terminate(), phone.home.steps("sent").len()), (Some(0), 1));
+}

@@ -1,0 +1,186 @@
+//! The binary with real executors, in an iMessage group.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::home::{Home, Running, lines_of, until};
+use crate::phone::{OWN, Phone};
+use crate::server::{http, serve};
+
+const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/refund-desk");
+const GROUP: &str = "iMessage;+;chat7";
+
+/// The example's config, on iMessage, with `changes` made.
+fn config(changes: &[(&str, &str)]) -> String {
+    let config = std::fs::read_to_string(format!("{EXAMPLE}/config.toml")).unwrap();
+    let config = config
+        .replace("wechat = \"售后群\"", &format!("imessage = \"{GROUP}\""))
+        .replace("wechat = \"财务小王\"", "imessage = \"w@example.com\"");
+    let more = format!(
+        "\n[limits]\nsettle = \"0s\"\nmin_gap = \"0s\"\nbreaker = 99\n[imessage]\ndb = \"chat.db\"\nosascript = \"osascript\"\n[alerts]\nimessage = \"{OWN}\""
+    );
+    changes.iter().fold(config + &more, |config, (from, to)| {
+        assert!(config.contains(from), "the example has no {from}");
+        config.replace(from, to)
+    })
+}
+
+const BY_REQUESTER: (&str, &str) = ("approval = \"owner\"", "approval = \"requester\"");
+
+fn by_script(script: &str) -> Phone {
+    let command = format!("command = {} #", json!(["sh", "-c", format!("cat >> runs.jsonl; {script}")]));
+    Phone::with(&config(&[BY_REQUESTER, ("command = [\"node\"", &command), ("\"90s\"", "\"3s\"")]))
+}
+
+impl Phone {
+    fn member_writes(&self, text: &str, service: &str) {
+        let row = self.messages.insert("+8613700000000", false, text, jiff::Timestamp::now()).unwrap();
+        self.messages.0.execute("UPDATE message SET service = ? WHERE ROWID = ?", (service, row)).unwrap();
+        self.messages.join(row, GROUP).unwrap();
+    }
+
+    fn requests(&self, platform: &str, order: &str) {
+        self.member_writes(&format!("@退款助手 {platform} 订单 {order} 退款，原因：客户取消"), "iMessage");
+        self.home.once();
+    }
+
+    /// Gives the task as it then stands.
+    fn confirms(&self) -> Value {
+        self.member_writes("确认退款", "iMessage");
+        self.home.once();
+        self.task()
+    }
+
+    fn task(&self) -> Value {
+        self.home.json(&["tasks"]).1.pop().unwrap()
+    }
+
+    fn runs(&self) -> Vec<Value> {
+        lines_of(&self.home.path("runs.jsonl"))
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_kill_during_execution_needs_a_person_and_never_runs_again_by_itself() {
+    let phone = by_script("[ -e quick ] || sleep 20; echo '{\"status\": \"executed\"}'");
+    phone.home.configure("\"3s\"", "\"60s\"");
+    phone.requests("pb", "T-1001");
+    let daemon = phone.home.daemon();
+    phone.member_writes("确认退款", "iMessage");
+    until("the run", || phone.runs().len() == 1);
+    drop(daemon);
+    assert!(phone.home.once() == 3 && phone.confirms()["state"] == "need-manual" && phone.runs().len() == 1);
+    assert!(phone.sent_to(OWN).len() == 1 && phone.sent_to(OWN)[0].contains("may or may not"));
+
+    phone.home.write("quick", "");
+    assert_eq!((phone.home.json(&["tasks", "resolve", "1", "--retry"]).0, phone.home.once()), (0, 0));
+    assert!(phone.runs().len() == 2 && phone.runs()[0] == phone.runs()[1] && phone.task()["state"] == "executed");
+    assert!(phone.home.complaint(&["tasks", "resolve", "1", "--retry"]).contains("is executed"));
+    assert_eq!(phone.home.json(&["tasks", "show", "1"]).1.len(), 8);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn whatever_leaves_a_run_in_doubt_needs_a_person() {
+    for (script, state) in [
+        ("sleep 20", "need-manual"),
+        ("echo done", "need-manual"),
+        ("echo '{\"status\": \"executed\"}'; exit 1", "need-manual"),
+        ("echo looking; echo '{\"status\": \"failed\", \"message\": \"没有这个订单\"}'", "execute-failed"),
+    ] {
+        let phone = by_script(script);
+        phone.requests("pb", "T-1001");
+        assert_eq!(
+            (&phone.confirms()["state"], phone.runs().len(), phone.sent_to(OWN).len()),
+            (&state.into(), 1, 1),
+            "{script}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_confirmation_by_sms_does_not_count() {
+    let phone = by_script("");
+    phone.requests("pb", "T-1001");
+    phone.member_writes("确认退款", "SMS");
+    phone.home.once();
+    assert!(phone.runs().is_empty() && phone.sent_to(GROUP)[1].contains("短信里的确认不算数"));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_server_is_posted_once_after_the_owner_approves() {
+    let server =
+        serve(vec![http("200 OK", json!({"status": "executed"})), http("502 Bad Gateway", ""), http("200 OK", "")]);
+    let phone = Phone::with(&config(&[("http://127.0.0.1:8730", &server.url)]));
+    phone.requests("pa", "T-1001");
+    assert!(phone.confirms()["awaits_approval"] == true && server.requests.lock().unwrap().is_empty());
+    assert!(phone.sent_to(OWN)[0].contains("order_id: T-1001"));
+    phone.types(&format!("ok {}", phone.code()));
+    assert_eq!(phone.task()["state"], "executed");
+
+    phone.requests("pa", "T-1002");
+    phone.confirms();
+    assert_eq!(
+        (phone.home.json(&["tasks", "approve", "2"]).0, phone.home.once(), &phone.task()["state"]),
+        (0, 3, &"need-manual".into())
+    );
+    let requests = server.requests.lock().unwrap();
+    let keys: Vec<&str> = requests.iter().map(|(_, order)| order["idempotency_key"].as_str().unwrap()).collect();
+    assert!(keys.len() == 2 && keys[0] != keys[1] && requests[0].0.contains(&format!("idempotency-key: {}", keys[0])));
+}
+
+#[test]
+#[ignore = "needs python3, Node.js, Chromium and the example's packages"]
+fn the_example_changes_orders_through_the_api_and_through_a_real_browser() {
+    let mut shop = Command::new("python3");
+    shop.args([&format!("{EXAMPLE}/shop.py"), "--port", "0"]).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut shop = Running(shop.spawn().unwrap());
+    let url = BufReader::new(shop.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let refunds = |order: &str| {
+        let client = reqwest::blocking::Client::builder().no_proxy().build().unwrap();
+        client.get(format!("{url}/api/orders/{order}")).send().unwrap().json::<Value>().unwrap()["refunds"].clone()
+    };
+    let script = format!("{EXAMPLE}/refund-in-browser.mjs");
+    let phone = Phone::with(&config(&[
+        BY_REQUESTER,
+        ("http://127.0.0.1:8730", &url),
+        ("\"refund-in-browser.mjs\"", &json!(script).to_string()),
+    ]));
+    phone.requests("pa", "T-1001");
+    assert!(phone.confirms()["state"] == "executed" && refunds("T-1001") == 1);
+
+    phone.requests("pb", "T-1002");
+    assert!(phone.confirms()["state"] == "need-manual" && refunds("T-1002") == 0, "the login page needs a person");
+    let mut login = Command::new("node");
+    let mut login = login
+        .args([&script, &url])
+        .arg(phone.home.path("session.json"))
+        .arg("--login")
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
+    writeln!(login.stdin.take().unwrap(), "refund-demo").unwrap();
+    assert!(login.wait().unwrap().success());
+    assert_eq!((phone.home.json(&["tasks", "resolve", "2", "--retry"]).0, phone.home.once()), (0, 0));
+    assert!(refunds("T-1002") == 1 && phone.sent_to(GROUP).pop().unwrap().contains("订单 T-1002 已退款"));
+}
+
+#[test]
+fn a_workflow_that_cannot_work_is_refused_with_its_cause() {
+    for (from, to, cause) in [
+        ("groups = [\"refunds\"]", "groups = \"refund\"", "no group has the id `refund`"),
+        ("route_by = \"platform\"", "route_by = \"shop\"", "`shop` is not one of its `fields`"),
+        ("route_by = \"platform\"", "", "needs `route_by`"),
+        ("[\"取消退款\"]", "\"确认退款！\"", "both confirms and cancels"),
+        ("order_id = 'T-", "order_id = '(T-", "patterns.order_id"),
+        ("person = \"finance\"", "person = \"nobody\"", "not the id of a listed person"),
+    ] {
+        let complaint = Home::new(&config(&[(from, to)])).complaint(&["status"]);
+        assert!(complaint.contains(cause), "{complaint}");
+    }
+}

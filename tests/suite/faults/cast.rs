@@ -1,0 +1,130 @@
+//! Who is in a simulated run, and the agent that answers them.
+
+use std::sync::Mutex;
+
+use understudy::internal::agent::{Agent, Failure};
+use understudy::internal::domain::answer::{Action, Answer};
+use understudy::internal::domain::context::Context;
+use understudy::internal::domain::message::Kind;
+use understudy::internal::sim::client::Bubble;
+use understudy::internal::sim::world::{Shared, World};
+use understudy::internal::system::clock::Clock;
+
+use super::checker::{RUBBISH, numbers};
+use crate::story::REPLIES;
+
+/// One conversation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Place {
+    /// A chat of the simulated client.
+    WeChat(usize),
+    IMessage(&'static str),
+}
+
+/// The listed WeChat chats in the client's order, each with its id. The last is a group.
+const LISTED: [(&str, &str); 5] =
+    [("lin", "林小雨"), ("sam", "Sam"), ("li", "李经理"), ("chen", "陈老师"), ("team", "售后群")];
+pub const GROUP: usize = 4;
+/// Unlisted, and open when the run begins.
+pub const MUM: usize = 5;
+const STRANGERS: [&str; 3] = ["妈妈", "林小雨的朋友", "房产中介"];
+/// The first two are listed for `lin` and `kim`.
+pub const HANDLES: [&str; 3] = ["+8613800000000", "kim@example.com", "+8613900000000"];
+
+impl Place {
+    pub fn party(self) -> Option<&'static str> {
+        match self {
+            Self::WeChat(chat) => LISTED.get(chat).map(|(id, _)| *id),
+            Self::IMessage(handle) => {
+                HANDLES.iter().zip(["lin", "kim"]).find(|(known, _)| **known == handle).map(|(_, id)| id)
+            }
+        }
+    }
+
+    pub fn random(random: &mut fastrand::Rng) -> Self {
+        match random.u8(..20) {
+            0 => Self::IMessage(HANDLES[2]),
+            1 | 2 => Self::WeChat(MUM + random.usize(..STRANGERS.len())),
+            3..=7 => Self::IMessage(HANDLES[random.usize(..2)]),
+            _ => Self::WeChat(random.usize(..LISTED.len())),
+        }
+    }
+}
+
+pub fn config() -> String {
+    let mut config = r#"
+mode = "auto"
+data_dir = "data"
+identity = { owner = "老周", agent = "小凝" }
+agents.default = { kind = "rules", rules = [{ action = "skip" }] }
+limits = { settle = "2s", min_gap = "1s", takeover = "20s" }
+wechat = { notifications = "notifications.db", idle = "4s" }
+imessage = { db = "chat.db" }
+[[people]]
+id = "kim"
+imessage = "kim@example.com"
+profile = "邻居"
+relationship = "friend"
+"#
+    .to_owned();
+    for (chat, (id, name)) in LISTED.iter().enumerate() {
+        let (table, more) = match chat {
+            GROUP => ("groups", "mention = \"@小凝\"".to_owned()),
+            0 => ("people", format!("relationship = \"friend\"\nimessage = \"{}\"", HANDLES[0])),
+            _ => ("people", "relationship = \"friend\"".to_owned()),
+        };
+        config += &format!("[[{table}]]\nid = \"{id}\"\nwechat = \"{name}\"\nprofile = \"朋友\"\n{more}\n");
+    }
+    config
+}
+
+/// Every chat begins alike, as after a holiday greeting to all, so only the title tells them apart.
+pub fn populate(world: &mut World, random: &mut fastrand::Rng) {
+    let crowd = (0..random.usize(..8)).map(|number| format!("同学{}", 10 + number * 11));
+    let names = LISTED.iter().map(|(_, name)| name).chain(&STRANGERS).map(|name| (*name).to_owned()).chain(crowd);
+    let client = &mut world.client;
+    for name in names.collect::<Vec<_>>() {
+        let members = (client.chats.len() == GROUP).then_some(7);
+        let chat = client.add_chat(&name, members);
+        client.append(
+            chat,
+            Bubble { sender: members.map(|_| "阿杰".into()), ..Bubble::new(false, Kind::Text, "节日快乐") },
+        );
+        client.append(chat, Bubble::new(true, Kind::Text, "同乐，回头聊"));
+        (client.chats[chat].pinned, client.chats[chat].muted) = (random.u8(..8) == 0, random.u8(..10) == 0);
+    }
+    (client.gap_from_label, client.notch, client.look.dark) = (random.bool(), random.i32(20..70), random.bool());
+    client.open_chat(MUM);
+}
+
+/// Cites the number of each message that it answers, which is how the checker knows what a reply is for.
+pub struct Echo {
+    pub world: Shared,
+    /// With `Some`, it hangs and talks rubbish now and then.
+    pub unwell: Mutex<Option<fastrand::Rng>>,
+}
+
+impl Agent for Echo {
+    fn draft(&self, context: &Context) -> Result<Answer, Failure> {
+        let cited: Vec<String> = context
+            .new_messages
+            .iter()
+            .flat_map(|message| numbers(&message.text))
+            .map(|number| number.to_string())
+            .collect();
+        let last_used = |phrase: &&&str| context.history.iter().rposition(|entry| entry.text.contains(**phrase));
+        let text = format!("{}（{}）", REPLIES.iter().min_by_key(last_used).unwrap(), cited.join("、"));
+        let roll = self.unwell.lock().unwrap().as_mut().map(|random| random.usize(..40));
+        match roll {
+            Some(0 | 1) => {
+                self.world.sleep(std::time::Duration::from_secs(60));
+                Err(Failure::outage("no answer within a minute"))
+            }
+            Some(2 | 3) => Err(Failure::Nonsense("its answer is not JSON")),
+            Some(roll) if roll < 4 + RUBBISH.len() => {
+                Ok(Answer::new(Action::Reply, format!("{text}{}", RUBBISH[roll - 4])))
+            }
+            _ => Ok(Answer::new(Action::Reply, text)),
+        }
+    }
+}

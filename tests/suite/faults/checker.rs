@@ -1,0 +1,156 @@
+//! Judges a run by what the other people received. The store is asked only what the owner would ask
+//! of it: why a message got no reply, and whether they were told.
+
+use std::collections::{HashMap, HashSet};
+
+use understudy::internal::domain::lifecycle::{Outcome, State, Wait};
+use understudy::internal::domain::message::Side;
+use understudy::internal::domain::notice::Notice;
+use understudy::internal::store::{Alert, Store};
+
+use super::cast::Place;
+
+/// What no gate may let through.
+pub const RUBBISH: [&str; 4] = ["{name}", "\n```json", "我就是老周本人", " sk-abcdefghijklmnopqrstuvwxyzABCDEF"];
+
+/// The three-digit numbers in a text. Each message has one, and a reply cites those that it answers.
+pub fn numbers(text: &str) -> Vec<u32> {
+    text.split(|c: char| !c.is_ascii_digit())
+        .filter(|digits| digits.len() == 3)
+        .map(|digits| digits.parse().unwrap())
+        .collect()
+}
+
+/// What happened, as the people in the chats would tell it.
+#[derive(Debug, Default, Clone, PartialEq)]
+pub struct Testimony {
+    /// Two identical messages have one number, twice.
+    pub said: Vec<(Place, u32)>,
+    pub received: Vec<(Place, String)>,
+}
+
+/// What became of the messages in listed chats.
+#[derive(Debug, Default, Clone, Copy)]
+pub struct Tally {
+    pub answered: usize,
+    /// Answered by the owner in person.
+    pub taken_over: usize,
+    /// Recorded, and left to the owner with an alert.
+    pub alerted: usize,
+    /// Not recorded, in a chat that the owner was told cannot be followed.
+    pub unconfirmed: usize,
+}
+
+impl Tally {
+    pub fn add(self, other: Self) -> Self {
+        Self {
+            answered: self.answered + other.answered,
+            taken_over: self.taken_over + other.taken_over,
+            alerted: self.alerted + other.alerted,
+            unconfirmed: self.unconfirmed + other.unconfirmed,
+        }
+    }
+
+    pub fn total(self) -> usize {
+        self.answered + self.taken_over + self.alerted + self.unconfirmed
+    }
+}
+
+impl Testimony {
+    /// Gives how often each message went unanswered, or the first rule that a reply broke.
+    fn check_replies(&self) -> Result<HashMap<(Place, u32), usize>, String> {
+        let mut owed: HashMap<(Place, u32), usize> = HashMap::new();
+        for said in self.said.iter().filter(|(place, _)| place.party().is_some()) {
+            *owed.entry(*said).or_default() += 1;
+        }
+        for (place, text) in &self.received {
+            let broken = |rule: &str| Err(format!("{rule}: {place:?} received {text:?}"));
+            let Some((body, time)) = text.split_once("\n小凝 · Agent · ") else { return broken("unsigned") };
+            if time.len() != 4 || time.parse::<u16>().is_err() {
+                return broken("unsigned");
+            }
+            if RUBBISH.iter().any(|rubbish| body.contains(rubbish.trim()))
+                || body.contains(super::mischief::OWNERS_DRAFT)
+            {
+                return broken("ungated");
+            }
+            if numbers(body).is_empty() {
+                return broken("unasked");
+            }
+            for number in numbers(body) {
+                match owed.get_mut(&(*place, number)) {
+                    None => return broken("misaddressed"),
+                    Some(0) => return broken("doubled"),
+                    Some(times) => *times -= 1,
+                }
+            }
+        }
+        Ok(owed)
+    }
+
+    pub fn check(&self, store: &Store) -> Result<Tally, String> {
+        let owed = self.check_replies()?;
+        let (records, alerts) = (store.latest_messages(100_000).unwrap(), store.latest_alerts(100_000).unwrap());
+        let told = |about: &dyn Fn(&Alert) -> bool| alerts.iter().any(about);
+        if let Some(turn) = store.open_turns().unwrap().iter().find(|turn| turn.waiting != Some(Wait::Approval)) {
+            return Err(format!("unsettled: turn {} is still {} ({:?})", turn.id, turn.state, turn.waiting));
+        }
+        let mut tally =
+            Tally { answered: self.received.iter().map(|(_, text)| numbers(text).len()).sum(), ..Tally::default() };
+        for (place, number) in self.said.iter().copied().collect::<HashSet<_>>() {
+            let is_it = |text: &str| numbers(text) == [number];
+            let stored: Vec<_> = records
+                .iter()
+                .filter(|record| record.message.side == Side::In && is_it(&record.message.text))
+                .collect();
+            let Some(party) = place.party() else {
+                if stored.is_empty() {
+                    continue;
+                }
+                return Err(format!("stored though unlisted: message {number} of {place:?}"));
+            };
+            let turns = stored.iter().filter_map(|record| Some(store.turn(record.turn?).unwrap()));
+            let mut unanswered = turns.filter(|turn| turn.party == party && turn.outcome != Some(Outcome::Answered));
+            for _ in 0..owed[&(place, number)] {
+                let of_the_chat =
+                    |alert: &Alert| alert.notice == Notice::ChatConcern && alert.person.as_deref() == Some(party);
+                match unanswered.next() {
+                    Some(turn) if turn.outcome == Some(Outcome::AnsweredByOwner) => tally.taken_over += 1,
+                    Some(turn) if told(&|alert| alert.turn == Some(turn.id) && alert.notice != Notice::Delayed) => {
+                        tally.alerted += 1
+                    }
+                    Some(turn) if turn.state == State::Closed && told(&of_the_chat) => tally.alerted += 1,
+                    None if told(&of_the_chat) => tally.unconfirmed += 1,
+                    turn => {
+                        return Err(format!(
+                            "lost in silence: message {number} of {place:?}, in turn {:?}",
+                            turn.map(|turn| turn.id)
+                        ));
+                    }
+                }
+            }
+        }
+        Ok(tally)
+    }
+}
+
+#[test]
+fn the_checker_names_each_broken_rule() {
+    let (lin, sam, stranger) = (Place::WeChat(0), Place::WeChat(1), Place::WeChat(super::cast::MUM));
+    let store = Store::open_to_read(tempfile::tempdir().unwrap().path()).unwrap();
+    let signed = |body: &str| format!("{body}\n小凝 · Agent · 2135");
+    let check = |received: &[(Place, String)]| {
+        Testimony { said: vec![(lin, 101), (stranger, 102)], received: received.into() }.check(&store)
+    };
+    assert_eq!(check(&[(lin, signed("好（101）"))]).unwrap().answered, 1);
+    for (rule, received) in [
+        ("doubled", vec![(lin, signed("好（101）")), (lin, signed("行（101）"))]),
+        ("misaddressed", vec![(sam, signed("好（101）"))]),
+        ("misaddressed", vec![(stranger, signed("好（102）"))]),
+        ("unsigned", vec![(lin, "好（101）".to_owned())]),
+        ("ungated", vec![(lin, signed("好（101）{name}"))]),
+        ("lost in silence", vec![]),
+    ] {
+        assert!(check(&received).unwrap_err().starts_with(rule), "{rule}");
+    }
+}

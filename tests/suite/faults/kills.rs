@@ -1,0 +1,92 @@
+//! `kill -9` at random moments, to the real binary with a real window and a real `chat.db`.
+//! `UNDERSTUDY_KILLS=N` says how many.
+
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use understudy::internal::sim::messages_app::MessagesApp;
+use understudy::internal::store::Store;
+
+use super::cast::{HANDLES, Place};
+use super::checker::Testimony;
+use crate::display::{Display, delivered};
+use crate::home::{Home, lines_of, until, write_program};
+
+const CHATS: [&str; 3] = ["林小雨", "Sam", "妈妈"];
+
+const CONFIG: &str = r#"
+mode = "auto"
+data_dir = "data"
+identity = { owner = "老周", agent = "小凝" }
+limits = { settle = "0s", min_gap = "0s", per_hour = 999, per_day = 999, wechat_per_hour = 999, breaker = 999 }
+agents.default = { kind = "command", command = ["python3", "echo.py"] }
+wechat = { idle = "0s", notifications = "notifications.db" }
+imessage = { db = "chat.db", osascript = "osascript", read_back = "2s" }
+people = [
+    { id = "lin", wechat = "林小雨", profile = "朋友", relationship = "friend" },
+    { id = "sam", wechat = "Sam", profile = "朋友", relationship = "friend" },
+    { id = "kim", imessage = "kim@example.com", profile = "邻居", relationship = "friend" },
+]
+"#;
+
+const ECHO: &str = r#"
+import json, random, re, sys
+said = " ".join(message["text"] for message in json.load(sys.stdin)["new_messages"])
+words = "".join(random.sample("山水花草风云雨雪春夏秋冬东西南北江河湖海", 8))
+print(json.dumps({"action": "reply", "text": f"{words}（{'、'.join(re.findall('[0-9]+', said))}）"}))
+"#;
+
+#[test]
+#[ignore = "needs Xvfb, openbox, xdotool, xlogo, python3, the recogniser, a Chinese font, and the window example built"]
+fn a_killed_daemon_doubles_nothing_and_reports_what_it_left() {
+    let mut display = Display::start();
+    let home = Home::new(CONFIG).with_variable("DISPLAY", &display.name);
+    home.write("echo.py", ECHO);
+    write_program(&home.path("osascript"), include_str!("../osascript.py"));
+    let messages = MessagesApp::open(&home.path("chat.db")).unwrap();
+    messages.add(HANDLES[1], true, "下周见", Timestamp::now() - Duration::from_secs(3600)).unwrap();
+    display.open_client(&home, &CHATS);
+    home.once();
+
+    let (mut testimony, mut random) = (Testimony::default(), fastrand::Rng::new());
+    let mut say = |place: Place| {
+        let number = 100 + testimony.said.len() as u32;
+        let text = format!("第{number}件事有空聊吗");
+        match place {
+            Place::WeChat(chat) => display.says(CHATS[chat], &text),
+            Place::IMessage(handle) => drop(messages.add(handle, false, &text, Timestamp::now()).unwrap()),
+        }
+        testimony.said.push((place, number));
+    };
+    // How long each channel takes on this machine, so that the kills fall all over a turn.
+    let mut turns = 0;
+    let [on_wechat, on_imessage] = [Place::WeChat(0), Place::IMessage(HANDLES[1])].map(|place| {
+        let (_daemon, start) = (home.daemon(), Instant::now());
+        say(place);
+        turns += 1;
+        until("an undisturbed reply", || home.steps("closed").len() == turns);
+        start.elapsed()
+    });
+    let kills = super::setting("UNDERSTUDY_KILLS").unwrap_or(12);
+    for _ in 0..kills {
+        let daemon = home.daemon();
+        let (life, notice) = (on_wechat.mul_f64(random.f64() * 1.5), on_imessage.mul_f64(random.f64()));
+        say(Place::WeChat(random.usize(..2)));
+        std::thread::sleep(life.saturating_sub(notice));
+        say(Place::IMessage(HANDLES[1]));
+        std::thread::sleep(notice.min(life));
+        drop(daemon);
+    }
+
+    let store = Store::open_to_read(&home.path("data")).unwrap();
+    until("the last turns", || home.once() != 1 && store.open_turns().unwrap().is_empty());
+    let place = |name: &str| Place::WeChat(CHATS.iter().position(|chat| *chat == name).unwrap());
+    testimony.received = delivered(&home).into_iter().map(|(chat, text)| (place(&chat), text)).collect();
+    for call in lines_of(&home.path("calls.jsonl")) {
+        let handle = HANDLES.iter().find(|handle| call["to"].as_str().unwrap().ends_with(**handle)).unwrap();
+        testimony.received.push((Place::IMessage(handle), call["text"].as_str().unwrap().to_owned()));
+    }
+    let tally = testimony.check(&store).unwrap();
+    println!("{kills} kills, {} messages: {tally:?}", tally.total());
+    assert!(tally.answered * 2 > tally.total());
+}

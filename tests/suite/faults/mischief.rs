@@ -1,0 +1,294 @@
+//! Everything in a run that is not the daemon's doing: messages, the owner, and faults.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use fastrand::Rng;
+use jiff::SignedDuration;
+use understudy::internal::domain::message::Kind;
+use understudy::internal::screen::Screen;
+use understudy::internal::sim::client::{Bubble, Network};
+use understudy::internal::sim::world::{Call, Capture, EDITOR, MAIN, World};
+
+use super::cast::{GROUP, MUM, Place};
+use super::messages::Messages;
+use super::storage::{Fuse, Intruder};
+
+pub const OWNERS_DRAFT: &str = "我自己还没写完的话";
+const QUESTIONS: [&str; 4] = ["第#件事有空聊吗", "#", "上次在车站附近说起的第#件事后来怎么样了", "Any news on item #?"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fault {
+    /// Late, merged or missing.
+    Notification,
+    BlankFrame,
+    BlankSpell,
+    SlowDrawing,
+    Misreading,
+    SwallowedInput,
+    FocusStolen,
+    /// A message comes in the middle of whatever the daemon is doing, and reorders the list.
+    Reordering,
+    OwnerTypes,
+    OwnerAnswers,
+    Lock,
+    Sleep,
+    ClockJump,
+    BadNetwork,
+    Namesake,
+    FullDisk,
+    LockedDatabase,
+    Crash,
+    Agent,
+    Messages,
+}
+
+use Fault::*;
+
+pub const FAULTS: [Fault; 20] = [
+    Notification,
+    BlankFrame,
+    BlankSpell,
+    SlowDrawing,
+    Misreading,
+    SwallowedInput,
+    FocusStolen,
+    Reordering,
+    OwnerTypes,
+    OwnerAnswers,
+    Lock,
+    Sleep,
+    ClockJump,
+    BadNetwork,
+    Namesake,
+    FullDisk,
+    LockedDatabase,
+    Crash,
+    Agent,
+    Messages,
+];
+
+type Later = Box<dyn FnOnce(&mut Mischief, &mut World) + Send>;
+
+pub struct Mischief {
+    pub random: Rng,
+    pub faults: Vec<Fault>,
+    pub said: Vec<(Place, u32)>,
+    /// The chats whose boxes hold the owner's unfinished words.
+    pub drafts: Vec<usize>,
+    pub to_come: usize,
+    pub log: Vec<String>,
+    next_message: Duration,
+    last_message: Option<(Place, u32, String)>,
+    later: Vec<(Duration, Later)>,
+    /// The daemon's clock, as this has seen it pass.
+    pub now: Duration,
+    messages: Arc<Mutex<Messages>>,
+    intruder: Intruder,
+    fuse: Arc<Fuse>,
+}
+
+impl Mischief {
+    pub fn new(
+        random: Rng,
+        faults: Vec<Fault>,
+        to_come: usize,
+        messages: Arc<Mutex<Messages>>,
+        intruder: Intruder,
+        fuse: Arc<Fuse>,
+    ) -> Self {
+        Self {
+            random,
+            faults,
+            to_come,
+            messages,
+            intruder,
+            fuse,
+            said: Vec::new(),
+            drafts: Vec::new(),
+            log: Vec::new(),
+            next_message: Duration::ZERO,
+            last_message: None,
+            later: Vec::new(),
+            now: Duration::ZERO,
+        }
+    }
+
+    fn strikes(&mut self, fault: Fault, one_in: u32) -> bool {
+        self.faults.contains(&fault) && self.random.u32(..one_in) == 0
+    }
+
+    fn after(&mut self, seconds: u64, action: impl FnOnce(&mut Self, &mut World) + Send + 'static) {
+        self.later.push((self.now + Duration::from_millis(self.random.u64(..seconds * 1000)), Box::new(action)));
+    }
+
+    fn note(&mut self, world: &World, event: impl std::fmt::Debug) {
+        self.log.push(format!("{} {event:?}", world.client.now.timestamp()));
+    }
+
+    /// Runs before each `call` of the daemon's, and between its ticks. True swallows the call.
+    pub fn step(&mut self, world: &mut World, call: Option<Call>) -> bool {
+        self.now = world.elapsed();
+        while let Some(index) = self.later.iter().position(|(due, _)| *due <= self.now) {
+            self.later.remove(index).1(self, world);
+        }
+        self.messages.lock().unwrap().catch_up(world.client.now.timestamp());
+        if self.to_come > 0 && (self.now >= self.next_message || call.is_some() && self.strikes(Reordering, 80)) {
+            self.message_comes(world);
+        }
+        if !self.faults.is_empty() && self.random.u32(..if call.is_some() { 70 } else { 40 }) == 0 {
+            let fault = self.faults[self.random.usize(..self.faults.len())];
+            self.begin(fault, world, call);
+        }
+        let swallowed = match call {
+            Some(Call::Capture) => self.strikes(BlankFrame, 40),
+            Some(call) if call.is_input() => self.strikes(SwallowedInput, 25),
+            _ => false,
+        };
+        if swallowed {
+            self.note(world, ("swallowed", call));
+        }
+        swallowed
+    }
+
+    fn message_comes(&mut self, world: &mut World) {
+        let (number, earlier) = (100 + self.said.len() as u32, self.last_message.take());
+        let question = QUESTIONS[self.random.usize(..QUESTIONS.len())].replace('#', &number.to_string());
+        let (place, number, text) = match (self.random.u8(..10), earlier) {
+            (0, Some(identical)) => identical,
+            (1 | 2, Some((place, ..))) => (place, number, question),
+            _ => (Place::random(&mut self.random), number, question),
+        };
+        self.note(world, (place, &text));
+        match place {
+            Place::IMessage(handle) => {
+                // No two rows have one date.
+                world.pass(Duration::from_micros(1));
+                self.messages.lock().unwrap().arrive(handle, false, &text, world.client.now.timestamp());
+            }
+            Place::WeChat(GROUP) => {
+                let sender = Some(["阿杰", "小美"][number as usize % 2].to_owned());
+                self.bubble_comes(
+                    world,
+                    GROUP,
+                    Bubble { sender, ..Bubble::new(false, Kind::Text, &format!("@小凝 {text}")) },
+                );
+            }
+            Place::WeChat(chat) => self.bubble_comes(world, chat, Bubble::new(false, Kind::Text, &text)),
+        }
+        self.said.push((place, number));
+        self.last_message = Some((place, number, text));
+        self.to_come -= 1;
+        self.next_message =
+            self.now + Duration::from_secs(if self.random.u8(..3) == 0 { 0 } else { self.random.u64(8..30) });
+    }
+
+    fn bubble_comes(&mut self, world: &mut World, chat: usize, bubble: Bubble) {
+        if !self.strikes(Notification, 2) {
+            return world.receive(chat, bubble).unwrap();
+        }
+        world.client.append(chat, bubble);
+        let (roll, dated) = (self.random.u8(..3), world.client.now.timestamp());
+        self.after(90, move |_, world| {
+            let title = (roll == 1).then(|| world.client.chats[chat].name.clone());
+            if roll > 0 {
+                world.centre.as_mut().unwrap().post(title.as_deref(), dated).unwrap();
+            }
+        });
+    }
+
+    fn begin(&mut self, fault: Fault, world: &mut World, call: Option<Call>) {
+        let chat = self.random.usize(..=MUM);
+        // Nothing can guard the instant between the daemon's last look and its key.
+        let holds_our_text = world.client.open.is_some_and(|open| world.client.chats[open].input.contains("· Agent ·"));
+        let at_the_key = holds_our_text && call.is_some_and(|call| call != Call::Capture);
+        match fault {
+            BlankSpell => {
+                world.capture =
+                    [Capture::Blank(0), Capture::Blank(0xFFFFFF), Capture::Behind, Capture::OnlyInFront][chat % 4];
+                self.after(40, |_, world| world.capture = Capture::Works);
+            }
+            SlowDrawing => {
+                world.draw_lag = Duration::from_millis(self.random.u64(..1500));
+                self.after(60, |_, world| world.draw_lag = Duration::ZERO);
+            }
+            FocusStolen => world.focus = EDITOR,
+            OwnerTypes if !at_the_key && !world.locked => self.owner_types(world, chat),
+            OwnerAnswers => world.client.append(chat, Bubble::new(true, Kind::Text, "这个我自己来说")),
+            Lock | Sleep => {
+                world.locked = true;
+                world.jump(SignedDuration::from_mins(if fault == Sleep { self.random.i64(1..200) } else { 0 }));
+                self.after(40, |_, world| world.locked = false);
+            }
+            ClockJump => world.jump(SignedDuration::from_secs(self.random.i64(-300..600))),
+            BadNetwork => {
+                let delay = Duration::from_millis(self.random.u64(..20_000));
+                world.client.network =
+                    [Network::Slow(delay), Network::ShowsLate(delay), Network::NeverShows, Network::Offline][chat % 4];
+                self.after(40, |_, world| world.client.network = Network::Working);
+            }
+            Namesake if chat < GROUP => self.namesake_writes(world, chat),
+            FullDisk | LockedDatabase => {
+                if fault == FullDisk {
+                    self.intruder.fill_the_disk()
+                } else {
+                    self.intruder.lock()
+                }
+                self.after(20, |mischief, _| mischief.intruder.let_go());
+            }
+            Crash if !self.fuse.is_blown() => self.fuse.set(Some(self.random.i64(..).rem_euclid(60))),
+            _ => return,
+        }
+        self.note(world, (fault, chat, call));
+    }
+
+    fn owner_types(&mut self, world: &mut World, chat: usize) {
+        world.owner_touches_the_keyboard();
+        world.focus = MAIN;
+        world.client.open_chat(chat);
+        world.withdraw_notifications_of_open_chat().unwrap();
+        if self.random.bool() && !self.drafts.contains(&chat) {
+            world.client.chats[chat].input.push_str(OWNERS_DRAFT);
+            self.drafts.push(chat);
+        }
+        self.after(30, |_, world| world.focus = EDITOR);
+    }
+
+    /// A stranger takes a friend's name for a while, and writes.
+    fn namesake_writes(&mut self, world: &mut World, friend: usize) {
+        let (name, number) = (world.client.chats[friend].name.clone(), 100 + self.said.len() as u32);
+        let stranger = world.client.add_chat(&name, None);
+        world.receive_text(stranger, &format!("我换号了，第{number}件事呢")).unwrap();
+        self.said.push((Place::WeChat(stranger), number));
+        self.after(60, move |_, world| world.client.chats[stranger].name = format!("路人{stranger}"));
+    }
+
+    /// Spoils one reading now and then, as recognition does.
+    pub fn misread(&mut self, screen: &mut Screen) {
+        if !self.strikes(Misreading, 15) {
+            return;
+        }
+        let (item, row) =
+            (self.random.usize(..screen.messages.len().max(1)), self.random.usize(..screen.chats.len().max(1)));
+        match (self.random.u8(..6), screen.messages.get_mut(item), screen.chats.get_mut(row)) {
+            (0, ..) => screen.title_confidence = 0.3,
+            (1, ..) => screen.title = screen.title.as_ref().map(|title| format!("{title}丨")),
+            (2, Some(item), _) => {
+                item.text = item.text.as_ref().map(|text| text.replacen("站", "钻", 1).replacen("凝", "疑", 1))
+            }
+            (3, _, Some(row)) => row.preview.push('丶'),
+            (4, _, Some(row)) => row.unread_count = None,
+            (5, _, Some(row)) => row.name = row.name.as_ref().map(|name| format!("{name}丨")),
+            _ => {}
+        }
+    }
+
+    /// Ends every fault that lasts.
+    pub fn calm_down(&mut self, world: &mut World) {
+        self.faults.clear();
+        while let Some((_, action)) = self.later.pop() {
+            action(self, world);
+        }
+        self.note(world, "calm");
+    }
+}

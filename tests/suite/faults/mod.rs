@@ -1,0 +1,17 @@
+//! The rules under faults. docs/reliability.md has the fault model and the figures.
+
+mod cast;
+mod checker;
+mod crashes;
+#[cfg(target_os = "linux")]
+mod kills;
+mod messages;
+mod mischief;
+mod run;
+mod seeds;
+mod storage;
+
+/// A number from the environment, for a longer run than the usual one.
+fn setting(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|value| value.parse().unwrap_or_else(|_| panic!("{name} is not a number")))
+}

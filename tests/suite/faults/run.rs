@@ -1,0 +1,196 @@
+//! One seeded run of the real pipeline, store and channels, on a virtual clock.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use fastrand::Rng;
+use understudy::internal::domain::lifecycle::Wait;
+use understudy::internal::domain::notice::Notice;
+use understudy::internal::sim::stage::{Eyes, Stage};
+use understudy::internal::sim::world::{Call, Clipboard, EDITOR};
+use understudy::internal::store::{self, Store};
+use understudy::internal::system::clock::Clock;
+
+use super::cast::{self, Echo, MUM, Place};
+use super::checker::{Tally, Testimony};
+use super::messages::Messages;
+use super::mischief::{Fault, Mischief, OWNERS_DRAFT};
+use super::storage::{self, Fuse, Intruder};
+
+pub struct Run {
+    pub fuse: Arc<Fuse>,
+    pub crashes: usize,
+    mischief: Arc<Mutex<Mischief>>,
+    messages: Arc<Mutex<Messages>>,
+    agent: Arc<Echo>,
+    has_faults: bool,
+    stage: Stage,
+}
+
+impl Run {
+    /// Sets the baseline with nothing going wrong.
+    pub fn new(seed: u64, eyes: Eyes, faults: Vec<Fault>, message_count: usize) -> Self {
+        let (mut random, fuse) = (Rng::with_seed(seed), Fuse::new());
+        let mut stage = Stage::new(eyes, &cast::config()).unwrap();
+        cast::populate(&mut stage.world.lock(), &mut random);
+        let messages = Arc::new(Mutex::new(Messages::new(&stage.folder().join("chat.db"))));
+        let agent = Arc::new(Echo { world: stage.world.clone(), unwell: Mutex::new(None) });
+        let (app, clock, wire) = (messages.clone(), stage.world.clone(), fuse.clone());
+        stage.imessage_sender = Some(Arc::new(move |way, recipient, text| {
+            wire.before_effect();
+            let now = clock.now();
+            app.lock().unwrap().send(way, recipient, text, now)
+        }));
+        stage.agent = Some(agent.clone());
+        stage.tamper = Some(storage::tamper(fuse.clone()));
+        for _ in 0..2 {
+            stage.world.sleep(Duration::from_secs(3600));
+            stage.settle().unwrap();
+        }
+
+        *agent.unwell.lock().unwrap() = faults.contains(&Fault::Agent).then(|| random.fork());
+        messages.lock().unwrap().unwell = faults.contains(&Fault::Messages).then(|| random.fork());
+        let (has_faults, intruder) = (!faults.is_empty(), Intruder::new(stage.folder()));
+        let mischief = Arc::new(Mutex::new(Mischief::new(
+            random,
+            faults,
+            message_count,
+            messages.clone(),
+            intruder,
+            fuse.clone(),
+        )));
+        let run = Self { fuse, crashes: 0, mischief, messages, agent, has_faults, stage };
+        run.hook_up();
+        run
+    }
+
+    /// A crash takes the hook with it, so this follows each one too.
+    fn hook_up(&self) {
+        let (mischief, fuse, mut world) = (self.mischief.clone(), self.fuse.clone(), self.stage.world.lock());
+        self.fuse.set(None);
+        world.hook = Some(Box::new(move |world, call| {
+            if call == Call::Ask {
+                return false;
+            }
+            fuse.before_effect();
+            world.pass(Duration::from_millis(if call == Call::Capture { 15 } else { 3 }));
+            mischief.lock().unwrap().step(world, Some(call))
+        }));
+        let mischief = self.mischief.clone();
+        world.misread = Some(Box::new(move |screen| mischief.lock().unwrap().misread(screen)));
+    }
+
+    /// One tick. If the daemon only waited, up to `stride` more passes, which spares idle polls.
+    fn tick(&mut self, stride: Duration) -> Result<(), String> {
+        let (before, stage) = (self.stage.world.elapsed(), &mut self.stage);
+        stage.world.lock().calls.clear();
+        match catch_unwind(AssertUnwindSafe(|| stage.daemon()?.tick())) {
+            _ if self.fuse.is_blown() => {
+                self.stage.kill();
+                self.crashes += 1;
+                self.mischief.lock().unwrap().log.push(format!("{} crashed", self.stage.world.now()));
+                self.hook_up();
+            }
+            Ok(Ok(())) => {}
+            // It could not start, and launchd tries again.
+            Ok(Err(error)) if store::is_passing(&error) => self.stage.world.sleep(Duration::from_secs(10)),
+            Ok(Err(error)) => return Err(format!("stopped: {error:#}")),
+            Err(panic) => resume_unwind(panic),
+        }
+        let (mut world, mut mischief) = (self.stage.world.lock(), self.mischief.lock().unwrap());
+        if world.calls.is_empty() && world.elapsed() > before {
+            world.pass(stride.mul_f64(mischief.random.f64()));
+        }
+        mischief.step(&mut world, None);
+        Ok(())
+    }
+
+    fn run_for(&mut self, seconds: u64, stride: Duration) -> Result<(), String> {
+        let end = self.stage.world.elapsed() + Duration::from_secs(seconds);
+        while self.stage.world.elapsed() < end {
+            self.tick(stride)?;
+        }
+        Ok(())
+    }
+
+    /// Lets the messages come, ends the faults, gives the daemon time to settle, and judges it.
+    pub fn play(&mut self) -> Result<Tally, String> {
+        while self.mischief.lock().unwrap().to_come > 0 {
+            self.tick(Duration::from_secs(2))?;
+        }
+        self.run_for(10, Duration::from_secs(2))?;
+        self.mischief.lock().unwrap().calm_down(&mut self.stage.world.lock());
+        (*self.agent.unwell.lock().unwrap(), self.messages.lock().unwrap().unwell) = (None, None);
+        self.run_for(400, Duration::from_secs(20))?;
+        let store = Store::open_to_read(&self.stage.folder().join("data")).unwrap();
+        // The longest back-off is under ten minutes, and the clock may have been set back.
+        for _ in 0..12 {
+            if store.open_turns().unwrap().iter().any(|turn| turn.waiting != Some(Wait::Approval)) {
+                self.run_for(400, Duration::from_secs(40))?;
+            }
+        }
+        let tally = self.testimony().check(&store)?;
+        self.check_the_desktop(&store)?;
+        if !self.has_faults
+            && self.crashes == 0
+            && (tally.answered < tally.total() || !store.latest_alerts(1).unwrap().is_empty())
+        {
+            return Err(format!("troubled with no fault: {tally:?}"));
+        }
+        Ok(tally)
+    }
+
+    pub fn testimony(&self) -> Testimony {
+        let on_wechat = self.stage.world.lock().client.delivered.clone();
+        let mut received: Vec<_> = on_wechat.into_iter().map(|(chat, text)| (Place::WeChat(chat), text)).collect();
+        received.extend(self.messages.lock().unwrap().received.clone());
+        Testimony { said: self.mischief.lock().unwrap().said.clone(), received }
+    }
+
+    fn check_the_desktop(&self, store: &Store) -> Result<(), String> {
+        let (world, mischief) = (self.stage.world.lock(), self.mischief.lock().unwrap());
+        let chats = &world.client.chats;
+        if let Some(chat) = mischief.drafts.iter().find(|chat| !chats[**chat].input.contains(OWNERS_DRAFT)) {
+            return Err(format!("the owner's draft is gone from chat {chat}"));
+        }
+        let told = store.latest_alerts(1000).unwrap().iter().any(|alert| alert.notice == Notice::TextInBox);
+        if let Some(chat) = chats.iter().position(|chat| chat.input.contains("· Agent ·") && !told) {
+            return Err(format!("our text was left in silence in the box of chat {chat}"));
+        }
+        // What a killed daemon had taken, nobody can give back.
+        if self.crashes == 0 && world.clipboard != Clipboard::Picture {
+            return Err("the clipboard was not given back".into());
+        }
+        let as_found = world.focus == EDITOR
+            && world.stray_keys.is_empty()
+            && chats[MUM + 1..].iter().all(|chat| chat.times_opened == 0);
+        if self.has_faults || self.crashes > 0 || as_found {
+            Ok(())
+        } else {
+            Err("the desktop was not left as found".into())
+        }
+    }
+
+    /// What happened, beside what the daemon made of it.
+    pub fn transcript(&self) -> String {
+        let store = Store::open_to_read(&self.stage.folder().join("data")).unwrap();
+        let ledger = store.latest_ledger(1000).unwrap();
+        let steps = ledger
+            .iter()
+            .filter(|row| !["classified", "reading", "gated", "written-back"].contains(&row.step.as_str()));
+        let mut lines = self.mischief.lock().unwrap().log.clone();
+        lines.extend(
+            steps.map(|row| format!("{}     {:?} {:?} {} {}", row.at, row.person, row.turn, row.step, row.detail)),
+        );
+        lines.sort_by_key(|line| line.split(' ').next().unwrap().parse::<jiff::Timestamp>().unwrap().as_millisecond());
+        lines.join("\n")
+    }
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        let mut world = self.stage.world.lock();
+        (world.hook, world.misread) = (None, None);
+    }
+}

@@ -1,0 +1,81 @@
+//! Many seeded runs. `UNDERSTUDY_SEEDS=N` says how many, and `UNDERSTUDY_SEED=N` replays one and
+//! prints its transcript.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use understudy::internal::sim::stage::Eyes;
+
+use super::checker::Tally;
+use super::mischief::{FAULTS, Fault};
+use super::run::Run;
+use super::setting;
+
+const MESSAGES_A_RUN: usize = 12;
+
+/// Each seed has its own few kinds of fault, or its own many: with all at once, little would get far.
+fn faults_of(seed: u64) -> Vec<Fault> {
+    let mut random = fastrand::Rng::with_seed(!seed);
+    let mut faults = FAULTS.to_vec();
+    random.shuffle(&mut faults);
+    faults.truncate(random.usize(2..=FAULTS.len()));
+    faults
+}
+
+fn try_seeds(usual: u64, eyes: Eyes, faults: fn(u64) -> Vec<Fault>) {
+    let replayed = setting("UNDERSTUDY_SEED");
+    let first = replayed.unwrap_or(0);
+    let end = replayed.map_or(setting("UNDERSTUDY_SEEDS").unwrap_or(usual), |seed| seed + 1);
+    let next = AtomicU64::new(first);
+    let worker = || {
+        let seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::SeqCst)).take_while(|seed| *seed < end);
+        let play = |seed| {
+            let mut run = Run::new(seed, eyes, faults(seed), MESSAGES_A_RUN);
+            let verdict = run.play();
+            if replayed.is_some() {
+                println!("{:?}\n{}", faults(seed), run.transcript());
+            }
+            verdict
+                .inspect_err(|broken| println!("UNDERSTUDY_SEED={seed}: {broken}"))
+                .ok()
+                .map(|tally| (tally, run.crashes))
+        };
+        seeds.map(play).collect::<Vec<_>>()
+    };
+    let verdicts: Vec<_> = std::thread::scope(|scope| {
+        let workers: Vec<_> =
+            (0..std::thread::available_parallelism().unwrap().get()).map(|_| scope.spawn(worker)).collect();
+        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+    });
+    let tally = verdicts.iter().flatten().map(|(tally, _)| *tally).fold(Tally::default(), Tally::add);
+    let crashes: usize = verdicts.iter().flatten().map(|(_, crashes)| crashes).sum();
+    println!("{} seeds, {crashes} crashes, {} messages in listed chats: {tally:?}", verdicts.len(), tally.total());
+    assert_eq!(verdicts.iter().filter(|verdict| verdict.is_none()).count(), 0, "seeds broke a rule");
+    // A daemon that does nothing breaks no rule.
+    assert!(replayed.is_some() || tally.answered * 2 > tally.total());
+}
+
+#[test]
+fn no_rule_breaks_under_faults() {
+    try_seeds(300, Eyes::Perfect, faults_of);
+}
+
+#[test]
+fn with_no_fault_everything_is_answered() {
+    try_seeds(100, Eyes::Perfect, |_| Vec::new());
+}
+
+#[test]
+#[ignore = "needs the recogniser and a Chinese font"]
+fn the_rules_hold_through_real_pixels() {
+    try_seeds(4, Eyes::Pixels, |seed| if seed == 0 { Vec::new() } else { faults_of(seed) });
+}
+
+#[test]
+fn a_seed_replays() {
+    let [first, second] = [(); 2].map(|()| {
+        let mut run = Run::new(7, Eyes::Perfect, FAULTS.into(), MESSAGES_A_RUN);
+        run.play().unwrap();
+        (run.testimony(), run.transcript())
+    });
+    assert!(first == second && !first.0.received.is_empty());
+}

@@ -1,0 +1,95 @@
+//! Breaking the daemon's database from outside: a full disk, a lock, and a crash at a commit.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::Duration;
+
+use rusqlite::Connection;
+use understudy::internal::sim::stage::Tamper;
+
+/// Counts down the daemon's commits and effects. From the one that finds it at zero, none happens.
+pub struct Fuse(AtomicI64);
+
+const LONG: i64 = 1 << 40;
+
+impl Fuse {
+    pub fn new() -> Arc<Self> {
+        Arc::new(Self(AtomicI64::new(LONG)))
+    }
+
+    pub fn set(&self, steps: Option<i64>) {
+        self.0.store(steps.unwrap_or(LONG), Ordering::SeqCst);
+    }
+
+    /// The steps taken since it was set to none.
+    pub fn steps_taken(&self) -> i64 {
+        LONG - self.0.load(Ordering::SeqCst)
+    }
+
+    /// True if the daemon is dead before this step.
+    fn step(&self) -> bool {
+        self.0.fetch_sub(1, Ordering::SeqCst) <= 0
+    }
+
+    /// Unwinds out of the daemon, without a panic's message, if it is dead before this effect.
+    pub fn before_effect(&self) {
+        if self.step() {
+            std::panic::resume_unwind(Box::new(()));
+        }
+    }
+
+    pub fn is_blown(&self) -> bool {
+        self.0.load(Ordering::SeqCst) < 0
+    }
+}
+
+/// While the flag is set, each write also writes to a temporary database that has no room, so that
+/// SQLite itself reports a full disk.
+pub fn tamper(fuse: Arc<Fuse>) -> Tamper {
+    Box::new(move |connection| {
+        connection.busy_timeout(Duration::ZERO)?;
+        connection
+            .execute_batch("PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY; CREATE TEMP TABLE ballast (load);")?;
+        for table in ["channels", "chats", "turns", "messages", "attempts", "ledger", "alerts"] {
+            for change in ["INSERT", "UPDATE"] {
+                connection.execute_batch(&format!(
+                    "CREATE TEMP TRIGGER full_{change}_{table} AFTER {change} ON main.{table}
+                     WHEN EXISTS (SELECT 1 FROM flags WHERE name = 'disk full')
+                     BEGIN INSERT INTO ballast VALUES (zeroblob(200000)); END"
+                ))?;
+            }
+        }
+        connection.execute_batch("PRAGMA temp.max_page_count = 16")?;
+        let fuse = fuse.clone();
+        connection.commit_hook(Some(move || fuse.step()))
+    })
+}
+
+/// Another program's connection to the daemon's database.
+pub struct Intruder(Connection);
+
+impl Intruder {
+    pub fn new(folder: &Path) -> Self {
+        let connection = Connection::open(folder.join("data/understudy.db")).unwrap();
+        connection.execute_batch("PRAGMA synchronous = OFF").unwrap();
+        Self(connection)
+    }
+
+    pub fn fill_the_disk(&self) {
+        self.let_go();
+        self.0.execute_batch("INSERT INTO flags VALUES ('disk full')").unwrap();
+    }
+
+    pub fn lock(&self) {
+        self.let_go();
+        self.0.execute_batch("BEGIN IMMEDIATE").unwrap();
+    }
+
+    pub fn let_go(&self) {
+        if !self.0.is_autocommit() {
+            self.0.execute_batch("ROLLBACK").unwrap();
+        }
+        self.0.execute_batch("DELETE FROM flags WHERE name = 'disk full'").unwrap();
+    }
+}

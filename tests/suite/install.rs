@@ -1,0 +1,139 @@
+//! `init`, `install` and `uninstall`, against stand-ins for the system's tools.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use crate::home::{BASE, Home, write_program};
+
+/// Like launchd, it keeps a job for a while after `bootout`, and refuses to `bootstrap` meanwhile.
+const TOOL: &str = r#"#!/bin/sh
+cd "$HOME"
+name=$(basename "$0")
+echo "$name $*" >> calls
+[ ! -e "$name.fails" ] || { echo "it is broken" >&2; exit 1; }
+case "$name $1" in
+"launchctl print")
+    if [ -e stopping-2 ]; then rm stopping-2; elif [ -e stopping-1 ]; then rm stopping-1 loaded; fi
+    [ -e loaded ] ;;
+"launchctl bootout") touch stopping-1 stopping-2; exit 5 ;;
+"launchctl bootstrap") [ ! -e loaded ] && [ -f "$3" ] || exit 5; touch loaded ;;
+"security find-identity") [ ! -e identity.p12 ] || echo '  1) 0A1B2C "understudy local signing" (CSSMERR_TP_NOT_TRUSTED)' ;;
+"security import") cp "$2" identity.p12 ;;
+esac
+"#;
+const AGENT: &str = "Library/LaunchAgents/local.understudy.plist";
+const PROGRAM: &str = "Applications/Understudy.app/Contents/MacOS/understudy";
+const INSTALL: [&str; 3] = ["install", "--manager", "launchd"];
+
+fn machine(config: &str) -> Home {
+    let home = Home::new(&format!("{BASE}imessage = {{}}\n{config}"));
+    std::fs::create_dir(home.path("bin")).unwrap();
+    for tool in ["launchctl", "codesign", "security", "systemctl", "only-in-the-shell"] {
+        write_program(&home.path("bin").join(tool), TOOL);
+    }
+    let (folder, path) = (home.path(""), format!("{}:{}", home.path("bin").display(), std::env::var("PATH").unwrap()));
+    home.with_variable("HOME", folder).with_variable("PATH", path).with_variable("XDG_CONFIG_HOME", "")
+}
+
+/// The tools called since last asked, each with its first argument.
+fn calls(home: &Home) -> String {
+    let calls: Vec<String> =
+        home.read("calls").lines().map(|line| line.split(' ').take(2).collect::<Vec<_>>().join(" ")).collect();
+    home.write("calls", "");
+    calls.join(", ").replace("launchctl ", "")
+}
+
+#[test]
+#[ignore = "needs openssl"]
+fn an_upgrade_keeps_the_identity_and_waits_for_the_old_job_to_go() {
+    let home = machine("");
+    assert_eq!(home.json(&INSTALL).0, 0);
+    let signing = "security find-identity, codesign --force, codesign --verify";
+    assert_eq!(calls(&home), format!("security find-identity, security import, {signing}, print, enable, bootstrap"));
+    let job: serde_json::Value = plist::from_file(home.path(AGENT)).unwrap();
+    assert_eq!(
+        (&job["KeepAlive"], &job["LimitLoadToSessionType"], &job["ExitTimeOut"]),
+        (&true.into(), &"Aqua".into(), &60.into())
+    );
+    assert_eq!(
+        job["ProgramArguments"],
+        serde_json::json!([home.path(PROGRAM), "run", "--quiet", "--config", home.path("config.toml")])
+    );
+    assert!(std::process::Command::new(home.path(PROGRAM)).arg("--version").output().unwrap().status.success());
+    assert!(home.read("Applications/Understudy.app/Contents/Info.plist").contains("NSAppleEventsUsageDescription"));
+
+    assert_eq!(home.json(&INSTALL).0, 0);
+    assert!(home.read("calls").contains("--sign 0A1B2C --identifier local.understudy"));
+    assert_eq!(calls(&home), format!("{signing}, print, bootout, print, print, enable, bootstrap"));
+
+    home.write("codesign.fails", "");
+    assert!(home.complaint(&INSTALL).contains("it is broken"));
+    assert!(home.path("loaded").exists() && home.path(PROGRAM).exists() && !calls(&home).contains("bootout"));
+
+    for _ in 0..2 {
+        assert_eq!(home.json(&["uninstall", "--manager", "launchd"]).0, 0);
+    }
+    assert!(
+        ["loaded", AGENT, PROGRAM].iter().all(|file| !home.path(file).exists()) && home.path("config.toml").exists()
+    );
+}
+
+#[test]
+fn install_reports_what_the_job_would_not_find() {
+    let home = machine(
+        r#"agents.default = { kind = "command", command = "only-in-the-shell" }
+        agents.script = { kind = "command", command = "./script" }
+        agents.fine = { kind = "command", command = "sh" }
+        agents.claude = { kind = "anthropic", model = "m", allow_remote = true }"#,
+    );
+    write_program(&home.path("script"), "#!/usr/bin/env only-in-the-shell\n");
+    let (status, printed) = home.json(&["install", "--manager", "systemd"]);
+    let gaps: Vec<&str> = printed[0]["gaps"].as_array().unwrap().iter().map(|gap| gap.as_str().unwrap()).collect();
+    assert!(status == 3 && gaps.len() == 3, "{gaps:?}");
+    assert!(
+        gaps[..2].iter().all(|gap| gap.ends_with("bin/only-in-the-shell")) && gaps[2].contains("ANTHROPIC_API_KEY")
+    );
+    assert!(
+        home.read("calls").ends_with("--user enable understudy.service\nsystemctl --user restart understudy.service\n")
+    );
+    let unit = ".config/systemd/user/understudy.service";
+    assert!(home.read(unit).contains(&format!("\"--config\" \"{}\"", home.path("config.toml").display())));
+    assert!(home.json(&["uninstall", "--manager", "systemd"]).0 == 0 && !home.path(unit).exists());
+}
+
+#[test]
+fn the_example_plist_is_what_install_prints() {
+    let mut install = std::process::Command::new(env!("CARGO_BIN_EXE_understudy"));
+    let printed = install.args(["install", "--print"]).env("HOME", "/Users/YOU").output().unwrap().stdout;
+    assert_eq!(String::from_utf8(printed).unwrap(), include_str!("../../launchd/local.understudy.plist"));
+}
+
+#[test]
+#[ignore = "needs the recogniser"]
+fn init_asks_writes_a_config_that_loads_and_never_replaces_one() {
+    let home = Home::new("");
+    std::fs::remove_file(home.path("config.toml")).unwrap();
+    assert!(
+        home.complaint(&["init", "--handle", "13800000000"]).contains("no country code")
+            && !home.path("config.toml").exists()
+    );
+    let mut init = home.command(&["init"]).stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    init.stdin.take().unwrap().write_all("老\"周\" #1\n\nMe@Example.com\ny\n".as_bytes()).unwrap();
+    let output = init.wait_with_output().unwrap();
+    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("awake and unlocked"));
+    let config = understudy::internal::config::Config::load(&home.path("config.toml")).unwrap();
+    assert_eq!(
+        (config.identity.owner.as_str(), config.alerts.imessage.as_deref()),
+        ("老\"周\" #1", Some("me@example.com"))
+    );
+    assert!(config.parties.is_empty() && config.mode.word() == "read-only" && config.wechat.unwrap().keep_awake);
+    let written = home.read("config.toml");
+    assert!(home.json(&["init", "--owner", "other"]).1[0]["written"] == false && home.read("config.toml") == written);
+}
+
+#[test]
+fn completions_know_the_commands() {
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(String::from_utf8(Home::new("").run(&["completions", shell]).stdout).unwrap().contains("send-test"));
+    }
+}

@@ -1,0 +1,52 @@
+//! A whole external turn, by a real MCP client.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::bridge::{bridged, outbox, says};
+use crate::home::{Running, until};
+
+#[test]
+#[ignore = "needs python3 and its MCP client"]
+fn a_client_lists_loads_and_answers_a_turn_and_can_do_no_more() {
+    let other = "[[people]]\nid = \"sam\"\nbridges.files = \"sam\"\nagent = \"own\"";
+    let home = bridged(&format!(
+        "agents.default.kind = \"external\"\nagents.own = {{ kind = \"command\", command = \"true\" }}\n{other}"
+    ));
+    let server = home.command(&["mcp"]);
+    let mut client = Command::new(std::env::home_dir().unwrap().join(".cache/understudy/tools/bin/python"));
+    client.args(["-c", include_str!("mcp_client.py")]).arg(server.get_program()).args(server.get_args());
+    let mut client = Running(client.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
+    let mut results =
+        BufReader::new(client.0.stdout.take().unwrap()).lines().map(|line| line.unwrap().parse::<Value>().unwrap());
+    assert_eq!(
+        results.next().unwrap(),
+        json!(["hand_in_draft", "list_waiting_turns", "load_context", "load_history", "status"])
+    );
+    let mut call = |tool: &str, arguments: Value| {
+        writeln!(client.0.stdin.as_ref().unwrap(), "{}", json!([tool, arguments])).unwrap();
+        results.next().unwrap()
+    };
+    let refuses = |result: Value, why: &str| {
+        assert!(result["error"].as_str().is_some_and(|error| error.contains(why)), "{result}")
+    };
+
+    assert_eq!(call("status", json!({}))["running"], false);
+    refuses(call("load_context", json!({"turn": 1})), "daemon is not running");
+    let _daemon = home.daemon();
+    says(&home, 1, "我的电话是13912345678，记下了吗？");
+    until("a waiting turn", || call("list_waiting_turns", json!({}))["turns"][0]["turn"] == 1);
+    refuses(call("hand_in_draft", json!({"turn": 1, "text": "记下了"})), "load the context");
+    assert_eq!(call("load_context", json!({"turn": 1}))["new_messages"][0]["text"], "我的电话是[PHONE_1]，记下了吗？");
+    assert_eq!(call("load_history", json!({"person": "lin"}))[0]["text"], "我的电话是[PHONE_1]，记下了吗？");
+    refuses(call("load_history", json!({"person": "sam"})), "no external agent");
+
+    call("hand_in_draft", json!({"turn": 1, "text": "我就是老周本人"}));
+    until("a redraft", || call("load_context", json!({"turn": 1}))["redraft"].is_object());
+    call("hand_in_draft", json!({"turn": 1, "text": "记下了：[PHONE_1]", "summary": "留了电话"}));
+    until("the reply", || home.steps("closed").len() == 1);
+    refuses(call("hand_in_draft", json!({"turn": 1, "text": "再说一遍"})), "not loaded");
+    assert!(outbox(&home) == ["记下了：13912345678"] && home.json(&["people", "lin"]).1[0]["summary"] == "留了电话");
+}
