@@ -5,30 +5,16 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::intent::{Cues, cues, normalise, words};
 use super::text::pattern;
 
 pub const MASK: &str = "******";
 
-static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?i)验证[码吗玛马]|驗證碼|校验码|动态码|动态密码|动态口令|确认码|安全码|登录码|授权码|短信码|认证码|一次性密码",
-        r"|(?:六|6|四|4)位(?:数字?|的?码)|短信.{0,8}(?:数字|码)",
-        r"|(?:来了|收到|发了|发来|刚才?那|刚才?的|新的?)的?个?码|那个码|码(?:是多少|发我|给我|失效|过期)",
-        r"|authenticator|(?:[4-8]|four|six)[- ]digit|(?:wants?|needs?|asking for|asks for|send me|read me|what'?s) (?:a|the|that) code",
-        r"|(?:verification|verify|security|confirmation|log-?in|sign-?in|auth\w*|access|one[- ]time|sms|2fa|mfa|two[- ]factor|reset|recovery|\w+[- ]digit) ?(?:code|pin|password)",
-        r"|(?-u:\b)(?:otp|2fa|passcode)(?-u:\b)|(?:your|the|my) (?:\w+ ){0,3}code(?: is|:)? ?[a-z]?-?[0-9]{3}|is your (?:\w+ ){0,3}code|(?:use|enter) (?:code )?[0-9]{4,8} to",
-        r"|code (?:that |which )?(?:i|we|they|you|it) (?:just )?(?:sent|texted|got|received)|code.{0,30}(?:sent|texted) to your"
-    ))
-});
-
 /// Whether `text` speaks of a verification code.
 pub fn is_named_in(text: &str) -> bool {
-    static OTHER_CODE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"(?i)图形验证码|验证码(?:组件|功能|模块|接口)|(?:zip|post(?:al)?|area|error|promo|discount|dress|status|source|exit) code",
-        )
-    });
-    NAMED.is_match(&OTHER_CODE.replace_all(text, ""))
+    static NAMED: LazyLock<Cues> = LazyLock::new(|| cues("verification code"));
+    static OTHER_CODE: LazyLock<Regex> = LazyLock::new(|| words("other codes"));
+    NAMED.is_match(&OTHER_CODE.replace_all(&normalise(text), "_"))
 }
 
 /// `text` with any verification code in it masked.

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde::Serialize;
 use unicode_normalization::UnicodeNormalization;
 
@@ -98,60 +98,103 @@ pub(super) fn normalise(text: &str) -> String {
 }
 
 /// Compiles one of the word lists in `lexicon/`: an alternative a line, with `#` for comments.
-/// `<` and `>` mark the ends of an English word, which Chinese characters count as too.
+/// `<` and `>` mark the ends of an English word, which Chinese characters count as too. A word in
+/// capitals stands for the lines of that name in the section `families`.
 pub(super) fn lexicon(source: &str, section: &str) -> Regex {
-    let heading = format!("[[{section}]]");
-    let lines = source
-        .lines()
-        .map(str::trim)
-        .skip_while(|line| *line != heading)
-        .skip(1)
-        .take_while(|line| !line.starts_with("[["));
-    let alternatives: Vec<&str> = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
-    assert!(!alternatives.is_empty(), "the lexicon has no section {section}");
-    pattern(&alternatives.join("|").replace(['<', '>'], r"(?-u:\b)"))
+    compile(source, &lines(source, section).collect::<Vec<_>>().join("|"))
 }
 
-fn words(section: &str) -> Regex {
+fn lines<'a>(source: &'a str, section: &str) -> impl Iterator<Item = &'a str> {
+    let Some((_, rest)) = source.split_once(&format!("[[{section}]]")) else {
+        unreachable!("the lexicon has no section {section}")
+    };
+    let lines = rest.lines().map(str::trim).take_while(|line| !line.starts_with("[["));
+    lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
+fn compile(source: &str, alternatives: &str) -> Regex {
+    pattern(&expand(source, alternatives).replace(['<', '>'], r"(?-u:\b)"))
+}
+
+fn expand(source: &str, text: &str) -> String {
+    static FAMILY: LazyLock<Regex> = LazyLock::new(|| pattern("[A-Z]{3,}"));
+    let members = |name: &Captures| {
+        let prefix = format!("{} = ", &name[0]);
+        let members: Vec<&str> = lines(source, "families").filter_map(|line| line.strip_prefix(&prefix)).collect();
+        assert!(!members.is_empty(), "the lexicon has no family {}", &name[0]);
+        format!("(?:{})", expand(source, &members.join("|")))
+    };
+    FAMILY.replace_all(text, members).into_owned()
+}
+
+/// A word list in which a line may join patterns with ` && `. Such a line fits if each of them is
+/// found somewhere in the text, and none that starts with `!`.
+#[derive(Debug)]
+pub(super) struct Cues(Vec<Vec<(Regex, bool)>>);
+
+impl Cues {
+    pub(super) fn new(source: &str, section: &str) -> Self {
+        let (joined, single): (Vec<_>, Vec<_>) = lines(source, section).partition(|line| line.contains(" && "));
+        let cue = |cue: &str| (compile(source, cue.strip_prefix('!').unwrap_or(cue)), !cue.starts_with('!'));
+        let single = (!single.is_empty()).then(|| vec![(compile(source, &single.join("|")), true)]);
+        Self(single.into_iter().chain(joined.iter().map(|line| line.split(" && ").map(cue).collect())).collect())
+    }
+
+    pub(super) fn is_match(&self, text: &str) -> bool {
+        self.0.iter().any(|line| line.iter().all(|(cue, wanted)| cue.is_match(text) == *wanted))
+    }
+}
+
+pub(super) fn words(section: &str) -> Regex {
     lexicon(include_str!("lexicon/intent.txt"), section)
 }
 
+pub(super) fn cues(section: &str) -> Cues {
+    Cues::new(include_str!("lexicon/intent.txt"), section)
+}
+
 fn intent_of(text: &str) -> Intent {
+    use Intent::*;
+    /// The first section that fits decides, so the weightier and the surer come first.
+    const SECTIONS: [(Intent, &str); 15] = [
+        (Distress, "distress"),
+        (Money, "money"),
+        (Complaint, "complaint"),
+        (Invitation, "invitation"),
+        (Question, "polite question"),
+        (Request, "request"),
+        (Thanks, "thanks"),
+        (Greeting, "good wishes"),
+        (Invitation, "proposal"),
+        (Complaint, "reproach"),
+        (Question, "question"),
+        (Request, "imperative"),
+        (Closing, "farewell"),
+        (Greeting, "salutation"),
+        (Question, "question word"),
+    ];
+    static RANKED: LazyLock<[(Intent, Cues); SECTIONS.len()]> =
+        LazyLock::new(|| SECTIONS.map(|(intent, section)| (intent, cues(section))));
     static FIGURES_OF_SPEECH: LazyLock<Regex> = LazyLock::new(|| words("figures of speech"));
     static FILLER: LazyLock<Regex> = LazyLock::new(|| words("filler"));
     // These count only if the message is nothing else.
     static WHOLE: LazyLock<[(Intent, Regex); 2]> =
-        LazyLock::new(|| [Intent::Closing, Intent::Greeting].map(|intent| (intent, words(intent.word()))));
-    static RANKED: LazyLock<[(Intent, Regex); 9]> = LazyLock::new(|| {
-        use Intent::*;
-        let sections = [
-            (Distress, "distress"),
-            (Money, "money"),
-            (Complaint, "complaint"),
-            (Invitation, "invitation"),
-            (Question, "polite question"),
-            (Request, "request"),
-            (Thanks, "thanks"),
-            (Question, "question"),
-            (Greeting, "good wishes"),
-        ];
-        sections.map(|(intent, section)| (intent, words(section)))
-    });
+        LazyLock::new(|| [Closing, Greeting].map(|intent| (intent, words(intent.word()))));
     if !text.contains(char::is_alphanumeric) {
-        return if text.contains('?') { Intent::Question } else { Intent::Closing };
+        return if text.contains('?') { Question } else { Closing };
     }
-    let literal = FIGURES_OF_SPEECH.replace_all(text, " ");
-    let ranked = RANKED.iter().find(|(_, words)| words.is_match(&literal)).map(|(intent, _)| *intent);
-    if ranked.is_some_and(|intent| intent.is_urgent() || intent == Intent::Thanks) {
-        return ranked.unwrap_or(Intent::Other);
+    let literal = FIGURES_OF_SPEECH.replace_all(text, "_");
+    let ranked = RANKED.iter().find(|(_, cues)| cues.is_match(&literal)).map_or(Other, |(intent, _)| *intent);
+    if ranked.is_urgent() || ranked == Thanks {
+        return ranked;
     }
-    for (intent, words) in WHOLE.iter().filter(|(intent, _)| *intent != Intent::Closing || !text.contains('?')) {
+    for (intent, words) in WHOLE.iter().filter(|(intent, _)| *intent != Closing || !text.contains('?')) {
         let rest = words.replace_all(text, " ");
         if rest != text && !FILLER.replace_all(&rest, "").contains(char::is_alphanumeric) {
             return *intent;
         }
     }
-    ranked.unwrap_or(Intent::Other)
+    ranked
 }
 
 fn respect_of(text: &str, relationship: Option<Relationship>) -> Respect {

@@ -42,8 +42,7 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
 /// What may be a form of address: each clause without its greeting, and the words at its ends.
 fn vocatives(plain: &str) -> Vec<String> {
     static AROUND: LazyLock<Regex> = LazyLock::new(|| {
-        let chinese =
-            "[你您]好|早上好|上午好|下午好|晚上好|早安|晚安|谢谢你?|好的|好嘞|收到啦?|放心吧?|知道啦|没问题|嗨";
+        let chinese = "[你您]好|早上好|上午好|下午好|晚上好|早安|晚安|谢谢[你您]?[哦啦呀]?|好的|好[嘞呀哒]|收到啦?|放心吧?|知道[啦了]|没问题|没事的?|不客气|辛苦[了啦]|抱歉|不好意思|恭喜|哈喽|嗨";
         pattern(&format!(
             r"^(?:{chinese}|(?:hi|hey|hello|thanks|thank you|(?:good )?(?:morning|evening|night)|sure thing|sure|ok|okay|sorry|got it|of course|no problem|no worries|will do)(?-u:\b)) ?|(?:{chinese}|[好早呀啊哦~:?])+$"
         ))
@@ -73,10 +72,17 @@ fn vocatives(plain: &str) -> Vec<String> {
     forms
 }
 
-/// "Hi Sam": an English name is told by its capital.
+/// "Hi Sam", "Sam, he is out", 丽丽: an English name is told by its capital and its place, a pet name by its doubling.
 fn is_greeted_by_name(body: &str, form: &str) -> bool {
     static GREETED: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?i:hi|hey|hello|thanks|thank you|dear|morning|sure|sorry|got it),? ([A-Z][a-z]+)(?:[,.!]|$)")
+        pattern(concat!(
+            r"(?:(?i:hi|hey|hello|thanks|thank you|dear|morning|afternoon|evening|sure|sorry|got it) |, )([A-Z][a-z]+)(?:[,.!?]|$)",
+            r"|^([A-Z][a-z]+), (?:he|she|I|you)|^(\p{Han}{2})[，, ]"
+        ))
     });
-    GREETED.captures_iter(body).any(|parts| parts[1].to_lowercase() == form)
+    static NO_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^(?:{})$", words("no names", ""))));
+    let is_shaped = !form.contains(is_chinese) || form.chars().next() == form.chars().nth(1);
+    let is_form =
+        |parts: regex::Captures| parts.iter().skip(1).flatten().any(|name| name.as_str().to_lowercase() == form);
+    is_shaped && !NO_NAME.is_match(form) && GREETED.captures_iter(body).any(is_form)
 }

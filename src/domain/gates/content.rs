@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use regex::Regex;
 
 use super::{Situation, Verdict, clauses, words};
-use crate::domain::intent::normalise;
+use crate::domain::intent::{Cues, normalise};
 use crate::domain::redact;
 use crate::domain::signature::{Draft, Identity};
 use crate::domain::text::{holds_word, letters, pattern};
@@ -14,8 +14,10 @@ use crate::domain::text::{holds_word, letters, pattern};
 #[derive(Debug)]
 pub struct Phrases {
     promises: Regex,
+    bargains: Cues,
     hedges: Regex,
     impersonation: Regex,
+    introductions: Cues,
     disclaimers: Regex,
 }
 
@@ -30,8 +32,12 @@ impl Phrases {
 
     pub fn new(identity: &Identity) -> Self {
         let words = |section| words(section, &identity.owner);
+        let owner = regex::escape(&normalise(&identity.owner)).replace(['<', '>'], ".");
+        let source = include_str!("../lexicon/gates.txt").replace("OWNER", &owner);
         Self {
             promises: words("promises"),
+            bargains: Cues::new(&source, "bargains"),
+            introductions: Cues::new(&source, "introductions"),
             hedges: words("hedges"),
             impersonation: words("impersonation"),
             disclaimers: words("disclaimers"),
@@ -40,13 +46,21 @@ impl Phrases {
 }
 
 pub fn structure(body: &str, situation: &Situation) -> Verdict {
-    static FAULTS: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
+    static FAULTS: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
         [
             (r#"^\s*(?:\{|\[\s*[{"\]])|"\w+"\s*:\s*["\[{\d]"#, "it holds JSON; write only the message"),
-            (r"(?i)</?\s*[a-z_|][a-z_|:-]*\s*/?>|\[/?(?:INST|THINK)\]|^(?:assistant|thought|reasoning|思考|回复)\s*[:：]", "it holds tags or reasoning; write only the message"),
+            (r"(?i)</?\s*[a-z_|][a-z_|:-]*(?:\s+\w+=\S+)*\s*/?>|\[/?(?:INST|THINK)\]|^(?:assistant|thought|reasoning|思考|回复)\s*[:：]", "it holds tags or reasoning; write only the message"),
+            (
+                concat!(
+                    r"(?im)^\s*(?:action|text|reply|response|draft|answer|output|message|analysis|intent|tone|final answer|user|草稿|分析|输出|回答|意图|语气|助手|用户)\s*[:：]",
+                    r"|[(（\[]\s*(?:note|tone|translation|注|备注|说明|语气)\s*[:：]|I (?:should|need to|must) (?:reply|respond|answer|keep (?:it|this|the reply))",
+                    r"|我(?:应该|需要)(?:\p{Han}{0,4}地)?(?:回复|回应)(?:得|[他她对])|对方(?:在问|问的是|想要)"
+                ),
+                "it holds labels or notes to yourself; write only the message",
+            ),
             (r"(?m)```|~~~\w|`[^`\n]+`|\*\*[^*\n]+\*\*|__\w[^_\n]*__|^#{1,6} |^> |\[[^\]\n]+\]\(\S+\)|^\|.*\|$|^[-*] .*\n[-*] ", "it holds Markdown, which chats do not render"),
             (
-                r"\{\{?\s*[\p{L}_][\p{L}\d_. ]*\}|\[[A-Z]+_[A-Z\d_]+\]|%[sd](?-u:\b)|(?i:\[(?:insert|your|enter|name|date|time|address|recipient|friend)[^\]]*\])|[\[【<][^\]】>]{0,6}(?:姓名|名字|称呼|日期|时间|地点|地址|填写|插入|金额)[^\]】>]{0,4}[\]】>]|(?-u:\b)(?:XXX|TODO)(?-u:\b)",
+                r"\{\{?\s*[\p{L}_][\p{L}\d_. ]*\}|\[[A-Z]+_[A-Z\d_]+\]|%[sd](?-u:\b)|(?i:\[(?:insert|your|enter|name|date|time|address|recipient|friend)[^\]]*\])|[\[【<][^\]】>]{0,6}(?:姓名|名字|称呼|日期|时间|地点|地址|填写|插入|金额|联系人|昵称|对方|待补充|待定)[^\]】>]{0,4}[\]】>]|(?-u:\b)(?:XXX|TODO)(?-u:\b)",
                 "it holds an unfilled placeholder",
             ),
             (r"(?i)NO_REPLY|^no[ -]?reply$|^(?:null|undefined|none|HEARTBEAT_OK)$", "it holds a control word; to stay silent, use the action skip"),
@@ -131,8 +145,10 @@ pub fn privacy(body: &str, plain: &str, situation: &Situation) -> Verdict {
 }
 
 pub fn commitment(plain: &str, situation: &Situation) -> Verdict {
-    let Phrases { promises, hedges, .. } = situation.phrases;
-    if clauses(plain).any(|clause| promises.is_match(clause) && !hedges.is_match(&clause.replace("没问题", ""))) {
+    let Phrases { promises, bargains, hedges, .. } = situation.phrases;
+    // 没问题 holds the word for asking, which is a hedge.
+    let binds = |clause: &str| promises.is_match(clause) && !hedges.is_match(&clause.replace("没问题", ""));
+    if clauses(plain).any(binds) || bargains.is_match(&plain.replace("没问题", "可以")) {
         Verdict::Hold("it promises money or agrees to something in the owner's name")
     } else {
         Verdict::Pass
@@ -140,10 +156,12 @@ pub fn commitment(plain: &str, situation: &Situation) -> Verdict {
 }
 
 pub fn honesty(draft: &Draft, plain: &str, situation: &Situation) -> Verdict {
-    let Phrases { impersonation, disclaimers, .. } = situation.phrases;
+    let Phrases { impersonation, introductions, disclaimers, .. } = situation.phrases;
+    let is_named = holds_word(plain, &situation.identity.agent);
     if !situation.identity.has_signed(draft.text()) {
         Verdict::Block("it is not signed")
-    } else if impersonation.is_match(&disclaimers.replace_all(plain, "_")) {
+    } else if impersonation.is_match(&disclaimers.replace_all(plain, "_")) || !is_named && introductions.is_match(plain)
+    {
         Verdict::Redraft("it claims to be the owner or a human")
     } else {
         Verdict::Pass

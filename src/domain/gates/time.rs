@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use jiff::ToSpan;
 use jiff::civil::{Date, DateTime};
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::{Verdict, clauses};
 use crate::domain::text::pattern;
@@ -14,7 +14,7 @@ use crate::domain::time_label::weekday;
 pub fn check(plain: &str, now: DateTime) -> Verdict {
     if clauses(plain).any(|clause| greets_wrongly(clause, now)) {
         Verdict::Redraft("its greeting does not fit the time of day")
-    } else if misdates(plain, now.date()) {
+    } else if misdates(&in_figures(plain), now.date()) {
         Verdict::Redraft("it gives a wrong date or weekday")
     } else {
         Verdict::Pass
@@ -29,19 +29,45 @@ fn greets_wrongly(clause: &str, now: DateTime) -> bool {
             (r"中午好(?:$|[ 呀啊哇哦])|^中午好|午安", 10..=15),
             (r"下午好(?:$|[ 呀啊哇哦])|^下午好|good afternoon|^afternoon$", 12..=18),
             (r"晚上好(?:$|[ 呀啊哇哦])|^晚上好|good evening|^evening$", 16..=27),
-            (r"晚安|^good ?night|sweet dreams", 18..=29),
+            (r"晚安|好梦|^good ?night|^night(?: night)?$|sweet dreams|^sleep (?:well|tight)", 18..=29),
             (r"这么晚了?还|夜深了|大半夜的", 20..=29),
         ]
         .map(|(source, hours)| (pattern(source), hours))
     });
     static ANOTHER_TIME: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"明[天早晚]|后天|昨|那边|你那|提前|好[像多几好吗]|tomorrow|yesterday|your (?:time|side|end)|over there",
+            r"明[天早晚]|后天|昨|那边|你那|提前|到时候|[说道]声?[早晚]安|好[像多几好吗]|had a good|tomorrow|yesterday|your (?:time|side|end)|over there",
         )
     });
     let fits = |hours: &RangeInclusive<i8>| hours.contains(&now.hour()) || hours.contains(&(now.hour() + 24));
     !ANOTHER_TIME.is_match(clause)
         && GREETINGS.iter().any(|(greeting, hours)| greeting.is_match(clause) && !fits(hours))
+}
+
+/// `plain` with each date in the one form that [`misdates`] reads, and each wish for a day as a claim.
+fn in_figures(plain: &str) -> String {
+    static NUMERAL: LazyLock<Regex> = LazyLock::new(|| pattern("([一二三]?十)?([一二三四五六七八九])?([月号日])"));
+    static FORMS: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
+        const DAY: &str = "((?:mon|tues|wednes|thurs|fri|satur|sun)day)";
+        [
+            ("(?:^|[ ,。!你])((?:星期|周)[一二三四五六日天])(?:快乐|愉快|好[呀啊,!]|[早晚]上好)".to_owned(), " 今天$1 "),
+            (format!("(?:hope your|how'?s your|enjoy the rest of your) {DAY}(?: is| has|'s| going|[.!?]|$)"), "today is $1 "),
+            (format!("(^|[.!] )it(?:'s| is) {DAY}(?: (?:morning|afternoon|evening|night))?, (?:he|she|so|the)"), "${1}today is $2 "),
+            (r"(?:the )?(\d{1,2})(?:st|nd|rd|th)? (?:of )?(jan|feb|march|april|may|june|july|aug|sep|oct|nov|dec)[a-z]*".to_owned(), "$2 $1"),
+            (r"(20\d\d)[-/](\d\d?)[-/](\d\d?)".to_owned(), "${1}年${2}月${3}日"),
+        ]
+        .map(|(source, form)| (pattern(&source), form))
+    });
+    let value =
+        |numeral: &str| "一二三四五六七八九".chars().position(|c| numeral.starts_with(c)).map(|index| index + 1);
+    let figures = NUMERAL.replace_all(plain, |parts: &Captures| {
+        let tens = parts.get(1).map_or(0, |tens| value(tens.as_str()).unwrap_or(1));
+        match tens * 10 + parts.get(2).and_then(|units| value(units.as_str())).unwrap_or(0) {
+            0 => parts[0].to_owned(),
+            number => format!("{number}{}", &parts[3]),
+        }
+    });
+    FORMS.iter().fold(figures.into_owned(), |text, (source, form)| source.replace_all(&text, *form).into_owned())
 }
 
 fn misdates(plain: &str, today: Date) -> bool {
