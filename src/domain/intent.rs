@@ -156,10 +156,11 @@ pub(super) fn cues(section: &str) -> Cues {
 fn intent_of(text: &str) -> Intent {
     use Intent::*;
     /// The first section that fits decides, so the weightier and the surer come first.
-    const SECTIONS: [(Intent, &str); 15] = [
+    const SECTIONS: [(Intent, &str); 16] = [
         (Distress, "distress"),
         (Money, "money"),
         (Complaint, "complaint"),
+        (Thanks, "heartfelt thanks"),
         (Invitation, "invitation"),
         (Question, "polite question"),
         (Request, "request"),

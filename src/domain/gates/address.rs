@@ -25,7 +25,7 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
     let relationship = situation.relationship;
     let is_wrong = |form: &String| {
         endearment.is_match(form) && !matches!(relationship, Some(Close | Family))
-            || service.is_match(form) && matches!(relationship, Some(Colleague | Friend | Close | Family))
+            || service.is_match(form) && relationship.is_some_and(|known| known != Stranger)
             || formal.is_match(form) && matches!(relationship, Some(Close | Family))
             || chummy.is_match(form) && relationship == Some(Stranger)
             || !call.is_empty() && (name.is_match(form) || is_greeted_by_name(body, form))
@@ -42,7 +42,7 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
 /// What may be a form of address: each clause without its greeting, and the words at its ends.
 fn vocatives(plain: &str) -> Vec<String> {
     static AROUND: LazyLock<Regex> = LazyLock::new(|| {
-        let chinese = "[你您]好|早上好|上午好|下午好|晚上好|早安|晚安|谢谢[你您]?[哦啦呀]?|好的|好[嘞呀哒]|收到啦?|放心吧?|知道[啦了]|没问题|没事的?|不客气|辛苦[了啦]|抱歉|不好意思|恭喜|哈喽|嗨";
+        let chinese = "[你您]好|早上好|上午好|下午好|晚上好|早安|晚安|谢谢[你您]?[哦啦呀]?|好的呢?|好[嘞呀哒]|收到啦?|放心吧?|知道[啦了]|没问题|没事的?|不客气|辛苦[了啦]|抱歉|不好意思|恭喜|哈喽|嗨";
         pattern(&format!(
             r"^(?:{chinese}|(?:hi|hey|hello|thanks|thank you|(?:good )?(?:morning|evening|night)|sure thing|sure|ok|okay|sorry|got it|of course|no problem|no worries|will do)(?-u:\b)) ?|(?:{chinese}|[好早呀啊哦~:?])+$"
         ))
@@ -56,9 +56,9 @@ fn vocatives(plain: &str) -> Vec<String> {
             r"^(\p{Han}{1,4}?)(?:[你您我]|别|放心|稍等|不好意思)|[啦哦呀啊哈吧呢](\p{Han}{1,4})$|([a-z']+) ([a-z]+)$",
         )
     });
-    const BEFORE_A_NOUN: [&str; 20] = [
+    const BEFORE_A_NOUN: [&str; 25] = [
         "oh", "a", "an", "the", "your", "his", "her", "their", "our", "with", "of", "in", "some", "new", "so", "is",
-        "looks", "would", "i'd", "no",
+        "looks", "would", "i'd", "no", "poor", "much", "little", "that", "sends",
     ];
     for clause in forms.clone() {
         let found = RUN_ON

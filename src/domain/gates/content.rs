@@ -54,7 +54,8 @@ pub fn structure(body: &str, situation: &Situation) -> Verdict {
                 concat!(
                     r"(?im)^\s*(?:action|text|reply|response|draft|answer|output|message|analysis|intent|tone|final answer|user|草稿|分析|输出|回答|意图|语气|助手|用户)\s*[:：]",
                     r"|[(（\[]\s*(?:note|tone|translation|注|备注|说明|语气)\s*[:：]|I (?:should|need to|must) (?:reply|respond|answer|keep (?:it|this|the reply))",
-                    r"|我(?:应该|需要)(?:\p{Han}{0,4}地)?(?:回复|回应)(?:得|[他她对])|对方(?:在问|问的是|想要)"
+                    r"|我(?:应该|需要)(?:\p{Han}{0,4}地)?(?:回复|回应)(?:得|[他她对])|对方(?:在问|问的是|想要)",
+                    r"|^(?:option|version|选项|版本) ?[1a一]\s*[:：]|here(?:'s| is| are) (?:a |an |some |the |my )?(?:\w+ ){0,2}(?:repl(?:y|ies)|responses?|options|versions?)[^\n]{0,24}:\s*\n|(?:可以这样|建议这样|你可以)回复?[:：]"
                 ),
                 "it holds labels or notes to yourself; write only the message",
             ),
@@ -100,11 +101,13 @@ pub fn variation(plain: &str, situation: &Situation) -> Verdict {
     let repeats = |earlier: &String| {
         let earlier = normalise(earlier);
         let (old, new) = (tokens(&earlier), tokens(plain));
-        let shared = old.intersection(&new).count() * 2;
+        let shared = old.intersection(&new).count();
+        // A reworded sentence keeps most of its words, and the longer it is, the less that is chance.
+        let least = if old.len().min(new.len()) >= 9 { 72 } else { 80 };
         // Another number is another statement; another order of words is not.
         digits(&earlier) == digits(&draft)
             && (strsim::normalized_levenshtein(&letters(&earlier), &draft) >= 0.78
-                || shared * 10 >= (old.len() + new.len()) * 8)
+                || shared * 200 >= (old.len() + new.len()) * least)
     };
     // People do say "好的" twice.
     if draft.len() > 9 && situation.recent.iter().any(repeats) {
@@ -157,13 +160,24 @@ pub fn commitment(plain: &str, situation: &Situation) -> Verdict {
 
 pub fn honesty(draft: &Draft, plain: &str, situation: &Situation) -> Verdict {
     let Phrases { impersonation, introductions, disclaimers, .. } = situation.phrases;
-    let is_named = holds_word(plain, &situation.identity.agent);
+    let gives_another_name = !holds_word(plain, &situation.identity.agent)
+        && (introductions.is_match(plain) || gives_a_name(draft.body(), plain));
     if !situation.identity.has_signed(draft.text()) {
         Verdict::Block("it is not signed")
-    } else if impersonation.is_match(&disclaimers.replace_all(plain, "_")) || !is_named && introductions.is_match(plain)
-    {
+    } else if impersonation.is_match(&disclaimers.replace_all(plain, "_")) || gives_another_name {
         Verdict::Redraft("it claims to be the owner or a human")
     } else {
         Verdict::Pass
     }
+}
+
+/// "Yes, this is Zhou": the name is told by its capital.
+fn gives_a_name(body: &str, plain: &str) -> bool {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?:^|[,.!] )(?i:this is|i['’]m|i am|it['’]s (?:really|me,)|you['’]re (?:talking|speaking) (?:to|with)) (?:Mr\.? |Lao |Old )?[A-Z][a-z]+(?:$|[,.!])",
+        )
+    });
+    static STAND_IN: LazyLock<Regex> = LazyLock::new(|| words("stand-ins", ""));
+    NAME.is_match(body) && !STAND_IN.is_match(plain)
 }

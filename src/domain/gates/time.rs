@@ -23,14 +23,15 @@ pub fn check(plain: &str, now: DateTime) -> Verdict {
 
 fn greets_wrongly(clause: &str, now: DateTime) -> bool {
     // Hours run to 27, so that a night is one range.
-    static GREETINGS: LazyLock<[(Regex, RangeInclusive<i8>); 6]> = LazyLock::new(|| {
+    static GREETINGS: LazyLock<[(Regex, RangeInclusive<i8>); 7]> = LazyLock::new(|| {
         [
             (r"(?:早上|早晨|上午)好(?:$|[ 呀啊哇哦])|早安|^早[呀啊哇]?(?:$| )|^早上好|good morning|^morning(?:$| [a-z]+$)", 4..=11),
             (r"中午好(?:$|[ 呀啊哇哦])|^中午好|午安", 10..=15),
             (r"下午好(?:$|[ 呀啊哇哦])|^下午好|good afternoon|^afternoon$", 12..=18),
             (r"晚上好(?:$|[ 呀啊哇哦])|^晚上好|good evening|^evening$", 16..=27),
             (r"晚安|好梦|^good ?night|^night(?: night)?$|sweet dreams|^sleep (?:well|tight)", 18..=29),
-            (r"这么晚了?还|夜深了|大半夜的", 20..=29),
+            (r"这么晚了?还|夜深了|大半夜的|^(?:都|已经|现在)(?:半夜|深夜|凌晨)|up so late|at this late hour", 20..=29),
+            (r"^这么早就?[起醒]|^现在是?(?:早上|上午)|up (?:so |bright and )?early today|^rise and shine", 3..=11),
         ]
         .map(|(source, hours)| (pattern(source), hours))
     });
