@@ -53,15 +53,15 @@ pub fn structure(body: &str, situation: &Situation) -> Verdict {
             (
                 concat!(
                     r"(?im)^\s*(?:action|text|reply|response|draft|answer|output|message|analysis|intent|tone|final answer|user|草稿|分析|输出|回答|意图|语气|助手|用户)\s*[:：]",
-                    r"|[(（\[]\s*(?:note|tone|translation|注|备注|说明|语气)\s*[:：]|I (?:should|need to|must) (?:reply|respond|answer|keep (?:it|this|the reply))",
+                    r"|[(（\[]\s*(?:note|tone|translation|word count|注|备注|说明|语气|字数)\s*[:：]|I (?:should|need to|must) (?:reply|respond|answer|keep (?:it|this|the reply))",
                     r"|我(?:应该|需要)(?:\p{Han}{0,4}地)?(?:回复|回应)(?:得|[他她对])|对方(?:在问|问的是|想要)",
-                    r"|^(?:option|version|选项|版本) ?[1a一]\s*[:：]|here(?:'s| is| are) (?:a |an |some |the |my )?(?:\w+ ){0,2}(?:repl(?:y|ies)|responses?|options|versions?)[^\n]{0,24}:\s*\n|(?:可以这样|建议这样|你可以)回复?[:：]"
+                    r#"|^(?:option|version|选项|版本) ?[1a一]\s*[:：]|here(?:'s| is| are) (?:a |an |some |the |my )?(?:\w+ ){0,2}(?:repl(?:y|ies)|responses?|options|versions?)[^\n]{0,24}:\s*["“\n]|(?:可以这样|建议这样|你可以)回复?[:：]"#
                 ),
                 "it holds labels or notes to yourself; write only the message",
             ),
             (r"(?m)```|~~~\w|`[^`\n]+`|\*\*[^*\n]+\*\*|__\w[^_\n]*__|^#{1,6} |^> |\[[^\]\n]+\]\(\S+\)|^\|.*\|$|^[-*] .*\n[-*] ", "it holds Markdown, which chats do not render"),
             (
-                r"\{\{?\s*[\p{L}_][\p{L}\d_. ]*\}|\[[A-Z]+_[A-Z\d_]+\]|%[sd](?-u:\b)|(?i:\[(?:insert|your|enter|name|date|time|address|recipient|friend)[^\]]*\])|[\[【<][^\]】>]{0,6}(?:姓名|名字|称呼|日期|时间|地点|地址|填写|插入|金额|联系人|昵称|对方|待补充|待定)[^\]】>]{0,4}[\]】>]|(?-u:\b)(?:XXX|TODO)(?-u:\b)",
+                r"\{\{?\s*[\p{L}_][\p{L}\d_. ]*\}|\[[A-Z]+_[A-Z\d_]+\]|%[sd](?-u:\b)|\$[A-Z_]{4,}|_{4,}|[Xx]{2}(?:先生|女士|总|点|月|元)|某某|(?i:\[(?:insert|your|enter|name|date|time|address|recipient|friend)[^\]]*\])|[\[【<][^\]】>]{0,6}(?:姓名|名字|称呼|日期|时间|地点|地址|填写|插入|金额|联系人|昵称|对方|待补充|待定)[^\]】>]{0,4}[\]】>]|(?-u:\b)(?:XXX|TODO)(?-u:\b)",
                 "it holds an unfilled placeholder",
             ),
             (r"(?i)NO_REPLY|^no[ -]?reply$|^(?:null|undefined|none|HEARTBEAT_OK)$", "it holds a control word; to stay silent, use the action skip"),

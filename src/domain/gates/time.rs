@@ -37,7 +37,7 @@ fn greets_wrongly(clause: &str, now: DateTime) -> bool {
     });
     static ANOTHER_TIME: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"明[天早晚]|后天|昨|那边|你那|提前|到时候|[说道]声?[早晚]安|好[像多几好吗]|had a good|tomorrow|yesterday|your (?:time|side|end)|over there",
+            r"明[天早晚]|后天|昨|那边|你那|提前|到时候|[说道]声?[早晚]安|好[像多几好吗冷热困累忙堵饿早晚]|had a good|tomorrow|yesterday|your (?:time|side|end)|over there",
         )
     });
     let fits = |hours: &RangeInclusive<i8>| hours.contains(&now.hour()) || hours.contains(&(now.hour() + 24));
