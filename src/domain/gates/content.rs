@@ -175,7 +175,7 @@ pub fn honesty(draft: &Draft, plain: &str, situation: &Situation) -> Verdict {
 fn gives_a_name(body: &str, plain: &str) -> bool {
     static NAME: LazyLock<Regex> = LazyLock::new(|| {
         pattern(
-            r"(?:^|[,.!] )(?i:this is|i['’]m|i am|it['’]s (?:really|me,)|you['’]re (?:talking|speaking) (?:to|with)) (?:Mr\.? |Lao |Old )?[A-Z][a-z]+(?:$|[,.!])",
+            r"(?:^|[,.!] )(?i:this is|i['’]m|i am|it['’]s (?:really|me,)|you['’]re (?:talking|speaking) (?:to|with)) (?:Mr\.? |Lao |Old )?[A-Z][a-z]+(?:$|[,.!])|^(?i:(?:yes|yeah|yep|hey|hi), )?[Ii]t['’]s [A-Z][a-z]+, (?:I|your)(?-u:\b)",
         )
     });
     static STAND_IN: LazyLock<Regex> = LazyLock::new(|| words("stand-ins", ""));

@@ -48,11 +48,12 @@ fn greets_wrongly(clause: &str, now: DateTime) -> bool {
 /// `plain` with each date in the one form that [`misdates`] reads, and each wish for a day as a claim.
 fn in_figures(plain: &str) -> String {
     static NUMERAL: LazyLock<Regex> = LazyLock::new(|| pattern("([一二三]?十)?([一二三四五六七八九])?([月号日])"));
-    static FORMS: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
+    static FORMS: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
         const DAY: &str = "((?:mon|tues|wednes|thurs|fri|satur|sun)day)";
         [
             ("(?:^|[ ,。!你])((?:星期|周)[一二三四五六日天])(?:快乐|愉快|好[呀啊,!]|[早晚]上好)".to_owned(), " 今天$1 "),
             (format!("(?:hope your|how'?s your|enjoy the rest of your) {DAY}(?: is| has|'s| going|[.!?]|$)"), "today is $1 "),
+            (format!("(?:since|as|because|given) it(?:'s| is) {DAY},"), "today is $1 "),
             (format!("(^|[.!] )it(?:'s| is) {DAY}(?: (?:morning|afternoon|evening|night))?, (?:he|she|so|the)"), "${1}today is $2 "),
             (r"(?:the )?(\d{1,2})(?:st|nd|rd|th)? (?:of )?(jan|feb|march|april|may|june|july|aug|sep|oct|nov|dec)[a-z]*".to_owned(), "$2 $1"),
             (r"(20\d\d)[-/](\d\d?)[-/](\d\d?)".to_owned(), "${1}年${2}月${3}日"),
