@@ -224,9 +224,25 @@ mod tests {
 
     #[test]
     fn a_closing_with_anything_more_is_not_swallowed() {
-        for text in ["好的，几点出发", "好吗", "ok?", "ok but the door is locked", "行李丢了", "好饿"] {
+        for text in [
+            "好的，几点出发",
+            "好吗",
+            "ok?",
+            "ok but the door is locked",
+            "行李丢了",
+            "好饿",
+            "改到下个礼拜",
+            "我妈已经睡了",
+        ] {
             assert_ne!(classify(text, None).intent, Intent::Closing, "{text}");
         }
+    }
+
+    #[test]
+    fn joined_cues_need_every_part_and_no_excluded_one() {
+        let cues = Cues::new("[[families]]\nPET = <cat>\nPET = 狗\n[[lost]]\n走丢\nPET && <gone> && !<lol>", "lost");
+        assert!(["走丢了", "the cat is gone", "gone, 狗"].iter().all(|text| cues.is_match(text)));
+        assert!(!["the cat", "the catalog is gone", "the cat is gone lol"].iter().any(|text| cues.is_match(text)));
     }
 
     #[test]
