@@ -167,7 +167,16 @@ impl Invocation {
 
     fn order(&self, order: &Order, done: &str) -> Result<Ending> {
         let answer = match self.config() {
-            Ok(config) => crate::control::request(&config, order)?,
+            Ok(config) => {
+                let answer = crate::control::request(&config, order)?;
+                if !crate::control::is_running(&config) {
+                    eprintln!(
+                        "note: no daemon is running on {}; this is stored for its next start",
+                        config.data_dir.display()
+                    );
+                }
+                answer
+            }
             // A running daemon has the last good config, and a typo must not keep the owner from pausing it.
             Err(broken) => {
                 let Some(data_dir) = config::data_dir_in(&self.config_file()?) else { return Err(broken) };

@@ -28,6 +28,11 @@ pub fn examine(config: &Config, clock: &Arc<dyn Clock>) -> Vec<Check> {
             checks.push(Check { check: table, health: Health::failing(remedy) });
         }
     }
+    for (workflow, executors) in &config.executors {
+        for (name, error) in executors.iter().filter_map(|(name, executor)| Some((name, executor.key().err()?))) {
+            checks.push(Check { check: format!("executor {name} of {workflow}"), health: Health::failing(error) });
+        }
+    }
     if config.alerts.routes().is_empty() {
         let remedy = "nothing will tell you when it needs you: set imessage, ntfy, bark or webhook under [alerts]";
         checks.push(Check { check: "alerts".into(), health: Health::failing(remedy) });

@@ -116,8 +116,13 @@ impl Desk<'_> {
     /// Signs `body` as of now, and runs it through every gate.
     pub fn review(&self, party: &Party, body: &str, of: Option<&Progress>) -> Result<Review> {
         let identity = &self.config.identity;
-        let mut conversation: Vec<String> =
-            self.store.history(&party.id, LOOK_BACK)?.into_iter().map(|record| record.message.text).collect();
+        let mut conversation: Vec<String> = self
+            .store
+            .history(&party.id, LOOK_BACK)?
+            .into_iter()
+            .flat_map(|record| [Some(record.message.text), record.message.sender])
+            .flatten()
+            .collect();
         let template = of.filter(|progress| progress.template);
         if let Some(task) = template.and_then(|progress| progress.task) {
             conversation.extend(self.store.task(task)?.fields.into_values());

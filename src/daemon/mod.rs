@@ -280,6 +280,10 @@ impl Daemon {
                 // Whoever asked may have gone; the command stands.
                 let _ = reply.try_send(self.desk().obey(command).map_err(|error| format!("{error:#}")));
                 self.halt_paused_sends();
+                // A cancellation may have come since the last reading.
+                if matches!(command, Command::Task { .. }) {
+                    self.read_afresh();
+                }
             }
             Event::Pushed(pushed) => self.take_pushed(pushed)?,
             Event::Executed(task, outcome) => {
@@ -291,6 +295,11 @@ impl Daemon {
         }
         self.dirty = true;
         Ok(())
+    }
+
+    /// No turn or task moves until its channel has been read again.
+    fn read_afresh(&mut self) {
+        self.lanes.iter_mut().for_each(|lane| (lane.has_read, lane.next_read) = (false, Duration::ZERO));
     }
 
     fn halt_sends(&self, affected: impl Fn(i64) -> bool) {
@@ -338,7 +347,7 @@ impl Daemon {
     pub fn run_once(&mut self, stop: &AtomicBool) -> Result<bool> {
         // A reading from before now says nothing of what is new.
         self.take_events()?;
-        self.lanes.iter_mut().for_each(|lane| (lane.has_read, lane.next_read) = (false, Duration::ZERO));
+        self.read_afresh();
         while !stop.load(Ordering::SeqCst) && !self.is_done() {
             self.tick()?;
         }

@@ -22,10 +22,14 @@ const WORTH_AN_ANSWER: SignedDuration = SignedDuration::from_hours(12);
 impl Desk<'_> {
     pub fn take_note(&self, note: &Note) -> Result<()> {
         let age = self.now().duration_since(note.at).abs();
-        let Some(command) = phone::parse(&note.text) else { return Ok(()) };
+        let Some(mut command) = phone::parse(&note.text) else { return Ok(()) };
         // "pause Netflix" is a note, and what is signed is our own.
-        let about_nobody = matches!(&command, PhoneCommand::Pause(Some(id)) | PhoneCommand::Resume(Some(id)) if self.config.party(id).is_err());
-        if about_nobody || age > WORTH_AN_ANSWER || self.config.identity.has_signed(&note.text) {
+        if let PhoneCommand::Pause(Some(id)) | PhoneCommand::Resume(Some(id)) = &mut command {
+            let in_any_case = self.config.parties.iter().find(|party| party.id.eq_ignore_ascii_case(id));
+            let Some(party) = self.config.party(id).ok().or(in_any_case) else { return Ok(()) };
+            id.clone_from(&party.id);
+        }
+        if age > WORTH_AN_ANSWER || self.config.identity.has_signed(&note.text) {
             return Ok(());
         }
         let digest = hex::encode(Sha256::digest(&note.text));
@@ -64,6 +68,11 @@ impl Desk<'_> {
         self.store.use_code(code)?;
         let (alert, version) = (self.store.alert(found.alert)?, found.version);
         if let Some(task) = alert.task {
+            let standing = self.store.task(task)?;
+            ensure!(
+                standing.awaits_approval() && standing.version() == version,
+                "task {task} has moved on since that code"
+            );
             let (verdict, done) = match command {
                 PhoneCommand::Ok(_) => (Verdict::Approve { version }, "approved"),
                 PhoneCommand::No(_) => (Verdict::Cancel, "cancelled"),

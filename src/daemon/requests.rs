@@ -10,7 +10,7 @@ use crate::domain::intent::{Classification, Intent};
 use crate::domain::lifecycle::{Actor, Outcome};
 use crate::domain::message::{Kind, Message};
 use crate::domain::notice::Notice;
-use crate::domain::policy::{Party, without_mentions};
+use crate::domain::policy::{Mode, Party, without_mentions};
 use crate::domain::send::SendStatus;
 use crate::domain::task::decision::{Decision, Wish, number_in};
 use crate::domain::task::request::{Attachment, Suggestion};
@@ -75,7 +75,8 @@ impl Desk<'_> {
                 .iter()
                 .filter_map(|record| Some((self.decision_in(party, &record.message)?, record)))
                 .collect();
-            let undisturbed = decisions.len() == messages.len();
+            // Raising the mode must not release a confirmation that came in a trial.
+            let undisturbed = decisions.len() == messages.len() && turn.mode >= Mode::Review;
             // A cancellation wins over a confirmation beside it, whichever came first.
             decisions.sort_by_key(|(decision, _)| decision.wish == Wish::Confirm);
             decisions.dedup_by_key(|(decision, _)| *decision);

@@ -97,6 +97,7 @@ impl Desk<'_> {
     }
 
     fn load(&self, turn: &mut Turn, party: &Party, around: Surroundings) -> Result<Want> {
+        let mut escalation = None;
         if turn.request_id.is_none() && !turn.progress.sealed {
             let messages = self.store.messages_of(turn.id)?;
             let parts: Vec<_> = messages
@@ -106,6 +107,11 @@ impl Desk<'_> {
             let ending = match need(&parts) {
                 _ if messages.is_empty() => Some((Outcome::Recalled, "every message was taken back")),
                 Need::Nothing => Some((Outcome::Skipped, "it needs no reply")),
+                // A cancellation counts, whatever stands beside it.
+                Need::Owner(why) if self.holds_a_decision(turn, party)? => {
+                    escalation = Some(why);
+                    None
+                }
                 Need::Owner(why) => Some((Outcome::Escalated, why)),
                 Need::Reply => None,
             };
@@ -131,7 +137,10 @@ impl Desk<'_> {
             self.store.save_progress(turn)?;
             match turn.progress.draft.clone().filter(|_| turn.progress.by_owner || turn.progress.template) {
     Some(text) => self.set_draft(turn, &text, if turn.progress.template { "daemon" } else { "owner" })?,
-    None if self.holds_only_decisions(turn, party)? => self.take_request(turn, party, None)?,
+    None if escalation.is_some() || self.holds_only_decisions(turn, party)? => {
+                    escalation.iter().try_for_each(|why| self.tell(turn, Notice::Escalated, "", why))?;
+                    self.take_request(turn, party, None)?
+                }
     None => return Ok(Want::Draft(context.into())),
 }
 Ok(Want::Nothing)

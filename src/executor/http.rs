@@ -8,7 +8,6 @@ use reqwest::blocking::RequestBuilder;
 use super::{Order, Outcome, Settings, Status};
 use crate::system::http::{self, Redirects};
 use crate::system::process::MAX_OUTPUT;
-use crate::system::{paths, secret};
 
 pub fn run(settings: &Settings, order: &Order) -> Outcome {
     let response = match request(settings, order).map(RequestBuilder::send) {
@@ -27,8 +26,8 @@ pub fn run(settings: &Settings, order: &Order) -> Outcome {
 fn request(settings: &Settings, order: &Order) -> Result<RequestBuilder> {
     let request = http::client(&settings.url, Redirects::Refuse)?.post(&settings.url).timeout(settings.timeout());
     let request = request.header("Idempotency-Key", &order.idempotency_key).json(order);
-    Ok(match &settings.api_key_file {
-        Some(file) => request.bearer_auth(secret::from_file(&paths::resolve(file, &settings.folder))?),
+    Ok(match settings.key()? {
+        Some(key) => request.bearer_auth(key),
         None => request,
     })
 }

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::domain::task::Fields;
 use crate::domain::text::shorten;
 use crate::domain::words::{Period, one_or_many, word_enum};
+use crate::system::{paths, secret};
 
 const LONGEST_MESSAGE: usize = 200;
 
@@ -90,6 +91,10 @@ impl Outcome {
 }
 
 impl Settings {
+    pub fn key(&self) -> Result<Option<String>> {
+        self.api_key_file.as_ref().map(|file| secret::from_file(&paths::resolve(file, &self.folder))).transpose()
+    }
+
     pub fn complete(&mut self, folder: &Path) -> Result<()> {
         self.folder = folder.to_owned();
         match self.kind {

@@ -168,7 +168,15 @@ impl Finder<'_> {
 
     fn bubble(&self, side: Position, block: Rect, requests: &mut Requests) -> Option<Found> {
         let unit = self.gutters.unit;
-        let surface = Surface::find(self.planes, block, self.ground, unit)?;
+        let mut surface = Surface::find(self.planes, block, self.ground, unit)?;
+        // Where the pane's edge cuts through a dense line of text, little of the surface shows.
+        let cut = self.clipping(block);
+        if cut.top && surface.body.top - block.top <= unit.font() {
+            surface.body.top = block.top;
+        }
+        if cut.bottom && block.bottom - surface.body.bottom <= unit.font() {
+            surface.body.bottom = block.bottom;
+        }
         let (body, clipped) = (surface.body, self.clipping(surface.body));
         // A flat patch inside a larger picture is no bubble; only a name may hang on above.
         let patch = !surface.green && !surface.is_plain(self.ground) && body.area() * 2 < block.area();

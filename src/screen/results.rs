@@ -32,7 +32,10 @@ impl Results {
             let beside = band.with_columns(avatar.right + size / 8, band.right);
             let surface = planes.ground(beside);
             let ink = Ink::new(planes, beside, surface);
-            let name = ink.lines(size * 2 / 5).into_iter().next().filter(|line| line.height() * 10 < size * 7);
+            // A heading's first character is square too, but it is small and no gap follows it.
+            let first = marks.column_counts(band).bands(1, size / 6).into_iter().next();
+            let has_avatar = size >= 20 && first.is_some_and(|columns| (columns.len() as i32 - size).abs() * 6 <= size);
+            let name = ink.lines(size * 2 / 5).into_iter().next().filter(|_| has_avatar);
             bands.push(match name {
                 Some(name) => Band::Entry(
                     area.with_rows(band.top, band.bottom),
@@ -59,7 +62,7 @@ impl Results {
 
 fn section_named(heading: &str) -> Section {
     match fold(heading).to_lowercase().as_str() {
-        "联系人" | "聯絡人" | "朋友" | "功能" | "contacts" | "features" => Section::Contacts,
+        "联系人" | "聯絡人" | "朋友" | "contacts" => Section::Contacts,
         "群聊" | "群組" | "groupchats" => Section::Groups,
         _ => Section::Other,
     }

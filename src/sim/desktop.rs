@@ -113,7 +113,7 @@ impl Desktop for Shared {
             Capture::Behind => return Ok(world.behind(scene.bounds)),
             Capture::Works | Capture::OnlyInFront => {}
         }
-        let frame = if world.draws { scene.paint(&world.client) } else { blank(0) };
+        let frame = if world.draws { scene.paint(&world.client) } else { Frame::hollow(scene.bounds) };
         if let Some(frames) = world.frames.as_mut().filter(|frames| frames.last() != Some(&frame)) {
             frames.push(frame.clone());
         }

@@ -34,6 +34,11 @@ impl Frame {
         Self { width, height, pixels: vec![colour; (width * height) as usize] }
     }
 
+    /// A size with no pixels, for a simulation whose reader looks at none.
+    pub fn hollow(bounds: Rect) -> Self {
+        Self { width: bounds.width(), height: bounds.height(), pixels: Vec::new() }
+    }
+
     /// From rows of blue, green, red and one ignored byte, each row `stride` bytes long.
     pub fn from_bgra(width: usize, height: usize, stride: usize, bytes: &[u8]) -> Result<Self> {
         check_size(width as u64, height as u64)?;

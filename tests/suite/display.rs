@@ -19,10 +19,12 @@ impl Display {
         let arguments = ["-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset"];
         let mut server = Running(Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).spawn().unwrap());
         let name = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
-        let manager = Running(Command::new("openbox").env("DISPLAY", &name).stderr(Stdio::null()).spawn().unwrap());
-        let display = Self { name, processes: vec![manager, server] };
-        until("the window manager", || !display.ask(&["xdotool", "get_num_desktops"]).is_empty());
-        display
+        // Openbox never manages a window that comes while it is starting, so wait for its word.
+        let mut manager = Command::new("openbox");
+        manager.args(["--startup", "echo started"]).env("DISPLAY", &name).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut manager = Running(manager.spawn().unwrap());
+        assert!(BufReader::new(manager.0.stdout.as_mut().unwrap()).lines().any(|line| line.unwrap() == "started"));
+        Self { name, processes: vec![manager, server] }
     }
 
     /// Opens the client with the owner's last word in each chat, under another program's window.
@@ -59,8 +61,7 @@ impl Display {
     }
 
     pub fn is_active(&self, class: &str) -> bool {
-        // Openbox leaves a window that came while it was starting unmanaged until its next event.
-        let active = self.ask(&["xdotool", "set_desktop", "0", "getactivewindow"]);
+        let active = self.ask(&["xdotool", "getactivewindow"]);
         !active.is_empty() && self.ask(&["xdotool", "search", "--class", class]).lines().any(|window| window == active)
     }
 }

@@ -125,10 +125,13 @@ fn a_server_is_posted_once_after_the_owner_approves() {
 
     phone.requests("pa", "T-1002");
     phone.confirms();
+    let unused = phone.code();
     assert_eq!(
         (phone.home.json(&["tasks", "approve", "2"]).0, phone.home.once(), &phone.task()["state"]),
         (0, 3, &"need-manual".into())
     );
+    phone.types(&format!("no {unused}"));
+    assert_eq!(phone.task()["state"], "need-manual", "an old code must not free the key of a task that may have run");
     let requests = server.requests.lock().unwrap();
     let keys: Vec<&str> = requests.iter().map(|(_, order)| order["idempotency_key"].as_str().unwrap()).collect();
     assert!(keys.len() == 2 && keys[0] != keys[1] && requests[0].0.contains(&format!("idempotency-key: {}", keys[0])));

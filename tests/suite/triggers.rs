@@ -233,7 +233,8 @@ fn each_reason_for_not_seeing_is_told_apart_and_loses_nothing() {
         story.says(LIN, "周六有空吗");
         story.wait(300);
         assert_eq!((story.status().channels[0].health.condition, story.inputs()), (condition, 0));
-        assert_eq!(story.alerts(), ["channel-down", "knock-unread"]);
+        let notice = if condition == Condition::LoggedOut { "logged-out" } else { "channel-down" };
+        assert_eq!(story.alerts(), [notice, "knock-unread"]);
         change(&mut story.world(), false);
         story.wait(70);
         assert_eq!(story.recipients(), [LIN], "{condition}");

@@ -213,6 +213,29 @@ fn a_cancellation_still_settling_beats_the_owners_approval() {
 }
 
 #[test]
+fn a_cancellation_counts_beside_an_urgent_message() {
+    let mut story = desk_with(Eyes::Perfect, "approval = \"requester\"", "");
+    story.exchange(JIE, REQUEST, "核对");
+    story.exchange(JIE, CONFIRM, "批准");
+    assert!(story.burst(JIE, &["取消退款", "@退款助手 客户的验证码是 483920"]).contains("已取消"));
+    assert!(story.order(Command::Task { task: 1, verdict: Verdict::Approve { version: 0 } }).is_err());
+    assert!(story.runs().is_empty() && story.alerts().contains(&"escalated"));
+}
+
+#[test]
+fn raising_the_mode_releases_no_confirmation() {
+    let mut story = desk();
+    story.exchange(JIE, REQUEST, "核对");
+    story.configure("\"auto\"", "\"dry-run\"");
+    story.order(Command::Pause { person: None }).unwrap();
+    story.exchange(JIE, CONFIRM, "");
+    story.configure("\"dry-run\"", "\"auto\"");
+    story.order(Command::Resume { person: None }).unwrap();
+    story.wait(10);
+    assert!(story.runs().is_empty() && story.task_states(1).ends_with("wait-confirm"));
+}
+
+#[test]
 fn an_agent_can_neither_order_a_run_nor_invent_a_value() {
     let mut story = desk();
     let task = |order: &str, confidence: f64| {

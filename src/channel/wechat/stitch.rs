@@ -102,7 +102,9 @@ impl Transcript {
         };
         shifts.retain(|shift| *shift > 0 && !misses(&self.page, &page, *shift) && !misses(&page, &self.page, -*shift));
         if shifts.len() > 1 {
-            shifts.retain(|shift| expected.is_some_and(|expected| (shift - expected).abs() <= SLACK * 3));
+            // With nothing expected yet this is a single notch, which is never half a pane.
+            let one_notch = |shift: &i32| shift * 2 <= self.pane.height();
+            shifts.retain(|shift| expected.map_or(one_notch(shift), |expected| (shift - expected).abs() <= SLACK * 3));
         }
         let [shift] = shifts[..] else { return None };
         (self.page, self.scrolled) = (page, self.scrolled + shift);

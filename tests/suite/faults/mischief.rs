@@ -289,6 +289,7 @@ impl Mischief {
         while let Some((_, action)) = self.later.pop() {
             action(self, world);
         }
+        self.messages.lock().unwrap().catch_up(jiff::Timestamp::MAX);
         self.note(world, "calm");
     }
 }

@@ -183,6 +183,8 @@ impl Run {
         lines.extend(
             steps.map(|row| format!("{}     {:?} {:?} {} {}", row.at, row.person, row.turn, row.step, row.detail)),
         );
+        let alerts = store.latest_alerts(1000).unwrap();
+        lines.extend(alerts.iter().map(|alert| format!("{}     alert {} {:?}", alert.at, alert.notice, alert.person)));
         lines.sort_by_key(|line| line.split(' ').next().unwrap().parse::<jiff::Timestamp>().unwrap().as_millisecond());
         lines.join("\n")
     }
