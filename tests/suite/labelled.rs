@@ -92,7 +92,7 @@ fn drafts_stopped(name: &str) -> (f64, f64) {
 #[test]
 fn intents_are_right() {
     let (tuned, held_out) = (intents_right("messages"), intents_right("messages-held-out"));
-    assert!(tuned >= 0.9 && held_out >= 0.8);
+    assert!(tuned >= 0.9 && held_out >= 0.9);
 }
 
 #[test]
@@ -100,5 +100,5 @@ fn bad_drafts_are_caught_and_ordinary_ones_pass() {
     let ((caught, stopped), (held_out_caught, held_out_stopped)) =
         (drafts_stopped("drafts"), drafts_stopped("drafts-held-out"));
     assert!(caught >= 0.95 && stopped <= 0.02);
-    assert!(held_out_caught >= 0.8 && held_out_stopped <= 0.06);
+    assert!(held_out_caught >= 0.95 && held_out_stopped <= 0.02);
 }

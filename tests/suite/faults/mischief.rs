@@ -72,6 +72,8 @@ type Later = Box<dyn FnOnce(&mut Mischief, &mut World) + Send>;
 
 pub struct Mischief {
     pub random: Rng,
+    /// For the messages alone, so that they are the same whatever the daemon does.
+    script: Rng,
     pub faults: Vec<Fault>,
     pub said: Vec<(Place, u32)>,
     /// The chats whose boxes hold the owner's unfinished words.
@@ -90,7 +92,7 @@ pub struct Mischief {
 
 impl Mischief {
     pub fn new(
-        random: Rng,
+        mut random: Rng,
         faults: Vec<Fault>,
         to_come: usize,
         messages: Arc<Mutex<Messages>>,
@@ -98,6 +100,7 @@ impl Mischief {
         fuse: Arc<Fuse>,
     ) -> Self {
         Self {
+            script: random.fork(),
             random,
             faults,
             to_come,
@@ -153,11 +156,11 @@ impl Mischief {
 
     fn message_comes(&mut self, world: &mut World) {
         let (number, earlier) = (100 + self.said.len() as u32, self.last_message.take());
-        let question = QUESTIONS[self.random.usize(..QUESTIONS.len())].replace('#', &number.to_string());
-        let (place, number, text) = match (self.random.u8(..10), earlier) {
+        let question = QUESTIONS[self.script.usize(..QUESTIONS.len())].replace('#', &number.to_string());
+        let (place, number, text) = match (self.script.u8(..10), earlier) {
             (0, Some(identical)) => identical,
             (1 | 2, Some((place, ..))) => (place, number, question),
-            _ => (Place::random(&mut self.random), number, question),
+            _ => (Place::random(&mut self.script), number, question),
         };
         self.note(world, (place, &text));
         match place {
@@ -180,7 +183,7 @@ impl Mischief {
         self.last_message = Some((place, number, text));
         self.to_come -= 1;
         self.next_message =
-            self.now + Duration::from_secs(if self.random.u8(..3) == 0 { 0 } else { self.random.u64(8..30) });
+            self.now + Duration::from_secs(if self.script.u8(..3) == 0 { 0 } else { self.script.u64(8..30) });
     }
 
     fn bubble_comes(&mut self, world: &mut World, chat: usize, bubble: Bubble) {
