@@ -68,6 +68,9 @@ mod x11 {
                 Err(std::sync::mpsc::RecvTimeoutError::Disconnected) => return Ok(()),
                 Err(_) => {}
             }
+            for line in arrivals.try_iter() {
+                changed = arrive(&mut world, serde_json::from_str(&line)?).map(|()| true)?;
+            }
             while let Some(event) = connection.poll_for_event()? {
                 changed = true;
                 match event {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use crate::display::Display;
 use crate::home::lines_of;
-use crate::rig::{Load, Rig, TENFOLD, USUAL, handle, name};
+use crate::rig::{ACTIVE, Load, Rig, TENFOLD, USUAL, handle, name};
 
 const MESSAGES: usize = 21;
 
@@ -37,8 +37,8 @@ pub fn wechat() {
         let (mut replies, mut held) = (Vec::new(), Vec::new());
         for number in 1..=MESSAGES {
             let (earlier, start) = (spells().len(), Instant::now());
-            // A few friends at a time, so that the chat to go back to stays in view.
-            display.says(&name(number % 5 * 7), &question(number));
+
+            display.says(&name(number % ACTIVE), &question(number));
             rig.wait_for_confirmed(number);
             replies.push(start.elapsed().as_secs_f64());
             pause(2000);

@@ -16,6 +16,9 @@ pub struct Load {
     pub stored: usize,
 }
 
+/// How many people write on WeChat.
+pub const ACTIVE: usize = 5;
+
 pub const USUAL: Load = Load { chats: 50, stored: 100_000 };
 pub const TENFOLD: Load = Load { chats: 500, stored: 1_000_000 };
 
@@ -70,8 +73,12 @@ impl Rig {
         let calls = BufReader::new(std::fs::File::options().read(true).write(true).open(home.path("calls")).unwrap());
         let messages = MessagesApp::open(&home.path("chat.db")).unwrap();
         if let Some(display) = display {
-            let names: Vec<String> = (0..load.chats).map(name).chain(["妈妈".to_owned()]).collect();
-            display.open_client(&home, &names.iter().map(String::as_str).collect::<Vec<_>>());
+            let names: Vec<String> = (0..ACTIVE).map(name).chain(["妈妈".to_owned()]).collect();
+            display.open_client(&home, &[]);
+            // Unread chats are not opened for their history, which keeps the baseline short.
+            (ACTIVE..load.chats).for_each(|person| display.says(&name(person), "回头聊"));
+            names.iter().for_each(|name| display.owner_wrote(name));
+            std::thread::sleep(Duration::from_secs(2));
             home = home.with_variable("DISPLAY", &display.name);
         }
         assert_eq!(home.json(&["run", "--once", "--quiet"]).0, 0, "{}", home.status());

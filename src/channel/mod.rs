@@ -11,8 +11,9 @@ use std::time::Duration;
 
 use crate::domain::anchor::Anchor;
 use crate::domain::gates::Cleared;
+use crate::domain::health::{Check, Health};
 use crate::domain::message::{Address, Message};
-use crate::domain::notice::{Check, Concern, Health};
+use crate::domain::notice::Concern;
 use crate::domain::send::{Attempt, Evidence, SendStatus};
 use crate::domain::signature::Identity;
 
@@ -28,6 +29,11 @@ pub trait Channel: Send {
     /// How often to `read`.
     fn poll_interval(&self) -> Duration {
         Duration::from_millis(100)
+    }
+
+    /// The database that knocks. While its files lie still, the channel is read less often.
+    fn knocking_database(&self) -> Option<&std::path::Path> {
+        None
     }
 
     /// What is new since `view`. It ends by giving back whatever of the desktop was taken.
@@ -198,6 +204,10 @@ pub struct Finding {
 }
 
 impl Finding {
+    pub fn erased() -> Self {
+        Self { look_again: false, ..Self::cannot_tell("the record of the chat before the send has been erased") }
+    }
+
     pub fn cannot_tell(why: impl ToString) -> Self {
         Self { status: SendStatus::Unknown, evidence: evidence([("why", why.to_string().into())]), look_again: true }
     }

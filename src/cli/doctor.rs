@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{Ending, Invocation};
 use crate::daemon::inquiry::Inquiry;
-use crate::domain::notice::{Check, Condition, Health};
+use crate::domain::health::{Check, Condition, Health};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -11,7 +11,8 @@ use crate::alert::{Outline, Push, RouteKind};
 use crate::channel::wechat;
 use crate::config::Config;
 use crate::domain::context::{Context, PROTOCOL, local_time};
-use crate::domain::notice::{Check, Health, Notice};
+use crate::domain::health::{Check, Health};
+use crate::domain::notice::Notice;
 use crate::system::clock::Clock;
 use crate::system::process;
 

@@ -14,6 +14,10 @@ use crate::executor::{self, Order, Outcome, Status};
 
 const MOST_AT_ONCE: usize = 4;
 
+pub fn new_idempotency_key() -> String {
+    format!("{:032x}", fastrand::u128(..))
+}
+
 impl Daemon {
     pub(super) fn advance_tasks(&mut self) -> Result<()> {
         for task in self.store.tasks_in_states(&[TaskState::Executing])? {
@@ -99,7 +103,7 @@ impl Desk<'_> {
             Err(why) => return self.take_outcome(task.id, &Outcome::because(Status::Manual, why)).map(|()| None),
         };
         task.progress.runs += 1;
-        let key = task.progress.idempotency_key.get_or_insert_with(|| format!("{:032x}", fastrand::u128(..))).clone();
+        let key = task.progress.idempotency_key.get_or_insert_with(new_idempotency_key).clone();
         self.step_task(
             task,
             TaskState::Executing,

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use super::lane::{Errand, Job};
 use super::{Daemon, Reply, doctor, wiring};
 use crate::config::Config;
+use crate::domain::health::{Check, Health};
 use crate::domain::message::Address;
-use crate::domain::notice::{Check, Health};
 use crate::system::clock::{Clock, SystemClock};
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]

@@ -194,6 +194,9 @@ impl Desk<'_> {
             self.store.link_attempt(attempt.id, id)?;
             return self.store.put_in_turn(id, attempt.turn);
         }
+        if by_agent && !message.history {
+            self.stop_at_unrecorded_reply(chat, party, message)?;
+        }
         // The owner is one of the team in a workflow's group, and their words do not suspend it.
         if by_agent || message.history || !message.kind.is_spoken() || self.config.workflow_of(&party.id).is_some() {
             return Ok(());
@@ -215,6 +218,18 @@ impl Desk<'_> {
             {
                 self.close(&mut turn, Outcome::AnsweredByOwner, Actor::Manual, json!({"message": id}))?;
             }
+        }
+        Ok(())
+    }
+
+    /// A signed reply that the store knows nothing of, as after restoring a backup, may have answered
+    /// what is still open.
+    fn stop_at_unrecorded_reply(&self, chat: &Chat, party: &Party, message: &Message) -> Result<()> {
+        if self.store.replies_to(&party.id, 20)?.iter().any(|attempt| shows_as(&attempt.text, &message.text)) {
+            return Ok(());
+        }
+        for mut turn in self.store.unsettled_in(chat.id)?.into_iter().filter(|turn| turn.is_open() && !turn.attempted) {
+            self.block(&mut turn, Reason::Stale, "a signed reply that is not in this database has gone since")?;
         }
         Ok(())
     }

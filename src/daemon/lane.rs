@@ -9,6 +9,10 @@ use crate::channel::{Channel, Finding, NotSent, Outgoing, Prepared, Purpose, Rea
 use crate::domain::message::Address;
 use crate::domain::send::{Attempt, Evidence};
 use crate::store::ChannelStatus;
+use crate::system::stirring::Stirring;
+
+/// The longest time between two reads of a channel whose database lies still.
+const QUIET_READ: Duration = Duration::from_secs(1);
 
 pub struct Sending {
     pub turn: i64,
@@ -107,6 +111,9 @@ pub struct Lane {
     pub working_since: Option<Duration>,
     pub sending: Option<Arc<Sending>>,
     pub next_read: Duration,
+    /// `None` in a simulation, whose time is not the files'.
+    stirring: Option<Stirring>,
+    started_at: Duration,
     /// From the last reading. Until there is one, nothing is sent.
     pub more: bool,
     pub busy: bool,
@@ -120,6 +127,7 @@ impl Lane {
     /// With `events`, the channel gets a thread and reports there.
     pub fn new(mut channel: Box<dyn Channel>, status: ChannelStatus, events: Option<SyncSender<Event>>) -> Self {
         let (has_input_box, poll_interval) = (channel.has_input_box(), channel.poll_interval());
+        let stirring = channel.knocking_database().filter(|_| events.is_some()).map(Stirring::of);
         let worker = match events {
             None => Worker::Inline(channel),
             Some(events) => {
@@ -146,6 +154,8 @@ impl Lane {
             working_since: None,
             sending: None,
             next_read: Duration::ZERO,
+            stirring,
+            started_at: Duration::ZERO,
             more: false,
             busy: false,
             has_read: false,
@@ -154,13 +164,28 @@ impl Lane {
         }
     }
 
+    /// Whether to read now. If there is no sign of news, the next look is put off instead.
+    pub fn wants_reading(&mut self, now: Duration) -> bool {
+        if now < self.next_read {
+            return false;
+        }
+        let still = self.stirring.as_mut().is_some_and(|stirring| !stirring.check());
+        if !still || self.more || !self.has_read || now >= self.started_at + QUIET_READ {
+            return true;
+        }
+        // On a common beat, so that all lanes cost one waking.
+        let beats = now.div_duration_f64(self.poll_interval) as u32;
+        self.next_read = self.poll_interval * beats + self.poll_interval;
+        false
+    }
+
     pub fn can_send(&self) -> bool {
         !self.busy && !self.status.health.is_down()
     }
 
     /// An inline lane gives its report at once.
     pub fn start(&mut self, index: usize, job: Job, now: Duration) -> Option<Event> {
-        self.working_since = Some(now);
+        (self.working_since, self.started_at) = (Some(now), now);
         self.sending =
             if let Job::Prepare(sending) | Job::Submit(sending, _) = &job { Some(sending.clone()) } else { None };
         match &mut self.worker {

@@ -1,5 +1,6 @@
 //! The loop that owns the store, runs the turns and supervises the channels.
 
+mod corrections;
 pub mod desk;
 pub mod doctor;
 mod drafting;
@@ -19,9 +20,11 @@ mod requests;
 mod schedule;
 mod sending;
 pub mod signers;
+mod starting;
 pub mod status;
 pub mod tasks;
 mod turns;
+mod verdicts;
 pub mod wiring;
 mod write_back;
 

@@ -81,7 +81,7 @@ impl Desk<'_> {
             return Ok((Command::Task { task, verdict }, format!("Task {task} is {done}.")));
         }
         let turn = alert.turn.context("that code is of nothing")?;
-        super::owner::check_held(&self.store.turn(turn)?, version)?;
+        super::verdicts::check_held(&self.store.turn(turn)?, version)?;
         let goes = format!("The reply of turn {turn} goes unless the chat has moved on.");
         Ok(match command {
             PhoneCommand::Ok(_) => (Command::Approve { turn, version }, format!("Approved. {goes}")),

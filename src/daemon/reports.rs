@@ -11,8 +11,9 @@ use super::Daemon;
 use super::desk::Desk;
 use super::lane::{Done, Job, Report};
 use crate::channel::{Reading, Residue};
+use crate::domain::health::Condition;
 use crate::domain::lifecycle::Actor;
-use crate::domain::notice::{Condition, Notice};
+use crate::domain::notice::Notice;
 use crate::store::{Alert, ChannelStatus, Chat};
 
 const MOST_WITHDRAWALS: u32 = 4;
@@ -76,7 +77,7 @@ impl Daemon {
             }
         }
         if let Some(reading) = &report.reading {
-            self.dirty |= lane.busy != reading.busy || !lane.has_read;
+            self.dirty |= (lane.more, lane.busy) != (reading.more, reading.busy) || !lane.has_read;
             (lane.more, lane.busy) = (reading.more, reading.busy);
             // A bridge that is still connecting has said nothing yet.
             lane.has_read |= reading.health.is_some() || !reading.more || reading.busy;

@@ -54,18 +54,35 @@ impl Desk<'_> {
         }
     }
 
-    /// Takes in the agent's values, then the turn's decisions.
-    pub fn take_request(&self, turn: &mut Turn, party: &Party, suggestion: Option<&Suggestion>) -> Result<()> {
-        let workflow = self.config.workflow_of(&party.id).context("the group has no workflow")?;
-        let messages = self.store.messages_of(turn.id)?;
-        let mut exchange = Exchange {
+    fn exchange<'a>(&'a self, turn: &'a Turn, workflow: &'a Workflow, party: &'a Party) -> Exchange<'a> {
+        Exchange {
             desk: self,
             turn,
             workflow,
             wording: self.wording(workflow, party),
             lines: Vec::new(),
             shown: Vec::new(),
-        };
+        }
+    }
+
+    /// For a turn that gets no reply: a cancellation counts in any mode.
+    pub fn take_cancellations(&self, turn: &Turn, party: &Party) -> Result<()> {
+        let Some(workflow) = self.config.workflow_of(&party.id) else { return Ok(()) };
+        for record in self.store.messages_of(turn.id)? {
+            if let Some(decision) =
+                self.decision_in(party, &record.message).filter(|decision| decision.wish == Wish::Cancel)
+            {
+                self.exchange(turn, workflow, party).take_decision(decision, &record, false)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes in the agent's values, then the turn's decisions.
+    pub fn take_request(&self, turn: &mut Turn, party: &Party, suggestion: Option<&Suggestion>) -> Result<()> {
+        let workflow = self.config.workflow_of(&party.id).context("the group has no workflow")?;
+        let messages = self.store.messages_of(turn.id)?;
+        let mut exchange = self.exchange(turn, workflow, party);
         if turn.sender.is_none() {
             exchange.say(exchange.wording.nameless().to_owned());
             self.tell(turn, Notice::Escalated, "", "a request has no sender; have the group show its members' names")?;
@@ -239,6 +256,8 @@ impl Exchange<'_> {
             (Wish::Confirm, TaskState::WaitConfirm) if undisturbed && self.follows_a_prompt(&task, record)? => {
                 task.progress.confirmed_by = Some(record.id);
                 task.progress.confirmations += 1;
+                // Made now, so that a backup from before the run holds it too.
+                task.progress.idempotency_key = Some(super::execution::new_idempotency_key());
                 task.progress.approved = self.workflow.approval == Approval::Requester;
                 self.desk.step_task(&mut task, TaskState::Confirmed, Actor::Manual, detail)?;
                 if task.progress.approved {

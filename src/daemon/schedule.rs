@@ -32,7 +32,7 @@ impl Daemon {
             self.push_alerts()?;
         }
         for lane in 0..self.lanes.len() {
-            if self.is_free(lane) && now >= self.lanes[lane].next_read {
+            if self.is_free(lane) && self.lanes[lane].wants_reading(now) {
                 self.start(lane, Job::Read);
             }
         }

@@ -6,8 +6,9 @@ use serde::Serialize;
 
 use super::desk::pause_flag;
 use crate::config::Config;
+use crate::domain::health::Condition;
 use crate::domain::lifecycle::{Outcome, Reason, State, Wait};
-use crate::domain::notice::{Concern, Condition};
+use crate::domain::notice::Concern;
 use crate::domain::policy::Mode;
 use crate::domain::task::TaskState;
 use crate::store::{Alert, ChannelStatus, Proposal, ProposalStatus, RouteStatus, Store, Turn};

@@ -103,10 +103,23 @@ impl Desk<'_> {
             Verdict::Executed => self.step_task(&mut task, TaskState::Executed, Actor::Manual, detail)?,
             Verdict::Failed => self.step_task(&mut task, TaskState::ExecuteFailed, Actor::Manual, detail)?,
         }
+        if has_run {
+            self.withdraw_hand_over(&task)?;
+        }
         if task.state != TaskState::Confirmed {
             self.report_to_group(&task)?;
         }
         Ok(json!(TaskStatus::of(&task)))
+    }
+
+    /// Nobody must be asked to do by hand what the owner has since settled.
+    fn withdraw_hand_over(&self, task: &Task) -> Result<()> {
+        for mut turn in self.store.open_turns()?.into_iter().chain(self.store.blocked_turns()?) {
+            if turn.progress.task == Some(task.id) && turn.party != task.party && !turn.attempted {
+                self.close(&mut turn, Outcome::Dismissed, Actor::Machine, json!({"why": "the task has moved on"}))?;
+            }
+        }
+        Ok(())
     }
 
     pub fn report_to_group(&self, task: &Task) -> Result<()> {

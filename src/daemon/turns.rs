@@ -71,7 +71,10 @@ impl Desk<'_> {
             }));
         }
         if turn.mode == Mode::ReadOnly {
-            return done(self.close(turn, Outcome::Observed, Actor::Machine, json!({})));
+            return done(self.store.write(|| {
+                self.take_cancellations(turn, party)?;
+                self.close(turn, Outcome::Observed, Actor::Machine, json!({}))
+            }));
         }
         // If the clock was set back, a short wait would become a long one.
         let longest = if turn.waiting == Some(Wait::Settle) {
@@ -131,19 +134,18 @@ impl Desk<'_> {
             turn.progress.after_attempt = self.store.replies_to(&party.id, 1)?.first().map(|attempt| attempt.id);
             (turn.waiting, turn.not_before) = (turn.waiting.filter(|wait| *wait == Wait::Agent), None);
             if turn.state == State::Classified {
-                let sizes = json!({"new": context.new_messages.len(), "history": context.history.len(), "facts": context.facts.len()});
-                self.step(turn, Step::Load(&context), Actor::Machine, sizes)?;
+                self.step(turn, Step::Load(&context), Actor::Machine, sizes(&context))?;
             }
             self.store.save_progress(turn)?;
             match turn.progress.draft.clone().filter(|_| turn.progress.by_owner || turn.progress.template) {
-    Some(text) => self.set_draft(turn, &text, if turn.progress.template { "daemon" } else { "owner" })?,
-    None if escalation.is_some() || self.holds_only_decisions(turn, party)? => {
+                Some(text) => self.set_draft(turn, &text, if turn.progress.template { "daemon" } else { "owner" })?,
+                None if escalation.is_some() || self.holds_only_decisions(turn, party)? => {
                     escalation.iter().try_for_each(|why| self.tell(turn, Notice::Escalated, "", why))?;
                     self.take_request(turn, party, None)?
                 }
-    None => return Ok(Want::Draft(context.into())),
-}
-Ok(Want::Nothing)
+                None => return Ok(Want::Draft(context.into())),
+            }
+            Ok(Want::Nothing)
         })
     }
 
@@ -257,6 +259,10 @@ Ok(Want::Nothing)
         }
         Ok(review.clear(&turn.address, approved || trial).map_or(Want::Nothing, |cleared| Want::Send(cleared, purpose)))
     }
+}
+
+fn sizes(context: &Context) -> serde_json::Value {
+    json!({"new": context.new_messages.len(), "history": context.history.len(), "facts": context.facts.len()})
 }
 
 fn verdicts(review: &Review) -> serde_json::Value {

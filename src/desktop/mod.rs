@@ -5,6 +5,8 @@ mod input;
 #[cfg(target_os = "macos")]
 #[allow(unsafe_code)]
 mod macos;
+#[allow(unsafe_code)]
+pub mod memory;
 #[cfg(target_os = "linux")]
 mod x11;
 
@@ -90,6 +92,8 @@ pub trait Desktop: Send {
     /// Remembers the clipboard's content, text or not, for `restore_clipboard`.
     fn keep_clipboard(&mut self) -> Result<()>;
     fn restore_clipboard(&mut self) -> Result<()>;
+    /// No capture is expected for a while.
+    fn rest(&mut self) {}
 }
 
 /// This system's desktop. It connects on first use, so that a failure shows as the channel's health.

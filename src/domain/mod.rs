@@ -5,6 +5,7 @@ pub mod answer;
 pub mod codes;
 pub mod context;
 pub mod gates;
+pub mod health;
 pub mod history;
 pub mod intent;
 pub mod lifecycle;

@@ -21,7 +21,7 @@ macro_rules! word_enum {
             fn from_str(text: &str) -> Result<Self, String> {
                 let plain = text.trim().to_lowercase().replace(['_', ' '], "-");
                 let found = Self::ALL.iter().copied().find(|variant| variant.word() == plain);
-                found.ok_or_else(|| format!("`{text}` is not one of: {}", [$($word),+].join(", ")))
+                found.ok_or_else(|| $crate::domain::words::not_one_of(text, &[$($word),+]))
             }
         }
 
@@ -46,6 +46,13 @@ macro_rules! word_enum {
 }
 
 pub(crate) use word_enum;
+
+/// Only a near miss is quoted: anything else may be a name, and the error reaches the log.
+pub fn not_one_of(text: &str, words: &[&str]) -> String {
+    let is_a_typo = words.iter().any(|word| strsim::jaro_winkler(&text.to_lowercase(), word) > 0.85);
+    let value = if is_a_typo && text.is_ascii() { format!("`{text}`") } else { "the value".to_owned() };
+    format!("{value} is not one of: {}", words.join(", "))
+}
 
 /// A length of time as the owner writes it: `30s`, `15m`, `1h 30m`, `90d`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,8 +5,11 @@ use crate::system::process::{self, Failure};
 
 pub fn run(settings: &Settings, order: &Order) -> Outcome {
     let input = format!("{}\n", serde_json::json!(order));
-    match process::run(&mut process::command(&settings.command, &settings.folder), input.as_bytes(), settings.timeout())
-    {
+    match process::run_tethered(
+        &mut process::command(&settings.command, &settings.folder),
+        input.as_bytes(),
+        settings.timeout(),
+    ) {
         Ok(output) => Outcome::reported(
             &output.stdout,
             (!output.status.success()).then(|| format!("it ended with {}", output.status)),

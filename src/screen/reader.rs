@@ -1,5 +1,6 @@
 //! Puts the stages together: structure first, then recognition of whatever lines are new.
 
+use std::collections::VecDeque;
 use std::path::Path;
 
 use anyhow::Result;
@@ -18,6 +19,8 @@ use super::title;
 use crate::domain::text::fold;
 use crate::system::frame::{Colour, Frame, channels};
 
+const REMEMBERED_FRAMES: usize = 12;
+
 /// Turns frames into readings. The simulation has a second kind that skips the pixels.
 pub trait ReadScreen: Send {
     fn read(&mut self, frame: &Frame) -> Result<Screen>;
@@ -28,18 +31,19 @@ pub trait ReadScreen: Send {
 
 pub struct Reader {
     recogniser: CachedRecogniser,
-    last: Option<(u128, Screen)>,
+    /// The latest readings, by their frames' digests: a visit comes back to the same few.
+    latest: VecDeque<(u128, Screen)>,
 }
 
 impl Reader {
     pub fn load(model: &Path) -> Result<Self> {
-        Ok(Self { recogniser: CachedRecogniser::new(Recogniser::load(model)?), last: None })
+        Ok(Self { recogniser: CachedRecogniser::new(Recogniser::load(model)?), latest: VecDeque::new() })
     }
 
     /// Makes the next frame a first read.
     pub fn forget(&mut self) {
         self.recogniser.forget();
-        self.last = None;
+        self.latest.clear();
     }
 
     fn read_anew(&mut self, frame: &Frame) -> Result<Screen> {
@@ -107,11 +111,12 @@ impl Reader {
 impl ReadScreen for Reader {
     fn read(&mut self, frame: &Frame) -> Result<Screen> {
         let digest = frame.digest();
-        if let Some((_, screen)) = self.last.as_ref().filter(|(last, _)| *last == digest) {
+        if let Some((_, screen)) = self.latest.iter().find(|(known, _)| *known == digest) {
             return Ok(screen.clone());
         }
         let screen = self.read_anew(frame)?;
-        self.last = Some((digest, screen.clone()));
+        self.latest.truncate(REMEMBERED_FRAMES - 1);
+        self.latest.push_front((digest, screen.clone()));
         Ok(screen)
     }
 

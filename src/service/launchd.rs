@@ -73,7 +73,7 @@ fn unload(grace: Duration) -> Result<()> {
     while is_loaded()? {
         ensure!(
             start.elapsed() < grace + Duration::from_secs(10),
-            "the running daemon does not stop; nothing was changed"
+            "the running daemon was told to stop and has not; run this again once it has"
         );
         std::thread::sleep(Duration::from_millis(200));
     }

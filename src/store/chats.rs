@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::Store;
 use super::columns::{Json, Millis, address, maybe_json, maybe_time};
 use crate::domain::anchor::Anchor;
+use crate::domain::health::{Condition, Health};
 use crate::domain::message::Address;
-use crate::domain::notice::{Concern, Condition, Health};
+use crate::domain::notice::Concern;
 
 #[derive(Debug, Clone)]
 pub struct Chat {

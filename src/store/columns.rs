@@ -7,11 +7,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{ProposalStatus, PushStatus};
+use crate::domain::health::Condition;
 use crate::domain::history::Author;
 use crate::domain::intent::{Intent, Respect};
 use crate::domain::lifecycle::{Actor, Outcome, Reason, State, Wait};
 use crate::domain::message::{Address, Kind};
-use crate::domain::notice::{Concern, Condition, Notice};
+use crate::domain::notice::{Concern, Notice};
 use crate::domain::policy::{Mode, Relationship};
 use crate::domain::redact::Private;
 use crate::domain::send::SendStatus;

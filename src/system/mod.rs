@@ -9,3 +9,4 @@ pub mod http;
 pub mod paths;
 pub mod process;
 pub mod secret;
+pub mod stirring;

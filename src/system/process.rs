@@ -86,9 +86,31 @@ impl Drop for Group {
     }
 }
 
+/// A shell in a child's group that kills the group when its pipe from us closes, however we die.
+struct Tether(Child);
+
+impl Drop for Tether {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
 pub fn run(command: &mut Command, input: &[u8], deadline: Duration) -> Result<Output, Failure> {
+    finish(Group::spawn(command)?, input, deadline)
+}
+
+/// Like `run`, for a program that must not go on once this process is gone.
+pub fn run_tethered(command: &mut Command, input: &[u8], deadline: Duration) -> Result<Output, Failure> {
+    let child = Group::spawn(command)?;
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", "read line; kill -9 0"]).process_group(child.0.id().cast_signed()).stdin(Stdio::piped());
+    // This fails if the child has already ended.
+    let _tether = shell.stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Tether);
+    finish(child, input, deadline)
+}
+
+fn finish(mut child: Group, input: &[u8], deadline: Duration) -> Result<Output, Failure> {
     let start = Instant::now();
-    let mut child = Group::spawn(command)?;
     if let Some(mut stdin) = child.0.stdin.take() {
         let input = input.to_vec();
         // A program may well exit without reading its input.

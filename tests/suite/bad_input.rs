@@ -46,6 +46,7 @@ fn a_broken_config_names_its_cause_and_loses_nothing() {
         ("\"0s\"", "\"soon\"".to_owned(), "`soon` is not a length of time"),
         ("data_dir", "mode = \"automatic\"\ndata_dir".to_owned(), "line 1: `automatic` is not one of: read-only"),
         ("data_dir", "mode = \"auto\"\ndata_dir".to_owned(), "there is no [agents.default]"),
+        ("id = \"lin\"", "id = \"lin\"\nrelationship = \"小雨的妈妈\"".to_owned(), "the value is not one of: stranger"),
         ("+8613800000000", "13800000000".to_owned(), "no country code"),
         (
             "imessage = \"+8613800000000\"",

@@ -33,13 +33,15 @@ impl Display {
         let printed = std::fs::File::create(home.path("client.jsonl")).unwrap();
         client.arg(home.path("notifications.db")).stdin(Stdio::piped()).stdout(printed);
         self.processes.insert(0, Running(client.spawn().unwrap()));
-        for chat in chats {
-            self.tell_client(json!({"chat": chat, "text": format!("{chat}，下周见"), "own": true}));
-        }
+        chats.iter().for_each(|chat| self.owner_wrote(chat));
         until("the client", || self.is_active("wechat"));
         self.processes
             .insert(1, Running(self.command("xlogo").args(["-geometry", "900x600+100+100"]).spawn().unwrap()));
         until("the other window", || self.is_active("xlogo"));
+    }
+
+    pub fn owner_wrote(&self, chat: &str) {
+        self.tell_client(json!({"chat": chat, "text": format!("{chat}，下周见"), "own": true}));
     }
 
     pub fn says(&self, chat: &str, text: &str) {

@@ -65,7 +65,7 @@ impl Phone {
 #[test]
 #[ignore = "needs python3"]
 fn a_kill_during_execution_needs_a_person_and_never_runs_again_by_itself() {
-    let phone = by_script("[ -e quick ] || sleep 20; echo '{\"status\": \"executed\"}'");
+    let phone = by_script("[ -e quick ] || { sleep 3; touch outlived; }; echo '{\"status\": \"executed\"}'");
     phone.home.configure("\"3s\"", "\"60s\"");
     phone.requests("pb", "T-1001");
     let daemon = phone.home.daemon();
@@ -80,6 +80,8 @@ fn a_kill_during_execution_needs_a_person_and_never_runs_again_by_itself() {
     assert!(phone.runs().len() == 2 && phone.runs()[0] == phone.runs()[1] && phone.task()["state"] == "executed");
     assert!(phone.home.complaint(&["tasks", "resolve", "1", "--retry"]).contains("is executed"));
     assert_eq!(phone.home.json(&["tasks", "show", "1"]).1.len(), 8);
+    std::thread::sleep(std::time::Duration::from_secs(3));
+    assert!(!phone.home.path("outlived").exists(), "the first run went on without the daemon");
 }
 
 #[test]

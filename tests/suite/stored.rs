@@ -148,3 +148,18 @@ fn a_backup_taken_while_the_daemon_writes_is_whole_and_private() {
         until("the reply", || outbox(&home).len() == count as usize);
     }
 }
+
+#[test]
+fn a_restored_backup_does_not_answer_again() {
+    let mut story = Story::started(Eyes::Perfect);
+    let (copy, data) = (story.folder().join("copy.db"), story.folder().join("data"));
+    story.store().copy_to(&copy).unwrap();
+    story.says(LIN, "周六有空吗");
+    story.go();
+    story.kill();
+    std::fs::remove_dir_all(&data).unwrap();
+    std::fs::create_dir(&data).unwrap();
+    std::fs::rename(copy, data.join("understudy.db")).unwrap();
+    story.skip(60);
+    assert_eq!((story.recipients(), story.fate(1)), (vec![LIN], "stale"));
+}

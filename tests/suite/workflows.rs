@@ -223,6 +223,17 @@ fn a_cancellation_counts_beside_an_urgent_message() {
 }
 
 #[test]
+fn a_cancellation_counts_in_read_only_mode() {
+    let mut story = desk_with(Eyes::Perfect, "approval = \"requester\"", "");
+    story.exchange(JIE, REQUEST, "核对");
+    story.exchange(JIE, CONFIRM, "批准");
+    story.world().client.open_chat(GROUP);
+    story.configure("\"auto\"", "\"read-only\"");
+    story.exchange(JIE, "取消退款", "");
+    assert!(story.task_states(1).ends_with("cancelled"));
+}
+
+#[test]
 fn raising_the_mode_releases_no_confirmation() {
     let mut story = desk();
     story.exchange(JIE, REQUEST, "核对");
@@ -325,4 +336,12 @@ fn a_manual_executor_hands_over_to_a_listed_person() {
             && story.runs().is_empty()
             && story.alerts() == ["task-needs-you"]
     );
+
+    story.order(Command::Pause { person: Some("sam".into()) }).unwrap();
+    story.exchange(JIE, "@退款助手 pc T-1002 原因：发错货", "核对");
+    story.exchange(JIE, CONFIRM, "已转人工");
+    story.order(Command::Task { task: 2, verdict: Verdict::Cancel }).unwrap();
+    story.order(Command::Resume { person: Some("sam".into()) }).unwrap();
+    story.wait(10);
+    assert_eq!(story.recipients().iter().filter(|chat| **chat == crate::story::SAM).count(), 1);
 }

@@ -16,8 +16,8 @@ use serde::Deserialize;
 use super::{
     Channel, Finding, NotSent, Outgoing, Prepared, Reading, Residue, Update, View, evidence, parse_cursor, to_cursor,
 };
+use crate::domain::health::{Check, Condition, Health};
 use crate::domain::message::{Kind, Message, Side};
-use crate::domain::notice::{Check, Condition, Health};
 use crate::domain::send::{Attempt, Evidence, SendStatus};
 use crate::domain::signature::Identity;
 use crate::domain::words::{Period, one_or_many};

@@ -18,8 +18,8 @@ use super::{
     Channel, Finding, NotSent, Outgoing, Prepared, Reading, Residue, Revision, View, evidence, parse_cursor, to_cursor,
 };
 use crate::domain::codes;
+use crate::domain::health::{Check, Condition, Health};
 use crate::domain::message::{Address, Kind, MAX_CHARACTERS, Message};
-use crate::domain::notice::{Check, Condition, Health};
 use crate::domain::send::{Attempt, Evidence, SendStatus};
 use crate::domain::signature::Identity;
 use crate::domain::text::shorten;
@@ -142,6 +142,10 @@ fn health_of(unreadable: &Unreadable) -> Health {
 impl Channel for IMessage {
     fn name(&self) -> &str {
         NAME
+    }
+
+    fn knocking_database(&self) -> Option<&std::path::Path> {
+        Some(&self.settings.db)
     }
 
     fn read(&mut self, view: &View) -> Reading {
@@ -273,10 +277,7 @@ impl Channel for IMessage {
 
     fn verify(&mut self, attempt: &Attempt) -> Finding {
         let Some(before) = parse_cursor::<Before>(Some(&attempt.before)) else {
-            return Finding {
-                look_again: false,
-                ..Finding::cannot_tell("the record of the chat before the send has been erased")
-            };
+            return Finding::erased();
         };
         let deadline = self.clock.elapsed()
             + if attempt.checks == 0 { self.settings.read_back.duration() } else { Duration::ZERO };

@@ -5,7 +5,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::domain::notice::{Condition, Health};
+use crate::domain::health::{Condition, Health};
 use crate::system::process::{self, Failure};
 
 const NOT_PERMITTED: i32 = -1743;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::desktop::{Desktop, Fault, Focus, Key, Window, WindowId};
-use crate::domain::notice::{Concern, Condition, Health};
+use crate::domain::health::{Condition, Health};
+use crate::domain::notice::Concern;
 use crate::screen::{ReadScreen, Screen, SearchResult, State};
 use crate::system::clock::Clock;
 use crate::system::geometry::{Point, Rect};
@@ -62,6 +63,8 @@ pub struct Hands {
     free_at: Duration,
     visit: Option<Visit>,
     main_window: Option<WindowId>,
+    /// The last reading since our last action, and from when to when the window has shown it.
+    seen: Option<(Screen, Duration, Duration)>,
 }
 
 /// A reading newer than our last action. It borrows the hands and any action uses it up, so no
@@ -136,6 +139,7 @@ impl Hands {
             free_at: Duration::ZERO,
             visit: None,
             main_window: None,
+            seen: None,
         }
     }
 
@@ -148,6 +152,10 @@ impl Hands {
     /// Fails where clicks and keys would be dropped. It moves nothing.
     pub fn check_input(&mut self) -> Result<()> {
         Ok(self.desktop.pointer().map(drop)?)
+    }
+
+    pub fn rest(&mut self) {
+        self.desktop.rest();
     }
 
     pub fn is_visiting(&self) -> bool {
@@ -200,7 +208,7 @@ impl Hands {
 
     fn own_input<T>(&mut self, action: impl FnOnce(&mut dyn Desktop) -> T) -> T {
         let result = action(self.desktop.as_mut());
-        self.last_own_input = Some(self.clock.elapsed());
+        (self.last_own_input, self.seen) = (Some(self.clock.elapsed()), None);
         result
     }
 
@@ -230,7 +238,7 @@ impl Hands {
     }
 
     fn observe(&mut self) -> Result<Sight<'_>> {
-        let window = self.window()?;
+        let (window, earlier, now) = (self.window()?, self.seen.take(), self.clock.elapsed());
         let unseen = |cause: String| match window.protected {
             true => Health::new(
                 Condition::Protected,
@@ -249,7 +257,11 @@ impl Hands {
                     .into())
             }
             State::CannotSee => Err(unseen("the capture is blank or does not show WeChat".into()).into()),
-            _ => Ok(Sight { hands: self, window, frame: frame.bounds(), screen }),
+            _ => {
+                let since = earlier.filter(|(earlier, ..)| *earlier == screen).map_or(now, |(_, since, _)| since);
+                self.seen = Some((screen.clone(), since, now));
+                Ok(Sight { hands: self, window, frame: frame.bounds(), screen })
+            }
         }
     }
 
@@ -300,22 +312,27 @@ impl Hands {
         Ok(())
     }
 
-    /// Looks until two readings in a row agree and are `wanted`, since the first frame after an
+    /// Looks until two readings a glance apart agree and are `wanted`, since the first frame after an
     /// action may be half drawn. After `patience`, gives the last one.
     pub fn watch(&mut self, patience: Duration, wanted: impl Fn(&Screen) -> bool) -> Result<Screen> {
         let deadline = self.clock.elapsed() + patience;
-        let mut previous = None;
+
         loop {
             // Only a look begun after the deadline ends the wait, however slow reading is.
             let late = self.clock.elapsed() > deadline;
+            let next = self.clock.elapsed() + GLANCE;
             match self.look() {
-                Ok(screen) if late || previous.as_ref() == Some(&screen) && wanted(&screen) => return Ok(screen),
-                Ok(screen) => previous = Some(screen),
-                Err(Stop::Down(health)) if !late && health.condition == Condition::CannotSee => previous = None,
+                Ok(screen) if late || self.stands_still() && wanted(&screen) => return Ok(screen),
+                Ok(_) => {}
+                Err(Stop::Down(health)) if !late && health.condition == Condition::CannotSee => {}
                 Err(stop) => return Err(stop),
             }
-            self.clock.sleep(GLANCE);
+            self.clock.sleep(next.saturating_sub(self.clock.elapsed()));
         }
+    }
+
+    fn stands_still(&self) -> bool {
+        self.seen.as_ref().is_some_and(|(_, since, until)| *until >= *since + GLANCE)
     }
 
     pub fn other_windows(&mut self) -> Result<Vec<Window>> {

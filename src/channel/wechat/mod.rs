@@ -25,8 +25,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Channel, Finding, NotSent, Outgoing, Prepared, Reading, Residue, View, parse_cursor, to_cursor};
 use crate::desktop::Desktop;
+use crate::domain::health::{Check, Health};
 use crate::domain::message::Address;
-use crate::domain::notice::{Check, Concern, Health};
+use crate::domain::notice::Concern;
 use crate::domain::send::{Attempt, Evidence};
 use crate::domain::signature::Identity;
 use crate::screen::{ReadScreen, Reader, Screen, download};
@@ -68,6 +69,7 @@ pub struct WeChat {
     last_scan: Option<Duration>,
     last_presence_check: Option<Duration>,
     was_in_front: bool,
+    holds_memory: bool,
     busy: bool,
     down: bool,
     /// Chats are due, or the list needs scrolling.
@@ -92,6 +94,7 @@ impl WeChat {
                 paths::home().join("Library/Containers/com.tencent.xinWeChat/Data/Documents/xwechat_files")
             });
         }
+        crate::desktop::memory::use_one_pool();
         let reader = Reader::load(&find_model(model_dir)?)?;
         let awake = settings.keep_awake.then(awake::keep).and_then(|kept| {
             kept.inspect_err(|failure| tracing::warn!(%failure, "cannot keep the display awake")).ok()
@@ -118,6 +121,7 @@ impl WeChat {
             last_scan: None,
             last_presence_check: None,
             was_in_front: false,
+            holds_memory: false,
             busy: false,
             down: false,
             pending: false,
@@ -140,6 +144,10 @@ impl Channel for WeChat {
 
     fn has_input_box(&self) -> bool {
         true
+    }
+
+    fn knocking_database(&self) -> Option<&Path> {
+        self.settings.notifications.as_deref()
     }
 
     fn read(&mut self, view: &View) -> Reading {

@@ -167,10 +167,7 @@ pub fn submit(
 /// `before` is the anchor as it stood before the send.
 pub fn verify(hands: &mut Hands, address: &Address, sent: &str, before: &str) -> Finding {
     let Ok(before) = serde_json::from_str::<Anchor>(before) else {
-        return Finding {
-            look_again: false,
-            ..Finding::cannot_tell("the record of the chat before the send has been erased")
-        };
+        return Finding::erased();
     };
     let deadline = hands.clock.elapsed() + READ_BACK;
     loop {

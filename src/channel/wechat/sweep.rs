@@ -9,11 +9,13 @@ use super::round::Round;
 use super::rows::{self, Mark};
 use super::{WeChat, to_cursor};
 use crate::channel::{Reading, View, parse_cursor};
-use crate::domain::notice::{Condition, Health};
+use crate::domain::health::{Condition, Health};
 use crate::screen::{Row, Screen, State};
 
 /// How often the lock, the idle time and the focus are asked for.
 const PRESENCE_CHECK: Duration = Duration::from_secs(1);
+/// After this long with no sweep, freed memory is handed back.
+const REST: Duration = Duration::from_secs(1);
 const LONG_WAIT: Duration = Duration::from_secs(600);
 /// After this many chats, the desktop is given back and replies get their turn.
 const CHATS_A_VISIT: usize = 6;
@@ -69,6 +71,9 @@ impl WeChat {
             }
             reading.health = Some(self.health_after(outcome, now));
             reading.updates = round.finish();
+            self.holds_memory = true;
+        } else if self.last_sweep.is_some_and(|last| now >= last + REST) && std::mem::take(&mut self.holds_memory) {
+            self.hands.rest();
         }
         reading.busy = self.busy;
         reading.more = self.pending && self.failures < 3 && !self.down;

@@ -57,6 +57,10 @@ impl Desktop for X11 {
         focus.window.map_or(Ok(()), |window| self.ask("give back the focus", |server| server.activate(window)))
     }
 
+    fn rest(&mut self) {
+        super::memory::release();
+    }
+
     fn keep_clipboard(&mut self) -> Result<()> {
         self.kept = Some(clipboard::Content::read(self.input.clipboard()?));
         Ok(())

@@ -32,8 +32,7 @@ impl Phrases {
 
     pub fn new(identity: &Identity) -> Self {
         let words = |section| words(section, &identity.owner);
-        let owner = regex::escape(&normalise(&identity.owner)).replace(['<', '>'], ".");
-        let source = include_str!("../lexicon/gates.txt").replace("OWNER", &owner);
+        let source = super::lexicon_about(&identity.owner);
         Self {
             promises: words("promises"),
             bargains: Cues::new(&source, "bargains"),

@@ -155,8 +155,12 @@ fn clauses(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn words(section: &str, owner: &str) -> regex::Regex {
+    super::intent::lexicon(&lexicon_about(owner), section)
+}
+
+fn lexicon_about(owner: &str) -> String {
     let owner = regex::escape(&super::intent::normalise(owner)).replace(['<', '>'], ".");
-    super::intent::lexicon(&include_str!("../lexicon/gates.txt").replace("OWNER", &owner), section)
+    include_str!("../lexicon/gates.txt").replace("OWNER", &owner)
 }
 
 #[cfg(test)]

@@ -3,10 +3,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use understudy::internal::domain::lifecycle::{Outcome, State, Wait};
+use understudy::internal::domain::lifecycle::{Outcome, Wait};
 use understudy::internal::domain::message::Side;
 use understudy::internal::domain::notice::Notice;
-use understudy::internal::store::{Alert, Store};
+use understudy::internal::store::{Alert, LedgerRow, Store};
 
 use super::cast::Place;
 
@@ -27,6 +27,10 @@ pub struct Testimony {
     /// Two identical messages have one number, twice.
     pub said: Vec<(Place, u32)>,
     pub received: Vec<(Place, String)>,
+    /// The owner wrote in a chat, when so many messages had been said and so many replies received there.
+    pub owner_wrote: Vec<(Place, usize, usize)>,
+    /// How long the ledger was when each message was first said.
+    pub ledger_length: HashMap<u32, i64>,
 }
 
 /// What became of the messages in listed chats.
@@ -85,7 +89,31 @@ impl Testimony {
                 }
             }
         }
+        for (place, said, received) in &self.owner_wrote {
+            let is_older = |number: u32| self.said[*said..].iter().all(|later| *later != (*place, number));
+            let mut later = self.received.iter().filter(|(to, _)| to == place).skip(*received);
+            if let Some((_, text)) = later.find(|(_, text)| numbers(text).into_iter().any(is_older)) {
+                return Err(format!("answered over the owner: {place:?} received {text:?}"));
+            }
+        }
         Ok(owed)
+    }
+
+    /// Whether the chat stood as one that cannot be followed at some time since the message came.
+    fn is_in_doubt(&self, place: Place, number: u32, store: &Store) -> bool {
+        let channel = if matches!(place, Place::WeChat(_)) { "wechat" } else { "imessage" };
+        let chats = store.chats().unwrap();
+        let chat = chats
+            .iter()
+            .find(|chat| Some(chat.party.as_str()) == place.party() && chat.address.channel == channel)
+            .unwrap();
+        let since = self.ledger_length.get(&number).copied().unwrap_or(0);
+        let ended_since = |row: &LedgerRow| {
+            row.person.as_deref() == place.party()
+                && row.channel.as_deref() == Some(channel)
+                && row.step == "readable-again"
+        };
+        chat.concern.is_some() || store.latest_ledger(100_000).unwrap().iter().skip(since as usize).any(ended_since)
     }
 
     pub fn check(&self, store: &Store) -> Result<Tally, String> {
@@ -111,16 +139,23 @@ impl Testimony {
             };
             let turns = stored.iter().filter_map(|record| Some(store.turn(record.turn?).unwrap()));
             let mut unanswered = turns.filter(|turn| turn.party == party && turn.outcome != Some(Outcome::Answered));
+            let first = self.said.iter().position(|said| *said == (place, number)).unwrap();
+            let owner_wrote_since = self.owner_wrote.iter().any(|(to, said, _)| *to == place && *said > first);
+            let is_unrecorded = stored.len() < self.said.iter().filter(|said| **said == (place, number)).count();
             for _ in 0..owed[&(place, number)] {
                 let of_the_chat =
                     |alert: &Alert| alert.notice == Notice::ChatConcern && alert.person.as_deref() == Some(party);
                 match unanswered.next() {
-                    Some(turn) if turn.outcome == Some(Outcome::AnsweredByOwner) => tally.taken_over += 1,
+                    Some(turn) if turn.outcome == Some(Outcome::AnsweredByOwner) && owner_wrote_since => {
+                        tally.taken_over += 1
+                    }
                     Some(turn) if told(&|alert| alert.turn == Some(turn.id) && alert.notice != Notice::Delayed) => {
                         tally.alerted += 1
                     }
-                    Some(turn) if turn.state == State::Closed && told(&of_the_chat) => tally.alerted += 1,
-                    None if told(&of_the_chat) => tally.unconfirmed += 1,
+
+                    None if is_unrecorded && told(&of_the_chat) && self.is_in_doubt(place, number, store) => {
+                        tally.unconfirmed += 1
+                    }
                     turn => {
                         return Err(format!(
                             "lost in silence: message {number} of {place:?}, in turn {:?}",
@@ -140,7 +175,8 @@ fn the_checker_names_each_broken_rule() {
     let store = Store::open_to_read(tempfile::tempdir().unwrap().path()).unwrap();
     let signed = |body: &str| format!("{body}\n小凝 · Agent · 2135");
     let check = |received: &[(Place, String)]| {
-        Testimony { said: vec![(lin, 101), (stranger, 102)], received: received.into() }.check(&store)
+        Testimony { said: vec![(lin, 101), (stranger, 102)], received: received.into(), ..Testimony::default() }
+            .check(&store)
     };
     assert_eq!(check(&[(lin, signed("好（101）"))]).unwrap().answered, 1);
     for (rule, received) in [
@@ -153,4 +189,7 @@ fn the_checker_names_each_broken_rule() {
     ] {
         assert!(check(&received).unwrap_err().starts_with(rule), "{rule}");
     }
+    let (said, received) = (vec![(lin, 101)], vec![(lin, signed("好（101）"))]);
+    let too_late = Testimony { said, received, owner_wrote: vec![(lin, 1, 0)], ..Testimony::default() };
+    assert!(too_late.check(&store).unwrap_err().starts_with("answered over the owner"));
 }

@@ -11,10 +11,13 @@ use understudy::internal::sim::client::{Bubble, Network};
 use understudy::internal::sim::world::{Call, Capture, EDITOR, MAIN, World};
 
 use super::cast::{GROUP, MUM, Place};
+use super::checker::Testimony;
 use super::messages::Messages;
 use super::storage::{Fuse, Intruder};
 
 pub const OWNERS_DRAFT: &str = "我自己还没写完的话";
+/// As in the config.
+const IDLE: Duration = Duration::from_secs(4);
 const QUESTIONS: [&str; 4] = ["第#件事有空聊吗", "#", "上次在车站附近说起的第#件事后来怎么样了", "Any news on item #?"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,6 +41,8 @@ pub enum Fault {
     Namesake,
     FullDisk,
     LockedDatabase,
+    /// One of Apple's.
+    UnreadableStore,
     Crash,
     Agent,
     Messages,
@@ -45,7 +50,7 @@ pub enum Fault {
 
 use Fault::*;
 
-pub const FAULTS: [Fault; 20] = [
+pub const FAULTS: [Fault; 21] = [
     Notification,
     BlankFrame,
     BlankSpell,
@@ -63,6 +68,7 @@ pub const FAULTS: [Fault; 20] = [
     Namesake,
     FullDisk,
     LockedDatabase,
+    UnreadableStore,
     Crash,
     Agent,
     Messages,
@@ -75,7 +81,11 @@ pub struct Mischief {
     /// For the messages alone, so that they are the same whatever the daemon does.
     script: Rng,
     pub faults: Vec<Fault>,
-    pub said: Vec<(Place, u32)>,
+    /// Without what was received.
+    pub testimony: Testimony,
+    /// Input that the daemon could have known to hold back.
+    pub trespass: Option<String>,
+    owner_seen: Option<Duration>,
     /// The chats whose boxes hold the owner's unfinished words.
     pub drafts: Vec<usize>,
     pub to_come: usize,
@@ -107,7 +117,9 @@ impl Mischief {
             messages,
             intruder,
             fuse,
-            said: Vec::new(),
+            testimony: Testimony::default(),
+            trespass: None,
+            owner_seen: None,
             drafts: Vec::new(),
             log: Vec::new(),
             next_message: Duration::ZERO,
@@ -132,6 +144,7 @@ impl Mischief {
     /// Runs before each `call` of the daemon's, and between its ticks. True swallows the call.
     pub fn step(&mut self, world: &mut World, call: Option<Call>) -> bool {
         self.now = world.elapsed();
+        self.watch_for_trespass(world, call);
         while let Some(index) = self.later.iter().position(|(due, _)| *due <= self.now) {
             self.later.remove(index).1(self, world);
         }
@@ -154,8 +167,23 @@ impl Mischief {
         swallowed
     }
 
+    /// Runs before this step's own faults, so it sees the desktop as the daemon's checks did.
+    fn watch_for_trespass(&mut self, world: &World, call: Option<Call>) {
+        let why = match call {
+            Some(Call::Click | Call::Scroll | Call::Press(_)) if world.locked => "at a locked screen",
+            Some(Call::Click | Call::Scroll | Call::Press(_)) if world.focus != MAIN => "into another window",
+            Some(Call::Click | Call::Scroll | Call::Press(_))
+                if self.owner_seen.is_some_and(|seen| self.now < seen + IDLE) =>
+            {
+                "while the owner typed"
+            }
+            _ => return,
+        };
+        self.trespass.get_or_insert(format!("{call:?} {why} at {}", world.client.now.timestamp()));
+    }
+
     fn message_comes(&mut self, world: &mut World) {
-        let (number, earlier) = (100 + self.said.len() as u32, self.last_message.take());
+        let (number, earlier) = (100 + self.testimony.said.len() as u32, self.last_message.take());
         let question = QUESTIONS[self.script.usize(..QUESTIONS.len())].replace('#', &number.to_string());
         let (place, number, text) = match (self.script.u8(..10), earlier) {
             (0, Some(identical)) => identical,
@@ -179,11 +207,16 @@ impl Mischief {
             }
             Place::WeChat(chat) => self.bubble_comes(world, chat, Bubble::new(false, Kind::Text, &text)),
         }
-        self.said.push((place, number));
+        self.record(place, number);
         self.last_message = Some((place, number, text));
         self.to_come -= 1;
         self.next_message =
             self.now + Duration::from_secs(if self.script.u8(..3) == 0 { 0 } else { self.script.u64(8..30) });
+    }
+
+    fn record(&mut self, place: Place, number: u32) {
+        self.testimony.said.push((place, number));
+        self.testimony.ledger_length.entry(number).or_insert_with(|| self.intruder.ledger_length());
     }
 
     fn bubble_comes(&mut self, world: &mut World, chat: usize, bubble: Bubble) {
@@ -216,8 +249,17 @@ impl Mischief {
                 self.after(60, |_, world| world.draw_lag = Duration::ZERO);
             }
             FocusStolen => world.focus = EDITOR,
-            OwnerTypes if !at_the_key && !world.locked => self.owner_types(world, chat),
-            OwnerAnswers => world.client.append(chat, Bubble::new(true, Kind::Text, "这个我自己来说")),
+            OwnerTypes if !at_the_key && !world.locked => self.owner_types(world, chat, call),
+            OwnerAnswers if !at_the_key => {
+                world.client.append(chat, Bubble::new(true, Kind::Text, "这个我自己来说"));
+                let received = world.client.delivered.iter().filter(|(to, _)| *to == chat).count();
+                self.testimony.owner_wrote.push((Place::WeChat(chat), self.testimony.said.len(), received));
+            }
+            UnreadableStore => {
+                let name = ["chat.db", "notifications.db"][chat % 2];
+                self.intruder.hide(name, true);
+                self.after(40, move |mischief, _| mischief.intruder.hide(name, false));
+            }
             Lock | Sleep => {
                 world.locked = true;
                 world.jump(SignedDuration::from_mins(if fault == Sleep { self.random.i64(1..200) } else { 0 }));
@@ -245,8 +287,10 @@ impl Mischief {
         self.note(world, (fault, chat, call));
     }
 
-    fn owner_types(&mut self, world: &mut World, chat: usize) {
+    fn owner_types(&mut self, world: &mut World, chat: usize, call: Option<Call>) {
         world.owner_touches_the_keyboard();
+        // Input within a moment of the daemon's own cannot be told from it.
+        self.owner_seen = (call.is_none() && world.focus != MAIN).then_some(self.now);
         world.focus = MAIN;
         world.client.open_chat(chat);
         world.withdraw_notifications_of_open_chat().unwrap();
@@ -259,10 +303,10 @@ impl Mischief {
 
     /// A stranger takes a friend's name for a while, and writes.
     fn namesake_writes(&mut self, world: &mut World, friend: usize) {
-        let (name, number) = (world.client.chats[friend].name.clone(), 100 + self.said.len() as u32);
+        let (name, number) = (world.client.chats[friend].name.clone(), 100 + self.testimony.said.len() as u32);
         let stranger = world.client.add_chat(&name, None);
         world.receive_text(stranger, &format!("我换号了，第{number}件事呢")).unwrap();
-        self.said.push((Place::WeChat(stranger), number));
+        self.record(Place::WeChat(stranger), number);
         self.after(60, move |_, world| world.client.chats[stranger].name = format!("路人{stranger}"));
     }
 

@@ -16,7 +16,7 @@ use super::cast::{self, Echo, MUM, Place};
 use super::checker::{Tally, Testimony};
 use super::messages::Messages;
 use super::mischief::{Fault, Mischief, OWNERS_DRAFT};
-use super::storage::{self, Fuse, Intruder};
+use super::storage::{self, Crashed, Fuse, Intruder};
 
 pub struct Run {
     pub fuse: Arc<Fuse>,
@@ -86,6 +86,7 @@ impl Run {
         let (before, stage) = (self.stage.world.elapsed(), &mut self.stage);
         stage.world.lock().calls.clear();
         match catch_unwind(AssertUnwindSafe(|| stage.daemon()?.tick())) {
+            Err(panic) if !panic.is::<Crashed>() => resume_unwind(panic),
             _ if self.fuse.is_blown() => {
                 self.stage.kill();
                 self.crashes += 1;
@@ -96,7 +97,7 @@ impl Run {
             // It could not start, and launchd tries again.
             Ok(Err(error)) if store::is_passing(&error) => self.stage.world.sleep(Duration::from_secs(10)),
             Ok(Err(error)) => return Err(format!("stopped: {error:#}")),
-            Err(panic) => resume_unwind(panic),
+            Err(_) => unreachable!("only a blown fuse unwinds"),
         }
         let (mut world, mut mischief) = (self.stage.world.lock(), self.mischief.lock().unwrap());
         if world.calls.is_empty() && world.elapsed() > before {
@@ -145,12 +146,15 @@ impl Run {
         let on_wechat = self.stage.world.lock().client.delivered.clone();
         let mut received: Vec<_> = on_wechat.into_iter().map(|(chat, text)| (Place::WeChat(chat), text)).collect();
         received.extend(self.messages.lock().unwrap().received.clone());
-        Testimony { said: self.mischief.lock().unwrap().said.clone(), received }
+        Testimony { received, ..self.mischief.lock().unwrap().testimony.clone() }
     }
 
     fn check_the_desktop(&self, store: &Store) -> Result<(), String> {
         let (world, mischief) = (self.stage.world.lock(), self.mischief.lock().unwrap());
         let chats = &world.client.chats;
+        if let Some(trespass) = &mischief.trespass {
+            return Err(format!("trespassed: {trespass}"));
+        }
         if let Some(chat) = mischief.drafts.iter().find(|chat| !chats[**chat].input.contains(OWNERS_DRAFT)) {
             return Err(format!("the owner's draft is gone from chat {chat}"));
         }

@@ -1,6 +1,7 @@
 //! Many seeded runs. `UNDERSTUDY_SEEDS=N` says how many, and `UNDERSTUDY_SEED=N` replays one and
 //! prints its transcript.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use understudy::internal::sim::stage::Eyes;
@@ -30,7 +31,7 @@ fn try_seeds(usual: u64, eyes: Eyes, faults: fn(u64) -> Vec<Fault>) {
         let seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::SeqCst)).take_while(|seed| *seed < end);
         let play = |seed| {
             let mut run = Run::new(seed, eyes, faults(seed), MESSAGES_A_RUN);
-            let verdict = run.play();
+            let verdict = catch_unwind(AssertUnwindSafe(|| run.play())).unwrap_or_else(|_| Err("panicked".into()));
             if replayed.is_some() {
                 println!("{:?}\n{}", faults(seed), run.transcript());
             }

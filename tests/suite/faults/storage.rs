@@ -11,6 +11,8 @@ use understudy::internal::sim::stage::Tamper;
 /// Counts down the daemon's commits and effects. From the one that finds it at zero, none happens.
 pub struct Fuse(AtomicI64);
 
+pub struct Crashed;
+
 const LONG: i64 = 1 << 40;
 
 impl Fuse {
@@ -35,7 +37,7 @@ impl Fuse {
     /// Unwinds out of the daemon, without a panic's message, if it is dead before this effect.
     pub fn before_effect(&self) {
         if self.step() {
-            std::panic::resume_unwind(Box::new(()));
+            std::panic::resume_unwind(Box::new(Crashed));
         }
     }
 
@@ -67,18 +69,31 @@ pub fn tamper(fuse: Arc<Fuse>) -> Tamper {
 }
 
 /// Another program's connection to the daemon's database.
-pub struct Intruder(Connection);
+pub struct Intruder(Connection, std::path::PathBuf);
 
 impl Intruder {
     pub fn new(folder: &Path) -> Self {
         let connection = Connection::open(folder.join("data/understudy.db")).unwrap();
         connection.execute_batch("PRAGMA synchronous = OFF").unwrap();
-        Self(connection)
+        Self(connection, folder.to_owned())
     }
 
     pub fn fill_the_disk(&self) {
         self.let_go();
         self.0.execute_batch("INSERT INTO flags VALUES ('disk full')").unwrap();
+    }
+
+    pub fn ledger_length(&self) -> i64 {
+        self.0.query_row("SELECT max(id) FROM ledger", [], |row| row.get(0)).unwrap()
+    }
+
+    /// Takes one of Apple's databases out of the daemon's reach, while its writer keeps it open.
+    pub fn hide(&self, name: &str, hidden: bool) {
+        let (usual, away) = (self.1.join(name), self.1.join(format!("hidden-{name}")));
+        let (from, to) = if hidden { (usual, away) } else { (away, usual) };
+        if from.exists() {
+            std::fs::rename(from, to).unwrap();
+        }
     }
 
     pub fn lock(&self) {
