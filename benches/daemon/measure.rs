@@ -89,7 +89,7 @@ pub fn soak() {
     let mut rig = Rig::start(Load { stored: 1000, ..USUAL }, None);
     for sent in (AT_ONCE..=10_000).step_by(AT_ONCE) {
         for number in sent - AT_ONCE..sent {
-            rig.messages.add(&handle(number % USUAL.chats), false, &question(number % 997), Timestamp::now()).unwrap();
+            rig.messages.add(&handle(number % USUAL.chats), false, &question(number % 97), Timestamp::now()).unwrap();
         }
         for _ in 0..AT_ONCE {
             rig.serve_a_send();

@@ -177,6 +177,8 @@ pub enum Residue {
     None,
     /// To be withdrawn when there is a chance.
     Possible,
+    /// The same, but it may have landed in another chat, so the owner is told too.
+    Unseen,
     /// It could not be cleared safely, so the owner must.
     Stuck,
 }

@@ -83,7 +83,7 @@ impl Desk<'_> {
 
     pub fn take_residue(&self, address: &Address, residue: Residue) -> Result<()> {
         let chat = self.store.chat(address)?;
-        if residue == Residue::Stuck {
+        if matches!(residue, Residue::Stuck | Residue::Unseen) {
             let occasion = format!("{}:{}", chat.id, self.now());
             self.tell_about(
                 Some(&chat.party),
@@ -92,7 +92,11 @@ impl Desk<'_> {
                 "an input box may hold a draft of ours that could not be cleared safely",
             )?;
         }
-        if residue == Residue::Possible { Ok(()) } else { self.store.set_pasted(chat.id, None) }
+        if matches!(residue, Residue::Possible | Residue::Unseen) {
+            Ok(())
+        } else {
+            self.store.set_pasted(chat.id, None)
+        }
     }
 
     pub fn take_refusal(&self, attempt: &Attempt, refusal: &NotSent) -> Result<()> {

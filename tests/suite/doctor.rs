@@ -104,7 +104,8 @@ fn finding(story: &mut Story, send_test: bool, name: &str) -> String {
 
 stories! {
     fn the_reasons_for_not_seeing_wechat_are_told_apart(eyes) {
-        let faults: [(fn(&mut World), &str); 7] = [
+        type Fault = fn(&mut World);
+        let faults: [(Fault, &str); 7] = [
             (|_| {}, "ok"),
             (|world| world.capture = Capture::Denied, "no-permission"),
             (|world| world.capture = Capture::Protected, "protected-window"),

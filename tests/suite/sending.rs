@@ -48,6 +48,30 @@ stories! {
         }
     }
 
+    fn words_typed_just_after_the_copy_back_do_not_go(eyes) {
+        let mut story = Story::started(eyes);
+        story.once(|world, _| world.calls.last() == Some(&Call::Press(Key::Right)), |world| {
+            world.client.chats[LIN].input.push_str("还有");
+            false
+        });
+        story.says(LIN, "周六有空吗");
+        story.wait(15);
+        assert!(story.recipients().is_empty() && story.world().client.chats[LIN].input.ends_with("还有"));
+        assert!(story.alerts().contains(&"text-left-in-box"));
+    }
+
+    fn a_paste_that_was_not_seen_to_land_is_reported(eyes) {
+        let mut story = Story::started(eyes);
+        story.once(|_, call| call == Call::Press(Key::Paste), |world| {
+            world.client.open_chat(SAM);
+            world.capture = understudy::internal::sim::world::Capture::Blank(0);
+            false
+        });
+        story.says(LIN, "周六有空吗");
+        story.wait(15);
+        assert!(story.recipients().is_empty() && story.alerts().contains(&"text-left-in-box"));
+    }
+
     fn a_send_that_never_shows_is_unknown_and_not_repeated_after_a_restart(eyes) {
         let mut story = Story::started(eyes);
         story.world().client.network = Network::NeverShows;

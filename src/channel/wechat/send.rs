@@ -13,6 +13,7 @@ use crate::desktop::Key;
 use crate::domain::anchor::Anchor;
 use crate::domain::message::{Address, Kind};
 use crate::domain::send::{Evidence, SendStatus, shows_as};
+use crate::domain::text::letters;
 use crate::screen::{Position, Screen};
 
 /// How long a sent bubble gets to appear.
@@ -57,13 +58,14 @@ pub fn prepare(hands: &mut Hands, outgoing: &Outgoing, anchor: &Anchor, residue:
         }
     }
     // The client reads the clipboard in its own time, so it must not change until the text shows.
-    let pasted = hands.watch(DRAWING * 2, |screen| !screen.input.is_empty() || !shows(screen, address))?;
+    let pasted = hands.watch(DRAWING * 2, |screen| !screen.input.is_empty() || !shows(screen, address));
+    let pasted = pasted.inspect_err(|_| *residue = Residue::Unseen)?;
     if !shows(&pasted, address) {
         // The paste may have gone to the chat that is open now, and beside the owner's own words.
         *residue = match clear_box(hands, text) {
             Ok(Cleared::Empty) => Residue::Possible,
             Ok(Cleared::Holds(Some(words))) if !words.contains(text) => Residue::Possible,
-            _ => Residue::Stuck,
+            _ => Residue::Unseen,
         };
         return Err(Stop::Disturbed("another chat was opened"));
     }
@@ -92,10 +94,10 @@ fn check_paste(hands: &mut Hands, pasted: &Screen, text: &str) -> Result<Screen>
         Some(_) => {}
     }
     let screen = hands.watch(DRAWING, |screen| screen.input == pasted.input && screen.send_enabled != Some(false))?;
-    if screen.send_enabled == Some(false) {
-        Err(Stop::Disturbed("the Send button did not turn on"))
-    } else {
-        Ok(screen)
+    match screen.send_enabled {
+        _ if screen.input != pasted.input => Err(Stop::Disturbed("the input box changed after it was copied back")),
+        Some(false) => Err(Stop::Disturbed("the Send button did not turn on")),
+        _ => Ok(screen),
     }
 }
 
@@ -127,10 +129,14 @@ fn clear_box(hands: &mut Hands, text: &str) -> Result<Cleared> {
 }
 
 pub fn withdraw(hands: &mut Hands, address: &Address, text: &str) -> Result<Residue> {
+    let (screen, signature) = (hands.look_or_raise()?, letters(text.lines().last().unwrap_or_default()));
+    // The chat may have been switched in the instant before the paste.
+    let strayed = !shows(&screen, address) && letters(&screen.input).contains(&signature);
     navigate::open(hands, address, Approach::ANY)?;
     let cleared = clear_box(hands, text)?;
     Ok(match cleared {
         _ if !shows(&hands.look()?, address) => Residue::Possible,
+        Cleared::Empty if strayed => Residue::Stuck,
         Cleared::Empty => Residue::None,
         Cleared::Holds(None) => Residue::Possible,
         Cleared::Holds(Some(_)) => Residue::Stuck,

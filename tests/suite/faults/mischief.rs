@@ -86,6 +86,7 @@ pub struct Mischief {
     /// Input that the daemon could have known to hold back.
     pub trespass: Option<String>,
     owner_seen: Option<Duration>,
+    last_call: Duration,
     /// The chats whose boxes hold the owner's unfinished words.
     pub drafts: Vec<usize>,
     pub to_come: usize,
@@ -120,6 +121,7 @@ impl Mischief {
             testimony: Testimony::default(),
             trespass: None,
             owner_seen: None,
+            last_call: Duration::ZERO,
             drafts: Vec::new(),
             log: Vec::new(),
             next_message: Duration::ZERO,
@@ -169,6 +171,7 @@ impl Mischief {
 
     /// Runs before this step's own faults, so it sees the desktop as the daemon's checks did.
     fn watch_for_trespass(&mut self, world: &World, call: Option<Call>) {
+        self.last_call = if call.is_some() { self.now } else { self.last_call };
         let why = match call {
             Some(Call::Click | Call::Scroll | Call::Press(_)) if world.locked => "at a locked screen",
             Some(Call::Click | Call::Scroll | Call::Press(_)) if world.focus != MAIN => "into another window",
@@ -290,7 +293,8 @@ impl Mischief {
     fn owner_types(&mut self, world: &mut World, chat: usize, call: Option<Call>) {
         world.owner_touches_the_keyboard();
         // Input within a moment of the daemon's own cannot be told from it.
-        self.owner_seen = (call.is_none() && world.focus != MAIN).then_some(self.now);
+        self.owner_seen =
+            (call.is_none() && self.now > self.last_call + Duration::from_millis(100)).then_some(self.now);
         world.focus = MAIN;
         world.client.open_chat(chat);
         world.withdraw_notifications_of_open_chat().unwrap();
