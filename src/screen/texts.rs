@@ -39,6 +39,8 @@ struct Request {
     pieces: Vec<Piece>,
     /// Emoji, by the columns that they cover.
     emoji: Vec<Range<i32>>,
+    /// All its ink is smaller than any letter or digit.
+    is_speck: bool,
 }
 
 /// The lines of one frame that wait to be recognised together.
@@ -82,7 +84,7 @@ impl Requests {
             Piece { picture, key, columns: padded }
         });
         let pieces = pieces.filter(|piece| piece.picture.iter().any(|value| *value < 128)).collect();
-        self.0.push(Request { pieces, emoji });
+        self.0.push(Request { pieces, emoji, is_speck: line.height().max(line.width()) * 100 < font * 45 });
         LineId(self.0.len() - 1)
     }
 }
@@ -194,7 +196,9 @@ impl CachedRecogniser {
         }
         placed.sort_by_key(|(x, _)| *x);
         let text: String = placed.into_iter().map(|(_, character)| character).collect();
-        Text { text: text.trim().to_owned(), confidence: (confidence * 1000.0).round() / 1000.0 }
+        // With nothing beside it to give a size, a full stop is a ring like any other.
+        let text = if request.is_speck && matches!(text.trim(), "0" | "o" | "O" | "°") { "。" } else { text.trim() };
+        Text { text: text.to_owned(), confidence: (confidence * 1000.0).round() / 1000.0 }
     }
 }
 

@@ -6,6 +6,7 @@ mod agents;
 mod alerts;
 mod bad_input;
 mod bridge;
+mod demo;
 #[cfg(target_os = "linux")]
 mod display;
 mod doctor;

@@ -101,6 +101,14 @@ stories! {
         assert_eq!((story.heard("lin"), story.recipients()), (burst, vec![LIN]));
     }
 
+    fn a_full_stop_on_a_line_of_its_own_is_no_zero(eyes) {
+        let mut story = Story::started(eyes);
+        story.script(|_, _| crate::story::reply("我问一下老周\n。"));
+        ["周六有空吗\n。", "0"].iter().for_each(|text| story.says(LIN, text));
+        story.go();
+        assert_eq!((story.heard("lin"), story.fate(1)), (vec!["周六有空吗。".to_owned(), "0".to_owned()], "answered"));
+    }
+
     fn a_bubble_taller_than_the_pane_is_stitched(eyes) {
         let mut story = Story::started(eyes);
         let lines: Vec<String> = (1..=45).map(|number| format!("清单第{number}项")).collect();
