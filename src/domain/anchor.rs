@@ -110,6 +110,11 @@ impl Anchor {
         }
     }
 
+    /// Whether the last of `visible` could be the last that was recorded.
+    pub fn could_end(&self, visible: &[Entry]) -> bool {
+        self.entries.iter().rev().zip(visible.iter().rev()).all(|(stored, seen)| stored.shows_as(seen))
+    }
+
     /// Finds the one place in `visible` where the anchor ends. `at_top` says that nothing
     /// precedes `visible` in the chat.
     pub fn align(&self, visible: &[Entry], at_top: bool) -> Alignment {

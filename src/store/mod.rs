@@ -37,7 +37,16 @@ const MIGRATIONS: &[&str] = &[include_str!("migrations/0001_initial.sql")];
 pub struct Store {
     connection: Connection,
     /// Held by the one process that writes.
-    _lock: Option<File>,
+    _lock: Option<Lock>,
+}
+
+struct Lock(File);
+
+impl Drop for Lock {
+    /// Closing is not enough: a child between its fork and its exec has the file open too.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -54,7 +63,7 @@ impl Store {
             Err(TryLockError::WouldBlock) => bail!(AlreadyRunning(folder.display().to_string())),
             Err(TryLockError::Error(error)) => return Err(error).context("cannot lock the data folder"),
         }
-        let path = folder.join(FILE_NAME);
+        let (lock, path) = (Lock(lock), folder.join(FILE_NAME));
         // SQLite gives its side files the same permissions.
         if !path.exists() {
             paths::open_private(&path)?;

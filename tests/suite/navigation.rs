@@ -117,6 +117,17 @@ stories! {
         assert_eq!((story.heard("lin"), story.recipients()), (vec![lines.concat()], vec![LIN]));
     }
 
+    fn a_chat_that_jumps_above_a_slightly_scrolled_list_is_found(eyes) {
+        let mut story = Story::new(eyes);
+        crowd(&mut story, 11);
+        story.world().client.chats[LIN].muted = true;
+        let mut story = story.start();
+        story.world().client.list_scroll = 56;
+        story.says(LIN, "周六有空吗");
+        story.skip(70);
+        assert_eq!(story.recipients(), [LIN]);
+    }
+
     fn a_change_hidden_below_pinned_rows_is_found(eyes) {
         let mut story = Story::new(eyes);
         let pinned = crowd(&mut story, 11);

@@ -50,7 +50,6 @@ struct Visit {
     home: Option<String>,
     /// What we last put on the clipboard or had copied there.
     clipboard: Option<String>,
-    list_scrolled: bool,
 }
 
 pub struct Hands {
@@ -63,6 +62,8 @@ pub struct Hands {
     free_at: Duration,
     visit: Option<Visit>,
     main_window: Option<WindowId>,
+    /// We have left the list away from its top, perhaps in a visit that was cut short.
+    pub list_scrolled: bool,
     /// The last reading since our last action, and from when to when the window has shown it.
     seen: Option<(Screen, Duration, Duration)>,
 }
@@ -139,6 +140,7 @@ impl Hands {
             free_at: Duration::ZERO,
             visit: None,
             main_window: None,
+            list_scrolled: false,
             seen: None,
         }
     }
@@ -164,11 +166,6 @@ impl Hands {
 
     pub fn home(&self) -> Option<String> {
         self.visit.as_ref()?.home.clone()
-    }
-
-    /// Notes whether the list stands away from its top, and gives what was noted before.
-    pub fn set_list_scrolled(&mut self, scrolled: bool) -> bool {
-        self.visit.as_mut().is_some_and(|visit| std::mem::replace(&mut visit.list_scrolled, scrolled))
     }
 
     /// Fails while the screen is locked or the owner has not been away for long enough.
@@ -297,8 +294,7 @@ impl Hands {
         let (focus, pointer) = (self.desktop.focus()?, self.desktop.pointer()?);
         // From here on, any input that is not ours ends the visit.
         self.last_own_input = Some(self.clock.elapsed());
-        self.visit =
-            Some(Visit { window: window.id, focus, pointer, home: None, clipboard: None, list_scrolled: false });
+        self.visit = Some(Visit { window: window.id, focus, pointer, home: None, clipboard: None });
         self.desktop.raise(&window)?;
         let deadline = self.clock.elapsed() + Duration::from_secs(2);
         while self.desktop.focus()?.window != Some(window.id) {

@@ -48,6 +48,8 @@ struct Cursor {
     notifications: Option<BTreeSet<String>>,
     /// The top of the list as last seen.
     rows: Vec<rows::Mark>,
+    /// How far below the list's edge its first row begins, when it is not scrolled.
+    top_offset: Option<i32>,
     /// Changed rows may be out of view.
     scan: bool,
     located_at: Option<Timestamp>,

@@ -115,6 +115,7 @@ pub fn scroll(hands: &mut Hands, part: Part, notches: i32) -> Result<Option<Scre
 pub fn scroll_to_end(hands: &mut Hands, part: Part, direction: i32) -> Result<()> {
     for _ in 0..60 {
         if scroll(hands, part, direction * 60)?.is_none() {
+            hands.list_scrolled &= !matches!(part, Part::List);
             return Ok(());
         }
     }
@@ -156,8 +157,8 @@ pub fn scroll_list_until(
         if enough(&all, &page)? {
             return Ok((all, true));
         }
+        hands.list_scrolled = true;
         let Some(screen) = scroll(hands, Part::List, notches)? else { return Ok((all, false)) };
-        hands.set_list_scrolled(true);
         let known = all.len();
         page = rows::whole(&screen);
         if !rows::append_page(&mut all, page.clone()) {

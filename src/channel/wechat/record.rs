@@ -24,6 +24,7 @@ pub struct ChatState {
     pub since: Timestamp,
     pub recorded: u64,
     pub last_at: Option<Timestamp>,
+    pub read_at: Option<Timestamp>,
     /// Its row has been looked for at least once.
     pub located: bool,
     /// The whole list was read without finding it.
@@ -48,6 +49,15 @@ impl ChatState {
         let mark = Mark::of(row);
         let newly_unread = row.unread && self.old_unread != Some(row.unread_count.unwrap_or(0));
         newly_unread || !self.marks.iter().any(|known| known.still_is(&mark, now.date()))
+    }
+
+    /// A draft takes the preview's place, so a message that came while the chat was open shows only in
+    /// the row's time. One more look, once that minute is over, leaves no gap.
+    pub fn may_hide_news(&self, row: &Row, now: &ZonedDateTime) -> bool {
+        let minute_over = label_time(&row.time, now).map(|time| time + SignedDuration::from_mins(1));
+        let unchecked =
+            minute_over.zip(self.read_at).is_some_and(|(over, read)| read < over && over <= now.timestamp());
+        unchecked && self.concern.is_none() && rows::shows_a_draft(row)
     }
 
     pub fn also_accept(&mut self, row: Option<&Row>) {
@@ -127,6 +137,7 @@ pub fn record(
         state.accept(row);
     }
     state.also_accept(clicked);
+    state.read_at = Some(now.timestamp());
     (state.due, state.stirred, state.located, state.withheld) = (false, false, true, 0);
 }
 

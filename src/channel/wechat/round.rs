@@ -133,7 +133,7 @@ impl<'a> Round<'a> {
             // The baseline. What is unread now stays unread; a read chat is opened for its history.
             state.accept(row);
             (state.located, state.due) = (true, !row.unread);
-        } else if state.has_changed(row, &self.now) {
+        } else if state.has_changed(row, &self.now) || state.may_hide_news(row, &self.now) {
             (state.located, state.stirred) = (true, true);
             state.due = !row.unread || self.chats[index].may_mark_read;
             if !state.due {
@@ -151,8 +151,14 @@ impl<'a> Round<'a> {
             self.chats.iter().position(|chat| chat.address.group == screen.group && shows(screen, &chat.address))?;
         let (state, transcript) = (&self.states[index], Transcript::new(screen));
         let entries = transcript.entries().1;
-        let alignment = self.anchor(index).map(|anchor| anchor.align(&entries, transcript.at_top));
-        let news = matches!(alignment, Some(Alignment::Found { next, recalled }) if next < entries.len() || !recalled.is_empty());
+        let news = self.anchor(index).is_some_and(|anchor| match anchor.align(&entries, transcript.at_top) {
+            Alignment::Found { next, recalled } => next < entries.len() || !recalled.is_empty(),
+            // A repeated message leaves the row as it was, and can make this page too short to align.
+            _ => {
+                let at_the_end = rows::shows_the_end(screen, &self.chats[index].address.handle);
+                state.concern.is_none() && at_the_end && !anchor.could_end(&entries)
+            }
+        });
         (state.concern != Some(Concern::Ambiguous) && (state.due || news)).then_some(index)
     }
 

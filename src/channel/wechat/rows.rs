@@ -34,6 +34,10 @@ pub fn name(row: &Row) -> &str {
     row.name.as_deref().unwrap_or_default()
 }
 
+pub fn shows_a_draft(row: &Row) -> bool {
+    ["[草稿]", "[Draft]"].iter().any(|tag| fold(&row.preview).starts_with(tag))
+}
+
 pub fn whole(screen: &Screen) -> Vec<Row> {
     screen.chats.iter().filter(|row| !row.clipped).cloned().collect()
 }

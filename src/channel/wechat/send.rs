@@ -13,7 +13,7 @@ use crate::desktop::Key;
 use crate::domain::anchor::Anchor;
 use crate::domain::message::{Address, Kind};
 use crate::domain::send::{Evidence, SendStatus, shows_as};
-use crate::domain::text::letters;
+use crate::domain::text::{letters, same_reading};
 use crate::screen::{Position, Screen};
 
 /// How long a sent bubble gets to appear.
@@ -113,7 +113,7 @@ fn clear_box(hands: &mut Hands, text: &str) -> Result<Cleared> {
         return Ok(Cleared::Empty);
     }
     let sight = hands.look_to_act()?;
-    let (input, title) = (sight.screen.places.input, sight.screen.title.clone());
+    let (input, before) = (sight.screen.places.input, sight.screen.clone());
     sight.click(input.ok_or(Stop::Disturbed("the input box is not in view"))?)?;
     // A send key that this client takes for a new line leaves one behind.
     let copied = hands.copy_all()?;
@@ -121,8 +121,10 @@ fn clear_box(hands: &mut Hands, text: &str) -> Result<Cleared> {
         return Ok(Cleared::Holds(copied));
     }
     hands.press(Key::SelectAll)?;
-    if hands.look()?.title != title {
-        return Err(Stop::Disturbed("another chat was opened"));
+    let screen = hands.look()?;
+    // A selection can read a little differently, but nothing may have been added.
+    if screen.title != before.title || !same_reading(&screen.input, &before.input) {
+        return Err(Stop::Disturbed("the input box changed"));
     }
     hands.press(Key::Backspace)?;
     Ok(if box_is_empty(&hands.watch(DRAWING, box_is_empty)?) { Cleared::Empty } else { Cleared::Holds(None) })

@@ -171,6 +171,7 @@ impl WeChat {
             };
             self.last_scan = Some(self.hands.clock.elapsed());
             round.compare(&rows, whole && locate);
+            cursor.top_offset = top_offset(&screen, &rows);
             cursor.rows = rows.iter().take(REMEMBERED_ROWS).map(Mark::of).collect();
             cursor.located_at = if locate { Some(now) } else { cursor.located_at };
         }
@@ -207,8 +208,11 @@ impl WeChat {
     }
 
     fn covers_all_changes(&self, screen: &Screen, cursor: &super::Cursor) -> bool {
+        // A chat with news jumps to the top, which a list scrolled by as little as a row hides.
+        let offset = top_offset(screen, &screen.chats).zip(cursor.top_offset);
+        let at_top = !self.hands.list_scrolled && offset.is_some_and(|(now, at_top)| (now - at_top).abs() <= 2);
         fits_in_view(screen)
-            || rows::reach_old_ground(&rows::whole(screen), &cursor.rows, self.hands.clock.local().date())
+            || at_top && rows::reach_old_ground(&rows::whole(screen), &cursor.rows, self.hands.clock.local().date())
     }
 
     /// Takes what one frame says without any click: changed rows, and the open chat's messages.
@@ -228,7 +232,7 @@ impl WeChat {
         }
         let mut last_look = || {
             navigate::go_home(&mut self.hands)?;
-            if self.hands.set_list_scrolled(false) {
+            if self.hands.list_scrolled {
                 navigate::scroll_to_end(&mut self.hands, Part::List, -1)?;
             }
             self.data_folder.iter_mut().for_each(|folder| folder.ignore_so_far());
@@ -246,6 +250,10 @@ impl WeChat {
         }
         outcome
     }
+}
+
+fn top_offset(screen: &Screen, rows: &[Row]) -> Option<i32> {
+    Some(rows.first().filter(|row| !row.clipped)?.rect.top - screen.places.list?.top)
 }
 
 /// Whether the list ends within the window, so that there is nothing to scroll to.

@@ -7,6 +7,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use understudy::internal::domain::lifecycle::Wait;
 use understudy::internal::domain::notice::Notice;
+use understudy::internal::sim::scene::Scene;
 use understudy::internal::sim::stage::{Eyes, Stage};
 use understudy::internal::sim::world::{Call, Clipboard, EDITOR};
 use understudy::internal::store::{self, Store};
@@ -190,6 +191,11 @@ impl Run {
         let alerts = store.latest_alerts(1000).unwrap();
         lines.extend(alerts.iter().map(|alert| format!("{}     alert {} {:?}", alert.at, alert.notice, alert.person)));
         lines.sort_by_key(|line| line.split(' ').next().unwrap().parse::<jiff::Timestamp>().unwrap().as_millisecond());
+        let world = self.stage.world.lock();
+        lines.push(format!("open: {:?}; scrolled: {}", world.client.open, world.client.list_scroll));
+        lines.extend(Scene::of(&world.client).truth.chats.iter().map(|row| format!("{row:?}")));
+        lines.extend(store.chats().unwrap().iter().map(|chat| format!("{} {:?}", chat.party, chat.cursor)));
+        lines.push(format!("{:?}", store.channel("wechat").unwrap().cursor));
         lines.join("\n")
     }
 }
