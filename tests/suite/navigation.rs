@@ -128,6 +128,17 @@ stories! {
         assert_eq!(story.recipients(), [LIN]);
     }
 
+    fn a_search_of_ours_that_was_cut_short_is_ended_and_the_owners_is_left(eyes) {
+        for (query, answered, left) in [("Sam", vec![LIN], None), ("", vec![LIN], None), ("火锅", vec![], Some("火锅"))] {
+            let mut story = Story::started(eyes);
+            story.world().client.search = Some(query.into());
+            story.says(LIN, "周六有空吗");
+            story.wait(20);
+            assert_eq!(story.recipients(), answered, "{query}");
+            assert_eq!(story.world().client.search.as_deref(), left);
+        }
+    }
+
     fn a_change_hidden_below_pinned_rows_is_found(eyes) {
         let mut story = Story::new(eyes);
         let pinned = crowd(&mut story, 11);

@@ -249,6 +249,22 @@ fn leave_search(hands: &mut Hands, input_before: &str) -> Result<()> {
     }
     hands.press(Key::SelectAll)?;
     hands.press(Key::Backspace)?;
+    click_away(hands)
+}
+
+/// Ends a search that a crash or a lock cut short. A query that is no listed name is the owner's, and stays.
+pub fn end_abandoned_search(hands: &mut Hands, is_listed: impl Fn(&str) -> bool) -> Result<()> {
+    let sight = hands.look_to_act()?;
+    let (field, input) = (sight.screen.places.search, sight.screen.input.clone());
+    sight.click(field.ok_or(Stop::Disturbed("the search field is not in view"))?)?;
+    match hands.copy_all()? {
+        Some(query) if is_listed(&query) => leave_search(hands, &input),
+        Some(_) => Ok(()),
+        None => click_away(hands),
+    }
+}
+
+fn click_away(hands: &mut Hands) -> Result<()> {
     let sight = hands.look_to_act()?;
     let places = &sight.screen.places;
     // With no chat open, the pane beside the list is blank.

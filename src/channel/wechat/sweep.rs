@@ -136,6 +136,10 @@ impl WeChat {
         }
         // Until the list has been seen, a knock must not be forgotten.
         let scan_before = std::mem::replace(&mut cursor.scan, true);
+        if self.failures >= 2 && !self.busy && self.hands.look().is_ok_and(|screen| screen.state == State::Search) {
+            let is_listed = |query: &str| round.chats.iter().any(|chat| chat.address.handle == query);
+            navigate::end_abandoned_search(&mut self.hands, is_listed)?;
+        }
         let screen = self.first_look()?;
         let rows = rows::whole(&screen);
         let listed_a_sender = |row: &Row| {
