@@ -139,6 +139,17 @@ stories! {
         }
     }
 
+    fn a_message_that_leaves_its_row_unchanged_is_found(eyes) {
+        let mut story = Story::started(eyes);
+        story.once(|world, call| world.client.open == Some(LIN) && call == understudy::internal::sim::world::Call::Click, |world| {
+            world.receive_text(LIN, "好的").unwrap();
+            false
+        });
+        story.says(LIN, "好的");
+        story.wait(130);
+        assert_eq!(story.heard("lin"), ["好的", "好的"]);
+    }
+
     fn a_change_hidden_below_pinned_rows_is_found(eyes) {
         let mut story = Story::new(eyes);
         let pinned = crowd(&mut story, 11);

@@ -25,6 +25,8 @@ pub struct ChatState {
     pub recorded: u64,
     pub last_at: Option<Timestamp>,
     pub read_at: Option<Timestamp>,
+    /// The last message then was theirs.
+    pub they_spoke_last: bool,
     /// Its row has been looked for at least once.
     pub located: bool,
     /// The whole list was read without finding it.
@@ -51,13 +53,14 @@ impl ChatState {
         newly_unread || !self.marks.iter().any(|known| known.still_is(&mark, now.date()))
     }
 
-    /// A draft takes the preview's place, so a message that came while the chat was open shows only in
-    /// the row's time. One more look, once that minute is over, leaves no gap.
+    /// A message that comes while the chat is open gets no badge, and leaves the preview as it was if
+    /// it begins like their last one or a draft stands there. From the next minute on the row's time
+    /// would show it, so one more look then leaves no gap.
     pub fn may_hide_news(&self, row: &Row, now: &ZonedDateTime) -> bool {
         let minute_over = label_time(&row.time, now).map(|time| time + SignedDuration::from_mins(1));
         let unchecked =
             minute_over.zip(self.read_at).is_some_and(|(over, read)| read < over && over <= now.timestamp());
-        unchecked && self.concern.is_none() && rows::shows_a_draft(row)
+        unchecked && self.concern.is_none() && (self.they_spoke_last || rows::shows_a_draft(row))
     }
 
     pub fn also_accept(&mut self, row: Option<&Row>) {
@@ -138,6 +141,8 @@ pub fn record(
     }
     state.also_accept(clicked);
     state.read_at = Some(now.timestamp());
+    let last_spoken = items.iter().rfind(|item| item.kind.is_spoken());
+    state.they_spoke_last = last_spoken.is_some_and(|item| item.side == crate::screen::Position::In);
     (state.due, state.stirred, state.located, state.withheld) = (false, false, true, 0);
 }
 

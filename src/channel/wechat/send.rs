@@ -54,21 +54,19 @@ pub fn prepare(hands: &mut Hands, outgoing: &Outgoing, anchor: &Anchor, residue:
             Step::Paste => {
                 *residue = Residue::Possible;
                 hands.press(Key::Paste)?;
+                *residue = Residue::Unseen;
             }
         }
     }
     // The client reads the clipboard in its own time, so it must not change until the text shows.
-    let pasted = hands.watch(DRAWING * 2, |screen| !screen.input.is_empty() || !shows(screen, address));
-    let pasted = pasted.inspect_err(|_| *residue = Residue::Unseen)?;
+    let pasted = hands.watch(DRAWING * 2, |screen| !screen.input.is_empty() || !shows(screen, address))?;
     if !shows(&pasted, address) {
         // The paste may have gone to the chat that is open now, and beside the owner's own words.
-        *residue = match clear_box(hands, text) {
-            Ok(Cleared::Empty) => Residue::Possible,
-            Ok(Cleared::Holds(Some(words))) if !words.contains(text) => Residue::Possible,
-            _ => Residue::Unseen,
-        };
+        clear_box(hands, text)?;
         return Err(Stop::Disturbed("another chat was opened"));
     }
+    // Until it shows in the right box, it may be in any.
+    *residue = Residue::Possible;
     let screen = check_paste(hands, &pasted, text)?;
     Ok(if unchanged(&screen) { Readiness::Ready(screen.into()) } else { Readiness::Changed })
 }
