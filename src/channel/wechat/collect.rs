@@ -3,6 +3,7 @@
 use super::hands::{Hands, Result, Stop};
 use super::navigate::{self, DRAWING, Part, shows};
 use super::rows;
+use super::scrollback::Scrollback;
 use super::stitch::Transcript;
 use crate::domain::anchor::{Alignment, Anchor};
 use crate::domain::message::{Address, Side};
@@ -11,7 +12,6 @@ use crate::screen::Screen;
 
 /// How far back an anchor is looked for.
 pub const MOST_MESSAGES: usize = 200;
-const MOST_PAGES: usize = 120;
 
 pub struct Collected {
     /// The chat's end, before any scrolling back.
@@ -31,15 +31,25 @@ impl Collected {
 /// `unread` is how many incoming messages the list said were new. With no anchor, all that is
 /// read counts as following it.
 pub fn collect(hands: &mut Hands, address: &Address, anchor: Option<&Anchor>, unread: usize) -> Result<Collected> {
-    let screen = at_the_end(hands, address)?;
-    let mut transcript = Transcript::new(&screen);
-    let mut pages = 0;
-    let found = read_back(hands, address, anchor, unread, &mut transcript, &mut pages);
-    if pages > 0 && !matches!(found, Err(Stop::OwnerBusy | Stop::Disturbed(_))) {
+    let mut scrollback = Scrollback::new(address);
+    let mut read = || loop {
+        let screen = at_the_end(hands, address)?;
+        let mut transcript = Transcript::new(&screen);
+        if let Some((next, recalled)) = read_back(hands, anchor, unread, &mut transcript, &mut scrollback)? {
+            return Ok(Collected { screen, transcript, next, recalled });
+        }
+        if !scrollback.slow_down(hands)? {
+            return Err(Stop::Doubt(
+                Concern::Gap,
+                "the pages read while scrolling back do not fit together, so some messages may be missed".into(),
+            ));
+        }
+    };
+    let collected = read();
+    if scrollback.has_moved() && !matches!(collected, Err(Stop::OwnerBusy | Stop::Disturbed(_))) {
         navigate::scroll_to_end(hands, Part::Messages, 1)?;
     }
-    let (next, recalled) = found?;
-    Ok(Collected { screen, transcript, next, recalled })
+    collected
 }
 
 fn at_the_end(hands: &mut Hands, address: &Address) -> Result<Screen> {
@@ -62,30 +72,29 @@ fn at_the_end(hands: &mut Hands, address: &Address) -> Result<Screen> {
     }
 }
 
+/// `None` if the pages do not fit together.
 fn read_back(
     hands: &mut Hands,
-    address: &Address,
     anchor: Option<&Anchor>,
     unread: usize,
     transcript: &mut Transcript,
-    pages: &mut usize,
-) -> Result<(usize, Vec<String>)> {
+    scrollback: &mut Scrollback,
+) -> Result<Option<(usize, Vec<String>)>> {
     let unconfirmed = |why: &str| Err(Stop::Doubt(Concern::Unconfirmed, why.to_owned()));
-    let mut notch: Option<i32> = None;
     loop {
         let entries = transcript.entries().1;
         let incoming = |next: usize| entries[next..].iter().filter(|entry| entry.side == Side::In).count();
-        let exhausted = *pages >= MOST_PAGES || entries.len() > MOST_MESSAGES;
+        let exhausted = scrollback.is_exhausted() || entries.len() > MOST_MESSAGES;
         match anchor.map(|anchor| anchor.align(&entries, transcript.at_top)) {
             // One whole bubble is needed for an anchor, even under one taller than the pane.
             None if transcript.at_top || exhausted || incoming(0) >= unread && entries.len() > unread => {
-                return Ok((0, Vec::new()));
+                return Ok(Some((0, Vec::new())));
             }
             // Fewer than the badge counted may mean that the true anchor lies further up.
             Some(Alignment::Found { next, recalled })
                 if transcript.at_top || exhausted || incoming(next) >= unread || next > unread + 8 =>
             {
-                return Ok((next, recalled));
+                return Ok(Some((next, recalled)));
             }
             Some(Alignment::Mismatch) => {
                 return unconfirmed(
@@ -105,26 +114,8 @@ fn read_back(
             }
             _ => {}
         }
-        let notches = notch.map_or(1, |notch| (transcript.pane_height() / 2 / notch).max(1));
-        *pages += 1;
-        // A scroll can be swallowed, and the top must not be assumed lightly.
-        let page = match navigate::scroll(hands, Part::Messages, -notches)? {
-            None => navigate::scroll(hands, Part::Messages, -1)?.map(|page| (page, 1)),
-            page => page.map(|page| (page, notches)),
-        };
-        let Some((page, notches)) = page else {
-            transcript.at_top = true;
-            continue;
-        };
-        if !shows(&page, address) {
-            return Err(Stop::Disturbed("another chat was opened"));
+        if !scrollback.extend(hands, transcript)? {
+            return Ok(None);
         }
-        let Some(shift) = transcript.add_older(&page, notch.map(|notch| notch * notches)) else {
-            return Err(Stop::Doubt(
-                Concern::Gap,
-                "the pages read while scrolling back do not fit together, so some messages may be missed".into(),
-            ));
-        };
-        notch.get_or_insert((shift / notches).max(1));
     }
 }

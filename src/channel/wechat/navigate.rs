@@ -104,12 +104,17 @@ fn wrong_chat(screen: &Screen, address: &Address) -> Stop {
 }
 
 /// Scrolls a part of the window. Gives the new reading, or `None` if nothing moved.
-pub fn scroll(hands: &mut Hands, part: Part, notches: i32) -> Result<Option<Screen>> {
+fn scroll(hands: &mut Hands, part: Part, notches: i32) -> Result<Option<Screen>> {
     let sight = hands.look_to_act()?;
     let before = sight.screen.clone();
     sight.scroll(part.place(&before).ok_or(Stop::Disturbed("the window's layout changed"))?, notches)?;
     let after = hands.watch(DRAWING / 2, |screen| part.moved(&before, screen))?;
     Ok(part.moved(&before, &after).then_some(after))
+}
+
+/// Like `scroll`, where `None` will be taken for the end: a scroll can be swallowed, so it is tried twice.
+pub fn turn_page(hands: &mut Hands, part: Part, notches: i32) -> Result<Option<Screen>> {
+    scroll(hands, part, notches)?.map_or_else(|| scroll(hands, part, notches), |page| Ok(Some(page)))
 }
 
 pub fn scroll_to_end(hands: &mut Hands, part: Part, direction: i32) -> Result<()> {
@@ -158,7 +163,7 @@ pub fn scroll_list_until(
             return Ok((all, true));
         }
         hands.list_scrolled = true;
-        let Some(screen) = scroll(hands, Part::List, notches)? else { return Ok((all, false)) };
+        let Some(screen) = turn_page(hands, Part::List, notches)? else { return Ok((all, false)) };
         let known = all.len();
         page = rows::whole(&screen);
         if !rows::append_page(&mut all, page.clone()) {

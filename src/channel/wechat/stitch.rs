@@ -4,59 +4,26 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::overlap::{Page, SLACK, Shift};
 use crate::domain::anchor::Entry;
 use crate::domain::codes;
 use crate::domain::message::{Kind, Side};
-use crate::domain::text::{pattern, same_reading};
+use crate::domain::text::pattern;
 use crate::screen::{Item, Position, Screen};
-use crate::system::geometry::Rect;
-
-/// How far a position may be off between two readings.
-const SLACK: i32 = 3;
 
 pub struct Transcript {
     /// In the first page's coordinates, so that older ones lie above zero.
     pub items: Vec<Item>,
     /// Nothing precedes the first item.
     pub at_top: bool,
-    pane: Rect,
-    /// The marks of the page read last, and how far that page is scrolled back.
-    page: Vec<Landmark>,
+    /// The page read last, and how far it is scrolled back.
+    page: Page,
     scrolled: i32,
-}
-
-/// Something that can be recognised on the next page.
-struct Landmark {
-    what: String,
-    x: i32,
-    top: i32,
-    bottom: i32,
-}
-
-fn landmarks(items: &[Item]) -> Vec<Landmark> {
-    let mut marks = Vec::new();
-    for item in items {
-        marks.extend(item.lines.iter().map(|line| Landmark {
-            what: line.text.clone(),
-            x: line.rect.left,
-            top: line.rect.top,
-            bottom: line.rect.bottom,
-        }));
-        if item.lines.is_empty() && !item.clipped.any() {
-            marks.push(Landmark {
-                what: String::new(),
-                x: item.rect.centre().x,
-                top: item.rect.top,
-                bottom: item.rect.bottom,
-            });
-        }
-    }
-    marks
 }
 
 impl Transcript {
     pub fn new(screen: &Screen) -> Self {
-        let (items, pane) = (screen.messages.clone(), screen.places.messages.unwrap_or_default());
+        let (items, page) = (screen.messages.clone(), Page::of(screen));
         // A chat too short to fill the pane starts at its top and leaves room below.
         let row = items
             .iter()
@@ -64,50 +31,23 @@ impl Transcript {
             .map(|item| item.rect.height())
             .min()
             .unwrap_or(0)
-            .min(pane.height() / 8);
+            .min(page.pane.height() / 8);
         let at_top = items
             .first()
             .zip(items.last())
-            .is_none_or(|(first, last)| !first.clipped.top && last.rect.bottom + row * 3 < pane.bottom);
-        Self { page: landmarks(&items), items, at_top, pane, scrolled: 0 }
+            .is_none_or(|(first, last)| !first.clipped.top && last.rect.bottom + row * 3 < page.pane.bottom);
+        Self { items, at_top, page, scrolled: 0 }
     }
 
     pub fn pane_height(&self) -> i32 {
-        self.pane.height()
+        self.page.pane.height()
     }
 
-    /// Adds a page from further back and gives the distance scrolled, or `None` if the two pages
-    /// do not fit together in exactly one way. `expected` settles a pane that repeats itself.
-    pub fn add_older(&mut self, screen: &Screen, expected: Option<i32>) -> Option<i32> {
-        let page = landmarks(&screen.messages);
-        let alike = |a: &Landmark, b: &Landmark| (a.x - b.x).abs() <= SLACK && same_reading(&a.what, &b.what);
-        let mut shifts: Vec<i32> = self
-            .page
-            .iter()
-            .flat_map(|old| page.iter().filter(|new| alike(old, new)).map(|new| new.top - old.top))
-            .collect();
-        shifts.sort_unstable();
-        shifts.dedup_by(|later, earlier| *later - *earlier <= SLACK);
-        let inside = self.pane.inset(0, SLACK * 2);
-        // Whatever either page has in the part that they share, the other must have too.
-        let misses = |from: &[Landmark], to: &[Landmark], shift: i32| {
-            let shared: Vec<&Landmark> = from
-                .iter()
-                .filter(|mark| mark.top + shift >= inside.top && mark.bottom + shift <= inside.bottom)
-                .collect();
-            let missed = shared.iter().filter(|mark| {
-                !to.iter().any(|other| (other.top - mark.top - shift).abs() <= SLACK && alike(mark, other))
-            });
-            missed.count() * 4 > shared.len()
-        };
-        shifts.retain(|shift| *shift > 0 && !misses(&self.page, &page, *shift) && !misses(&page, &self.page, -*shift));
-        if shifts.len() > 1 {
-            // With nothing expected yet this is a single notch, which is never half a pane.
-            let one_notch = |shift: &i32| shift * 2 <= self.pane.height();
-            shifts.retain(|shift| expected.map_or(one_notch(shift), |expected| (shift - expected).abs() <= SLACK * 3));
-        }
-        let [shift] = shifts[..] else { return None };
-        (self.page, self.scrolled) = (page, self.scrolled + shift);
+    /// Adds a page from further back, unless [`Page::shift_to`] finds no place for it.
+    pub fn add_older(&mut self, screen: &Screen, expected: Option<i32>) -> Option<Shift> {
+        let page = Page::of(screen);
+        let shift = self.page.shift_to(&page, expected)?;
+        (self.page, self.scrolled) = (page, self.scrolled + shift.distance);
         for item in &screen.messages {
             self.merge(moved(item, -self.scrolled));
         }
