@@ -33,6 +33,11 @@ impl Draft {
     }
 }
 
+/// Whether `text` ends as some agent's reply does, for those who do not know its name.
+pub fn looks_signed(text: &str) -> bool {
+    letters(text).trim_end_matches(|c: char| c.is_ascii_digit()).ends_with("Agent")
+}
+
 impl Identity {
     /// Signs `text` once, replacing any signature that an agent copied from the history.
     pub fn sign(&self, text: &str, time: Time) -> Draft {

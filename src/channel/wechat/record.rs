@@ -9,8 +9,9 @@ use crate::channel::{Revision, Update};
 use crate::domain::anchor::Anchor;
 use crate::domain::message::{Kind, Message, Side};
 use crate::domain::notice::Concern;
+use crate::domain::signature::looks_signed;
 use crate::domain::time_label;
-use crate::screen::{Item, Row, SURE};
+use crate::screen::{Item, Position, Row, SURE};
 
 /// The client draws a time label after a gap of about this long.
 const LABEL_GAP: SignedDuration = SignedDuration::from_mins(5);
@@ -25,8 +26,9 @@ pub struct ChatState {
     pub recorded: u64,
     pub last_at: Option<Timestamp>,
     pub read_at: Option<Timestamp>,
-    /// The last message then was theirs.
-    pub they_spoke_last: bool,
+    /// The last message then was theirs or the owner's, not the agent's.
+    #[serde(alias = "they_spoke_last")]
+    pub person_spoke_last: bool,
     /// Its row has been looked for at least once.
     pub located: bool,
     /// The whole list was read without finding it.
@@ -53,14 +55,14 @@ impl ChatState {
         newly_unread || !self.marks.iter().any(|known| known.still_is(&mark, now.date()))
     }
 
-    /// A message that comes while the chat is open gets no badge, and leaves the preview as it was if
-    /// it begins like their last one or a draft stands there. From the next minute on the row's time
-    /// would show it, so one more look then leaves no gap.
+    /// A message gets no badge if the chat is open or the owner writes after it. The preview stays as it
+    /// was if a draft stands there, or if someone repeats the beginning of their last message. From the
+    /// next minute on the row's time would show it, so one more look then leaves no gap.
     pub fn may_hide_news(&self, row: &Row, now: &ZonedDateTime) -> bool {
         let minute_over = label_time(&row.time, now).map(|time| time + SignedDuration::from_mins(1));
         let unchecked =
             minute_over.zip(self.read_at).is_some_and(|(over, read)| read < over && over <= now.timestamp());
-        unchecked && self.concern.is_none() && (self.they_spoke_last || rows::shows_a_draft(row))
+        unchecked && self.concern.is_none() && (self.person_spoke_last || rows::shows_a_draft(row))
     }
 
     pub fn also_accept(&mut self, row: Option<&Row>) {
@@ -142,7 +144,8 @@ pub fn record(
     state.also_accept(clicked);
     state.read_at = Some(now.timestamp());
     let last_spoken = items.iter().rfind(|item| item.kind.is_spoken());
-    state.they_spoke_last = last_spoken.is_some_and(|item| item.side == crate::screen::Position::In);
+    state.person_spoke_last =
+        last_spoken.is_some_and(|item| item.side == Position::In || !item.text.as_deref().is_some_and(looks_signed));
     (state.due, state.stirred, state.located, state.withheld) = (false, false, true, 0);
 }
 
@@ -152,7 +155,7 @@ fn first_clearly_new(items: &[Item], state: &ChatState, clicked: Option<&Row>, n
     let by_label = items.iter().position(|item| label(item).is_some_and(|time| time > state.since));
     let badge = clicked.and_then(|row| row.unread_count).unwrap_or(0);
     let count = badge.saturating_sub(state.old_unread.unwrap_or(0)) as usize;
-    let incoming = items.iter().enumerate().filter(|(_, item)| item.side == crate::screen::Position::In);
+    let incoming = items.iter().enumerate().filter(|(_, item)| item.side == Position::In);
     let by_count = incoming.rev().take(count).last().map(|(index, _)| index);
     // Whatever the badge says, the message right under an old label is old.
     let last_old = items.iter().rposition(|item| label(item).is_some_and(|time| time + REST_OF_MINUTE < state.since));
