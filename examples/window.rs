@@ -19,7 +19,7 @@ fn main() -> anyhow::Result<()> {
 
 #[cfg(target_os = "linux")]
 mod x11 {
-    use std::sync::mpsc::{Receiver, channel};
+    use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
     use std::time::{Duration, Instant};
 
     use anyhow::Result;
@@ -63,13 +63,13 @@ mod x11 {
         loop {
             let mut changed = false;
             world.client.set_time(ZonedDateTime::now());
-            match arrivals.recv_timeout(Duration::from_millis(2)) {
-                Ok(line) => changed = arrive(&mut world, serde_json::from_str(&line)?).map(|()| true)?,
-                Err(std::sync::mpsc::RecvTimeoutError::Disconnected) => return Ok(()),
-                Err(_) => {}
-            }
-            for line in arrivals.try_iter() {
-                changed = arrive(&mut world, serde_json::from_str(&line)?).map(|()| true)?;
+            let first = match arrivals.recv_timeout(Duration::from_millis(2)) {
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                line => line.ok(),
+            };
+            for line in first.into_iter().chain(arrivals.try_iter()) {
+                arrive(&mut world, serde_json::from_str(&line)?)?;
+                changed = true;
             }
             while let Some(event) = connection.poll_for_event()? {
                 changed = true;

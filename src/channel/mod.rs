@@ -7,7 +7,6 @@ pub mod wechat;
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Duration;
 
 use crate::domain::anchor::Anchor;
 use crate::domain::gates::Cleared;
@@ -24,11 +23,6 @@ pub trait Channel: Send {
     /// Whether a draft can be left in an input box for the owner to send.
     fn has_input_box(&self) -> bool {
         false
-    }
-
-    /// How often to `read`.
-    fn poll_interval(&self) -> Duration {
-        Duration::from_millis(100)
     }
 
     /// The database that knocks. While its files lie still, the channel is read less often.

@@ -4,11 +4,10 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::desk::Desk;
+use super::owner::Correction;
 use crate::domain::lifecycle::{Actor, Outcome};
 use crate::domain::memory::Claim;
 use crate::store::Chat;
-
-use super::owner::Correction;
 
 impl Desk<'_> {
     pub(super) fn correct(&self, person: &str, correction: &Correction) -> Result<Value> {

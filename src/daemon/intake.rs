@@ -99,13 +99,11 @@ impl Desk<'_> {
             Classification { intent: Intent::Other, ..classification }
         };
         let id = self.store.add_message(chat, message, Author::Them, Some(classification))?;
-        let signed = self.config.identity.has_signed(&message.text);
         // A self-chat hands our own reply back as incoming.
-        let echo = signed
-            && self.store.replies_to(&party.id, 20)?.iter().any(|attempt| shows_as(&attempt.text, &message.text));
+        let echo = self.config.identity.has_signed(&message.text) && self.is_a_recent_reply(party, message)?;
         let addressed = party.is_addressed_by(&message.text)
             || self.decision_in(party, message).is_some() && !self.store.latest_tasks_in(chat.id, 1)?.is_empty()
-            || self.follows_a_decision(chat, party, message)?;
+            || self.config.workflow_of(&party.id).is_some() && self.follows_a_decision(chat, party, message)?;
         if message.history || echo || !message.kind.is_spoken() || !addressed {
             return Ok(());
         }
@@ -127,6 +125,10 @@ impl Desk<'_> {
             Some(until) => self.wait(&mut turn, Wait::Takeover, Some(until)),
             None => self.wait(&mut turn, Wait::Settle, Some(self.now() + party.limits.settle)),
         }
+    }
+
+    fn is_a_recent_reply(&self, party: &Party, message: &Message) -> Result<bool> {
+        Ok(self.store.replies_to(&party.id, 20)?.iter().any(|attempt| shows_as(&attempt.text, &message.text)))
     }
 
     /// Words right after a confirmation may take it back, so they count without a mention too.
@@ -225,7 +227,7 @@ impl Desk<'_> {
     /// A signed reply that the store knows nothing of, as after restoring a backup, may have answered
     /// what is still open.
     fn stop_at_unrecorded_reply(&self, chat: &Chat, party: &Party, message: &Message) -> Result<()> {
-        if self.store.replies_to(&party.id, 20)?.iter().any(|attempt| shows_as(&attempt.text, &message.text)) {
+        if self.is_a_recent_reply(party, message)? {
             return Ok(());
         }
         for mut turn in self.store.unsettled_in(chat.id)?.into_iter().filter(|turn| turn.is_open() && !turn.attempted) {

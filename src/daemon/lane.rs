@@ -11,6 +11,8 @@ use crate::domain::send::{Attempt, Evidence};
 use crate::store::ChannelStatus;
 use crate::system::stirring::Stirring;
 
+/// How often a channel is read, or its database checked.
+pub const POLL: Duration = Duration::from_millis(100);
 /// The longest time between two reads of a channel whose database lies still.
 const QUIET_READ: Duration = Duration::from_secs(1);
 
@@ -106,7 +108,6 @@ pub struct Lane {
     pub status: ChannelStatus,
     pub view: Arc<View>,
     pub has_input_box: bool,
-    pub poll_interval: Duration,
     /// When the job under way began. It lasts until its report has been stored.
     pub working_since: Option<Duration>,
     pub sending: Option<Arc<Sending>>,
@@ -126,7 +127,7 @@ pub struct Lane {
 impl Lane {
     /// With `events`, the channel gets a thread and reports there.
     pub fn new(mut channel: Box<dyn Channel>, status: ChannelStatus, events: Option<SyncSender<Event>>) -> Self {
-        let (has_input_box, poll_interval) = (channel.has_input_box(), channel.poll_interval());
+        let has_input_box = channel.has_input_box();
         let stirring = channel.knocking_database().filter(|_| events.is_some()).map(Stirring::of);
         let worker = match events {
             None => Worker::Inline(channel),
@@ -150,7 +151,6 @@ impl Lane {
             status,
             view: Arc::default(),
             has_input_box,
-            poll_interval,
             working_since: None,
             sending: None,
             next_read: Duration::ZERO,
@@ -174,8 +174,8 @@ impl Lane {
             return true;
         }
         // On a common beat, so that all lanes cost one waking.
-        let beats = now.div_duration_f64(self.poll_interval) as u32;
-        self.next_read = self.poll_interval * beats + self.poll_interval;
+        let beats = now.div_duration_f64(POLL) as u32;
+        self.next_read = POLL * (beats + 1);
         false
     }
 

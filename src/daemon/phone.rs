@@ -68,11 +68,7 @@ impl Desk<'_> {
         self.store.use_code(code)?;
         let (alert, version) = (self.store.alert(found.alert)?, found.version);
         if let Some(task) = alert.task {
-            let standing = self.store.task(task)?;
-            ensure!(
-                standing.awaits_approval() && standing.version() == version,
-                "task {task} has moved on since that code"
-            );
+            ensure!(self.store.task(task)?.awaits_approval_of(version), "task {task} has moved on since that code");
             let (verdict, done) = match command {
                 PhoneCommand::Ok(_) => (Verdict::Approve { version }, "approved"),
                 PhoneCommand::No(_) => (Verdict::Cancel, "cancelled"),

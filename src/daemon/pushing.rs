@@ -94,7 +94,7 @@ impl Desk<'_> {
         if let Some(task) = alert.task.map(|id| self.store.task(id)).transpose()? {
             let values: String = task.fields.iter().map(|(name, value)| format!("{name}: {value}\n")).collect();
             let asker = task.requester.as_deref().unwrap_or_default();
-            let waiting = task.awaits_approval() && task.version() == *version;
+            let waiting = task.awaits_approval_of(*version);
             return Ok(waiting.then(|| format!("From: {asker}\n{values}Answer: ok {code} / no {code}")));
         }
         let Some(turn) = alert.turn.map(|id| self.store.turn(id)).transpose()? else { return Ok(None) };

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::Daemon;
 use super::desk::Desk;
-use super::lane::{Done, Job, Report};
+use super::lane::{Done, Job, POLL, Report, Sending};
 use crate::channel::{Reading, Residue};
 use crate::domain::health::Condition;
 use crate::domain::lifecycle::Actor;
@@ -81,7 +81,7 @@ impl Daemon {
             (lane.more, lane.busy) = (reading.more, reading.busy);
             // A bridge that is still connecting has said nothing yet.
             lane.has_read |= reading.health.is_some() || !reading.more || reading.busy;
-            lane.next_read = if reading.more && eventful && !reading.busy { now } else { now + lane.poll_interval };
+            lane.next_read = if reading.more && eventful && !reading.busy { now } else { now + POLL };
         }
         match (&report.done, attempt) {
             (Done::Prepared(sending, ..), Some(attempt)) => {
@@ -98,7 +98,7 @@ impl Daemon {
         Ok(())
     }
 
-    pub(super) fn withdraw(&mut self, lane: usize, sending: &super::lane::Sending) {
+    pub(super) fn withdraw(&mut self, lane: usize, sending: &Sending) {
         let reply = &sending.outgoing.reply;
         self.start(lane, Job::Withdraw(reply.to().clone(), reply.text().to_owned()));
     }

@@ -10,7 +10,7 @@ use crate::domain::message::Address;
 use crate::domain::notice::Notice;
 use crate::domain::policy::Party;
 use crate::domain::task::{Task, TaskState};
-use crate::store::{Alert, Progress};
+use crate::store::{Alert, Progress, Turn};
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -67,11 +67,18 @@ impl Desk<'_> {
     pub fn withdraw_prompts(&self, task: &mut Task) -> Result<()> {
         for id in std::mem::take(&mut task.progress.prompts) {
             let mut turn = self.store.turn(id)?;
-            if turn.is_open() && !turn.attempted {
-                self.close(&mut turn, Outcome::Dismissed, Actor::Machine, json!({"why": "the task has moved on"}))?;
+            if turn.is_open() {
+                self.dismiss_unless_attempted(&mut turn)?;
             }
         }
         Ok(())
+    }
+
+    fn dismiss_unless_attempted(&self, turn: &mut Turn) -> Result<()> {
+        if turn.attempted {
+            return Ok(());
+        }
+        self.close(turn, Outcome::Dismissed, Actor::Machine, json!({"why": "the task has moved on"}))
     }
 
     pub fn decide_task(&self, id: i64, verdict: Verdict) -> Result<Value> {
@@ -115,8 +122,8 @@ impl Desk<'_> {
     /// Nobody must be asked to do by hand what the owner has since settled.
     fn withdraw_hand_over(&self, task: &Task) -> Result<()> {
         for mut turn in self.store.open_turns()?.into_iter().chain(self.store.blocked_turns()?) {
-            if turn.progress.task == Some(task.id) && turn.party != task.party && !turn.attempted {
-                self.close(&mut turn, Outcome::Dismissed, Actor::Machine, json!({"why": "the task has moved on"}))?;
+            if turn.progress.task == Some(task.id) && turn.party != task.party {
+                self.dismiss_unless_attempted(&mut turn)?;
             }
         }
         Ok(())

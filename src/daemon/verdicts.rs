@@ -4,11 +4,10 @@ use anyhow::{Result, bail, ensure};
 use serde_json::{Value, json};
 
 use super::desk::Desk;
+use super::owner::Resolution;
 use crate::domain::lifecycle::{Actor, Outcome, State, Step};
 use crate::domain::send::{Evidence, SendStatus};
 use crate::store::{Chat, Progress, Turn};
-
-use super::owner::Resolution;
 
 impl Desk<'_> {
     pub(super) fn approve(&self, turn: &mut Turn, version: u32) -> Result<()> {

@@ -119,8 +119,7 @@ impl Anchor {
     /// precedes `visible` in the chat.
     pub fn align(&self, visible: &[Entry], at_top: bool) -> Alignment {
         let pairs = |next: usize| self.entries.iter().rev().zip(visible[..next].iter().rev());
-        let mut ends: Vec<usize> =
-            (1..=visible.len()).filter(|next| pairs(*next).all(|(stored, seen)| stored.shows_as(seen))).collect();
+        let mut ends: Vec<usize> = (1..=visible.len()).filter(|next| self.could_end(&visible[..*next])).collect();
         if self.entries.is_empty() {
             return if at_top { Alignment::Found { next: 0, recalled: Vec::new() } } else { Alignment::NeedMore };
         }

@@ -5,15 +5,15 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::intent::{Cues, cues, normalise, words};
+use super::lexicon::{Cues, intent_cues, intent_words, normalise};
 use super::text::pattern;
 
 pub const MASK: &str = "******";
 
 /// Whether `text` speaks of a verification code.
 pub fn is_named_in(text: &str) -> bool {
-    static NAMED: LazyLock<Cues> = LazyLock::new(|| cues("verification code"));
-    static OTHER_CODE: LazyLock<Regex> = LazyLock::new(|| words("other codes"));
+    static NAMED: LazyLock<Cues> = LazyLock::new(|| intent_cues("verification code"));
+    static OTHER_CODE: LazyLock<Regex> = LazyLock::new(|| intent_words("other codes"));
     NAMED.is_match(&OTHER_CODE.replace_all(&normalise(text), "_"))
 }
 

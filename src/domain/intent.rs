@@ -2,14 +2,13 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 use serde::Serialize;
-use unicode_normalization::UnicodeNormalization;
 
 use super::codes;
+use super::lexicon::{Cues, intent_cues, intent_words, normalise};
 use super::message::Kind;
 use super::policy::Relationship;
-use super::text::{is_emoji, is_invisible, pattern};
 use super::words::word_enum;
 
 word_enum! {
@@ -78,81 +77,6 @@ pub fn need(messages: &[(Kind, Intent)]) -> Need {
     }
 }
 
-/// Lower case, half-width, single spaces, and no emoji.
-pub(super) fn normalise(text: &str) -> String {
-    static EMOJI_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[\p{Han}{1,4}\]"));
-    let plain: String = text
-        .nfkc()
-        .filter(|c| !is_invisible(*c))
-        .map(|c| {
-            if is_emoji(c) {
-                ' '
-            } else if c == '’' {
-                '\''
-            } else {
-                c
-            }
-        })
-        .collect();
-    EMOJI_CODE.replace_all(&plain, " ").split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
-}
-
-/// Compiles one of the word lists in `lexicon/`: an alternative a line, with `#` for comments.
-/// `<` and `>` mark the ends of an English word, which Chinese characters count as too. A word in
-/// capitals stands for the lines of that name in the section `families`.
-pub(super) fn lexicon(source: &str, section: &str) -> Regex {
-    compile(source, &lines(source, section).collect::<Vec<_>>().join("|"))
-}
-
-fn lines<'a>(source: &'a str, section: &str) -> impl Iterator<Item = &'a str> {
-    let Some((_, rest)) = source.split_once(&format!("[[{section}]]")) else {
-        unreachable!("the lexicon has no section {section}")
-    };
-    let lines = rest.lines().map(str::trim).take_while(|line| !line.starts_with("[["));
-    lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
-}
-
-fn compile(source: &str, alternatives: &str) -> Regex {
-    pattern(&expand(source, alternatives).replace(['<', '>'], r"(?-u:\b)"))
-}
-
-fn expand(source: &str, text: &str) -> String {
-    static FAMILY: LazyLock<Regex> = LazyLock::new(|| pattern("[A-Z]{3,}"));
-    let members = |name: &Captures| {
-        let prefix = format!("{} = ", &name[0]);
-        let members: Vec<&str> = lines(source, "families").filter_map(|line| line.strip_prefix(&prefix)).collect();
-        assert!(!members.is_empty(), "the lexicon has no family {}", &name[0]);
-        format!("(?:{})", expand(source, &members.join("|")))
-    };
-    FAMILY.replace_all(text, members).into_owned()
-}
-
-/// A word list in which a line may join patterns with ` && `. Such a line fits if each of them is
-/// found somewhere in the text, and none that starts with `!`.
-#[derive(Debug)]
-pub(super) struct Cues(Vec<Vec<(Regex, bool)>>);
-
-impl Cues {
-    pub(super) fn new(source: &str, section: &str) -> Self {
-        let (joined, single): (Vec<_>, Vec<_>) = lines(source, section).partition(|line| line.contains(" && "));
-        let cue = |cue: &str| (compile(source, cue.strip_prefix('!').unwrap_or(cue)), !cue.starts_with('!'));
-        let single = (!single.is_empty()).then(|| vec![(compile(source, &single.join("|")), true)]);
-        Self(single.into_iter().chain(joined.iter().map(|line| line.split(" && ").map(cue).collect())).collect())
-    }
-
-    pub(super) fn is_match(&self, text: &str) -> bool {
-        self.0.iter().any(|line| line.iter().all(|(cue, wanted)| cue.is_match(text) == *wanted))
-    }
-}
-
-pub(super) fn words(section: &str) -> Regex {
-    lexicon(include_str!("lexicon/intent.txt"), section)
-}
-
-pub(super) fn cues(section: &str) -> Cues {
-    Cues::new(include_str!("lexicon/intent.txt"), section)
-}
-
 fn intent_of(text: &str) -> Intent {
     use Intent::*;
     /// The first section that fits decides, so the weightier and the surer come first.
@@ -175,12 +99,12 @@ fn intent_of(text: &str) -> Intent {
         (Question, "question word"),
     ];
     static RANKED: LazyLock<[(Intent, Cues); SECTIONS.len()]> =
-        LazyLock::new(|| SECTIONS.map(|(intent, section)| (intent, cues(section))));
-    static FIGURES_OF_SPEECH: LazyLock<Regex> = LazyLock::new(|| words("figures of speech"));
-    static FILLER: LazyLock<Regex> = LazyLock::new(|| words("filler"));
+        LazyLock::new(|| SECTIONS.map(|(intent, section)| (intent, intent_cues(section))));
+    static FIGURES_OF_SPEECH: LazyLock<Regex> = LazyLock::new(|| intent_words("figures of speech"));
+    static FILLER: LazyLock<Regex> = LazyLock::new(|| intent_words("filler"));
     // These count only if the message is nothing else.
     static WHOLE: LazyLock<[(Intent, Regex); 2]> =
-        LazyLock::new(|| [Closing, Greeting].map(|intent| (intent, words(intent.word()))));
+        LazyLock::new(|| [Closing, Greeting].map(|intent| (intent, intent_words(intent.word()))));
     if !text.contains(char::is_alphanumeric) {
         return if text.contains('?') { Question } else { Closing };
     }
@@ -199,7 +123,7 @@ fn intent_of(text: &str) -> Intent {
 }
 
 fn respect_of(text: &str, relationship: Option<Relationship>) -> Respect {
-    static WORDS: LazyLock<[Regex; 3]> = LazyLock::new(|| ["abuse", "rough", "polite"].map(words));
+    static WORDS: LazyLock<[Regex; 3]> = LazyLock::new(|| ["abuse", "rough", "polite"].map(intent_words));
     let [abuse, rough, polite] = &*WORDS;
     // Rough words among intimates are banter.
     let intimate = matches!(relationship, Some(Relationship::Close | Relationship::Family));
@@ -236,13 +160,6 @@ mod tests {
         ] {
             assert_ne!(classify(text, None).intent, Intent::Closing, "{text}");
         }
-    }
-
-    #[test]
-    fn joined_cues_need_every_part_and_no_excluded_one() {
-        let cues = Cues::new("[[families]]\nPET = <cat>\nPET = 狗\n[[lost]]\n走丢\nPET && <gone> && !<lol>", "lost");
-        assert!(["走丢了", "the cat is gone", "gone, 狗"].iter().all(|text| cues.is_match(text)));
-        assert!(!["the cat", "the catalog is gone", "the cat is gone lol"].iter().any(|text| cues.is_match(text)));
     }
 
     #[test]

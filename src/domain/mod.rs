@@ -8,6 +8,7 @@ pub mod gates;
 pub mod health;
 pub mod history;
 pub mod intent;
+mod lexicon;
 pub mod lifecycle;
 pub mod limits;
 pub mod memory;

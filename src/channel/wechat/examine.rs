@@ -99,7 +99,7 @@ impl WeChat {
 
     fn see_the_list(&mut self) -> Result<Screen> {
         self.busy = false;
-        self.first_look()
+        self.first_look(&[])
     }
 
     fn find_send_key(&mut self, identity: &Identity) -> Result<SendKey> {

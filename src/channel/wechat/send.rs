@@ -54,6 +54,7 @@ pub fn prepare(hands: &mut Hands, outgoing: &Outgoing, anchor: &Anchor, residue:
             Step::Paste => {
                 *residue = Residue::Possible;
                 hands.press(Key::Paste)?;
+                // Until it shows in the right box, it may be in any.
                 *residue = Residue::Unseen;
             }
         }
@@ -65,7 +66,6 @@ pub fn prepare(hands: &mut Hands, outgoing: &Outgoing, anchor: &Anchor, residue:
         clear_box(hands, text)?;
         return Err(Stop::Disturbed("another chat was opened"));
     }
-    // Until it shows in the right box, it may be in any.
     *residue = Residue::Possible;
     let screen = check_paste(hands, &pasted, text)?;
     Ok(if unchanged(&screen) { Readiness::Ready(screen.into()) } else { Readiness::Changed })
@@ -101,8 +101,9 @@ fn check_paste(hands: &mut Hands, pasted: &Screen, text: &str) -> Result<Screen>
 
 enum Cleared {
     Empty,
-    /// With the box's text, if it could be copied.
-    Holds(Option<String>),
+    /// It holds other words, which are not ours to clear.
+    OtherText,
+    Unknown,
 }
 
 /// Clears the open chat's box only if it holds exactly `text`.
@@ -116,7 +117,7 @@ fn clear_box(hands: &mut Hands, text: &str) -> Result<Cleared> {
     // A send key that this client takes for a new line leaves one behind.
     let copied = hands.copy_all()?;
     if copied.as_deref().is_none_or(|copied| copied != text && copied.strip_suffix('\n') != Some(text)) {
-        return Ok(Cleared::Holds(copied));
+        return Ok(if copied.is_some() { Cleared::OtherText } else { Cleared::Unknown });
     }
     hands.press(Key::SelectAll)?;
     let screen = hands.look()?;
@@ -125,7 +126,7 @@ fn clear_box(hands: &mut Hands, text: &str) -> Result<Cleared> {
         return Err(Stop::Disturbed("the input box changed"));
     }
     hands.press(Key::Backspace)?;
-    Ok(if box_is_empty(&hands.watch(DRAWING, box_is_empty)?) { Cleared::Empty } else { Cleared::Holds(None) })
+    Ok(if box_is_empty(&hands.watch(DRAWING, box_is_empty)?) { Cleared::Empty } else { Cleared::Unknown })
 }
 
 pub fn withdraw(hands: &mut Hands, address: &Address, text: &str) -> Result<Residue> {
@@ -138,8 +139,8 @@ pub fn withdraw(hands: &mut Hands, address: &Address, text: &str) -> Result<Resi
         _ if !shows(&hands.look()?, address) => Residue::Possible,
         Cleared::Empty if strayed => Residue::Stuck,
         Cleared::Empty => Residue::None,
-        Cleared::Holds(None) => Residue::Possible,
-        Cleared::Holds(Some(_)) => Residue::Stuck,
+        Cleared::Unknown => Residue::Possible,
+        Cleared::OtherText => Residue::Stuck,
     })
 }
 

@@ -8,7 +8,7 @@ use super::notifications::Record;
 use super::round::Round;
 use super::rows::{self, Mark};
 use super::{WeChat, to_cursor};
-use crate::channel::{Reading, View, parse_cursor};
+use crate::channel::{Listed, Reading, View, parse_cursor};
 use crate::domain::health::{Condition, Health};
 use crate::screen::{Row, Screen, State};
 
@@ -136,11 +136,7 @@ impl WeChat {
         }
         // Until the list has been seen, a knock must not be forgotten.
         let scan_before = std::mem::replace(&mut cursor.scan, true);
-        if self.failures >= 2 && !self.busy && self.hands.look().is_ok_and(|screen| screen.state == State::Search) {
-            let is_listed = |query: &str| round.chats.iter().any(|chat| chat.address.handle == query);
-            navigate::end_abandoned_search(&mut self.hands, is_listed)?;
-        }
-        let screen = self.first_look()?;
+        let screen = self.first_look(round.chats)?;
         let rows = rows::whole(&screen);
         let listed_a_sender = |row: &Row| {
             records.iter().any(|record| {
@@ -194,13 +190,19 @@ impl WeChat {
         open_chat
     }
 
-    pub(super) fn first_look(&mut self) -> Result<Screen> {
+    /// A search for one of `listed` that stays in the field is taken for our own, and ended.
+    pub(super) fn first_look(&mut self, listed: &[Listed]) -> Result<Screen> {
         if let Err(Stop::Down(health)) = self.hands.check_free() {
             return Err(health.into());
         }
         // A window that stays blank even in front is raised less and less often.
         let may_raise = !self.busy && (self.failures < 2 || self.failures.is_multiple_of(16));
-        let screen = if may_raise { self.hands.look_or_raise() } else { self.hands.look() }?;
+        let mut screen = if may_raise { self.hands.look_or_raise() } else { self.hands.look() }?;
+        if screen.state == State::Search && self.failures >= 2 && !self.busy {
+            let is_listed = |query: &str| listed.iter().any(|chat| chat.address.handle == query);
+            navigate::end_abandoned_search(&mut self.hands, is_listed)?;
+            screen = self.hands.look()?;
+        }
         match screen.state {
             State::Search => Err(Stop::Disturbed("the search field is in use")),
             _ if screen.chats.is_empty() => {

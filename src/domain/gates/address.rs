@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Situation, Verdict, clauses, words};
-use crate::domain::intent::normalise;
+use crate::domain::lexicon::normalise;
 use crate::domain::policy::Relationship::*;
 use crate::domain::text::{is_chinese, pattern};
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use regex::Regex;
 
 use super::{Situation, Verdict, clauses, words};
-use crate::domain::intent::{Cues, normalise};
+use crate::domain::lexicon::{Cues, normalise};
 use crate::domain::redact;
 use crate::domain::signature::{Draft, Identity};
 use crate::domain::text::{holds_word, letters, pattern};

@@ -6,6 +6,7 @@ mod time;
 
 use jiff::civil::DateTime;
 
+use super::lexicon::{any_of, normalise};
 use super::message::Address;
 use super::policy::Relationship;
 use super::signature::{Draft, Identity};
@@ -85,7 +86,7 @@ pub struct Review {
 }
 
 pub fn review(draft: &Draft, situation: &Situation) -> Review {
-    let plain = super::intent::normalise(draft.body());
+    let plain = normalise(draft.body());
     let verdict = |gate| match gate {
         Gate::Time | Gate::Variation | Gate::Commitment if situation.template => Verdict::Pass,
         Gate::Structure => content::structure(draft.body(), situation),
@@ -155,11 +156,11 @@ fn clauses(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn words(section: &str, owner: &str) -> regex::Regex {
-    super::intent::lexicon(&lexicon_about(owner), section)
+    any_of(&lexicon_about(owner), section)
 }
 
 fn lexicon_about(owner: &str) -> String {
-    let owner = regex::escape(&super::intent::normalise(owner)).replace(['<', '>'], ".");
+    let owner = regex::escape(&normalise(owner)).replace(['<', '>'], ".");
     include_str!("../lexicon/gates.txt").replace("OWNER", &owner)
 }
 

@@ -151,6 +151,10 @@ impl Task {
         self.state == TaskState::Confirmed && !self.progress.approved
     }
 
+    pub fn awaits_approval_of(&self, version: u32) -> bool {
+        self.awaits_approval() && self.version() == version
+    }
+
     /// The owner approves one version, so that values they have not seen never run.
     pub fn version(&self) -> u32 {
         self.progress.confirmations.saturating_sub(1)

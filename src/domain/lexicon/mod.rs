@@ -1,0 +1,97 @@
+//! Compiles the word lists beside this file, and puts a text in the form that they are written for.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use unicode_normalization::UnicodeNormalization;
+
+use super::text::{is_emoji, is_invisible, pattern};
+
+const INTENT: &str = include_str!("intent.txt");
+
+/// Lower case, half-width, single spaces, and no emoji.
+pub fn normalise(text: &str) -> String {
+    static EMOJI_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[\p{Han}{1,4}\]"));
+    let plain: String = text
+        .nfkc()
+        .filter(|c| !is_invisible(*c))
+        .map(|c| {
+            if is_emoji(c) {
+                ' '
+            } else if c == '’' {
+                '\''
+            } else {
+                c
+            }
+        })
+        .collect();
+    EMOJI_CODE.replace_all(&plain, " ").split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+/// Compiles a section of a word list: an alternative a line, with `#` for comments.
+/// `<` and `>` mark the ends of an English word, which Chinese characters count as too. A word in
+/// capitals stands for the lines of that name in the section `families`.
+pub fn any_of(source: &str, section: &str) -> Regex {
+    compile(source, &lines(source, section).collect::<Vec<_>>().join("|"))
+}
+
+fn lines<'a>(source: &'a str, section: &str) -> impl Iterator<Item = &'a str> {
+    let Some((_, rest)) = source.split_once(&format!("[[{section}]]")) else {
+        unreachable!("the lexicon has no section {section}")
+    };
+    let lines = rest.lines().map(str::trim).take_while(|line| !line.starts_with("[["));
+    lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
+fn compile(source: &str, alternatives: &str) -> Regex {
+    pattern(&expand(source, alternatives).replace(['<', '>'], r"(?-u:\b)"))
+}
+
+fn expand(source: &str, text: &str) -> String {
+    static FAMILY: LazyLock<Regex> = LazyLock::new(|| pattern("[A-Z]{3,}"));
+    let members = |name: &Captures| {
+        let prefix = format!("{} = ", &name[0]);
+        let members: Vec<&str> = lines(source, "families").filter_map(|line| line.strip_prefix(&prefix)).collect();
+        assert!(!members.is_empty(), "the lexicon has no family {}", &name[0]);
+        format!("(?:{})", expand(source, &members.join("|")))
+    };
+    FAMILY.replace_all(text, members).into_owned()
+}
+
+/// A word list in which a line may join patterns with ` && `. Such a line fits if each of them is
+/// found somewhere in the text, and none that starts with `!`.
+#[derive(Debug)]
+pub struct Cues(Vec<Vec<(Regex, bool)>>);
+
+impl Cues {
+    pub fn new(source: &str, section: &str) -> Self {
+        let (joined, single): (Vec<_>, Vec<_>) = lines(source, section).partition(|line| line.contains(" && "));
+        let cue = |cue: &str| (compile(source, cue.strip_prefix('!').unwrap_or(cue)), !cue.starts_with('!'));
+        let single = (!single.is_empty()).then(|| vec![(compile(source, &single.join("|")), true)]);
+        Self(single.into_iter().chain(joined.iter().map(|line| line.split(" && ").map(cue).collect())).collect())
+    }
+
+    pub fn is_match(&self, text: &str) -> bool {
+        self.0.iter().any(|line| line.iter().all(|(cue, wanted)| cue.is_match(text) == *wanted))
+    }
+}
+
+pub fn intent_words(section: &str) -> Regex {
+    any_of(INTENT, section)
+}
+
+pub fn intent_cues(section: &str) -> Cues {
+    Cues::new(INTENT, section)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn joined_cues_need_every_part_and_no_excluded_one() {
+        let cues = Cues::new("[[families]]\nPET = <cat>\nPET = 狗\n[[lost]]\n走丢\nPET && <gone> && !<lol>", "lost");
+        assert!(["走丢了", "the cat is gone", "gone, 狗"].iter().all(|text| cues.is_match(text)));
+        assert!(!["the cat", "the catalog is gone", "the cat is gone lol"].iter().any(|text| cues.is_match(text)));
+    }
+}
