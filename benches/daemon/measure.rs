@@ -55,7 +55,8 @@ pub fn wechat() {
 fn idle(rig: &Rig) {
     const SPELL: Duration = Duration::from_secs(35);
     let last_sweep = || rig.home.status()["channels"][0]["last_sweep"].clone();
-    pause(3000);
+    // A sweep that finds nothing is stored only if the last stored one is 30 s old.
+    pause(30_000);
     let (swept, before) = (last_sweep(), rig.processor_time());
     std::thread::sleep(SPELL);
     let share = (rig.processor_time() - before).as_secs_f64() / SPELL.as_secs_f64() * 100.0;

@@ -189,3 +189,14 @@ fn a_workflow_that_cannot_work_is_refused_with_its_cause() {
         assert!(complaint.contains(cause), "{complaint}");
     }
 }
+
+#[test]
+fn doctor_names_a_key_file_that_cannot_be_read() {
+    let changes = [("kind = \"http\"", "kind = \"http\"\napi_key_file = \"shop.key\"")];
+    let home = Home::new(&config(&changes));
+    let finding = || crate::doctor::conditions(&home, &["doctor"]).remove("executor pa of refund");
+    assert_eq!(finding().as_deref(), Some("failing"));
+    home.write("shop.key", "a-key\n");
+    std::fs::set_permissions(home.path("shop.key"), std::os::unix::fs::PermissionsExt::from_mode(0o600)).unwrap();
+    assert_eq!(finding(), None);
+}

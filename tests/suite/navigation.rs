@@ -216,6 +216,53 @@ fn any_scroll_speed_stitches_a_burst_with_identical_runs() {
 }
 
 #[test]
+fn a_run_of_identical_messages_is_counted_wherever_it_lies() {
+    // The first notch falls inside the run, or the scroll stops short at the chat's top inside it.
+    for (earlier, later) in [(8, 0), (0, 8), (0, 0)] {
+        for (kind, notch, run) in
+            [(Kind::Text, 23, 14), (Kind::Text, 40, 15), (Kind::Text, 67, 16), (Kind::Sticker, 40, 9)]
+        {
+            let mut story = Story::started(Eyes::Perfect);
+            story.world().client.notch = notch;
+            (0..earlier).for_each(|number| story.says(LIN, &format!("前{number}")));
+            (0..run).for_each(|_| story.world().receive(LIN, Bubble::new(false, kind, "在吗")).unwrap());
+            (0..later).for_each(|number| story.says(LIN, &format!("后{number}")));
+            story.go();
+            let case = format!("{earlier}, {run} of {kind}, {later}; notch {notch}");
+            assert_eq!((story.concern(), story.heard("lin").len()), (String::new(), earlier + run + later), "{case}");
+        }
+    }
+}
+
+#[test]
+fn a_swallowed_scroll_is_not_the_end_of_the_list() {
+    let mut story = Story::new(Eyes::Perfect);
+    for chat in crowd(&mut story, 25) {
+        story.world().client.chats[chat].pinned = true;
+    }
+    let mut story = story.start();
+    story.once(|world, call| call == Call::Scroll && world.client.list_scroll > 0, |_| true);
+    story.world().client.chats[LIN].muted = true;
+    story.says(LIN, "周六有空吗");
+    story.skip(70);
+    assert_eq!(story.recipients(), [LIN]);
+}
+
+#[test]
+fn a_message_between_two_like_ones_of_the_owners_is_recorded() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.world().client.chats[LIN].muted = true;
+    let owner_writes = |story: &Story| story.world().client.append(LIN, Bubble::new(true, Kind::Text, "好的"));
+    story.world().pass(std::time::Duration::from_secs(110));
+    owner_writes(&story);
+    story.go();
+    story.says(LIN, "周六有空吗");
+    owner_writes(&story);
+    story.wait(130);
+    assert_eq!((story.heard("lin"), story.fate(1)), (vec!["周六有空吗".to_owned()], "answered-by-owner"));
+}
+
+#[test]
 fn a_reply_taller_than_the_pane_is_read_back() {
     let mut story = Story::started(Eyes::Perfect);
     story.script(|_, _| reply(&(1..=30).map(|number| format!("第{number}步")).collect::<Vec<_>>().join("\n")));

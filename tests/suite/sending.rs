@@ -282,6 +282,24 @@ fn leftover_text_that_the_owner_has_touched_is_theirs() {
 }
 
 #[test]
+fn a_paste_that_strayed_just_before_a_crash_is_reported_and_never_sent() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.world().hook = Some(Box::new(|world, call| {
+        if call == Call::Press(Key::Paste) {
+            world.client.open_chat(SAM);
+        } else if !world.client.chats[SAM].input.is_empty() {
+            resume_unwind(Box::new("crash"));
+        }
+        false
+    }));
+    story.says(LIN, "周六有空吗");
+    assert!(catch_unwind(AssertUnwindSafe(|| story.go())).is_err() && story.alerts().is_empty());
+    story.kill();
+    story.wait(60);
+    assert_eq!((story.recipients(), story.alerts()), (vec![LIN], vec!["text-left-in-box"]));
+}
+
+#[test]
 fn a_request_id_gives_its_stored_result_and_fits_one_message() {
     let mut story = Story::started(Eyes::Perfect);
     let send = |person: &str, text: &str| Command::Send {

@@ -152,9 +152,6 @@ impl Testimony {
                     Some(turn) if told(&|alert| alert.turn == Some(turn.id) && alert.notice != Notice::Delayed) => {
                         tally.alerted += 1
                     }
-
-                    // The owner's words can leave the row just as it was; both are recorded at the next visit.
-                    None if is_unrecorded && owner_wrote_since => tally.taken_over += 1,
                     None if is_unrecorded && told(&of_the_chat) && self.is_in_doubt(place, number, store) => {
                         tally.unconfirmed += 1
                     }

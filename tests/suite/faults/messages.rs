@@ -31,12 +31,14 @@ impl Messages {
         self.unwell.as_mut().map_or((u8::MAX, now), roll)
     }
 
-    pub fn arrive(&mut self, handle: &'static str, from_me: bool, text: &str, now: Timestamp) {
-        let row = self.app.insert(handle, from_me, text, now).unwrap();
+    pub fn arrive(&mut self, handle: &'static str, text: &str, now: Timestamp) {
+        let row = self.app.insert(handle, false, text, now).unwrap();
         match self.roll(now) {
             (0 | 1, later) => return self.late.push((later, handle, Late::Join(row))),
             // iCloud brings it again, under a new row id and guid.
-            (2 | 3, later) => self.late.push((later, handle, Late::Row { from_me, text: text.to_owned(), at: now })),
+            (2 | 3, later) => {
+                self.late.push((later, handle, Late::Row { from_me: false, text: text.to_owned(), at: now }))
+            }
             _ => {}
         }
         self.app.join(row, &format!("iMessage;-;{handle}")).unwrap();

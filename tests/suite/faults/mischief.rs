@@ -20,8 +20,17 @@ pub const OWNERS_DRAFT: &str = "我自己还没写完的话";
 const IDLE: Duration = Duration::from_secs(4);
 const QUESTIONS: [&str; 4] = ["第#件事有空聊吗", "#", "上次在车站附近说起的第#件事后来怎么样了", "Any news on item #?"];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Fault {
+/// Declares the enum and the list of all its variants at once, so that no fault is left undrawn.
+macro_rules! faults {
+    ($($(#[$doc:meta])* $name:ident,)+) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Fault { $($(#[$doc])* $name),+ }
+
+        pub const FAULTS: &[Fault] = &[$(Fault::$name),+];
+    };
+}
+
+faults! {
     /// Late, merged or missing.
     Notification,
     BlankFrame,
@@ -49,30 +58,6 @@ pub enum Fault {
 }
 
 use Fault::*;
-
-pub const FAULTS: [Fault; 21] = [
-    Notification,
-    BlankFrame,
-    BlankSpell,
-    SlowDrawing,
-    Misreading,
-    SwallowedInput,
-    FocusStolen,
-    Reordering,
-    OwnerTypes,
-    OwnerAnswers,
-    Lock,
-    Sleep,
-    ClockJump,
-    BadNetwork,
-    Namesake,
-    FullDisk,
-    LockedDatabase,
-    UnreadableStore,
-    Crash,
-    Agent,
-    Messages,
-];
 
 type Later = Box<dyn FnOnce(&mut Mischief, &mut World) + Send>;
 
@@ -198,7 +183,7 @@ impl Mischief {
             Place::IMessage(handle) => {
                 // No two rows have one date.
                 world.pass(Duration::from_micros(1));
-                self.messages.lock().unwrap().arrive(handle, false, &text, world.client.now.timestamp());
+                self.messages.lock().unwrap().arrive(handle, &text, world.client.now.timestamp());
             }
             Place::WeChat(GROUP) => {
                 let sender = Some(["阿杰", "小美"][number as usize % 2].to_owned());

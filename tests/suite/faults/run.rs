@@ -14,7 +14,7 @@ use understudy::internal::store::{self, Store};
 use understudy::internal::system::clock::Clock;
 
 use super::cast::{self, Echo, MUM, Place};
-use super::checker::{Tally, Testimony};
+use super::checker::{Tally, Testimony, numbers};
 use super::messages::Messages;
 use super::mischief::{Fault, Mischief, OWNERS_DRAFT};
 use super::storage::{self, Crashed, Fuse, Intruder};
@@ -159,8 +159,14 @@ impl Run {
         if let Some(chat) = mischief.drafts.iter().find(|chat| !chats[**chat].input.contains(OWNERS_DRAFT)) {
             return Err(format!("the owner's draft is gone from chat {chat}"));
         }
-        let told = store.latest_alerts(1000).unwrap().iter().any(|alert| alert.notice == Notice::TextInBox);
-        if let Some(chat) = chats.iter().position(|chat| chat.input.contains("· Agent ·") && !told) {
+        let alerts = store.latest_alerts(1000).unwrap();
+        // The alert names whom the text was for, even if it strayed into another chat's box.
+        let told_of = |number: u32| {
+            let party = mischief.testimony.said.iter().find(|said| said.1 == number).and_then(|said| said.0.party());
+            alerts.iter().any(|alert| alert.notice == Notice::TextInBox && alert.person.as_deref() == party)
+        };
+        let is_silent = |input: &str| input.contains("· Agent ·") && !numbers(input).into_iter().all(told_of);
+        if let Some(chat) = chats.iter().position(|chat| is_silent(&chat.input)) {
             return Err(format!("our text was left in silence in the box of chat {chat}"));
         }
         // What a killed daemon had taken, nobody can give back.

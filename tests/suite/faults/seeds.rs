@@ -1,5 +1,5 @@
-//! Many seeded runs. `UNDERSTUDY_SEEDS=N` says how many, and `UNDERSTUDY_SEED=N` replays one and
-//! prints its transcript.
+//! Many seeded runs. `UNDERSTUDY_SEEDS=N` says how many and `UNDERSTUDY_FIRST_SEED=N` from where.
+//! `UNDERSTUDY_SEED=N` replays one and prints its transcript.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -24,8 +24,8 @@ fn faults_of(seed: u64) -> Vec<Fault> {
 
 fn try_seeds(usual: u64, eyes: Eyes, faults: fn(u64) -> Vec<Fault>) {
     let replayed = setting("UNDERSTUDY_SEED");
-    let first = replayed.unwrap_or(0);
-    let end = replayed.map_or(setting("UNDERSTUDY_SEEDS").unwrap_or(usual), |seed| seed + 1);
+    let first = replayed.or(setting("UNDERSTUDY_FIRST_SEED")).unwrap_or(0);
+    let end = first + if replayed.is_some() { 1 } else { setting("UNDERSTUDY_SEEDS").unwrap_or(usual) };
     let next = AtomicU64::new(first);
     let worker = || {
         let seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::SeqCst)).take_while(|seed| *seed < end);
@@ -63,6 +63,14 @@ fn no_rule_breaks_under_faults() {
 #[test]
 fn with_no_fault_everything_is_answered() {
     try_seeds(100, Eyes::Perfect, |_| Vec::new());
+}
+
+/// One question comes again and again, so two pages nearly fit together in a second way.
+#[test]
+fn a_pane_that_nearly_repeats_itself_raises_no_alert() {
+    for seed in [1609, 2811, 4301, 7093, 7576] {
+        assert_eq!(Run::new(seed, Eyes::Perfect, Vec::new(), MESSAGES_A_RUN).play().err(), None, "seed {seed}");
+    }
 }
 
 #[test]
