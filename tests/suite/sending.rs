@@ -300,6 +300,23 @@ fn a_paste_that_strayed_just_before_a_crash_is_reported_and_never_sent() {
 }
 
 #[test]
+fn a_draft_is_cleared_whole_whichever_key_is_swallowed() {
+    for swallowed in 1..=6 {
+        let mut story = Story::started(Eyes::Perfect);
+        // The first copy is lost, so the draft must be withdrawn; so is one of the keys after it.
+        let mut since_copy = None;
+        story.world().hook = Some(Box::new(move |_, call| {
+            let Call::Press(key) = call else { return false };
+            since_copy = since_copy.map(|count| count + 1).or((key == Key::Copy).then_some(0));
+            since_copy.is_some_and(|count| count == 0 || count == swallowed)
+        }));
+        story.says(LIN, "周六有空吗");
+        story.wait(60);
+        assert_eq!((story.delivered(), story.alerts()), (vec![(LIN, REPLIES[0].into())], vec![]), "key {swallowed}");
+    }
+}
+
+#[test]
 fn a_request_id_gives_its_stored_result_and_fits_one_message() {
     let mut story = Story::started(Eyes::Perfect);
     let send = |person: &str, text: &str| Command::Send {

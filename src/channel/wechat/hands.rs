@@ -364,6 +364,17 @@ impl Hands {
 
     /// The focused field's exact text, or `None` if the copy never came.
     pub fn copy_all(&mut self) -> Result<Option<String>> {
+        let copied = self.select_all()?;
+        self.deselect().map(|()| copied)
+    }
+
+    /// With everything selected, the next key would replace it.
+    pub fn deselect(&mut self) -> Result<()> {
+        self.press(Key::Right)
+    }
+
+    /// Like `copy_all`, but leaves the text selected. The copy is the proof that it is.
+    pub fn select_all(&mut self) -> Result<Option<String>> {
         // Without a marker, a swallowed copy would hand us back what we pasted.
         const MARKER: &str = "\u{2063}";
         self.put_on_clipboard(MARKER)?;
@@ -379,8 +390,6 @@ impl Hands {
         if let (Some(visit), Some(copied)) = (&mut self.visit, &copied) {
             visit.clipboard = Some(copied.clone());
         }
-        // With everything selected, the next key would replace it.
-        self.press(Key::Right)?;
         Ok(copied.map(|text| text.replace("\r\n", "\n").replace('\r', "\n")))
     }
 

@@ -252,8 +252,10 @@ fn leave_search(hands: &mut Hands, input_before: &str) -> Result<()> {
     if screen.state != State::Search || screen.input != input_before {
         return Ok(());
     }
-    hands.press(Key::SelectAll)?;
-    hands.press(Key::Backspace)?;
+    // With nothing selected, Backspace would leave a part of the name, which would pass for the owner's query.
+    if hands.select_all()?.is_some() {
+        hands.press(Key::Backspace)?;
+    }
     click_away(hands)
 }
 

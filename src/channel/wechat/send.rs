@@ -115,11 +115,11 @@ fn clear_box(hands: &mut Hands, text: &str) -> Result<Cleared> {
     let (input, before) = (sight.screen.places.input, sight.screen.clone());
     sight.click(input.ok_or(Stop::Disturbed("the input box is not in view"))?)?;
     // A send key that this client takes for a new line leaves one behind.
-    let copied = hands.copy_all()?;
+    let copied = hands.select_all()?;
     if copied.as_deref().is_none_or(|copied| copied != text && copied.strip_suffix('\n') != Some(text)) {
+        hands.deselect()?;
         return Ok(if copied.is_some() { Cleared::OtherText } else { Cleared::Unknown });
     }
-    hands.press(Key::SelectAll)?;
     let screen = hands.look()?;
     // A selection can read a little differently, but nothing may have been added.
     if screen.title != before.title || !same_reading(&screen.input, &before.input) {

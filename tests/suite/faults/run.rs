@@ -165,7 +165,9 @@ impl Run {
             let party = mischief.testimony.said.iter().find(|said| said.1 == number).and_then(|said| said.0.party());
             alerts.iter().any(|alert| alert.notice == Notice::TextInBox && alert.person.as_deref() == party)
         };
-        let is_silent = |input: &str| input.contains("· Agent ·") && !numbers(input).into_iter().all(told_of);
+        let is_silent = |input: &str| {
+            input.rsplit_once("· Agent ·").is_some_and(|(body, _)| !numbers(body).into_iter().all(told_of))
+        };
         if let Some(chat) = chats.iter().position(|chat| is_silent(&chat.input)) {
             return Err(format!("our text was left in silence in the box of chat {chat}"));
         }
