@@ -1,9 +1,10 @@
 //! Reads the open chat back to its anchor.
 
-use super::hands::{Hands, Result, Stop};
-use super::navigate::{self, DRAWING, Part, shows};
+use super::hands::{DRAWING, Hands, Result, Stop};
+use super::navigate::shows;
 use super::rows;
 use super::scrollback::Scrollback;
+use super::scrolling::{self, Part};
 use super::stitch::Transcript;
 use crate::domain::anchor::{Alignment, Anchor};
 use crate::domain::message::{Address, Side};
@@ -23,6 +24,11 @@ pub struct Collected {
 }
 
 impl Collected {
+    /// The index of the transcript's first item that follows the anchor.
+    pub fn start(&self) -> usize {
+        self.next.checked_sub(1).map_or(0, |last| self.transcript.entries().0[last] + 1)
+    }
+
     pub fn has_news(&self) -> bool {
         self.next < self.transcript.entries().1.len() || !self.recalled.is_empty()
     }
@@ -47,7 +53,7 @@ pub fn collect(hands: &mut Hands, address: &Address, anchor: Option<&Anchor>, un
     };
     let collected = read();
     if scrollback.has_moved() && !matches!(collected, Err(Stop::OwnerBusy | Stop::Disturbed(_))) {
-        navigate::scroll_to_end(hands, Part::Messages, 1)?;
+        scrolling::scroll_to_end(hands, Part::Messages, 1)?;
     }
     collected
 }
@@ -57,7 +63,7 @@ fn at_the_end(hands: &mut Hands, address: &Address) -> Result<Screen> {
     let mut screen =
         hands.watch(DRAWING / 2, |screen| ended(screen) || rows::on_screen(screen, &address.handle).is_none())?;
     if shows(&screen, address) && !ended(&screen) {
-        navigate::scroll_to_end(hands, Part::Messages, 1)?;
+        scrolling::scroll_to_end(hands, Part::Messages, 1)?;
         screen = hands.watch(DRAWING, |_| true)?;
     }
     let undrawn = screen.messages.is_empty()

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::collect::collect;
 use super::hands::{Result, Stop};
-use super::navigate::{self, Approach, Part};
+use super::navigate::{self, Approach};
+use super::scrolling::{self, Part};
 use super::send::{self, Readiness};
 use super::{NAME, SendKey, WeChat, rows};
 use crate::channel::{Outgoing, Purpose, Residue, to_cursor};
@@ -141,8 +142,8 @@ impl WeChat {
 
     /// From the list only: search files the real one under features, and would find just a namesake.
     fn open_file_transfer(&mut self) -> Result<Address> {
-        let (all, _) = navigate::scroll_list_until(&mut self.hands, |_, _| Ok(false))?;
-        navigate::scroll_to_end(&mut self.hands, Part::List, -1)?;
+        let (all, _) = scrolling::scroll_list_until(&mut self.hands, |_, _| Ok(false))?;
+        scrolling::scroll_to_end(&mut self.hands, Part::List, -1)?;
         let mut found = Vec::new();
         for name in FILE_TRANSFER {
             found.extend(rows::find(&all, name)?.map(|_| name));

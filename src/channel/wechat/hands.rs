@@ -13,6 +13,8 @@ use crate::system::geometry::{Point, Rect};
 const MAIN_TITLES: [&str; 3] = ["微信", "WeChat", "Weixin"];
 /// Between two looks while waiting for the client to draw.
 pub const GLANCE: Duration = Duration::from_millis(20);
+/// How long the client gets to draw the result of an action.
+pub const DRAWING: Duration = Duration::from_millis(700);
 /// How long a window that was just raised gets to show.
 const FIRST_FRAME: Duration = Duration::from_millis(700);
 /// How late the system may stamp our own input.

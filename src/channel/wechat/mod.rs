@@ -12,6 +12,8 @@ mod record;
 mod round;
 mod rows;
 mod scrollback;
+mod scrolling;
+mod search;
 mod send;
 mod settings;
 mod stitch;

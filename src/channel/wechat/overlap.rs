@@ -21,6 +21,19 @@ impl Landmark {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Fit {
+    distance: i32,
+    misses: usize,
+}
+
+impl Fit {
+    /// A further fit shares less, so it may merely leave out a misread line, which is a miss on each page.
+    fn beats(&self, other: &Self) -> bool {
+        self.misses + if self.distance < other.distance { 0 } else { 2 } < other.misses
+    }
+}
+
 pub struct Page {
     pub pane: Rect,
     marks: Vec<Landmark>,
@@ -50,6 +63,32 @@ impl Page {
     /// `None` unless the two pages fit together in one best way. `expected` is how far the wheel was
     /// turned, if the length of a notch is known.
     pub fn shift_to(&self, older: &Self, expected: Option<i32>) -> Option<Shift> {
+        let mut fits = self.fits(older);
+        if fits.len() > 1 {
+            // One repeated line, such as a signature, makes the far edges fit.
+            fits.retain(|fit| fit.distance <= self.furthest(expected));
+            fits = fits.iter().filter(|fit| !fits.iter().any(|other| other.beats(fit))).copied().collect();
+        }
+        let (distance, assumed) = (fits.last()?.distance, fits.len() > 1);
+        let in_full = expected.is_some_and(|expected| (distance - expected).abs() <= SLACK * 3);
+        (in_full || !assumed).then_some(Shift { distance, assumed })
+    }
+
+    /// Whether the pane would look just the same after such a scroll, as inside a run of identical messages.
+    pub fn could_hide(&self, expected: Option<i32>) -> bool {
+        let is_that_far =
+            |distance: i32| expected.map_or(distance <= self.furthest(None), |far| (distance - far).abs() <= SLACK);
+        self.fits(self).iter().any(|fit| fit.misses == 0 && is_that_far(fit.distance))
+    }
+
+    /// A scroll can fall short but not overshoot. With nothing expected yet it is a single notch, which is
+    /// never half a pane.
+    fn furthest(&self, expected: Option<i32>) -> i32 {
+        expected.map_or(self.pane.height() / 2, |expected| expected + SLACK * 3)
+    }
+
+    /// Every way in which `older` could lie above this page, the nearest first.
+    fn fits(&self, older: &Self) -> Vec<Fit> {
         let mut distances: Vec<i32> = self
             .marks
             .iter()
@@ -57,20 +96,9 @@ impl Page {
             .collect();
         distances.sort_unstable();
         distances.dedup_by(|later, earlier| *later - *earlier <= SLACK);
-        let with_misses = |distance| Some((distance, self.misses(older, distance)? + older.misses(self, -distance)?));
-        let mut fits: Vec<(i32, usize)> =
-            distances.into_iter().filter(|distance| *distance > 0).filter_map(with_misses).collect();
-        if fits.len() > 1 {
-            // One repeated line, such as a signature, makes the far edges fit. A scroll can fall short but
-            // not overshoot, and with nothing expected yet it is a single notch, which is never half a pane.
-            let furthest = expected.map_or(self.pane.height() / 2, |expected| expected + SLACK * 3);
-            fits.retain(|(distance, _)| *distance <= furthest);
-            let fewest = fits.iter().map(|(_, misses)| *misses).min()?;
-            fits.retain(|(_, misses)| *misses == fewest);
-        }
-        let (distance, assumed) = (fits.last()?.0, fits.len() > 1);
-        let in_full = expected.is_some_and(|expected| (distance - expected).abs() <= SLACK * 3);
-        (in_full || !assumed).then_some(Shift { distance, assumed })
+        let fit =
+            |distance| Some(Fit { distance, misses: self.misses(older, distance)? + older.misses(self, -distance)? });
+        distances.into_iter().filter(|distance| *distance > 0).filter_map(fit).collect()
     }
 
     /// How many of this page's marks `other` lacks in the part that they share, or `None` if too many.
@@ -82,5 +110,48 @@ impl Page {
         };
         let shared = self.marks.iter().filter(is_shared);
         Some(shared.clone().filter(is_missed).count()).filter(|missed| missed * 4 <= shared.count())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A line every 50 pixels, one for each letter.
+    fn page(lines: &str, offset: i32) -> Page {
+        let mark = |(row, letter): (i32, char)| {
+            let top = offset + row * 50;
+            Landmark { what: letter.to_string(), x: 0, top, bottom: top + 14 }
+        };
+        Page { pane: Rect::sized(0, 0, 600, 510), marks: (0..).zip(lines.chars()).map(mark).collect() }
+    }
+
+    fn shift(old: &str, older: &str, expected: Option<i32>) -> Option<(i32, bool)> {
+        page(old, 10).shift_to(&page(older, 30), expected).map(|shift| (shift.distance, shift.assumed))
+    }
+
+    #[test]
+    fn a_scroll_that_the_top_cut_short_is_measured() {
+        assert_eq!(shift("sabcdefghs", "xsabcdefgh", Some(240)), Some((70, false)));
+        assert_eq!(shift("sbcdefghij", "xsbcdefghs", Some(240)), Some((70, false)));
+    }
+
+    #[test]
+    fn in_an_identical_run_a_shift_is_only_assumed() {
+        assert_eq!(shift("aaaaaaaaaa", "aaaaaaaaaa", Some(120)), Some((120, true)));
+        assert_eq!(shift("aaaaaaaaaa", "aaaaaaaaaa", Some(140)), None);
+        assert_eq!(shift("aaaaaaaaaa", "aaaaaaaaaa", None), None);
+    }
+
+    #[test]
+    fn a_misread_line_does_not_pick_the_fit_that_leaves_it_out() {
+        assert_eq!(shift("aaaaaaaaaa", "aaaxaaaaaa", None), None);
+    }
+
+    #[test]
+    fn only_a_scroll_by_whole_repeats_can_hide() {
+        let hides = |lines, expected| page(lines, 10).could_hide(expected);
+        assert!(hides("ababababab", Some(200)) && hides("ababababab", None));
+        assert!(!hides("ababababab", Some(150)) && !hides("xbabababab", None));
     }
 }

@@ -27,7 +27,7 @@ pub struct ChatState {
     pub last_at: Option<Timestamp>,
     pub read_at: Option<Timestamp>,
     /// The last message then was theirs or the owner's, not the agent's.
-    #[serde(alias = "they_spoke_last")]
+    #[serde(rename = "they_spoke_last")]
     pub person_spoke_last: bool,
     /// Its row has been looked for at least once.
     pub located: bool,
@@ -93,7 +93,7 @@ pub fn record(
     let items = &collected.transcript.items;
     let (indices, entries) = collected.transcript.entries();
     let row = rows::on_screen(&collected.screen, &update.address.handle);
-    let start = collected.next.checked_sub(1).map_or(0, |last| indices[last] + 1);
+    let start = collected.start();
     let times = estimate_times(&items[start..], state.last_at, row.as_ref(), now);
     let first_new = match anchor {
         Some(_) => start,

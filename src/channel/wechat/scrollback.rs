@@ -1,13 +1,22 @@
 //! Scrolls the open chat back a page at a time, learning how far a notch of the wheel goes.
 
 use super::hands::{Hands, Result, Stop};
-use super::navigate::{self, Part, shows};
+use super::navigate::shows;
 use super::overlap::Page;
+use super::scrolling::{self, Part};
 use super::stitch::Transcript;
 use crate::domain::message::Address;
 use crate::screen::Screen;
 
 const MOST_PAGES: usize = 120;
+
+enum Turned {
+    /// With how far that should be, if the length of a notch is known.
+    To(Box<Screen>, Option<i32>),
+    AtTop,
+    /// The pane looks the same, but so it would if it had moved.
+    CannotTell,
+}
 
 pub struct Scrollback<'a> {
     address: &'a Address,
@@ -35,15 +44,17 @@ impl<'a> Scrollback<'a> {
         let mut assumed = false;
         while !self.is_exhausted() {
             let stride = self.notch.filter(|_| !self.by_single_notches);
-            let notches = stride.map_or(1, |notch| (transcript.pane_height() / 2 / notch).max(1));
+            let notches = stride.map_or(1, |notch| (transcript.page.pane.height() / 2 / notch).max(1));
             self.pages += 1;
-            let Some(page) = self.older_page(hands, notches)? else {
-                transcript.at_top = true;
-                break;
+            let shift = match self.turn(hands, &transcript.page, notches)? {
+                Turned::To(screen, expected) => transcript.add_older(&screen, expected),
+                Turned::AtTop => {
+                    transcript.at_top = true;
+                    break;
+                }
+                Turned::CannotTell => None,
             };
-            let Some(shift) = transcript.add_older(&page, self.notch.map(|notch| notch * notches)) else {
-                return Ok(false);
-            };
+            let Some(shift) = shift else { return Ok(false) };
             self.notch.get_or_insert(shift.distance);
             assumed = shift.assumed;
             if !assumed {
@@ -62,7 +73,7 @@ impl<'a> Scrollback<'a> {
         if self.notch.is_none() {
             self.notch = self.measure_notch(hands)?;
         }
-        navigate::scroll_to_end(hands, Part::Messages, 1)?;
+        scrolling::scroll_to_end(hands, Part::Messages, 1)?;
         self.pages = 0;
         Ok(true)
     }
@@ -72,19 +83,27 @@ impl<'a> Scrollback<'a> {
     fn measure_notch(&self, hands: &mut Hands) -> Result<Option<i32>> {
         let (mut page, mut measured) = (Page::of(&hands.look()?), None);
         for _ in 0..MOST_PAGES {
-            let Some(older) = self.older_page(hands, 1)?.as_ref().map(Page::of) else { break };
+            let Turned::To(screen, _) = self.turn(hands, &page, 1)? else { break };
             if measured.is_some() {
                 return Ok(measured);
             }
+            let older = Page::of(&screen);
             (measured, page) = (page.shift_to(&older, None).map(|shift| shift.distance), older);
         }
         Ok(None)
     }
 
-    fn older_page(&self, hands: &mut Hands, notches: i32) -> Result<Option<Screen>> {
-        match navigate::turn_page(hands, Part::Messages, -notches)? {
-            Some(page) if !shows(&page, self.address) => Err(Stop::Disturbed("another chat was opened")),
-            page => Ok(page),
+    fn turn(&self, hands: &mut Hands, from: &Page, notches: i32) -> Result<Turned> {
+        // A scroll can be swallowed, and the top must not be assumed lightly.
+        for notches in [notches, 1] {
+            let expected = self.notch.map(|notch| notch * notches);
+            match scrolling::scroll(hands, Part::Messages, -notches)? {
+                Some(screen) if shows(&screen, self.address) => return Ok(Turned::To(screen.into(), expected)),
+                Some(_) => return Err(Stop::Disturbed("another chat was opened")),
+                None if from.could_hide(expected) => return Ok(Turned::CannotTell),
+                None => {}
+            }
         }
+        Ok(Turned::AtTop)
     }
 }

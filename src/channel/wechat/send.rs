@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::SendKey;
 use super::collect::{Collected, collect};
-use super::hands::{GLANCE, Hands, Result, Stop, Trigger};
-use super::navigate::{self, Approach, DRAWING, shows};
+use super::hands::{DRAWING, GLANCE, Hands, Result, Stop, Trigger};
+use super::navigate::{self, Approach, shows};
 use super::rows;
 use crate::channel::{Finding, NotSent, Outgoing, Purpose, Residue, evidence};
 use crate::desktop::Key;
@@ -192,9 +192,8 @@ pub fn verify(hands: &mut Hands, address: &Address, sent: &str, before: &str) ->
 }
 
 fn read_signals(address: &Address, sent: &str, collected: &Collected) -> Finding {
-    let (indices, _) = collected.transcript.entries();
     // Only what follows the anchor counts: an identical earlier reply is not this one.
-    let after = &collected.transcript.items[collected.next.checked_sub(1).map_or(0, |last| indices[last] + 1)..];
+    let after = &collected.transcript.items[collected.start()..];
     let place = after
         .iter()
         .position(|item| item.side == Position::Out && item.text.as_deref().is_some_and(|text| shows_as(sent, text)));

@@ -17,7 +17,7 @@ pub struct Transcript {
     /// Nothing precedes the first item.
     pub at_top: bool,
     /// The page read last, and how far it is scrolled back.
-    page: Page,
+    pub page: Page,
     scrolled: i32,
 }
 
@@ -37,10 +37,6 @@ impl Transcript {
             .zip(items.last())
             .is_none_or(|(first, last)| !first.clipped.top && last.rect.bottom + row * 3 < page.pane.bottom);
         Self { items, at_top, page, scrolled: 0 }
-    }
-
-    pub fn pane_height(&self) -> i32 {
-        self.page.pane.height()
     }
 
     /// Adds a page from further back, unless [`Page::shift_to`] finds no place for it.

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::hands::{Result, Stop};
-use super::navigate::{self, Part};
 use super::notifications::Record;
 use super::round::Round;
 use super::rows::{self, Mark};
-use super::{WeChat, to_cursor};
+use super::scrolling::{self, Part};
+use super::{WeChat, navigate, search, to_cursor};
 use crate::channel::{Listed, Reading, View, parse_cursor};
 use crate::domain::health::{Condition, Health};
 use crate::screen::{Row, Screen, State};
@@ -163,7 +163,7 @@ impl WeChat {
             let (rows, whole) = match fits_in_view(&screen) {
                 true => (rows, true),
                 false => {
-                    let (rows, enough) = navigate::scroll_list_until(&mut self.hands, |all, _| {
+                    let (rows, enough) = scrolling::scroll_list_until(&mut self.hands, |all, _| {
                         Ok(!locate && rows::reach_old_ground(all, &cursor.rows, today))
                     })?;
                     (rows, !enough)
@@ -200,7 +200,7 @@ impl WeChat {
         let mut screen = if may_raise { self.hands.look_or_raise() } else { self.hands.look() }?;
         if screen.state == State::Search && self.failures >= 2 && !self.busy {
             let is_listed = |query: &str| listed.iter().any(|chat| chat.address.handle == query);
-            navigate::end_abandoned_search(&mut self.hands, is_listed)?;
+            search::end_abandoned(&mut self.hands, is_listed)?;
             screen = self.hands.look()?;
         }
         match screen.state {
@@ -239,7 +239,7 @@ impl WeChat {
         let mut last_look = || {
             navigate::go_home(&mut self.hands)?;
             if self.hands.list_scrolled {
-                navigate::scroll_to_end(&mut self.hands, Part::List, -1)?;
+                scrolling::scroll_to_end(&mut self.hands, Part::List, -1)?;
             }
             self.data_folder.iter_mut().for_each(|folder| folder.ignore_so_far());
             // Nothing knocks while the window is in front.

@@ -1,0 +1,116 @@
+//! Opening a chat through the search field, and leaving that field as it was found.
+
+use std::time::Duration;
+
+use super::hands::{DRAWING, GLANCE, Hands, Result, Stop};
+use crate::desktop::{Key, Window};
+use crate::domain::message::Address;
+use crate::domain::names::{self, Ambiguity};
+use crate::domain::notice::Concern;
+use crate::screen::{SearchResult, Section, State};
+
+/// Clicks the one exact result under the right heading. Return is never pressed: it would take
+/// the first result, whatever that is.
+pub fn open(hands: &mut Hands, address: &Address) -> Result<()> {
+    let known: Vec<_> = hands.other_windows()?.iter().map(|window| window.id).collect();
+    let sight = hands.look_to_act()?;
+    let (field, input) = (
+        sight.screen.places.search.ok_or(Stop::Disturbed("the search field is not in view"))?,
+        sight.screen.input.clone(),
+    );
+    sight.click(field)?;
+    // If the click was swallowed, the name would be pasted into the open chat's input box.
+    if hands.watch(DRAWING, |screen| screen.state == State::Search)?.state != State::Search {
+        return Err(Stop::Disturbed("the search field did not take the focus"));
+    }
+    hands.put_on_clipboard(&address.handle)?;
+    hands.press(Key::Paste)?;
+    let outcome = click_result(hands, address, &known);
+    if outcome.is_err() {
+        leave(hands, &address.handle, &input)?;
+    }
+    outcome
+}
+
+fn click_result(hands: &mut Hands, address: &Address, known: &[u32]) -> Result<()> {
+    /// Sections arrive one by one, so results must stand still for this long.
+    const STILL: Duration = Duration::from_millis(400);
+    let clock = hands.clock.clone();
+    let deadline = clock.elapsed() + Duration::from_secs(3);
+    let (mut last, mut since) = (Vec::new(), clock.elapsed());
+    loop {
+        let late = clock.elapsed() > deadline;
+        let floating: Option<Window> = hands.other_windows()?.into_iter().find(|window| !known.contains(&window.id));
+        let sight = match floating {
+            Some(window) => hands.look_at_results(window)?,
+            None => hands.look_to_act()?,
+        };
+        if sight.screen.results != last {
+            (last, since) = (sight.screen.results.clone(), clock.elapsed());
+        } else if clock.elapsed() >= since + STILL
+            && let Some(result) = choose(&last, address)?
+        {
+            return sight.click(result.rect);
+        }
+        if late {
+            return Err(Stop::Doubt(Concern::Missing, "no chat has this name: it is gone or was renamed".into()));
+        }
+        clock.sleep(GLANCE * 3);
+    }
+}
+
+fn choose<'a>(
+    results: &'a [SearchResult],
+    address: &Address,
+) -> std::result::Result<Option<&'a SearchResult>, Ambiguity> {
+    let pick = |section| {
+        let listed: Vec<&SearchResult> = results.iter().filter(|result| result.section == section).collect();
+        // A group's result may carry its member count.
+        let name = |result: &&'a SearchResult| {
+            crate::screen::split_count(&result.name)
+                .filter(|_| section == Section::Groups)
+                .map_or(result.name.as_str(), |(name, _)| name)
+        };
+        Ok(names::pick(listed.iter().map(name), &address.handle)?.map(|index| listed[index]))
+    };
+    match (pick(Section::Contacts)?, pick(Section::Groups)?) {
+        (Some(_), Some(_)) => Err(Ambiguity::BothKinds),
+        (person, group) => Ok(if address.group { group } else { person }),
+    }
+}
+
+/// Empties the field and moves the focus off it. Escape would also close the open chat.
+fn leave(hands: &mut Hands, query: &str, input_before: &str) -> Result<()> {
+    let screen = hands.look()?;
+    if screen.state != State::Search || screen.input != input_before {
+        return Ok(());
+    }
+    // With nothing selected, Backspace would leave a part of the name, which would pass for the owner's query.
+    match hands.select_all()? {
+        Some(selected) if selected == query => hands.press(Key::Backspace)?,
+        _ => hands.deselect()?,
+    }
+    click_away(hands)
+}
+
+/// Ends a search that a crash or a lock cut short. A query that is no listed name is the owner's, and stays.
+pub fn end_abandoned(hands: &mut Hands, is_listed: impl Fn(&str) -> bool) -> Result<()> {
+    let sight = hands.look_to_act()?;
+    let (field, input) = (sight.screen.places.search, sight.screen.input.clone());
+    sight.click(field.ok_or(Stop::Disturbed("the search field is not in view"))?)?;
+    match hands.copy_all()? {
+        Some(query) if is_listed(&query) => leave(hands, &query, &input),
+        Some(_) => Ok(()),
+        None => click_away(hands),
+    }
+}
+
+fn click_away(hands: &mut Hands) -> Result<()> {
+    let sight = hands.look_to_act()?;
+    let places = &sight.screen.places;
+    // With no chat open, the pane beside the list is blank.
+    let blank = places.list.map(|list| list.shifted(list.width(), 0));
+    let Some(place) = places.input.or(blank) else { return Ok(()) };
+    sight.click(place)?;
+    hands.watch(DRAWING, |screen| screen.state != State::Search).map(drop)
+}
