@@ -219,9 +219,13 @@ fn any_scroll_speed_stitches_a_burst_with_identical_runs() {
 fn a_run_of_identical_messages_is_counted_wherever_it_lies() {
     // The first notch falls inside the run, or the scroll stops short at the chat's top inside it.
     for (earlier, later) in [(8, 0), (0, 8), (0, 0)] {
-        for (kind, notch, run) in
-            [(Kind::Text, 23, 14), (Kind::Text, 40, 15), (Kind::Text, 67, 16), (Kind::Sticker, 40, 9)]
-        {
+        for (kind, notch, run) in [
+            (Kind::Text, 23, 14),
+            (Kind::Text, 40, 15),
+            (Kind::Text, 42, 14),
+            (Kind::Text, 67, 16),
+            (Kind::Sticker, 40, 9),
+        ] {
             let mut story = Story::started(Eyes::Perfect);
             story.world().client.notch = notch;
             (0..earlier).for_each(|number| story.says(LIN, &format!("前{number}")));
@@ -232,6 +236,25 @@ fn a_run_of_identical_messages_is_counted_wherever_it_lies() {
             assert_eq!((story.concern(), story.heard("lin").len()), (String::new(), earlier + run + later), "{case}");
         }
     }
+}
+
+#[test]
+fn an_identical_run_is_counted_right_or_reported_at_any_scroll_speed() {
+    let mut reported = Vec::new();
+    for notch in 20..=120 {
+        let mut story = Story::started(Eyes::Perfect);
+        story.world().client.notch = notch;
+        let burst: Vec<String> = (0..26)
+            .map(|number| if (4..18).contains(&number) { "在吗".into() } else { format!("第{number}条") })
+            .collect();
+        burst.iter().for_each(|text| story.says(LIN, text));
+        story.go();
+        let is_reported = story.concern().starts_with("gap");
+        assert_eq!(story.heard("lin"), if is_reported { Vec::new() } else { burst }, "notch {notch}");
+        reported.extend(is_reported.then_some(notch));
+    }
+    // Bubbles are 56 pixels apart, so at these speeds no scroll shows, or hardly.
+    assert!(reported.iter().all(|notch| (notch + 3) % 56 <= 6), "{reported:?}");
 }
 
 #[test]

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use understudy::internal::daemon::owner::{Command, Correction};
-use understudy::internal::sim::client::Network;
+use understudy::internal::domain::message::Kind;
+use understudy::internal::sim::client::{Bubble, Network};
 use understudy::internal::sim::demo::REFUND_CONFIG;
 use understudy::internal::sim::stage::Eyes;
+use understudy::internal::store::Chat;
 
 use crate::bridge::{bridged, outbox, says};
 use crate::home::{COMMAND_AGENT, Home, until};
@@ -111,6 +113,38 @@ fn check_fixture(fixture: &Path) {
     let (unknown, held) = (turn_that("reason", "send-unknown"), turn_that("waiting", "approval"));
     assert!(home.complaint(&["resolve", &unknown, "--retry"]).contains("may have gone out"));
     assert_eq!((home.json(&["resolve", &unknown, "--sent"]).0, home.json(&["approve", &held]).0), (0, 0));
+    check_that_reading_resumes(fixture);
+}
+
+/// With the chats as they were left, the stored anchors and cursors find just what has come since.
+fn check_that_reading_resumes(fixture: &Path) {
+    let mut story = Story::new(Eyes::Perfect);
+    let group = story.chat("售后群", Some(7));
+    story.config = std::fs::read_to_string(fixture.join("config.toml")).unwrap();
+    std::fs::create_dir(story.folder().join("data")).unwrap();
+    std::fs::copy(fixture.join("understudy.db"), story.folder().join("data/understudy.db")).unwrap();
+    let stored = story.daemon().unwrap().desk().store.chats().unwrap();
+    for (party, chat) in [("lin", LIN), ("sam", SAM), ("refunds", group)] {
+        let anchor = json!(stored.iter().find(|chat| chat.party == party).unwrap().anchor);
+        story.world().client.chats[chat].bubbles.clear();
+        for entry in anchor["entries"].as_array().unwrap() {
+            story
+                .world()
+                .client
+                .append(chat, Bubble::new(entry["side"] == "out", Kind::Text, entry["text"].as_str().unwrap()));
+        }
+    }
+    let mut heard = story.heard("lin");
+    heard.push("几点出发".into());
+    story.world().pass(std::time::Duration::from_secs(7200));
+    story.says(LIN, "几点出发");
+    story.go();
+    assert_eq!((story.heard("lin"), story.concern()), (heard, String::new()));
+    // A cursor that could not be read would have been begun anew.
+    let since = |chat: &Chat| {
+        serde_json::from_str::<Value>(chat.cursor.as_ref().unwrap()).unwrap()["since"].as_str().unwrap().to_owned()
+    };
+    assert!(story.store().chats().unwrap().iter().map(since).eq(stored.iter().map(since)));
 }
 
 #[test]

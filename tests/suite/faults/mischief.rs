@@ -310,7 +310,9 @@ impl Mischief {
             (0, ..) => screen.title_confidence = 0.3,
             (1, ..) => screen.title = screen.title.as_ref().map(|title| format!("{title}丨")),
             (2, Some(item), _) => {
-                item.text = item.text.as_ref().map(|text| text.replacen("站", "钻", 1).replacen("凝", "疑", 1))
+                for text in item.text.iter_mut().chain(item.lines.iter_mut().map(|line| &mut line.text)) {
+                    *text = text.replacen("站", "钻", 1).replacen("凝", "疑", 1);
+                }
             }
             (3, _, Some(row)) => row.preview.push('丶'),
             (4, _, Some(row)) => row.unread_count = None,
