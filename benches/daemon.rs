@@ -1,5 +1,5 @@
 //! The binary as a whole, as its own process, against the simulated client. Run it through
-//! `scripts/bench`; an argument picks `wechat`, `imessage` or `soak`.
+//! `scripts/bench`; an argument picks `wechat`, `imessage`, `soak-imessage` or `soak-wechat`.
 #![allow(clippy::unwrap_used)]
 
 #[cfg(target_os = "linux")]
@@ -20,8 +20,12 @@ mod rig;
 #[cfg(target_os = "linux")]
 fn main() {
     let picked: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts: [(&str, fn()); 3] =
-        [("wechat", measure::wechat), ("imessage", measure::imessage), ("soak", measure::soak)];
+    let parts: [(&str, fn()); 4] = [
+        ("wechat", measure::wechat),
+        ("imessage", measure::imessage),
+        ("soak-imessage", measure::soak_imessage),
+        ("soak-wechat", measure::soak_wechat),
+    ];
     for (_, part) in parts.iter().filter(|(name, _)| picked.is_empty() || picked.iter().any(|word| word == name)) {
         part();
     }

@@ -9,6 +9,7 @@ use crate::home::lines_of;
 use crate::rig::{ACTIVE, Load, Rig, TENFOLD, USUAL, handle, name};
 
 const MESSAGES: usize = 21;
+const SOAK: usize = 10_000;
 
 fn median(mut seconds: Vec<f64>) -> f64 {
     seconds.sort_by(f64::total_cmp);
@@ -42,6 +43,7 @@ pub fn wechat() {
             rig.wait_for_confirmed(number);
             replies.push(start.elapsed().as_secs_f64());
             pause(2000);
+            assert!(spells().len() > earlier, "the client logged no spell in front");
             held.push(spells()[earlier..].iter().sum());
         }
         let (reply, held) = (median(replies), median(held));
@@ -85,10 +87,10 @@ pub fn imessage() {
     println!("iMessage at ten times the load: {:.2}x", tenfold / usual);
 }
 
-pub fn soak() {
+pub fn soak_imessage() {
     const AT_ONCE: usize = 10;
     let mut rig = Rig::start(Load { stored: 1000, ..USUAL }, None);
-    for sent in (AT_ONCE..=10_000).step_by(AT_ONCE) {
+    for sent in (AT_ONCE..=SOAK).step_by(AT_ONCE) {
         for number in sent - AT_ONCE..sent {
             rig.messages.add(&handle(number % USUAL.chats), false, &question(number % 97), Timestamp::now()).unwrap();
         }
@@ -97,8 +99,27 @@ pub fn soak() {
         }
         if sent % 1000 == 0 {
             rig.wait_for_confirmed(sent);
-            pause(500);
-            println!("soak, {sent} messages answered: {:.1} MB, {} open files", rig.megabytes(), rig.open_files());
+            report_size(&rig, "iMessage", sent);
         }
     }
+}
+
+/// Each burst is taller than the pane, and no two messages are alike, so that the reader's cache turns over.
+pub fn soak_wechat() {
+    const BURST: usize = 25;
+    let mut display = Display::start();
+    let rig = Rig::start(Load { stored: 1000, ..USUAL }, Some(&mut display));
+    for sent in (BURST..=SOAK).step_by(BURST) {
+        (sent - BURST..sent).for_each(|number| display.says(&name(sent / BURST % ACTIVE), &question(number)));
+        rig.wait_for_answered(sent);
+        if sent % 1000 == 0 {
+            report_size(&rig, "WeChat", sent);
+        }
+    }
+}
+
+fn report_size(rig: &Rig, channel: &str, sent: usize) {
+    // Long enough for the daemon to hand back what it has freed.
+    pause(3000);
+    println!("{channel} soak, {sent} messages answered: {:.1} MB, {} open files", rig.megabytes(), rig.open_files());
 }

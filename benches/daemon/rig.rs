@@ -112,11 +112,20 @@ impl Rig {
 
     /// Waits until the store holds this many confirmed replies.
     pub fn wait_for_confirmed(&self, count: usize) {
+        self.wait_for(count, "SELECT count(*) FROM attempts WHERE status = 'confirmed'", Duration::from_millis(4));
+    }
+
+    /// Waits until this many messages have had their reply.
+    pub fn wait_for_answered(&self, count: usize) {
+        let answered = "SELECT count(*) FROM messages JOIN turns ON turns.id = turn WHERE author = 'them' AND outcome = 'answered'";
+        self.wait_for(count, answered, Duration::from_millis(100));
+    }
+
+    fn wait_for(&self, count: usize, query: &str, interval: Duration) {
         let start = Instant::now();
-        let confirmed = "SELECT count(*) FROM attempts WHERE status = 'confirmed'";
-        while self.store.query_row(confirmed, [], |row| row.get::<_, i64>(0)).unwrap() < count as i64 {
+        while self.store.query_row(query, [], |row| row.get::<_, i64>(0)).unwrap() < count as i64 {
             assert!(start.elapsed() < Duration::from_secs(60), "no reply: {}", self.home.status());
-            std::thread::sleep(Duration::from_millis(4));
+            std::thread::sleep(interval);
         }
     }
 
