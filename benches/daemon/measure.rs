@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use crate::display::Display;
 use crate::home::lines_of;
-use crate::rig::{ACTIVE, Load, Rig, TENFOLD, USUAL, handle, name};
+use crate::rig::{ACTIVE, Load, Rig, TENFOLD, USUAL, bytes_served, handle, name};
 
 const MESSAGES: usize = 21;
 const SOAK: usize = 10_000;
@@ -35,7 +35,7 @@ pub fn wechat() {
                 .filter_map(|line| line["in_front_seconds"].as_f64())
                 .collect::<Vec<_>>()
         };
-        let (mut replies, mut held) = (Vec::new(), Vec::new());
+        let (mut replies, mut held, served) = (Vec::new(), Vec::new(), bytes_served(&display));
         for number in 1..=MESSAGES {
             let (earlier, start) = (spells().len(), Instant::now());
 
@@ -48,24 +48,24 @@ pub fn wechat() {
         }
         let (reply, held) = (median(replies), median(held));
         println!("WeChat, {} chats: knock to confirmed reply {reply:.2} s, desktop held {held:.2} s", load.chats);
-        idle(&rig);
+        println!("  the X server sent {:.0} kB a message", (bytes_served(&display) - served) / 1e3 / MESSAGES as f64);
+        idle(&rig, &display);
         reply
     });
     println!("WeChat at ten times the load: {:.2}x", tenfold / usual);
 }
 
-fn idle(rig: &Rig) {
+/// A single capture would show as megabytes from the X server.
+fn idle(rig: &Rig, display: &Display) {
     const SPELL: Duration = Duration::from_secs(35);
-    let last_sweep = || rig.home.status()["channels"][0]["last_sweep"].clone();
-    // A sweep that finds nothing is stored only if the last stored one is 30 s old.
-    pause(30_000);
-    let (swept, before) = (last_sweep(), rig.processor_time());
+    pause(3000);
+    let (served, before) = (bytes_served(display), rig.processor_time());
     std::thread::sleep(SPELL);
     let share = (rig.processor_time() - before).as_secs_f64() / SPELL.as_secs_f64() * 100.0;
     println!(
-        "  idle: {share:.2}% of a core, {:.0} MB, looked at the window: {}",
+        "  idle: {share:.2}% of a core, {:.0} MB, {:.0} kB from the X server",
         rig.megabytes(),
-        last_sweep() != swept
+        (bytes_served(display) - served) / 1e3
     );
 }
 

@@ -47,6 +47,20 @@ pub fn handle(person: usize) -> String {
     format!("+86138{person:08}")
 }
 
+fn count(process: &Running, file: &str, label: &str) -> f64 {
+    let text = std::fs::read_to_string(proc(process, file)).unwrap();
+    text.lines().find_map(|line| line.strip_prefix(label)?.split_whitespace().next()?.parse().ok()).unwrap()
+}
+
+fn proc(process: &Running, file: &str) -> String {
+    format!("/proc/{}/{file}", process.0.id())
+}
+
+/// All that the X server has sent to its clients.
+pub fn bytes_served(display: &Display) -> f64 {
+    count(display.processes.last().unwrap(), "io", "wchar:")
+}
+
 pub struct Rig {
     daemon: Running,
     pub messages: MessagesApp,
@@ -56,9 +70,9 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// With a display, everyone is on WeChat too.
+    /// With a display, everyone is on WeChat too, and the stored messages are in those chats.
     pub fn start(load: Load, display: Option<&mut Display>) -> Self {
-        let mut config = CONFIG.to_owned();
+        let (mut config, channel) = (CONFIG.to_owned(), if display.is_some() { "wechat" } else { "imessage" });
         if display.is_some() {
             config += "wechat = { idle = \"0s\", notifications = \"notifications.db\", sweep = \"10m\" }\n";
         }
@@ -90,11 +104,13 @@ impl Rig {
                  INSERT INTO messages (chat, party, key, author, kind, text, at, approximate, doubtful, history, forgeable)
                  SELECT id, party, 'old-' || i, iif(i % 2, 'them', 'owner'), 'text', '很久以前说过的一句话 ' || i,
                         (unixepoch() - 86400 + i) * 1000, 0, 0, 1, 0
-                 FROM n CROSS JOIN chats WHERE channel = 'imessage';
+                 FROM n CROSS JOIN chats WHERE channel = '{channel}';
                  PRAGMA wal_checkpoint(TRUNCATE);",
                 each = load.stored / load.chats
             ))
             .unwrap();
+        let stored: i64 = store.query_row("SELECT count(*) FROM messages", [], |row| row.get(0)).unwrap();
+        assert!(stored >= load.stored as i64, "only {stored} messages are stored");
         let daemon = home.daemon();
         std::thread::sleep(Duration::from_secs(3));
         Self { daemon, messages, calls, store, home }
@@ -129,27 +145,18 @@ impl Rig {
         }
     }
 
-    fn proc(&self, file: &str) -> String {
-        format!("/proc/{}/{file}", self.daemon.0.id())
-    }
-
     /// The processor time of the threads that are running now.
     pub fn processor_time(&self) -> Duration {
-        let threads = std::fs::read_dir(self.proc("task")).unwrap().flatten();
+        let threads = std::fs::read_dir(proc(&self.daemon, "task")).unwrap().flatten();
         let counts = threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("schedstat")).ok());
         Duration::from_nanos(counts.map(|counts| counts.split(' ').next().unwrap().parse::<u64>().unwrap()).sum())
     }
 
-    fn count(&self, file: &str, label: &str) -> f64 {
-        let text = std::fs::read_to_string(self.proc(file)).unwrap();
-        text.lines().find_map(|line| line.strip_prefix(label)?.split_whitespace().next()?.parse().ok()).unwrap()
-    }
-
     pub fn megabytes(&self) -> f64 {
-        self.count("status", "VmRSS:") * 1024.0 / 1e6
+        count(&self.daemon, "status", "VmRSS:") * 1024.0 / 1e6
     }
 
     pub fn open_files(&self) -> usize {
-        std::fs::read_dir(self.proc("fd")).unwrap().count()
+        std::fs::read_dir(proc(&self.daemon, "fd")).unwrap().count()
     }
 }

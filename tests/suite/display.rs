@@ -10,8 +10,8 @@ use crate::home::{Home, Running, lines_of, until};
 
 pub struct Display {
     pub name: String,
-    /// The client first, if it is open.
-    processes: Vec<Running>,
+    /// The client first, if it is open, and the server last.
+    pub processes: Vec<Running>,
 }
 
 impl Display {
