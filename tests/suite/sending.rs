@@ -317,6 +317,47 @@ fn a_draft_is_cleared_whole_whichever_key_is_swallowed() {
 }
 
 #[test]
+fn a_draft_is_cleared_whole_though_the_click_lands_after_the_copy() {
+    let mut story = Story::started(Eyes::Perfect);
+    let mut copies = 0;
+    story.world().hook = Some(Box::new(move |world, call| {
+        if copies == 2 && call == Call::Capture {
+            // Like a click in the box, this undoes the selection.
+            world.client.press(Key::Right, None);
+        }
+        copies += usize::from(call == Call::Press(Key::Copy));
+        // The first copy is lost, so the draft must be withdrawn.
+        copies == 1 && call == Call::Press(Key::Copy)
+    }));
+    story.says(LIN, "周六有空吗");
+    story.wait(60);
+    assert_eq!((story.delivered(), story.alerts()), (vec![(LIN, REPLIES[0].into())], vec![]));
+}
+
+#[test]
+fn a_paste_that_a_stalled_client_makes_late_is_reported_and_never_sent() {
+    // It wakes when the owner's clipboard is back, or in the next try.
+    for (wakes_at, alerts) in
+        [(Call::Raise, vec!["turn-blocked"]), (Call::Press(Key::Paste), vec!["text-left-in-box", "turn-blocked"])]
+    {
+        let mut story = Story::started(Eyes::Perfect);
+        story.world().clipboard = Clipboard::Text("the owner's own".into());
+        let (mut stalled, mut woken) = (false, false);
+        story.world().hook = Some(Box::new(move |world, call| {
+            if stalled && !woken && call == wakes_at {
+                let Clipboard::Text(text) = &world.clipboard else { panic!("the clipboard lost its text") };
+                world.client.chats[LIN].input.push_str(text);
+                woken = true;
+            }
+            call == Call::Press(Key::Paste) && !std::mem::replace(&mut stalled, true)
+        }));
+        story.says(LIN, "周六有空吗");
+        story.wait(1500);
+        assert_eq!((story.recipients(), story.fate(1), story.alerts()), (vec![], "cannot-send", alerts));
+    }
+}
+
+#[test]
 fn a_request_id_gives_its_stored_result_and_fits_one_message() {
     let mut story = Story::started(Eyes::Perfect);
     let send = |person: &str, text: &str| Command::Send {

@@ -395,6 +395,13 @@ impl Hands {
         Ok(copied.map(|text| text.replace("\r\n", "\n").replace('\r', "\n")))
     }
 
+    /// Empties the focused field. Call it only after `select_all` has given the text.
+    pub fn delete_all(&mut self) -> Result<()> {
+        // A window manager can pass our click on after our keys, which undoes the selection.
+        self.press(Key::SelectAll)?;
+        self.press(Key::Backspace)
+    }
+
     /// Gives back the clipboard, the pointer and the focus, unless the owner has since changed them.
     pub fn end_visit(&mut self) {
         let undisturbed = self.visit.is_some() && self.check_undisturbed().is_ok();

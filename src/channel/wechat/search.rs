@@ -87,7 +87,7 @@ fn leave(hands: &mut Hands, query: &str, input_before: &str) -> Result<()> {
     }
     // With nothing selected, Backspace would leave a part of the name, which would pass for the owner's query.
     match hands.select_all()? {
-        Some(selected) if selected == query => hands.press(Key::Backspace)?,
+        Some(selected) if selected == query => hands.delete_all()?,
         _ => hands.deselect()?,
     }
     click_away(hands)

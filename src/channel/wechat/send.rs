@@ -125,7 +125,7 @@ fn clear_box(hands: &mut Hands, text: &str) -> Result<Cleared> {
     if screen.title != before.title || !same_reading(&screen.input, &before.input) {
         return Err(Stop::Disturbed("the input box changed"));
     }
-    hands.press(Key::Backspace)?;
+    hands.delete_all()?;
     Ok(if box_is_empty(&hands.watch(DRAWING, box_is_empty)?) { Cleared::Empty } else { Cleared::Unknown })
 }
 
