@@ -13,6 +13,11 @@ pub fn is_label(text: &str) -> bool {
     parse(text, date(2024, 12, 31)).is_some()
 }
 
+/// Whether a label gives the time of day, and not only the day.
+pub fn tells_the_minute(label: &str) -> bool {
+    label.contains([':', '：'])
+}
+
 /// The local time that `label` means when read on `today`. A label without a time of day, as the
 /// list has for older chats, gives that day's start.
 pub fn parse(label: &str, today: Date) -> Option<DateTime> {

@@ -166,6 +166,37 @@ fn with_no_knock_and_no_sweep_due_the_desktop_is_not_touched() {
     assert_eq!(story.world().calls, []);
 }
 
+/// No knock, no badge and the same preview: at most the row's time shows it.
+#[test]
+fn a_message_that_leaves_its_row_as_it_was_is_found() {
+    const LONG: &str = "上次在车站附近说起的那件事后来怎么样了，你还记得吗";
+    // In English, a row from before today has no minute.
+    for (case, english, mode, set_back, sleep) in [
+        ("after midnight, quoting our reply", false, "auto", 0, 10_000),
+        ("after midnight, with only the day", true, "read-only", 0, 10_000),
+        ("in a minute that comes twice", false, "read-only", 200, 0),
+    ] {
+        let mut story = Story::new(Eyes::Perfect);
+        story.world().client.look.english = english;
+        story.configure("mode = \"auto\"", &format!("mode = \"{mode}\""));
+        let mut story = story.start();
+        story.world().client.open_chat(LIN);
+        story.says(LIN, LONG);
+        story.wait(130);
+        story.world().jump(SignedDuration::from_secs(-set_back));
+        story.wait(70);
+
+        let mut world = story.world();
+        let last = world.client.delivered.last().map_or(LONG, |(_, reply)| reply).to_owned();
+        world.client.append(LIN, Bubble::new(false, Kind::Text, &format!("{last}，对吧")));
+        world.client.open_chat(SAM);
+        drop(world);
+        story.skip(sleep);
+        story.wait(200);
+        assert_eq!(story.heard("lin").len(), 2, "{case}");
+    }
+}
+
 #[test]
 fn the_first_start_with_fifty_unread_chats_only_sets_a_baseline() {
     let mut story = Story::new(Eyes::Perfect);

@@ -1,6 +1,6 @@
 //! Turns what follows the anchor into messages, with times as good as the labels allow.
 
-use jiff::{SignedDuration, Timestamp, ZonedDateTime};
+use jiff::{SignedDuration, Timestamp, ToSpan, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 
 use super::collect::Collected;
@@ -56,12 +56,11 @@ impl ChatState {
     }
 
     /// A message gets no badge if the chat is open or the owner writes after it. The preview stays as it
-    /// was if a draft stands there, or if someone repeats the beginning of their last message. From the
-    /// next minute on the row's time would show it, so one more look then leaves no gap.
+    /// was if a draft stands there, or if someone repeats the beginning of their last message. Once the
+    /// minute or day in the row's label is over, the label would show it, so one more look then leaves no gap.
     pub fn may_hide_news(&self, row: &Row, now: &ZonedDateTime) -> bool {
-        let minute_over = label_time(&row.time, now).map(|time| time + SignedDuration::from_mins(1));
-        let unchecked =
-            minute_over.zip(self.read_at).is_some_and(|(over, read)| read < over && over <= now.timestamp());
+        let over = label_end(&row.time, now);
+        let unchecked = over.zip(self.read_at).is_some_and(|(over, read)| read < over && over <= now.timestamp());
         unchecked && self.concern.is_none() && (self.person_spoke_last || rows::shows_a_draft(row))
     }
 
@@ -78,6 +77,12 @@ impl ChatState {
 
 pub fn label_time(label: &str, now: &ZonedDateTime) -> Option<Timestamp> {
     Some(time_label::parse(label, now.date())?.to_zoned_datetime(now.time_zone().clone()).ok()?.timestamp())
+}
+
+/// When the minute that a label names is over, or the day if it names no minute.
+fn label_end(label: &str, now: &ZonedDateTime) -> Option<Timestamp> {
+    let span = if time_label::tells_the_minute(label) { 1.minute() } else { 1.day() };
+    Some(label_time(label, now)?.to_zoned_datetime(now.time_zone().clone()).checked_add(span).ok()?.timestamp())
 }
 
 /// Adds the new messages to `update`, and moves the anchor past exactly those.
@@ -170,7 +175,7 @@ fn first_clearly_new(items: &[Item], state: &ChatState, clicked: Option<&Row>, n
 
 /// The latest that each item can have come: at its label, or within the gap after the one before.
 fn estimate_times(items: &[Item], before: Option<Timestamp>, row: Option<&Row>, now: &ZonedDateTime) -> Vec<Timestamp> {
-    let in_list = row.filter(|row| row.time.contains([':', '：'])).and_then(|row| label_time(&row.time, now));
+    let in_list = row.filter(|row| time_label::tells_the_minute(&row.time)).and_then(|row| label_time(&row.time, now));
     let latest = in_list.map_or(now.timestamp(), |time| (time + REST_OF_MINUTE).min(now.timestamp()));
     let mut bound = before.map(|before| before + LABEL_GAP);
     let mut times = Vec::new();

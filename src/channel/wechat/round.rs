@@ -34,6 +34,8 @@ impl<'a> Round<'a> {
         let states = stored
             .iter()
             .map(|state| state.clone().unwrap_or(ChatState { since: now.timestamp(), ..ChatState::default() }))
+            // A clock that is set back repeats its minutes, and an earlier look says nothing of those.
+            .map(|state| ChatState { read_at: state.read_at.map(|read| read.min(now.timestamp())), ..state })
             .collect();
         Self { chats: &view.chats, states, stored, updates: BTreeMap::new(), now, wants_whole_list: false }
     }
