@@ -95,7 +95,7 @@ mod x11 {
                     }
                     Event::KeyPress(press) => {
                         let Some(key) = key_of(&connection, &press)? else { continue };
-                        let pasted = if key == Key::Paste { clipboard.get_text().ok() } else { None };
+                        let pasted = if key == Key::Paste { clipboard_text() } else { None };
                         world
                             .client
                             .press(key, pasted.as_deref())
@@ -166,6 +166,15 @@ mod x11 {
         connection.create_gc(pen, window, &CreateGCAux::new())?;
         connection.map_window(window)?.check()?;
         Ok((window, pen))
+    }
+
+    /// If the clipboard's owner is killed before it answers, arboard would freeze the window for four seconds.
+    fn clipboard_text() -> Option<String> {
+        let (sender, receiver) = channel();
+        std::thread::spawn(move || {
+            sender.send(arboard::Clipboard::new().and_then(|mut clipboard| clipboard.get_text()))
+        });
+        receiver.recv_timeout(Duration::from_millis(500)).ok()?.ok()
     }
 
     fn read_lines() -> Receiver<String> {
