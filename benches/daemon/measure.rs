@@ -110,7 +110,8 @@ pub fn soak_wechat() {
     let mut display = Display::start();
     let rig = Rig::start(Load { stored: 1000, ..USUAL }, Some(&mut display));
     for sent in (BURST..=SOAK).step_by(BURST) {
-        (sent - BURST..sent).for_each(|number| display.says(&name(sent / BURST % ACTIVE), &question(number)));
+        // Five digits, because a bare 911 is left to the owner as distress.
+        (sent - BURST..sent).for_each(|number| display.says(&name(sent / BURST % ACTIVE), &question(SOAK + number)));
         rig.wait_for_answered(sent);
         if sent % 1000 == 0 {
             report_size(&rig, "WeChat", sent);
