@@ -108,7 +108,8 @@ pub fn soak_imessage() {
 pub fn soak_wechat() {
     const BURST: usize = 25;
     let mut display = Display::start();
-    let rig = Rig::start(Load { stored: 1000, ..USUAL }, Some(&mut display));
+    // A burst can come just as the focus goes back. It then has no knock, and waits for a sweep.
+    let rig = Rig::start(Load { stored: 1000, sweep: "5s", ..USUAL }, Some(&mut display));
     for sent in (BURST..=SOAK).step_by(BURST) {
         // Five digits, because a bare 911 is left to the owner as distress.
         (sent - BURST..sent).for_each(|number| display.says(&name(sent / BURST % ACTIVE), &question(SOAK + number)));

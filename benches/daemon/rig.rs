@@ -14,13 +14,14 @@ use crate::home::{Home, Running, write_program};
 pub struct Load {
     pub chats: usize,
     pub stored: usize,
+    pub sweep: &'static str,
 }
 
 /// How many people write on WeChat.
 pub const ACTIVE: usize = 5;
 
-pub const USUAL: Load = Load { chats: 50, stored: 100_000 };
-pub const TENFOLD: Load = Load { chats: 500, stored: 1_000_000 };
+pub const USUAL: Load = Load { chats: 50, stored: 100_000, sweep: "10m" };
+pub const TENFOLD: Load = Load { chats: 500, stored: 1_000_000, ..USUAL };
 
 const CONFIG: &str = r#"
 mode = "auto"
@@ -74,7 +75,8 @@ impl Rig {
     pub fn start(load: Load, display: Option<&mut Display>) -> Self {
         let (mut config, channel) = (CONFIG.to_owned(), if display.is_some() { "wechat" } else { "imessage" });
         if display.is_some() {
-            config += "wechat = { idle = \"0s\", notifications = \"notifications.db\", sweep = \"10m\" }\n";
+            config +=
+                &format!("wechat = {{ idle = '0s', notifications = 'notifications.db', sweep = '{}' }}\n", load.sweep);
         }
         for person in 0..load.chats {
             let wechat = if display.is_some() { format!("wechat = \"{}\"", name(person)) } else { String::new() };
