@@ -68,7 +68,7 @@ fn a_killed_daemon_doubles_nothing_and_reports_what_it_left() {
         start.elapsed()
     });
     let kills = super::setting("UNDERSTUDY_KILLS").unwrap_or(12);
-    for _ in 0..kills {
+    for kill in 1..=kills {
         let daemon = home.daemon();
         let (life, notice) = (on_wechat.mul_f64(random.f64() * 1.5), on_imessage.mul_f64(random.f64()));
         say(Place::WeChat(random.usize(..2)));
@@ -76,6 +76,10 @@ fn a_killed_daemon_doubles_nothing_and_reports_what_it_left() {
         say(Place::IMessage(HANDLES[1]));
         std::thread::sleep(notice.min(life));
         drop(daemon);
+        // Looking for a reply that never went takes longer than a life, and would draw every later kill.
+        if kill % 10 == 0 {
+            home.once();
+        }
     }
 
     let store = Store::open_to_read(&home.path("data")).unwrap();
