@@ -25,14 +25,13 @@ impl Mark {
 
     /// Whether `now` shows the same last message. The day in its time label changes by itself at midnight.
     pub fn still_is(&self, now: &Self, today: Date) -> bool {
-        if (self.name, self.preview) != (now.name, now.preview) {
-            return false;
-        }
-        let [before, after] = [self, now].map(|mark| time_label::parse(&mark.time, today));
-        let minute_moved = time_label::tells_the_minute(&now.time)
-            && before.zip(after).is_some_and(|(before, after)| before.time() != after.time());
-        let only_aged = after.is_none_or(|time| time.date() != today) && !minute_moved;
-        self.time == now.time || only_aged
+        let only_aged = || {
+            let [before, after] = [self, now].map(|mark| time_label::parse(&mark.time, today));
+            let minute_moved = time_label::tells_the_minute(&now.time)
+                && before.zip(after).is_some_and(|(before, after)| before.time() != after.time());
+            after.is_none_or(|time| time.date() != today) && !minute_moved
+        };
+        self.name == now.name && self.preview == now.preview && (self.time == now.time || only_aged())
     }
 }
 
