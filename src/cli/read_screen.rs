@@ -91,6 +91,8 @@ fn describe(file: &Path, screen: &Screen, elapsed_ms: f64) -> String {
         ));
     }
     lines.extend(screen.results.iter().map(|result| format!("  result: {}", result.name)));
+    lines.extend(screen.overlays.iter().map(|overlay| format!("  overlay: {}", word(serde_json::json!(overlay)))));
+    lines.extend(screen.doubtful.then(|| "  doubtful: an overlay may hide messages".to_owned()));
     for item in &screen.messages {
         let sender = item.sender.as_ref().map(|sender| format!(" from {sender}")).unwrap_or_default();
         let text = item.text.as_deref().or(item.detail.as_deref()).unwrap_or_default().replace('\n', " ⏎ ");

@@ -1,7 +1,6 @@
 //! Draws what the reader found over the frame that it read.
 
 use super::model::{Position, Screen};
-use super::planes::Planes;
 use crate::system::frame::{Colour, Frame};
 use crate::system::geometry::Rect;
 
@@ -21,6 +20,9 @@ pub fn annotate(frame: &Frame, screen: &Screen) -> Frame {
     }
     for row in &screen.chats {
         picture.outline(row.rect.inset(3, 0), 2, if row.unread { UNREAD } else { ROW });
+    }
+    for overlay in &screen.overlays {
+        picture.outline(overlay.rect, 2, UNREAD);
     }
     for result in &screen.results {
         picture.outline(result.rect, 2, ROW);
@@ -44,9 +46,9 @@ pub fn annotate(frame: &Frame, screen: &Screen) -> Frame {
 /// It goes by the pixels and not by the reading, because the frames that people report are those
 /// in which the reader missed something.
 pub fn cover(frame: &Frame, screen: &Screen) -> Frame {
-    let (planes, bounds) = (Planes::new(frame), frame.bounds());
-    let changes =
-        |x: i32, y: i32, dx: i32, dy: i32| super::planes::differs(planes.at(x, y), planes.at(x + dx, y + dy), 3);
+    let bounds = frame.bounds();
+    // Exactly, so that the softest picture counts as detail.
+    let changes = |x: i32, y: i32, dx: i32, dy: i32| frame.at(x, y) != frame.at(x + dx, y + dy);
     let edges = |dx: i32, dy: i32| {
         super::mask::Mask::from_rows(bounds, |y, flags| {
             for (x, flag) in (0..).zip(flags) {
@@ -69,6 +71,7 @@ pub fn cover(frame: &Frame, screen: &Screen) -> Frame {
     }
     let pictures = screen.messages.iter().filter(|item| item.text.is_none()).map(|item| item.rect);
     let lines = screen.messages.iter().flat_map(|item| &item.lines).map(|line| line.rect);
-    pictures.chain(lines).chain(screen.places.title).for_each(|rect| covered.fill(rect, COVER));
+    let avatars = screen.places.avatars.iter().copied();
+    pictures.chain(lines).chain(avatars).chain(screen.places.title).for_each(|rect| covered.fill(rect, COVER));
     covered
 }

@@ -1,9 +1,8 @@
 //! Finds the avatars beside messages. Their size is the unit for everything else in the pane,
 //! since it grows with both the display's scale and the text size.
 
-use super::mask::Mask;
+use super::mask::{Blob, Mask};
 use super::model::Position;
-use super::planes::Planes;
 use crate::system::geometry::Rect;
 
 /// An avatar's height, to measure other things by.
@@ -33,55 +32,68 @@ pub struct Gutters {
     pub unit: Unit,
     pub left: Rect,
     pub right: Rect,
-    /// The side on which no whole avatar was seen, so that its gutter only mirrors the other.
-    mirrored: Option<Position>,
+    /// Whether a whole avatar was seen on the left, and on the right. If not, that gutter is a guess.
+    measured: [bool; 2],
 }
 
 impl Gutters {
     /// `guess` serves when no whole avatar is in view.
-    pub fn find(ink: &Mask, area: Rect, guess: Unit) -> Self {
+    pub fn find(ink: &Mask, area: Rect, guess: Option<Unit>, is_bubble: impl Fn(Rect) -> bool) -> Self {
         let margins = |rect: Rect| (rect.left - area.left, area.right - rect.right);
         let mut squares: Vec<Rect> =
             ink.clone().opened(13).blobs().into_iter().filter(|blob| blob.is_square()).map(|blob| blob.rect).collect();
         squares.retain(|rect| {
             let (left, right) = margins(*rect);
-            (20..=160).contains(&rect.width()) && left.min(right) * 10 < rect.width() * 11
+            let sizes = 20..=guess.map_or(160, |guess| guess.of(220).min(160));
+            // Where a chat has no avatars, a bubble of one character stands in their place.
+            sizes.contains(&rect.width()) && left.min(right) * 10 < rect.width() * 11 && !is_bubble(*rect)
         });
         // A square picture or bubble can pass for a large avatar, but it stands further in.
         let outermost =
             squares.iter().map(|rect| margins(*rect)).map(|(left, right)| left.min(right)).min().unwrap_or(0);
         squares.retain(|rect| margins(*rect).0.min(margins(*rect).1) < outermost * 2 + 20);
-        let unit = median(squares.iter().map(|rect| rect.width().min(rect.height()))).map_or(guess, Unit);
+        let unit =
+            median(squares.iter().map(|rect| rect.width().min(rect.height()))).map(Unit).or(guess).unwrap_or(Unit(40));
         let near = |margin: &i32| *margin < unit.of(120);
         let left = median(squares.iter().map(|rect| margins(*rect).0).filter(near));
         let right = median(squares.iter().map(|rect| margins(*rect).1).filter(near));
-        let mirrored = match (left, right) {
-            (None, Some(_)) => Some(Position::In),
-            (Some(_), None) => Some(Position::Out),
-            _ => None,
-        };
+        let measured = [left.is_some(), right.is_some()];
         let (left, right) = (left.or(right).unwrap_or(unit.of(58)), right.or(left).unwrap_or(unit.of(58)));
         Self {
             unit,
-            mirrored,
+            measured,
             left: Rect::sized(area.left + left, area.top, unit.0, area.height()),
             right: Rect::sized(area.right - right - unit.0, area.top, unit.0, area.height()),
         }
     }
 
-    /// Gives up a mirrored gutter that messages run through, as in a pane cut short on that side.
-    pub fn checked(mut self, solid: &Mask, area: Rect) -> Self {
-        let (inside, outside) = (self.unit.of(15), self.unit.of(45));
-        let (gutter, seam, edge) = match self.mirrored {
-            Some(Position::In) => (&mut self.left, (-inside, outside), area.left),
-            Some(Position::Out) => (&mut self.right, (-self.unit.0 - outside, inside - self.unit.0), area.right),
-            _ => return self,
-        };
-        let seam = gutter.with_columns(gutter.right + seam.0, gutter.right + seam.1);
-        if solid.row_counts(seam).bands(seam.width(), 0).iter().any(|rows| rows.len() as i32 > self.unit.of(60)) {
-            *gutter = gutter.with_columns(edge, edge);
+    /// Gives up a guessed gutter that messages run through: the chat has no avatars, or the pane is cut short.
+    pub fn checked(mut self, shapes: &[Blob], area: Rect, tail: impl Fn(Rect) -> Option<Position>) -> Self {
+        let (unit, guessed) = (self.unit, self);
+        for (side, other, measured) in
+            [(Position::In, Position::Out, self.measured[0]), (Position::Out, Position::In, self.measured[1])]
+        {
+            let is_a_message = |shape: &&Blob| {
+                let (rect, depth) = (shape.rect, -guessed.distance(side, shape.rect));
+                let in_an_avatars_place =
+                    (depth - unit.0).abs() <= unit.of(35) && rect.width().min(rect.height()) > unit.of(150);
+                let from_the_other_side = (0..=unit.of(70)).contains(&guessed.distance(other, rect));
+                depth > unit.of(10)
+                    && shape.density() > 0.85
+                    && (in_an_avatars_place || from_the_other_side || tail(rect) == Some(side))
+            };
+            let Some(message) = shapes.iter().filter(|_| !measured).find(is_a_message) else { continue };
+            let (gutter, edge) = match side {
+                Position::Out => (&mut self.right, (message.rect.right + unit.of(32)).min(area.right)),
+                _ => (&mut self.left, (message.rect.left - unit.of(32)).max(area.left)),
+            };
+            *gutter = area.with_columns(edge, edge);
         }
         self
+    }
+
+    pub fn has_avatars(self, side: Position) -> bool {
+        !if side == Position::Out { self.right } else { self.left }.is_empty()
     }
 
     /// The space for messages.
@@ -93,23 +105,6 @@ impl Gutters {
     /// How far `rect` lies from the avatars of `side`.
     pub fn distance(self, side: Position, rect: Rect) -> i32 {
         if side == Position::Out { self.right.left - rect.right } else { rect.left - self.left.right }
-    }
-
-    /// Floating pills such as "jump to latest": one flat surface that lies across the right gutter.
-    pub fn pills(self, planes: &Planes, solid: &Mask) -> Vec<Rect> {
-        let middle = self.right.centre().x;
-        let mut pills: Vec<Rect> = solid.blobs().into_iter().map(|blob| blob.rect).collect();
-        pills.retain(|rect| {
-            let across =
-                rect.right > middle && rect.left < self.right.left - self.unit.0 && rect.height() <= self.unit.of(150);
-            across && {
-                let (outer, inner) =
-                    (planes.ground(rect.intersect(self.right)), planes.ground(rect.intersect(self.between())));
-                let gap = rect.with_columns(self.right.left - self.unit.of(20), self.right.left);
-                outer.is_neutral() && outer.luma.abs_diff(inner.luma) <= 4 && solid.share(gap) > 0.7
-            }
-        });
-        pills
     }
 
     /// Each avatar from the top down. One cut by the pane's edge keeps its whole size.

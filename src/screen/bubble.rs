@@ -8,10 +8,14 @@ use super::avatars::Unit;
 use super::lines::Ink;
 use super::model::{Clipping, Item, Line, Position};
 use super::planes::{Planes, Tone, differs};
-use super::texts::{LineId, Requests, Texts};
+use super::texts::{LineId, Requests, Text, Texts};
+use super::{calls, highlight};
 use crate::domain::message::Kind;
 use crate::domain::text::pattern;
 use crate::system::geometry::Rect;
+
+/// The most lines in full ink that a card has.
+const MOST_HEADING_LINES: usize = 3;
 
 /// A flat, filled rectangle in the message area.
 pub struct Surface {
@@ -37,7 +41,7 @@ impl Surface {
         })
     }
 
-    fn with_fill(planes: &Planes, block: Rect, fill: Tone, ground: Tone, unit: Unit) -> Option<Self> {
+    pub fn with_fill(planes: &Planes, block: Rect, fill: Tone, ground: Tone, unit: Unit) -> Option<Self> {
         let tolerance = if fill.is_neutral() { (fill.luma.abs_diff(ground.luma) / 2).clamp(2, 10) } else { 18 };
         let around = block.inset(-unit.of(20), 0);
         let filled = planes.mask(around, |tone| !differs(tone, fill, tolerance));
@@ -79,17 +83,21 @@ pub struct Content {
     lines: Vec<(Rect, LineId)>,
     /// What follows a first line that may be a loudspeaker and a length.
     voice_length: Option<LineId>,
+    /// The words of a lone line without what may be a telephone beside them.
+    call_words: Vec<LineId>,
     /// The right edge of the text, if the bubble is wide enough to have wrapped it.
     wrap_edge: Option<i32>,
     font: i32,
 }
 
-pub struct Setting {
+pub struct Setting<'a> {
     pub side: Position,
     pub clipped: Clipping,
     pub ground: Tone,
     pub unit: Unit,
     pub pane_width: i32,
+    /// Where overlays lie.
+    pub covers: &'a [Rect],
 }
 
 impl Content {
@@ -105,8 +113,15 @@ impl Content {
         let margin = |cut: bool| if cut { 0 } else { unit.of(12) };
         let inner =
             body.inset(unit.of(14), 0).with_rows(body.top + margin(clipped.top), body.bottom - margin(clipped.bottom));
+        let unselected = highlight::removed(planes, inner, surface.fill, font);
+        let planes = unselected.as_ref().unwrap_or(planes);
         let mut ink = Ink::new(planes, inner, surface.fill);
-        let solid = planes.apart_from(inner, surface.fill, 24).opened(unit.of(25)).blobs();
+        let mut solid = planes.apart_from(inner, surface.fill, 24);
+        for cover in setting.covers {
+            ink.mask.clear(*cover);
+            solid.clear(*cover);
+        }
+        let solid = solid.opened(unit.of(25)).blobs();
         let thumbnails: Vec<Rect> =
             solid.iter().map(|blob| blob.rect).filter(|rect| rect.width().min(rect.height()) > unit.of(75)).collect();
         for thumbnail in &thumbnails {
@@ -120,7 +135,8 @@ impl Content {
         };
         lines.retain(|line| !is_rule(line));
         let written = lines.iter().copied().reduce(Rect::union);
-        if !pointed && !clipped.top && !written.is_some_and(|text| fits_snugly(text, body, unit, clipped)) {
+        let covered = setting.covers.iter().any(|cover| cover.overlaps(body));
+        if !pointed && !clipped.top && !covered && !written.is_some_and(|text| fits_snugly(text, body, unit, clipped)) {
             return None;
         }
         lines.retain(|line| {
@@ -130,18 +146,20 @@ impl Content {
         // Cards set their summary and source in grey; a link in a message is blue instead.
         let strongest = lines.iter().map(|line| ink.strength(*line)).fold(0.0, f32::max);
         let is_grey = |line: &Rect| {
-            let text = line.with_columns(line.left + line.width() / 2, line.right);
+            // An icon may stand before it.
+            let text = line.with_columns(line.left + (line.width() / 2).min(font * 2), line.right);
             let coloured = planes.colour_mask(text, |[red, _, blue]| blue > red.saturating_add(22)).count(text);
             line.height() * 10 > font * 6
                 && line.width() > font
                 && ink.strength(text) < strongest * 0.62
                 && coloured * 2 < ink.mask.count(text)
         };
-        let card = !own
-            && (side == Position::Out
-                || !surface.is_plain(ground)
-                || !thumbnails.is_empty()
-                || lines.iter().any(is_grey));
+        // Rendered Markdown has grey labels too, but among many full lines.
+        let grey = lines.iter().filter(|line| is_grey(line)).count();
+        let has_small_print =
+            grey > 0 && (lines.len() - grey <= MOST_HEADING_LINES || lines.last().is_some_and(is_grey));
+        let card =
+            !own && (side == Position::Out || !surface.is_plain(ground) || !thumbnails.is_empty() || has_small_print);
         if card {
             // A heading is enough to say what it is; a file's size is on the next line.
             lines = lines
@@ -154,9 +172,11 @@ impl Content {
             lines.extend(rest.next().filter(|line| line.width() < font * 5));
         }
         let voice_length = lines.first().and_then(|line| beside_loudspeaker(&ink, *line, side, font));
+        let call_words = if let [only] = lines[..] { calls::beside_an_icon(&ink, only, font) } else { Vec::new() };
         let wide = body.width() * 100 >= setting.pane_width * 42 || body.width() >= unit.of(1100);
         Some(Self {
             card,
+            call_words: call_words.into_iter().map(|words| requests.add(planes, words, surface.fill, font)).collect(),
             voice_length: voice_length.map(|length| requests.add(planes, length, surface.fill, font)),
             lines: lines.iter().map(|line| (*line, requests.add(planes, *line, surface.fill, font))).collect(),
             wrap_edge: wide.then(|| body.right - unit.of(30)),
@@ -172,6 +192,9 @@ impl Content {
         item.kind = if let (Some(length), Some(first)) = (length, lines.first_mut()) {
             (first.text, first.wraps, first.confidence) = (format!("{}\"", &length[1]), false, 1.0);
             Kind::Voice
+        } else if let Some(words) = self.call(texts) {
+            lines.iter_mut().for_each(|line| (line.text, line.confidence) = (words.text.clone(), words.confidence));
+            Kind::Other
         } else if !self.card {
             Kind::Text
         } else if lines.pop_if(|line| FILE_SIZE.is_match(&line.text)).is_some() {
@@ -188,7 +211,18 @@ impl Content {
         }
     }
 
+    fn call<'a>(&self, texts: &'a Texts) -> Option<&'a Text> {
+        let whole = &texts[self.lines.first()?.1];
+        let mut words = self.call_words.iter().map(|id| &texts[*id]);
+        words.find(|words| calls::is_record(&words.text, &whole.text, whole.confidence))
+    }
+
     fn read_lines(&self, texts: &Texts) -> Vec<Line> {
+        static ENTRY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\p{L}{1,12}[:：]|\d{1,2}[.、]\D|[•·] ?\S)"));
+        // A full line may also have been ended by hand. In a list, the next entry shows that it was.
+        let begins_an_entry = |id: &LineId| ENTRY.is_match(&texts[*id].text);
+        let entries = self.lines.iter().filter(|(_, id)| begins_an_entry(id)).count();
+        let is_list = entries >= 3 && entries * 2 > self.lines.len();
         let mut lines = Vec::new();
         for (index, (rect, id)) in self.lines.iter().enumerate() {
             let next = self.lines.get(index + 1);
@@ -197,7 +231,9 @@ impl Content {
                 next.map_or(0, |(_, id)| texts[*id].text.chars().take_while(char::is_ascii_graphic).count() as i32);
             let needed = (self.font * (word + 1) * 6 / 10).max(self.font * 2);
             let blank_line_follows = next.is_some_and(|(below, _)| below.top - rect.bottom > self.font * 3 / 2);
-            let wraps = !blank_line_follows && self.wrap_edge.is_some_and(|edge| rect.right + needed > edge);
+            let entry_follows = is_list && next.is_some_and(|(_, id)| begins_an_entry(id));
+            let wraps =
+                !blank_line_follows && !entry_follows && self.wrap_edge.is_some_and(|edge| rect.right + needed > edge);
             lines.push(Line { text: texts[*id].text.clone(), confidence: texts[*id].confidence, rect: *rect, wraps });
         }
         lines

@@ -1,47 +1,59 @@
 //! Reads the input box: typed text against placeholder, and the Send button.
 
 use super::avatars::Unit;
+use super::highlight;
 use super::lines::{Ink, STRONG};
-use super::planes::{Planes, Tone};
+use super::planes::{Planes, Tone, is_green};
 use super::texts::{LineId, Requests, Texts};
 use crate::domain::text::EMOJI;
+use crate::system::frame::colour;
 use crate::system::geometry::Rect;
-
-/// More lines than this add nothing: the copy-back check reads the box exactly.
-const MOST_LINES: usize = 3;
 
 pub struct InputBox {
     pub text_area: Rect,
     /// The button, and whether it is on if its look tells.
     pub send: Option<(Rect, Option<bool>)>,
+    /// An empty box with neither tools nor button could be any program's.
+    pub has_controls: bool,
     typed: Vec<LineId>,
+    /// It holds a picture, or a file with its icon.
+    has_attachment: bool,
 }
 
 impl InputBox {
     pub fn find(planes: &Planes, area: Rect, ground: Tone, unit: Unit, requests: &mut Requests) -> Self {
         let area = area.inset(unit.of(10), unit.of(6));
         let send = find_send(planes, area, ground, unit);
+        let above_button = area.with_rows(area.top, send.map_or(area.bottom, |(button, _)| button.top - 3));
+        let plain = highlight::removed(planes, above_button, ground, unit.font())
+            .or_else(|| without_caret(planes, above_button, ground, unit));
+        let planes = plain.as_ref().unwrap_or(planes);
         let mut ink = Ink::new(planes, area, ground);
         let mut text_area = area;
         if let Some((button, _)) = send {
             ink.mask.clear(button.inset(-3, -3));
             text_area.bottom = button.top;
         }
-        let mut marks = Vec::new();
+        let (mut marks, mut pictures) = (Vec::new(), Vec::new());
         for blob in ink.mask.blobs() {
             let rect = blob.rect;
-            let caret = rect.width() <= unit.of(10) && rect.height() >= unit.of(43);
-            let outline = rect.width() * 2 > area.width() && (blob.density() < 0.12 || rect.height() <= unit.of(8));
+            let caret = is_caret(rect, unit);
+            let scroll_bar =
+                rect.width() <= unit.of(35) && rect.height() >= unit.of(50) && area.right - rect.right < unit.0;
+            let wide = rect.width() * 2 > area.width() || rect.width() > unit.of(300) && rect.height() > unit.0;
+            let outline = wide && (blob.density() < 0.12 || rect.height() <= unit.of(8));
             let at_edge = rect.left <= area.left || rect.right >= area.right || rect.bottom >= area.bottom;
-            if !(caret || outline || at_edge) {
-                marks.push(rect);
+            match () {
+                () if caret || scroll_bar || outline || at_edge => {}
+                () if rect.height() > unit.of(78) && rect.width() > unit.of(50) => pictures.push(rect),
+                () => marks.push(rect),
             }
         }
+        marks.retain(|mark| !pictures.iter().any(|picture| picture.contains(mark.centre())));
         let mut lines = into_lines(marks, unit);
         let last = lines.len().saturating_sub(1);
-        if let Some(index) =
-            [0, last].into_iter().find(|index| lines.get(*index).is_some_and(|line| is_toolbar(line, unit)))
-        {
+        let tools = [0, last].into_iter().find(|index| lines.get(*index).is_some_and(|line| is_toolbar(line, unit)));
+        if let Some(index) = tools {
             let toolbar = bounds(&lines.remove(index));
             if toolbar.top - area.top < unit.0 {
                 text_area.top = toolbar.bottom + unit.of(15);
@@ -59,10 +71,10 @@ impl InputBox {
             .iter()
             .map(|line| bounds(line))
             .filter(|line| text_area.contains(line.centre()) && line.left < area.centre().x)
-            .filter(is_typed)
-            .take(MOST_LINES);
+            .filter(is_typed);
         let typed = typed.map(|line| requests.add(planes, line, ground, unit.font())).collect();
-        Self { text_area, send, typed }
+        let has_attachment = pictures.iter().any(|picture| text_area.contains(picture.centre()));
+        Self { text_area, send, has_controls: tools.is_some() || send.is_some(), typed, has_attachment }
     }
 
     pub fn text(&self, texts: &Texts) -> String {
@@ -70,8 +82,24 @@ impl InputBox {
         let line = |id: &LineId| {
             Some(texts[*id].text.clone()).filter(|text| !text.is_empty()).unwrap_or_else(|| EMOJI.to_string())
         };
-        self.typed.iter().map(line).collect::<Vec<_>>().join("\n")
+        let attachment = (self.has_attachment && self.typed.is_empty()).then(|| EMOJI.to_string());
+        self.typed.iter().map(line).chain(attachment).collect::<Vec<_>>().join("\n")
     }
+}
+
+fn is_caret(rect: Rect, unit: Unit) -> bool {
+    rect.width() <= unit.of(10) && rect.height() >= unit.of(43)
+}
+
+/// The green caret can touch the last character, whose reading would then change as it blinks.
+fn without_caret(planes: &Planes, area: Rect, ground: Tone, unit: Unit) -> Option<Planes<'static>> {
+    let caret = planes.colour_mask(area, is_green).blobs().into_iter().find(|blob| is_caret(blob.rect, unit))?.rect;
+    let before = caret.with_columns(caret.left - unit.of(15), caret.left - 1);
+    Ink::new(planes, before, ground).mask.bounds(before)?;
+    let (mut plain, paper) = (planes.to_owned(), colour(planes.colour_of(ground, area)));
+    let is_tinted = |x, y| planes.at(x, y).chroma > ground.chroma + 12;
+    plain.repaint(caret.inset(-1, -1), |x, y| is_tinted(x, y).then_some(paper));
+    Some(plain)
 }
 
 fn find_send(planes: &Planes, area: Rect, ground: Tone, unit: Unit) -> Option<(Rect, Option<bool>)> {
@@ -86,7 +114,7 @@ fn find_send(planes: &Planes, area: Rect, ground: Tone, unit: Unit) -> Option<(R
     })?;
     let on = planes.is_green(button.rect);
     // The 3.x button has a green label whatever the box holds, so it says nothing.
-    let label = planes.colour_mask(button.rect, super::planes::is_green).share(button.rect);
+    let label = planes.colour_mask(button.rect, is_green).share(button.rect);
     Some((button.rect, (on || label < 0.01).then_some(on)))
 }
 

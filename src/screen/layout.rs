@@ -7,6 +7,8 @@ use crate::system::geometry::Rect;
 
 /// The rail and the list together are never narrower, even at 0.8x.
 const LEAST_SIDEBAR: i32 = 130;
+/// In pixels, on a Retina display and blurred.
+const THICKEST_RULE: usize = 8;
 
 pub struct Layout {
     pub ground: Tone,
@@ -14,6 +16,8 @@ pub struct Layout {
     pub header: Option<Rect>,
     pub messages: Rect,
     pub input: Option<Rect>,
+    /// The chat's settings, slid over the right of the pane.
+    pub drawer: Option<Rect>,
 }
 
 pub fn find(planes: &Planes) -> Option<Layout> {
@@ -42,16 +46,44 @@ pub fn find(planes: &Planes) -> Option<Layout> {
             .max()
             .unwrap_or(first.end)
     });
-    let input_rule = rules.iter().find(|rule| {
-        rule.start > top && (rule.start - pane.top) * 10 >= pane.height() * 3 && rule.end < pane.bottom - 3
-    });
+    let drawer = header_rule.and_then(|_| find_drawer(planes, pane.with_rows(top, pane.bottom), ground));
+    let header = header_rule.map(|rule| pane.with_rows(pane.top, rule.start));
+    let (pane, rules) = match drawer.map(|drawer| pane.with_columns(pane.left, drawer.left)) {
+        Some(rest) => (rest, find_rules(planes, rest, ground)),
+        None => (pane, rules.clone()),
+    };
+    // In a narrow pane a bubble can be as wide as a rule, but it is thick.
+    let is_thin = |rule: &Range<i32>| {
+        let below = pane.with_rows(rule.end + 1, (rule.end + 4).min(pane.bottom));
+        rule.len() <= THICKEST_RULE && planes.apart_from(below, ground, planes.noise() + 2).share(below) < 0.5
+    };
+    let input_rule = rules
+        .iter()
+        .find(|rule| rule.start > top && (rule.start - pane.top) * 10 >= pane.height() * 3 && is_thin(rule));
     Some(Layout {
         ground,
         list,
-        header: header_rule.map(|rule| pane.with_rows(pane.top, rule.start)),
+        header,
         messages: pane.with_rows(top, input_rule.map_or(pane.bottom, |rule| rule.start)),
         input: input_rule.map(|rule| pane.with_rows(rule.end, pane.bottom)),
+        drawer,
     })
+}
+
+/// What lies right of a thin line that runs from the header to the window's foot.
+fn find_drawer(planes: &Planes, body: Rect, ground: Tone) -> Option<Rect> {
+    let rows = (body.top + 2..body.bottom - 2).step_by(5);
+    let is_line = |x: &i32| {
+        let stands_out = |y: &i32| {
+            let tone = planes.at(*x, *y);
+            tone.is_neutral()
+                && tone.luma.abs_diff(ground.luma) >= 2
+                && tone.luma.abs_diff(planes.at(x + 4, *y).luma) >= 2
+        };
+        rows.clone().filter(|y| !stands_out(y)).nth(rows.len() / 25).is_none()
+    };
+    let edge = (body.left + body.width() / 4..body.right - body.width() / 6).find(is_line)?;
+    Some(body.with_columns(edge, body.right))
 }
 
 /// Every column of the pane shows its ground somewhere; a divider or the list never does.

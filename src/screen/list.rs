@@ -19,34 +19,43 @@ pub struct Sidebar {
 }
 
 /// The background of each row of pixels, which changes with pinned and selected chats.
-struct Grounds {
+pub struct Grounds {
     top: i32,
     tones: Vec<Tone>,
 }
 
 impl Grounds {
-    fn new(planes: &Planes, list: Rect) -> Self {
+    /// From the margins, for rows that a field may fill.
+    fn at_the_sides(planes: &Planes, list: Rect) -> Self {
         let inset = (list.width() / 60).max(3);
-        let columns = [
-            list.left + inset,
-            list.left + inset + 1,
-            list.right - inset,
-            list.right - inset * 2,
-            list.left + list.width() * 3 / 4,
-        ];
+        let middle = list.left + list.width() * 3 / 4;
+        Self::of(
+            planes,
+            list,
+            [list.left + inset, list.left + inset + 1, list.right - inset, list.right - inset * 2, middle],
+        )
+    }
+
+    /// From the whole width, of which neither text, avatar nor scroll bar takes half. The margin counts most.
+    pub fn across(planes: &Planes, list: Rect) -> Self {
+        let column = |index: usize| list.left + (list.width() * (index as i32 - 7) / 24).max(3);
+        Self::of(planes, list, std::array::from_fn::<_, 31, _>(column))
+    }
+
+    fn of<const N: usize>(planes: &Planes, list: Rect, columns: [i32; N]) -> Self {
         let tone = |y: i32| {
-            let mut tones = columns.map(|x| planes.at(x, y));
-            tones.sort_by_key(|tone| tone.luma);
-            tones[2]
+            let tones = columns.map(|x| planes.at(x, y));
+            let alike = |tone: &&Tone| tones.iter().filter(|other| other.luma.abs_diff(tone.luma) <= 2).count();
+            *tones.iter().max_by_key(alike).unwrap_or(&tones[0])
         };
         Self { top: list.top, tones: (list.top..list.bottom.max(list.top + 1)).map(tone).collect() }
     }
 
-    fn at(&self, y: i32) -> Tone {
+    pub fn at(&self, y: i32) -> Tone {
         self.tones[((y - self.top).max(0) as usize).min(self.tones.len() - 1)]
     }
 
-    fn apart(&self, planes: &Planes, area: Rect, tolerance: u8) -> Mask {
+    pub fn apart(&self, planes: &Planes, area: Rect, tolerance: u8) -> Mask {
         planes.mask_by_row(area, |y| {
             let ground = self.at(y);
             move |tone| differs(tone, ground, tolerance)
@@ -57,7 +66,7 @@ impl Grounds {
 impl Sidebar {
     pub fn find(planes: &Planes, list: Rect, header_bottom: Option<i32>) -> Self {
         let head = list.with_rows(list.top, header_bottom.unwrap_or(list.top + list.width() * 2 / 5).min(list.bottom));
-        let blobs = Grounds::new(planes, head).apart(planes, head, planes.noise()).closed(3).blobs();
+        let blobs = Grounds::at_the_sides(planes, head).apart(planes, head, planes.noise()).closed(3).blobs();
         let is_field =
             |rect: &Rect| rect.width() * 2 > list.width() && rect.width() > rect.height() * 3 && rect.height() >= 14;
         let search = blobs.iter().map(|blob| blob.rect).find(is_field);
@@ -69,23 +78,33 @@ impl Sidebar {
             let focused = planes.colour_mask(field, is_green).count(field) * 3 > field.height();
             focused || ink.mask.bounds(text).is_some_and(|written| ink.strength(written) >= STRONG)
         });
-        let top = header_bottom.or(search.map(|field| field.bottom + field.height() * 2 / 5)).unwrap_or(list.top);
+        // A pinned message makes the chat's header deeper than the list's.
+        let level = header_bottom.filter(|bottom| search.is_none_or(|field| *bottom <= field.bottom + field.height()));
+        let top = level.or(search.map(|field| field.bottom + field.height() * 2 / 5)).unwrap_or(list.top);
         let beside = search.map_or(head, |field| field.with_columns(list.left + 2, field.left - 1));
         Self { search, searching, area: list.with_rows(top, list.bottom), plain: planes.ground(beside) }
     }
 
     pub fn rows(&self, planes: &Planes, requests: &mut Requests) -> Rows {
-        let grounds = Grounds::new(planes, self.area);
+        let grounds = Grounds::across(planes, self.area);
         let avatars = find_avatars(planes, &grounds, self.area);
         let unit = avatars.first().map(|avatar| Unit(avatar.width()));
-        let rows =
-            avatars.into_iter().filter_map(|avatar| self.row(planes, avatar, grounds.at(avatar.centre().y), requests));
-        Rows { found: rows.collect(), unit }
+        let right = unit.and_then(|unit| scroll_bar(planes, self.area, unit)).unwrap_or(self.area.right);
+        let row = |avatar: &Rect| self.row(planes, *avatar, right, grounds.at(avatar.centre().y), requests);
+        Rows { found: avatars.iter().filter_map(row).collect(), unit, avatars }
     }
 
-    fn row(&self, planes: &Planes, avatar: Rect, ground: Tone, requests: &mut Requests) -> Option<FoundRow> {
+    /// `right` is where a scroll bar begins.
+    fn row(
+        &self,
+        planes: &Planes,
+        avatar: Rect,
+        right: i32,
+        ground: Tone,
+        requests: &mut Requests,
+    ) -> Option<FoundRow> {
         let unit = Unit(avatar.width());
-        let text = self.area.with_columns(avatar.right + unit.of(19), self.area.right - unit.of(18));
+        let text = self.area.with_columns(avatar.right + unit.of(19), (self.area.right - unit.of(18)).min(right));
         let middle = avatar.top + unit.of(54);
         let badge = find_badge(planes, avatar, unit);
         // A badge overhangs the avatar almost as far as the name.
@@ -127,6 +146,7 @@ impl Sidebar {
 pub struct Rows {
     found: Vec<FoundRow>,
     pub unit: Option<Unit>,
+    pub avatars: Vec<Rect>,
 }
 
 struct FoundRow {
@@ -150,6 +170,16 @@ impl Rows {
         };
         self.found.into_iter().map(finish).collect()
     }
+}
+
+/// The left edge of a bar that floats over the rows: an upright edge longer than any stroke of text.
+fn scroll_bar(planes: &Planes, list: Rect, unit: Unit) -> Option<i32> {
+    let is_edge = |x: &i32| {
+        let steps: Vec<bool> =
+            (list.top..list.bottom).map(|y| planes.at(*x, y).luma.abs_diff(planes.at(x - 2, y).luma) >= 8).collect();
+        steps.split(|step| !step).any(|run| run.len() as i32 >= unit.of(50))
+    };
+    (list.right - unit.of(40)..list.right - 2).find(is_edge).map(|edge| edge - 1)
 }
 
 /// Where each row's avatar is, or would be: rows are evenly spaced, so those found place the rest.

@@ -65,6 +65,15 @@ impl Mask {
         }
     }
 
+    /// Clears a band of `thickness` around `rect`, which cuts it loose from whatever it touches.
+    pub fn clear_around(&mut self, rect: Rect, thickness: i32) {
+        let outer = rect.inset(-thickness, -thickness);
+        self.clear(outer.with_rows(outer.top, rect.top));
+        self.clear(outer.with_rows(rect.bottom, outer.bottom));
+        self.clear(outer.with_columns(outer.left, rect.left));
+        self.clear(outer.with_columns(rect.right, outer.right));
+    }
+
     pub fn count(&self, rect: Rect) -> i32 {
         self.rows(rect).map(|(_, row)| sum(row)).sum()
     }

@@ -38,8 +38,41 @@ pub struct Screen {
     pub chats: Vec<Row>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub results: Vec<SearchResult>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub overlays: Vec<Overlay>,
+    /// A menu or drawer may hide messages, so nothing is to be stored or clicked from this reading.
+    pub doubtful: bool,
     #[serde(skip)]
     pub places: Places,
+}
+
+/// Something that floats over the messages.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+pub struct Overlay {
+    pub kind: OverlayKind,
+    #[serde(skip)]
+    pub rect: Rect,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OverlayKind {
+    /// Such as "jump to latest".
+    Pill,
+    /// A pinned message or an announcement.
+    Bar,
+    /// Or a tooltip.
+    Menu,
+    /// The chat's settings.
+    Drawer,
+}
+
+impl OverlayKind {
+    /// Whether it keeps to the pane's top or bottom, so that scrolling brings out what it hides.
+    pub fn keeps_to_an_edge(self) -> bool {
+        matches!(self, Self::Pill | Self::Bar)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -51,6 +84,8 @@ pub struct Places {
     /// The part of the input box that takes text.
     pub input: Option<Rect>,
     pub send: Option<Rect>,
+    /// In the list and beside messages.
+    pub avatars: Vec<Rect>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -109,6 +144,19 @@ impl Item {
         }
     }
 
+    /// Marks it as partly under an overlay. As at the pane's edge, only the lines in the clear are kept.
+    pub fn cover(&mut self, overlay: Rect, pane: Rect) {
+        let from_above = overlay.centre().y < pane.centre().y;
+        self.clipped.top |= from_above;
+        self.clipped.bottom |= !from_above;
+        if self.kind == Kind::Text {
+            let is_clear = |line: &Line| !line.rect.overlaps(overlay.inset(-line.rect.height(), -2));
+            let lines = std::mem::take(&mut self.lines).into_iter().filter(is_clear).collect();
+            self.set_lines(lines);
+        }
+        self.confidence = 0.0;
+    }
+
     /// Sets the text and what follows from it.
     pub fn set_lines(&mut self, lines: Vec<Line>) {
         let mut text = String::new();
@@ -128,7 +176,7 @@ impl Item {
     }
 }
 
-/// Which edges of the pane cut an item.
+/// Whether an item is cut off from above or below, by an edge of the pane or by an overlay.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Clipping {
     pub top: bool,

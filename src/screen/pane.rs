@@ -5,7 +5,8 @@ use super::avatars::{Gutters, Unit};
 use super::bubble::{Content, Setting, Surface};
 use super::lines::Ink;
 use super::mask::{Blob, Mask};
-use super::model::{Clipping, Item, Line, Position};
+use super::model::{Clipping, Item, Line, Overlay, OverlayKind, Position};
+use super::overlays::Untangler;
 use super::planes::{Planes, Tone, is_red};
 use super::texts::{LineId, Requests, Texts};
 use crate::domain::message::Kind;
@@ -25,7 +26,11 @@ struct Found {
 
 pub struct Pane {
     found: Vec<Found>,
+    area: Rect,
     pub unit: Unit,
+    pub avatars: Vec<Rect>,
+    /// Those that hide something, or may.
+    pub overlays: Vec<Overlay>,
 }
 
 struct Finder<'a> {
@@ -34,24 +39,34 @@ struct Finder<'a> {
     ground: Tone,
     gutters: Gutters,
     ink: Mask,
+    overlays: &'a [Overlay],
 }
 
 impl Pane {
-    pub fn find(planes: &Planes, area: Rect, ground: Tone, guess: Unit, requests: &mut Requests) -> Self {
+    pub fn find(planes: &Planes, area: Rect, ground: Tone, guess: Option<Unit>, requests: &mut Requests) -> Self {
         let mut ink = planes.apart_from(area, ground, planes.noise()).closed(2);
-        let gutters = Gutters::find(&ink, area, guess);
+        let surface = |block: Rect, unit: Unit| Surface::find(planes, block, ground, unit);
+        let is_bubble = |square: Rect| surface(square, Unit(square.height())).is_some_and(|found| found.tail.is_some());
+        let gutters = Gutters::find(&ink, area, guess, is_bubble);
         let unit = gutters.unit;
         let mut solid = ink.clone().opened(unit.of(14).max(4));
-        for pill in gutters.pills(planes, &solid) {
-            solid.clear(pill);
-            ink.clear(pill.inset(-3, -3));
+        let shapes = solid.blobs();
+        let gutters = gutters.checked(&shapes, area, |block| surface(block, unit)?.tail);
+        let untangled = Untangler { planes, area, ground, gutters }.untangle(&shapes);
+        let mut overlays = untangled.overlays;
+        for overlay in &overlays {
+            solid.clear(overlay.rect.inset(-2, -2));
+            ink.clear(overlay.rect.inset(-3, -3));
         }
-        let gutters = gutters.checked(&solid, area);
-        let finder = Finder { planes, area, ground, gutters, ink };
+        untangled.bubbles.iter().for_each(|body| solid.clear_around(*body, 2));
+        let finder = Finder { planes, area, ground, gutters, ink, overlays: &overlays };
         let avatars = gutters.avatars(&solid);
         // No message reaches past the next one's avatar, whatever is drawn over the two.
         for (_, avatar) in &avatars {
-            solid.clear(area.with_rows(avatar.top - unit.of(22), avatar.top - unit.of(14)));
+            let gap = area.with_rows(avatar.top - unit.of(22), avatar.top - unit.of(14));
+            if !untangled.bubbles.iter().any(|body| body.overlaps(gap)) {
+                solid.clear(gap);
+            }
         }
         let between = gutters.between();
         solid.clear(area.with_columns(area.left, between.left));
@@ -65,16 +80,28 @@ impl Pane {
         let mut found: Vec<Found> = Vec::new();
         for (index, (side, avatar)) in avatars.iter().enumerate() {
             let limit = avatars.get(index + 1).map_or(area.bottom, |(_, next)| next.top);
-            found.extend(finder.beside_avatar(*side, *avatar, limit, &blocks, requests));
+            let next_bubble =
+                untangled.bubbles.iter().map(|body| body.top).filter(|top| *top > avatar.bottom + unit.of(15));
+            let limit = next_bubble.fold(limit, i32::min);
+            let beside = finder.beside_avatar(*side, *avatar, limit, &blocks, requests);
+            found.extend(beside.filter(|new| !found.iter().any(|known| known.item.rect.overlaps(new.item.rect))));
         }
         for block in &blocks {
-            if !found.iter().any(|other| other.extent.overlaps(block.rect.inset(0, 2.min(block.rect.height() / 3)))) {
+            let core = block.rect.inset(0, 2.min(block.rect.height() / 3));
+            if !found.iter().any(|other| other.item.rect.overlaps(core) || other.extent.contains(core.centre())) {
                 found.extend(finder.without_avatar(*block, requests));
             }
         }
         found.sort_by_key(|found| found.extent.top);
         finder.add_small_print(&mut found, requests);
-        Self { found, unit }
+        // A tooltip over the bare pane hides nothing.
+        overlays.retain(|overlay| {
+            let hides = |rect: Rect| rect.overlaps(shadow(overlay.rect));
+            overlay.kind != OverlayKind::Menu
+                || [gutters.left, gutters.right].into_iter().any(hides)
+                || found.iter().any(|found| found.item.side != Position::System && hides(found.item.rect))
+        });
+        Self { found, area, unit, avatars: avatars.into_iter().map(|(_, rect)| rect).collect(), overlays }
     }
 
     /// Whether it holds something that only a chat would: a bubble that points at an avatar.
@@ -83,8 +110,21 @@ impl Pane {
     }
 
     pub fn finish(self, texts: &Texts) -> Vec<Item> {
-        self.found.into_iter().filter_map(|found| found.finish(texts)).collect()
+        let mut items: Vec<Item> = self.found.into_iter().filter_map(|found| found.finish(texts)).collect();
+        for item in items.iter_mut().filter(|item| item.side != Position::System) {
+            for overlay in &self.overlays {
+                if shadow(overlay.rect).overlaps(item.rect) {
+                    item.cover(overlay.rect, self.area);
+                }
+            }
+        }
+        items
     }
+}
+
+/// An overlay with the margin in which what it touches cannot be made out.
+fn shadow(overlay: Rect) -> Rect {
+    overlay.inset(-5, -5)
 }
 
 impl Found {
@@ -130,7 +170,7 @@ impl Finder<'_> {
         requests: &mut Requests,
     ) -> Option<Found> {
         let unit = self.gutters.unit;
-        let tops = avatar.top - unit.of(35)..=(avatar.top + unit.of(90)).max(self.area.top + 1);
+        let tops = avatar.top - unit.of(35)..=(avatar.top + unit.of(115)).min(limit - 1).max(self.area.top + 1);
         let block = blocks
             .iter()
             .find(|block| tops.contains(&block.rect.top) && self.gutters.distance(side, block.rect) <= unit.of(70));
@@ -143,8 +183,11 @@ impl Finder<'_> {
             found.sender =
                 self.name(avatar.top, top).map(|name| requests.add(self.planes, name, self.ground, unit.small_font()));
             // Without its name, a group message is not whole.
-            found.item.clipped.top |= avatar.top < self.area.top - 1;
+            found.item.clipped.top |= avatar.top <= self.area.top + 1;
         }
+        // No content is shorter than its avatar.
+        found.item.clipped.top |= avatar.top < self.area.top - 1;
+        found.item.clipped.bottom |= avatar.bottom > self.area.bottom;
         found.extent = found.item.rect.union(avatar).intersect(self.area);
         Some(found)
     }
@@ -156,10 +199,13 @@ impl Finder<'_> {
         let offset = |side| (self.gutters.distance(side, block.rect) - unit.of(32)).abs();
         let nearer = if offset(Position::In) <= offset(Position::Out) { Position::In } else { Position::Out };
         let own = surface.as_ref().is_some_and(|surface| surface.green) && offset(Position::Out) <= unit.of(60);
-        let side = if own { Position::Out } else { nearer };
-        let pointed = surface.is_some_and(|surface| surface.tail == Some(side));
+        let tail = surface.and_then(|surface| surface.tail).filter(|side| offset(*side) <= unit.of(60));
+        let side = if own { Position::Out } else { tail.unwrap_or(nearer) };
+        let pointed = tail == Some(side);
         let clipped = self.clipping(block.rect);
-        if offset(side) > unit.of(60) || !(pointed || clipped.top) {
+        // With no avatars to go by, only a quote is not a message, and that is low.
+        let stands_alone = !self.gutters.has_avatars(side) && (clipped.bottom || block.rect.height() > unit.of(150));
+        if offset(side) > unit.of(60) || !(pointed || clipped.top || stands_alone) {
             return None;
         }
         let picture = || Found::new(Item { clipped, ..Item::new(side, Kind::Image, block.rect) });
@@ -186,7 +232,9 @@ impl Finder<'_> {
         {
             return None;
         }
-        let setting = Setting { side, clipped, ground: self.ground, unit, pane_width: self.area.width() };
+        let covers: Vec<Rect> = self.overlays.iter().map(|overlay| shadow(overlay.rect)).collect();
+        let setting =
+            Setting { side, clipped, ground: self.ground, unit, pane_width: self.area.width(), covers: &covers };
         let content = Content::find(self.planes, &surface, &setting, requests)?;
         let mut item = Item { clipped, ..Item::new(side, Kind::Text, body) };
         if side == Position::Out {
@@ -194,7 +242,9 @@ impl Finder<'_> {
                 body.with_columns((body.left - unit.0).max(self.gutters.between().left), body.left - unit.of(12));
             let mark = unit.of(25).pow(2);
             item.failed = self.planes.colour_mask(beside, is_red).count(beside) > mark;
-            item.sending = !item.failed && Ink::new(self.planes, beside, self.ground).mask.count(beside) > mark / 3;
+            let mut marks = Ink::new(self.planes, beside, self.ground).mask;
+            covers.iter().for_each(|cover| marks.clear(*cover));
+            item.sending = !item.failed && marks.count(beside) > mark / 3;
         }
         Some(Found { content: Some(content), ..Found::new(item) })
     }
@@ -249,8 +299,10 @@ impl Finder<'_> {
         let ink = Ink::with_contrast(self.planes, strip, self.ground, 26);
         let first = *ink.clusters(strip, unit.of(60)).first()?;
         let whole = first.top > self.area.top && first.bottom < self.area.bottom;
-        (whole && self.gutters.distance(Position::In, first) <= unit.of(65) && first.height() <= unit.of(55))
-            .then_some(first)
+        (whole
+            && self.gutters.distance(Position::In, first) <= unit.of(65)
+            && (unit.of(12)..=unit.of(55)).contains(&first.height()))
+        .then_some(first)
     }
 
     /// Quotes, times and notices, in the rows between messages.
@@ -265,15 +317,10 @@ impl Finder<'_> {
             for blob in
                 self.planes.mask(gap, |tone| tone.chroma >= 90).blobs().iter().filter(|blob| blob.pixels > unit.0)
             {
-                let (outer, inner) = (blob.rect.inset(-3, -3), blob.rect.inset(unit.of(25), unit.of(25)));
-                let hollow = [
-                    outer.with_rows(outer.top, inner.top),
-                    outer.with_rows(inner.bottom, outer.bottom),
-                    outer.with_columns(outer.left, inner.left),
-                    outer.with_columns(inner.right, outer.right),
-                ];
-                hollow.into_iter().for_each(|edge| marks.clear(edge));
+                let inner = blob.rect.inset(unit.of(25), unit.of(25));
+                marks.clear_around(inner, unit.of(25) + 3);
             }
+            self.overlays.iter().for_each(|overlay| marks.clear(overlay.rect.inset(-unit.of(25), -unit.of(25))));
             for rows in marks.row_counts(gap).bands(2, unit.of(25)) {
                 let Some(rect) = marks.bounds(gap.with_rows(rows.start, rows.end)) else { continue };
                 if rect.height() < unit.of(18) || self.clipping(rect).any() || self.ink.count(rect) == 0 {
@@ -282,6 +329,7 @@ impl Finder<'_> {
                 let above = index.checked_sub(1).map(|above| &mut found[above]);
                 let quoting = above.filter(|above| {
                     rect.top - above.item.rect.bottom <= unit.of(40)
+                        && rect.width() >= unit.0
                         && self.gutters.distance(above.item.side, rect) <= unit.of(75)
                 });
                 if let Some(above) = quoting {

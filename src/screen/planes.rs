@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::mask::Mask;
-use crate::system::frame::{Frame, channels};
+use crate::system::frame::{Colour, Frame, channels};
 use crate::system::geometry::Rect;
 
 /// Colourfulness below this is a grey.
@@ -51,12 +51,34 @@ impl<'a> Planes<'a> {
     }
 
     fn split(frame: Cow<'a, Frame>) -> Self {
-        let luma = frame.pixels().iter().map(|p| (((p >> 16 & 255) + (p >> 7 & 510) + (p & 255)) / 4) as u8).collect();
-        let chroma = frame.pixels().iter().map(|p| {
-            let (red, green, blue) = ((p >> 16) as u8, (p >> 8) as u8, *p as u8);
-            red.max(green).max(blue) - red.min(green).min(blue)
-        });
-        Self { luma, chroma: chroma.collect(), sharp: None, speckle: 0, frame }
+        let luma = frame.pixels().iter().map(|pixel| luma(*pixel)).collect();
+        let chroma = frame.pixels().iter().map(|pixel| chroma(*pixel)).collect();
+        Self { luma, chroma, sharp: None, speckle: 0, frame }
+    }
+
+    /// A copy to `repaint`.
+    pub fn to_owned(&self) -> Planes<'static> {
+        let frame = Cow::Owned(self.frame.as_ref().clone());
+        let (luma, chroma, sharp) = (self.luma.clone(), self.chroma.clone(), self.sharp.clone());
+        Planes { frame, luma, chroma, sharp, speckle: self.speckle }
+    }
+
+    /// `None` leaves a pixel as it is.
+    pub fn repaint(&mut self, area: Rect, paint: impl Fn(i32, i32) -> Option<Colour>) {
+        let area = area.intersect(self.frame.bounds());
+        for (x, y) in (area.top..area.bottom).flat_map(|y| (area.left..area.right).map(move |x| (x, y))) {
+            let (Some(pixel), index) = (paint(x, y), self.index(x, y)) else { continue };
+            self.frame.to_mut().set(x, y, pixel);
+            (self.luma[index], self.chroma[index]) = (luma(pixel), chroma(pixel));
+            self.sharp.iter_mut().for_each(|sharp| sharp[index] = luma(pixel));
+        }
+    }
+
+    /// The colour that `tone` has in `area`.
+    pub fn colour_of(&self, tone: Tone, area: Rect) -> [u8; 3] {
+        let mut points = (area.top..area.bottom).flat_map(|y| (area.left..area.right).map(move |x| (x, y)));
+        let found = points.find(|(x, y)| !differs(self.at(*x, *y), tone, 1));
+        found.map_or([tone.luma; 3], |(x, y)| channels(self.frame.at(x, y)))
     }
 
     /// A clean window is mostly flat; a dithered one speckles everywhere, by about this much.
@@ -155,6 +177,17 @@ impl<'a> Planes<'a> {
         let strip = area.with_rows(area.top, area.bottom.min(area.top + 64));
         self.colour_mask(strip, is_green).share(strip) > 0.55
     }
+}
+
+#[inline]
+fn luma(pixel: Colour) -> u8 {
+    (((pixel >> 16 & 255) + (pixel >> 7 & 510) + (pixel & 255)) / 4) as u8
+}
+
+#[inline]
+fn chroma(pixel: Colour) -> u8 {
+    let (red, green, blue) = ((pixel >> 16) as u8, (pixel >> 8) as u8, pixel as u8);
+    red.max(green).max(blue) - red.min(green).min(blue)
 }
 
 #[inline]

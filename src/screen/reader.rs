@@ -9,7 +9,7 @@ use super::avatars::Unit;
 use super::input::InputBox;
 use super::layout::{self, Layout};
 use super::list::Sidebar;
-use super::model::{Places, Screen, SearchResult, State};
+use super::model::{Overlay, OverlayKind, Places, Screen, SearchResult, State};
 use super::pane::Pane;
 use super::planes::Planes;
 use super::recognise::Recogniser;
@@ -59,26 +59,29 @@ impl Reader {
             sidebar.as_ref().filter(|_| searching).map(|sidebar| Results::find(planes, sidebar.area, &mut requests));
         let rows = sidebar.as_ref().filter(|_| !searching).map(|sidebar| sidebar.rows(planes, &mut requests));
         let list_unit = rows.as_ref().and_then(|rows| rows.unit);
-        let guess = list_unit
-            .or(layout.header.map(|header| Unit((header.height() * 55 / 100).clamp(28, 80))))
-            .unwrap_or(Unit(40));
+        let guess = list_unit.or(layout.header.map(|header| Unit((header.height() * 55 / 100).clamp(28, 80))));
         let pane = Pane::find(planes, layout.messages, layout.ground, guess, &mut requests);
         let unit = pane.unit;
         let title = layout.header.and_then(|header| title::find(planes, header, layout.ground, unit));
 
         let has_search = sidebar.as_ref().is_some_and(|sidebar| sidebar.search.is_some());
-        let is_chat = pane.has_bubbles() || layout.input.is_some() && title.is_some();
+        let input = layout.input.filter(|area| area.height() >= unit.of(70));
+        let input = input.map(|area| InputBox::find(planes, area, layout.ground, unit, &mut requests));
+        let is_chat = pane.has_bubbles() || title.is_some() && input.as_ref().is_some_and(|input| input.has_controls);
+        // Many programs have a field above a list, but not beside a rail of icons.
+        let has_rail = layout.list.is_some_and(|list| list.left > 0);
         let state = match () {
-            () if searching => State::Search,
+            () if searching && (is_chat || has_rail) => State::Search,
             () if is_chat => State::Chat,
-            () if has_search || list_unit.is_some() => State::NoChat,
+            () if has_rail && has_search || list_unit.is_some() && (has_rail || has_search) => State::NoChat,
             () if is_login(planes, &layout) => return Ok(Screen { state: State::Login, ..Screen::default() }),
             () => return Ok(Screen::default()),
         };
-        let title = title.filter(|_| is_chat);
+        let (title, input) = (title.filter(|_| is_chat), input.filter(|_| is_chat));
         let title_line = title.map(|line| requests.add(planes, line, layout.ground, unit.font()));
-        let input = layout.input.filter(|area| is_chat && area.height() >= unit.of(70));
-        let input = input.map(|area| InputBox::find(planes, area, layout.ground, unit, &mut requests));
+        let drawer = layout.drawer.map(|rect| Overlay { kind: OverlayKind::Drawer, rect });
+        let overlays: Vec<Overlay> = pane.overlays.iter().copied().chain(drawer).filter(|_| is_chat).collect();
+        let avatars = rows.iter().flat_map(|rows| &rows.avatars).chain(&pane.avatars).copied().collect();
 
         let texts = self.recogniser.read(requests)?;
         let send = input.as_ref().and_then(|input| input.send);
@@ -94,7 +97,10 @@ impl Reader {
             send_enabled: send.and_then(|(_, on)| on),
             chats: rows.map(|rows| rows.finish(&texts)).unwrap_or_default(),
             results: results.map(|results| results.finish(&texts)).unwrap_or_default(),
+            doubtful: overlays.iter().any(|overlay| !overlay.kind.keeps_to_an_edge()),
+            overlays,
             places: Places {
+                avatars,
                 title,
                 search: sidebar.as_ref().and_then(|sidebar| sidebar.search),
                 list: sidebar.map(|sidebar| sidebar.area),

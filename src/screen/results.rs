@@ -1,48 +1,49 @@
-//! Reads search results, whether they replace the list or float in a window of their own.
+//! Reads search results, whether they replace the list, lie over it or float in a window of their own.
 
 use super::lines::Ink;
+use super::list::Grounds;
 use super::model::{SearchResult, Section};
-use super::planes::Planes;
+use super::planes::{Planes, Tone, differs};
 use super::texts::{LineId, Requests, Texts};
 use crate::domain::text::fold;
 use crate::system::geometry::Rect;
 
 enum Band {
-    /// Any line without an avatar: a heading, "View All", or a web suggestion.
+    /// A line with no picture: a heading, or "View All".
     Plain(LineId),
+    /// A name beside an avatar.
     Entry(Rect, LineId),
+    /// Words beside a small icon, which search the web.
+    Suggestion(Rect, LineId),
+    /// A divider, or a row of the chat list that shows below the results. No heading holds past it.
+    Break,
 }
 
 pub struct Results(Vec<Band>);
 
 impl Results {
     pub fn find(planes: &Planes, area: Rect, requests: &mut Requests) -> Self {
-        let area = area.inset(area.width() / 40, 3);
-        let ground = planes.ground(area);
-        // The first result is highlighted, more faintly than this.
-        let marks = planes.apart_from(area, ground, 34);
-        let mut bands = Vec::new();
+        let area = area.inset(area.width() / 30, 3);
+        let grounds = Grounds::across(planes, area);
+        let marks = grounds.apart(planes, area, 30);
+        let (mut bands, mut above) = (Vec::new(), None::<Rect>);
         for rows in marks.row_counts(area).bands(1, 3) {
             let Some(band) = marks.bounds(area.with_rows(rows.start, rows.end)).filter(|band| band.height() >= 7)
             else {
                 continue;
             };
-            let size = band.height();
-            let avatar = band.with_columns(band.left, band.left + size);
-            let beside = band.with_columns(avatar.right + size / 8, band.right);
-            let surface = planes.ground(beside);
-            let ink = Ink::new(planes, beside, surface);
-            // A heading's first character is square too, but it is small and no gap follows it.
-            let first = marks.column_counts(band).bands(1, size / 6).into_iter().next();
-            let has_avatar = size >= 20 && first.is_some_and(|columns| (columns.len() as i32 - size).abs() * 6 <= size);
-            let name = ink.lines(size * 2 / 5).into_iter().next().filter(|_| has_avatar);
-            bands.push(match name {
-                Some(name) => Band::Entry(
-                    area.with_rows(band.top, band.bottom),
-                    requests.add(planes, name, surface, size * 2 / 5),
-                ),
-                None => Band::Plain(requests.add(planes, band, ground, size)),
-            });
+            if above.replace(band).is_some_and(|above| has_divider(&grounds, above, band)) {
+                bands.push(Band::Break);
+            }
+            let (size, ground) = (band.height(), grounds.at(band.centre().y));
+            let row = area.with_rows(band.top, band.bottom);
+            // A heading's first character is square too, but no gap follows it.
+            let parts = marks.column_counts(band).bands(1, size / 6);
+            let picture =
+                parts.first().filter(|first| parts.len() > 1 && (first.len() as i32 - size).abs() * 5 <= size);
+            let beside = picture.map(|picture| band.with_columns(picture.end + size / 8, band.right));
+            let found = beside.and_then(|beside| beside_picture(planes, row, beside, ground, requests));
+            bands.push(found.unwrap_or_else(|| Band::Plain(requests.add(planes, band, ground, size))));
         }
         Self(bands)
     }
@@ -51,13 +52,42 @@ impl Results {
         let mut section = Section::Other;
         let mut results = Vec::new();
         for band in self.0 {
+            let found = |section, rect, id: LineId| SearchResult { section, name: texts[id].text.clone(), rect };
             match band {
                 Band::Plain(id) => section = section_named(&texts[id].text),
-                Band::Entry(rect, id) => results.push(SearchResult { section, name: texts[id].text.clone(), rect }),
+                Band::Break => section = Section::Other,
+                Band::Entry(rect, id) => results.push(found(section, rect, id)),
+                Band::Suggestion(rect, id) => {
+                    section = Section::Other;
+                    results.push(found(section, rect, id));
+                }
             }
         }
         results
     }
+}
+
+fn beside_picture(planes: &Planes, row: Rect, beside: Rect, ground: Tone, requests: &mut Requests) -> Option<Band> {
+    let (size, ink) = (row.height(), Ink::new(planes, beside, ground));
+    let all = ink.mask.bounds(beside)?;
+    let first_line = *ink.lines(size * 2 / 5).first()?;
+    let is_one_line = ink.mask.row_counts(all).bands(1, 1).len() == 1;
+    if is_one_line && all.height() * 10 > size * 6 {
+        let is_apart = all.left - beside.left > size / 4;
+        return is_apart.then(|| Band::Suggestion(row, requests.add(planes, all, ground, all.height())));
+    }
+    let parts = ink.clusters(first_line, size / 4);
+    let has_time = parts.len() > 1
+        && parts.last().is_some_and(|last| row.right - last.right < size / 2 && last.width() > last.height() * 3 / 2);
+    let name = *ink.clusters(first_line, size).first()?;
+    Some(if has_time { Band::Break } else { Band::Entry(row, requests.add(planes, name, ground, size * 2 / 5)) })
+}
+
+/// A strip between two rows that has the ground of neither, and is thicker than a rule.
+fn has_divider(grounds: &Grounds, above: Rect, below: Rect) -> bool {
+    let own = [above, below].map(|band| grounds.at(band.centre().y));
+    let foreign = (above.bottom..below.top).filter(|y| own.iter().all(|own| differs(grounds.at(*y), *own, 6)));
+    foreign.count() as i32 > (above.height().max(below.height()) / 8).max(3)
 }
 
 fn section_named(heading: &str) -> Section {

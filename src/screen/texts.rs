@@ -39,6 +39,8 @@ struct Request {
     pieces: Vec<Piece>,
     /// Emoji, by the columns that they cover.
     emoji: Vec<Range<i32>>,
+    /// The middles of the gaps that are as wide as a space.
+    spaces: Vec<i32>,
     /// All its ink is smaller than any letter or digit.
     is_speck: bool,
 }
@@ -50,7 +52,7 @@ pub struct Requests(Vec<Request>);
 impl Requests {
     /// `line` is the ink's own rectangle; `font` the height of a Chinese character there.
     pub fn add(&mut self, planes: &Planes, line: Rect, ground: Tone, font: i32) -> LineId {
-        self.add_around(planes, line, ground, font, find_emoji(planes, line, ground, font))
+        self.add_around(planes, line, ground, font, super::emoji::find(planes, line, ground, font))
     }
 
     /// For a line that can hold no emoji, such as the number on a red badge.
@@ -84,9 +86,33 @@ impl Requests {
             Piece { picture, key, columns: padded }
         });
         let pieces = pieces.filter(|piece| piece.picture.iter().any(|value| *value < 128)).collect();
-        self.0.push(Request { pieces, emoji, is_speck: line.height().max(line.width()) * 100 < font * 45 });
+        let spaces = gaps(line, font * 32 / 100, |x| (line.top..line.bottom).all(|y| darkness(x, y) < 110));
+        self.0.push(Request { pieces, emoji, spaces, is_speck: line.height().max(line.width()) * 100 < font * 45 });
         LineId(self.0.len() - 1)
     }
+}
+
+fn gaps(line: Rect, least: i32, is_blank: impl Fn(i32) -> bool) -> Vec<i32> {
+    let inked: Vec<i32> = (line.left..line.right).filter(|x| !is_blank(*x)).collect();
+    inked.windows(2).filter(|pair| pair[1] - pair[0] > least.max(3) + 1).map(|pair| (pair[0] + pair[1]) / 2).collect()
+}
+
+/// The recogniser drops a space beside a Chinese character, but the one after a mention says where the name ends.
+fn end_mentions(placed: &[(i32, char)], spaces: &[i32]) -> String {
+    let (mut text, mut name_length) = (String::new(), None);
+    for (index, (x, character)) in placed.iter().enumerate() {
+        let after_a_gap = || spaces.iter().any(|space| (placed[index - 1].0..*x).contains(space));
+        if name_length.is_some_and(|length| length > 0) && character.is_alphanumeric() && after_a_gap() {
+            text.push(' ');
+            name_length = None;
+        }
+        name_length = match character {
+            '@' => Some(0),
+            _ => name_length.filter(|_| character.is_alphanumeric()).map(|length| length + 1),
+        };
+        text.push(*character);
+    }
+    text
 }
 
 fn cut(line: Rect, font: i32, column_ink: impl Fn(i32) -> i32) -> Vec<Range<i32>> {
@@ -100,34 +126,6 @@ fn cut(line: Rect, font: i32, column_ink: impl Fn(i32) -> i32) -> Vec<Range<i32>
     }
     pieces.push(start..line.right + 1);
     pieces
-}
-
-/// Patches of colour that are neither the ground nor text on it.
-fn find_emoji(planes: &Planes, line: Rect, ground: Tone, font: i32) -> Vec<Range<i32>> {
-    let coloured = if ground.is_neutral() {
-        planes.mask(line, |tone| tone.chroma > 75)
-    } else {
-        planes
-            .colour_mask(line, |[red, green, blue]| red.max(blue) > green.saturating_add(8) && red.abs_diff(blue) > 75)
-    };
-    if coloured.count(line) * 8 < font * font {
-        return Vec::new();
-    }
-    // Coloured text and the fringes of subpixel rendering are thinner than this.
-    let patches = coloured.clone().opened((font / 5).max(3)).column_counts(line).bands(1, font / 5);
-    let inked = planes.sharp_mask(line, |tone| super::planes::differs(tone, ground, 30)).column_counts(line);
-    let mut emoji = Vec::new();
-    for patch in patches {
-        if coloured.count(line.with_columns(patch.start, patch.end)) * 9 < font * font {
-            continue;
-        }
-        // Take in its outline, which stops at the gap before the next character.
-        let reach = ((font * 13 / 10 - patch.len() as i32) / 2).max(1);
-        let start = (patch.start - reach..patch.start).rfind(|x| inked.at(*x) == 0).unwrap_or(patch.start - 1);
-        let end = (patch.end..patch.end + reach).find(|x| inked.at(*x) == 0).unwrap_or(patch.end + 1);
-        emoji.push(start..end);
-    }
-    emoji
 }
 
 pub struct Texts(Vec<Text>);
@@ -195,7 +193,7 @@ impl CachedRecogniser {
             }
         }
         placed.sort_by_key(|(x, _)| *x);
-        let text: String = placed.into_iter().map(|(_, character)| character).collect();
+        let text = end_mentions(&placed, &request.spaces);
         // With nothing beside it to give a size, a full stop is a ring like any other.
         let text = if request.is_speck && matches!(text.trim(), "0" | "o" | "O" | "°") { "。" } else { text.trim() };
         Text { text: text.to_owned(), confidence: (confidence * 1000.0).round() / 1000.0 }

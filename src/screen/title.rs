@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::avatars::Unit;
 use super::lines::Ink;
+use super::mask::Blob;
 use super::planes::{Planes, Tone};
 use crate::domain::text::pattern;
 use crate::system::geometry::Rect;
@@ -32,18 +33,37 @@ pub fn find(planes: &Planes, header: Rect, ground: Tone, unit: Unit) -> Option<R
     if lines.len() > 1 && lines[0].width() <= lines[0].height() && lines[1].top - lines[0].bottom > unit.of(30) {
         lines.remove(0);
     }
-    lines.first().copied()
+    lines.first().map(|line| without_badge(planes, &ink, *line, ground, unit))
+}
+
+/// A grey badge such as "AI" can follow the title: a filled box, in fainter ink.
+fn without_badge(planes: &Planes, ink: &Ink, line: Rect, ground: Tone, unit: Unit) -> Rect {
+    let mut parts = ink.clusters(line, unit.of(6));
+    let is_badge = |part: &mut Rect| {
+        let filled = planes.mask(*part, |tone| tone.is_neutral() && tone.luma.abs_diff(ground.luma) >= 12);
+        part.width() >= part.height()
+            && part.height() > unit.of(20)
+            && filled.share(*part) > 0.8
+            && ink.strength(*part) < ink.strength(line) * 0.7
+    };
+    parts.pop_if(is_badge);
+    parts.into_iter().reduce(Rect::union).unwrap_or(line)
 }
 
 /// The three equal discs of a Mac window.
 fn window_buttons(planes: &Planes, header: Rect, ground: Tone, unit: Unit) -> Vec<Rect> {
     let corner = header.with_columns(header.left, header.left + unit.of(260));
-    let blobs = planes.apart_from(corner, ground, 14).opened(unit.of(16).max(4)).blobs();
-    let mut discs: Vec<Rect> = blobs.into_iter().filter(|blob| blob.is_square()).map(|blob| blob.rect).collect();
-    discs.sort_by_key(|disc| disc.left);
-    discs.truncate(3);
-    let in_a_row = discs.len() == 3 && discs.iter().all(|disc| (disc.top - discs[0].top).abs() <= 2);
-    if in_a_row { discs } else { Vec::new() }
+    let is_disc = |blob: &Blob| blob.is_square() && (unit.of(15)..=unit.of(55)).contains(&blob.rect.width());
+    let blobs = planes.apart_from(corner, ground, 24).blobs();
+    let mut discs: Vec<Rect> = blobs.into_iter().filter(is_disc).map(|blob| blob.rect).collect();
+    // Dense characters can be as solid, but they stand closer together.
+    let all = discs.clone();
+    discs.retain(|disc| !all.iter().any(|other| other != disc && other.overlaps(disc.inset(-disc.width() / 3, 0))));
+    let level_with = |one: &Rect| -> Vec<Rect> {
+        let is_level = |disc: &Rect| (disc.top - one.top).abs() <= 2 && (disc.width() - one.width()).abs() <= 2;
+        discs.iter().copied().filter(is_level).collect()
+    };
+    discs.iter().map(level_with).find(|row| row.len() == 3).unwrap_or_default()
 }
 
 /// Splits one trailing member count off a title.

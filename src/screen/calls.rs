@@ -1,0 +1,34 @@
+//! Tells the record of a call from a message. It is drawn as a bubble, with an icon beside its words.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::lines::Ink;
+use crate::domain::text::{fold, pattern};
+use crate::system::geometry::Rect;
+
+/// What is left of a short line beside a lone mark at either end, which may be an icon.
+pub fn beside_an_icon(ink: &Ink, line: Rect, font: i32) -> Vec<Rect> {
+    let parts = ink.clusters(line, font * 35 / 100);
+    if parts.len() < 2 || line.width() > font * 14 {
+        return Vec::new();
+    }
+    let is_icon = |part: &Rect| (font * 7 / 10..=font * 17 / 10).contains(&part.width());
+    let ends = [parts.split_first(), parts.split_last()].into_iter().flatten();
+    ends.filter(|(end, _)| is_icon(end)).filter_map(|(_, rest)| rest.iter().copied().reduce(Rect::union)).collect()
+}
+
+/// Anyone can type these words, so the mark beside them must also fail to read as a character.
+pub fn is_record(words: &str, whole_line: &str, confidence: f32) -> bool {
+    static CALL: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?i)^(?:(?:通[话話][时時][长長間]|聊天时长|通话中断|(?:call)?duration:?|callended)[\d:]*",
+            r"|(?:[对對]方)?(?:已取消|已拒[绝絕]|[无未無][应應]答|忙[线線]中?|未接[听聽])|已在其[他它]设备(?:接听|拒绝)",
+            r"|(?:call)?(?:cancell?ed|declined)(?:bycaller)?|noanswer|linebusy|callwasn'tanswered)$"
+        ))
+    });
+    let chinese = |text: &str| text.chars().filter(|c| crate::domain::text::is_chinese(*c)).count();
+    let mark_is_a_character = confidence > 0.9 && chinese(whole_line) > chinese(words);
+    CALL.is_match(&fold(words)) && !mark_is_a_character
+}

@@ -1,0 +1,103 @@
+//! Tells an emoji from text, whatever colour either has: text is thin strokes of one ink.
+
+use std::ops::Range;
+
+use super::mask::Mask;
+use super::planes::{Planes, Tone, differs};
+use crate::system::frame::channels;
+use crate::system::geometry::Rect;
+
+/// The tint of the palest emoji, and more than compression adds to black text.
+const TINTED: i32 = 28;
+/// More than the fringes of subpixel rendering have over a whole patch.
+const VIVID: i32 = 75;
+
+/// A colour without its brightness: red and blue, each less green.
+type Tint = [i32; 2];
+
+fn tint([red, green, blue]: [u8; 3]) -> Tint {
+    [i32::from(red) - i32::from(green), i32::from(blue) - i32::from(green)]
+}
+
+fn strength([red, blue]: Tint) -> i32 {
+    red.abs().max(blue.abs()).max((red - blue).abs())
+}
+
+struct Backdrop<'a> {
+    planes: &'a Planes<'a>,
+    colour: [u8; 3],
+}
+
+impl Backdrop<'_> {
+    /// The tint that no blend of the ground with black or white would give.
+    fn foreign(&self, pixel: [u8; 3]) -> Tint {
+        let ([red, blue], [own_red, own_blue]) = (tint(pixel), tint(self.colour));
+        let whole = (own_red.pow(2) + own_blue.pow(2)).max(1);
+        let share = (red * own_red + blue * own_blue).clamp(0, whole);
+        [red - own_red * share / whole, blue - own_blue * share / whole]
+    }
+
+    fn distance(&self, pixel: [u8; 3]) -> u32 {
+        pixel.into_iter().zip(self.colour).map(|(a, b)| u32::from(a.abs_diff(b))).sum()
+    }
+
+    fn tinted(&self, area: Rect, least: i32) -> Mask {
+        self.planes.colour_mask(area, |pixel| strength(self.foreign(pixel)) > least)
+    }
+
+    fn tinted_pixels(&self, area: Rect) -> Vec<[u8; 3]> {
+        let points = (area.top..area.bottom).flat_map(|y| (area.left..area.right).map(move |x| (x, y)));
+        let pixels = points.map(|(x, y)| channels(self.planes.frame.at(x, y)));
+        pixels.filter(|pixel| strength(self.foreign(*pixel)) > TINTED).collect()
+    }
+
+    fn is_emoji(&self, patch: Rect, font: i32) -> bool {
+        let pixels = self.tinted_pixels(patch);
+        if pixels.len() as i32 * 9 < font * font {
+            return false;
+        }
+        let tints = || pixels.iter().map(|pixel| self.foreign(*pixel));
+        let together = strength(tints().fold([0, 0], |sum, tint| [sum[0] + tint[0], sum[1] + tint[1]]));
+        // Near 100 for one ink; the fringes on either side of a black stroke cancel out.
+        let agreement = together * 100 / tints().map(strength).sum::<i32>().max(1);
+        let mut distances: Vec<u32> = pixels.iter().map(|pixel| self.distance(*pixel)).collect();
+        distances.sort_unstable();
+        // Soft edges join the strokes of a dense character, so only the fuller ink counts.
+        let full = distances[distances.len() * 3 / 4] * 55 / 100;
+        let body = self
+            .planes
+            .colour_mask(patch, |pixel| self.distance(pixel) >= full && strength(self.foreign(pixel)) > TINTED);
+        let is_solid = body.opened(thickest_stroke(font)).count(patch) * 8 >= font * font;
+        let vivid = self.tinted(patch, VIVID);
+        let is_vivid = vivid.count(patch) * 9 >= font * font
+            && vivid.opened(thickest_stroke(font)).count(patch) * 20 > font * font;
+        if agreement > 85 { is_solid } else { is_vivid || is_solid && agreement > 50 }
+    }
+}
+
+fn thickest_stroke(font: i32) -> i32 {
+    (font / 5).max(3)
+}
+
+/// The columns of each run of emoji in `line`.
+pub fn find(planes: &Planes, line: Rect, ground: Tone, font: i32) -> Vec<Range<i32>> {
+    let backdrop = Backdrop { planes, colour: planes.colour_of(ground, line.inset(-2, -2)) };
+    let tinted = backdrop.tinted(line, TINTED);
+    if tinted.count(line) * 8 < font * font {
+        return Vec::new();
+    }
+    let patches = tinted.opened(thickest_stroke(font)).column_counts(line).bands(1, font / 5);
+    let inked = planes.sharp_mask(line, |tone| differs(tone, ground, 30)).column_counts(line);
+    // Each takes in its outline, which stops at the gap before the next character.
+    let with_outline = |patch: Range<i32>| {
+        let reach = ((font * 13 / 10 - patch.len() as i32) / 2).max(1);
+        let start = (patch.start - reach..patch.start).rfind(|x| inked.at(*x) == 0).unwrap_or(patch.start - 1);
+        start..(patch.end..patch.end + reach).find(|x| inked.at(*x) == 0).unwrap_or(patch.end + 1)
+    };
+    // A long patch is judged a character at a time, or a run of coloured text would add up to one.
+    let holds_emoji = |patch: &Range<i32>| {
+        let cell = |left: i32| line.with_columns(left, (left + font * 13 / 10).min(patch.end));
+        patch.clone().step_by(font.max(1) as usize).any(|left| backdrop.is_emoji(cell(left), font))
+    };
+    patches.into_iter().filter(holds_emoji).map(with_outline).collect()
+}

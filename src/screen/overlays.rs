@@ -1,0 +1,187 @@
+//! What floats over the messages: pills, bars, menus and tooltips. Each is a flat surface that does
+//! not hang on an avatar.
+
+use super::avatars::{Gutters, Unit};
+use super::bubble::Surface;
+use super::lines::{Ink, STRONG};
+use super::mask::{Blob, Mask};
+use super::model::{Overlay, OverlayKind, Position};
+use super::planes::{Planes, Tone, differs, is_green};
+use crate::system::geometry::Rect;
+
+/// The surfaces of a tangle are looked for among this many of its commonest tones.
+const MOST_TONES: usize = 4;
+
+/// One connected surface of one tone.
+struct Flat {
+    blob: Blob,
+    fill: Tone,
+}
+
+/// The parts of shapes that are no plain message.
+#[derive(Default)]
+pub struct Untangled {
+    pub overlays: Vec<Overlay>,
+    /// Bubbles that touch something else.
+    pub bubbles: Vec<Rect>,
+}
+
+pub struct Untangler<'a> {
+    pub planes: &'a Planes<'a>,
+    pub area: Rect,
+    pub ground: Tone,
+    pub gutters: Gutters,
+}
+
+impl Untangler<'_> {
+    pub fn untangle(&self, shapes: &[Blob]) -> Untangled {
+        let (unit, mut found) = (self.gutters.unit, Untangled::default());
+        let is_plain = |shape: &Blob| {
+            shape.density() > 0.9 && self.hangs_on_a_gutter(shape.rect) && !self.reaches_the_right_edge(shape.rect)
+        };
+        for shape in shapes.iter().filter(|shape| shape.rect.width() > unit.of(130) && !is_plain(shape)) {
+            let flats = self.flats(shape.rect);
+            let (bubbles, others): (Vec<_>, Vec<_>) =
+                flats.iter().map(|flat| (flat, self.bubble(flat))).partition(|(_, body)| body.is_some());
+            let floating = |flat: &&Flat| flat.fill.is_neutral();
+            for flat in flats.iter().filter(floating) {
+                found.overlays.extend(self.pill(flat).map(|rect| Overlay { kind: OverlayKind::Pill, rect }));
+            }
+            if !found.overlays.iter().any(|known| known.rect.overlaps(shape.rect)) && self.lies_across_the_gutter(shape)
+            {
+                found.overlays.push(Overlay { kind: OverlayKind::Pill, rect: shape.rect });
+            }
+            for flat in others.iter().map(|(flat, _)| *flat).filter(floating) {
+                let rect = flat.blob.rect;
+                // A sticker can hold a sign with a word or two on it.
+                let in_a_picture = bubbles.is_empty() && rect.area() * 2 < shape.rect.area();
+                let kind = match self.text_rows(flat) {
+                    _ if found.overlays.iter().any(|known| known.rect.overlaps(rect)) => continue,
+                    _ if bubbles.iter().any(|(bubble, _)| rect.intersect(bubble.blob.rect) == bubble.blob.rect) => {
+                        continue;
+                    }
+                    _ if self.is_bar(rect) => OverlayKind::Bar,
+                    _ if self.hangs_on_a_gutter(rect) || shape.density() > 0.9 && in_a_picture => continue,
+                    rows if rows >= if in_a_picture { 3 } else { 1 } => OverlayKind::Menu,
+                    _ => continue,
+                };
+                found.overlays.push(Overlay { kind, rect });
+            }
+            for body in bubbles.into_iter().filter_map(|(_, body)| body) {
+                // Two near tones can find one bubble twice, or a part of it.
+                found.bubbles.retain(|known| !known.overlaps(body) || known.area() > body.area());
+                found.bubbles.extend(Some(body).filter(|_| !found.bubbles.iter().any(|known| known.overlaps(body))));
+            }
+        }
+        found
+    }
+
+    fn hangs_on_a_gutter(&self, rect: Rect) -> bool {
+        let unit = self.gutters.unit;
+        let near = |side| (unit.of(5)..=unit.of(70)).contains(&self.gutters.distance(side, rect));
+        let inside = |side| self.gutters.distance(side, rect) > 0;
+        near(Position::In) && inside(Position::Out) || near(Position::Out) && inside(Position::In)
+    }
+
+    /// Further than any message goes that has an avatar beside it.
+    fn reaches_the_right_edge(&self, rect: Rect) -> bool {
+        self.area.right - rect.right < self.gutters.unit.of(150)
+    }
+
+    /// A pill of any colour, where it lies alone: one low surface that runs on where an avatar would stand apart.
+    fn lies_across_the_gutter(&self, shape: &Blob) -> bool {
+        let (unit, rect, gutter) = (self.gutters.unit, shape.rect, self.gutters.right);
+        let across =
+            rect.right > gutter.centre().x && rect.left < gutter.left - unit.0 && rect.height() <= unit.of(150);
+        across && shape.density() > 0.8 && !self.is_bar(rect) && {
+            let [outer, inner] = [gutter, self.gutters.between()].map(|part| self.planes.ground(rect.intersect(part)));
+            outer.is_neutral() && outer.luma.abs_diff(inner.luma) <= 4
+        }
+    }
+
+    fn is_bar(&self, rect: Rect) -> bool {
+        let unit = self.gutters.unit;
+        rect.left - self.area.left < unit.0 && self.reaches_the_right_edge(rect) && rect.height() < unit.of(250)
+    }
+
+    fn flats(&self, shape: Rect) -> Vec<Flat> {
+        let (unit, mut fills, mut flats) = (self.gutters.unit, Vec::<Tone>::new(), Vec::new());
+        let tolerance = |fill: Tone| if fill.is_neutral() { self.planes.noise() } else { 18 };
+        for _ in 0..MOST_TONES {
+            let is_new = |tone| fills.iter().all(|fill| differs(tone, *fill, tolerance(*fill)));
+            let Some(fill) = self.planes.commonest(shape, is_new) else { break };
+            fills.push(fill);
+            let blobs = self.planes.mask(shape, |tone| !differs(tone, fill, tolerance(fill))).opened(2).blobs();
+            // A menu can have the pane's own tone, and then only its outline encloses it.
+            let is_pane = |rect: Rect| {
+                !differs(fill, self.ground, self.planes.noise()) && shape.inset(1, 1).intersect(rect) != rect
+            };
+            let is_surface = |blob: &Blob| {
+                let large = blob.rect.width() >= unit.of(70) && blob.rect.height() >= unit.of(45);
+                large && blob.density() > 0.3 && !is_pane(blob.rect)
+            };
+            flats.extend(blobs.into_iter().filter(is_surface).map(|blob| Flat { blob, fill }));
+        }
+        flats
+    }
+
+    /// The body of a surface whose tail points at the nearer avatars.
+    fn bubble(&self, flat: &Flat) -> Option<Rect> {
+        let unit = self.gutters.unit;
+        // Only the top is looked at, since the rest may be covered.
+        let rect = flat.blob.rect;
+        let head = rect.with_rows(rect.top, rect.bottom.min(rect.top + unit.of(110)));
+        let find = |block| Surface::with_fill(self.planes, block, flat.fill, self.ground, unit);
+        let surface = find(rect).filter(|whole| whole.tail.is_some()).or_else(|| find(head))?;
+        let body = surface.body.with_rows(surface.body.top, rect.bottom);
+        (0..=unit.of(75)).contains(&self.gutters.distance(surface.tail?, body)).then_some(body)
+    }
+
+    /// A pill is known by its green words, which no bubble has: it can have a bubble's own fill, and lie on one.
+    fn pill(&self, flat: &Flat) -> Option<Rect> {
+        let (unit, rect) = (self.gutters.unit, flat.blob.rect);
+        if !self.reaches_the_right_edge(rect) {
+            return None;
+        }
+        let green = self.planes.colour_mask(rect, is_green);
+        let words = green.row_counts(rect).bands(2, 1).into_iter().filter_map(|rows| {
+            let band = rect.with_rows(rows.start, rows.end);
+            let columns = green.column_counts(band).bands(1, unit.of(45)).pop()?;
+            green.bounds(band.with_columns(columns.start, columns.end))
+        });
+        let mut words = words.filter(|words| self.is_green_text(*words, flat.fill, unit));
+        let whole = words.next().or_else(|| self.green_text_across_the_middle(flat, &green))?;
+        let middle = whole.centre().y;
+        Some(Rect::new(whole.left - unit.of(50), middle - unit.of(45), rect.right, middle + unit.of(45)))
+    }
+
+    /// On a green bubble, that shows in the corners of the pill's rectangle and joins the rows of its words.
+    fn green_text_across_the_middle(&self, flat: &Flat, green: &Mask) -> Option<Rect> {
+        let unit = self.gutters.unit;
+        let inner = flat.blob.rect.inset(unit.of(30), unit.of(12));
+        green.bounds(inner).filter(|words| self.is_green_text(*words, flat.fill, unit))
+    }
+
+    fn is_green_text(&self, words: Rect, fill: Tone, unit: Unit) -> bool {
+        let is_a_line = words.width() >= unit.of(130) && (unit.of(22)..=unit.of(60)).contains(&words.height());
+        is_a_line && !differs(self.planes.ground(words.inset(0, -unit.of(8))), fill, 8)
+    }
+
+    /// How many lines of text in the client's own size and strength a whole, rectangular surface holds.
+    fn text_rows(&self, flat: &Flat) -> usize {
+        let (unit, rect) = (self.gutters.unit, flat.blob.rect);
+        let (other, rim) = (self.planes.apart_from(rect, flat.fill, 12), rect.inset(unit.of(3), unit.of(12)));
+        let sides = [rim.with_columns(rim.left, rim.left + 2), rim.with_columns(rim.right - 2, rim.right)];
+        if sides.iter().any(|side| other.share(*side) > 0.1) || rect.top <= self.area.top + 1 {
+            return 0;
+        }
+        let inner = rect.inset(unit.of(8), unit.of(5));
+        let ink = Ink::with_contrast(self.planes, inner, flat.fill, 60);
+        let is_text = |line: &Rect| {
+            (unit.of(20)..=unit.of(55)).contains(&line.height())
+                && line.width() > line.height()
+                && ink.strength(*line) >= STRONG
+        };
+        ink.lines(unit.font()).into_iter().filter(is_text).count()
+    }
+}
