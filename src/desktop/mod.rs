@@ -24,9 +24,20 @@ pub struct Window {
     pub title: String,
     /// In the units that the pointer moves in, which on a Mac are points and not pixels.
     pub bounds: Rect,
-    pub visible: bool,
+    pub presence: Presence,
     /// The system says that it may not be captured.
     pub protected: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Presence {
+    /// Minimised, hidden or closed: the owner put it away.
+    Minimised,
+    /// On another desktop, or shrunk into Stage Manager's strip. Raising it brings it back.
+    Elsewhere,
+    /// Wholly behind other windows, on a system where it then stops painting. A capture may be stale.
+    Covered,
+    Shown,
 }
 
 /// Where keys go.
@@ -58,8 +69,9 @@ pub enum Key {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
-    #[error("understudy is not allowed to {action}: turn it on in System Settings > Privacy & Security > {setting}")]
-    NoPermission { action: &'static str, setting: &'static str },
+    /// With the remedy.
+    #[error("{0}")]
+    NoPermission(String),
     #[error("{0}")]
     Failed(String),
 }
@@ -81,17 +93,26 @@ pub trait Desktop: Send {
     /// A request, which the system may decline or carry out later.
     fn raise(&mut self, window: &Window) -> Result<()>;
     fn restore_focus(&mut self, focus: Focus) -> Result<()>;
+    /// Whether a click at this point would land on WeChat, and not on a banner or panel above it.
+    fn reaches_client(&mut self, at: Point) -> Result<bool>;
     fn pointer(&mut self) -> Result<Point>;
     fn move_pointer(&mut self, to: Point) -> Result<()>;
     fn click(&mut self, at: Point) -> Result<()>;
-    /// Positive notches show what lies further down.
+    /// Positive notches show what lies further down. How far they go is the client's choice.
     fn scroll(&mut self, at: Point, notches: i32) -> Result<()>;
     fn press(&mut self, key: Key) -> Result<()>;
     fn clipboard_text(&mut self) -> Result<Option<String>>;
+    /// The text is marked to stay on this computer and out of clipboard histories.
     fn set_clipboard_text(&mut self, text: &str) -> Result<()>;
     /// Remembers the clipboard's content, text or not, for `restore_clipboard`.
     fn keep_clipboard(&mut self) -> Result<()>;
     fn restore_clipboard(&mut self) -> Result<()>;
+    /// What else only this system can say of itself, for `doctor`: a name, and what was found or the fault.
+    fn examine(&mut self) -> Vec<(&'static str, Result<String>)> {
+        Vec::new()
+    }
+    /// The versions of the system and of WeChat, for a bug report. Nothing in them is personal.
+    fn versions(&mut self) -> Vec<(&'static str, String)>;
     /// No capture is expected for a while.
     fn rest(&mut self) {}
 }
