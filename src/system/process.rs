@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::OnceLock;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::{Duration, Instant};
 
@@ -31,7 +32,18 @@ pub enum Failure {
     Lost(io::Error),
 }
 
+static DISCLAIM: OnceLock<fn(&mut Command)> = OnceLock::new();
+
+/// Sets how `command` sheds our permissions, on a system that would lend them to a child.
+pub fn disclaim_with(disclaim: fn(&mut Command)) {
+    DISCLAIM.get_or_init(|| disclaim);
+}
+
 /// `words` as a command that runs in `folder`, where a relative path to the program starts too.
+///
+/// It is for programs that the owner configures, which get none of our permissions. Disclaiming
+/// fixes the arguments and the environment, so add none. System tools that need our permissions
+/// take a plain `Command`.
 pub fn command(words: &[String], folder: &Path) -> Command {
     let program = words.first().map_or("", String::as_str);
     let mut command = if program.contains('/') {
@@ -43,6 +55,9 @@ pub fn command(words: &[String], folder: &Path) -> Command {
         if word.starts_with("~/") { super::paths::resolve(word.as_ref(), folder).into_os_string() } else { word.into() }
     };
     command.args(words.iter().skip(1).map(expand)).current_dir(folder);
+    if let Some(disclaim) = DISCLAIM.get() {
+        disclaim(&mut command);
+    }
     command
 }
 
@@ -161,4 +176,20 @@ fn collect(stream: Option<impl Read + Send + 'static>, drain: bool) -> Receiver<
         });
     }
     receiver
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn configured_programs_are_disclaimed_and_system_tools_are_not() {
+        disclaim_with(|command| {
+            command.env("UNDERSTUDY_DISCLAIMED", "yes");
+        });
+        let words = ["/bin/sh", "-c", "printf %s \"$UNDERSTUDY_DISCLAIMED\""].map(String::from);
+        let printed = |command: &mut Command| run(command, b"", Duration::from_secs(30)).unwrap().stdout;
+        assert_eq!(printed(&mut command(&words, Path::new("/"))), b"yes");
+        assert_eq!(printed(Command::new(&words[0]).args(&words[1..])), b"");
+    }
 }
