@@ -192,6 +192,10 @@ impl Invocation {
 
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
+    if let Some(status) = crate::desktop::answer_probe() {
+        return status;
+    }
+    crate::desktop::keep_permissions_from_children();
     let Arguments { config, json, command } = Arguments::parse();
     let invocation = Invocation { config_path: config, out: Output { json } };
     let ending = dispatch(&invocation, command).unwrap_or_else(|error| {

@@ -1,15 +1,20 @@
 //! Screen, keyboard and clipboard. The back ends only do as they are told; every decision is made
 //! above them, where it can be tested.
 
+#[cfg(target_os = "linux")]
 mod input;
+#[cfg(any(target_os = "macos", test))]
+mod mac_rules;
 #[cfg(target_os = "macos")]
 #[allow(unsafe_code)]
 mod macos;
 #[allow(unsafe_code)]
 pub mod memory;
+mod pointer;
 #[cfg(target_os = "linux")]
 mod x11;
 
+use std::process::ExitCode;
 use std::time::Duration;
 
 use crate::system::frame::Frame;
@@ -123,4 +128,18 @@ pub fn native() -> Box<dyn Desktop> {
     return Box::<macos::Mac>::default();
     #[cfg(target_os = "linux")]
     return Box::<x11::X11>::default();
+}
+
+/// If the daemon started this process to ask it something, prints the answer. Call it on the main thread.
+pub fn answer_probe() -> Option<ExitCode> {
+    #[cfg(target_os = "macos")]
+    return macos::probe::answer();
+    #[cfg(target_os = "linux")]
+    return None;
+}
+
+/// From now on, the programs that the owner configures start without the permissions granted to us.
+pub fn keep_permissions_from_children() {
+    #[cfg(target_os = "macos")]
+    crate::system::process::disclaim_with(macos::disclaim::apply);
 }

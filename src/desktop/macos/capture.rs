@@ -1,54 +1,42 @@
-//! Capturing one window by its id, which works on any display and behind other windows.
+//! The ways to capture one window by its id, which work on any display and behind other windows.
 
+use std::fmt::Display;
 use std::process::Command;
+use std::time::Duration;
 
-use core_graphics::base::{kCGBitmapByteOrder32Little, kCGImageAlphaNoneSkipFirst};
-use core_graphics::color_space::CGColorSpace;
-use core_graphics::context::CGContext;
-use core_graphics::display::CGRectNull;
-use core_graphics::geometry::{CGPoint, CGRect, CGSize};
-use core_graphics::window::{
-    create_image, kCGWindowImageBestResolution, kCGWindowImageBoundsIgnoreFraming, kCGWindowListOptionIncludingWindow,
-};
-
-use crate::desktop::{Fault, Result, WindowId};
+use super::screenshot::Screenshots;
+use crate::desktop::Window;
+use crate::desktop::mac_rules::routes::{Attempt, Miss, Route, Routes};
 use crate::system::frame::Frame;
+use crate::system::process::{self, Failure};
 
-pub fn window(id: WindowId) -> Result<Frame> {
-    // The in-process call is deprecated and may one day give nothing; the tool uses its successor.
-    in_process(id).map_or_else(|| with_screencapture(id), Ok)
-}
-
-fn in_process(id: WindowId) -> Option<Frame> {
-    // SAFETY: a constant that Core Graphics exports. It asks for the window's own bounds.
-    let whole_window = unsafe { CGRectNull };
-    let image = create_image(
-        whole_window,
-        kCGWindowListOptionIncludingWindow,
-        id,
-        kCGWindowImageBoundsIgnoreFraming | kCGWindowImageBestResolution,
-    )?;
-    let (width, height) = (image.width(), image.height());
-    if width < 2 || height < 2 {
-        return None;
+pub fn routes() -> Routes {
+    let mut routes: Vec<Box<dyn Route>> = vec![Box::new(Tool)];
+    if let Some(screenshots) = Screenshots::if_available() {
+        routes.insert(0, Box::new(screenshots));
     }
-    // Drawing it into a bitmap of ours fixes the byte order and depth, whatever the display's are.
-    let format = kCGImageAlphaNoneSkipFirst | kCGBitmapByteOrder32Little;
-    let mut bitmap =
-        CGContext::create_bitmap_context(None, width, height, 8, width * 4, &CGColorSpace::create_device_rgb(), format);
-    bitmap.draw_image(CGRect::new(&CGPoint::new(0.0, 0.0), &CGSize::new(width as f64, height as f64)), &image);
-    let stride = bitmap.bytes_per_row();
-    Frame::from_bgra(width, height, stride, bitmap.data()).ok()
+    Routes::new(routes)
 }
 
-fn with_screencapture(id: WindowId) -> Result<Frame> {
-    const DOING: &str = "capture WeChat's window";
-    // The picture goes with its private folder when this returns.
-    let folder = tempfile::tempdir().map_err(|error| Fault::from(DOING, error))?;
-    let file = folder.path().join("window.png");
-    super::run_tool(
-        Command::new("/usr/sbin/screencapture").args(["-x", "-o", "-t", "png", "-l", &id.to_string()]).arg(&file),
-        DOING,
-    )?;
-    Frame::open(&file).map_err(|error| Fault::from(DOING, error))
+/// `screencapture`, which is slow but on every system.
+struct Tool;
+
+impl Route for Tool {
+    fn capture(&mut self, window: &Window) -> Attempt<Frame> {
+        // The picture goes with its private folder when this returns.
+        let folder = tempfile::tempdir().map_err(nothing)?;
+        let file = folder.path().join("window.png");
+        let mut command = Command::new("/usr/sbin/screencapture");
+        command.args(["-x", "-o", "-t", "png", "-l", &window.id.to_string()]).arg(&file);
+        match process::run(&mut command, b"", Duration::from_secs(5)) {
+            Ok(output) if output.status.success() => Frame::open(&file).map_err(nothing),
+            Ok(output) => Err(nothing(String::from_utf8_lossy(&output.stderr).trim())),
+            Err(Failure::TimedOut(_)) => Err(Miss::Hung),
+            Err(failure) => Err(nothing(failure)),
+        }
+    }
+}
+
+pub fn nothing(reason: impl Display) -> Miss {
+    Miss::Nothing(reason.to_string())
 }

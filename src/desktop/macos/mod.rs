@@ -1,98 +1,145 @@
-//! macOS. Nothing here needs a run loop or the main thread.
+//! macOS. Nothing here needs a run loop; what needs a main thread is asked of a new process.
 
+mod accessibility;
 mod capture;
+pub mod disclaim;
+mod events;
+mod focus;
+mod layout;
 mod pasteboard;
+mod permissions;
+mod private;
+pub mod probe;
+mod screenshot;
 mod session;
+mod versions;
 mod windows;
 
-use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use core_graphics::event::{CGEvent, CGEventTapLocation, CGEventType, CGMouseButton, EventField};
-use core_graphics::event_source::{CGEventSource, CGEventSourceStateID};
-use core_graphics::geometry::CGPoint;
-use objc2::rc::autoreleasepool;
-
-use super::input::{Input, forward_to_input};
-use super::{Desktop, Fault, Focus, Key, Result, Session, Window};
+use super::mac_rules::clipboard::Clipboard;
+use super::mac_rules::keys::{self, Layout};
+use super::mac_rules::permissions::Permission;
+use super::mac_rules::recent::Recent;
+use super::mac_rules::routes::Routes;
+use super::{Desktop, Focus, Key, Result, Session, Window};
 use crate::system::frame::Frame;
 use crate::system::geometry::Point;
-use crate::system::process;
-
-pub use session::require_accessibility;
+use permissions::Permissions;
 
 const BUNDLE_ID: &str = "com.tencent.xinWeChat";
+const LAYOUT_GOOD_FOR: Duration = Duration::from_secs(4);
 
-#[derive(Default)]
 pub struct Mac {
-    input: Input,
-    kept: Option<pasteboard::Content>,
+    permissions: Permissions,
+    routes: Routes,
+    clipboard: Clipboard<pasteboard::General>,
+    layout: Recent<Option<Layout>>,
+}
+
+impl Default for Mac {
+    fn default() -> Self {
+        Self {
+            permissions: Permissions::default(),
+            routes: capture::routes(),
+            clipboard: Clipboard::default(),
+            layout: Recent::default(),
+        }
+    }
 }
 
 impl Desktop for Mac {
-    forward_to_input!();
-
     fn session(&mut self) -> Result<Session> {
         Ok(session::read())
     }
 
     fn windows(&mut self) -> Result<Vec<Window>> {
-        session::require_screen_recording()?;
-        autoreleasepool(|_| windows::of_application(BUNDLE_ID))
+        self.permissions.require(Permission::Screen)?;
+        let all = windows::all()?;
+        Ok(windows::stack()?.client_windows(&all, &mut windows::Lookup::default()))
     }
 
     fn capture(&mut self, window: &Window) -> Result<Frame> {
-        capture::window(window.id)
+        self.routes.capture(window, Instant::now())
     }
 
     fn focus(&mut self) -> Result<Focus> {
-        windows::focus()
+        focus::read()
     }
 
-    fn raise(&mut self, _window: &Window) -> Result<()> {
-        activate(BUNDLE_ID)
+    fn raise(&mut self, window: &Window) -> Result<()> {
+        // Each application can have an input source of its own.
+        self.layout = Recent::default();
+        focus::raise_client(window.id)
     }
 
     fn restore_focus(&mut self, focus: Focus) -> Result<()> {
-        autoreleasepool(|_| focus.process.and_then(windows::bundle_id)).map_or(Ok(()), |id| activate(&id))
+        focus::restore(focus)
+    }
+
+    fn reaches_client(&mut self, at: Point) -> Result<bool> {
+        self.permissions.require(Permission::Input)?;
+        let hit = accessibility::process_at(at);
+        Ok(windows::stack()?.reaches_client(at, hit, &mut windows::Lookup::default()))
+    }
+
+    fn pointer(&mut self) -> Result<Point> {
+        // Reading needs no permission, but this is how callers learn that input would be dropped.
+        self.permissions.require(Permission::Input)?;
+        events::pointer()
+    }
+
+    fn move_pointer(&mut self, to: Point) -> Result<()> {
+        self.permissions.require(Permission::Input)?;
+        events::move_pointer(to)
+    }
+
+    fn click(&mut self, at: Point) -> Result<()> {
+        self.move_pointer(at)?;
+        events::click(at)
+    }
+
+    fn scroll(&mut self, at: Point, notches: i32) -> Result<()> {
+        self.move_pointer(at)?;
+        events::scroll(at, notches)
+    }
+
+    fn press(&mut self, key: Key) -> Result<()> {
+        self.permissions.require(Permission::Input)?;
+        events::press(&keys::stroke(key, || self.layout.get(Instant::now(), LAYOUT_GOOD_FOR, probe::layout))?)
+    }
+
+    fn clipboard_text(&mut self) -> Result<Option<String>> {
+        self.clipboard.text()
+    }
+
+    fn set_clipboard_text(&mut self, text: &str) -> Result<()> {
+        // A shortcut follows. Asking now keeps the wait out of the gap between the focus check and the key.
+        keys::check(self.layout.get(Instant::now(), LAYOUT_GOOD_FOR / 2, probe::layout).as_ref())?;
+        self.clipboard.set_text(text)
     }
 
     fn keep_clipboard(&mut self) -> Result<()> {
-        self.kept = Some(autoreleasepool(|_| pasteboard::Content::read()));
-        Ok(())
+        self.clipboard.keep()
     }
 
     fn restore_clipboard(&mut self) -> Result<()> {
-        self.kept.take().map_or(Ok(()), |content| autoreleasepool(|_| content.write()))
+        self.clipboard.restore()
     }
-}
 
-/// enigo would count quick clicks as a double click, which detaches a chat.
-pub fn single_click(at: Point) -> Result<()> {
-    let event = |kind| {
-        let source = CGEventSource::new(CGEventSourceStateID::Private)?;
-        CGEvent::new_mouse_event(source, kind, CGPoint::new(at.x.into(), at.y.into()), CGMouseButton::Left)
-    };
-    let (Ok(down), Ok(up)) = (event(CGEventType::LeftMouseDown), event(CGEventType::LeftMouseUp)) else {
-        return Err(Fault::Failed("cannot create a mouse event".into()));
-    };
-    for event in [down, up] {
-        event.set_integer_value_field(EventField::MOUSE_EVENT_CLICK_STATE, 1);
-        event.post(CGEventTapLocation::HID);
+    fn examine(&mut self) -> Vec<(&'static str, Result<String>)> {
+        let layout = keys::check(probe::layout().as_ref());
+        let stage_manager =
+            if windows::is_stage_manager_on() { "on: WeChat must leave the strip to be read" } else { "off" };
+        vec![
+            ("clipboard", self.clipboard.check().map(String::from)),
+            ("keyboard layout", layout.map(|()| "Command-A, C and V have keys".to_owned())),
+            ("Stage Manager", Ok(stage_manager.to_owned())),
+            ("other programs", disclaim::check().map(|()| "they start without our permissions".to_owned())),
+        ]
     }
-    Ok(())
-}
 
-/// Since macOS 14 a background process may not activate another, but Launch Services may.
-fn activate(bundle_id: &str) -> Result<()> {
-    run_tool(Command::new("/usr/bin/open").args(["-b", bundle_id]), "bring an application forward")
-}
-
-fn run_tool(command: &mut Command, doing: &str) -> Result<()> {
-    let output = process::run(command, b"", Duration::from_secs(5)).map_err(|error| Fault::from(doing, error))?;
-    if output.status.success() {
-        Ok(())
-    } else {
-        Err(Fault::from(doing, String::from_utf8_lossy(&output.stderr).trim()))
+    fn versions(&mut self) -> Vec<(&'static str, String)> {
+        vec![("macOS", versions::macos().to_owned()), ("WeChat", versions::wechat())]
     }
 }

@@ -1,6 +1,5 @@
-//! The lock screen, the idle time and our permissions.
+//! The lock screen and the idle time.
 
-use std::sync::Once;
 use std::time::Duration;
 
 use core_foundation::base::{CFType, TCFType};
@@ -8,9 +7,8 @@ use core_foundation::boolean::CFBoolean;
 use core_foundation::dictionary::{CFDictionary, CFDictionaryRef};
 use core_foundation::number::CFNumber;
 use core_foundation::string::CFString;
-use core_graphics::access::ScreenCaptureAccess;
 
-use crate::desktop::{Fault, Result, Session};
+use crate::desktop::Session;
 
 const HID_SYSTEM_STATE: i32 = 1;
 const ANY_INPUT_EVENT: u32 = u32::MAX;
@@ -19,8 +17,6 @@ const ANY_INPUT_EVENT: u32 = u32::MAX;
 unsafe extern "C" {
     safe fn CGSessionCopyCurrentDictionary() -> CFDictionaryRef;
     safe fn CGEventSourceSecondsSinceLastEventType(state: i32, event_type: u32) -> f64;
-    safe fn CGPreflightPostEventAccess() -> bool;
-    safe fn CGRequestPostEventAccess() -> bool;
 }
 
 pub fn read() -> Session {
@@ -37,27 +33,7 @@ pub fn read() -> Session {
     Session { locked: is_set("CGSSessionScreenIsLocked") || !is_set("kCGSSessionOnConsoleKey"), idle }
 }
 
-pub fn is_true(value: &CFType) -> bool {
+fn is_true(value: &CFType) -> bool {
     let number = || value.downcast::<CFNumber>()?.to_i64().map(|number| number != 0);
     value.downcast::<CFBoolean>().map(bool::from).or_else(number).unwrap_or(false)
-}
-
-pub fn require_screen_recording() -> Result<()> {
-    static ASK: Once = Once::new();
-    if ScreenCaptureAccess.preflight() {
-        return Ok(());
-    }
-    // Asking is what adds us to the list in System Settings.
-    ASK.call_once(|| _ = ScreenCaptureAccess.request());
-    Err(Fault::NoPermission { action: "see WeChat's window", setting: "Screen & System Audio Recording" })
-}
-
-/// Without it, input is dropped in silence.
-pub fn require_accessibility() -> Result<()> {
-    static ASK: Once = Once::new();
-    if CGPreflightPostEventAccess() {
-        return Ok(());
-    }
-    ASK.call_once(|| _ = CGRequestPostEventAccess());
-    Err(Fault::NoPermission { action: "click and type", setting: "Accessibility" })
 }
