@@ -1,15 +1,20 @@
 //! Screen, keyboard and clipboard. The back ends only do as they are told; every decision is made
 //! above them, where it can be tested.
 
+#[cfg(target_os = "linux")]
 mod input;
+#[cfg(any(target_os = "macos", test))]
+mod mac_rules;
 #[cfg(target_os = "macos")]
 #[allow(unsafe_code)]
 mod macos;
 #[allow(unsafe_code)]
 pub mod memory;
+mod pointer;
 #[cfg(target_os = "linux")]
 mod x11;
 
+use std::process::ExitCode;
 use std::time::Duration;
 
 use crate::system::frame::Frame;
@@ -24,9 +29,20 @@ pub struct Window {
     pub title: String,
     /// In the units that the pointer moves in, which on a Mac are points and not pixels.
     pub bounds: Rect,
-    pub visible: bool,
+    pub presence: Presence,
     /// The system says that it may not be captured.
     pub protected: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Presence {
+    /// Minimised, hidden or closed: the owner put it away.
+    Minimised,
+    /// On another desktop, or shrunk into Stage Manager's strip. Raising it brings it back.
+    Elsewhere,
+    /// Wholly behind other windows, on a system where it then stops painting. A capture may be stale.
+    Covered,
+    Shown,
 }
 
 /// Where keys go.
@@ -58,8 +74,9 @@ pub enum Key {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
-    #[error("understudy is not allowed to {action}: turn it on in System Settings > Privacy & Security > {setting}")]
-    NoPermission { action: &'static str, setting: &'static str },
+    /// With the remedy.
+    #[error("{0}")]
+    NoPermission(String),
     #[error("{0}")]
     Failed(String),
 }
@@ -81,17 +98,26 @@ pub trait Desktop: Send {
     /// A request, which the system may decline or carry out later.
     fn raise(&mut self, window: &Window) -> Result<()>;
     fn restore_focus(&mut self, focus: Focus) -> Result<()>;
+    /// Whether a click at this point would land on WeChat, and not on a banner or panel above it.
+    fn reaches_client(&mut self, at: Point) -> Result<bool>;
     fn pointer(&mut self) -> Result<Point>;
     fn move_pointer(&mut self, to: Point) -> Result<()>;
     fn click(&mut self, at: Point) -> Result<()>;
-    /// Positive notches show what lies further down.
+    /// Positive notches show what lies further down. How far they go is the client's choice.
     fn scroll(&mut self, at: Point, notches: i32) -> Result<()>;
     fn press(&mut self, key: Key) -> Result<()>;
     fn clipboard_text(&mut self) -> Result<Option<String>>;
+    /// The text is marked to stay on this computer and out of clipboard histories.
     fn set_clipboard_text(&mut self, text: &str) -> Result<()>;
     /// Remembers the clipboard's content, text or not, for `restore_clipboard`.
     fn keep_clipboard(&mut self) -> Result<()>;
     fn restore_clipboard(&mut self) -> Result<()>;
+    /// What else only this system can say of itself, for `doctor`: a name, and what was found or the fault.
+    fn examine(&mut self) -> Vec<(&'static str, Result<String>)> {
+        Vec::new()
+    }
+    /// The versions of the system and of WeChat, for a bug report. Nothing in them is personal.
+    fn versions(&mut self) -> Vec<(&'static str, String)>;
     /// No capture is expected for a while.
     fn rest(&mut self) {}
 }
@@ -102,4 +128,18 @@ pub fn native() -> Box<dyn Desktop> {
     return Box::<macos::Mac>::default();
     #[cfg(target_os = "linux")]
     return Box::<x11::X11>::default();
+}
+
+/// If the daemon started this process to ask it something, prints the answer. Call it on the main thread.
+pub fn answer_probe() -> Option<ExitCode> {
+    #[cfg(target_os = "macos")]
+    return macos::probe::answer();
+    #[cfg(target_os = "linux")]
+    return None;
+}
+
+/// From now on, the programs that the owner configures start without the permissions granted to us.
+pub fn keep_permissions_from_children() {
+    #[cfg(target_os = "macos")]
+    crate::system::process::disclaim_with(macos::disclaim::apply);
 }
