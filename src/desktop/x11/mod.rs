@@ -7,26 +7,45 @@ use super::input::{Input, forward_to_input};
 use super::{Desktop, Fault, Focus, Key, Result, Session, Window};
 use crate::system::frame::Frame;
 use crate::system::geometry::Point;
+use clipboard::Clipboard;
 use server::Server;
 
 #[derive(Default)]
 pub struct X11 {
     server: Option<Server>,
     input: Input,
-    kept: Option<clipboard::Content>,
+    clipboard: Option<Clipboard>,
 }
 
 impl X11 {
     fn ask<T>(&mut self, doing: &str, request: impl FnOnce(&Server) -> anyhow::Result<T>) -> Result<T> {
-        let server = self
-            .server
-            .take()
-            .map_or_else(Server::connect, Ok)
-            .map_err(|error| Fault::from("reach the X display", error))?;
-        // After a failure the connection is made anew, in case the server has restarted.
+        let server = match self.server.take().filter(Server::is_connected) {
+            Some(server) => server,
+            None => {
+                // If the server has restarted, the input's own connection is dead too.
+                self.input = Input::default();
+                Server::connect().map_err(|error| Fault::from("reach the X display", error))?
+            }
+        };
+        // After a failure the connection is dropped, which frees whatever the request left on the server.
         let answer = request(&server).map_err(|error| Fault::from(doing, error))?;
         self.server = Some(server);
         Ok(answer)
+    }
+
+    /// The connection outlives a failure, since what we have put on the clipboard would end with it.
+    fn with_clipboard<T>(
+        &mut self,
+        doing: &str,
+        action: impl FnOnce(&mut Clipboard) -> anyhow::Result<T>,
+    ) -> Result<T> {
+        let clipboard = self
+            .clipboard
+            .take()
+            .filter(Clipboard::is_connected)
+            .map_or_else(Clipboard::connect, Ok)
+            .map_err(|error| Fault::from("reach the X display", error))?;
+        action(self.clipboard.insert(clipboard)).map_err(|error| Fault::from(doing, error))
     }
 }
 
@@ -61,13 +80,19 @@ impl Desktop for X11 {
         super::memory::release();
     }
 
+    fn clipboard_text(&mut self) -> Result<Option<String>> {
+        self.with_clipboard("read the clipboard", Clipboard::text)
+    }
+
+    fn set_clipboard_text(&mut self, text: &str) -> Result<()> {
+        self.with_clipboard("write the clipboard", |clipboard| clipboard.set_text(text))
+    }
+
     fn keep_clipboard(&mut self) -> Result<()> {
-        self.kept = Some(clipboard::Content::read(self.input.clipboard()?));
-        Ok(())
+        self.with_clipboard("keep what is on the clipboard", Clipboard::keep)
     }
 
     fn restore_clipboard(&mut self) -> Result<()> {
-        let Some(content) = self.kept.take() else { return Ok(()) };
-        content.write(self.input.clipboard()?).map_err(|error| Fault::from("restore the clipboard", error))
+        self.with_clipboard("restore the clipboard", Clipboard::restore)
     }
 }

@@ -33,6 +33,16 @@ impl Server {
         Ok(Self { connection, root, atoms })
     }
 
+    /// A closed connection shows on reading, which costs no round trip.
+    pub fn is_connected(&self) -> bool {
+        loop {
+            match self.connection.poll_for_event() {
+                Ok(Some(_)) => {}
+                drained => return drained.is_ok(),
+            }
+        }
+    }
+
     pub fn session(&self) -> Result<Session> {
         let saver = self.connection.screensaver_query_info(self.root)?.reply()?;
         let blanked = saver.state == u8::from(screensaver::State::ON);

@@ -1,0 +1,169 @@
+//! The clipboard. X stores none: the program that copied owns a selection, and answers whoever pastes.
+
+mod fetch;
+mod serve;
+
+use std::sync::mpsc::sync_channel;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
+
+use anyhow::{Result, ensure};
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{Atom, ConnectionExt as _, CreateWindowAux, EventMask, Timestamp, WindowClass};
+use x11rb::rust_connection::RustConnection;
+
+use crate::desktop::WindowId;
+use fetch::Fetcher;
+
+x11rb::atom_manager! {
+    Atoms: AtomsCookie {
+        CLIPBOARD,
+        CLIPBOARD_MANAGER,
+        DELETE,
+        INCR,
+        INSERT_PROPERTY,
+        INSERT_SELECTION,
+        MULTIPLE,
+        SAVE_TARGETS,
+        TARGETS,
+        TIMESTAMP,
+        UNDERSTUDY_INBOX,
+        UTF8_STRING,
+        PLAIN_TEXT: b"text/plain;charset=utf-8",
+        PASSWORD_HINT: b"x-kde-passwordManagerHint",
+    }
+}
+
+/// The content in one format, exactly as its owner gave it.
+#[derive(Clone)]
+struct Format {
+    /// The name that it is asked for by.
+    target: Atom,
+    kind: Atom,
+    /// Per item: 8, 16 or 32.
+    bits: u8,
+    bytes: Arc<Vec<u8>>,
+}
+
+/// What we answer with while the selection is ours.
+#[derive(Clone, Default)]
+struct Offer {
+    formats: Vec<Format>,
+    since: Timestamp,
+}
+
+/// What the caller's thread and the serving thread share.
+struct Link {
+    connection: RustConnection,
+    root: WindowId,
+    atoms: Atoms,
+    /// It owns the selection for us, and serving ends when it is destroyed.
+    window: WindowId,
+    offer: Mutex<Offer>,
+}
+
+impl Link {
+    fn offer(&self) -> MutexGuard<'_, Offer> {
+        self.offer.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn owner(&self) -> Result<WindowId> {
+        Ok(self.connection.get_selection_owner(self.atoms.CLIPBOARD)?.reply()?.owner)
+    }
+}
+
+fn hidden_window(connection: &RustConnection, root: WindowId, events: EventMask) -> Result<WindowId> {
+    let (window, settings) = (connection.generate_id()?, CreateWindowAux::new().event_mask(events));
+    connection.create_window(0, window, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &settings)?.check()?;
+    Ok(window)
+}
+
+pub struct Clipboard {
+    link: Arc<Link>,
+    fetcher: Fetcher,
+    serving: JoinHandle<()>,
+    kept: Option<Vec<Format>>,
+}
+
+impl Clipboard {
+    pub fn connect() -> Result<Self> {
+        let (connection, screen) = x11rb::connect(None)?;
+        let (root, atoms) = (connection.setup().roots[screen].root, Atoms::new(&connection)?.reply()?);
+        let window = hidden_window(&connection, root, EventMask::STRUCTURE_NOTIFY)?;
+        let link = Arc::new(Link { connection, root, atoms, window, offer: Mutex::default() });
+        let (sender, arrivals) = sync_channel(64);
+        let (fetcher, served) = (Fetcher::new(link.clone(), arrivals)?, link.clone());
+        let serving = std::thread::spawn(move || serve::run(&served, &sender));
+        Ok(Self { link, fetcher, serving, kept: None })
+    }
+
+    pub fn is_connected(&self) -> bool {
+        !self.serving.is_finished()
+    }
+
+    pub fn text(&mut self) -> Result<Option<String>> {
+        let utf8 = self.link.atoms.UTF8_STRING;
+        let format = if self.link.owner()? == self.link.window {
+            self.link.offer().formats.iter().find(|format| format.target == utf8).cloned()
+        } else {
+            self.fetcher.one(utf8)?
+        };
+        // Some owners answer every request with the one thing that they have.
+        let text = format.filter(|format| format.kind == utf8);
+        Ok(text.map(|format| String::from_utf8_lossy(&format.bytes).into_owned()))
+    }
+
+    pub fn set_text(&mut self, text: &str) -> Result<()> {
+        let atoms = self.link.atoms;
+        let format = |(target, text): (Atom, &str)| Format {
+            target,
+            kind: target,
+            bits: 8,
+            bytes: Arc::new(text.as_bytes().to_vec()),
+        };
+        let texts = [(atoms.UTF8_STRING, text), (atoms.PLAIN_TEXT, text), (atoms.PASSWORD_HINT, "secret")];
+        self.put(texts.into_iter().map(format).collect())
+    }
+
+    pub fn keep(&mut self) -> Result<()> {
+        self.kept = None;
+        let owner = self.link.owner()?;
+        let formats = match owner {
+            x11rb::NONE => Vec::new(),
+            ours if ours == self.link.window => self.link.offer().formats.clone(),
+            _ => self.fetcher.all()?,
+        };
+        ensure!(self.link.owner()? == owner, "it changed while it was being read");
+        self.kept = Some(formats);
+        Ok(())
+    }
+
+    pub fn restore(&mut self) -> Result<()> {
+        self.kept.take().map_or(Ok(()), |formats| self.put(formats))
+    }
+
+    /// With no formats, the clipboard is left without an owner, which is what empty means.
+    fn put(&mut self, formats: Vec<Format>) -> Result<()> {
+        let since = self.fetcher.server_time()?;
+        let owner = if formats.is_empty() { x11rb::NONE } else { self.link.window };
+        // Held until the selection is ours, so that the news of an earlier loss cannot wipe this offer.
+        let mut offer = self.link.offer();
+        *offer = Offer { formats, since };
+        self.link.connection.set_selection_owner(owner, self.link.atoms.CLIPBOARD, since)?.check()?;
+        ensure!(owner == x11rb::NONE || self.link.owner()? == owner, "another program took it at the same moment");
+        Ok(())
+    }
+}
+
+impl Drop for Clipboard {
+    fn drop(&mut self) {
+        let hint = self.link.atoms.PASSWORD_HINT;
+        let targets: Vec<Atom> = self.link.offer().formats.iter().map(|format| format.target).collect();
+        // Nothing more can be done about a failure here, and a broken connection ends the thread too.
+        if !targets.is_empty() && !targets.contains(&hint) {
+            let _ = self.fetcher.hand_to_manager();
+        }
+        let _ = self.link.connection.destroy_window(self.link.window);
+        let _ = self.link.connection.flush();
+    }
+}
