@@ -15,6 +15,8 @@ pub struct X11 {
     server: Option<Server>,
     input: Input,
     clipboard: Option<Clipboard>,
+    /// The owner's desktop, if the last `raise` left it. It may have no window to find it by.
+    left_desktop: Option<u32>,
 }
 
 impl X11 {
@@ -69,11 +71,24 @@ impl Desktop for X11 {
     }
 
     fn raise(&mut self, window: &Window) -> Result<()> {
-        self.ask("raise the window", |server| server.activate(window.id))
+        self.left_desktop = self.ask("raise the window", |server| server.activate(window.id))?;
+        Ok(())
     }
 
     fn restore_focus(&mut self, focus: Focus) -> Result<()> {
-        focus.window.map_or(Ok(()), |window| self.ask("give back the focus", |server| server.activate(window)))
+        let desktop = self.left_desktop.take();
+        self.ask("give back the focus", |server| {
+            desktop.map_or(Ok(()), |desktop| server.show_desktop(desktop))?;
+            focus.window.map_or(Ok(()), |window| server.activate(window).map(drop))
+        })
+    }
+
+    fn reaches_client(&mut self, at: Point) -> Result<bool> {
+        self.ask("find the window under the pointer", |server| server.is_wechat_at(at))
+    }
+
+    fn versions(&mut self) -> Vec<(&'static str, String)> {
+        self.ask("read the versions", Server::versions).unwrap_or_default()
     }
 
     fn rest(&mut self) {

@@ -11,13 +11,24 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::rust_connection::RustConnection;
 
-use crate::desktop::{Session, Window, WindowId};
+use crate::desktop::{Presence, Session, Window, WindowId};
 use crate::system::frame::Frame;
-use crate::system::geometry::Rect;
+use crate::system::geometry::{Point, Rect};
 
 x11rb::atom_manager! {
-    Atoms: AtomsCookie { _NET_ACTIVE_WINDOW, _NET_CLIENT_LIST, _NET_WM_NAME, }
+    Atoms: AtomsCookie {
+        _NET_ACTIVE_WINDOW,
+        _NET_CLIENT_LIST,
+        _NET_CURRENT_DESKTOP,
+        _NET_SUPPORTING_WM_CHECK,
+        _NET_WM_DESKTOP,
+        _NET_WM_NAME,
+        _NET_WM_STATE,
+        _NET_WM_STATE_HIDDEN,
+    }
 }
+
+const ALL_DESKTOPS: u32 = u32::MAX;
 
 pub struct Server {
     connection: RustConnection,
@@ -66,9 +77,29 @@ impl Server {
         Ok(self.connection.get_property(false, window, name.into(), AtomEnum::ANY, 0, 4096)?.reply()?)
     }
 
+    fn numbers(&self, window: WindowId, name: u32) -> Result<Vec<u32>> {
+        let property = self.property(window, name)?;
+        Ok(property.value32().into_iter().flatten().collect())
+    }
+
+    fn number(&self, window: WindowId, name: u32) -> Result<Option<u32>> {
+        Ok(self.numbers(window, name)?.first().copied())
+    }
+
+    fn title(&self, id: WindowId) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.property(id, self.atoms._NET_WM_NAME)?.value).into_owned())
+    }
+
+    pub fn versions(&self) -> Result<Vec<(&'static str, String)>> {
+        let setup = self.connection.setup();
+        let server = format!("{} {}", String::from_utf8_lossy(&setup.vendor), setup.release_number);
+        // A window manager that has ended leaves the id of a window that is gone.
+        let manager = self.number(self.root, self.atoms._NET_SUPPORTING_WM_CHECK)?.and_then(|id| self.title(id).ok());
+        Ok(vec![("X server", server), ("window manager", manager.unwrap_or_else(|| "none".to_owned()))])
+    }
+
     pub fn wechat_windows(&self) -> Result<Vec<Window>> {
-        let mut ids: Vec<WindowId> =
-            self.property(self.root, self.atoms._NET_CLIENT_LIST)?.value32().into_iter().flatten().collect();
+        let mut ids = self.numbers(self.root, self.atoms._NET_CLIENT_LIST)?;
         // Pop-ups bypass the window manager.
         ids.extend(self.connection.query_tree(self.root)?.reply()?.children);
         ids.sort_unstable();
@@ -77,23 +108,59 @@ impl Server {
         Ok(ids.into_iter().filter_map(|id| self.describe(id).ok().flatten()).collect())
     }
 
-    fn describe(&self, id: WindowId) -> Result<Option<Window>> {
+    fn is_wechat(&self, id: WindowId) -> Result<bool> {
         let class = self.property(id, AtomEnum::WM_CLASS)?.value;
-        if !class
+        Ok(class
             .split(|byte| *byte == 0)
-            .any(|name| name.eq_ignore_ascii_case(b"wechat") || name.eq_ignore_ascii_case(b"weixin"))
-        {
+            .any(|name| name.eq_ignore_ascii_case(b"wechat") || name.eq_ignore_ascii_case(b"weixin")))
+    }
+
+    fn describe(&self, id: WindowId) -> Result<Option<Window>> {
+        if !self.is_wechat(id)? {
             return Ok(None);
         }
         let size = self.connection.get_geometry(id)?.reply()?;
         let origin = self.connection.translate_coordinates(id, self.root, 0, 0)?.reply()?;
         Ok(Some(Window {
             id,
-            title: String::from_utf8_lossy(&self.property(id, self.atoms._NET_WM_NAME)?.value).into_owned(),
+            title: self.title(id)?,
             bounds: Rect::sized(origin.dst_x.into(), origin.dst_y.into(), size.width.into(), size.height.into()),
-            visible: self.connection.get_window_attributes(id)?.reply()?.map_state == MapState::VIEWABLE,
+            presence: self.presence(id)?,
             protected: false,
         }))
+    }
+
+    /// Never `Covered`, because a redirected window goes on painting.
+    fn presence(&self, id: WindowId) -> Result<Presence> {
+        if self.connection.get_window_attributes(id)?.reply()?.map_state == MapState::VIEWABLE {
+            return Ok(Presence::Shown);
+        }
+        let minimised = self.numbers(id, self.atoms._NET_WM_STATE)?.contains(&self.atoms._NET_WM_STATE_HIDDEN);
+        Ok(if minimised || self.other_desktop_of(id)?.is_none() { Presence::Minimised } else { Presence::Elsewhere })
+    }
+
+    fn current_desktop(&self) -> Result<Option<u32>> {
+        self.number(self.root, self.atoms._NET_CURRENT_DESKTOP)
+    }
+
+    /// The window's desktop, unless that is the one on show.
+    fn other_desktop_of(&self, id: WindowId) -> Result<Option<u32>> {
+        let (desktop, current) = (self.number(id, self.atoms._NET_WM_DESKTOP)?, self.current_desktop()?);
+        Ok(desktop.filter(|desktop| *desktop != ALL_DESKTOPS && Some(*desktop) != current))
+    }
+
+    /// Descends as a click would: through the window manager's frame, and past what lets input through.
+    pub fn is_wechat_at(&self, at: Point) -> Result<bool> {
+        let (x, y) = (i16::try_from(at.x)?, i16::try_from(at.y)?);
+        let child_of = |window: WindowId| -> Result<WindowId> {
+            Ok(self.connection.translate_coordinates(self.root, window, x, y)?.reply()?.child)
+        };
+        let mut window = child_of(self.root)?;
+        // A window that closes while we ask about it gets no click.
+        while window != x11rb::NONE && !self.is_wechat(window).unwrap_or(false) {
+            window = child_of(window).unwrap_or(x11rb::NONE);
+        }
+        Ok(window != x11rb::NONE)
     }
 
     pub fn capture(&self, id: WindowId) -> Result<Frame> {
@@ -116,17 +183,29 @@ impl Server {
     }
 
     pub fn active_window(&self) -> Result<Option<WindowId>> {
-        Ok(self
-            .property(self.root, self.atoms._NET_ACTIVE_WINDOW)?
-            .value32()
-            .and_then(|mut ids| ids.next())
-            .filter(|id| *id != 0))
+        Ok(self.number(self.root, self.atoms._NET_ACTIVE_WINDOW)?.filter(|id| *id != x11rb::NONE))
     }
 
-    pub fn activate(&self, id: WindowId) -> Result<()> {
+    /// Gives the desktop that was on show, if it had to be left.
+    pub fn activate(&self, id: WindowId) -> Result<Option<u32>> {
         ensure!(!self.keyboard_is_grabbed()?, "a screen locker or an open menu holds the keyboard");
+        let mut left = None;
+        // Otherwise some window managers only flash the window, and others move it to this desktop.
+        if let Some(desktop) = self.other_desktop_of(id)? {
+            left = self.current_desktop()?;
+            self.show_desktop(desktop)?;
+        }
         // Source 2 is a pager, whose requests window managers do not second-guess.
-        let request = ClientMessageEvent::new(32, id, self.atoms._NET_ACTIVE_WINDOW, [2, x11rb::CURRENT_TIME, 0, 0, 0]);
+        self.tell_manager(id, self.atoms._NET_ACTIVE_WINDOW, 2)?;
+        Ok(left)
+    }
+
+    pub fn show_desktop(&self, desktop: u32) -> Result<()> {
+        self.tell_manager(self.root, self.atoms._NET_CURRENT_DESKTOP, desktop)
+    }
+
+    fn tell_manager(&self, about: WindowId, message: u32, value: u32) -> Result<()> {
+        let request = ClientMessageEvent::new(32, about, message, [value, x11rb::CURRENT_TIME, 0, 0, 0]);
         Ok(self
             .connection
             .send_event(false, self.root, EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY, request)?
