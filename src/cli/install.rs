@@ -1,6 +1,6 @@
 //! `install` and `uninstall`: the daemon as a job that starts at login.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
@@ -13,6 +13,8 @@ use crate::service::{self, Job, launchd, systemd};
 use crate::system::{paths, process};
 
 const GRACE: Duration = STOP_DEADLINE.saturating_add(Duration::from_secs(10));
+/// Long enough for a second try, which either manager makes after ten seconds.
+const START_DEADLINE: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Manager {
@@ -61,6 +63,7 @@ pub fn install(invocation: &Invocation, arguments: &Arguments) -> Result<Ending>
     }
     let (file, next) = if arguments.target.manager.unwrap_or(NATIVE) == Manager::Launchd {
         launchd::install(&job, &home, arguments.identity.as_deref())?;
+        await_daemon(&config, || launchd::last_words(&home))?;
         (
             launchd::file(&home),
             "Next, `understudy doctor` names each permission to give Understudy (in ~/Applications).",
@@ -68,6 +71,7 @@ pub fn install(invocation: &Invocation, arguments: &Arguments) -> Result<Ending>
     } else {
         let file = systemd::file(&home);
         systemd::install(&job, &home).with_context(|| format!("cannot start {}", file.display()))?;
+        await_daemon(&config, systemd::last_words)?;
         (file, "Next, run `understudy doctor`.")
     };
     let gaps = gaps(&config);
@@ -76,6 +80,21 @@ pub fn install(invocation: &Invocation, arguments: &Arguments) -> Result<Ending>
         format!("Installed and started: {}\n{gaps}{next}", file.display())
     })?;
     Ok(Ending::unfinished_if(!gaps.is_empty()))
+}
+
+/// A manager reports success once it has the job, whether or not the job then runs.
+fn await_daemon(config: &Config, last_words: impl FnOnce() -> String) -> Result<()> {
+    let start = Instant::now();
+    while !crate::control::is_running(config) {
+        ensure!(
+            start.elapsed() < START_DEADLINE,
+            "the job is installed, but the daemon has not started within {} seconds; {}",
+            START_DEADLINE.as_secs(),
+            last_words()
+        );
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    Ok(())
 }
 
 /// What works from the shell and would not from the job.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::{Job, PATH, bundle, text, to_xml, tool, try_tool, write_file};
+use super::{Job, LAST_LINES, PATH, bundle, quote_log, text, to_xml, tool, try_tool, write_file};
 use crate::system::paths;
 
 pub fn file(home: &Path) -> PathBuf {
@@ -15,6 +15,10 @@ pub fn file(home: &Path) -> PathBuf {
 
 fn log_folder(home: &Path) -> PathBuf {
     home.join("Library/Logs/understudy")
+}
+
+fn error_log(home: &Path) -> PathBuf {
+    log_folder(home).join("stderr.log")
 }
 
 pub fn definition(job: &Job, home: &Path) -> Result<String> {
@@ -30,7 +34,7 @@ pub fn definition(job: &Job, home: &Path) -> Result<String> {
         // Otherwise the system throttles text recognition.
         "ProcessType": "Interactive",
         "Umask": 0o077,
-        "StandardErrorPath": text(&log_folder(home).join("stderr.log"))?,
+        "StandardErrorPath": text(&error_log(home))?,
     }))
 }
 
@@ -52,7 +56,16 @@ pub fn install(job: &Job, home: &Path, identity: Option<&str>) -> Result<()> {
     write_file(&file(home), &definition)?;
     // A job that was once disabled stays so across restarts.
     tool("launchctl", &["enable", &target()])?;
-    tool("launchctl", &["bootstrap", &domain(), text(&file(home))?]).map(drop)
+    tool("launchctl", &["bootstrap", &domain(), text(&file(home))?])?;
+    // A loaded job can stay idle. Without `-k`, one that did start is left running.
+    tool("launchctl", &["kickstart", &target()]).map(drop)
+}
+
+/// Where the job's standard error goes, and how it ends.
+pub fn last_words(home: &Path) -> String {
+    let log = error_log(home);
+    let end = text(&log).and_then(|log| tool("tail", &["-n", LAST_LINES, log])).unwrap_or_default();
+    quote_log(&log.display().to_string(), &end)
 }
 
 /// The signing identity stays, so that a later install has the same permissions.

@@ -17,6 +17,8 @@ use crate::system::process;
 pub const PATH: &str = "/opt/homebrew/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin";
 /// Long enough for the owner to answer a keychain dialog.
 const TOOL_DEADLINE: Duration = Duration::from_secs(180);
+/// How much of its log is shown for a job that does not start.
+const LAST_LINES: &str = "10";
 
 pub struct Job {
     /// This program.
@@ -54,6 +56,13 @@ fn tool(program: &str, arguments: &[&str]) -> Result<String> {
         complaint.trim()
     );
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+fn quote_log(name: &str, end: &str) -> String {
+    match end.trim() {
+        "" => format!("{name} shows nothing"),
+        end => format!("{name} ends with:\n{end}"),
+    }
 }
 
 /// Replaces a file in one step. Only its owner can write it, as launchd demands.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Job, PATH, tool, write_file};
+use super::{Job, LAST_LINES, PATH, quote_log, tool, write_file};
 use crate::system::paths;
 
 const UNIT: &str = "understudy.service";
@@ -33,6 +33,12 @@ pub fn install(job: &Job, home: &Path) -> Result<()> {
     systemctl(&["daemon-reload"])?;
     systemctl(&["enable", UNIT])?;
     systemctl(&["restart", UNIT])
+}
+
+/// Where the job's standard error goes, and how it ends.
+pub fn last_words() -> String {
+    let end = tool("journalctl", &["--user", "--unit", UNIT, "--lines", LAST_LINES, "--output", "cat", "--quiet"]);
+    quote_log(&format!("`journalctl --user --unit {UNIT}`"), &end.unwrap_or_default())
 }
 
 pub fn uninstall(home: &Path) -> Result<()> {

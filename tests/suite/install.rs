@@ -1,22 +1,31 @@
 //! `init`, `install` and `uninstall`, against stand-ins for the system's tools.
 
 use std::io::Write;
+use std::os::unix::net::UnixListener;
 use std::process::Stdio;
 
 use crate::home::{BASE, Home, write_program};
 
-/// Like launchd, it keeps a job for a while after `bootout`, and refuses to `bootstrap` meanwhile.
+/// Like launchd, it keeps a job for a while after `bootout`, refuses to `bootstrap` meanwhile, and
+/// leaves a loaded job idle until `kickstart`.
 const TOOL: &str = r#"#!/bin/sh
 cd "$HOME"
 name=$(basename "$0")
 echo "$name $*" >> calls
 [ ! -e "$name.fails" ] || { echo "it is broken" >&2; exit 1; }
+start() {
+    mkdir -p data Library/Logs/understudy
+    if [ -e job.fails ]; then cp job.fails Library/Logs/understudy/stderr.log; else ln -sf ../job.sock data/control.sock; fi
+}
 case "$name $1" in
 "launchctl print")
     if [ -e stopping-2 ]; then rm stopping-2; elif [ -e stopping-1 ]; then rm stopping-1 loaded; fi
     [ -e loaded ] ;;
-"launchctl bootout") touch stopping-1 stopping-2; exit 5 ;;
+"launchctl bootout") rm -f data/control.sock; touch stopping-1 stopping-2; exit 5 ;;
 "launchctl bootstrap") [ ! -e loaded ] && [ -f "$3" ] || exit 5; touch loaded ;;
+"launchctl kickstart") [ -e loaded ] && [ "$2" != -k ] || exit 113; start ;;
+"systemctl --user") [ "$2" != restart ] || start ;;
+"journalctl --user") tail -n "$5" job.fails ;;
 "security find-identity") [ ! -e identity.p12 ] || echo '  1) 0A1B2C "understudy local signing" (CSSMERR_TP_NOT_TRUSTED)' ;;
 "security import") cp "$2" identity.p12 ;;
 esac
@@ -25,14 +34,16 @@ const AGENT: &str = "Library/LaunchAgents/local.understudy.plist";
 const PROGRAM: &str = "Applications/Understudy.app/Contents/MacOS/understudy";
 const INSTALL: [&str; 3] = ["install", "--manager", "launchd"];
 
-fn machine(config: &str) -> Home {
+/// With the socket that a started job answers on.
+fn machine(config: &str) -> (Home, UnixListener) {
     let home = Home::new(&format!("{BASE}imessage = {{}}\n{config}"));
     std::fs::create_dir(home.path("bin")).unwrap();
-    for tool in ["launchctl", "codesign", "security", "systemctl", "only-in-the-shell"] {
+    for tool in ["launchctl", "codesign", "security", "systemctl", "journalctl", "only-in-the-shell"] {
         write_program(&home.path("bin").join(tool), TOOL);
     }
     let (folder, path) = (home.path(""), format!("{}:{}", home.path("bin").display(), std::env::var("PATH").unwrap()));
-    home.with_variable("HOME", folder).with_variable("PATH", path).with_variable("XDG_CONFIG_HOME", "")
+    let job = UnixListener::bind(home.path("job.sock")).unwrap();
+    (home.with_variable("HOME", folder).with_variable("PATH", path).with_variable("XDG_CONFIG_HOME", ""), job)
 }
 
 /// The tools called since last asked, each with its first argument.
@@ -46,10 +57,13 @@ fn calls(home: &Home) -> String {
 #[test]
 #[ignore = "needs openssl"]
 fn an_upgrade_keeps_the_identity_and_waits_for_the_old_job_to_go() {
-    let home = machine("");
+    let (home, _job) = machine("");
     assert_eq!(home.json(&INSTALL).0, 0);
     let signing = "security find-identity, codesign --force, codesign --verify";
-    assert_eq!(calls(&home), format!("security find-identity, security import, {signing}, print, enable, bootstrap"));
+    assert_eq!(
+        calls(&home),
+        format!("security find-identity, security import, {signing}, print, enable, bootstrap, kickstart")
+    );
     let job: serde_json::Value = plist::from_file(home.path(AGENT)).unwrap();
     assert_eq!(
         (&job["KeepAlive"], &job["LimitLoadToSessionType"], &job["ExitTimeOut"]),
@@ -64,7 +78,7 @@ fn an_upgrade_keeps_the_identity_and_waits_for_the_old_job_to_go() {
 
     assert_eq!(home.json(&INSTALL).0, 0);
     assert!(home.read("calls").contains("--sign 0A1B2C --identifier local.understudy"));
-    assert_eq!(calls(&home), format!("{signing}, print, bootout, print, print, enable, bootstrap"));
+    assert_eq!(calls(&home), format!("{signing}, print, bootout, print, print, enable, bootstrap, kickstart"));
 
     home.write("codesign.fails", "");
     assert!(home.complaint(&INSTALL).contains("it is broken"));
@@ -80,7 +94,7 @@ fn an_upgrade_keeps_the_identity_and_waits_for_the_old_job_to_go() {
 
 #[test]
 fn install_reports_what_the_job_would_not_find() {
-    let home = machine(
+    let (home, _job) = machine(
         r#"agents.default = { kind = "command", command = "only-in-the-shell" }
         agents.script = { kind = "command", command = "./script" }
         agents.fine = { kind = "command", command = "sh" }
@@ -99,6 +113,21 @@ fn install_reports_what_the_job_would_not_find() {
     let unit = ".config/systemd/user/understudy.service";
     assert!(home.read(unit).contains(&format!("\"--config\" \"{}\"", home.path("config.toml").display())));
     assert!(home.json(&["uninstall", "--manager", "systemd"]).0 == 0 && !home.path(unit).exists());
+}
+
+#[test]
+fn a_job_that_does_not_start_fails_the_install_with_the_end_of_its_log() {
+    std::thread::scope(|scope| {
+        for manager in ["launchd", "systemd"] {
+            scope.spawn(move || {
+                let (home, _job) = machine("");
+                home.write("job.fails", format!("long ago\n{}the disk is full\n", "and then\n".repeat(20)));
+                let complaint = home.complaint(&["install", "--manager", manager, "--identity", "mine"]);
+                assert!(complaint.contains("has not started") && complaint.contains("the disk is full"), "{complaint}");
+                assert!(!complaint.contains("long ago"), "{complaint}");
+            });
+        }
+    });
 }
 
 #[test]
