@@ -3,11 +3,15 @@
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::params;
 use serde_json::{Value, json};
+use understudy::internal::channel::imessage::self_chat::{SelfChat, Unsent};
+use understudy::internal::config::Config;
 use understudy::internal::sim::messages_app::{MessagesApp, archived};
+use understudy::internal::system::clock::SystemClock;
 
 use crate::home::{BASE, COMMAND_AGENT, Home, lines_of, shared, until, write_program};
 
@@ -359,6 +363,35 @@ fn the_schema_of_2015_with_dates_in_seconds_works() {
     mac.set(row, "text", "周六有空吗");
     mac.set(row, "date", Timestamp::now().as_second() - 978_307_200);
     assert_eq!((mac.home.once(), mac.sent()), (0, vec![(CHAT.into(), "reply 1".into())]));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_reply_waits_for_the_automation_dialog_and_then_goes_once() {
+    let mac = Mac::unstarted(false);
+    mac.home.once();
+    mac.home.write("dialog", "");
+    let _daemon = mac.home.daemon();
+    mac.says("周六有空吗");
+    until("the cause", || mac.home.status()["channels"][0]["detail"].to_string().contains("Automation"));
+    assert!(mac.home.steps("attempt").is_empty());
+
+    std::fs::remove_file(mac.home.path("dialog")).unwrap();
+    until("the reply", || mac.home.steps("closed").len() == 1);
+    mac.says("几点出发");
+    until("the second reply", || mac.home.steps("closed").len() == 2);
+    assert_eq!((mac.sent().len(), mac.home.read("probes").lines().count()), (2, 1));
+    assert_eq!(mac.home.status()["channels"][0]["condition"], "ok");
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn an_alert_behind_the_automation_dialog_is_certainly_unsent() {
+    let mac = Mac::unstarted(false);
+    let settings = Config::load(&mac.home.path("config.toml")).unwrap().imessage.unwrap();
+    let chat = SelfChat { settings, handle: LIN.to_owned(), clock: Arc::new(SystemClock::default()) };
+    mac.home.write("dialog", "");
+    assert!(matches!(chat.send("an alert", false), Err(Unsent::Certainly(why)) if why.contains("Automation")));
 }
 
 #[test]

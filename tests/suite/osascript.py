@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Stands in for osascript and Messages. `behaviour.txt` beside it says what each call does, a word a call."""
+"""Stands in for osascript and Messages. `behaviour.txt` beside it says what each call does, a word a call.
+
+While a file `dialog` is there, every call hangs, as it does until the Automation dialog is answered.
+"""
 
 import json
 import pathlib
@@ -10,7 +13,12 @@ import uuid
 
 here = pathlib.Path(__file__).parent
 script = sys.stdin.read()
+if (here / "dialog").exists():
+    time.sleep(60)
+    sys.exit("execution error: (-1712)")
 if sys.argv[1:] == ["-"]:
+    with (here / "probes").open("a") as log:
+        log.write("probe\n")
     sys.exit("execution error: (-1743)" if (here / "forbidden").exists() else 0)
 dash, recipient, text = sys.argv[1:]
 assert dash == "-" and "on run argv" in script

@@ -15,7 +15,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Channel, Finding, NotSent, Outgoing, Prepared, Reading, Residue, Revision, View, evidence, parse_cursor, to_cursor,
+    Channel, Finding, NotSent, Outgoing, Prepared, Purpose, Reading, Residue, Revision, View, evidence, parse_cursor,
+    to_cursor,
 };
 use crate::domain::codes;
 use crate::domain::health::{Check, Condition, Health};
@@ -67,21 +68,58 @@ struct Before {
     chat: Option<String>,
 }
 
+/// What is known of the permission to script Messages.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Automation {
+    Untried,
+    Hindered(&'static str),
+    Allowed,
+    /// A simulation sends without scripts.
+    Needless,
+}
+
 pub struct IMessage {
     settings: Settings,
     database: ForeignDb,
     clock: Arc<dyn Clock>,
     sender: script::Sender,
+    automation: Automation,
 }
 
 impl IMessage {
     pub fn new(settings: Settings, clock: Arc<dyn Clock>) -> Self {
         let sender = script::sender(settings.osascript.clone(), settings.send_timeout.duration());
-        Self { database: ForeignDb::new(&settings.db), settings, clock, sender }
+        Self { database: ForeignDb::new(&settings.db), settings, clock, sender, automation: Automation::Untried }
     }
 
     pub fn sending_with(self, sender: script::Sender) -> Self {
-        Self { sender, ..self }
+        Self { sender, automation: Automation::Needless, ..self }
+    }
+
+    fn note_automation(&mut self, automation: Automation) {
+        if self.automation != Automation::Needless && self.automation != automation {
+            self.automation = automation;
+            // So that the next reading reports the health.
+            self.database.touch();
+        }
+    }
+
+    /// Why a send must wait. Once Messages has answered, it is not asked again until a send goes wrong.
+    fn hindrance(&mut self) -> Option<&'static str> {
+        if matches!(self.automation, Automation::Allowed | Automation::Needless) {
+            return None;
+        }
+        let hindrance = script::hindrance(&self.settings.osascript, self.settings.send_timeout.duration());
+        self.note_automation(hindrance.map_or(Automation::Allowed, Automation::Hindered));
+        hindrance
+    }
+
+    /// A hindered channel is not down, or no send would be tried that could find it free again.
+    fn health(&self) -> Health {
+        match self.automation {
+            Automation::Hindered(why) => Health::new(Condition::Degraded, why),
+            _ => Health::ok(),
+        }
     }
 
     /// Our row for this attempt, and whether a ghost (an empty row of ours in no chat) appeared.
@@ -169,7 +207,7 @@ impl Channel for IMessage {
                     knocked: batch.updates.iter().flat_map(|update| &update.messages).any(|message| !message.history),
                     updates: batch.updates,
                     notes: batch.notes,
-                    health: Some(Health::ok()),
+                    health: Some(self.health()),
                     swept: true,
                     more: batch.more,
                     ..Reading::default()
@@ -189,6 +227,9 @@ impl Channel for IMessage {
             ),
         });
         let scriptable = script::probe(&self.settings.osascript, self.settings.send_timeout.duration());
+        if scriptable.is_ok() {
+            self.note_automation(Automation::Allowed);
+        }
         vec![
             Check::new("Messages database", readable),
             Check::new("Automation", scriptable.map(|()| "Messages answers scripts")),
@@ -211,6 +252,11 @@ impl Channel for IMessage {
     }
 
     fn prepare(&mut self, view: &View, outgoing: &Outgoing) -> (Prepared, Residue) {
+        if outgoing.purpose == Purpose::Send
+            && let Some(why) = self.hindrance()
+        {
+            return (Prepared::Obstacle(why.to_owned()), Residue::None);
+        }
         let (address, region) = (outgoing.reply.to(), self.settings.region);
         let cursor: Option<Cursor> = parse_cursor(view.cursor.as_deref());
         let now = self.clock.now();
@@ -257,7 +303,11 @@ impl Channel for IMessage {
                 return Err(NotSent::for_now("the owner paused"));
             }
             signals = evidence([("route", way.word().into())]);
-            match (self.sender)(way, recipient, &attempt.text) {
+            let ran = (self.sender)(way, recipient, &attempt.text);
+            if matches!(ran, Ran::MayHaveSent(Some(_)) | Ran::Refused(_)) {
+                self.note_automation(Automation::Untried);
+            }
+            match ran {
                 Ran::MayHaveSent(error) => {
                     signals.extend(error.map(|error| ("script_error".to_owned(), error.into())));
                     return Ok(signals);

@@ -9,6 +9,8 @@ use crate::domain::health::{Condition, Health};
 use crate::system::process::{self, Failure};
 
 const NOT_PERMITTED: i32 = -1743;
+const TIMED_OUT: i32 = -1712;
+const UNANSWERED: &str = "Messages does not answer: if a dialog on screen asks for the Automation permission, allow it";
 const NO_PERMISSION: &str =
     "no permission to control Messages: allow understudy in System Settings > Privacy & Security > Automation";
 
@@ -67,9 +69,22 @@ pub fn sender(osascript: PathBuf, deadline: Duration) -> Sender {
 }
 
 /// Asks Messages a harmless question, which needs the same permission as a send.
+fn ask(osascript: &Path, deadline: Duration) -> Result<process::Output, Failure> {
+    process::run(Command::new(osascript).arg("-"), b"tell application \"Messages\" to count accounts\n", deadline)
+}
+
+/// Why a send should wait. The first script raises the Automation dialog, and a send that timed out
+/// behind it could not be told from one that went. Any other fault is left for the send to report.
+pub fn hindrance(osascript: &Path, deadline: Duration) -> Option<&'static str> {
+    match ask(osascript, deadline).map(|output| error_number(&output)) {
+        Err(Failure::TimedOut(_)) | Ok(Some(TIMED_OUT)) => Some(UNANSWERED),
+        Ok(Some(NOT_PERMITTED)) => Some(NO_PERMISSION),
+        _ => None,
+    }
+}
+
 pub fn probe(osascript: &Path, deadline: Duration) -> Result<(), Health> {
-    let script = b"tell application \"Messages\" to count accounts\n";
-    let output = process::run(Command::new(osascript).arg("-"), script, deadline).map_err(|failure| {
+    let output = ask(osascript, deadline).map_err(|failure| {
         Health::failing(format!("{failure}; check imessage.osascript, and answer any dialog on screen"))
     })?;
     match error_number(&output) {

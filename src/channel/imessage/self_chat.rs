@@ -32,6 +32,9 @@ impl SelfChat {
             _ => {}
         }
         let (chat, failed_before) = before.unwrap_or_default();
+        if let Some(why) = script::hindrance(&self.settings.osascript, self.settings.send_timeout.duration()) {
+            return Err(Unsent::Certainly(why.to_owned()));
+        }
         let send = script::sender(self.settings.osascript.clone(), self.settings.send_timeout.duration());
         let ran = match chat.map(|guid| send(Way::Chat, &guid, text)) {
             None | Some(Ran::NotFound) => send(Way::Participant, &self.handle, text),
