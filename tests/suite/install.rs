@@ -1,4 +1,4 @@
-//! `init`, `install` and `uninstall`, against stand-ins for the system's tools.
+//! `scripts/setup`, `init`, `install` and `uninstall`, against stand-ins for the system's tools.
 
 use std::io::Write;
 use std::os::unix::net::UnixListener;
@@ -158,6 +158,44 @@ fn init_asks_writes_a_config_that_loads_and_never_replaces_one() {
     assert!(config.parties.is_empty() && config.mode.word() == "read-only" && config.wechat.unwrap().keep_awake);
     let written = home.read("config.toml");
     assert!(home.json(&["init", "--owner", "other"]).1[0]["written"] == false && home.read("config.toml") == written);
+}
+
+/// A Python that says its version to `-V`, and makes environments that hold a copy of itself.
+const PYTHON: &str = r#"#!/bin/sh
+PATH=/usr/bin:/bin
+case "$1 $2" in
+"-V ") echo 3.MINOR ;;
+"-c "*version_info*) [ MINOR -ge 10 ] ;;
+"-m venv") for folder; do :; done; mkdir -p "$folder/bin"; cp "$0" "$folder/bin/python"; cp "$0" "$folder/bin/pip" ;;
+esac
+"#;
+
+#[test]
+fn setup_replaces_an_environment_of_an_old_python_or_says_how_to_get_a_newer() {
+    let home = Home::new("");
+    let tools = home.path(".cache/understudy/tools/bin");
+    for folder in [&tools, &home.path("bin")] {
+        std::fs::create_dir_all(folder).unwrap();
+    }
+    for old in [home.path("bin/python3"), tools.join("python"), tools.join("pip")] {
+        write_program(&old, &PYTHON.replace("MINOR", "9"));
+    }
+    // With these alone on the PATH, the recogniser passes for present and nothing can be downloaded.
+    for tool in ["dirname", "grep", "npm", "sha256sum"] {
+        write_program(&home.path("bin").join(tool), "#!/bin/sh\n");
+    }
+    home.write(".cache/understudy/PP-OCRv6_rec_small.onnx", "");
+    let setup = || {
+        let mut bash = std::process::Command::new("/bin/bash");
+        bash.args([concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/setup"), "test"]);
+        bash.env_clear().env("HOME", home.path("")).env("PATH", home.path("bin")).output().unwrap()
+    };
+    let refused = setup();
+    assert!(!refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("brew install python"));
+
+    write_program(&home.path("bin/python3.12"), &PYTHON.replace("MINOR", "12"));
+    assert!(setup().status.success());
+    assert_eq!(std::process::Command::new(tools.join("python")).arg("-V").output().unwrap().stdout, b"3.12\n");
 }
 
 #[test]
