@@ -3,9 +3,13 @@
 use std::path::Path;
 use std::process::Stdio;
 
+use x11rb::connection::Connection;
+use x11rb::protocol::Event;
+use x11rb::protocol::xproto::{ConnectionExt as _, CreateWindowAux, EventMask, WindowClass};
+
 use crate::display::{Display, delivered};
 use crate::doctor::conditions;
-use crate::home::{BASE, COMMAND_AGENT, Home, until};
+use crate::home::{BASE, COMMAND_AGENT, Home, Running, until};
 
 const CONFIG: &str = r#"
 wechat = { idle = "0s", notifications = "notifications.db" }
@@ -25,6 +29,43 @@ relationship = "colleague"
 
 fn home_on(display: &Display) -> Home {
     Home::new(&format!("{BASE}{COMMAND_AGENT}{CONFIG}")).with_variable("DISPLAY", &display.name)
+}
+
+/// A daemon that has read the client once, and has given the focus back.
+pub struct Desk {
+    _daemon: Running,
+    pub display: Display,
+    pub home: Home,
+}
+
+impl Desk {
+    pub fn start() -> Self {
+        let mut display = Display::start();
+        let home = home_on(&display);
+        display.open_client(&home, &["林小雨", "Sam", "妈妈"]);
+        let daemon = home.daemon();
+        until("the baseline", || ["lin", "sam"].iter().all(|person| home.json(&["history", person]).1.len() == 1));
+        until("the focus to come back", || display.is_active("xlogo"));
+        Self { _daemon: daemon, display, home }
+    }
+
+    /// A friend asks, and is answered.
+    pub fn exchange(&self, question: &str) {
+        let before = self.home.steps("closed").len();
+        self.display.says("林小雨", question);
+        self.await_reply(before + 1);
+        until("the focus to come back", || self.display.is_active("xlogo"));
+    }
+
+    fn await_reply(&self, count: usize) {
+        until("a confirmed reply", || self.home.steps("closed").len() == count);
+        assert_eq!(delivered(&self.home).len(), count);
+    }
+
+    /// How often the client has had the focus and lost it.
+    fn visits(&self) -> usize {
+        self.home.read("client.jsonl").matches("in_front_seconds").count()
+    }
 }
 
 #[test]
@@ -84,4 +125,46 @@ fn doctor_and_suggest_see_a_real_window_through_the_daemon() {
 
     display.ask(&["xdotool", "search", "--class", "wechat", "windowminimize", "--sync"]);
     assert_eq!(conditions(&home, &["doctor"])["WeChat window"], "minimised");
+}
+
+#[test]
+#[ignore = "needs Xvfb, openbox, xdotool, xlogo, python3, the recogniser, a Chinese font, and the window example built"]
+fn a_window_on_top_of_the_list_gets_no_click_and_the_reply_goes_once_it_is_gone() {
+    let desk = Desk::start();
+    let (connection, screen) = x11rb::connect(Some(desk.display.name.as_str())).unwrap();
+    let (panel, root) = (connection.generate_id().unwrap(), connection.setup().roots[screen].root);
+    let on_top = CreateWindowAux::new().override_redirect(1_u32).event_mask(EventMask::BUTTON_PRESS);
+    connection.create_window(0, panel, root, 0, 0, 400, 800, 0, WindowClass::INPUT_OUTPUT, 0, &on_top).unwrap();
+    connection.map_window(panel).unwrap().check().unwrap();
+
+    let before = desk.visits();
+    desk.display.says("林小雨", "周六有空吗");
+    until("a try", || desk.visits() > before);
+    assert!(delivered(&desk.home).is_empty());
+    connection.destroy_window(panel).unwrap().check().unwrap();
+    while let Some(event) = connection.poll_for_event().unwrap() {
+        assert!(!matches!(event, Event::ButtonPress(_)), "the panel was clicked");
+    }
+    desk.await_reply(1);
+}
+
+#[test]
+#[ignore = "needs Xvfb, openbox, xdotool, xlogo, python3, the recogniser, a Chinese font, and the window example built"]
+fn a_client_on_another_desktop_is_answered_and_the_owners_desktop_comes_back() {
+    let desk = Desk::start();
+    let display = &desk.display;
+    let client = display.ask(&["xdotool", "search", "--class", "wechat"]);
+    let desktop = || display.ask(&["xdotool", "get_desktop"]);
+    let desktop_of_client = || display.ask(&["xdotool", "get_desktop_for_window", client.as_str()]);
+    display.ask(&["xdotool", "set_desktop_for_window", client.as_str(), "1"]);
+    until("the move", || desktop_of_client() == "1");
+    desk.exchange("周六有空吗");
+    assert_eq!([desktop(), desktop_of_client()], ["0", "1"]);
+
+    // This one has no window whose focus would lead back to it.
+    display.ask(&["xdotool", "set_desktop", "2"]);
+    until("the empty desktop", || desktop() == "2");
+    display.says("林小雨", "几点出发");
+    desk.await_reply(2);
+    until("the empty desktop to come back", || desktop() == "2");
 }
