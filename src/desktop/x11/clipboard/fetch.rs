@@ -98,7 +98,7 @@ impl Fetcher {
             let name = self.link.connection.get_atom_name(*target)?.reply()?.name;
             if name == b"image/png" {
                 pictures.insert(0, *target);
-            } else if name.starts_with(b"image/") {
+            } else if name.starts_with(b"image/") || name == b"PIXMAP" || name == b"BITMAP" {
                 pictures.push(*target);
             }
         }
