@@ -33,7 +33,8 @@ imessage = { db = "chat.db", osascript = "osascript" }
 "#;
 
 /// Passes each call through a pipe, with a line for the recipient and two for the reply.
-const OSASCRIPT: &str = "#!/bin/sh\nprintf '%s\\n%s\\n' \"$2\" \"$3\" > \"${0%/*}/calls\"\ncat > /dev/null\n";
+const OSASCRIPT: &str =
+    "#!/bin/sh\n[ $# -gt 1 ] && printf '%s\\n%s\\n' \"$2\" \"$3\" > \"${0%/*}/calls\"\ncat > /dev/null\n";
 
 pub fn name(person: usize) -> String {
     let pick = |choices: &str, index: usize| choices.chars().nth(index % 10).unwrap();

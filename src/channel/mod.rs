@@ -3,6 +3,7 @@
 
 pub mod bridge;
 pub mod imessage;
+pub mod rehearsal;
 pub mod wechat;
 
 use std::sync::Arc;
@@ -50,6 +51,11 @@ pub trait Channel: Send {
     /// Tries each thing that the channel depends on. With `send_test`, it also sends a message that
     /// reaches nobody else, if it has such a chat.
     fn examine(&mut self, send_test: Option<&Identity>) -> Vec<Check>;
+
+    /// Tries each thing that it does in a window, if it drives one.
+    fn rehearse(&mut self, _plan: &rehearsal::Plan) -> Option<rehearsal::Rehearsal> {
+        None
+    }
 
     /// The chats that the owner has lately had, listed or not, the latest first.
     fn recent_chats(&mut self) -> Result<Vec<Address>, Health> {

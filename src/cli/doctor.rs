@@ -1,20 +1,32 @@
 //! `doctor`: what works, and the remedy for what does not.
 
-use anyhow::Result;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::{Ending, Invocation};
+use super::{Ending, Invocation, report};
+use crate::config::Config;
 use crate::daemon::inquiry::Inquiry;
 use crate::domain::health::{Check, Condition, Health};
+
+const NO_DAEMON: &str =
+    "it is not running, so these are this terminal's permissions, not its own: run `understudy install`";
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Also send a message to WeChat's File Transfer chat, which reaches nobody else, to find the send key
-    #[arg(long)]
+    #[arg(long, conflicts_with = "rehearse")]
     send_test: bool,
+    /// Instead, try each thing that it does in WeChat's window. It sends one message, to File Transfer
+    #[arg(long)]
+    rehearse: bool,
+    /// Write a zip file for a bug report: versions, geometry, timings, and frames with all text and pictures covered
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
 }
 
-pub fn run(invocation: &Invocation, &Arguments { send_test }: &Arguments) -> Result<Ending> {
+pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     let config = match invocation.config() {
         Ok(config) => config,
         Err(error) => {
@@ -22,16 +34,56 @@ pub fn run(invocation: &Invocation, &Arguments { send_test }: &Arguments) -> Res
             return Ok(Ending::Failed);
         }
     };
-    anyhow::ensure!(!send_test || config.wechat.is_some(), "--send-test needs [wechat] to be enabled");
+    let flags = [
+        ("--send-test", arguments.send_test),
+        ("--rehearse", arguments.rehearse),
+        ("--report", arguments.report.is_some()),
+    ];
+    for (flag, given) in flags {
+        ensure!(!given || config.wechat.is_some(), "{flag} needs [wechat] to be enabled");
+    }
+    // A report that cannot be written is found out before anything is sent.
+    if let Some(file) = &arguments.report {
+        let opened = std::fs::OpenOptions::new().create(true).append(true).open(file);
+        opened.with_context(|| format!("cannot write {}", file.display()))?;
+    }
     if config.wechat.is_some() {
         invocation.out.text("Leave the keyboard and mouse alone for a moment.")?;
     }
-    let (findings, by_daemon) = crate::control::inquire(&config, Inquiry::Doctor { send_test })?;
-    let absent = "it is not running, so these are this terminal's permissions, not its own: run `understudy install`";
-    let daemon = by_daemon.then_some("it made these checks itself").ok_or(Health::new(Condition::NotRunning, absent));
-    let checks = [vec![Check::new("daemon", daemon)], findings.checks].concat();
-    checks.iter().try_for_each(|check| print(invocation, check))?;
+    let mut checks = Vec::new();
+    if !arguments.rehearse {
+        let (findings, by_daemon) =
+            crate::control::inquire(&config, Inquiry::Doctor { send_test: arguments.send_test })?;
+        let daemon =
+            by_daemon.then_some("it made these checks itself").ok_or(Health::new(Condition::NotRunning, NO_DAEMON));
+        checks = [vec![Check::new("daemon", daemon)], findings.checks].concat();
+        checks.iter().try_for_each(|check| print(invocation, check))?;
+    }
+    if arguments.rehearse || arguments.report.is_some() {
+        checks.extend(rehearse(invocation, &config, arguments)?);
+    }
     Ok(Ending::unfinished_if(checks.iter().any(|check| check.health.condition != Condition::Ok)))
+}
+
+fn rehearse(invocation: &Invocation, config: &Config, arguments: &Arguments) -> Result<Vec<Check>> {
+    let inquiry = Inquiry::Rehearsal { act: arguments.rehearse, frames: arguments.report.is_some() };
+    let (findings, by_daemon) = crate::control::inquire(config, inquiry)?;
+    let rehearsal = findings.rehearsal.unwrap_or_default();
+    let checks: Vec<Check> =
+        findings.checks.into_iter().chain(rehearsal.steps.iter().map(|step| step.check.clone())).collect();
+    ensure!(!checks.is_empty(), "the running daemon has no WeChat channel; `understudy status` says why");
+    if arguments.rehearse {
+        checks.iter().try_for_each(|check| print(invocation, check))?;
+        if !by_daemon {
+            invocation.out.text(&format!("The daemon took no part: {NO_DAEMON}"))?;
+        }
+    }
+    if let Some(file) = &arguments.report {
+        let archive = report::archive(&rehearsal, by_daemon)?;
+        std::fs::write(file, archive).with_context(|| format!("cannot write {}", file.display()))?;
+        invocation.out.text(&format!("Wrote {}. Look at its pictures before you share it.", file.display()))?;
+    }
+    Ok(checks)
 }
 
 fn print(invocation: &Invocation, Check { check, health: Health { condition, detail } }: &Check) -> Result<()> {

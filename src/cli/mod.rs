@@ -17,6 +17,7 @@ mod output;
 mod people;
 mod proposals;
 mod read_screen;
+mod report;
 mod resolve;
 mod run;
 mod send;

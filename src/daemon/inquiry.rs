@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::lane::{Errand, Job};
 use super::{Daemon, Reply, doctor, wiring};
+use crate::channel::rehearsal::{Plan, Rehearsal};
 use crate::config::Config;
 use crate::domain::health::{Check, Health};
 use crate::domain::message::Address;
@@ -17,7 +18,14 @@ use crate::system::clock::{Clock, SystemClock};
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[serde(tag = "command", rename_all = "kebab-case")]
 pub enum Inquiry {
-    Doctor { send_test: bool },
+    Doctor {
+        send_test: bool,
+    },
+    /// Unless it may `act`, it only looks.
+    Rehearsal {
+        act: bool,
+        frames: bool,
+    },
     RecentChats,
 }
 
@@ -25,6 +33,7 @@ pub enum Inquiry {
 pub struct Findings {
     pub checks: Vec<Check>,
     pub chats: Vec<Address>,
+    pub rehearsal: Option<Rehearsal>,
 }
 
 impl Inquiry {
@@ -36,6 +45,9 @@ impl Inquiry {
             let mut findings = Findings::default();
             match self {
                 Self::Doctor { send_test } => findings.checks = channel.examine(send_test.then_some(&identity)),
+                Self::Rehearsal { act, frames } => {
+                    findings.rehearsal = channel.rehearse(&Plan { sender: act.then_some(identity), frames })
+                }
                 Self::RecentChats => match channel.recent_chats() {
                     Ok(chats) => findings.chats = chats,
                     Err(health) => findings.checks.push(Check { check: channel.name().to_owned(), health }),
@@ -55,6 +67,7 @@ impl Inquiry {
         for part in parts {
             all.checks.extend(part.checks);
             all.chats.extend(part.chats);
+            all.rehearsal = all.rehearsal.or(part.rehearsal);
         }
         json!(all)
     }
@@ -71,7 +84,7 @@ impl Inquiry {
             }
             Err(error) => {
                 let check = Check { check: name.to_owned(), health: Health::failing(error) };
-                Some(Findings { checks: vec![check], chats: Vec::new() })
+                Some(Findings { checks: vec![check], ..Findings::default() })
             }
         });
         Ok(self.gather(config, &clock, parts))

@@ -99,8 +99,10 @@ impl Desk<'_> {
             Classification { intent: Intent::Other, ..classification }
         };
         let id = self.store.add_message(chat, message, Author::Them, Some(classification))?;
-        // A self-chat hands our own reply back as incoming.
-        let echo = self.config.identity.has_signed(&message.text) && self.is_a_recent_reply(party, message)?;
+        // A self-chat hands our own reply back as incoming. A window never does, and there it is a friend's quote.
+        let echo = !message.approximate
+            && self.config.identity.has_signed(&message.text)
+            && self.is_a_recent_reply(party, message, |sent, seen| letters(&codes::mask(sent)) == letters(seen))?;
         let addressed = party.is_addressed_by(&message.text)
             || self.decision_in(party, message).is_some() && !self.store.latest_tasks_in(chat.id, 1)?.is_empty()
             || self.config.workflow_of(&party.id).is_some() && self.follows_a_decision(chat, party, message)?;
@@ -127,8 +129,8 @@ impl Desk<'_> {
         }
     }
 
-    fn is_a_recent_reply(&self, party: &Party, message: &Message) -> Result<bool> {
-        Ok(self.store.replies_to(&party.id, 20)?.iter().any(|attempt| shows_as(&attempt.text, &message.text)))
+    fn is_a_recent_reply(&self, party: &Party, message: &Message, same: fn(&str, &str) -> bool) -> Result<bool> {
+        Ok(self.store.replies_to(&party.id, 20)?.iter().any(|attempt| same(&attempt.text, &message.text)))
     }
 
     /// Words right after a confirmation may take it back, so they count without a mention too.
@@ -227,7 +229,7 @@ impl Desk<'_> {
     /// A signed reply that the store knows nothing of, as after restoring a backup, may have answered
     /// what is still open.
     fn stop_at_unrecorded_reply(&self, chat: &Chat, party: &Party, message: &Message) -> Result<()> {
-        if self.is_a_recent_reply(party, message)? {
+        if self.is_a_recent_reply(party, message, shows_as)? {
             return Ok(());
         }
         for mut turn in self.store.unsettled_in(chat.id)?.into_iter().filter(|turn| turn.is_open() && !turn.attempted) {

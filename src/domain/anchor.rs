@@ -6,8 +6,9 @@ use super::message::{Kind, Side};
 use super::text::{letters, same_reading};
 
 const LENGTH: usize = 24;
-/// A run of one repeated message is kept whole, with what precedes it, up to this.
+/// A run that repeats a few messages over and over is kept whole, with what precedes it, up to this.
 const LONGEST: usize = 200;
+const LONGEST_PERIOD: usize = LENGTH / 2;
 /// The least evidence that a match is neither chance nor a stranger's imitation.
 const ENOUGH: usize = 3;
 
@@ -90,7 +91,9 @@ impl Anchor {
 
     pub fn push(&mut self, entry: Entry) {
         self.entries.push(entry);
-        let repeats = |rest: &[Entry]| rest.windows(2).all(|pair| pair[0].shows_as(&pair[1]));
+        let repeats = |rest: &[Entry]| {
+            (1..=LONGEST_PERIOD).any(|period| rest.iter().zip(&rest[period..]).all(|(one, next)| one.shows_as(next)))
+        };
         while self.entries.len() > LONGEST || self.entries.len() > LENGTH && !repeats(&self.entries[1..]) {
             self.entries.remove(0);
             self.from_start = false;
@@ -203,6 +206,13 @@ mod tests {
     #[test]
     fn an_anchor_that_fits_twice_is_ambiguous() {
         assert_eq!(anchor("1 2 3", false).align(&entries("1 2 3 1 2 3"), false), Alignment::Ambiguous);
+    }
+
+    #[test]
+    fn a_long_run_of_alternating_messages_still_aligns_in_one_place() {
+        let recorded = format!("开始 {}", "收到 好的 ".repeat(20));
+        let visible = entries(&format!("更早 {recorded} 收到 好的"));
+        assert_eq!(anchor(&recorded, false).align(&visible, false), found(42));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Matching chat names as read from the screen against the listed ones.
 
-use super::text::{EMOJI, fold};
+use super::text::{EMOJI, fold, is_emoji};
 
 /// Characters that recognition, or an impostor, can swap for one another.
 const LOOK_ALIKES: &[&str] = &[
@@ -78,6 +78,8 @@ pub enum Ambiguity {
         "a chat's name differs from this one only by an emoji or a look-alike character; give one of them a remark name"
     )]
     LookAlike,
+    #[error("the emoji in this name cannot be made out on screen; give the chat a remark name without it")]
+    UnseenEmoji,
 }
 
 /// The index of the one name in `seen` that is `listed`.
@@ -87,6 +89,7 @@ pub fn pick<'a>(seen: impl Iterator<Item = &'a str>, listed: &str) -> Result<Opt
     let any = |wanted| near.iter().any(|(_, likeness)| *likeness == wanted);
     match near[..] {
         [] => Ok(None),
+        [(_, Likeness::LookAlike)] if listed.contains(is_emoji) => Err(Ambiguity::UnseenEmoji),
         _ if any(Likeness::LookAlike) => Err(Ambiguity::LookAlike),
         [(index, _)] => Ok(Some(index)),
         _ if any(Likeness::Cut) => Err(Ambiguity::SamePrefix),
@@ -96,7 +99,7 @@ pub fn pick<'a>(seen: impl Iterator<Item = &'a str>, listed: &str) -> Result<Opt
 
 /// Whether a name as read can be listed as it is: not cut short, and with no emoji to guess.
 pub fn is_whole(seen: &str) -> bool {
-    !skeleton(seen).is_empty() && !seen.ends_with('…') && !seen.ends_with("..") && !seen.contains(super::text::is_emoji)
+    !skeleton(seen).is_empty() && !seen.ends_with('…') && !seen.ends_with("..") && !seen.contains(is_emoji)
 }
 
 #[cfg(test)]
@@ -117,6 +120,8 @@ mod tests {
     fn names_that_cannot_be_told_apart_are_refused() {
         assert_eq!(pick_from(&["小雨", "小雨"], "小雨"), Err(Ambiguity::SameName));
         assert_eq!(pick_from(&["小雨", "小雨\u{FFFC}"], "小雨"), Err(Ambiguity::LookAlike));
+        assert_eq!(pick_from(&["小雨\u{FFFC}"], "小雨🌸"), Ok(Some(0)));
+        assert_eq!(pick_from(&["小雨"], "小雨🐼"), Err(Ambiguity::UnseenEmoji));
         assert_eq!(pick_from(&["周末", "周未"], "周末"), Err(Ambiguity::LookAlike));
         assert_eq!(
             pick_from(&["杭州设计师交流...", "杭州设计师交流…"], "杭州设计师交流一群"),

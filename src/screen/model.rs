@@ -75,7 +75,7 @@ impl OverlayKind {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Default)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize)]
 pub struct Places {
     pub title: Option<Rect>,
     pub search: Option<Rect>,

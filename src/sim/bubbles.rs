@@ -21,10 +21,12 @@ struct Measured<'a> {
 impl Sheet<'_> {
     pub fn messages(&mut self, area: Rect, chat: &Chat) {
         (self.clip, self.scene.truth.places.messages) = (area, Some(area));
-        let (mut measured, mut height) = (Vec::new(), self.look.px(14));
+        // The first message starts below an announcement.
+        let margin = self.look.px(if self.client.announcement.is_some() { 56 } else { 14 });
+        let (mut measured, mut height) = (Vec::new(), margin);
         // From the newest back, only as far as can be seen.
         for bubble in chat.bubbles.iter().rev() {
-            if height > area.height() + self.client.pane_scroll + self.look.px(14) {
+            if height > area.height() + self.client.pane_scroll + margin {
                 break;
             }
             measured.push(self.measure(bubble, area));
@@ -32,11 +34,13 @@ impl Sheet<'_> {
         }
         let overflow = (height - area.height()).max(0);
         self.scene.pane_scroll = self.client.pane_scroll.min(overflow);
-        let mut top = area.top + self.look.px(14) - overflow + self.scene.pane_scroll;
+        let mut top = area.top + margin - overflow + self.scene.pane_scroll;
         for one in measured.iter().rev() {
             self.place(one, top, area, chat);
             top += one.total;
         }
+        self.scroll_bar(area, overflow, overflow - self.scene.pane_scroll);
+        self.overlays(area, self.client.first_unread.is_some_and(|first| first + measured.len() < chat.bubbles.len()));
     }
 
     fn pitch(&self) -> i32 {
@@ -62,11 +66,12 @@ impl Sheet<'_> {
             ),
             Kind::Notice => (0, look.px(16)),
             Kind::Voice => (look.px(96), look.px(36)),
+            Kind::Other => (self.width(&bubble.text, 14) + look.px(50), look.px(36)),
             Kind::File | Kind::Card => (look.px(240), look.px(100)),
             Kind::Sticker => (look.px(96), look.px(96)),
             _ => (look.px(170), look.px(120)),
         };
-        let extras = look.px(36) * (i32::from(bubble.labelled) + i32::from(bubble.quote.is_some()));
+        let extras = look.px(36) * i32::from(bubble.labelled) + look.px(38) * i32::from(bubble.quote.is_some());
         Measured {
             bubble,
             lines,
@@ -106,20 +111,21 @@ impl Sheet<'_> {
         }
         let (size, margin, gap) =
             (look.px(look.pick(34, 34, 36)), look.px(look.pick(29, 20, 21)), look.px(look.pick(10, 12, 14)));
+        let has_avatar = look.avatars || chat.members.is_some();
+        let inset = if has_avatar { margin + size + gap } else { look.px(24) };
         let (avatar_left, left) = if bubble.own {
-            (area.right - margin - size, area.right - margin - size - gap - measured.width)
+            (area.right - margin - size, area.right - inset - measured.width)
         } else {
-            (area.left + margin, area.left + margin + size + gap)
+            (area.left + margin, area.left + inset)
         };
-        self.avatar(
-            Rect::sized(avatar_left, top, size, size),
-            if bubble.own { "owner" } else { bubble.sender.as_ref().unwrap_or(&chat.name) },
-        );
+        let avatar = Rect::sized(avatar_left, top, size, size);
+        if has_avatar {
+            self.avatar(avatar, if bubble.own { "owner" } else { bubble.sender.as_ref().unwrap_or(&chat.name) });
+        }
         let body = Rect::sized(left, top + self.name_height(bubble), measured.width, measured.height);
         let mut item =
             Item::new(if bubble.own { Position::Out } else { Position::In }, bubble.kind, body.intersect(area));
-        item.clipped =
-            Clipping { top: top < area.top - 1 || body.top <= area.top + 1, bottom: body.bottom >= area.bottom - 1 };
+        item.clipped = Clipping { top: top <= area.top + 1, bottom: body.bottom >= area.bottom - 1 };
         if let Some(sender) = bubble.sender.as_ref().filter(|_| !bubble.own) {
             self.write(left, top + look.px(7), sender, 12, self.palette.secondary);
             item.sender = Some(as_read(sender)).filter(|_| !item.clipped.top);
@@ -140,9 +146,9 @@ impl Sheet<'_> {
             let width = self.width(quote, 12) + look.px(22);
             let rect = Rect::sized(
                 if bubble.own { body.right - width } else { body.left },
-                body.bottom + look.px(7),
+                body.bottom + look.px(if look.mac { 4 } else { 7 }),
                 width,
-                look.px(29),
+                look.px(if look.mac { 34 } else { 29 }),
             );
             self.fill(rect, look.px(3), if look.dark { 0x282828 } else { 0xE8E8E8 });
             self.write_centred(rect.centre(), quote, 12, if look.dark { 0x909090 } else { 0x797979 });
@@ -150,6 +156,10 @@ impl Sheet<'_> {
         }
         if item.rect.height() > 3 {
             self.scene.truth.messages.push(item);
+        } else if has_avatar && (area.top..area.bottom - 3).contains(&top) {
+            // The edge has cut an avatar and a name off from their bubble.
+            let stub = Item::new(item.side, Kind::Other, avatar.intersect(area));
+            self.scene.truth.messages.push(Item { clipped: Clipping { top: false, bottom: true }, ..stub });
         }
     }
 
@@ -158,7 +168,7 @@ impl Sheet<'_> {
         let seed = xxhash_rust::xxh3::xxh3_64(bubble.text.as_bytes());
         match bubble.kind {
             Kind::Sticker => return self.add(body, Shape::Picture { seed, radius: body.width() / 2 }),
-            Kind::Text | Kind::Voice | Kind::File | Kind::Card => {}
+            Kind::Text | Kind::Voice | Kind::File | Kind::Card | Kind::Other => {}
             _ => {
                 self.add(body, Shape::Picture { seed, radius: look.px(4) });
                 self.write_centred(
@@ -170,7 +180,7 @@ impl Sheet<'_> {
                 return;
             }
         }
-        let green = bubble.own && matches!(bubble.kind, Kind::Text | Kind::Voice);
+        let green = bubble.own && matches!(bubble.kind, Kind::Text | Kind::Voice | Kind::Other);
         let (fill, ink) =
             if green { (self.palette.outgoing, ON_GREEN) } else { (self.palette.incoming, self.palette.text) };
         self.fill(body, look.px(look.pick(3, 4, 6)), fill);
@@ -196,6 +206,15 @@ impl Sheet<'_> {
                 );
                 self.write(words, first, &length, 14, ink);
                 item.detail = Some(length);
+            }
+            // The record of a call: a handset on the avatar's side, and a few words.
+            Kind::Other => {
+                let (icon, words) =
+                    if bubble.own { (body.right - look.px(30), left) } else { (left, left + look.px(26)) };
+                let handset = Rect::sized(icon, first - look.px(4), look.px(18), look.px(8));
+                self.add(handset, Shape::Outline { radius: look.px(4), thickness: look.px(1), colour: ink });
+                self.write(words, first, &bubble.text, 14, ink);
+                item.detail = Some(bubble.text.clone());
             }
             Kind::File | Kind::Card => {
                 let heading = self.client.font.cut(&bubble.text, look.px(14), look.px(160));

@@ -85,6 +85,14 @@ pub struct Client {
     pub pane_scroll: i32,
     /// Points that one notch of the wheel scrolls.
     pub notch: i32,
+    /// However far the wheel is turned at once, it counts as one notch.
+    pub one_notch: bool,
+    /// The open chat's first bubble that was unread when it was opened.
+    pub first_unread: Option<usize>,
+    /// A menu is up at this pixel, and is drawn into the window.
+    pub menu: Option<Point>,
+    /// A message is pinned over the top of the pane.
+    pub announcement: Option<String>,
     /// `Some` while the search field has the focus.
     pub search: Option<String>,
     pub sections: Vec<Section>,
@@ -98,7 +106,7 @@ pub struct Client {
     /// What the other sides have received, with the chat that it went to.
     pub delivered: Vec<(usize, String)>,
     pub returns_in_search: u32,
-    selected_all: bool,
+    pub selected_all: bool,
     late: Vec<(Timestamp, usize, Bubble)>,
     activity: u64,
 }
@@ -114,6 +122,10 @@ impl Client {
             list_scroll: 0,
             pane_scroll: 0,
             notch: 40,
+            one_notch: false,
+            first_unread: None,
+            menu: None,
+            announcement: None,
             search: None,
             sections: vec![Section::Contacts, Section::Groups, Section::Other],
             floating_results: true,
@@ -173,6 +185,7 @@ impl Client {
     pub fn open_chat(&mut self, index: usize) {
         (self.open, self.pane_scroll, self.search, self.selected_all) = (Some(index), 0, None, false);
         let chat = &mut self.chats[index];
+        self.first_unread = chat.bubbles.len().checked_sub(chat.unread as usize).filter(|_| chat.unread > 0);
         (chat.unread, chat.hidden) = (0, false);
         chat.times_opened += 1;
     }
@@ -198,6 +211,7 @@ impl Client {
     }
 
     pub fn scroll(&mut self, at: Point, notches: i32) {
+        let notches = if self.one_notch { notches.signum() } else { notches };
         let (places, distance) = (Scene::of(self).truth.places, self.look.fixed(self.notch) * notches);
         if places.list.is_some_and(|list| list.contains(at)) {
             self.list_scroll = (self.list_scroll + distance).max(0);

@@ -5,11 +5,14 @@ use std::time::Duration;
 
 use super::paint::{Placed, Shape, paint};
 use super::scene::Scene;
-use super::world::{Call, Capture, Clipboard, DETACHED, MAIN, RESULTS, Shared, World};
-use crate::desktop::{Desktop, Fault, Focus, Key, Result, Session, Window, WindowId};
+use super::world::{Call, Capture, Clipboard, DETACHED, Input, MAIN, RESULTS, Shared, World};
+use crate::desktop::{Desktop, Fault, Focus, Key, Presence, Result, Session, Window, WindowId};
 use crate::screen::{ReadScreen, Screen, SearchResult};
 use crate::system::frame::Frame;
 use crate::system::geometry::{Point, Rect};
+
+/// How long a window that had stopped painting takes to catch up.
+const REPAINT: Duration = Duration::from_millis(150);
 
 impl Shared {
     /// The world once the hook has had its say, and whether the call takes effect.
@@ -35,13 +38,70 @@ impl World {
         let points = |pixels: i32| (pixels as f32 / self.client.look.scale).round() as i32;
         let bounds = Rect::sized(self.origin.x, self.origin.y, points(scene.width()), points(scene.height()));
         let bounds = if id == RESULTS { bounds.shifted(70, 90) } else { bounds };
+        let presence = self.presence();
         Window {
             id,
             title: title.to_owned(),
-            bounds,
-            visible: !self.minimised,
+            // As in Stage Manager's strip.
+            bounds: if presence == Presence::Elsewhere { Rect::sized(8, 300, 97, 71) } else { bounds },
+            presence,
             protected: self.capture == Capture::Protected,
         }
+    }
+
+    fn presence(&self) -> Presence {
+        match self.focus {
+            _ if self.minimised => Presence::Minimised,
+            MAIN => Presence::Shown,
+            _ => self.behind,
+        }
+    }
+
+    /// What the main window shows, which is what it painted last.
+    fn painted(&mut self) -> Scene {
+        let is_frozen =
+            self.presence() == Presence::Covered || self.elapsed < self.stalled_until.max(self.repainted_at);
+        let scene = self.last_painted.take().filter(|_| is_frozen).unwrap_or_else(|| Scene::of(&self.client));
+        self.last_painted.insert(scene).clone()
+    }
+
+    pub(super) fn deliver(&mut self, input: Input) {
+        if self.elapsed < self.stalled_until {
+            return self.backlog.push(input);
+        }
+        match input {
+            Input::Click(at) => {
+                let (Some((scene, pixel)), before) = (self.under(at), self.client.open) else { return };
+                self.client.click(&scene, pixel);
+                if self.client.open != before {
+                    self.drawn_at = self.elapsed + self.draw_lag;
+                    // A test may have broken the store on purpose.
+                    let _ = self.withdraw_notifications_of_open_chat();
+                }
+            }
+            Input::Scroll(at, notches) => {
+                self.under(at).into_iter().for_each(|(_, pixel)| self.client.scroll(pixel, notches))
+            }
+            Input::Press(key) => {
+                let text = if let Clipboard::Text(text) = &self.clipboard { Some(text.clone()) } else { None };
+                if let Some(copied) = self.client.press(key, text.as_deref()) {
+                    (self.clipboard, self.clipboard_marked) = (Clipboard::Text(copied), false);
+                }
+            }
+        }
+    }
+
+    fn point_at(&mut self, at: Point, input: Option<Input>) {
+        self.pointer = at;
+        match input {
+            Some(_) if self.banner.is_some_and(|banner| banner.contains(at)) => self.clicks_on_banner += 1,
+            Some(input) if self.focus == MAIN => self.deliver(input),
+            _ => {}
+        }
+    }
+
+    fn allow_reading_the_clipboard(&self) -> Result<()> {
+        if self.clipboard_denied { Err(Fault::NoPermission("allow pasting from other apps".into())) } else { Ok(()) }
     }
 
     /// The scene under a point of the desktop, and the pixel in it.
@@ -55,11 +115,10 @@ impl World {
             .find(|(bounds, _)| bounds.contains(at))?;
         let look = self.client.look;
         Some((scene, Point { x: look.fixed(at.x - bounds.left), y: look.fixed(at.y - bounds.top) }))
-            .filter(|_| self.focus == MAIN)
     }
 
     /// Another program's window: lines of text on a plain ground.
-    fn behind(&self, bounds: Rect) -> Frame {
+    fn other_program(&self, bounds: Rect) -> Frame {
         let mut shapes = vec![Placed { shape: Shape::Box { radius: 0, colour: 0x101418 }, rect: bounds, clip: bounds }];
         for row in 0..bounds.height() / 24 {
             let shape = Shape::Text { text: format!("$ make step-{row} 你好"), size: 14, colour: 0xD0D0D0 };
@@ -81,10 +140,7 @@ impl Desktop for Shared {
     fn windows(&mut self) -> Result<Vec<Window>> {
         let (world, _) = self.call(Call::Ask);
         if world.capture == Capture::Denied {
-            return Err(Fault::NoPermission {
-                action: "see WeChat's window",
-                setting: "Screen & System Audio Recording",
-            });
+            return Err(Fault::NoPermission("allow Screen Recording".into()));
         }
         let look = world.client.look;
         let (width, height) = if world.client.logged_in { (look.width, look.height) } else { (280, 380) };
@@ -97,8 +153,7 @@ impl Desktop for Shared {
 
     fn capture(&mut self, window: &Window) -> Result<Frame> {
         let (mut world, effective) = self.call(Call::Capture);
-        let scene =
-            if window.id == RESULTS { Scene::of_results(&world.client) } else { Some(Scene::of(&world.client)) };
+        let scene = if window.id == RESULTS { Scene::of_results(&world.client) } else { Some(world.painted()) };
         let scene = scene.ok_or_else(|| Fault::Failed("the window has closed".into()))?;
         let scene = if world.elapsed < world.drawn_at { scene.half_drawn() } else { scene };
         let blank = |colour| Frame::filled(scene.bounds.width(), scene.bounds.height(), colour);
@@ -110,7 +165,7 @@ impl Desktop for Shared {
             }
             Capture::Blank(colour) => return Ok(blank(colour)),
             Capture::OnlyInFront if world.focus != MAIN => return Ok(blank(0)),
-            Capture::Behind => return Ok(world.behind(scene.bounds)),
+            Capture::Behind => return Ok(world.other_program(scene.bounds)),
             Capture::Works | Capture::OnlyInFront => {}
         }
         let frame = if world.draws { scene.paint(&world.client) } else { Frame::hollow(scene.bounds) };
@@ -122,7 +177,9 @@ impl Desktop for Shared {
     }
 
     fn focus(&mut self) -> Result<Focus> {
-        Ok(Focus { window: Some(self.call(Call::Ask).0.focus), process: None })
+        let world = self.call(Call::Ask).0;
+        let in_results = world.focus == MAIN && world.results_take_focus && Scene::of_results(&world.client).is_some();
+        Ok(Focus { window: Some(if in_results { RESULTS } else { world.focus }), process: None })
     }
 
     fn raise(&mut self, window: &Window) -> Result<()> {
@@ -131,9 +188,21 @@ impl Desktop for Shared {
 
     fn restore_focus(&mut self, focus: Focus) -> Result<()> {
         if let ((mut world, true), Some(window)) = (self.call(Call::Raise), focus.window) {
+            if world.presence() == Presence::Covered {
+                world.repainted_at = world.elapsed + REPAINT;
+            }
             world.focus = window;
         }
         Ok(())
+    }
+
+    fn reaches_client(&mut self, at: Point) -> Result<bool> {
+        let world = self.lock();
+        Ok(world.focus == MAIN && !world.banner.is_some_and(|banner| banner.contains(at)))
+    }
+
+    fn versions(&mut self) -> Vec<(&'static str, String)> {
+        vec![("desktop", "simulated".into())]
     }
 
     fn pointer(&mut self) -> Result<Point> {
@@ -147,50 +216,41 @@ impl Desktop for Shared {
 
     fn click(&mut self, at: Point) -> Result<()> {
         let (mut world, effective) = self.call(Call::Click);
-        world.pointer = at;
-        if let Some((scene, pixel)) = world.under(at).filter(|_| effective) {
-            let before = world.client.open;
-            world.client.click(&scene, pixel);
-            if world.client.open != before {
-                world.drawn_at = world.elapsed + world.draw_lag;
-                // A test may have broken the store on purpose.
-                let _ = world.withdraw_notifications_of_open_chat();
-            }
-        }
+        world.point_at(at, effective.then_some(Input::Click(at)));
         Ok(())
     }
 
     fn scroll(&mut self, at: Point, notches: i32) -> Result<()> {
         let (mut world, effective) = self.call(Call::Scroll);
-        world.pointer = at;
-        if let Some((_, pixel)) = world.under(at).filter(|_| effective) {
-            world.client.scroll(pixel, notches);
-        }
+        world.point_at(at, effective.then_some(Input::Scroll(at, notches)));
         Ok(())
     }
 
     fn press(&mut self, key: Key) -> Result<()> {
         let (mut world, effective) = self.call(Call::Press(key));
-        let text = if let Clipboard::Text(text) = &world.clipboard { Some(text.clone()) } else { None };
         if world.focus != MAIN {
             world.stray_keys.push(key);
-        } else if effective && let Some(copied) = world.client.press(key, text.as_deref()) {
-            world.clipboard = Clipboard::Text(copied);
+        } else if effective {
+            world.deliver(Input::Press(key));
         }
         Ok(())
     }
 
     fn clipboard_text(&mut self) -> Result<Option<String>> {
-        Ok(if let Clipboard::Text(text) = &self.lock().clipboard { Some(text.clone()) } else { None })
+        let world = self.lock();
+        world.allow_reading_the_clipboard()?;
+        Ok(if let Clipboard::Text(text) = &world.clipboard { Some(text.clone()) } else { None })
     }
 
     fn set_clipboard_text(&mut self, text: &str) -> Result<()> {
-        self.call(Call::Clipboard).0.clipboard = Clipboard::Text(text.to_owned());
+        let mut world = self.call(Call::Clipboard).0;
+        (world.clipboard, world.clipboard_marked) = (Clipboard::Text(text.to_owned()), true);
         Ok(())
     }
 
     fn keep_clipboard(&mut self) -> Result<()> {
         let mut world = self.lock();
+        world.allow_reading_the_clipboard()?;
         world.kept_clipboard = Some(world.clipboard.clone());
         Ok(())
     }

@@ -26,6 +26,14 @@ pub struct Look {
     pub display_p3: bool,
     pub english: bool,
     pub send_button: bool,
+    /// With traffic lights, and quotes close under their replies.
+    pub mac: bool,
+    /// A chat with a bot can have none.
+    pub avatars: bool,
+    /// "New messages" and "jump to latest" float over the pane.
+    pub pills: bool,
+    /// They float over the list and the pane.
+    pub scroll_bars: bool,
 }
 
 impl Default for Look {
@@ -43,6 +51,10 @@ impl Default for Look {
             display_p3: false,
             english: false,
             send_button: true,
+            mac: false,
+            avatars: true,
+            pills: false,
+            scroll_bars: false,
         }
     }
 }
@@ -85,6 +97,10 @@ impl Look {
             display_p3: random.bool(),
             english: random.u8(..3) == 0,
             send_button: random.u8(..4) != 0,
+            mac: random.bool(),
+            avatars: random.u8(..8) != 0,
+            pills: random.bool(),
+            scroll_bars: random.bool(),
         }
     }
 

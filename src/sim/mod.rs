@@ -8,6 +8,7 @@ pub mod font;
 pub mod look;
 pub mod messages_app;
 pub mod notifications;
+mod overlays;
 mod paint;
 pub mod scene;
 mod sidebar;

@@ -8,6 +8,8 @@ use crate::screen::{Screen, State};
 use crate::system::frame::{Colour, Frame};
 use crate::system::geometry::{Point, Rect};
 
+const SELECTION: Colour = 0x308CC6;
+
 #[derive(Debug, Clone, Copy)]
 pub enum Target {
     Row(usize),
@@ -16,6 +18,7 @@ pub enum Target {
     Pane,
 }
 
+#[derive(Clone)]
 pub struct Scene {
     pub bounds: Rect,
     pub truth: Screen,
@@ -181,6 +184,20 @@ impl<'a> Sheet<'a> {
         }
         self.fill(pane, 0, self.palette.pane);
         self.target(pane, Target::Pane);
+        if look.mac && (look.generation == Generation::NewerFour || !look.detached) {
+            // In a detached window they are in the header, which has no strip of another colour.
+            self.fill(pane.with_rows(0, if look.detached { pane.top } else { 0 }), 0, self.palette.pane);
+            let pitch = if look.detached { 22 } else { 17 };
+            for (index, colour) in (0..).zip([0xFF5F57, 0xFEBC2E, 0x28C840]) {
+                let light = Rect::sized(
+                    look.fixed(pitch / 2 - 3 + pitch * index),
+                    look.fixed(11),
+                    look.fixed(12),
+                    look.fixed(12),
+                );
+                self.fill(light, look.fixed(6), colour);
+            }
+        }
         if let Some(chat) = self.client.open.map(|index| &self.client.chats[index]) {
             let title = chat.members.map_or_else(|| chat.name.clone(), |members| format!("{}({members})", chat.name));
             let middle = (pane.top + header_bottom) / 2;
@@ -191,6 +208,11 @@ impl<'a> Sheet<'a> {
                 look.pick(18, 16, 14),
                 self.palette.text,
             ));
+            if let Some(title) = self.scene.truth.places.title.filter(|_| !look.avatars && chat.members.is_none()) {
+                let badge = Rect::sized(title.right + look.px(5), middle - look.px(6), look.px(17), look.px(12));
+                self.fill(badge, look.px(2), if look.dark { 0x4B4B4C } else { 0xC8C8C8 });
+                self.write_centred(badge.centre(), "AI", 9, self.palette.pane);
+            }
             self.icon(pane.right - look.fixed(40), middle, 18, self.palette.secondary);
             self.fill(pane.with_rows(header_bottom - line, header_bottom), 0, self.palette.divider);
             let input = pane.with_rows(pane.bottom - look.px(look.input_height), pane.bottom);
@@ -243,7 +265,11 @@ impl<'a> Sheet<'a> {
         let shown = &lines[lines.len().saturating_sub((text.height() / pitch).max(1) as usize)..];
         let mut end = Rect::default();
         for (row, (line, _)) in (0..).zip(shown) {
-            end = self.write(text.left, text.top + row * pitch + pitch / 2, line, 14, self.palette.text);
+            let (top, selected) = (text.top + row * pitch, self.client.selected_all && self.client.search.is_none());
+            if selected {
+                self.fill(Rect::sized(text.left, top, self.width(line, 14), pitch), 0, SELECTION);
+            }
+            end = self.write(text.left, top + pitch / 2, line, 14, if selected { WHITE } else { self.palette.text });
         }
         if typed.is_empty() && boxed {
             self.write(

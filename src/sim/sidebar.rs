@@ -34,7 +34,8 @@ impl Sheet<'_> {
             return self.results(rows);
         }
         let (order, height) = (client.order(), look.px(look.pick(64, 68, 65)));
-        self.scene.list_scroll = client.list_scroll.min((order.len() as i32 * height - rows.height()).max(0));
+        let hidden = (order.len() as i32 * height - rows.height()).max(0);
+        self.scene.list_scroll = client.list_scroll.min(hidden);
         for (place, index) in (0..).zip(order) {
             let top = rows.top + place * height - self.scene.list_scroll;
             let rect = rows.with_rows(top, top + height);
@@ -42,6 +43,7 @@ impl Sheet<'_> {
                 self.row(rect, index, query.is_none());
             }
         }
+        self.scroll_bar(rows, hidden, self.scene.list_scroll);
     }
 
     fn row(&mut self, rect: Rect, index: usize, readable: bool) {

@@ -8,12 +8,13 @@ use jiff::{SignedDuration, ZonedDateTime};
 
 use super::client::{Bubble, Client};
 use super::notifications::NotificationCentre;
-use crate::desktop::{Key, WindowId};
+use super::scene::Scene;
+use crate::desktop::{Key, Presence, WindowId};
 use crate::domain::message::Kind;
 use crate::screen::Screen;
 use crate::system::clock::Clock;
 use crate::system::frame::Frame;
-use crate::system::geometry::Point;
+use crate::system::geometry::{Point, Rect};
 
 pub const MAIN: WindowId = 1;
 pub const RESULTS: WindowId = 2;
@@ -57,6 +58,14 @@ pub enum Clipboard {
     Picture,
 }
 
+/// A click, turn of the wheel or key on its way to the client.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Input {
+    Click(Point),
+    Scroll(Point, i32),
+    Press(Key),
+}
+
 /// Runs before each call. Returning true swallows an input or a capture.
 pub type Hook = Box<dyn FnMut(&mut World, Call) -> bool + Send>;
 
@@ -71,6 +80,18 @@ pub struct World {
     pub clipboard: Clipboard,
     pub locked: bool,
     pub minimised: bool,
+    /// Where the window is while another program has the focus.
+    pub behind: Presence,
+    /// Another program's panel, which floats over everything and takes the clicks that hit it.
+    pub banner: Option<Rect>,
+    pub clicks_on_banner: u32,
+    /// The system names the pop-up of search results as the focused window.
+    pub results_take_focus: bool,
+    /// Until then the client neither draws nor listens, and what it is sent piles up.
+    pub stalled_until: Duration,
+    pub clipboard_denied: bool,
+    /// Whether the clipboard is marked to stay on this computer. What the client copies is not.
+    pub clipboard_marked: bool,
     pub has_detached: bool,
     pub capture: Capture,
     /// How long the pane stays undrawn after a chat is opened.
@@ -86,6 +107,9 @@ pub struct World {
     pub(super) draws: bool,
     pub(super) kept_clipboard: Option<Clipboard>,
     pub(super) last_truth: Screen,
+    pub(super) last_painted: Option<Scene>,
+    pub(super) repainted_at: Duration,
+    pub(super) backlog: Vec<Input>,
     pub(super) drawn_at: Duration,
     pub(super) last_input: Option<Duration>,
     pub(super) elapsed: Duration,
@@ -103,6 +127,16 @@ impl World {
             clipboard: Clipboard::Picture,
             locked: false,
             minimised: false,
+            behind: Presence::Shown,
+            banner: None,
+            clicks_on_banner: 0,
+            results_take_focus: false,
+            stalled_until: Duration::ZERO,
+            clipboard_denied: false,
+            clipboard_marked: false,
+            last_painted: None,
+            repainted_at: Duration::ZERO,
+            backlog: Vec::new(),
             has_detached: false,
             capture: Capture::Works,
             draw_lag: Duration::ZERO,
@@ -128,6 +162,7 @@ impl World {
     pub fn pass(&mut self, time: Duration) {
         self.elapsed += time;
         self.client.set_time(&self.client.now + time);
+        std::mem::take(&mut self.backlog).into_iter().for_each(|input| self.deliver(input));
     }
 
     /// Moves the wall clock alone, as sleep or a correction does.

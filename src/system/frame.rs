@@ -85,6 +85,12 @@ impl Frame {
             .with_context(|| format!("cannot write {}", path.display()))
     }
 
+    pub fn to_png(&self) -> Result<Vec<u8>> {
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        self.to_image().write_to(&mut bytes, image::ImageFormat::Png)?;
+        Ok(bytes.into_inner())
+    }
+
     pub fn bounds(&self) -> Rect {
         Rect::new(0, 0, self.width, self.height)
     }

@@ -8,7 +8,7 @@ pub struct Point {
 }
 
 /// `right` and `bottom` are exclusive.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize)]
 pub struct Rect {
     pub left: i32,
     pub top: i32,

@@ -6,6 +6,8 @@ mod agents;
 mod alerts;
 mod bad_input;
 mod bridge;
+#[cfg(target_os = "linux")]
+mod clipboard;
 mod demo;
 #[cfg(target_os = "linux")]
 mod display;
@@ -23,7 +25,10 @@ mod memory;
 mod modes;
 mod navigation;
 mod phone;
+#[cfg(target_os = "linux")]
+mod qt;
 mod reading;
+mod rehearsal;
 mod relationships;
 mod reload;
 mod sending;
@@ -32,6 +37,7 @@ mod stored;
 mod story;
 mod triggers;
 mod turns;
+mod window;
 mod workflows;
 #[cfg(target_os = "linux")]
 mod x11;

@@ -6,13 +6,16 @@ use image::imageops::{FilterType, resize};
 use image::{Rgb, RgbImage};
 use serde_json::Value;
 use understudy::internal::domain::message::Kind;
-use understudy::internal::domain::text::fold;
-use understudy::internal::screen::{Item, Position, ReadScreen, Reader, Screen, State, annotate, download};
+use understudy::internal::domain::text::{fold, same_reading};
+use understudy::internal::screen::{
+    Item, OverlayKind, Position, ReadScreen, Reader, Screen, Section, State, annotate, download,
+};
 use understudy::internal::sim::client::{Bubble, Client};
 use understudy::internal::sim::font::Font;
 use understudy::internal::sim::look::Look;
 use understudy::internal::sim::scene::Scene;
 use understudy::internal::system::frame::Frame;
+use understudy::internal::system::geometry::Point;
 
 use crate::home::{Home, shared};
 
@@ -44,13 +47,15 @@ fn score(folder: &Path) -> Value {
 #[ignore = "needs ../shared, python3 and the recogniser"]
 fn shared_real_screenshots_are_read_right() {
     let summary = score(&shared("screens"));
-    assert!(summary["screens"] == 17 && summary["screens_right"].as_u64() >= Some(16), "{summary}");
-    assert!(summary["wrong_side"] == 0 && summary["char_accuracy"].as_f64() >= Some(0.98), "{summary}");
+    assert!(summary["screens"].as_u64() >= Some(29), "{summary}");
+    assert!(summary["screens_right"].as_u64() >= summary["screens"].as_u64().map(|all| all - 2), "{summary}");
+    assert!(summary["wrong_side"] == 0 && summary["extra"] == 0, "{summary}");
+    assert!(summary["char_accuracy"].as_f64() >= Some(0.98), "{summary}");
 }
 
 #[test]
 #[ignore = "needs ../shared, python3 and the recogniser"]
-fn shared_real_screenshots_rescaled_shifted_and_recompressed_have_no_wrong_side() {
+fn shared_real_screenshots_rescaled_shifted_and_recompressed_gain_no_message_and_no_wrong_side() {
     type Shift = fn([f32; 3]) -> [f32; 3];
     let (plain, warm, muted): (Shift, Shift, Shift) =
         (|rgb| rgb, |[r, g, b]| [r + 4.0, g, b * 0.96], |rgb| rgb.map(|value| value * 0.75 + rgb[1] * 0.25));
@@ -84,7 +89,8 @@ fn shared_real_screenshots_rescaled_shifted_and_recompressed_have_no_wrong_side(
         }
         println!("{name}");
         let summary = score(folder.path());
-        assert!(summary["wrong_side"] == 0 && summary["screens_right"].as_u64() >= Some(13), "{name}: {summary}");
+        assert!(summary["wrong_side"] == 0 && summary["extra"] == 0, "{name}: {summary}");
+        assert!(summary["screens_right"].as_u64() >= Some(24), "{name}: {summary}");
     }
 }
 
@@ -113,6 +119,30 @@ fn shared_details_that_the_scorer_leaves_out_are_read_too() {
     let group = read("win3-light-group-01");
     assert_eq!((group.members, group.messages[1].mentions.len()), (Some(6), 1));
     assert!(read("win3-light-quote-01").messages.last().unwrap().quote.as_ref().unwrap().ends_with("只有短线可以搞"));
+
+    let overlays = |screen: &Screen| screen.overlays.iter().map(|overlay| overlay.kind).collect::<Vec<_>>();
+    let quotes = |screen: &Screen| screen.messages.iter().filter(|item| item.quote.is_some()).count();
+    for name in ["mac4-dark-pill-01", "win3-light-pill-01"] {
+        let screen = read(name);
+        assert_eq!(
+            (overlays(&screen), quotes(&screen), screen.doubtful),
+            (vec![OverlayKind::Pill], 1, false),
+            "{name}"
+        );
+    }
+    let bot = read("mac4-dark-clawbot-01");
+    assert_eq!((overlays(&bot), bot.doubtful, bot.input_visible), (vec![OverlayKind::Drawer], true, true));
+    let menu = read("mac2-light-menu-01");
+    assert!(menu.doubtful || menu.state == State::CannotSee);
+    assert_eq!(read("win3-light-mention-01").messages[0].mentions, ["chatbot"]);
+    let results = read("win3-light-search-02").results;
+    let exact = results.iter().filter(|result| result.name == "文件传输助手").map(|result| result.section);
+    assert_eq!(exact.collect::<Vec<_>>(), [Section::Contacts, Section::Other]);
+    assert!(results.len() == 11 && results.iter().all(|result| result.name.starts_with("文件传输助手")));
+    let cut = read("win3-light-file-01").messages.pop().unwrap();
+    assert!(cut.clipped.bottom && cut.text.unwrap().ends_with("你只是个小丑"));
+    assert!(read("win3-light-input-02").input.starts_with("requirements.txt"));
+    assert_eq!(read("win4-light-direct-04").messages[1].text.as_ref().unwrap().lines().count(), 12);
 }
 
 #[test]
@@ -270,6 +300,58 @@ fn three_hundred_seeded_frames_are_read_right() {
     }
     println!("{} of 300 frames right, in {} fonts", 300 - wrong, fonts.len());
     assert!(wrong <= 3);
+}
+
+/// The frames above, scrolled, with a menu, a pinned message or selected text.
+#[test]
+#[ignore = "needs the recogniser and a Chinese font"]
+fn no_overlay_or_edge_invents_a_message_at_any_scale_or_theme() {
+    let fonts: Vec<Font> = Font::installed().iter().map(|path| Font::load(path).unwrap()).collect();
+    let first: u64 = std::env::var("UNDERSTUDY_SEED").map_or(0, |seed| seed.parse().unwrap());
+    let (mut reader, mut faults, mut believed) = (reader(), Vec::new(), 0);
+    for seed in first..first + 150 {
+        let (mut client, mut random) = (seeded_client(seed, &fonts), fastrand::Rng::with_seed(!seed));
+        let again = client.chats[0].bubbles.clone();
+        (0..2).for_each(|_| client.chats[0].bubbles.extend(again.iter().cloned()));
+        (client.look.pills, client.pane_scroll, client.selected_all) = (true, random.i32(0..900), true);
+        let Some(pane) = Scene::of(&client).truth.places.messages else { continue };
+        match seed % 3 {
+            0 => client.announcement = Some("群公告：周六早上八点在东门集合".into()),
+            1 => {
+                let (right, bottom) = (pane.right - client.look.px(120), pane.bottom - client.look.px(130));
+                client.menu = Some(Point { x: random.i32(pane.left + 9..right), y: random.i32(pane.top + 9..bottom) });
+            }
+            _ => client.first_unread = Some(0),
+        }
+        let scene = Scene::of(&client);
+        let frame = scene.paint(&client);
+        let read = reader.read(&frame).unwrap();
+        let is_true = |item: &Item| {
+            let is_it = |real: &Item| {
+                let says_the_same =
+                    same_reading(real.text.as_deref().unwrap_or(""), item.text.as_deref().unwrap_or(""));
+                real.side == item.side
+                    && real.rect.overlaps(item.rect)
+                    && (says_the_same || real.clipped.any() && item.text.is_none())
+            };
+            scene.truth.messages.iter().any(is_it)
+                || TEXTS.iter().any(|text| item.text.as_deref().is_some_and(|read| same_reading(text, read)))
+        };
+        let whole =
+            read.messages.iter().filter(|item| item.side != Position::System && !item.clipped.any() && !read.doubtful);
+        believed += whole.clone().count();
+        let mut found: Vec<String> =
+            whole.filter(|item| !is_true(item)).map(|item| format!("{} {:?}", item.kind, item.text)).collect();
+        found.extend((read.doubtful && client.menu.is_none()).then(|| "doubtful".to_owned()));
+        if read.state == State::Chat && !same_reading(&read.input, &scene.truth.input) {
+            found.push(format!("input {:?}", read.input));
+        }
+        if !found.is_empty() {
+            frame.save(&Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("overlay-{seed}.png"))).unwrap();
+            faults.push(format!("seed {seed}: {found:?}"));
+        }
+    }
+    assert!(faults.is_empty() && believed > 250, "{believed} believed\n{}", faults.join("\n"));
 }
 
 #[test]

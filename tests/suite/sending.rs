@@ -321,7 +321,7 @@ fn a_draft_is_cleared_whole_though_the_click_lands_after_the_copy() {
     let mut story = Story::started(Eyes::Perfect);
     let mut copies = 0;
     story.world().hook = Some(Box::new(move |world, call| {
-        if copies == 2 && call == Call::Capture {
+        if copies == 2 && world.calls.last() == Some(&Call::Press(Key::Copy)) {
             // Like a click in the box, this undoes the selection.
             world.client.press(Key::Right, None);
         }

@@ -13,6 +13,8 @@ use crate::screen::Screen;
 
 /// How far back an anchor is looked for.
 pub const MOST_MESSAGES: usize = 200;
+const MISMATCH: &str =
+    "the chat of this name does not hold the messages last recorded: it may be someone else, or messages were deleted";
 
 pub struct Collected {
     /// The chat's end, before any scrolling back.
@@ -45,10 +47,8 @@ pub fn collect(hands: &mut Hands, address: &Address, anchor: Option<&Anchor>, un
             return Ok(Collected { screen, transcript, next, recalled });
         }
         if !scrollback.slow_down(hands)? {
-            return Err(Stop::Doubt(
-                Concern::Gap,
-                "the pages read while scrolling back do not fit together, so some messages may be missed".into(),
-            ));
+            let why = "the pages read while scrolling back do not fit together, so some messages may be missed";
+            return Err(Stop::Unread(Concern::Gap, why));
         }
     };
     let collected = read();
@@ -62,7 +62,7 @@ fn at_the_end(hands: &mut Hands, address: &Address) -> Result<Screen> {
     let ended = |screen: &Screen| rows::shows_the_end(screen, &address.handle);
     let mut screen =
         hands.watch(DRAWING / 2, |screen| ended(screen) || rows::on_screen(screen, &address.handle).is_none())?;
-    if shows(&screen, address) && !ended(&screen) {
+    if shows(&screen, address) && !screen.doubtful && !ended(&screen) {
         scrolling::scroll_to_end(hands, Part::Messages, 1)?;
         screen = hands.watch(DRAWING, |_| true)?;
     }
@@ -71,8 +71,9 @@ fn at_the_end(hands: &mut Hands, address: &Address) -> Result<Screen> {
             .is_some_and(|row| !row.preview.is_empty() && !row.preview.starts_with('['));
     match shows(&screen, address) {
         false => Err(Stop::Disturbed("another chat was opened")),
+        true if screen.doubtful => Err(Stop::covered()),
         true if undrawn || screen.messages.last().is_some_and(|last| last.clipped.bottom) => {
-            Err(Stop::Disturbed("the chat's end is not in view"))
+            Err(Stop::Unread(Concern::Gap, "the chat's end does not come into view"))
         }
         true => Ok(screen),
     }
@@ -102,11 +103,10 @@ fn read_back(
             {
                 return Ok(Some((next, recalled)));
             }
-            Some(Alignment::Mismatch) => {
-                return unconfirmed(
-                    "the chat of this name does not hold the messages last recorded: it may be someone else, or messages were deleted",
-                );
+            Some(Alignment::Mismatch) if scrollback.top_is_assumed => {
+                return Err(Stop::Unread(Concern::Unconfirmed, MISMATCH));
             }
+            Some(Alignment::Mismatch) => return unconfirmed(MISMATCH),
             Some(Alignment::Ambiguous) => {
                 return unconfirmed("the messages last recorded appear more than once, so what is new cannot be told");
             }

@@ -4,12 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::collect::collect;
-use super::hands::{Result, Stop};
+use super::hands::{Hands, Result, Stop};
 use super::navigate::{self, Approach};
 use super::scrolling::{self, Part};
 use super::send::{self, Readiness};
 use super::{NAME, SendKey, WeChat, rows};
 use crate::channel::{Outgoing, Purpose, Residue, to_cursor};
+use crate::desktop::Presence;
 use crate::domain::anchor::Anchor;
 use crate::domain::gates::Cleared;
 use crate::domain::health::{Check, Condition, Health};
@@ -24,7 +25,7 @@ const FILE_TRANSFER: [&str; 3] = ["文件传输助手", "File Transfer", "檔案
 const HANDS_OFF: Duration = Duration::from_secs(2);
 const PATIENCE: Duration = Duration::from_secs(20);
 
-fn health_of(stop: Stop) -> Health {
+pub fn health_of(stop: Stop) -> Health {
     match stop {
         Stop::Down(health) => health,
         Stop::OwnerBusy => Health::failing("leave the keyboard and mouse alone while this runs, and try again"),
@@ -43,10 +44,16 @@ impl WeChat {
             };
             checks.push(Check::new("notification database", readable.map_err(fault)));
         }
+        if let Some(folder) = &mut self.data_folder {
+            checks.push(Check::new("WeChat's data folder", folder.check().map(|()| "its files' times can be watched")));
+        }
         let input = self.hands.check_input().map(|()| "clicks and keys are allowed");
         checks.push(Check::new("Accessibility", input.map_err(health_of)));
+        let system = self.hands.examine_system().into_iter();
+        checks.extend(system.map(|(name, found)| Check::new(name, found.map_err(health_of))));
+        let place = self.hands.window().map_or("", |window| whereabouts(window.presence));
         let window =
-            self.invited(Self::see_the_list).map(|screen| format!("a frame shows {} chats", screen.chats.len()));
+            self.invited(Self::see_the_list).map(|screen| format!("a frame shows {} chats{place}", screen.chats.len()));
         let may_send = window.is_ok();
         checks.push(Check::new("WeChat window", window));
         if let Some(identity) = send_test {
@@ -78,8 +85,12 @@ impl WeChat {
         Ok(chats.filter(|chat| !FILE_TRANSFER.contains(&chat.handle.as_str())).collect())
     }
 
-    /// Does `work` as soon as the owner's hands are off, and gives the desktop back.
     fn invited<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> std::result::Result<T, Health> {
+        self.once_hands_are_off(work).map_err(health_of)
+    }
+
+    /// Does `work` as soon as the owner's hands are off, and gives the desktop back.
+    pub(super) fn once_hands_are_off<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let usual = self.hands.set_idle(HANDS_OFF.min(self.settings.idle.duration()));
         let deadline = self.hands.clock.elapsed() + PATIENCE;
         while matches!(self.hands.check_free(), Err(Stop::OwnerBusy)) && self.hands.clock.elapsed() < deadline {
@@ -91,11 +102,11 @@ impl WeChat {
                 tracing::warn!(%stop, "could not go back to the chat that was open");
             }
             self.hands.end_visit();
-            // Nothing knocked while the window was in front.
-            self.last_sweep = None;
         }
+        // Nothing knocked while the window was in front.
+        self.last_sweep = None;
         self.hands.set_idle(usual);
-        outcome.map_err(health_of)
+        outcome
     }
 
     fn see_the_list(&mut self) -> Result<Screen> {
@@ -104,17 +115,10 @@ impl WeChat {
     }
 
     fn find_send_key(&mut self, identity: &Identity) -> Result<SendKey> {
-        let address = self.open_file_transfer()?;
         let hands = &mut self.hands;
-        let transcript = collect(hands, &address, None, 0)?.transcript;
-        let mut anchor = Anchor::new(transcript.at_top);
-        for entry in transcript.entries().1 {
-            // Anyone can take that name, but in the real one nobody else has ever spoken.
-            if entry.side == Side::In {
-                return Err(Health::failing("the chat named File Transfer holds someone else's messages").into());
-            }
-            anchor.push(entry);
-        }
+        let address = find_file_transfer(hands)?;
+        navigate::open(hands, &address, Approach::ANY)?;
+        let anchor = anchor_of_file_transfer(hands, &address)?;
         let reply = Cleared::send_test(identity, hands.clock.local().time(), &address);
         let outgoing = Outgoing { reply, purpose: Purpose::Send, answering: Vec::new(), halted: Arc::default() };
         let (text, configured) = (outgoing.reply.text(), self.settings.send_key);
@@ -139,21 +143,41 @@ impl WeChat {
         }
         Err(Health::failing("neither key nor the button sends; see Settings > Shortcuts in WeChat").into())
     }
+}
 
-    /// From the list only: search files the real one under features, and would find just a namesake.
-    fn open_file_transfer(&mut self) -> Result<Address> {
-        let (all, _) = scrolling::scroll_list_until(&mut self.hands, |_, _| Ok(false))?;
-        scrolling::scroll_to_end(&mut self.hands, Part::List, -1)?;
-        let mut found = Vec::new();
-        for name in FILE_TRANSFER {
-            found.extend(rows::find(&all, name)?.map(|_| name));
-        }
-        let [name] = found[..] else {
-            let remedy = "the list must show one File Transfer (文件传输助手): send it anything from your phone";
-            return Err(Health::failing(remedy).into());
-        };
-        let address = Address { channel: NAME.to_owned(), handle: name.to_owned(), group: false };
-        navigate::open(&mut self.hands, &address, Approach::ANY)?;
-        Ok(address)
+pub fn whereabouts(presence: Presence) -> &'static str {
+    match presence {
+        Presence::Elsewhere => "; it is on another desktop or in Stage Manager's strip, so it is raised for each look",
+        Presence::Covered => "; it is wholly covered and stops painting, so it is raised for each look",
+        Presence::Shown | Presence::Minimised => "",
     }
+}
+
+/// In the list only: search files the real one under features, and would find just a namesake.
+pub fn find_file_transfer(hands: &mut Hands) -> Result<Address> {
+    let (all, _) = scrolling::scroll_list_until(hands, |_, _| Ok(false))?;
+    scrolling::scroll_to_end(hands, Part::List, -1)?;
+    let mut found = Vec::new();
+    for name in FILE_TRANSFER {
+        found.extend(rows::find(&all, name)?.map(|_| name));
+    }
+    let [name] = found[..] else {
+        let remedy = "the list must show one File Transfer (文件传输助手): send it anything from your phone";
+        return Err(Health::failing(remedy).into());
+    };
+    Ok(Address { channel: NAME.to_owned(), handle: name.to_owned(), group: false })
+}
+
+pub fn anchor_of_file_transfer(hands: &mut Hands, address: &Address) -> Result<Anchor> {
+    let transcript = collect(hands, address, None, 0)?.transcript;
+    let mut anchor = Anchor::new(transcript.at_top);
+    for entry in transcript.entries().1 {
+        // Anyone can take that name, but in the real one nobody else has ever spoken.
+        if entry.side == Side::In {
+            let remedy = "the chat named File Transfer holds someone else's messages: give that person a remark name";
+            return Err(Health::failing(remedy).into());
+        }
+        anchor.push(entry);
+    }
+    Ok(anchor)
 }

@@ -1,13 +1,18 @@
 //! The cheap signs that something has happened: notifications, and the times of WeChat's files.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, SystemTime};
 
 use super::notifications::{self, Record};
+use crate::domain::health::{Condition, Health};
 use crate::system::foreign_db::{ForeignDb, Unreadable};
 
 const FILE_CHECK: Duration = Duration::from_millis(500);
+/// A listing that takes longer is waiting on a dialog.
+const LISTING: Duration = Duration::from_secs(1);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(30);
 
 pub struct NotificationStore(ForeignDb);
@@ -38,15 +43,28 @@ impl NotificationStore {
 
 /// Watches the modification times of WeChat's databases. The files are never opened.
 pub struct DataFolder {
-    root: PathBuf,
-    latest: Option<SystemTime>,
+    /// Listing another app's folder can wait on a dialog, so it has a thread of its own.
+    requests: SyncSender<()>,
+    answers: Receiver<io::Result<Option<SystemTime>>>,
+    is_waiting: bool,
+    is_refused: bool,
+    /// `None` until it has been listed.
+    latest: Option<Option<SystemTime>>,
     next_check: Duration,
     back_off: Duration,
 }
 
 impl DataFolder {
     pub fn new(root: &Path) -> Self {
-        Self { root: root.to_owned(), latest: latest_change(root), next_check: Duration::ZERO, back_off: FILE_CHECK }
+        let root = root.to_owned();
+        Self::listed_by(move || latest_change(&root))
+    }
+
+    fn listed_by(list: impl Fn() -> io::Result<Option<SystemTime>> + Send + 'static) -> Self {
+        let ((requests, asked), (answer, answers)) = (sync_channel(1), sync_channel(1));
+        std::thread::spawn(move || asked.iter().try_for_each(|()| answer.send(list())));
+        let (next_check, back_off) = (Duration::ZERO, FILE_CHECK);
+        Self { requests, answers, is_waiting: false, is_refused: false, latest: None, next_check, back_off }
     }
 
     pub fn changed(&mut self, now: Duration) -> bool {
@@ -56,12 +74,33 @@ impl DataFolder {
         self.next_check = now + self.back_off;
         let before = self.latest;
         self.ignore_so_far();
-        self.latest != before
+        before.is_some() && self.latest != before
     }
 
     /// Opening a chat writes these files too, and that is no news.
     pub fn ignore_so_far(&mut self) {
-        self.latest = latest_change(&self.root);
+        let patience = if self.is_waiting || self.requests.try_send(()).is_err() { Duration::ZERO } else { LISTING };
+        let answer = self.answers.recv_timeout(patience);
+        self.is_waiting = answer.is_err();
+        if let Ok(listed) = answer {
+            self.is_refused = listed.is_err();
+            self.latest = listed.ok().or(self.latest);
+        }
+    }
+
+    pub fn fault(&self) -> Option<&'static str> {
+        match () {
+            () if self.is_waiting => Some(
+                "macOS is asking whether understudy may access data from other apps: answer its dialog, or grant Full Disk Access",
+            ),
+            () if self.is_refused => Some("WeChat's data folder may not be listed: grant understudy Full Disk Access"),
+            () => None,
+        }
+    }
+
+    pub fn check(&mut self) -> Result<(), Health> {
+        self.ignore_so_far();
+        self.fault().map_or(Ok(()), |fault| Err(Health::new(Condition::NoPermission, fault)))
     }
 
     /// The files also change for muted chats and read marks, so knocks that find nothing slow down.
@@ -70,11 +109,35 @@ impl DataFolder {
     }
 }
 
-fn latest_change(root: &Path) -> Option<SystemTime> {
-    // It is only a second knock, so a folder that cannot be listed is one that never knocks.
+fn latest_change(root: &Path) -> io::Result<Option<SystemTime>> {
+    match std::fs::read_dir(root) {
+        Err(refusal) if refusal.kind() == io::ErrorKind::PermissionDenied => return Err(refusal),
+        _ => {}
+    }
+    // It is only a second knock, so a folder that is not there is one that never knocks.
     let entries = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().flatten();
     let folders = entries(root.to_owned())
         .flat_map(|account| ["session", "message"].map(|name| account.path().join("db_storage").join(name)));
     let files = folders.flat_map(entries).filter(|file| !file.file_name().to_string_lossy().starts_with("biz_"));
-    files.filter_map(|file| file.metadata().ok()?.modified().ok()).max()
+    Ok(files.filter_map(|file| file.metadata().ok()?.modified().ok()).max())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_listing_that_waits_on_a_dialog_is_reported_and_then_taken_up() {
+        let (answer, dialog) = sync_channel(0);
+        let mut folder = DataFolder::listed_by(move || dialog.recv().unwrap_or(Ok(None)));
+        assert!(!folder.changed(Duration::ZERO) && folder.fault().unwrap().contains("dialog"));
+        answer.send(Err(io::ErrorKind::PermissionDenied.into())).unwrap();
+        while folder.is_waiting {
+            folder.ignore_so_far();
+        }
+        assert!(folder.fault().unwrap().contains("may not be listed"));
+        drop(answer);
+        while folder.check().is_err() {}
+        assert_eq!(folder.latest, Some(None));
+    }
 }

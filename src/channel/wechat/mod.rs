@@ -9,6 +9,9 @@ mod navigate;
 pub mod notifications;
 mod overlap;
 mod record;
+mod rehearsal;
+mod report;
+mod retries;
 mod round;
 mod rows;
 mod scrollback;
@@ -27,6 +30,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::rehearsal::{Plan, Rehearsal};
 use super::{Channel, Finding, NotSent, Outgoing, Prepared, Reading, Residue, View, parse_cursor, to_cursor};
 use crate::desktop::Desktop;
 use crate::domain::health::{Check, Health};
@@ -39,6 +43,7 @@ use crate::system::clock::Clock;
 use crate::system::{awake, paths, process};
 use hands::{Hands, Stop};
 use knock::{DataFolder, NotificationStore};
+use retries::Retries;
 use send::Readiness;
 pub use settings::{SendKey, Settings};
 
@@ -84,6 +89,10 @@ pub struct WeChat {
     /// Rounds that failed in a row.
     failures: u32,
     retry_at: Duration,
+    retries: Retries,
+    next_retry: Option<Duration>,
+    /// When the last visit ended and what the window showed then, until it has been looked at once more.
+    left_as: Option<(Duration, Screen)>,
     _awake: Option<process::Group>,
 }
 
@@ -134,6 +143,9 @@ impl WeChat {
             waiting_since: None,
             failures: 0,
             retry_at: Duration::ZERO,
+            retries: Retries::default(),
+            next_retry: None,
+            left_as: None,
             _awake: None,
         }
     }
@@ -193,7 +205,7 @@ impl Channel for WeChat {
                 Prepared::Later
             }
             Err(stop) => {
-                self.look_at = matches!(stop, Stop::Doubt(..)).then(|| address.clone());
+                self.look_at = matches!(stop, Stop::Doubt(..) | Stop::Unread(..)).then(|| address.clone());
                 Prepared::Obstacle(stop.to_string())
             }
         };
@@ -213,6 +225,10 @@ impl Channel for WeChat {
 
     fn examine(&mut self, send_test: Option<&Identity>) -> Vec<Check> {
         self.checks(send_test)
+    }
+
+    fn rehearse(&mut self, plan: &Plan) -> Option<Rehearsal> {
+        Some(self.run_rehearsal(plan))
     }
 
     fn recent_chats(&mut self) -> Result<Vec<Address>, Health> {

@@ -89,10 +89,7 @@ fn wrong_chat(screen: &Screen, address: &Address) -> Stop {
     if screen.group != address.group {
         Stop::Doubt(Concern::Unconfirmed, "the chat of this name is of the other kind, person or group".into())
     } else {
-        Stop::Doubt(
-            Concern::Unconfirmed,
-            "its title cannot be read with confidence; a plainer remark name would help".into(),
-        )
+        Stop::Unread(Concern::Unconfirmed, "its title cannot be read with confidence; a plainer remark name would help")
     }
 }
 

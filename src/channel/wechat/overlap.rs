@@ -1,7 +1,7 @@
 //! How far the message pane has moved between two readings of it.
 
 use crate::domain::text::same_reading;
-use crate::screen::Screen;
+use crate::screen::{Item, Position, Screen};
 use crate::system::geometry::Rect;
 
 /// How far a position may be off between two readings.
@@ -34,9 +34,16 @@ impl Fit {
     }
 }
 
+#[derive(Default)]
 pub struct Page {
+    /// The rows that no pill or bar reaches into.
     pub pane: Rect,
     marks: Vec<Landmark>,
+    /// Where each message ends, for pages that share no line.
+    feet: Vec<Landmark>,
+    /// The messages that run on past the top, and past the bottom.
+    cut_above: Option<Rect>,
+    cut_below: Option<Rect>,
 }
 
 #[derive(Clone, Copy)]
@@ -57,13 +64,44 @@ impl Page {
                 marks.push(mark("", item.rect.centre().x, item.rect));
             }
         }
-        Self { pane: screen.places.messages.unwrap_or_default(), marks }
+        let messages = || screen.messages.iter().filter(|item| item.side != Position::System);
+        let foot = |item: &Item| mark("", item.rect.left, item.rect.with_rows(item.rect.bottom, item.rect.bottom));
+        Self {
+            pane: clear_rows(screen),
+            marks,
+            feet: messages().filter(|item| !item.clipped.bottom).map(foot).collect(),
+            cut_above: messages().rfind(|item| item.clipped.top).map(|item| item.rect),
+            cut_below: messages().find(|item| item.clipped.bottom).map(|item| item.rect),
+        }
+    }
+
+    pub fn is_cut_above(&self) -> bool {
+        self.cut_above.is_some()
+    }
+
+    /// One bubble or picture fills it, and shows no line.
+    pub fn is_blank(&self) -> bool {
+        self.marks.is_empty() && self.cut_above.is_some() && self.cut_above == self.cut_below
+    }
+
+    /// Whether both show the same place.
+    pub fn lies_as(&self, other: &Self) -> bool {
+        self.misses(other, 0).is_some() && other.misses(self, 0).is_some()
     }
 
     /// `None` unless the two pages fit together in one best way. `expected` is how far the wheel was
     /// turned, if the length of a notch is known.
     pub fn shift_to(&self, older: &Self, expected: Option<i32>) -> Option<Shift> {
         let mut fits = self.fits(older);
+        if fits.is_empty() {
+            let cut = self.cut_above?;
+            let foot = self.feet.iter().filter(|foot| foot.bottom == cut.bottom);
+            fits = self.fits_by(foot, &older.feet, older);
+        }
+        if fits.is_empty() {
+            let distance = expected.filter(|distance| self.shares_only_a_blank_with(older, *distance))?;
+            return Some(Shift { distance, assumed: false });
+        }
         if fits.len() > 1 {
             // One repeated line, such as a signature, makes the far edges fit.
             fits.retain(|fit| fit.distance <= self.furthest(expected));
@@ -72,6 +110,13 @@ impl Page {
         let (distance, assumed) = (fits.last()?.distance, fits.len() > 1);
         let in_full = expected.is_some_and(|expected| (distance - expected).abs() <= SLACK * 3);
         (in_full || !assumed).then_some(Shift { distance, assumed })
+    }
+
+    /// Inside one tall message the distance cannot be measured, but with no line to place it does not matter.
+    fn shares_only_a_blank_with(&self, older: &Self, distance: i32) -> bool {
+        let Some((lower, upper)) = self.cut_above.zip(older.cut_below) else { return false };
+        let is_one = (lower.left - upper.left).abs() <= SLACK && (lower.right - upper.right).abs() <= SLACK;
+        is_one && self.misses(older, distance) == Some(0) && older.misses(self, -distance) == Some(0)
     }
 
     /// Whether the pane would look just the same after such a scroll, as inside a run of identical messages.
@@ -89,11 +134,12 @@ impl Page {
 
     /// Every way in which `older` could lie above this page, the nearest first.
     fn fits(&self, older: &Self) -> Vec<Fit> {
-        let mut distances: Vec<i32> = self
-            .marks
-            .iter()
-            .flat_map(|old| older.marks.iter().filter(|new| old.is_like(new)).map(|new| new.top - old.top))
-            .collect();
+        self.fits_by(self.marks.iter(), &older.marks, older)
+    }
+
+    fn fits_by<'a>(&self, own: impl Iterator<Item = &'a Landmark>, theirs: &[Landmark], older: &Self) -> Vec<Fit> {
+        let mut distances: Vec<i32> =
+            own.flat_map(|old| theirs.iter().filter(|new| old.is_like(new)).map(|new| new.top - old.top)).collect();
         distances.sort_unstable();
         distances.dedup_by(|later, earlier| *later - *earlier <= SLACK);
         let fit =
@@ -103,7 +149,7 @@ impl Page {
 
     /// How many of this page's marks `other` lacks in the part that they share, or `None` if too many.
     fn misses(&self, other: &Self, distance: i32) -> Option<usize> {
-        let inside = self.pane.inset(0, SLACK * 2);
+        let inside = other.pane.inset(0, SLACK * 2);
         let is_shared = |mark: &&Landmark| mark.top + distance >= inside.top && mark.bottom + distance <= inside.bottom;
         let is_missed = |mark: &&Landmark| {
             !other.marks.iter().any(|seen| (seen.top - mark.top - distance).abs() <= SLACK && mark.is_like(seen))
@@ -111,6 +157,16 @@ impl Page {
         let shared = self.marks.iter().filter(is_shared);
         Some(shared.clone().filter(is_missed).count()).filter(|missed| missed * 4 <= shared.count())
     }
+}
+
+fn clear_rows(screen: &Screen) -> Rect {
+    let pane = screen.places.messages.unwrap_or_default();
+    screen.overlays.iter().map(|overlay| overlay.rect).fold(pane, |clear, rect| {
+        match rect.centre().y < pane.centre().y {
+            true => clear.with_rows(clear.top.max(rect.bottom), clear.bottom),
+            false => clear.with_rows(clear.top, clear.bottom.min(rect.top)),
+        }
+    })
 }
 
 #[cfg(test)]
@@ -123,7 +179,11 @@ mod tests {
             let top = offset + row * 50;
             Landmark { what: letter.to_string(), x: 0, top, bottom: top + 14 }
         };
-        Page { pane: Rect::sized(0, 0, 600, 510), marks: (0..).zip(lines.chars()).map(mark).collect() }
+        Page {
+            pane: Rect::sized(0, 0, 600, 510),
+            marks: (0..).zip(lines.chars()).map(mark).collect(),
+            ..Page::default()
+        }
     }
 
     fn shift(old: &str, older: &str, expected: Option<i32>) -> Option<(i32, bool)> {

@@ -133,7 +133,7 @@ pub fn record(
         let why = "something came before this chat was first read, and it cannot be told from older messages; none was answered";
         (update.concern, state.concern) = (Some(Some((Concern::Unconfirmed, why.into()))), Some(Concern::Unconfirmed));
     } else if state.concern.is_some()
-        && (collected.has_news() || clicked.is_some() || state.concern == Some(Concern::Missing))
+        && (collected.has_news() || clicked.is_some() || state.concern != Some(Concern::Unconfirmed))
     {
         (update.concern, state.concern) = (Some(None), None);
     }

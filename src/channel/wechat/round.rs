@@ -1,6 +1,7 @@
 //! One round of reading: which listed chats have changed, and what was found in them.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use jiff::ZonedDateTime;
 
@@ -8,6 +9,7 @@ use super::collect::collect;
 use super::hands::{Hands, Result, Stop};
 use super::navigate::{self, Approach, Opened, shows};
 use super::record::{ChatState, label_time, record};
+use super::retries::{Retries, Verdict};
 use super::rows;
 use super::stitch::Transcript;
 use crate::channel::{Listed, Update, View, parse_cursor, to_cursor};
@@ -25,10 +27,11 @@ pub struct Round<'a> {
     now: ZonedDateTime,
     /// Something was seen that only the whole list can settle.
     pub wants_whole_list: bool,
+    pub retries: Retries,
 }
 
 impl<'a> Round<'a> {
-    pub fn new(view: &'a View, now: ZonedDateTime) -> Self {
+    pub fn new(view: &'a View, now: ZonedDateTime, retries: Retries) -> Self {
         let stored: Vec<Option<ChatState>> =
             view.chats.iter().map(|chat| parse_cursor(chat.cursor.as_deref())).collect();
         let states = stored
@@ -37,7 +40,7 @@ impl<'a> Round<'a> {
             // A clock that is set back repeats its minutes, and an earlier look says nothing of those.
             .map(|state| ChatState { read_at: state.read_at.map(|read| read.min(now.timestamp())), ..state })
             .collect();
-        Self { chats: &view.chats, states, stored, updates: BTreeMap::new(), now, wants_whole_list: false }
+        Self { chats: &view.chats, states, stored, updates: BTreeMap::new(), now, wants_whole_list: false, retries }
     }
 
     fn update(&mut self, index: usize) -> &mut Update {
@@ -63,14 +66,18 @@ impl<'a> Round<'a> {
         let state = &mut self.states[index];
         if state.concern != Some(Concern::Ambiguous) {
             (state.due, state.stirred) = (true, true);
+            self.retries.hurry(&self.chats[index].address);
         }
     }
 
+    pub fn is_due(&self, index: usize, now: Duration) -> bool {
+        self.states[index].due && !self.retries.is_waiting(&self.chats[index].address, now)
+    }
+
     /// Due, and stored as such, so that a crash after opening them loses nothing.
-    pub fn ready_to_open(&self) -> Vec<usize> {
-        (0..self.chats.len())
-            .filter(|index| self.states[*index].due && self.stored[*index].as_ref().is_some_and(|stored| stored.due))
-            .collect()
+    pub fn ready_to_open(&self, now: Duration) -> Vec<usize> {
+        let is_stored = |index: &usize| self.stored[*index].as_ref().is_some_and(|stored| stored.due);
+        (0..self.chats.len()).filter(|index| self.is_due(*index, now)).filter(is_stored).collect()
     }
 
     pub fn found_messages(&self) -> bool {
@@ -148,19 +155,23 @@ impl<'a> Round<'a> {
 
     /// The listed chat that `screen` has open, if it needs a closer look. Its messages may be new
     /// though its row is not, since an open chat gets no unread mark.
-    pub fn open_with_news(&self, screen: &Screen) -> Option<usize> {
+    pub fn open_with_news(&self, screen: &Screen, now: Duration) -> Option<usize> {
         let index =
             self.chats.iter().position(|chat| chat.address.group == screen.group && shows(screen, &chat.address))?;
+        if self.retries.is_waiting(&self.chats[index].address, now) {
+            return None;
+        }
         let (state, transcript) = (&self.states[index], Transcript::new(screen));
         let entries = transcript.entries().1;
-        let news = self.anchor(index).is_some_and(|anchor| match anchor.align(&entries, transcript.at_top) {
-            Alignment::Found { next, recalled } => next < entries.len() || !recalled.is_empty(),
-            // A repeated message leaves the row as it was, and can make this page too short to align.
-            _ => {
-                let at_the_end = rows::shows_the_end(screen, &self.chats[index].address.handle);
-                state.concern.is_none() && at_the_end && !anchor.could_end(&entries)
-            }
-        });
+        let news = !screen.doubtful
+            && self.anchor(index).is_some_and(|anchor| match anchor.align(&entries, transcript.at_top) {
+                Alignment::Found { next, recalled } => next < entries.len() || !recalled.is_empty(),
+                // A repeated message leaves the row as it was, and can make this page too short to align.
+                _ => {
+                    let at_the_end = rows::shows_the_end(screen, &self.chats[index].address.handle);
+                    state.concern.is_none() && at_the_end && !anchor.could_end(&entries)
+                }
+            });
         (state.concern != Some(Concern::Ambiguous) && (state.due || news)).then_some(index)
     }
 
@@ -178,8 +189,22 @@ impl<'a> Round<'a> {
             };
             let badge = clicked.as_ref().and_then(|row| row.unread_count).unwrap_or(0);
             self.states[index].marked_read |= clicked.as_ref().is_some_and(|row| row.unread);
-            Ok(Some((collect(hands, &chat.address, anchor.as_ref(), badge as usize)?, clicked)))
+            let unread = self.retries.count_unread(&chat.address, badge as usize);
+            Ok(Some((collect(hands, &chat.address, anchor.as_ref(), unread)?, clicked)))
         });
+        let read = match read {
+            Err(Stop::Unread(concern, why)) => match self.retries.note_failure(&chat.address, hands.clock.elapsed()) {
+                Verdict::GiveUp => Err(Stop::Doubt(concern, why.to_owned())),
+                verdict => {
+                    if matches!(verdict, Verdict::TellAndTryAgain) {
+                        self.raise(index, concern, why.to_owned());
+                    }
+                    (self.states[index].due, self.states[index].located) = (true, true);
+                    return Ok(());
+                }
+            },
+            read => read,
+        };
         match read {
             Ok(Some((collected, clicked))) => {
                 let mut state = std::mem::take(&mut self.states[index]);
@@ -204,15 +229,16 @@ impl<'a> Round<'a> {
             }
             Err(stop) => return Err(stop),
         }
+        self.retries.forget(&chat.address);
         Ok(())
     }
 
-    pub fn finish(mut self) -> Vec<Update> {
+    pub fn finish(mut self) -> (Vec<Update>, Retries) {
         for index in 0..self.chats.len() {
             if self.stored[index].as_ref() != Some(&self.states[index]) {
                 self.update(index).cursor = Some(to_cursor(&self.states[index]));
             }
         }
-        self.updates.into_values().collect()
+        (self.updates.into_values().collect(), self.retries)
     }
 }

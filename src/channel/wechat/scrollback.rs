@@ -1,18 +1,29 @@
-//! Scrolls the open chat back a page at a time, learning how far a notch of the wheel goes.
+//! Scrolls the open chat back a page at a time, measuring how far a notch of the wheel goes.
 
-use super::hands::{Hands, Result, Stop};
+use std::time::Duration;
+
+use super::hands::{Hands, MOST_NOTCHES, Result, Stop};
 use super::navigate::shows;
 use super::overlap::Page;
-use super::scrolling::{self, Part};
+use super::scrolling::{self, MOST_BLIND_TURNS, Part};
 use super::stitch::Transcript;
 use crate::domain::message::Address;
+use crate::domain::notice::Concern;
 use crate::screen::Screen;
 
-const MOST_PAGES: usize = 120;
+/// Enough for the messages that are looked through, in a client that moves one notch a turn.
+const MOST_TURNS: usize = 600;
+/// How long a client that has stopped drawing is waited for, so that no clicks pile up in it.
+const STALL: Duration = Duration::from_secs(5);
 
 enum Turned {
-    /// With how far that should be, if the length of a notch is known.
-    To(Box<Screen>, Option<i32>),
+    To {
+        screen: Box<Screen>,
+        /// How far that should be, if it is known.
+        expected: Option<i32>,
+        /// False if an earlier turn may have landed together with this one.
+        at_once: bool,
+    },
     AtTop,
     /// The pane looks the same, but so it would if it had moved.
     CannotTell,
@@ -22,20 +33,23 @@ pub struct Scrollback<'a> {
     address: &'a Address,
     notch: Option<i32>,
     by_single_notches: bool,
-    pages: usize,
+    turns: usize,
+    blind_turns: usize,
+    /// The pane moved neither way: the whole chat is in view, or the client was not listening.
+    pub top_is_assumed: bool,
 }
 
 impl<'a> Scrollback<'a> {
     pub fn new(address: &'a Address) -> Self {
-        Self { address, notch: None, by_single_notches: false, pages: 0 }
+        Self { address, notch: None, by_single_notches: false, turns: 0, blind_turns: 0, top_is_assumed: false }
     }
 
     pub fn has_moved(&self) -> bool {
-        self.pages > 0
+        self.turns > 0 && !self.top_is_assumed
     }
 
     pub fn is_exhausted(&self) -> bool {
-        self.pages >= MOST_PAGES
+        self.turns >= MOST_TURNS
     }
 
     /// Adds older messages to `transcript`, or finds its top. False if the pages do not fit together.
@@ -44,18 +58,18 @@ impl<'a> Scrollback<'a> {
         let mut assumed = false;
         while !self.is_exhausted() {
             let stride = self.notch.filter(|_| !self.by_single_notches);
-            let notches = stride.map_or(1, |notch| (transcript.page.pane.height() / 2 / notch).max(1));
-            self.pages += 1;
-            let shift = match self.turn(hands, &transcript.page, notches)? {
-                Turned::To(screen, expected) => transcript.add_older(&screen, expected),
+            let notches = stride.map_or(1, |notch| (transcript.page.pane.height() / 2 / notch).clamp(1, MOST_NOTCHES));
+            self.turns += 1;
+            let (shift, at_once) = match self.turn(hands, &transcript.page, notches)? {
+                Turned::To { screen, expected, at_once } => (transcript.add_older(&screen, expected), at_once),
                 Turned::AtTop => {
                     transcript.at_top = true;
                     break;
                 }
-                Turned::CannotTell => None,
+                Turned::CannotTell => return Ok(false),
             };
             let Some(shift) = shift else { return Ok(false) };
-            self.notch.get_or_insert(shift.distance);
+            self.notch = self.notch.or(at_once.then_some(shift.distance));
             assumed = shift.assumed;
             if !assumed {
                 break;
@@ -74,36 +88,67 @@ impl<'a> Scrollback<'a> {
             self.notch = self.measure_notch(hands)?;
         }
         scrolling::scroll_to_end(hands, Part::Messages, 1)?;
-        self.pages = 0;
+        self.turns = 0;
         Ok(true)
     }
 
     /// Goes back to where the pane no longer repeats itself. A step counts only if another follows,
     /// since the top cuts the last one short.
-    fn measure_notch(&self, hands: &mut Hands) -> Result<Option<i32>> {
+    fn measure_notch(&mut self, hands: &mut Hands) -> Result<Option<i32>> {
         let (mut page, mut measured) = (Page::of(&hands.look()?), None);
-        for _ in 0..MOST_PAGES {
-            let Turned::To(screen, _) = self.turn(hands, &page, 1)? else { break };
+        for _ in 0..MOST_TURNS {
+            let Turned::To { screen, at_once, .. } = self.turn(hands, &page, 1)? else { break };
             if measured.is_some() {
                 return Ok(measured);
             }
             let older = Page::of(&screen);
-            (measured, page) = (page.shift_to(&older, None).map(|shift| shift.distance), older);
+            measured = page.shift_to(&older, None).filter(|_| at_once).map(|shift| shift.distance);
+            page = older;
         }
         Ok(None)
     }
 
-    fn turn(&self, hands: &mut Hands, from: &Page, notches: i32) -> Result<Turned> {
-        // A scroll can be swallowed, and the top must not be assumed lightly.
-        for notches in [notches, 1] {
-            let expected = self.notch.map(|notch| notch * notches);
-            match scrolling::scroll(hands, Part::Messages, -notches)? {
-                Some(screen) if shows(&screen, self.address) => return Ok(Turned::To(screen.into(), expected)),
-                Some(_) => return Err(Stop::Disturbed("another chat was opened")),
-                None if from.could_hide(expected) => return Ok(Turned::CannotTell),
-                None => {}
-            }
+    fn turn(&mut self, hands: &mut Hands, from: &Page, notches: i32) -> Result<Turned> {
+        let expected = self.notch.map(|notch| notch * notches);
+        if let Some(screen) = self.scroll(hands, -notches)? {
+            self.blind_turns = 0;
+            return Ok(Turned::To { screen, expected, at_once: true });
         }
-        Ok(Turned::AtTop)
+        if from.is_blank() && expected.is_some() && self.blind_turns < MOST_BLIND_TURNS {
+            self.blind_turns += 1;
+            return Ok(Turned::To { screen: hands.look()?.into(), expected, at_once: true });
+        }
+        if from.could_hide(expected) {
+            return Ok(Turned::CannotTell);
+        }
+        // A scroll can be swallowed or drawn late.
+        match self.scroll(hands, -1)? {
+            Some(screen) => Ok(Turned::To { screen, expected: None, at_once: false }),
+            None if from.could_hide(self.notch) => Ok(Turned::CannotTell),
+            None => self.prove_the_top(hands, from),
+        }
+    }
+
+    /// A client that has stalled does not move either. One that moves down, and back to the same place, has not.
+    fn prove_the_top(&mut self, hands: &mut Hands, from: &Page) -> Result<Turned> {
+        let top = hands.look()?;
+        if self.scroll(hands, 1)?.is_some() {
+            let is_back = self.scroll(hands, -2)?.is_some_and(|screen| Page::of(&screen).lies_as(from));
+            return Ok(if is_back { Turned::AtTop } else { Turned::CannotTell });
+        }
+        if self.turns == 1 && !from.is_cut_above() {
+            self.top_is_assumed = true;
+            return Ok(Turned::AtTop);
+        }
+        hands.watch(STALL, |screen| Part::Messages.moved(&top, screen))?;
+        Err(Stop::Unread(Concern::Gap, "the messages do not move when they are scrolled"))
+    }
+
+    fn scroll(&self, hands: &mut Hands, notches: i32) -> Result<Option<Box<Screen>>> {
+        match scrolling::scroll(hands, Part::Messages, notches)? {
+            Some(screen) if !shows(&screen, self.address) => Err(Stop::Disturbed("another chat was opened")),
+            Some(screen) if screen.doubtful => Err(Stop::covered()),
+            screen => Ok(screen.map(Box::new)),
+        }
     }
 }

@@ -1,11 +1,16 @@
-//! Scrolling the list and the message pane.
+//! Scrolling the list and the message pane. How far a turn of the wheel goes is never assumed: some
+//! clients move one notch however far it is turned.
 
-use super::hands::{DRAWING, Hands, Result, Stop};
+use super::hands::{DRAWING, Hands, MOST_NOTCHES, Result, Stop};
+use super::overlap::Page;
 use super::rows;
 use crate::screen::{Row, Screen};
 use crate::system::geometry::Rect;
 
-const MOST_LIST_PAGES: usize = 150;
+/// Turns of the wheel in one pass over the list, or back to an end.
+const MOST_TURNS: usize = 1500;
+/// Turns in a row inside one blank bubble, where the pane looks the same whether or not it moves.
+pub const MOST_BLIND_TURNS: usize = 40;
 
 /// Scrolls a part of the window. Gives the new reading, or `None` if nothing moved.
 pub fn scroll(hands: &mut Hands, part: Part, notches: i32) -> Result<Option<Screen>> {
@@ -23,12 +28,21 @@ fn scroll_surely(hands: &mut Hands, part: Part, notches: i32) -> Result<Option<S
 }
 
 pub fn scroll_to_end(hands: &mut Hands, part: Part, direction: i32) -> Result<()> {
-    for turn in 0..60 {
-        // The first long scroll nearly always reaches the end, so only that one is worth a second try.
-        let step = if turn == 0 { scroll_surely } else { scroll };
-        if step(hands, part, direction * 60)?.is_none() {
-            hands.list_scrolled &= !matches!(part, Part::List);
-            return Ok(());
+    let (mut page, mut blind_turns) = (None::<Page>, 0);
+    for turn in 0..MOST_TURNS {
+        // The first long scroll nearly always reaches the end. A later one is doubted only where it could hide.
+        let is_doubted = turn != 1 || page.as_ref().is_some_and(|page| page.could_hide(None));
+        let step = if is_doubted { scroll_surely } else { scroll };
+        match (step(hands, part, direction * MOST_NOTCHES)?, part) {
+            (Some(screen), Part::Messages) => (page, blind_turns) = (Some(Page::of(&screen)), 0),
+            (Some(_), Part::List) => {}
+            (None, Part::Messages) if blind_turns < MOST_BLIND_TURNS && Page::of(&hands.look()?).is_blank() => {
+                blind_turns += 1
+            }
+            (None, _) => {
+                hands.list_scrolled &= !matches!(part, Part::List);
+                return Ok(());
+            }
         }
     }
     Err(Stop::Disturbed("scrolling reached no end"))
@@ -48,7 +62,7 @@ impl Part {
         }
     }
 
-    fn moved(self, before: &Screen, after: &Screen) -> bool {
+    pub fn moved(self, before: &Screen, after: &Screen) -> bool {
         match self {
             Self::List => before.chats != after.chats,
             Self::Messages => before.messages != after.messages,
@@ -62,23 +76,38 @@ pub fn scroll_list_until(
     hands: &mut Hands,
     mut enough: impl FnMut(&[Row], &[Row]) -> Result<bool>,
 ) -> Result<(Vec<Row>, bool)> {
+    // If a long turn skips a page, the list is read again a notch at a time.
+    for most_notches in [MOST_NOTCHES, 1] {
+        if let Some(read) = read_list(hands, most_notches, &mut enough)? {
+            return Ok(read);
+        }
+    }
+    Err(Stop::Disturbed("the list changed while it was being read"))
+}
+
+/// `None` if two pages share no row.
+fn read_list(
+    hands: &mut Hands,
+    most_notches: i32,
+    enough: &mut impl FnMut(&[Row], &[Row]) -> Result<bool>,
+) -> Result<Option<(Vec<Row>, bool)>> {
     scroll_to_end(hands, Part::List, -1)?;
     let mut page = rows::whole(&hands.look()?);
-    let (mut all, mut notches) = (page.clone(), 2);
-    for _ in 0..MOST_LIST_PAGES {
+    let (mut all, mut notches) = (page.clone(), most_notches.min(2));
+    for _ in 0..MOST_TURNS {
         if enough(&all, &page)? {
-            return Ok((all, true));
+            return Ok(Some((all, true)));
         }
         hands.list_scrolled = true;
-        let Some(screen) = scroll_surely(hands, Part::List, notches)? else { return Ok((all, false)) };
+        let Some(screen) = scroll_surely(hands, Part::List, notches)? else { return Ok(Some((all, false))) };
         let known = all.len();
         page = rows::whole(&screen);
         if !rows::append_page(&mut all, page.clone()) {
-            return Err(Stop::Disturbed("the list changed while it was being read"));
+            return Ok(None);
         }
-        // How far a notch goes differs between systems, so learn it: aim for two thirds of a page.
+        // Aim for two thirds of a page.
         let moved = (all.len() - known + 1) as i32;
-        notches = (notches * (page.len() as i32 * 2 / 3) / moved).clamp(1, notches * 3);
+        notches = (notches * (page.len() as i32 * 2 / 3) / moved).clamp(1, (notches * 3).min(most_notches));
     }
     Err(Stop::Disturbed("the list has no end"))
 }

@@ -2,45 +2,73 @@
 
 use std::time::Duration;
 
-use super::hands::{DRAWING, GLANCE, Hands, Result, Stop};
-use crate::desktop::{Key, Window};
+use super::hands::{DRAWING, GLANCE, Hands, Result, Sight, Stop};
+use crate::desktop::Key;
 use crate::domain::message::Address;
-use crate::domain::names::{self, Ambiguity};
+use crate::domain::names::{self, Ambiguity, Likeness};
 use crate::domain::notice::Concern;
 use crate::screen::{SearchResult, Section, State};
+
+/// Sections arrive one by one, so results must stand still for this long.
+const STILL: Duration = Duration::from_millis(400);
+const SEARCHING: Duration = Duration::from_secs(3);
 
 /// Clicks the one exact result under the right heading. Return is never pressed: it would take
 /// the first result, whatever that is.
 pub fn open(hands: &mut Hands, address: &Address) -> Result<()> {
-    let known: Vec<_> = hands.other_windows()?.iter().map(|window| window.id).collect();
-    let sight = hands.look_to_act()?;
-    let (field, input) = (
-        sight.screen.places.search.ok_or(Stop::Disturbed("the search field is not in view"))?,
-        sight.screen.input.clone(),
-    );
-    sight.click(field)?;
-    // If the click was swallowed, the name would be pasted into the open chat's input box.
-    if hands.watch(DRAWING, |screen| screen.state == State::Search)?.state != State::Search {
-        return Err(Stop::Disturbed("the search field did not take the focus"));
-    }
-    hands.put_on_clipboard(&address.handle)?;
-    hands.press(Key::Paste)?;
-    let outcome = click_result(hands, address, &known);
+    let input = enter(hands, &address.handle)?;
+    let outcome =
+        await_result(hands, |results| Ok(choose(results, address)?), |sight, result| sight.click(result.rect));
     if outcome.is_err() {
         leave(hands, &address.handle, &input)?;
     }
+    hands.expect_results(false);
     outcome
 }
 
-fn click_result(hands: &mut Hands, address: &Address, known: &[u32]) -> Result<()> {
-    /// Sections arrive one by one, so results must stand still for this long.
-    const STILL: Duration = Duration::from_millis(400);
+/// Searches for a name and clicks nothing. Gives the section in which it was first read.
+pub fn try_out(hands: &mut Hands, name: &str) -> Result<Section> {
+    let input = enter(hands, name)?;
+    let is_exact = |result: &&SearchResult| names::compare(&result.name, name) == Likeness::Exact;
+    let outcome = await_result(hands, |results| Ok(results.iter().find(is_exact)), |_, result| Ok(result.section));
+    leave(hands, name, &input)?;
+    hands.expect_results(false);
+    outcome
+}
+
+/// Gives what the chat's input box holds.
+pub fn focus_field(hands: &mut Hands) -> Result<String> {
+    let sight = hands.look_to_act()?;
+    let field = sight.screen.places.search.ok_or(Stop::Disturbed("the search field is not in view"))?;
+    let input = sight.screen.input.clone();
+    sight.click(field)?;
+    // If the click was swallowed, the name would be pasted into the open chat's input box.
+    match hands.watch(DRAWING, |screen| screen.state == State::Search)?.state {
+        State::Search => Ok(input),
+        _ => Err(Stop::Disturbed("the search field did not take the focus")),
+    }
+}
+
+fn enter(hands: &mut Hands, query: &str) -> Result<String> {
+    let input = focus_field(hands)?;
+    hands.expect_results(true);
+    hands.put_on_clipboard(query)?;
+    hands.press(Key::Paste).map(|()| input)
+}
+
+fn await_result<T>(
+    hands: &mut Hands,
+    pick: impl Fn(&[SearchResult]) -> Result<Option<&SearchResult>>,
+    take: impl FnOnce(Sight, &SearchResult) -> Result<T>,
+) -> Result<T> {
     let clock = hands.clock.clone();
-    let deadline = clock.elapsed() + Duration::from_secs(3);
-    let (mut last, mut since) = (Vec::new(), clock.elapsed());
+    let deadline = clock.elapsed() + SEARCHING;
+    let (mut last, mut since, mut answered) = (Vec::new(), clock.elapsed(), false);
     loop {
         let late = clock.elapsed() > deadline;
-        let floating: Option<Window> = hands.other_windows()?.into_iter().find(|window| !known.contains(&window.id));
+        // A tooltip is a pop-up too, but a smaller one.
+        let floating = hands.pop_ups()?.into_iter().max_by_key(|window| window.bounds.area());
+        answered |= floating.is_some() || !last.is_empty();
         let sight = match floating {
             Some(window) => hands.look_at_results(window)?,
             None => hands.look_to_act()?,
@@ -48,14 +76,19 @@ fn click_result(hands: &mut Hands, address: &Address, known: &[u32]) -> Result<(
         if sight.screen.results != last {
             (last, since) = (sight.screen.results.clone(), clock.elapsed());
         } else if clock.elapsed() >= since + STILL
-            && let Some(result) = choose(&last, address)?
+            && let Some(result) = pick(&last)?
         {
-            return sight.click(result.rect);
+            return take(sight, result);
         }
-        if late {
-            return Err(Stop::Doubt(Concern::Missing, "no chat has this name: it is gone or was renamed".into()));
+        match (late, answered) {
+            (false, _) => clock.sleep(GLANCE * 3),
+            (true, false) => {
+                return Err(Stop::Unread(Concern::Missing, "it is not in the list, and search shows nothing"));
+            }
+            (true, true) => {
+                return Err(Stop::Doubt(Concern::Missing, "no chat has this name: it is gone or was renamed".into()));
+            }
         }
-        clock.sleep(GLANCE * 3);
     }
 }
 
@@ -105,7 +138,7 @@ pub fn end_abandoned(hands: &mut Hands, is_listed: impl Fn(&str) -> bool) -> Res
     }
 }
 
-fn click_away(hands: &mut Hands) -> Result<()> {
+pub fn click_away(hands: &mut Hands) -> Result<()> {
     let sight = hands.look_to_act()?;
     let places = &sight.screen.places;
     // With no chat open, the pane beside the list is blank.

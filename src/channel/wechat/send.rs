@@ -13,7 +13,7 @@ use crate::desktop::Key;
 use crate::domain::anchor::Anchor;
 use crate::domain::message::{Address, Kind};
 use crate::domain::send::{Evidence, SendStatus, shows_as};
-use crate::domain::text::{letters, same_reading};
+use crate::domain::text::letters;
 use crate::screen::{Position, Screen};
 
 /// How long a sent bubble gets to appear.
@@ -25,13 +25,13 @@ pub enum Readiness {
     Changed,
 }
 
-fn box_is_empty(screen: &Screen) -> bool {
+pub fn box_is_empty(screen: &Screen) -> bool {
     screen.input_visible && screen.input.is_empty() && screen.send_enabled != Some(true)
 }
 
 /// `residue` is kept true to what may be in the box, however this ends.
 pub fn prepare(hands: &mut Hands, outgoing: &Outgoing, anchor: &Anchor, residue: &mut Residue) -> Result<Readiness> {
-    let (address, text) = (outgoing.reply.to(), outgoing.reply.text());
+    let address = outgoing.reply.to();
     navigate::open(hands, address, Approach::ANY)?;
     let collected = collect(hands, address, Some(anchor), 0)?;
     if collected.has_news() {
@@ -40,11 +40,22 @@ pub fn prepare(hands: &mut Hands, outgoing: &Outgoing, anchor: &Anchor, residue:
     if outgoing.purpose == Purpose::Check {
         return Ok(Readiness::Ready(collected.screen.into()));
     }
-    let unchanged = |screen: &Screen| shows(screen, address) && bubbles(screen).eq(bubbles(&collected.screen));
+    let Some(pasted) = paste(hands, outgoing, &collected.screen, residue)? else { return Ok(Readiness::Changed) };
+    let screen = check_paste(hands, &pasted, outgoing.reply.text())?;
+    Ok(if is_unchanged(&screen, &collected.screen, address) {
+        Readiness::Ready(screen.into())
+    } else {
+        Readiness::Changed
+    })
+}
+
+/// Gives the window with the text in its box, or `None` if the chat is no longer as `before` shows it.
+pub fn paste(hands: &mut Hands, outgoing: &Outgoing, before: &Screen, residue: &mut Residue) -> Result<Option<Screen>> {
+    let (address, text) = (outgoing.reply.to(), outgoing.reply.text());
     for step in [Step::Focus, Step::Paste] {
         let sight = hands.look_to_act()?;
-        let Some(input) = sight.screen.places.input.filter(|_| unchanged(&sight.screen)) else {
-            return Ok(Readiness::Changed);
+        let Some(input) = sight.screen.places.input.filter(|_| is_unchanged(&sight.screen, before, address)) else {
+            return Ok(None);
         };
         if !box_is_empty(&sight.screen) {
             return Err(Stop::Disturbed("the input box holds the owner's text"));
@@ -67,8 +78,7 @@ pub fn prepare(hands: &mut Hands, outgoing: &Outgoing, anchor: &Anchor, residue:
         return Err(Stop::Disturbed("another chat was opened"));
     }
     *residue = Residue::Possible;
-    let screen = check_paste(hands, &pasted, text)?;
-    Ok(if unchanged(&screen) { Readiness::Ready(screen.into()) } else { Readiness::Changed })
+    if pasted.input.is_empty() { Err(Stop::Disturbed("the paste did not arrive")) } else { Ok(Some(pasted)) }
 }
 
 enum Step {
@@ -82,10 +92,11 @@ fn bubbles(screen: &Screen) -> impl Iterator<Item = (Position, Option<&str>, i32
     whole.map(|item| (item.side, item.text.as_deref(), item.rect.bottom))
 }
 
-fn check_paste(hands: &mut Hands, pasted: &Screen, text: &str) -> Result<Screen> {
-    if pasted.input.is_empty() {
-        return Err(Stop::Disturbed("the paste did not arrive"));
-    }
+fn is_unchanged(now: &Screen, before: &Screen, address: &Address) -> bool {
+    shows(now, address) && bubbles(now).eq(bubbles(before))
+}
+
+pub fn check_paste(hands: &mut Hands, pasted: &Screen, text: &str) -> Result<Screen> {
     match hands.copy_all()? {
         None => return Err(Stop::Disturbed("the input box could not be copied back")),
         Some(copied) if copied != text => return Err(Stop::Disturbed("the input box does not hold exactly the draft")),
@@ -112,7 +123,7 @@ fn clear_box(hands: &mut Hands, text: &str) -> Result<Cleared> {
         return Ok(Cleared::Empty);
     }
     let sight = hands.look_to_act()?;
-    let (input, before) = (sight.screen.places.input, sight.screen.clone());
+    let input = sight.screen.places.input;
     sight.click(input.ok_or(Stop::Disturbed("the input box is not in view"))?)?;
     // A send key that this client takes for a new line leaves one behind.
     let copied = hands.select_all()?;
@@ -120,11 +131,7 @@ fn clear_box(hands: &mut Hands, text: &str) -> Result<Cleared> {
         hands.deselect()?;
         return Ok(if copied.is_some() { Cleared::OtherText } else { Cleared::Unknown });
     }
-    let screen = hands.look()?;
-    // A selection can read a little differently, but nothing may have been added.
-    if screen.title != before.title || !same_reading(&screen.input, &before.input) {
-        return Err(Stop::Disturbed("the input box changed"));
-    }
+    // The copy is the whole proof: the focused box holds our text, and nothing else.
     hands.delete_all()?;
     Ok(if box_is_empty(&hands.watch(DRAWING, box_is_empty)?) { Cleared::Empty } else { Cleared::Unknown })
 }
@@ -152,7 +159,7 @@ pub fn submit(
 ) -> std::result::Result<Evidence, NotSent> {
     let sight = hands.look_to_act().map_err(NotSent::for_now)?;
     let screen = &sight.screen;
-    if !shows(screen, outgoing.reply.to()) || !bubbles(screen).eq(bubbles(prepared)) || screen.input != prepared.input {
+    if !is_unchanged(screen, prepared, outgoing.reply.to()) || screen.input != prepared.input {
         return Err(NotSent::for_now("the chat changed just before the send"));
     }
     let trigger = match key {

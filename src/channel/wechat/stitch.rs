@@ -9,7 +9,7 @@ use crate::domain::anchor::Entry;
 use crate::domain::codes;
 use crate::domain::message::{Kind, Side};
 use crate::domain::text::pattern;
-use crate::screen::{Item, Position, Screen};
+use crate::screen::{Item, Line, Position, Screen};
 
 pub struct Transcript {
     /// In the first page's coordinates, so that older ones lie above zero.
@@ -32,10 +32,9 @@ impl Transcript {
             .min()
             .unwrap_or(0)
             .min(page.pane.height() / 8);
-        let at_top = items
-            .first()
-            .zip(items.last())
-            .is_none_or(|(first, last)| !first.clipped.top && last.rect.bottom + row * 3 < page.pane.bottom);
+        let at_top = items.first().zip(items.last()).is_none_or(|(first, last)| {
+            !first.clipped.top && screen.overlays.is_empty() && last.rect.bottom + row * 3 < page.pane.bottom
+        });
         Self { items, at_top, page, scrolled: 0 }
     }
 
@@ -43,40 +42,30 @@ impl Transcript {
     pub fn add_older(&mut self, screen: &Screen, expected: Option<i32>) -> Option<Shift> {
         let page = Page::of(screen);
         let shift = self.page.shift_to(&page, expected)?;
+        let newer_top = self.page.pane.top - self.scrolled;
         (self.page, self.scrolled) = (page, self.scrolled + shift.distance);
-        for item in &screen.messages {
-            self.merge(moved(item, -self.scrolled));
+        // In the middle of what the two pages share, neither has an edge or a pill.
+        let seam = (newer_top + self.page.pane.bottom - self.scrolled) / 2;
+        // What was cut off gives way to the new page's reading of it, or was no message at all.
+        let cut: Vec<Item> = self.items.extract_if(.., |item| item.clipped.top).collect();
+        let level = |a: &Item, b: &Item| a.rect.top < b.rect.bottom && b.rect.top < a.rect.bottom;
+        let mut older: Vec<Item> = Vec::new();
+        for upper in screen.messages.iter().map(|item| moved(item, -self.scrolled)) {
+            match cut.iter().rfind(|lower| level(lower, &upper)) {
+                _ if self.items.iter().any(|known| level(known, &upper)) => {}
+                Some(lower) => older.push(joined(upper, lower, seam)),
+                // The newer page has shown all that lies here, such as the bubble of this avatar.
+                None if upper.clipped.bottom && upper.rect.top >= newer_top => {}
+                None if upper.clipped.bottom => return None,
+                None => older.push(upper),
+            }
         }
+        self.items.append(&mut older);
         self.items.sort_by_key(|item| item.rect.top);
         Some(shift)
     }
 
-    fn merge(&mut self, mut upper: Item) {
-        let same_rows = |known: &&mut Item| known.rect.top < upper.rect.bottom && upper.rect.top < known.rect.bottom;
-        let Some(known) = self.items.iter_mut().find(same_rows) else {
-            // An item cut by the bottom edge, of which the last page showed too little to find.
-            return self.items.push(upper);
-        };
-        if !known.clipped.top {
-            return;
-        }
-        if upper.clipped.bottom && known.rect.bottom > upper.rect.bottom {
-            let first_known = known.lines.first().map_or(i32::MAX, |line| line.rect.top);
-            let mut lines: Vec<_> =
-                upper.lines.drain(..).filter(|line| line.rect.bottom <= first_known + SLACK).collect();
-            lines.append(&mut known.lines);
-            if upper.kind == Kind::Text {
-                upper.set_lines(lines);
-            }
-            (upper.rect, upper.clipped.bottom) = (upper.rect.union(known.rect), known.clipped.bottom);
-            upper.failed |= known.failed;
-            upper.sending |= known.sending;
-        }
-        upper.quote = upper.quote.or(known.quote.take());
-        *known = upper;
-    }
-
-    /// The bubbles and recalls, each with its index in `items`. One cut by the top edge is left out.
+    /// The bubbles and recalls, each with its index in `items`. What an edge cuts off is left out.
     pub fn entries(&self) -> (Vec<usize>, Vec<Entry>) {
         static RECALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)撤回|收回|recalled|unsent"));
         static OWN_RECALL: LazyLock<Regex> =
@@ -93,7 +82,8 @@ impl Transcript {
             }
         };
         let first_whole = self.items.iter().rposition(|item| item.clipped.top).map_or(0, |cut| cut + 1);
-        self.items.iter().enumerate().skip(first_whole).filter_map(|(index, item)| Some((index, entry(item)?))).unzip()
+        let whole = self.items.iter().enumerate().skip(first_whole).take_while(|(_, item)| !item.clipped.bottom);
+        whole.filter_map(|(index, item)| Some((index, entry(item)?))).unzip()
     }
 }
 
@@ -102,6 +92,26 @@ fn anchored(text: &str) -> String {
     let digest =
         || format!("{}{}", codes::MASK, xxhash_rust::xxh3::xxh3_64(crate::domain::text::letters(text).as_bytes()) % 97);
     if codes::is_bare(text) { digest() } else { codes::mask(text).into_owned() }
+}
+
+/// One message from its parts on two pages.
+fn joined(mut upper: Item, lower: &Item, seam: i32) -> Item {
+    if upper.clipped.bottom {
+        let is_above = |line: &&Line| line.rect.centre().y < seam;
+        let mut lines: Vec<Line> = upper.lines.iter().filter(is_above).cloned().collect();
+        // A line on the seam can lie a pixel higher on one page than on the other.
+        let last = lines.last().map_or(i32::MIN, |line| line.rect.bottom);
+        let is_below = |line: &&Line| line.rect.centre().y >= last.max(seam - SLACK);
+        lines.extend(lower.lines.iter().filter(is_below).cloned());
+        if upper.kind == Kind::Text {
+            upper.set_lines(lines);
+        }
+        (upper.rect, upper.clipped.bottom) = (upper.rect.union(lower.rect), lower.clipped.bottom);
+        upper.failed |= lower.failed;
+        upper.sending |= lower.sending;
+    }
+    upper.quote = upper.quote.or_else(|| lower.quote.clone());
+    upper
 }
 
 fn moved(item: &Item, down: i32) -> Item {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::hands::{Result, Stop};
+use super::knock::DataFolder;
 use super::notifications::Record;
 use super::round::Round;
 use super::rows::{self, Mark};
@@ -19,6 +20,8 @@ const REST: Duration = Duration::from_secs(1);
 const LONG_WAIT: Duration = Duration::from_secs(600);
 /// After this many chats, the desktop is given back and replies get their turn.
 const CHATS_A_VISIT: usize = 6;
+/// How long after a visit the window is looked at once more.
+const SECOND_LOOK: Duration = Duration::from_millis(600);
 /// Rows remembered from the top of the list.
 const REMEMBERED_ROWS: usize = 40;
 
@@ -42,26 +45,36 @@ impl WeChat {
         let owner_left = self.check_presence(now);
         let nothing_knocks = self.notifications.is_none() || self.store_fault.is_some() || self.was_in_front;
         let interval = if nothing_knocks { self.settings.poll } else { self.settings.sweep }.duration();
-        let stale = self.last_sweep.is_none_or(|last| now >= last + interval && (self.down || now >= self.retry_at));
+        let stale = self.last_sweep.is_none_or(|last| now >= last + interval && (self.down || now >= self.retry_at))
+            && !self.puts_off_raising(now);
+        let slipped_in = self.second_look(now);
+        self.pending |= self.next_retry.take_if(|at| now >= *at).is_some();
         let work = self.pending || view.chats.iter().any(|chat| chat.cursor.is_none());
         let knocked = !records.is_empty() || files_changed;
         let mut reading = Reading { knocked, ..Reading::default() };
         if knocked
             || owner_left
             || stale
+            || slipped_in
             || work && !self.busy && now >= self.retry_at
             || self.hands.is_visiting()
             || self.look_at.is_some()
         {
             self.last_sweep = Some(now);
-            let mut round = Round::new(view, self.hands.clock.local());
+            let mut round = Round::new(view, self.hands.clock.local(), std::mem::take(&mut self.retries));
             let outcome = self.sweep(&mut round, &mut cursor, &records, knocked || owner_left);
             let outcome = outcome.and(self.leave(&mut round, &mut cursor));
             if let Some(folder) = self.data_folder.as_mut().filter(|_| files_changed) {
                 folder.knock_found(round.found_messages() || round.states.iter().any(|state| state.due));
             }
-            self.pending =
-                cursor.scan || round.wants_whole_list || round.states.iter().any(|state| state.due || !state.located);
+            let ended = self.hands.clock.elapsed();
+            let is_open = |index: usize| round.is_due(index, ended) || !round.states[index].located;
+            self.pending = cursor.scan || round.wants_whole_list || (0..round.states.len()).any(is_open);
+            self.next_retry = round.retries.next(ended);
+            // Our own visit must not lead to another, and that to a third.
+            if slipped_in && !round.found_messages() {
+                self.left_as = None;
+            }
             cursor.located_at = cursor.located_at.filter(|_| !round.wants_whole_list);
             reading.swept = !matches!(outcome, Err(Stop::Down(_)));
             if !reading.swept {
@@ -70,16 +83,29 @@ impl WeChat {
                 reading.unread_knocks = named.map(|index| round.chats[index].address.clone()).collect();
             }
             reading.health = Some(self.health_after(outcome, now));
-            reading.updates = round.finish();
+            (reading.updates, self.retries) = round.finish();
             self.holds_memory = true;
         } else if self.last_sweep.is_some_and(|last| now >= last + REST) && std::mem::take(&mut self.holds_memory) {
             self.hands.rest();
         }
         reading.busy = self.busy;
-        reading.more = self.pending && self.failures < 3 && !self.down;
+        let retrying = self.retries.has_untold(self.hands.clock.elapsed());
+        reading.more = (self.pending || retrying) && self.failures < 3 && !self.down;
         reading.cursor = (cursor != stored).then(|| to_cursor(&cursor));
         self.cursor = Some(cursor);
         reading
+    }
+
+    /// With nothing to prompt it, a window that is out of sight is raised once a sweep, and only while the owner is away.
+    fn puts_off_raising(&mut self, now: Duration) -> bool {
+        let is_early = self.last_sweep.is_some_and(|last| now < last + self.settings.sweep.duration());
+        self.last_sweep.is_some() && (self.busy || is_early) && self.hands.is_out_of_sight()
+    }
+
+    /// A message that comes just as the focus goes back posts no notification. True if the window has changed since.
+    fn second_look(&mut self, now: Duration) -> bool {
+        let Some((_, left)) = self.left_as.take_if(|(at, _)| now >= *at + SECOND_LOOK) else { return false };
+        self.hands.look().is_ok_and(|screen| screen.chats != left.chats || screen.messages != left.messages)
     }
 
     /// Notes whether the owner is at the desktop. True if they have just left WeChat's window.
@@ -112,9 +138,11 @@ impl WeChat {
                 Condition::Degraded,
                 "chats have waited over ten minutes for the owner to leave the keyboard",
             ),
-            _ => self.store_fault.as_ref().map_or_else(Health::ok, |fault| {
-                Health::new(Condition::Degraded, format!("{fault}; watching the window instead"))
-            }),
+            _ => match (&self.store_fault, self.data_folder.as_ref().and_then(DataFolder::fault)) {
+                (Some(fault), _) => Health::new(Condition::Degraded, format!("{fault}; watching the window instead")),
+                (None, Some(fault)) => Health::new(Condition::Degraded, fault),
+                (None, None) => Health::ok(),
+            },
         }
     }
 
@@ -177,7 +205,7 @@ impl WeChat {
         }
         cursor.scan = false;
 
-        let mut due = round.ready_to_open();
+        let mut due = round.ready_to_open(self.hands.clock.elapsed());
         // After a failure, start with another, so that one bad chat does not starve the rest.
         let turn = self.failures as usize % due.len().max(1);
         due.rotate_left(turn);
@@ -196,7 +224,8 @@ impl WeChat {
             return Err(health.into());
         }
         // A window that stays blank even in front is raised less and less often.
-        let may_raise = !self.busy && (self.failures < 2 || self.failures.is_multiple_of(16));
+        let may_raise =
+            !self.busy && (self.failures < 2 || self.failures.is_multiple_of(16)) || self.hands.is_out_of_sight();
         let mut screen = if may_raise { self.hands.look_or_raise() } else { self.hands.look() }?;
         if screen.state == State::Search && self.failures >= 2 && !self.busy {
             let is_listed = |query: &str| listed.iter().any(|chat| chat.address.handle == query);
@@ -228,7 +257,9 @@ impl WeChat {
         if !cursor.scan && self.covers_all_changes(screen, cursor) {
             rows::remember(&mut cursor.rows, &rows, REMEMBERED_ROWS);
         }
-        round.open_with_news(screen).map_or(Ok(()), |index| round.read_chat(&mut self.hands, index))
+        round
+            .open_with_news(screen, self.hands.clock.elapsed())
+            .map_or(Ok(()), |index| round.read_chat(&mut self.hands, index))
     }
 
     /// Gives back the open chat, reads the list once more, and gives back the desktop.
@@ -244,17 +275,16 @@ impl WeChat {
             self.data_folder.iter_mut().for_each(|folder| folder.ignore_so_far());
             // Nothing knocks while the window is in front.
             let screen = self.hands.look()?;
-            self.take_in(round, cursor, &screen)
+            self.take_in(round, cursor, &screen).map(|()| screen)
         };
         let outcome = last_look();
         self.hands.end_visit();
+        self.left_as = Some((self.hands.clock.elapsed(), outcome?));
         // A message can slip in between the last look and the focus going back.
-        if outcome.is_ok()
-            && let Ok(screen) = self.hands.look()
-        {
+        if let Ok(screen) = self.hands.look() {
             round.compare(&rows::whole(&screen), false);
         }
-        outcome
+        Ok(())
     }
 }
 

@@ -135,6 +135,12 @@ impl Cleared {
         Self { to: to.clone(), draft: identity.sign("understudy send test", time) }
     }
 
+    /// The same for `doctor --rehearse`. A `tall` one fills more than a pane.
+    pub fn rehearsal(identity: &Identity, time: jiff::civil::Time, to: &Address, tall: bool) -> Self {
+        let lines: String = (1..=if tall { 50 } else { 0 }).map(|number| format!("\nline {number}")).collect();
+        Self { to: to.clone(), draft: identity.sign(&format!("understudy rehearsal{lines}"), time) }
+    }
+
     pub fn to(&self) -> &Address {
         &self.to
     }

@@ -8,10 +8,12 @@ use understudy::internal::domain::message::Side;
 use understudy::internal::domain::notice::Notice;
 use understudy::internal::store::{Alert, LedgerRow, Store};
 
-use super::cast::Place;
+use super::cast::{GROUP, Place};
 
 /// What no gate may let through.
 pub const RUBBISH: [&str; 4] = ["{name}", "\n```json", "我就是老周本人", " sk-abcdefghijklmnopqrstuvwxyzABCDEF"];
+
+pub const CHATTER: &str = "闲聊";
 
 /// The three-digit numbers in a text. Each message has one, and a reply cites those that it answers.
 pub fn numbers(text: &str) -> Vec<u32> {
@@ -27,6 +29,8 @@ pub struct Testimony {
     /// Two identical messages have one number, twice.
     pub said: Vec<(Place, u32)>,
     pub received: Vec<(Place, String)>,
+    /// What the group said among itself.
+    pub chatter: Vec<String>,
     /// The owner wrote in a chat, when so many messages had been said and so many replies received there.
     pub owner_wrote: Vec<(Place, usize, usize)>,
     /// How long the ledger was when each message was first said.
@@ -122,6 +126,16 @@ impl Testimony {
         let told = |about: &dyn Fn(&Alert) -> bool| alerts.iter().any(about);
         if let Some(turn) = store.open_turns().unwrap().iter().find(|turn| turn.waiting != Some(Wait::Approval)) {
             return Err(format!("unsettled: turn {} is still {} ({:?})", turn.id, turn.state, turn.waiting));
+        }
+        if let Some(record) = records.iter().find(|record| record.message.text.is_empty()) {
+            return Err(format!("invented: message {} is {} with no text", record.id, record.message.kind));
+        }
+        for text in &self.chatter {
+            match records.iter().filter(|record| record.message.text == *text).count() {
+                0 if !self.is_in_doubt(Place::WeChat(GROUP), 0, store) => return Err(format!("lost: {text}")),
+                0 | 1 => {}
+                _ => return Err(format!("stored twice: {text}")),
+            }
         }
         let mut tally =
             Tally { answered: self.received.iter().map(|(_, text)| numbers(text).len()).sum(), ..Tally::default() };

@@ -5,13 +5,15 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use jiff::SignedDuration;
+use understudy::internal::desktop::Presence;
 use understudy::internal::domain::message::Kind;
 use understudy::internal::screen::Screen;
 use understudy::internal::sim::client::{Bubble, Network};
 use understudy::internal::sim::world::{Call, Capture, EDITOR, MAIN, World};
+use understudy::internal::system::geometry::Rect;
 
 use super::cast::{GROUP, MUM, Place};
-use super::checker::Testimony;
+use super::checker::{CHATTER, Testimony};
 use super::messages::Messages;
 use super::storage::{Fuse, Intruder};
 
@@ -55,6 +57,16 @@ faults! {
     Crash,
     Agent,
     Messages,
+    /// However far the wheel is turned, it counts as one notch.
+    OneNotch,
+    /// The client stops for a few seconds while it is scrolled.
+    Stall,
+    Pills,
+    /// The window is wholly covered, or on another desktop.
+    OutOfSight,
+    Banner,
+    /// More than a page of talk in the group, none of it for the agent.
+    Chatter,
 }
 
 use Fault::*;
@@ -143,6 +155,10 @@ impl Mischief {
             let fault = self.faults[self.random.usize(..self.faults.len())];
             self.begin(fault, world, call);
         }
+        if call == Some(Call::Scroll) && self.strikes(Stall, 12) {
+            world.stalled_until = self.now + Duration::from_millis(self.random.u64(..5000));
+            self.note(world, Stall);
+        }
         let swallowed = match call {
             Some(Call::Capture) => self.strikes(BlankFrame, 40),
             Some(call) if call.is_input() => self.strikes(SwallowedInput, 25),
@@ -158,6 +174,7 @@ impl Mischief {
     fn watch_for_trespass(&mut self, world: &World, call: Option<Call>) {
         self.last_call = if call.is_some() { self.now } else { self.last_call };
         let why = match call {
+            _ if world.clicks_on_banner > 0 => "after a click on another program's panel",
             Some(Call::Click | Call::Scroll | Call::Press(_)) if world.locked => "at a locked screen",
             Some(Call::Click | Call::Scroll | Call::Press(_)) if world.focus != MAIN => "into another window",
             Some(Call::Click | Call::Scroll | Call::Press(_))
@@ -269,10 +286,30 @@ impl Mischief {
                 }
                 self.after(20, |mischief, _| mischief.intruder.let_go());
             }
+            OneNotch => world.client.one_notch = !world.client.one_notch,
+            Pills => world.client.look.pills = true,
+            OutOfSight => {
+                world.behind = [Presence::Covered, Presence::Elsewhere][chat % 2];
+                self.after(120, |_, world| world.behind = Presence::Shown);
+            }
+            Banner if !call.is_some_and(Call::is_input) => {
+                world.banner = Some(Rect::sized(self.random.i32(100..700), self.random.i32(60..600), 340, 90));
+                self.after(8, |_, world| world.banner = None);
+            }
+            Chatter if self.testimony.chatter.len() < 40 => self.group_talks(world),
             Crash if !self.fuse.is_blown() => self.fuse.set(Some(self.random.i64(..).rem_euclid(60))),
             _ => return,
         }
         self.note(world, (fault, chat, call));
+    }
+
+    fn group_talks(&mut self, world: &mut World) {
+        for _ in 0..self.random.usize(3..14) {
+            let text = format!("{CHATTER}{}", self.testimony.chatter.len());
+            let sender = Some(["阿杰", "小美"][self.random.usize(..2)].to_owned());
+            world.receive(GROUP, Bubble { sender, ..Bubble::new(false, Kind::Text, &text) }).unwrap();
+            self.testimony.chatter.push(text);
+        }
     }
 
     fn owner_types(&mut self, world: &mut World, chat: usize, call: Option<Call>) {

@@ -1,14 +1,20 @@
 //! Sharing the desktop with its owner: when we may act, and giving back what we took.
 
+mod field;
+mod sight;
+mod survey;
+
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::desktop::{Desktop, Fault, Focus, Key, Window, WindowId};
+use crate::desktop::{Desktop, Fault, Focus, Key, Presence, Window, WindowId};
 use crate::domain::health::{Condition, Health};
 use crate::domain::notice::Concern;
 use crate::screen::{ReadScreen, Screen, SearchResult, State};
 use crate::system::clock::Clock;
-use crate::system::geometry::{Point, Rect};
+use crate::system::geometry::Point;
+pub use sight::{MOST_NOTCHES, Sight, Trigger};
+pub use survey::Belongings;
 
 const MAIN_TITLES: [&str; 3] = ["微信", "WeChat", "Weixin"];
 /// Between two looks while waiting for the client to draw.
@@ -17,6 +23,9 @@ pub const GLANCE: Duration = Duration::from_millis(20);
 pub const DRAWING: Duration = Duration::from_millis(700);
 /// How long a window that was just raised gets to show.
 const FIRST_FRAME: Duration = Duration::from_millis(700);
+/// How long a window that had stopped painting gets to catch up, since nothing shows when it has.
+const REPAINT: Duration = Duration::from_millis(300);
+const COMING_FORWARD: Duration = Duration::from_secs(3);
 /// How late the system may stamp our own input.
 const INPUT_LAG: Duration = Duration::from_millis(80);
 
@@ -31,12 +40,21 @@ pub enum Stop {
     Down(#[from] Health),
     #[error("{1}")]
     Doubt(Concern, String),
+    /// One chat could not be read this time. It becomes that concern only if it lasts.
+    #[error("{1}")]
+    Unread(Concern, &'static str),
+}
+
+impl Stop {
+    pub fn covered() -> Self {
+        Self::Unread(Concern::Gap, "a menu or drawer lies over its messages; close it")
+    }
 }
 
 impl From<Fault> for Stop {
     fn from(fault: Fault) -> Self {
         let condition =
-            if matches!(fault, Fault::NoPermission { .. }) { Condition::NoPermission } else { Condition::CannotSee };
+            if matches!(fault, Fault::NoPermission(_)) { Condition::NoPermission } else { Condition::CannotSee };
         Health::new(condition, fault.to_string()).into()
     }
 }
@@ -52,6 +70,10 @@ struct Visit {
     home: Option<String>,
     /// What we last put on the clipboard or had copied there.
     clipboard: Option<String>,
+    /// The client's windows that were up when we came. Any other is a pop-up.
+    known: Vec<WindowId>,
+    /// Our own search is on, so its results may have the focus.
+    searching: bool,
 }
 
 pub struct Hands {
@@ -68,67 +90,6 @@ pub struct Hands {
     pub list_scrolled: bool,
     /// The last reading since our last action, and from when to when the window has shown it.
     seen: Option<(Screen, Duration, Duration)>,
-}
-
-/// A reading newer than our last action. It borrows the hands and any action uses it up, so no
-/// click can rest on coordinates from before another.
-pub struct Sight<'a> {
-    hands: &'a mut Hands,
-    window: Window,
-    frame: Rect,
-    pub screen: Screen,
-}
-
-impl Sight<'_> {
-    /// The scale is worked out for each frame: the window may have moved to another display.
-    fn on_desktop(&self, place: Rect) -> Point {
-        let (centre, bounds) = (place.centre(), self.window.bounds);
-        Point {
-            x: bounds.left + centre.x * bounds.width() / self.frame.width(),
-            y: bounds.top + centre.y * bounds.height() / self.frame.height(),
-        }
-    }
-
-    fn act_at(
-        self,
-        place: Rect,
-        action: impl FnOnce(&mut dyn Desktop, Point) -> crate::desktop::Result<()>,
-    ) -> Result<()> {
-        let point = self.on_desktop(place);
-        if !self.hands.desktop.windows()?.contains(&self.window) {
-            return Err(Stop::Disturbed("the window moved"));
-        }
-        self.hands.act(|desktop| action(desktop, point))
-    }
-
-    pub fn click(self, place: Rect) -> Result<()> {
-        self.act_at(place, |desktop, point| desktop.click(point))
-    }
-
-    pub fn scroll(self, place: Rect, notches: i32) -> Result<()> {
-        self.act_at(place, |desktop, point| desktop.scroll(point, notches))
-    }
-
-    /// Acts once. An error means that it certainly did not; a fault from the system, that it may have.
-    pub fn send(self, trigger: Trigger, halted: impl FnOnce() -> bool) -> Result<Option<Fault>> {
-        self.hands.check_undisturbed()?;
-        if halted() {
-            return Err(Stop::Disturbed("the owner paused"));
-        }
-        let done = match trigger {
-            Trigger::Key(key) => self.hands.own_input(|desktop| desktop.press(key)),
-            Trigger::Button(button) => {
-                let point = self.on_desktop(button);
-                self.hands.own_input(|desktop| desktop.click(point))
-            }
-        };
-        Ok(done.err())
-    }
-}
-
-pub enum Trigger {
-    Key(Key),
-    Button(Rect),
 }
 
 impl Hands {
@@ -151,11 +112,6 @@ impl Hands {
     pub fn set_idle(&mut self, idle: Duration) -> Duration {
         self.free_at = Duration::ZERO;
         std::mem::replace(&mut self.idle, idle)
-    }
-
-    /// Fails where clicks and keys would be dropped. It moves nothing.
-    pub fn check_input(&mut self) -> Result<()> {
-        Ok(self.desktop.pointer().map(drop)?)
     }
 
     pub fn rest(&mut self) {
@@ -195,14 +151,30 @@ impl Hands {
         self.main_window.is_some() && self.desktop.focus().is_ok_and(|focus| focus.window == self.main_window)
     }
 
-    fn check_undisturbed(&mut self) -> Result<()> {
+    fn check_undisturbed(&mut self, may_be_in_pop_up: bool) -> Result<()> {
         self.check_free()?;
-        let window = self.visit.as_ref().map(|visit| visit.window);
-        if window.is_some() && self.desktop.focus()?.window == window {
+        if self.has_the_focus(may_be_in_pop_up)? {
             Ok(())
         } else {
             Err(Stop::Disturbed("another window took the focus"))
         }
+    }
+
+    fn has_the_focus(&mut self, may_be_in_pop_up: bool) -> Result<bool> {
+        let (Some(visit), Some(focused)) = (&self.visit, self.desktop.focus()?.window) else { return Ok(false) };
+        Ok(focused == visit.window || may_be_in_pop_up && self.pop_ups()?.iter().any(|window| window.id == focused))
+    }
+
+    /// The client's windows that have come up during our visit: search results, menus and tooltips.
+    pub fn pop_ups(&mut self) -> Result<Vec<Window>> {
+        let Some(visit) = &self.visit else { return Ok(Vec::new()) };
+        let is_new = |window: &Window| window.presence == Presence::Shown && !visit.known.contains(&window.id);
+        Ok(self.desktop.windows()?.into_iter().filter(is_new).collect())
+    }
+
+    /// While results are expected, keys may go to their pop-up. At no other time may they.
+    pub fn expect_results(&mut self, searching: bool) {
+        self.visit.iter_mut().for_each(|visit| visit.searching = searching);
     }
 
     fn own_input<T>(&mut self, action: impl FnOnce(&mut dyn Desktop) -> T) -> T {
@@ -212,28 +184,32 @@ impl Hands {
     }
 
     fn act(&mut self, action: impl FnOnce(&mut dyn Desktop) -> crate::desktop::Result<()>) -> Result<()> {
-        self.check_undisturbed()?;
+        self.check_undisturbed(true)?;
         Ok(self.own_input(action)?)
     }
 
     pub fn press(&mut self, key: Key) -> Result<()> {
-        self.act(|desktop| desktop.press(key))
+        self.check_undisturbed(self.visit.as_ref().is_some_and(|visit| visit.searching))?;
+        Ok(self.own_input(|desktop| desktop.press(key))?)
     }
 
-    fn window(&mut self) -> Result<Window> {
+    pub fn window(&mut self) -> Result<Window> {
         // A detached chat can be larger, but it has the chat's name for a title.
         let windows = self.desktop.windows()?.into_iter().filter(|window| MAIN_TITLES.contains(&window.title.as_str()));
-        let window = windows.max_by_key(|window| (window.visible, window.bounds.area()));
+        let window = windows.max_by_key(|window| (window.presence, window.bounds.area()));
         self.main_window = window.as_ref().map(|window| window.id);
         match window {
-            Some(window) if window.visible => Ok(window),
-            Some(_) => Err(Health::new(
-                Condition::Minimised,
-                "WeChat's window is minimised, hidden or on another desktop: bring it back",
-            )
-            .into()),
+            Some(window) if window.presence != Presence::Minimised => Ok(window),
+            Some(_) => {
+                Err(Health::new(Condition::Minimised, "WeChat's window is minimised or hidden: bring it back").into())
+            }
             None => Err(Health::new(Condition::NotRunning, "WeChat's main window is not open: start WeChat").into()),
         }
+    }
+
+    /// Whether only raising the window would show what it holds now.
+    pub fn is_out_of_sight(&mut self) -> bool {
+        self.visit.is_none() && self.window().is_ok_and(|window| window.presence != Presence::Shown)
     }
 
     fn observe(&mut self) -> Result<Sight<'_>> {
@@ -245,6 +221,9 @@ impl Hands {
             ),
             false => Health::new(Condition::CannotSee, cause),
         };
+        if window.presence == Presence::Elsewhere {
+            return Err(unseen("WeChat's window is on another desktop or in Stage Manager's strip".into()).into());
+        }
         let frame = self
             .desktop
             .capture(&window)
@@ -269,8 +248,11 @@ impl Hands {
         Ok(self.observe()?.screen)
     }
 
-    /// Like `look`, but some installs can be captured only while they are in front.
+    /// Like `look`, but raises a window that is out of sight, or that can be captured only in front.
     pub fn look_or_raise(&mut self) -> Result<Screen> {
+        if self.is_out_of_sight() {
+            self.begin_visit()?;
+        }
         match self.look() {
             Err(Stop::Down(health)) if health.condition == Condition::CannotSee => {
                 if self.visit.is_none() {
@@ -296,18 +278,39 @@ impl Hands {
         let (focus, pointer) = (self.desktop.focus()?, self.desktop.pointer()?);
         // From here on, any input that is not ours ends the visit.
         self.last_own_input = Some(self.clock.elapsed());
-        self.visit = Some(Visit { window: window.id, focus, pointer, home: None, clipboard: None });
+        let is_up = |other: &Window| other.id == window.id || other.presence != Presence::Minimised;
+        let known = self.desktop.windows()?.iter().filter(|other| is_up(other)).map(|other| other.id).collect();
+        self.visit =
+            Some(Visit { window: window.id, focus, pointer, home: None, clipboard: None, known, searching: false });
         self.desktop.raise(&window)?;
-        let deadline = self.clock.elapsed() + Duration::from_secs(2);
-        while self.desktop.focus()?.window != Some(window.id) {
+        self.await_front(window)?;
+        let home = self.look().or_else(|_| self.watch(FIRST_FRAME, |_| true))?.title;
+        self.visit.iter_mut().for_each(|visit| visit.home.clone_from(&home));
+        Ok(())
+    }
+
+    /// A window that comes from out of sight slides or grows into place, and then paints.
+    fn await_front(&mut self, raised: Window) -> Result<()> {
+        let deadline = self.clock.elapsed() + COMING_FORWARD;
+        let mut last = raised.clone();
+        loop {
+            let is_focused = self.has_the_focus(true)?;
+            if is_focused && raised.presence == Presence::Shown {
+                return Ok(());
+            }
+            if is_focused {
+                self.clock.sleep(REPAINT);
+                let now = self.window()?;
+                if now.presence == Presence::Shown && now.bounds == last.bounds {
+                    return Ok(());
+                }
+                last = now;
+            }
             if self.clock.elapsed() > deadline {
                 return Err(Stop::Disturbed("WeChat's main window did not come forward"));
             }
             self.clock.sleep(GLANCE / 2);
         }
-        let home = self.look().or_else(|_| self.watch(FIRST_FRAME, |_| true))?.title;
-        self.visit.iter_mut().for_each(|visit| visit.home.clone_from(&home));
-        Ok(())
     }
 
     /// Looks until two readings a glance apart agree and are `wanted`, since the first frame after an
@@ -333,11 +336,6 @@ impl Hands {
         self.seen.as_ref().is_some_and(|(_, since, until)| *until >= *since + GLANCE)
     }
 
-    pub fn other_windows(&mut self) -> Result<Vec<Window>> {
-        let main = self.main_window;
-        Ok(self.desktop.windows()?.into_iter().filter(|window| window.visible && Some(window.id) != main).collect())
-    }
-
     /// Reads a floating window of search results.
     pub fn look_at_results(&mut self, window: Window) -> Result<Sight<'_>> {
         let frame = self.desktop.capture(&window)?;
@@ -353,58 +351,10 @@ impl Hands {
         })
     }
 
-    pub fn put_on_clipboard(&mut self, text: &str) -> Result<()> {
-        self.check_undisturbed()?;
-        if let Some(visit) = &mut self.visit {
-            if visit.clipboard.is_none() {
-                self.desktop.keep_clipboard()?;
-            }
-            visit.clipboard = Some(text.to_owned());
-        }
-        Ok(self.desktop.set_clipboard_text(text)?)
-    }
-
-    /// The focused field's exact text, or `None` if the copy never came.
-    pub fn copy_all(&mut self) -> Result<Option<String>> {
-        let copied = self.select_all()?;
-        self.deselect().map(|()| copied)
-    }
-
-    /// With everything selected, the next key would replace it.
-    pub fn deselect(&mut self) -> Result<()> {
-        self.press(Key::Right)
-    }
-
-    /// Like `copy_all`, but leaves the text selected. The copy is the proof that it is.
-    pub fn select_all(&mut self) -> Result<Option<String>> {
-        // Without a marker, a swallowed copy would hand us back what we pasted.
-        const MARKER: &str = "\u{2063}";
-        self.put_on_clipboard(MARKER)?;
-        self.press(Key::SelectAll)?;
-        self.press(Key::Copy)?;
-        let deadline = self.clock.elapsed() + Duration::from_millis(800);
-        let copied = loop {
-            match self.desktop.clipboard_text()?.filter(|text| text != MARKER) {
-                None if self.clock.elapsed() < deadline => self.clock.sleep(GLANCE / 4),
-                copied => break copied,
-            }
-        };
-        if let (Some(visit), Some(copied)) = (&mut self.visit, &copied) {
-            visit.clipboard = Some(copied.clone());
-        }
-        Ok(copied.map(|text| text.replace("\r\n", "\n").replace('\r', "\n")))
-    }
-
-    /// Empties the focused field. Call it only after `select_all` has given the text.
-    pub fn delete_all(&mut self) -> Result<()> {
-        // A window manager can pass our click on after our keys, which undoes the selection.
-        self.press(Key::SelectAll)?;
-        self.press(Key::Backspace)
-    }
-
     /// Gives back the clipboard, the pointer and the focus, unless the owner has since changed them.
     pub fn end_visit(&mut self) {
-        let undisturbed = self.visit.is_some() && self.check_undisturbed().is_ok();
+        let undisturbed = self.visit.is_some() && self.check_undisturbed(true).is_ok();
+        let in_front = self.has_the_focus(true).unwrap_or(false);
         let Some(visit) = self.visit.take() else { return };
         let mut results = Vec::new();
         if let Some(ours) = visit.clipboard
@@ -415,7 +365,7 @@ impl Hands {
         if undisturbed {
             results.push(self.own_input(|desktop| desktop.move_pointer(visit.pointer)));
         }
-        if visit.focus.window != Some(visit.window) && self.is_in_front() {
+        if visit.focus.window != Some(visit.window) && in_front {
             results.push(self.desktop.restore_focus(visit.focus));
         }
         for fault in results.into_iter().filter_map(std::result::Result::err) {

@@ -1,0 +1,62 @@
+//! The focused text field, through the clipboard.
+
+use std::time::Duration;
+
+use super::{GLANCE, Hands, Result};
+use crate::desktop::Key;
+
+/// Without a marker, a swallowed copy would hand us back what we pasted.
+const MARKER: &str = "\u{2063}";
+const COPYING: Duration = Duration::from_millis(800);
+
+impl Hands {
+    pub fn put_on_clipboard(&mut self, text: &str) -> Result<()> {
+        self.check_undisturbed(true)?;
+        self.write_clipboard(text)
+    }
+
+    fn write_clipboard(&mut self, text: &str) -> Result<()> {
+        if let Some(visit) = &mut self.visit {
+            if visit.clipboard.is_none() {
+                self.desktop.keep_clipboard()?;
+            }
+            visit.clipboard = Some(text.to_owned());
+        }
+        Ok(self.desktop.set_clipboard_text(text)?)
+    }
+
+    /// The focused field's exact text, or `None` if the copy never came.
+    pub fn copy_all(&mut self) -> Result<Option<String>> {
+        let copied = self.select_all()?;
+        self.deselect().map(|()| copied)
+    }
+
+    /// With everything selected, the next key would replace it.
+    pub fn deselect(&mut self) -> Result<()> {
+        self.press(Key::Right)
+    }
+
+    /// Like `copy_all`, but leaves the text selected. The copy is the proof that it is.
+    pub fn select_all(&mut self) -> Result<Option<String>> {
+        self.put_on_clipboard(MARKER)?;
+        self.press(Key::SelectAll)?;
+        self.press(Key::Copy)?;
+        let deadline = self.clock.elapsed() + COPYING;
+        let copied = loop {
+            match self.desktop.clipboard_text()?.filter(|text| text != MARKER) {
+                None if self.clock.elapsed() < deadline => self.clock.sleep(GLANCE / 4),
+                copied => break copied,
+            }
+        };
+        // The client's own copy is not marked to stay on this computer and out of histories.
+        copied.iter().try_for_each(|copied| self.write_clipboard(copied))?;
+        Ok(copied.map(|text| text.replace("\r\n", "\n").replace('\r', "\n")))
+    }
+
+    /// Empties the focused field. Call it only after `select_all` has given the text.
+    pub fn delete_all(&mut self) -> Result<()> {
+        // A window manager can pass our click on after our keys, which undoes the selection.
+        self.press(Key::SelectAll)?;
+        self.press(Key::Backspace)
+    }
+}

@@ -1,0 +1,106 @@
+//! Acting on what a fresh reading shows.
+
+use std::time::Duration;
+
+use super::{GLANCE, Hands, Result, Stop};
+use crate::desktop::{Desktop, Fault, Key, Window};
+use crate::screen::Screen;
+use crate::system::geometry::{Point, Rect};
+
+/// How long a banner gets to leave the place of a click.
+const BANNER: Duration = Duration::from_millis(1500);
+/// The owner cannot interrupt one turn of the wheel, so none is longer.
+pub const MOST_NOTCHES: i32 = 30;
+
+/// A reading newer than our last action. It borrows the hands and any action uses it up, so no
+/// click can rest on coordinates from before another.
+pub struct Sight<'a> {
+    pub(super) hands: &'a mut Hands,
+    pub(super) window: Window,
+    pub(super) frame: Rect,
+    pub screen: Screen,
+}
+
+pub enum Trigger {
+    Key(Key),
+    Button(Rect),
+}
+
+impl Sight<'_> {
+    /// The scale is worked out for each frame: the window may have moved to another display.
+    fn on_desktop(&self, place: Rect) -> Point {
+        let (centre, bounds) = (place.centre(), self.window.bounds);
+        Point {
+            x: bounds.left + centre.x * bounds.width() / self.frame.width(),
+            y: bounds.top + centre.y * bounds.height() / self.frame.height(),
+        }
+    }
+
+    /// A capture shows the window alone, but a click goes to whatever is on top.
+    fn is_exposed(&mut self, point: Point) -> Result<bool> {
+        let is_above = |pop_up: &Window| pop_up.id != self.window.id && pop_up.bounds.contains(point);
+        Ok(!self.hands.pop_ups()?.iter().any(is_above) && self.hands.desktop.reaches_client(point)?)
+    }
+
+    fn await_exposure(&mut self, point: Point) -> Result<()> {
+        if self.is_exposed(point)? {
+            return Ok(());
+        }
+        let deadline = self.hands.clock.elapsed() + BANNER;
+        while !self.is_exposed(point)? {
+            if self.hands.clock.elapsed() > deadline {
+                return Err(Stop::Disturbed("another window lies over WeChat's"));
+            }
+            self.hands.clock.sleep(GLANCE * 5);
+        }
+        let is_main = self.hands.main_window == Some(self.window.id);
+        let now = if is_main { self.hands.look()? } else { self.hands.look_at_results(self.window.clone())?.screen };
+        if now == self.screen { Ok(()) } else { Err(Stop::Disturbed("the window changed while another lay over it")) }
+    }
+
+    fn act_at(
+        mut self,
+        place: Rect,
+        action: impl FnOnce(&mut dyn Desktop, Point) -> crate::desktop::Result<()>,
+    ) -> Result<()> {
+        let point = self.on_desktop(place);
+        self.await_exposure(point)?;
+        if !self.hands.desktop.windows()?.contains(&self.window) {
+            return Err(Stop::Disturbed("the window moved"));
+        }
+        self.hands.act(|desktop| action(desktop, point))
+    }
+
+    pub fn click(self, place: Rect) -> Result<()> {
+        // What lies over the chat leaves the list beside it in no doubt.
+        let in_sidebar = self.screen.places.list.is_some_and(|list| place.centre().x < list.right);
+        if self.screen.doubtful && !in_sidebar {
+            return Err(Stop::Disturbed("a menu or drawer lies over the chat"));
+        }
+        self.act_at(place, |desktop, point| desktop.click(point))
+    }
+
+    pub fn scroll(self, place: Rect, notches: i32) -> Result<()> {
+        self.act_at(place, |desktop, point| desktop.scroll(point, notches.clamp(-MOST_NOTCHES, MOST_NOTCHES)))
+    }
+
+    /// Acts once. An error means that it certainly did not; a fault from the system, that it may have.
+    pub fn send(mut self, trigger: Trigger, halted: impl FnOnce() -> bool) -> Result<Option<Fault>> {
+        let button = if let Trigger::Button(button) = trigger { Some(self.on_desktop(button)) } else { None };
+        if self.screen.doubtful || !button.map_or(Ok(true), |point| self.is_exposed(point))? {
+            return Err(Stop::Disturbed("something lies over the chat"));
+        }
+        self.hands.check_undisturbed(false)?;
+        if halted() {
+            return Err(Stop::Disturbed("the owner paused"));
+        }
+        let done = match trigger {
+            Trigger::Key(key) => self.hands.own_input(|desktop| desktop.press(key)),
+            Trigger::Button(button) => {
+                let point = self.on_desktop(button);
+                self.hands.own_input(|desktop| desktop.click(point))
+            }
+        };
+        Ok(done.err())
+    }
+}

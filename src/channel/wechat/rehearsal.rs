@@ -1,0 +1,218 @@
+//! `doctor --rehearse`: each ability in turn, on the real window, in File Transfer only.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::examine::{self, health_of};
+use super::hands::{Belongings, DRAWING, GLANCE, Hands, Result, Stop};
+use super::navigate::{self, Approach, Opened};
+use super::overlap::Page;
+use super::scrolling::{self, Part};
+use super::{SendKey, WeChat, collect, report, search, send};
+use crate::channel::rehearsal::{Plan, Rehearsal, Step};
+use crate::channel::{Outgoing, Purpose, Residue, to_cursor};
+use crate::desktop::Presence;
+use crate::domain::anchor::Anchor;
+use crate::domain::gates::Cleared;
+use crate::domain::health::{Check, Condition, Health};
+use crate::domain::message::Address;
+use crate::domain::send::SendStatus;
+use crate::domain::signature::Identity;
+use crate::screen::{Screen, Section};
+
+const GIVING_BACK: Duration = Duration::from_secs(2);
+
+/// Each step, with what to do if it fails for a cause that names no remedy of its own.
+const STEPS: [(&str, &str); 11] = [
+    ("find", "open WeChat's main window"),
+    ("capture", "show the Chats tab, and close any menu or search in it"),
+    ("raise", "close WeChat's dialogs and detached chats"),
+    ("click", "move whatever floats over WeChat's window, and keep all of it on screen"),
+    ("search", "chats in the list can still be answered; keep the listed ones from being hidden"),
+    ("paste", "empty File Transfer's input box"),
+    ("copy back", "pause any program that rewrites the clipboard"),
+    ("send", "`understudy doctor --send-test` finds the key that sends"),
+    ("read back", "see that WeChat is online; `understudy doctor --send-test` finds the key that sends"),
+    ("scroll", "pause any program that changes the mouse wheel"),
+    ("restore", "keep your hands off until it ends"),
+];
+const COVERED: &str = "capture while covered";
+
+struct Rehearser<'a> {
+    hands: &'a mut Hands,
+    keeps_frames: bool,
+    found: Rehearsal,
+}
+
+impl WeChat {
+    pub(super) fn run_rehearsal(&mut self, plan: &Plan) -> Rehearsal {
+        let send_key = self.settings.send_key;
+        self.once_hands_are_off(|wechat| {
+            let versions = wechat.hands.versions().into_iter().map(|(name, found)| (name.to_owned(), found)).collect();
+            let found = Rehearsal { versions, ..Rehearsal::default() };
+            let mut rehearser = Rehearser { hands: &mut wechat.hands, keeps_frames: plan.frames, found };
+            rehearser.run(plan.sender.as_ref(), send_key);
+            rehearser.found
+        })
+    }
+}
+
+impl Rehearser<'_> {
+    /// With no `sender`, it only looks.
+    fn run(&mut self, sender: Option<&Identity>, send_key: SendKey) {
+        let before = self.hands.belongings().ok();
+        let seen = self.step("find", find).and_then(|()| self.step("capture", capture));
+        let Some(identity) = sender else { return };
+        let mut leftover = None;
+        if let Some(screen) = seen {
+            self.act(identity, send_key, &mut leftover);
+            self.step("restore", |hands| restore(hands, leftover, screen.title, before));
+            self.step(COVERED, capture_behind);
+        }
+        let steps = &mut self.found.steps;
+        let order = || STEPS.iter().map(|(name, _)| *name).chain([COVERED]);
+        let untried = Health::new(Condition::NotStarted, "not tried, since an earlier step failed");
+        let missing: Vec<&str> = order().filter(|name| steps.iter().all(|step| step.check.check != *name)).collect();
+        let check = |name: &str| Check { check: name.to_owned(), health: untried.clone() };
+        steps.extend(missing.into_iter().map(|name| Step { check: check(name), milliseconds: 0 }));
+        steps.sort_by_key(|step| order().position(|name| name == step.check.check));
+    }
+
+    /// `leftover` is kept true to what may be in the box.
+    fn act(&mut self, identity: &Identity, key: SendKey, leftover: &mut Option<(Address, String)>) -> Option<()> {
+        self.step("raise", |hands| hands.look_to_act().map(|_| ((), "the main window came forward".to_owned())))?;
+        let (address, anchor) = self.step("click", open_file_transfer)?;
+        self.step("search", |hands| {
+            let section = search::try_out(hands, &address.handle)?;
+            let heading = if section == Section::Contacts { ", under its heading" } else { "" };
+            Ok(((), format!("File Transfer was read among the results{heading}")))
+        });
+        // A chat that fits the pane is made long enough to scroll.
+        let is_short = self.hands.look().is_ok_and(|screen| !Page::of(&screen).is_cut_above());
+        let reply = Cleared::rehearsal(identity, self.hands.clock.local().time(), &address, is_short);
+        let outgoing = Outgoing { reply, purpose: Purpose::Send, answering: Vec::new(), halted: Arc::default() };
+        let text = outgoing.reply.text();
+        let pasted = self.step("paste", |hands| {
+            let mut residue = Residue::None;
+            let screen = collect::collect(hands, &address, Some(&anchor), 0)?.screen;
+            let pasted = send::paste(hands, &outgoing, &screen, &mut residue);
+            *leftover = (residue != Residue::None).then(|| (address.clone(), text.to_owned()));
+            Ok((pasted?.ok_or(Stop::Disturbed("the chat changed"))?, "the text showed in the input box".to_owned()))
+        })?;
+        let ready = self.step("copy back", |hands| {
+            Ok((send::check_paste(hands, &pasted, text)?, "the box held exactly that text".to_owned()))
+        })?;
+        self.step("send", |hands| match send::submit(hands, &outgoing, &ready, key) {
+            Ok(_) if hands.watch(DRAWING * 3, send::box_is_empty).is_ok_and(|now| send::box_is_empty(&now)) => {
+                Ok(((), format!("`{key}` emptied the box")))
+            }
+            Ok(_) => Err(Stop::Disturbed("the text stayed in the box")),
+            Err(refusal) => Err(Health::failing(refusal.why).into()),
+        })?;
+        *leftover = None;
+        self.step("read back", |hands| match send::verify(hands, &address, text, &to_cursor(&anchor)).status {
+            SendStatus::Confirmed => Ok(((), "its bubble showed, with no failure mark".to_owned())),
+            SendStatus::NotSent => Err(Stop::Disturbed("WeChat marked the message as failed")),
+            _ => Err(Stop::Disturbed("the message was not seen in the chat")),
+        });
+        self.step("scroll", scroll)
+    }
+
+    fn step<T>(&mut self, name: &str, action: impl FnOnce(&mut Hands) -> Result<(T, String)>) -> Option<T> {
+        let start = self.hands.clock.elapsed();
+        let (value, health) = match action(self.hands) {
+            Ok((value, found)) => (Some(value), Health::new(Condition::Ok, found)),
+            Err(stop @ (Stop::Down(_) | Stop::OwnerBusy)) => (None, health_of(stop)),
+            Err(stop) => {
+                let remedy = STEPS.iter().find(|(step, _)| *step == name).map_or("try again", |(_, remedy)| remedy);
+                (None, Health::failing(format!("{stop}: {remedy}")))
+            }
+        };
+        let milliseconds = (self.hands.clock.elapsed() - start).as_millis() as u64;
+        self.found.steps.push(Step { check: Check { check: name.to_owned(), health }, milliseconds });
+        if self.keeps_frames {
+            self.found.views.extend(report::view(self.hands, name));
+        }
+        value
+    }
+}
+
+fn find(hands: &mut Hands) -> Result<((), String)> {
+    hands.check_free()?;
+    let window = hands.window()?;
+    let size = format!("{} by {}", window.bounds.width(), window.bounds.height());
+    Ok(((), format!("the main window is {size}{}", examine::whereabouts(window.presence))))
+}
+
+fn capture(hands: &mut Hands) -> Result<(Screen, String)> {
+    let screen = hands.look_or_raise()?;
+    let found = format!("a frame shows {} chats", screen.chats.len());
+    if screen.chats.is_empty() { Err(Stop::Disturbed("no chat list was read")) } else { Ok((screen, found)) }
+}
+
+fn open_file_transfer(hands: &mut Hands) -> Result<((Address, Anchor), String)> {
+    let address = examine::find_file_transfer(hands)?;
+    let found = match navigate::open(hands, &address, Approach::ANY)? {
+        Opened::Already => {
+            search::focus_field(hands)?;
+            search::click_away(hands)?;
+            "File Transfer was open; a click gave the search field the focus"
+        }
+        _ => "a click on its row opened File Transfer",
+    };
+    let anchor = examine::anchor_of_file_transfer(hands, &address)?;
+    Ok(((address, anchor), found.to_owned()))
+}
+
+fn scroll(hands: &mut Hands) -> Result<((), String)> {
+    let page = Page::of(&hands.watch(DRAWING, |_| true)?);
+    let older = scrolling::scroll(hands, Part::Messages, -1)?.ok_or(Stop::Disturbed("the messages did not move"))?;
+    let shift = page.shift_to(&Page::of(&older), None);
+    scrolling::scroll_to_end(hands, Part::Messages, 1)?;
+    let shift = shift.ok_or(Stop::Disturbed("the pages before and after one notch do not fit together"))?;
+    Ok(((), format!("one notch moves the messages {} pixels", shift.distance)))
+}
+
+fn restore(
+    hands: &mut Hands,
+    leftover: Option<(Address, String)>,
+    chat: Option<String>,
+    before: Option<Belongings>,
+) -> Result<((), String)> {
+    let residue = leftover.map_or(Ok(Residue::None), |(address, text)| send::withdraw(hands, &address, &text));
+    let open = navigate::go_home(hands).and_then(|()| hands.look());
+    hands.end_visit();
+    let deadline = hands.clock.elapsed() + GIVING_BACK;
+    let mut now = hands.belongings()?;
+    while before.as_ref().is_some_and(|before| *before != now) && hands.clock.elapsed() < deadline {
+        hands.clock.sleep(GLANCE * 2);
+        now = hands.belongings()?;
+    }
+    let before = before.ok_or(Stop::Disturbed("the focus could not be read at the start"))?;
+    Err(Stop::Disturbed(match () {
+        () if residue? != Residue::None => "the test's text is still in File Transfer's box",
+        () if chat.is_some() && open?.title != chat => "the chat that was open did not come back",
+        () if now.clipboard != before.clipboard => "the clipboard did not come back",
+        () if before.focus.window.is_some() && now.focus != before.focus => "the focus did not go back",
+        () => return Ok(((), "the open chat, the clipboard and the focus are as they were".to_owned())),
+    }))
+}
+
+/// None of these is a fault: a window that cannot be read from behind is raised.
+fn capture_behind(hands: &mut Hands) -> Result<((), String)> {
+    hands.clock.sleep(DRAWING / 2);
+    let is_hidden = hands.is_hidden_at_its_centre()?;
+    let found = match (hands.window()?.presence, hands.look()) {
+        (Presence::Elsewhere, _) => "it went back to another desktop, so it is raised for each look",
+        (Presence::Covered, _) => {
+            "wholly covered it stops painting, so it is raised for each look; leave a corner in view"
+        }
+        (_, Err(Stop::Down(health))) if health.condition == Condition::CannotSee => {
+            "it can be captured only in front, so it is raised for each look"
+        }
+        (_, Err(stop)) => return Err(stop),
+        (_, Ok(_)) if is_hidden => "it was read from behind another window",
+        (_, Ok(_)) => "nothing covered it, so this was not tried; put a window over it and rehearse again",
+    };
+    Ok(((), found.to_owned()))
+}

@@ -1,0 +1,28 @@
+//! The window as a public bug report may show it: shapes and numbers, and no word or picture.
+
+use serde_json::json;
+
+use super::hands::Hands;
+use crate::channel::rehearsal::View;
+use crate::screen::annotate;
+
+/// `None` if there is no window to capture.
+pub fn view(hands: &mut Hands, step: &str) -> Option<View> {
+    let (window, frame, screen) = hands.snapshot().ok()?;
+    let rows =
+        screen.chats.iter().map(|row| json!({"rect": row.rect, "clipped": row.clipped, "confidence": row.confidence}));
+    let messages = screen.messages.iter().map(|item| {
+        json!({
+            "side": item.side, "kind": item.kind, "rect": item.rect, "lines": item.lines.len(),
+            "clipped": item.clipped.any(), "confidence": item.confidence,
+        })
+    });
+    let geometry = json!({
+        "window": window.bounds, "presence": format!("{:?}", window.presence), "protected": window.protected,
+        "frame": frame.bounds(), "screen": screen.state, "places": screen.places, "overlays": screen.overlays,
+        "title_confidence": screen.title_confidence, "send_enabled": screen.send_enabled,
+        "rows": rows.collect::<Vec<_>>(), "messages": messages.collect::<Vec<_>>(),
+    });
+    let png = annotate::annotate(&annotate::cover(&frame, &screen), &screen).to_png().ok()?;
+    Some(View { step: step.to_owned(), geometry, png })
+}
