@@ -90,8 +90,9 @@ impl Sidebar {
         let avatars = find_avatars(planes, &grounds, self.area);
         let unit = avatars.first().map(|avatar| Unit(avatar.width()));
         let right = unit.and_then(|unit| scroll_bar(planes, self.area, unit)).unwrap_or(self.area.right);
-        let row = |avatar: &Rect| self.row(planes, *avatar, right, grounds.at(avatar.centre().y), requests);
-        Rows { found: avatars.iter().filter_map(row).collect(), unit, avatars }
+        let mut row = |avatar: &Rect| self.row(planes, *avatar, right, grounds.at(avatar.centre().y), requests);
+        let (found, avatars) = avatars.iter().filter_map(|avatar| Some((row(avatar)?, *avatar))).unzip();
+        Rows { found, unit, avatars }
     }
 
     /// `right` is where a scroll bar begins.

@@ -107,18 +107,27 @@ impl Untangler<'_> {
     fn flats(&self, shape: Rect) -> Vec<Flat> {
         let (unit, mut fills, mut flats) = (self.gutters.unit, Vec::<Tone>::new(), Vec::new());
         let tolerance = |fill: Tone| if fill.is_neutral() { self.planes.noise() } else { 18 };
+        // Wide enough for a tail. What reaches its edge belongs to a neighbour.
+        let around = shape.inset(-unit.of(25), -3);
         for _ in 0..MOST_TONES {
             let is_new = |tone| fills.iter().all(|fill| differs(tone, *fill, tolerance(*fill)));
             let Some(fill) = self.planes.commonest(shape, is_new) else { break };
             fills.push(fill);
-            let blobs = self.planes.mask(shape, |tone| !differs(tone, fill, tolerance(fill))).opened(2).blobs();
+            let blobs = self
+                .planes
+                .mask(around.intersect(self.area), |tone| !differs(tone, fill, tolerance(fill)))
+                .opened(2)
+                .blobs();
             // A menu can have the pane's own tone, and then only its outline encloses it.
             let is_pane = |rect: Rect| {
                 !differs(fill, self.ground, self.planes.noise()) && shape.inset(1, 1).intersect(rect) != rect
             };
             let is_surface = |blob: &Blob| {
                 let large = blob.rect.width() >= unit.of(70) && blob.rect.height() >= unit.of(45);
-                large && blob.density() > 0.3 && !is_pane(blob.rect)
+                large
+                    && blob.density() > 0.3
+                    && around.inset(1, 1).intersect(blob.rect) == blob.rect
+                    && !is_pane(blob.rect)
             };
             flats.extend(blobs.into_iter().filter(is_surface).map(|blob| Flat { blob, fill }));
         }

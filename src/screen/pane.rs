@@ -40,6 +40,8 @@ struct Finder<'a> {
     gutters: Gutters,
     ink: Mask,
     overlays: &'a [Overlay],
+    /// Those that were cut loose from something that touches them.
+    loose_bubbles: &'a [Rect],
 }
 
 impl Pane {
@@ -59,7 +61,8 @@ impl Pane {
             ink.clear(overlay.rect.inset(-3, -3));
         }
         untangled.bubbles.iter().for_each(|body| solid.clear_around(*body, 2));
-        let finder = Finder { planes, area, ground, gutters, ink, overlays: &overlays };
+        let finder =
+            Finder { planes, area, ground, gutters, ink, overlays: &overlays, loose_bubbles: &untangled.bubbles };
         let avatars = gutters.avatars(&solid);
         // No message reaches past the next one's avatar, whatever is drawn over the two.
         for (_, avatar) in &avatars {
@@ -80,9 +83,6 @@ impl Pane {
         let mut found: Vec<Found> = Vec::new();
         for (index, (side, avatar)) in avatars.iter().enumerate() {
             let limit = avatars.get(index + 1).map_or(area.bottom, |(_, next)| next.top);
-            let next_bubble =
-                untangled.bubbles.iter().map(|body| body.top).filter(|top| *top > avatar.bottom + unit.of(15));
-            let limit = next_bubble.fold(limit, i32::min);
             let beside = finder.beside_avatar(*side, *avatar, limit, &blocks, requests);
             found.extend(beside.filter(|new| !found.iter().any(|known| known.item.rect.overlaps(new.item.rect))));
         }
@@ -176,7 +176,11 @@ impl Finder<'_> {
             .find(|block| tops.contains(&block.rect.top) && self.gutters.distance(side, block.rect) <= unit.of(70));
         let mut found = match block.and_then(|block| self.bubble(side, block.rect, requests)) {
             Some(found) => found,
-            None => self.picture(side, avatar, limit, block)?,
+            None => {
+                let bubbles_below =
+                    self.loose_bubbles.iter().map(|body| body.top).filter(|top| *top > avatar.top + unit.of(90));
+                self.picture(side, avatar, bubbles_below.fold(limit, i32::min), block)?
+            }
         };
         let top = found.item.rect.top;
         if side == Position::In && top - avatar.top > unit.of(30) {

@@ -59,7 +59,7 @@ impl Reader {
             sidebar.as_ref().filter(|_| searching).map(|sidebar| Results::find(planes, sidebar.area, &mut requests));
         let rows = sidebar.as_ref().filter(|_| !searching).map(|sidebar| sidebar.rows(planes, &mut requests));
         let list_unit = rows.as_ref().and_then(|rows| rows.unit);
-        let guess = list_unit.or(layout.header.map(|header| Unit((header.height() * 55 / 100).clamp(28, 80))));
+        let guess = list_unit.or(layout.header.map(|header| Unit((header.height() * 55 / 100).clamp(28, 120))));
         let pane = Pane::find(planes, layout.messages, layout.ground, guess, &mut requests);
         let unit = pane.unit;
         let title = layout.header.and_then(|header| title::find(planes, header, layout.ground, unit));

@@ -17,10 +17,6 @@ use crate::system::geometry::Rect;
 const GENERATION: usize = 2000;
 /// Longer lines are cut at a gap, which bounds the network's memory.
 const LONGEST_PIECE: i32 = 36;
-/// In percent. The network's time grows with the width, and it reads slightly narrowed text as well.
-const NARROWED: u32 = 80;
-/// Less certain than this is a smudge, which no second reading mends.
-const DOUBTED: Range<f32> = 0.4..0.8;
 
 #[derive(Debug, Clone, Default)]
 pub struct Text {
@@ -169,26 +165,11 @@ impl CachedRecogniser {
                 self.recent.insert(piece.key, glyphs);
             } else if !self.recent.contains_key(&piece.key) && !keys.contains(&piece.key) {
                 keys.push(piece.key);
-                unseen.push(&piece.picture);
+                unseen.push(scaled(&piece.picture));
             }
         }
-        self.recent.extend(keys.into_iter().zip(self.recognise(&unseen)?));
+        self.recent.extend(keys.into_iter().zip(self.recogniser.read_all(&unseen)?));
         Ok(Texts(requests.0.iter().map(|request| self.assemble(request)).collect()))
-    }
-
-    /// A line that is read with doubt is read again at its full width and in thinner strokes, which
-    /// brings out a dense character.
-    fn recognise(&self, pictures: &[&GrayImage]) -> Result<Vec<Vec<Glyph>>> {
-        let mut read =
-            self.recogniser.read_all(&pictures.iter().map(|line| scaled(line, NARROWED)).collect::<Vec<_>>())?;
-        let doubted: Vec<usize> = (0..read.len()).filter(|index| DOUBTED.contains(&certainty(&read[*index]))).collect();
-        let again: Vec<GrayImage> = doubted.iter().map(|index| thinned(scaled(pictures[*index], 100))).collect();
-        for (index, second) in doubted.into_iter().zip(self.recogniser.read_all(&again)?) {
-            if second.len() >= read[index].len() && certainty(&second) > certainty(&read[index]) {
-                read[index] = second;
-            }
-        }
-        Ok(read)
     }
 
     fn assemble(&self, request: &Request) -> Text {
@@ -215,13 +196,9 @@ fn certainty(glyphs: &[Glyph]) -> f32 {
     letters.map(|glyph| glyph.confidence).fold(if glyphs.is_empty() { 0.0 } else { 1.0 }, f32::min)
 }
 
-fn thinned(mut picture: GrayImage) -> GrayImage {
-    picture.iter_mut().for_each(|value| *value = 255 - (u32::from(255 - *value).pow(2) / 255) as u8);
-    picture
-}
-
-fn scaled(picture: &GrayImage, percent_of_width: u32) -> GrayImage {
-    let width = picture.width() * HEIGHT * percent_of_width / 100 / picture.height().max(1);
+fn scaled(picture: &GrayImage) -> GrayImage {
+    // The network's time grows with the width, and it reads slightly narrowed text as well.
+    let width = picture.width() * HEIGHT * 4 / 5 / picture.height().max(1);
     // The network takes steps of eight pixels.
     resize(picture, width.next_multiple_of(8).max(16), HEIGHT, FilterType::CatmullRom)
 }

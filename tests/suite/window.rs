@@ -98,7 +98,7 @@ stories! {
             story.world().receive(LIN, Bubble::new(false, kind, text)).unwrap();
         }
         story.go();
-        let kinds: Vec<Kind> = story.store().history("lin", 4).unwrap().iter().map(|record| record.message.kind).collect();
+        let kinds: Vec<Kind> = story.asked()[0].new_messages.iter().map(|message| message.kind).collect();
         assert_eq!(kinds, [Kind::Other, Kind::Other, Kind::Text, Kind::Text]);
     }
 

@@ -9,7 +9,7 @@ use super::stitch::Transcript;
 use crate::domain::anchor::{Alignment, Anchor};
 use crate::domain::message::{Address, Side};
 use crate::domain::notice::Concern;
-use crate::screen::Screen;
+use crate::screen::{Position, Screen};
 
 /// How far back an anchor is looked for.
 pub const MOST_MESSAGES: usize = 200;
@@ -104,7 +104,9 @@ fn read_back(
                 return Ok(Some((next, recalled)));
             }
             Some(Alignment::Mismatch) if scrollback.top_is_assumed => {
-                return Err(Stop::Unread(Concern::Unconfirmed, MISMATCH));
+                // A chat begins with a time.
+                let looks_whole = transcript.items.first().is_some_and(|first| first.side == Position::System);
+                return Err(if looks_whole { Stop::Unread(Concern::Unconfirmed, MISMATCH) } else { Stop::unmoving() });
             }
             Some(Alignment::Mismatch) => return unconfirmed(MISMATCH),
             Some(Alignment::Ambiguous) => {

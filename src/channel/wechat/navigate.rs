@@ -1,6 +1,6 @@
 //! Opening one chat and no other: from a visible row, by scrolling the list, or by search.
 
-use super::hands::{DRAWING, Hands, Result, Stop};
+use super::hands::{DRAWING, Hands, Result, STALL, Stop};
 use super::scrolling::scroll_list_until;
 use super::{rows, search};
 use crate::domain::message::Address;
@@ -41,7 +41,7 @@ impl Approach {
 pub fn open(hands: &mut Hands, address: &Address, approach: Approach) -> Result<Opened> {
     let mut clicked: Option<Option<Row>> = None;
     // A click can be swallowed, so there is a second, but only after a fresh look.
-    for _ in 0..3 {
+    for patience in [DRAWING, DRAWING, STALL] {
         let screen = if hands.is_visiting() { hands.watch(DRAWING, |_| true)? } else { hands.look_or_raise()? };
         let visible = rows::find(&screen.chats, &address.handle)?.is_some_and(|row| !row.clipped);
         if shows(&screen, address) {
@@ -72,7 +72,8 @@ pub fn open(hands: &mut Hands, address: &Address, approach: Approach) -> Result<
             clicked.get_or_insert(None);
             screen.title
         };
-        let after = hands.watch(DRAWING, |screen| shows(screen, address))?;
+        let after =
+            hands.watch(patience, |screen| shows(screen, address) || patience == STALL && screen.title != before)?;
         // Clicking again would only open that other chat once more.
         if !shows(&after, address)
             && after.title.is_some()
@@ -103,11 +104,11 @@ pub fn go_home(hands: &mut Hands) -> Result<()> {
     if rows::on_screen(&screen, &home).is_none() {
         scroll_list_until(hands, |_, page| Ok(rows::find(page, &home) != Ok(None)))?;
     }
-    for _ in 0..2 {
+    for patience in [DRAWING, STALL] {
         let sight = hands.look_to_act()?;
         let Some(row) = rows::on_screen(&sight.screen, &home).filter(|row| !row.unread) else { break };
         sight.click(row.rect)?;
-        if hands.watch(DRAWING, |screen| screen.title.as_ref() == Some(&home))?.title != screen.title {
+        if hands.watch(patience, |screen| screen.title.as_ref() == Some(&home))?.title != screen.title {
             break;
         }
     }

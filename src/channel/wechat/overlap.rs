@@ -49,8 +49,16 @@ pub struct Page {
 #[derive(Clone, Copy)]
 pub struct Shift {
     pub distance: i32,
+    pub basis: Basis,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Basis {
+    Measured,
     /// The pane repeats itself, so this holds only if the scroll did not stop short at the top.
-    pub assumed: bool,
+    Repeating,
+    /// The pages share only a blank part of one tall message, where no line needs placing.
+    Blank,
 }
 
 impl Page {
@@ -97,10 +105,12 @@ impl Page {
             let cut = self.cut_above?;
             let foot = self.feet.iter().filter(|foot| foot.bottom == cut.bottom);
             fits = self.fits_by(foot, &older.feet, older);
+            // One foot is like another, so the far edges would always fit.
+            fits.retain(|fit| fit.distance <= self.furthest(expected));
         }
         if fits.is_empty() {
-            let distance = expected.filter(|distance| self.shares_only_a_blank_with(older, *distance))?;
-            return Some(Shift { distance, assumed: false });
+            let distance = expected.unwrap_or(self.furthest(None));
+            return self.shares_only_a_blank_with(older, distance).then_some(Shift { distance, basis: Basis::Blank });
         }
         if fits.len() > 1 {
             // One repeated line, such as a signature, makes the far edges fit.
@@ -109,10 +119,10 @@ impl Page {
         }
         let (distance, assumed) = (fits.last()?.distance, fits.len() > 1);
         let in_full = expected.is_some_and(|expected| (distance - expected).abs() <= SLACK * 3);
-        (in_full || !assumed).then_some(Shift { distance, assumed })
+        (in_full || !assumed)
+            .then_some(Shift { distance, basis: if assumed { Basis::Repeating } else { Basis::Measured } })
     }
 
-    /// Inside one tall message the distance cannot be measured, but with no line to place it does not matter.
     fn shares_only_a_blank_with(&self, older: &Self, distance: i32) -> bool {
         let Some((lower, upper)) = self.cut_above.zip(older.cut_below) else { return false };
         let is_one = (lower.left - upper.left).abs() <= SLACK && (lower.right - upper.right).abs() <= SLACK;
@@ -187,7 +197,9 @@ mod tests {
     }
 
     fn shift(old: &str, older: &str, expected: Option<i32>) -> Option<(i32, bool)> {
-        page(old, 10).shift_to(&page(older, 30), expected).map(|shift| (shift.distance, shift.assumed))
+        page(old, 10)
+            .shift_to(&page(older, 30), expected)
+            .map(|shift| (shift.distance, shift.basis == Basis::Repeating))
     }
 
     #[test]

@@ -1,20 +1,15 @@
 //! Scrolls the open chat back a page at a time, measuring how far a notch of the wheel goes.
 
-use std::time::Duration;
-
-use super::hands::{Hands, MOST_NOTCHES, Result, Stop};
+use super::hands::{Hands, MOST_NOTCHES, Result, STALL, Stop};
 use super::navigate::shows;
-use super::overlap::Page;
+use super::overlap::{Basis, Page};
 use super::scrolling::{self, MOST_BLIND_TURNS, Part};
 use super::stitch::Transcript;
 use crate::domain::message::Address;
-use crate::domain::notice::Concern;
 use crate::screen::Screen;
 
 /// Enough for the messages that are looked through, in a client that moves one notch a turn.
 const MOST_TURNS: usize = 600;
-/// How long a client that has stopped drawing is waited for, so that no clicks pile up in it.
-const STALL: Duration = Duration::from_secs(5);
 
 enum Turned {
     To {
@@ -69,8 +64,8 @@ impl<'a> Scrollback<'a> {
                 Turned::CannotTell => return Ok(false),
             };
             let Some(shift) = shift else { return Ok(false) };
-            self.notch = self.notch.or(at_once.then_some(shift.distance));
-            assumed = shift.assumed;
+            self.notch = self.notch.or((at_once && shift.basis == Basis::Measured).then_some(shift.distance));
+            assumed = shift.basis == Basis::Repeating;
             if !assumed {
                 break;
             }
@@ -102,7 +97,10 @@ impl<'a> Scrollback<'a> {
                 return Ok(measured);
             }
             let older = Page::of(&screen);
-            measured = page.shift_to(&older, None).filter(|_| at_once).map(|shift| shift.distance);
+            measured = page
+                .shift_to(&older, None)
+                .filter(|shift| at_once && shift.basis == Basis::Measured)
+                .map(|shift| shift.distance);
             page = older;
         }
         Ok(None)
@@ -114,7 +112,7 @@ impl<'a> Scrollback<'a> {
             self.blind_turns = 0;
             return Ok(Turned::To { screen, expected, at_once: true });
         }
-        if from.is_blank() && expected.is_some() && self.blind_turns < MOST_BLIND_TURNS {
+        if from.is_blank() && self.blind_turns < MOST_BLIND_TURNS {
             self.blind_turns += 1;
             return Ok(Turned::To { screen: hands.look()?.into(), expected, at_once: true });
         }
@@ -141,7 +139,7 @@ impl<'a> Scrollback<'a> {
             return Ok(Turned::AtTop);
         }
         hands.watch(STALL, |screen| Part::Messages.moved(&top, screen))?;
-        Err(Stop::Unread(Concern::Gap, "the messages do not move when they are scrolled"))
+        Err(Stop::unmoving())
     }
 
     fn scroll(&self, hands: &mut Hands, notches: i32) -> Result<Option<Box<Screen>>> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::SendKey;
 use super::collect::{Collected, collect};
-use super::hands::{DRAWING, GLANCE, Hands, Result, Stop, Trigger};
+use super::hands::{DRAWING, GLANCE, Hands, Result, STALL, Stop, Trigger};
 use super::navigate::{self, Approach, shows};
 use super::rows;
 use crate::channel::{Finding, NotSent, Outgoing, Purpose, Residue, evidence};
@@ -71,7 +71,7 @@ pub fn paste(hands: &mut Hands, outgoing: &Outgoing, before: &Screen, residue: &
         }
     }
     // The client reads the clipboard in its own time, so it must not change until the text shows.
-    let pasted = hands.watch(DRAWING * 2, |screen| !screen.input.is_empty() || !shows(screen, address))?;
+    let pasted = hands.watch(STALL, |screen| !screen.input.is_empty() || !shows(screen, address))?;
     if !shows(&pasted, address) {
         // The paste may have gone to the chat that is open now, and beside the owner's own words.
         clear_box(hands, text)?;

@@ -21,6 +21,8 @@ const MAIN_TITLES: [&str; 3] = ["微信", "WeChat", "Weixin"];
 pub const GLANCE: Duration = Duration::from_millis(20);
 /// How long the client gets to draw the result of an action.
 pub const DRAWING: Duration = Duration::from_millis(700);
+/// How long a client that has stopped drawing is waited for, so that no clicks or keys pile up in it.
+pub const STALL: Duration = Duration::from_secs(6);
 /// How long a window that was just raised gets to show.
 const FIRST_FRAME: Duration = Duration::from_millis(700);
 /// How long a window that had stopped painting gets to catch up, since nothing shows when it has.
@@ -46,6 +48,10 @@ pub enum Stop {
 }
 
 impl Stop {
+    pub fn unmoving() -> Self {
+        Self::Unread(Concern::Gap, "its messages do not move when they are scrolled")
+    }
+
     pub fn covered() -> Self {
         Self::Unread(Concern::Gap, "a menu or drawer lies over its messages; close it")
     }
