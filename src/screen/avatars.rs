@@ -75,8 +75,9 @@ impl Gutters {
         {
             let is_a_message = |shape: &&Blob| {
                 let (rect, depth) = (shape.rect, -guessed.distance(side, shape.rect));
-                let in_an_avatars_place =
-                    (depth - unit.0).abs() <= unit.of(35) && rect.width().min(rect.height()) > unit.of(150);
+                let in_an_avatars_place = guessed.measured == [false; 2]
+                    && (depth - unit.0).abs() <= unit.of(35)
+                    && rect.width().min(rect.height()) > unit.of(150);
                 let from_the_other_side = (0..=unit.of(70)).contains(&guessed.distance(other, rect));
                 depth > unit.of(10)
                     && shape.density() > 0.85

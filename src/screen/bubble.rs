@@ -69,6 +69,13 @@ impl Surface {
         Some(Self { body, fill, green: planes.is_green(edges[0]), tail })
     }
 
+    /// The side that `block` points to, if it is a whole bubble and no picture.
+    pub fn tail_of(planes: &Planes, block: Rect, ground: Tone, unit: Unit) -> Option<Position> {
+        let is_bubble =
+            |found: &Self| (found.green || found.is_plain(ground)) && found.body.area() * 10 > block.area() * 8;
+        Self::find(planes, block, ground, unit).filter(is_bubble)?.tail
+    }
+
     /// White or a step away from the pane's own grey, as incoming bubbles and all cards are.
     pub fn is_plain(&self, ground: Tone) -> bool {
         self.fill.chroma < 8 + ground.chroma
@@ -149,7 +156,7 @@ impl Content {
             // An icon may stand before it.
             let text = line.with_columns(line.left + (line.width() / 2).min(font * 2), line.right);
             let coloured = planes.colour_mask(text, |[red, _, blue]| blue > red.saturating_add(22)).count(text);
-            line.height() * 10 > font * 6
+            line.height() * 2 > font
                 && line.width() > font
                 && ink.strength(text) < strongest * 0.62
                 && coloured * 2 < ink.mask.count(text)

@@ -10,15 +10,20 @@ use crate::system::geometry::Rect;
 pub fn removed(planes: &Planes, area: Rect, ground: Tone, font: i32) -> Option<Planes<'static>> {
     let is_not_ink = |tone: Tone| tone.chroma.abs_diff(ground.chroma) > 22 || tone.luma.abs_diff(ground.luma) < 70;
     let fill = planes.commonest(area, |tone| differs(tone, ground, 8) && is_not_ink(tone))?;
-    let filled = planes.mask(area, |tone| tone.luma.abs_diff(fill.luma) <= 3 && tone.chroma.abs_diff(fill.chroma) <= 8);
-    if filled.count(area) < font * font {
+    let is_fill = |tone: Tone| tone.luma.abs_diff(fill.luma) <= 3 && tone.chroma.abs_diff(fill.chroma) <= 8;
+    // With a clear margin, or closing would join a highlight to the edge.
+    let mut filled = planes.mask(area.inset(-font, -font), is_fill);
+    filled.clear_around(area, font);
+    if filled.count(area) * 2 < font * font {
         return None;
     }
     let whole = filled.clone().closed(font);
     let mut blobs = whole.blobs();
     blobs.retain(|blob| {
-        let large = blob.rect.height() * 10 >= font * 11 && blob.rect.width() * 10 >= font * 16;
-        large && filled.count(blob.rect) * 2 > blob.pixels && holds_text(&whole, &filled, blob.rect, font)
+        // A flat emoji is square, and one selected character is as tall as its line.
+        let (width, height) = (blob.rect.width(), blob.rect.height());
+        let is_no_emoji = height * 10 >= font * 11 && (width * 10 >= font * 16 || height * 100 >= width * 115);
+        is_no_emoji && filled.count(blob.rect) * 2 > blob.pixels && holds_text(&whole, &filled, blob.rect, font)
     });
     if blobs.is_empty() {
         return None;

@@ -101,8 +101,12 @@ fn find_pane(planes: &Planes, ground: Tone) -> Option<Rect> {
 /// Where the icon rail ends: the one vertical edge that runs the sidebar's whole height.
 fn rail_edge(planes: &Planes, pane: Rect) -> i32 {
     let rows = (pane.top..pane.bottom).step_by(7);
-    let edge = |x: i32| rows.clone().filter(|y| planes.at(x - 3, *y).luma.abs_diff(planes.at(x, *y).luma) >= 3).count();
-    (10..pane.left * 9 / 20).rfind(|x| edge(*x) * 4 > rows.len() * 3).map_or(0, |x| x - 1)
+    let steps = |x: i32, y: &i32| planes.at(x - 3, *y).luma.abs_diff(planes.at(x, *y).luma) >= 3;
+    let share = |x: i32| rows.clone().filter(|y| steps(x, y)).count() * 100 / rows.len().max(1);
+    // Pinned rows can have the rail's own tone, but the head of the list has not.
+    let is_partly_hidden = |x: &i32| share(*x) > 40 && rows.clone().take(6).all(|y| steps(*x, &y));
+    let columns = 10..pane.left * 9 / 20;
+    columns.clone().rfind(|x| share(*x) > 75).or_else(|| columns.clone().rfind(is_partly_hidden)).map_or(0, |x| x - 1)
 }
 
 /// Rows of one grey that cross the pane. No message is that wide, since both avatars need room.

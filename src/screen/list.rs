@@ -6,6 +6,7 @@ use super::mask::Mask;
 use super::model::Row;
 use super::planes::{Planes, Tone, differs, is_green, is_red};
 use super::texts::{LineId, Requests, Texts};
+use crate::system::frame::{channels, colour};
 use crate::system::geometry::{Point, Rect};
 
 pub struct Sidebar {
@@ -90,7 +91,13 @@ impl Sidebar {
         let avatars = find_avatars(planes, &grounds, self.area);
         let unit = avatars.first().map(|avatar| Unit(avatar.width()));
         let right = unit.and_then(|unit| scroll_bar(planes, self.area, unit)).unwrap_or(self.area.right);
-        let mut row = |avatar: &Rect| self.row(planes, *avatar, right, grounds.at(avatar.centre().y), requests);
+        let plain = without_badges(planes, &avatars, &grounds);
+        let mut row = |avatar: &Rect| {
+            let (badge, ground) = (find_badge(planes, *avatar, Unit(avatar.width())), grounds.at(avatar.centre().y));
+            let found = self.row(plain.as_ref().unwrap_or(planes), *avatar, right, ground, requests)?;
+            let count = badge.and_then(|badge| badge_number(planes, badge, Unit(avatar.width()), requests));
+            Some(FoundRow { row: Row { unread: badge.is_some(), ..found.row }, count, ..found })
+        };
         let (found, avatars) = avatars.iter().filter_map(|avatar| Some((row(avatar)?, *avatar))).unzip();
         Rows { found, unit, avatars }
     }
@@ -107,10 +114,7 @@ impl Sidebar {
         let unit = Unit(avatar.width());
         let text = self.area.with_columns(avatar.right + unit.of(19), (self.area.right - unit.of(18)).min(right));
         let middle = avatar.top + unit.of(54);
-        let badge = find_badge(planes, avatar, unit);
-        // A badge overhangs the avatar almost as far as the name.
-        let left = badge.map_or(text.left, |badge| (badge.right + 1).clamp(text.left, avatar.right + unit.of(28)));
-        let upper = Rect::new(left, avatar.top - unit.of(6), text.right, middle).intersect(self.area);
+        let upper = Rect::new(text.left, avatar.top - unit.of(6), text.right, middle).intersect(self.area);
         let lower = text.with_rows(middle, avatar.bottom + unit.of(8)).intersect(self.area);
         let ground = if upper.is_empty() { ground } else { planes.ground(upper.union(lower)) };
         let ink = Ink::with_contrast(planes, upper.union(lower), ground, 22);
@@ -129,17 +133,11 @@ impl Sidebar {
         let preview = read(preview.into_iter().reduce(Rect::union), unit.of(31));
         let rect = self.area.with_rows(avatar.top - unit.of(30), avatar.bottom + unit.of(30)).intersect(self.area);
         Some(FoundRow {
-            row: Row {
-                unread: badge.is_some(),
-                shaded: differs(ground, self.plain, 4),
-                clipped,
-                rect,
-                ..Row::default()
-            },
+            row: Row { shaded: differs(ground, self.plain, 4), clipped, rect, ..Row::default() },
             name,
             time,
             preview,
-            count: badge.and_then(|badge| badge_number(planes, badge, unit, requests)),
+            count: None,
         })
     }
 }
@@ -171,6 +169,24 @@ impl Rows {
         };
         self.found.into_iter().map(finish).collect()
     }
+}
+
+/// A badge overhangs its avatar as far as the name, and one of two digits further. `None` if there is none.
+fn without_badges(planes: &Planes, avatars: &[Rect], grounds: &Grounds) -> Option<Planes<'static>> {
+    let mut plain: Option<Planes> = None;
+    for avatar in avatars {
+        let unit = Unit(avatar.width());
+        let Some(badge) = find_badge(planes, *avatar, unit) else { continue };
+        let overhang = badge.inset(-2, -2).with_columns(avatar.right + unit.of(12), badge.right + 2);
+        let paper = colour(planes.colour_of(grounds.at(avatar.centre().y), overhang.inset(-unit.0, -2)));
+        // Its digits end before the name begins, and the name may be drawn over its rim.
+        let is_badge = |x: i32, y: i32| {
+            let [red, green, _] = channels(planes.frame.at(x, y));
+            x < avatar.right + unit.of(24) || red > green.saturating_add(12) && red > 110
+        };
+        plain.get_or_insert_with(|| planes.to_owned()).repaint(overhang, |x, y| is_badge(x, y).then_some(paper));
+    }
+    plain
 }
 
 /// The left edge of a bar that floats over the rows: an upright edge longer than any stroke of text.
@@ -258,7 +274,7 @@ fn split_time(ink: &Ink, line: Rect, unit: Unit) -> (Option<Rect>, Option<Rect>)
 fn find_badge(planes: &Planes, avatar: Rect, unit: Unit) -> Option<Rect> {
     let corner = Point { x: avatar.right, y: avatar.top };
     let around =
-        Rect::new(corner.x - unit.of(50), corner.y - unit.of(30), corner.x + unit.of(30), corner.y + unit.of(32));
+        Rect::new(corner.x - unit.of(50), corner.y - unit.of(30), corner.x + unit.of(42), corner.y + unit.of(32));
     let mut red = planes.colour_mask(around, is_red);
     let whole = red.bounds(around)?;
     red.clear(avatar.inset(-1, -1));

@@ -61,8 +61,9 @@ impl Untangler<'_> {
                         continue;
                     }
                     _ if self.is_bar(rect) => OverlayKind::Bar,
-                    _ if self.hangs_on_a_gutter(rect) || shape.density() > 0.9 && in_a_picture => continue,
-                    rows if rows >= if in_a_picture { 3 } else { 1 } => OverlayKind::Menu,
+                    _ if shape.density() > 0.9 && (in_a_picture || self.hangs_on_a_gutter(rect)) => continue,
+                    3.. => OverlayKind::Menu,
+                    1.. if !in_a_picture && !self.hangs_on_a_gutter(rect) => OverlayKind::Menu,
                     _ => continue,
                 };
                 found.overlays.push(Overlay { kind, rect });

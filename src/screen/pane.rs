@@ -13,6 +13,9 @@ use crate::domain::message::Kind;
 use crate::domain::time_label;
 use crate::system::geometry::Rect;
 
+/// A photograph fills more of its rectangle than this, and a sticker less.
+const SOLID_PICTURE: f32 = 0.88;
+
 /// An item whose texts are still to be recognised.
 struct Found {
     item: Item,
@@ -22,6 +25,8 @@ struct Found {
     small_print: Vec<(Rect, LineId)>,
     /// The rows that it takes up, with its avatar and name.
     extent: Rect,
+    /// It has an avatar, or a tail.
+    is_attached: bool,
 }
 
 pub struct Pane {
@@ -47,13 +52,13 @@ struct Finder<'a> {
 impl Pane {
     pub fn find(planes: &Planes, area: Rect, ground: Tone, guess: Option<Unit>, requests: &mut Requests) -> Self {
         let mut ink = planes.apart_from(area, ground, planes.noise()).closed(2);
-        let surface = |block: Rect, unit: Unit| Surface::find(planes, block, ground, unit);
-        let is_bubble = |square: Rect| surface(square, Unit(square.height())).is_some_and(|found| found.tail.is_some());
+        let tail = |block: Rect, unit: Unit| Surface::tail_of(planes, block, ground, unit);
+        let is_bubble = |square: Rect| tail(square, guess.unwrap_or(Unit(square.height()))).is_some();
         let gutters = Gutters::find(&ink, area, guess, is_bubble);
         let unit = gutters.unit;
         let mut solid = ink.clone().opened(unit.of(14).max(4));
         let shapes = solid.blobs();
-        let gutters = gutters.checked(&shapes, area, |block| surface(block, unit)?.tail);
+        let gutters = gutters.checked(&shapes, area, |block| tail(block, unit));
         let untangled = Untangler { planes, area, ground, gutters }.untangle(&shapes);
         let mut overlays = untangled.overlays;
         for overlay in &overlays {
@@ -106,7 +111,9 @@ impl Pane {
 
     /// Whether it holds something that only a chat would: a bubble that points at an avatar.
     pub fn has_bubbles(&self) -> bool {
-        self.found.iter().any(|found| found.content.is_some() && found.extent.height() >= self.unit.0)
+        self.found
+            .iter()
+            .any(|found| found.content.is_some() && found.is_attached && found.extent.height() >= self.unit.0)
     }
 
     pub fn finish(self, texts: &Texts) -> Vec<Item> {
@@ -129,7 +136,7 @@ fn shadow(overlay: Rect) -> Rect {
 
 impl Found {
     fn new(item: Item) -> Self {
-        Self { extent: item.rect, item, content: None, sender: None, small_print: Vec::new() }
+        Self { extent: item.rect, is_attached: false, item, content: None, sender: None, small_print: Vec::new() }
     }
 
     fn finish(self, texts: &Texts) -> Option<Item> {
@@ -192,8 +199,7 @@ impl Finder<'_> {
         // No content is shorter than its avatar.
         found.item.clipped.top |= avatar.top < self.area.top - 1;
         found.item.clipped.bottom |= avatar.bottom > self.area.bottom;
-        found.extent = found.item.rect.union(avatar).intersect(self.area);
-        Some(found)
+        Some(Found { extent: found.item.rect.union(avatar).intersect(self.area), is_attached: true, ..found })
     }
 
     /// A message whose avatar has scrolled out of view, or has the pane's own colour.
@@ -212,8 +218,9 @@ impl Finder<'_> {
         if offset(side) > unit.of(60) || !(pointed || clipped.top || stands_alone) {
             return None;
         }
-        let picture = || Found::new(Item { clipped, ..Item::new(side, Kind::Image, block.rect) });
-        Some(self.bubble(side, block.rect, requests).unwrap_or_else(picture))
+        let kind = if clipped.any() || block.density() > SOLID_PICTURE { Kind::Image } else { Kind::Sticker };
+        let picture = || Found::new(Item { clipped, ..Item::new(side, kind, block.rect) });
+        Some(Found { is_attached: pointed, ..self.bubble(side, block.rect, requests).unwrap_or_else(picture) })
     }
 
     fn bubble(&self, side: Position, block: Rect, requests: &mut Requests) -> Option<Found> {
@@ -278,7 +285,7 @@ impl Finder<'_> {
         let clipped = self.clipping(rect);
         let kind = match block {
             None if clipped.any() => Kind::Other,
-            Some(block) if block.density() > 0.88 => Kind::Image,
+            Some(block) if block.density() > SOLID_PICTURE => Kind::Image,
             _ if rect.width().max(rect.height()) > unit.of(420) => Kind::Image,
             _ => Kind::Sticker,
         };

@@ -52,6 +52,9 @@ impl Reader {
         }
         let planes = &Planes::new(frame);
         let Some(layout) = layout::find(planes) else { return Ok(Screen::default()) };
+        if layout.list.is_none() && layout.input.is_none() && is_login(planes, &layout) {
+            return Ok(Screen { state: State::Login, ..Screen::default() });
+        }
         let mut requests = Requests::default();
         let sidebar = layout.list.map(|list| Sidebar::find(planes, list, layout.header.map(|header| header.bottom)));
         let searching = sidebar.as_ref().is_some_and(|sidebar| sidebar.searching);
@@ -74,7 +77,6 @@ impl Reader {
             () if searching && (is_chat || has_rail) => State::Search,
             () if is_chat => State::Chat,
             () if has_rail && has_search || list_unit.is_some() && (has_rail || has_search) => State::NoChat,
-            () if is_login(planes, &layout) => return Ok(Screen { state: State::Login, ..Screen::default() }),
             () => return Ok(Screen::default()),
         };
         let (title, input) = (title.filter(|_| is_chat), input.filter(|_| is_chat));

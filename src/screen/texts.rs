@@ -17,6 +17,8 @@ use crate::system::geometry::Rect;
 const GENERATION: usize = 2000;
 /// Longer lines are cut at a gap, which bounds the network's memory.
 const LONGEST_PIECE: i32 = 36;
+/// In percent. The network's time grows with the width, and it reads slightly narrowed text as well.
+const NARROWED: u32 = 80;
 
 #[derive(Debug, Clone, Default)]
 pub struct Text {
@@ -165,11 +167,24 @@ impl CachedRecogniser {
                 self.recent.insert(piece.key, glyphs);
             } else if !self.recent.contains_key(&piece.key) && !keys.contains(&piece.key) {
                 keys.push(piece.key);
-                unseen.push(scaled(&piece.picture));
+                unseen.push(&piece.picture);
             }
         }
-        self.recent.extend(keys.into_iter().zip(self.recogniser.read_all(&unseen)?));
+        self.recent.extend(keys.into_iter().zip(self.recognise(&unseen)?));
         Ok(Texts(requests.0.iter().map(|request| self.assemble(request)).collect()))
+    }
+
+    /// Narrowing runs "rn" together, so a line with a doubtful "m" is read again at its full width.
+    fn recognise(&self, lines: &[&GrayImage]) -> Result<Vec<Vec<Glyph>>> {
+        let mut read =
+            self.recogniser.read_all(&lines.iter().map(|line| scaled(line, NARROWED)).collect::<Vec<_>>())?;
+        let is_doubtful = |glyph: &Glyph| glyph.character == 'm' && glyph.confidence < 0.98;
+        let doubted: Vec<usize> = (0..read.len()).filter(|index| read[*index].iter().any(is_doubtful)).collect();
+        let wide: Vec<GrayImage> = doubted.iter().map(|index| scaled(lines[*index], 100)).collect();
+        for (index, again) in doubted.into_iter().zip(self.recogniser.read_all(&wide)?) {
+            read[index] = again;
+        }
+        Ok(read)
     }
 
     fn assemble(&self, request: &Request) -> Text {
@@ -196,9 +211,8 @@ fn certainty(glyphs: &[Glyph]) -> f32 {
     letters.map(|glyph| glyph.confidence).fold(if glyphs.is_empty() { 0.0 } else { 1.0 }, f32::min)
 }
 
-fn scaled(picture: &GrayImage) -> GrayImage {
-    // The network's time grows with the width, and it reads slightly narrowed text as well.
-    let width = picture.width() * HEIGHT * 4 / 5 / picture.height().max(1);
+fn scaled(picture: &GrayImage, percent_of_width: u32) -> GrayImage {
+    let width = picture.width() * HEIGHT * percent_of_width / 100 / picture.height().max(1);
     // The network takes steps of eight pixels.
     resize(picture, width.next_multiple_of(8).max(16), HEIGHT, FilterType::CatmullRom)
 }

@@ -75,6 +75,9 @@ impl Sheet<'_> {
         if chat.unread > 0 {
             let across = look.px(if chat.muted { 9 } else { 16 });
             let badge = Rect::sized(avatar.right - across / 2, avatar.top - across / 2, across, across);
+            // With two digits it reaches the name.
+            let badge = badge
+                .with_columns(badge.left, badge.right + look.px(if chat.unread > 9 && !chat.muted { 4 } else { 0 }));
             self.fill(badge, across / 2, RED);
             if !chat.muted {
                 self.write_centred(

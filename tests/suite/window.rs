@@ -211,6 +211,23 @@ fn a_chat_that_stays_unreadable_is_reported_and_still_tried_again() {
 }
 
 #[test]
+fn a_row_whose_name_is_misread_under_its_badge_hides_no_message() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.world().client.chats[SAM].muted = true;
+    story.world().misread = Some(Box::new(|screen| {
+        screen
+            .chats
+            .iter_mut()
+            .filter(|row| row.unread)
+            .filter_map(|row| row.name.as_mut())
+            .for_each(|name| name.insert(0, '\''));
+    }));
+    story.says(SAM, "Are the slides ready?");
+    story.skip(70);
+    assert_eq!(story.recipients(), [SAM]);
+}
+
+#[test]
 fn results_that_take_the_focus_are_still_clicked_and_cleared() {
     let mut story = Story::new(Eyes::Perfect);
     story.list("gone", "不存在的人");

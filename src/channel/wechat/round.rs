@@ -10,13 +10,14 @@ use super::hands::{Hands, Result, Stop};
 use super::navigate::{self, Approach, Opened, shows};
 use super::record::{ChatState, label_time, record};
 use super::retries::{Retries, Verdict};
-use super::rows;
+use super::rows::{self, Mark};
 use super::stitch::Transcript;
 use crate::channel::{Listed, Update, View, parse_cursor, to_cursor};
 use crate::domain::anchor::{Alignment, Anchor};
 use crate::domain::message::Address;
 use crate::domain::names::{self, Ambiguity, Likeness};
 use crate::domain::notice::Concern;
+use crate::domain::text::{fold, letters};
 use crate::screen::{Row, Screen};
 
 pub struct Round<'a> {
@@ -96,6 +97,8 @@ impl<'a> Round<'a> {
         // Matching every name against every row would be slow with hundreds listed.
         let initial = |name: &str| names::skeleton(name).chars().next();
         let initials: Vec<Option<char>> = rows.iter().map(|row| initial(rows::name(row))).collect();
+        let is_smudged = |row: &&Row| row.unread && letters(rows::name(row)) != fold(rows::name(row));
+        let smudged: Vec<&Row> = rows.iter().filter(is_smudged).collect();
         for index in 0..self.chats.len() {
             let handle = &self.chats[index].address.handle;
             let found = if initials.contains(&initial(handle)) { rows::find(rows, handle) } else { Ok(None) };
@@ -112,9 +115,23 @@ impl<'a> Round<'a> {
                         .concern
                         .map(|concern| if concern == Concern::Ambiguous { Concern::Unconfirmed } else { concern });
                 }
-                Ok(None) => {}
+                Ok(None) => smudged.iter().for_each(|row| self.compare_smudged_row(index, row)),
                 Err(ambiguity) => self.raise(index, Concern::Ambiguous, ambiguity.to_string()),
             }
+        }
+    }
+
+    /// A stray mark in a name as read must not hide the chat. Its row is not clicked, but search will find it.
+    fn compare_smudged_row(&mut self, index: usize, row: &Row) {
+        let (chat, state) = (&self.chats[index], &mut self.states[index]);
+        let is_new = !state.marks.contains(&Mark::of(row));
+        if is_new
+            && chat.may_mark_read
+            && state.concern.is_none()
+            && letters(rows::name(row)) == letters(&chat.address.handle)
+        {
+            state.also_accept(Some(row));
+            (state.due, state.absent, state.stirred) = (true, true, true);
         }
     }
 

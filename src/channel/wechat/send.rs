@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::SendKey;
 use super::collect::{Collected, collect};
 use super::hands::{DRAWING, GLANCE, Hands, Result, STALL, Stop, Trigger};
-use super::navigate::{self, Approach, shows};
-use super::rows;
+use super::navigate::{self, Approach, Opened, shows};
+use super::{rows, search};
 use crate::channel::{Finding, NotSent, Outgoing, Purpose, Residue, evidence};
 use crate::desktop::Key;
 use crate::domain::anchor::Anchor;
@@ -140,7 +140,12 @@ pub fn withdraw(hands: &mut Hands, address: &Address, text: &str) -> Result<Resi
     let (screen, signature) = (hands.look_or_raise()?, letters(text.lines().last().unwrap_or_default()));
     // The chat may have been switched in the instant before the paste.
     let strayed = !shows(&screen, address) && letters(&screen.input).contains(&signature);
-    navigate::open(hands, address, Approach::ANY)?;
+    let was_open = matches!(navigate::open(hands, address, Approach::ANY)?, Opened::Already);
+    if was_open && box_is_empty(&screen) {
+        // A client that has stalled shows an empty box with our paste still to come. One that answers a click has not.
+        search::focus_field(hands)?;
+        search::click_away(hands)?;
+    }
     let cleared = clear_box(hands, text)?;
     Ok(match cleared {
         _ if !shows(&hands.look()?, address) => Residue::Possible,
