@@ -178,9 +178,11 @@ impl Finder<'_> {
     ) -> Option<Found> {
         let unit = self.gutters.unit;
         let tops = avatar.top - unit.of(35)..=(avatar.top + unit.of(115)).min(limit - 1).max(self.area.top + 1);
-        let block = blocks
+        let mut beside = blocks
             .iter()
-            .find(|block| tops.contains(&block.rect.top) && self.gutters.distance(side, block.rect) <= unit.of(70));
+            .filter(|block| tops.contains(&block.rect.top) && self.gutters.distance(side, block.rect) <= unit.of(70));
+        // A name that the pane's edge cuts through can pass for a block.
+        let block = beside.clone().find(|block| block.rect.height() > unit.of(50)).or_else(|| beside.next());
         let mut found = match block.and_then(|block| self.bubble(side, block.rect, requests)) {
             Some(found) => found,
             None => {
@@ -213,9 +215,10 @@ impl Finder<'_> {
         let side = if own { Position::Out } else { tail.unwrap_or(nearer) };
         let pointed = tail == Some(side);
         let clipped = self.clipping(block.rect);
+        let is_covered = self.overlays.iter().any(|overlay| shadow(overlay.rect).overlaps(block.rect));
         // With no avatars to go by, only a quote is not a message, and that is low.
         let stands_alone = !self.gutters.has_avatars(side) && (clipped.bottom || block.rect.height() > unit.of(150));
-        if offset(side) > unit.of(60) || !(pointed || clipped.top || stands_alone) {
+        if offset(side) > unit.of(60) || !(pointed || clipped.top || stands_alone || is_covered) {
             return None;
         }
         let kind = if clipped.any() || block.density() > SOLID_PICTURE { Kind::Image } else { Kind::Sticker };

@@ -47,13 +47,16 @@ impl Transcript {
         // In the middle of what the two pages share, neither has an edge or a pill.
         let seam = (newer_top + self.page.pane.bottom - self.scrolled) / 2;
         // What was cut off gives way to the new page's reading of it, or was no message at all.
-        let cut: Vec<Item> = self.items.extract_if(.., |item| item.clipped.top).collect();
+        let mut cut: Vec<Item> = self.items.extract_if(.., |item| item.clipped.top).collect();
         let level = |a: &Item, b: &Item| a.rect.top < b.rect.bottom && b.rect.top < a.rect.bottom;
         let mut older: Vec<Item> = Vec::new();
         for upper in screen.messages.iter().map(|item| moved(item, -self.scrolled)) {
-            match cut.iter().rfind(|lower| level(lower, &upper)) {
-                _ if self.items.iter().any(|known| level(known, &upper)) => {}
-                Some(lower) => older.push(joined(upper, lower, seam)),
+            if self.items.iter().any(|known| level(known, &upper)) {
+                continue;
+            }
+            // A pill can cut one bubble in two, on either page.
+            match cut.extract_if(.., |lower| level(lower, &upper)).last() {
+                Some(lower) => older.push(joined(upper, &lower, seam)),
                 // The newer page has shown all that lies here, such as the bubble of this avatar.
                 None if upper.clipped.bottom && upper.rect.top >= newer_top => {}
                 None if upper.clipped.bottom => return None,
