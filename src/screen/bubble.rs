@@ -27,12 +27,13 @@ pub struct Surface {
 }
 
 impl Surface {
-    pub fn find(planes: &Planes, block: Rect, ground: Tone, unit: Unit) -> Option<Self> {
+    /// `covers` are where overlays lie.
+    pub fn find(planes: &Planes, block: Rect, ground: Tone, unit: Unit, covers: &[Rect]) -> Option<Self> {
         // A card's own colour shows around its edge even when a picture fills the rest.
         let apart = |tone| differs(tone, ground, planes.noise());
         let rim = block.with_columns(block.left, block.left + unit.of(40).min(block.width()));
         let fills = [planes.commonest(block, apart)?, planes.commonest(rim, apart)?];
-        let mut found = fills.into_iter().filter_map(|fill| Self::with_fill(planes, block, fill, ground, unit));
+        let mut found = fills.into_iter().filter_map(|fill| Self::with_fill(planes, block, fill, ground, unit, covers));
         let first = found.next()?;
         Some(if first.tail.is_some() {
             first
@@ -41,10 +42,18 @@ impl Surface {
         })
     }
 
-    pub fn with_fill(planes: &Planes, block: Rect, fill: Tone, ground: Tone, unit: Unit) -> Option<Self> {
+    pub fn with_fill(
+        planes: &Planes,
+        block: Rect,
+        fill: Tone,
+        ground: Tone,
+        unit: Unit,
+        covers: &[Rect],
+    ) -> Option<Self> {
         let tolerance = if fill.is_neutral() { (fill.luma.abs_diff(ground.luma) / 2).clamp(2, 10) } else { 18 };
         let around = block.inset(-unit.of(20), 0);
-        let filled = planes.mask(around, |tone| !differs(tone, fill, tolerance));
+        let mut filled = planes.mask(around, |tone| !differs(tone, fill, tolerance));
+        covers.iter().for_each(|cover| filled.clear(*cover));
         let body = filled.core(block)?;
         // Sides that are straight and of one colour all the way.
         let inner = body.inset(unit.of(6), unit.of(12).min(body.height() / 3));
@@ -52,7 +61,8 @@ impl Surface {
             inner.with_columns(inner.left, inner.left + unit.of(10)),
             inner.with_columns(inner.right - unit.of(10), inner.right),
         ];
-        if body.width() < unit.of(60) || edges.iter().any(|edge| filled.share(*edge) < 0.7) {
+        let in_view = |edge: Rect| edge.area() - covers.iter().map(|cover| cover.intersect(edge).area()).sum::<i32>();
+        if body.width() < unit.of(60) || edges.iter().any(|edge| filled.count(*edge) * 10 < in_view(*edge) * 7) {
             return None;
         }
         let beside = body.with_rows(body.top, body.bottom.min(body.top + unit.of(110)));
@@ -73,7 +83,7 @@ impl Surface {
     pub fn tail_of(planes: &Planes, block: Rect, ground: Tone, unit: Unit) -> Option<Position> {
         let is_bubble =
             |found: &Self| (found.green || found.is_plain(ground)) && found.body.area() * 10 > block.area() * 8;
-        Self::find(planes, block, ground, unit).filter(is_bubble)?.tail
+        Self::find(planes, block, ground, unit, &[]).filter(is_bubble)?.tail
     }
 
     /// White or a step away from the pane's own grey, as incoming bubbles and all cards are.
@@ -142,7 +152,7 @@ impl Content {
         };
         lines.retain(|line| !is_rule(line));
         let written = lines.iter().copied().reduce(Rect::union);
-        let covered = setting.covers.iter().any(|cover| cover.overlaps(body));
+        let covered = setting.covers.iter().any(|cover| cover.inset(-2, -2).overlaps(body));
         if !pointed && !clipped.top && !covered && !written.is_some_and(|text| fits_snugly(text, body, unit, clipped)) {
             return None;
         }

@@ -36,12 +36,17 @@ pub fn find(planes: &Planes) -> Option<Layout> {
         planes.apart_from(header, ground, planes.noise()).share(header) < 0.5
     };
     let header_rule = rules.iter().find(in_header).filter(has_plain_header);
+    // A wide bubble with a pill beside it does not.
+    let reaches_both_sides = |rule: &Range<i32>| {
+        let ends = [pane.left + pane.width() / 16, pane.right - pane.width() / 16].map(|x| planes.at(x, rule.end - 1));
+        ends.iter().all(|end| end.is_neutral() && end.luma.abs_diff(ground.luma) >= 2)
+    };
     // A pinned-message bar hangs just below the header's rule.
     let top = header_rule.map_or(pane.top, |first| {
         let reach = first.end + (first.start - pane.top) * 3 / 4;
         rules
             .iter()
-            .filter(|rule| rule.start < reach && in_header(rule))
+            .filter(|rule| rule.start < reach && in_header(rule) && reaches_both_sides(rule))
             .map(|rule| rule.end)
             .max()
             .unwrap_or(first.end)

@@ -34,6 +34,22 @@ pub struct Untangler<'a> {
 }
 
 impl Untangler<'_> {
+    /// They come first, since one that joins a bubble to the pane's edge hides where the avatars stand.
+    pub fn pills(&self, shapes: &[Blob]) -> Vec<Overlay> {
+        let unit = self.gutters.unit;
+        let mut pills: Vec<Rect> = Vec::new();
+        for shape in
+            shapes.iter().filter(|shape| shape.rect.width() > unit.of(130) && self.reaches_the_right_edge(shape.rect))
+        {
+            let flats = self.flats(shape.rect);
+            pills.extend(flats.iter().filter(|flat| flat.fill.is_neutral()).filter_map(|flat| self.pill(flat)));
+            if !pills.iter().any(|known| known.overlaps(shape.rect)) && self.lies_across_the_gutter(shape) {
+                pills.push(shape.rect);
+            }
+        }
+        pills.into_iter().map(|rect| Overlay { kind: OverlayKind::Pill, rect }).collect()
+    }
+
     pub fn untangle(&self, shapes: &[Blob]) -> Untangled {
         let (unit, mut found) = (self.gutters.unit, Untangled::default());
         let is_plain = |shape: &Blob| {
@@ -43,15 +59,7 @@ impl Untangler<'_> {
             let flats = self.flats(shape.rect);
             let (bubbles, others): (Vec<_>, Vec<_>) =
                 flats.iter().map(|flat| (flat, self.bubble(flat))).partition(|(_, body)| body.is_some());
-            let floating = |flat: &&Flat| flat.fill.is_neutral();
-            for flat in flats.iter().filter(floating) {
-                found.overlays.extend(self.pill(flat).map(|rect| Overlay { kind: OverlayKind::Pill, rect }));
-            }
-            if !found.overlays.iter().any(|known| known.rect.overlaps(shape.rect)) && self.lies_across_the_gutter(shape)
-            {
-                found.overlays.push(Overlay { kind: OverlayKind::Pill, rect: shape.rect });
-            }
-            for flat in others.iter().map(|(flat, _)| *flat).filter(floating) {
+            for flat in others.iter().map(|(flat, _)| *flat).filter(|flat| flat.fill.is_neutral()) {
                 let rect = flat.blob.rect;
                 // A sticker can hold a sign with a word or two on it.
                 let in_a_picture = bubbles.is_empty() && rect.area() * 2 < shape.rect.area();
@@ -92,9 +100,13 @@ impl Untangler<'_> {
     /// A pill of any colour, where it lies alone: one low surface that runs on where an avatar would stand apart.
     fn lies_across_the_gutter(&self, shape: &Blob) -> bool {
         let (unit, rect, gutter) = (self.gutters.unit, shape.rect, self.gutters.right);
-        let across =
-            rect.right > gutter.centre().x && rect.left < gutter.left - unit.0 && rect.height() <= unit.of(150);
-        across && shape.density() > 0.8 && !self.is_bar(rect) && {
+        let hangs_on_the_left = self.gutters.distance(Position::In, rect) <= unit.of(70);
+        let tail = || Surface::tail_of(self.planes, rect, self.ground, unit);
+        let across = !hangs_on_the_left
+            && rect.right > gutter.centre().x
+            && rect.left < gutter.left - unit.0
+            && rect.height() <= unit.of(150);
+        across && shape.density() > 0.8 && tail().is_none() && {
             let [outer, inner] = [gutter, self.gutters.between()].map(|part| self.planes.ground(rect.intersect(part)));
             outer.is_neutral() && outer.luma.abs_diff(inner.luma) <= 4
         }
@@ -141,9 +153,12 @@ impl Untangler<'_> {
         // Only the top is looked at, since the rest may be covered.
         let rect = flat.blob.rect;
         let head = rect.with_rows(rect.top, rect.bottom.min(rect.top + unit.of(110)));
-        let find = |block| Surface::with_fill(self.planes, block, flat.fill, self.ground, unit);
+        let find = |block| Surface::with_fill(self.planes, block, flat.fill, self.ground, unit, &[]);
         let surface = find(rect).filter(|whole| whole.tail.is_some()).or_else(|| find(head))?;
-        let body = surface.body.with_rows(surface.body.top, rect.bottom);
+        // Where the pane's edge cuts through a dense line, little of the surface shows.
+        let top = if surface.body.top - self.area.top <= unit.font() { self.area.top } else { surface.body.top };
+        let bottom = if self.area.bottom - rect.bottom <= unit.font() { self.area.bottom } else { rect.bottom };
+        let body = surface.body.with_rows(top, bottom);
         (0..=unit.of(75)).contains(&self.gutters.distance(surface.tail?, body)).then_some(body)
     }
 
@@ -161,6 +176,10 @@ impl Untangler<'_> {
         });
         let mut words = words.filter(|words| self.is_green_text(*words, flat.fill, unit));
         let whole = words.next().or_else(|| self.green_text_across_the_middle(flat, &green))?;
+        if rect.height() <= unit.of(115) && rect.width() < whole.width() + unit.of(200) {
+            return Some(rect.inset(-1, -1));
+        }
+        // It has run together with a bubble of its own fill.
         let middle = whole.centre().y;
         Some(Rect::new(whole.left - unit.of(50), middle - unit.of(45), rect.right, middle + unit.of(45)))
     }

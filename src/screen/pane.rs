@@ -44,7 +44,8 @@ struct Finder<'a> {
     ground: Tone,
     gutters: Gutters,
     ink: Mask,
-    overlays: &'a [Overlay],
+    /// Where overlays lie, with their shadows.
+    covers: Vec<Rect>,
     /// Those that were cut loose from something that touches them.
     loose_bubbles: &'a [Rect],
 }
@@ -57,17 +58,25 @@ impl Pane {
         let gutters = Gutters::find(&ink, area, guess, is_bubble);
         let unit = gutters.unit;
         let mut solid = ink.clone().opened(unit.of(14).max(4));
-        let shapes = solid.blobs();
+        let mut erase = |solid: &mut Mask, overlays: &[Overlay]| {
+            for overlay in overlays {
+                solid.clear(overlay.rect.inset(-2, -2));
+                ink.clear(overlay.rect.inset(-3, -3));
+            }
+        };
+        let mut shapes = solid.blobs();
+        let mut overlays = Untangler { planes, area, ground, gutters }.pills(&shapes);
+        if !overlays.is_empty() {
+            erase(&mut solid, &overlays);
+            shapes = solid.blobs();
+        }
         let gutters = gutters.checked(&shapes, area, |block| tail(block, unit));
         let untangled = Untangler { planes, area, ground, gutters }.untangle(&shapes);
-        let mut overlays = untangled.overlays;
-        for overlay in &overlays {
-            solid.clear(overlay.rect.inset(-2, -2));
-            ink.clear(overlay.rect.inset(-3, -3));
-        }
+        erase(&mut solid, &untangled.overlays);
+        overlays.extend(untangled.overlays);
         untangled.bubbles.iter().for_each(|body| solid.clear_around(*body, 2));
-        let finder =
-            Finder { planes, area, ground, gutters, ink, overlays: &overlays, loose_bubbles: &untangled.bubbles };
+        let covers = overlays.iter().map(|overlay| shadow(overlay.rect)).collect();
+        let finder = Finder { planes, area, ground, gutters, ink, covers, loose_bubbles: &untangled.bubbles };
         let avatars = gutters.avatars(&solid);
         // No message reaches past the next one's avatar, whatever is drawn over the two.
         for (_, avatar) in &avatars {
@@ -120,7 +129,7 @@ impl Pane {
         let mut items: Vec<Item> = self.found.into_iter().filter_map(|found| found.finish(texts)).collect();
         for item in items.iter_mut().filter(|item| item.side != Position::System) {
             for overlay in &self.overlays {
-                if shadow(overlay.rect).overlaps(item.rect) {
+                if shadow(overlay.rect).inset(-2, -2).overlaps(item.rect) {
                     item.cover(overlay.rect, self.area);
                 }
             }
@@ -207,7 +216,7 @@ impl Finder<'_> {
     /// A message whose avatar has scrolled out of view, or has the pane's own colour.
     fn without_avatar(&self, block: Blob, requests: &mut Requests) -> Option<Found> {
         let unit = self.gutters.unit;
-        let surface = Surface::find(self.planes, block.rect, self.ground, unit);
+        let surface = Surface::find(self.planes, block.rect, self.ground, unit, &self.covers);
         let offset = |side| (self.gutters.distance(side, block.rect) - unit.of(32)).abs();
         let nearer = if offset(Position::In) <= offset(Position::Out) { Position::In } else { Position::Out };
         let own = surface.as_ref().is_some_and(|surface| surface.green) && offset(Position::Out) <= unit.of(60);
@@ -215,7 +224,7 @@ impl Finder<'_> {
         let side = if own { Position::Out } else { tail.unwrap_or(nearer) };
         let pointed = tail == Some(side);
         let clipped = self.clipping(block.rect);
-        let is_covered = self.overlays.iter().any(|overlay| shadow(overlay.rect).overlaps(block.rect));
+        let is_covered = self.covers.iter().any(|cover| cover.overlaps(block.rect));
         // With no avatars to go by, only a quote is not a message, and that is low.
         let stands_alone = !self.gutters.has_avatars(side) && (clipped.bottom || block.rect.height() > unit.of(150));
         if offset(side) > unit.of(60) || !(pointed || clipped.top || stands_alone || is_covered) {
@@ -228,9 +237,11 @@ impl Finder<'_> {
 
     fn bubble(&self, side: Position, block: Rect, requests: &mut Requests) -> Option<Found> {
         let unit = self.gutters.unit;
-        let mut surface = Surface::find(self.planes, block, self.ground, unit)?;
-        // Where the pane's edge cuts through a dense line of text, little of the surface shows.
-        let cut = self.clipping(block);
+        let mut surface = Surface::find(self.planes, block, self.ground, unit, &self.covers)?;
+        // Where the pane's edge or a pill cuts through a dense line of text, little of the surface shows.
+        let mut cut = self.clipping(block);
+        let is_covered_at = |y: i32| self.covers.iter().any(|cover| cover.overlaps(block.with_rows(y - 1, y + 1)));
+        (cut.top, cut.bottom) = (cut.top || is_covered_at(block.top), cut.bottom || is_covered_at(block.bottom));
         if cut.top && surface.body.top - block.top <= unit.font() {
             surface.body.top = block.top;
         }
@@ -246,9 +257,8 @@ impl Finder<'_> {
         {
             return None;
         }
-        let covers: Vec<Rect> = self.overlays.iter().map(|overlay| shadow(overlay.rect)).collect();
         let setting =
-            Setting { side, clipped, ground: self.ground, unit, pane_width: self.area.width(), covers: &covers };
+            Setting { side, clipped, ground: self.ground, unit, pane_width: self.area.width(), covers: &self.covers };
         let content = Content::find(self.planes, &surface, &setting, requests)?;
         let mut item = Item { clipped, ..Item::new(side, Kind::Text, body) };
         if side == Position::Out {
@@ -257,7 +267,7 @@ impl Finder<'_> {
             let mark = unit.of(25).pow(2);
             item.failed = self.planes.colour_mask(beside, is_red).count(beside) > mark;
             let mut marks = Ink::new(self.planes, beside, self.ground).mask;
-            covers.iter().for_each(|cover| marks.clear(*cover));
+            self.covers.iter().for_each(|cover| marks.clear(*cover));
             item.sending = !item.failed && marks.count(beside) > mark / 3;
         }
         Some(Found { content: Some(content), ..Found::new(item) })
@@ -324,7 +334,7 @@ impl Finder<'_> {
         let unit = self.gutters.unit;
         let mut labels: Vec<Found> = Vec::new();
         for index in 0..=found.len() {
-            let top = index.checked_sub(1).map_or(self.area.top, |above| found[above].extent.bottom + 2);
+            let top = found[..index].iter().map(|above| above.extent.bottom + 2).max().unwrap_or(self.area.top);
             let bottom = found.get(index).map_or(self.area.bottom, |below| below.extent.top - 2);
             let gap = self.gutters.between().with_rows(top, bottom.max(top));
             let mut marks = self.planes.mask(gap, |tone| tone.luma.abs_diff(self.ground.luma) >= 9 && tone.chroma < 70);
@@ -334,7 +344,7 @@ impl Finder<'_> {
                 let inner = blob.rect.inset(unit.of(25), unit.of(25));
                 marks.clear_around(inner, unit.of(25) + 3);
             }
-            self.overlays.iter().for_each(|overlay| marks.clear(overlay.rect.inset(-unit.of(25), -unit.of(25))));
+            self.covers.iter().for_each(|cover| marks.clear(cover.inset(-unit.of(12), -unit.of(12))));
             for rows in marks.row_counts(gap).bands(2, unit.of(25)) {
                 let Some(rect) = marks.bounds(gap.with_rows(rows.start, rows.end)) else { continue };
                 if rect.height() < unit.of(18) || self.clipping(rect).any() || self.ink.count(rect) == 0 {
