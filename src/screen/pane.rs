@@ -239,13 +239,15 @@ impl Finder<'_> {
         let unit = self.gutters.unit;
         let mut surface = Surface::find(self.planes, block, self.ground, unit, &self.covers)?;
         // Where the pane's edge or a pill cuts through a dense line of text, little of the surface shows.
-        let mut cut = self.clipping(block);
-        let is_covered_at = |y: i32| self.covers.iter().any(|cover| cover.overlaps(block.with_rows(y - 1, y + 1)));
-        (cut.top, cut.bottom) = (cut.top || is_covered_at(block.top), cut.bottom || is_covered_at(block.bottom));
-        if cut.top && surface.body.top - block.top <= unit.font() {
+        let cut = self.clipping(block);
+        let is_hidden = |part: Rect, at_edge: bool| {
+            at_edge && part.height() <= unit.font()
+                || part.height() <= unit.of(160) && self.covers.iter().any(|cover| cover.overlaps(part))
+        };
+        if is_hidden(block.with_rows(block.top, surface.body.top), cut.top) {
             surface.body.top = block.top;
         }
-        if cut.bottom && block.bottom - surface.body.bottom <= unit.font() {
+        if is_hidden(block.with_rows(surface.body.bottom, block.bottom), cut.bottom) {
             surface.body.bottom = block.bottom;
         }
         let (body, clipped) = (surface.body, self.clipping(surface.body));

@@ -9,7 +9,7 @@ use understudy::internal::domain::health::Condition;
 use understudy::internal::domain::message::Kind;
 use understudy::internal::sim::client::Bubble;
 use understudy::internal::sim::stage::Eyes;
-use understudy::internal::sim::world::{Call, Clipboard, EDITOR, MAIN};
+use understudy::internal::sim::world::{Call, Clipboard, DETACHED, EDITOR, MAIN};
 use understudy::internal::system::geometry::{Point, Rect};
 
 use crate::story::{LIN, MUM, REPLIES, SAM, Story, reply, stories};
@@ -274,6 +274,46 @@ fn a_window_that_is_covered_or_elsewhere_is_raised_once_a_sweep_while_the_owner_
         story.wait(5);
         assert_eq!(story.recipients(), [LIN, SAM], "{presence:?}");
     }
+}
+
+#[test]
+fn a_hidden_window_that_is_logged_out_is_seldom_raised() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.world().behind = Presence::Elsewhere;
+    story.world().client.logged_in = false;
+    story.wait(1200);
+    assert!(story.alerts() == ["logged-out"] && (2..=12).contains(&story.inputs()), "{} raises", story.inputs());
+}
+
+#[test]
+fn a_raise_that_brings_a_detached_chat_forward_is_undone() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.world().has_detached = true;
+    story.once(
+        |_, call| call == Call::Raise,
+        |world| {
+            world.focus = DETACHED;
+            true
+        },
+    );
+    story.says(LIN, "周六有空吗");
+    story.wait(10);
+    assert_eq!((story.recipients(), story.world().focus), (vec![LIN], EDITOR));
+}
+
+#[test]
+fn a_message_under_a_pill_at_the_chats_end_is_not_passed_over() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.world().misread = Some(Box::new(|screen| {
+        let covered = screen.messages.iter_mut().filter(|item| item.text.as_deref() == Some("周六有空吗"));
+        covered.for_each(|item| item.clipped.bottom = true);
+    }));
+    ["周六有空吗", "几点出发"].iter().for_each(|text| story.says(LIN, text));
+    story.go();
+    assert!(story.concern().starts_with("gap") && story.heard("lin").is_empty());
+    story.world().misread = None;
+    story.wait(40);
+    assert_eq!((story.heard("lin").len(), story.recipients()), (2, vec![LIN]));
 }
 
 #[test]

@@ -72,7 +72,7 @@ fn at_the_end(hands: &mut Hands, address: &Address) -> Result<Screen> {
     match shows(&screen, address) {
         false => Err(Stop::Disturbed("another chat was opened")),
         true if screen.doubtful => Err(Stop::covered()),
-        true if undrawn || screen.messages.last().is_some_and(|last| last.clipped.bottom) => {
+        true if undrawn || screen.messages.iter().any(|item| item.clipped.bottom) => {
             Err(Stop::Unread(Concern::Gap, "the chat's end does not come into view"))
         }
         true => Ok(screen),
@@ -92,6 +92,12 @@ fn read_back(
         let entries = transcript.entries().1;
         let incoming = |next: usize| entries[next..].iter().filter(|entry| entry.side == Side::In).count();
         let exhausted = scrollback.is_exhausted() || entries.len() > MOST_MESSAGES;
+        // A chat begins with a time.
+        let is_stuck =
+            scrollback.top_is_assumed && transcript.items.first().is_some_and(|first| first.side != Position::System);
+        if is_stuck && incoming(0) < unread {
+            return Err(Stop::unmoving());
+        }
         match anchor.map(|anchor| anchor.align(&entries, transcript.at_top)) {
             // One whole bubble is needed for an anchor, even under one taller than the pane.
             None if transcript.at_top || exhausted || incoming(0) >= unread && entries.len() > unread => {
@@ -104,9 +110,7 @@ fn read_back(
                 return Ok(Some((next, recalled)));
             }
             Some(Alignment::Mismatch) if scrollback.top_is_assumed => {
-                // A chat begins with a time.
-                let looks_whole = transcript.items.first().is_some_and(|first| first.side == Position::System);
-                return Err(if looks_whole { Stop::Unread(Concern::Unconfirmed, MISMATCH) } else { Stop::unmoving() });
+                return Err(if is_stuck { Stop::unmoving() } else { Stop::Unread(Concern::Unconfirmed, MISMATCH) });
             }
             Some(Alignment::Mismatch) => return unconfirmed(MISMATCH),
             Some(Alignment::Ambiguous) => {

@@ -22,6 +22,8 @@ const LONG_WAIT: Duration = Duration::from_secs(600);
 const CHATS_A_VISIT: usize = 6;
 /// How long after a visit the window is looked at once more.
 const SECOND_LOOK: Duration = Duration::from_millis(600);
+/// For a window that is out of sight, and was logged out or unreadable when it was last raised.
+const SWEEPS_BETWEEN_FUTILE_RAISES: u32 = 5;
 /// Rows remembered from the top of the list.
 const REMEMBERED_ROWS: usize = 40;
 
@@ -56,7 +58,10 @@ impl WeChat {
             || owner_left
             || stale
             || slipped_in
-            || work && !self.busy && now >= self.retry_at
+            || work
+                && !self.busy
+                && now >= self.retry_at
+                && !(self.failures >= 2 && self.down && self.puts_off_raising(now))
             || self.hands.is_visiting()
             || self.look_at.is_some()
         {
@@ -98,7 +103,8 @@ impl WeChat {
 
     /// With nothing to prompt it, a window that is out of sight is raised once a sweep, and only while the owner is away.
     fn puts_off_raising(&mut self, now: Duration) -> bool {
-        let is_early = self.last_sweep.is_some_and(|last| now < last + self.settings.sweep.duration());
+        let sweeps = if self.down { SWEEPS_BETWEEN_FUTILE_RAISES } else { 1 };
+        let is_early = self.last_sweep.is_some_and(|last| now < last + self.settings.sweep.duration() * sweeps);
         self.last_sweep.is_some() && (self.busy || is_early) && self.hands.is_out_of_sight()
     }
 

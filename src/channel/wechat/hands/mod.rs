@@ -357,10 +357,19 @@ impl Hands {
         })
     }
 
+    /// Our raise can bring forward a dialog or a detached chat in place of the main window.
+    fn raised_another_window(&mut self) -> Result<bool> {
+        self.check_free()?;
+        let focused = self.desktop.focus()?.window;
+        Ok(self.visit.as_ref().is_some_and(|visit| {
+            focused != visit.focus.window && focused.is_some_and(|window| visit.known.contains(&window))
+        }))
+    }
+
     /// Gives back the clipboard, the pointer and the focus, unless the owner has since changed them.
     pub fn end_visit(&mut self) {
         let undisturbed = self.visit.is_some() && self.check_undisturbed(true).is_ok();
-        let in_front = self.has_the_focus(true).unwrap_or(false);
+        let in_front = self.has_the_focus(true).unwrap_or(false) || self.raised_another_window().unwrap_or(false);
         let Some(visit) = self.visit.take() else { return };
         let mut results = Vec::new();
         if let Some(ours) = visit.clipboard

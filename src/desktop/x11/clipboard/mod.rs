@@ -9,8 +9,10 @@ use std::thread::JoinHandle;
 
 use anyhow::{Result, ensure};
 use x11rb::connection::Connection;
+use x11rb::cookie::VoidCookie;
 use x11rb::protocol::xproto::{Atom, ConnectionExt as _, CreateWindowAux, EventMask, Timestamp, WindowClass};
 use x11rb::rust_connection::RustConnection;
+use x11rb::wrapper::ConnectionExt as _;
 
 use crate::desktop::WindowId;
 use fetch::Fetcher;
@@ -72,9 +74,18 @@ impl Link {
     }
 }
 
+/// `check` alone waits for ever if the serving thread has just read an event that this request caused.
+fn checked(connection: &RustConnection, request: VoidCookie<RustConnection>) -> Result<()> {
+    connection.sync()?;
+    Ok(request.check()?)
+}
+
 fn hidden_window(connection: &RustConnection, root: WindowId, events: EventMask) -> Result<WindowId> {
     let (window, settings) = (connection.generate_id()?, CreateWindowAux::new().event_mask(events));
-    connection.create_window(0, window, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &settings)?.check()?;
+    checked(
+        connection,
+        connection.create_window(0, window, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &settings)?,
+    )?;
     Ok(window)
 }
 
@@ -149,7 +160,10 @@ impl Clipboard {
         // Held until the selection is ours, so that the news of an earlier loss cannot wipe this offer.
         let mut offer = self.link.offer();
         *offer = Offer { formats, since };
-        self.link.connection.set_selection_owner(owner, self.link.atoms.CLIPBOARD, since)?.check()?;
+        checked(
+            &self.link.connection,
+            self.link.connection.set_selection_owner(owner, self.link.atoms.CLIPBOARD, since)?,
+        )?;
         ensure!(owner == x11rb::NONE || self.link.owner()? == owner, "another program took it at the same moment");
         Ok(())
     }
