@@ -139,7 +139,8 @@ fn find_rules(planes: &Planes, pane: Rect, ground: Tone) -> Vec<Range<i32>> {
     let mut rules: Vec<Range<i32>> = Vec::new();
     for y in (pane.top..pane.bottom).filter(|y| is_rule(*y)) {
         match rules.last_mut() {
-            Some(rule) if y - rule.end <= 2 => rule.end = y + 1,
+            // Dithering breaks a rule up, but one that a wide bubble ends just above stands apart.
+            Some(rule) if y == rule.end || y - rule.end <= 2 && rule.len() <= THICKEST_RULE => rule.end = y + 1,
             _ => rules.push(y..y + 1),
         }
     }

@@ -110,7 +110,7 @@ impl Pane {
         finder.add_small_print(&mut found, requests);
         // A tooltip over the bare pane hides nothing.
         overlays.retain(|overlay| {
-            let hides = |rect: Rect| rect.overlaps(shadow(overlay.rect));
+            let hides = |rect: Rect| touches(overlay.rect, rect, unit);
             overlay.kind != OverlayKind::Menu
                 || [gutters.left, gutters.right].into_iter().any(hides)
                 || found.iter().any(|found| found.item.side != Position::System && hides(found.item.rect))
@@ -129,7 +129,7 @@ impl Pane {
         let mut items: Vec<Item> = self.found.into_iter().filter_map(|found| found.finish(texts)).collect();
         for item in items.iter_mut().filter(|item| item.side != Position::System) {
             for overlay in &self.overlays {
-                if shadow(overlay.rect).inset(-2, -2).overlaps(item.rect) {
+                if touches(overlay.rect, item.rect, self.unit) {
                     item.cover(overlay.rect, self.area);
                 }
             }
@@ -141,6 +141,11 @@ impl Pane {
 /// An overlay with the margin in which what it touches cannot be made out.
 fn shadow(overlay: Rect) -> Rect {
     overlay.inset(-5, -5)
+}
+
+/// A bubble that an overlay cuts through a character seems to end up to that much short of it.
+fn touches(overlay: Rect, message: Rect, unit: Unit) -> bool {
+    shadow(overlay).inset(-unit.font(), -2).overlaps(message)
 }
 
 impl Found {

@@ -88,7 +88,7 @@ impl Requests {
             Piece { picture, key, columns: padded }
         });
         let pieces = pieces.filter(|piece| piece.picture.iter().any(|value| *value < 128)).collect();
-        let spaces = gaps(line, font * 32 / 100, |x| (line.top..line.bottom).all(|y| darkness(x, y) < 110));
+        let spaces = gaps(line, (font * 3 + 9) / 10, |x| (line.top..line.bottom).all(|y| darkness(x, y) < 110));
         self.0.push(Request { pieces, emoji, spaces, is_speck: line.height().max(line.width()) * 100 < font * 45 });
         LineId(self.0.len() - 1)
     }
@@ -96,7 +96,7 @@ impl Requests {
 
 fn gaps(line: Rect, least: i32, is_blank: impl Fn(i32) -> bool) -> Vec<i32> {
     let inked: Vec<i32> = (line.left..line.right).filter(|x| !is_blank(*x)).collect();
-    inked.windows(2).filter(|pair| pair[1] - pair[0] > least.max(3) + 1).map(|pair| (pair[0] + pair[1]) / 2).collect()
+    inked.windows(2).filter(|pair| pair[1] - pair[0] > least.max(4)).map(|pair| (pair[0] + pair[1]) / 2).collect()
 }
 
 /// The recogniser drops a space beside a Chinese character, but the one after a mention says where the name ends.
