@@ -30,8 +30,10 @@ impl Sheet<'_> {
             self.scene.truth.state = State::Search;
         }
         self.clip = rows;
-        if query.is_some() && !client.floating_results {
-            return self.results(rows);
+        let in_place = query.as_deref().is_some_and(|query| !query.is_empty()) && !client.floating_results;
+        if in_place {
+            // The list shows on below them.
+            self.clip = rows.with_rows(self.results(rows) + look.px(8), rows.bottom);
         }
         let (order, height) = (client.order(), look.px(look.pick(64, 68, 65)));
         let hidden = (order.len() as i32 * height - rows.height()).max(0);
@@ -135,10 +137,10 @@ impl Sheet<'_> {
         format!("{count}{}{text}", last.sender.as_ref().map(|sender| format!("{sender}: ")).unwrap_or_default())
     }
 
-    /// Longer names come first, as they can in the real client.
-    pub fn results(&mut self, area: Rect) {
+    /// Longer names come first, as they can in the real client. Gives where they end.
+    pub fn results(&mut self, area: Rect) -> i32 {
         let (look, client) = (self.look, self.client);
-        let Some(query) = client.search.as_deref().filter(|query| !query.is_empty()) else { return };
+        let Some(query) = client.search.as_deref().filter(|query| !query.is_empty()) else { return area.top };
         let mut top = area.top + look.px(4);
         for section in &client.sections {
             let belongs =
@@ -178,5 +180,6 @@ impl Sheet<'_> {
                 top = rect.bottom;
             }
         }
+        top
     }
 }

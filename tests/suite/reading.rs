@@ -19,7 +19,7 @@ use understudy::internal::system::geometry::Point;
 
 use crate::home::{Home, shared};
 
-fn reader() -> Reader {
+pub fn reader() -> Reader {
     Reader::load(&download::verified(&download::folder(None)).unwrap()).unwrap()
 }
 

@@ -7,7 +7,9 @@ use std::time::Duration;
 use understudy::internal::desktop::{Key, Presence};
 use understudy::internal::domain::health::Condition;
 use understudy::internal::domain::message::Kind;
+use understudy::internal::screen::{ReadScreen, Section};
 use understudy::internal::sim::client::Bubble;
+use understudy::internal::sim::scene::Scene;
 use understudy::internal::sim::stage::Eyes;
 use understudy::internal::sim::world::{Call, Clipboard, DETACHED, EDITOR, MAIN};
 use understudy::internal::system::geometry::{Point, Rect};
@@ -132,6 +134,25 @@ stories! {
         story.says(friend, "周六有空吗");
         story.go();
         assert_eq!(story.recipients(), [friend]);
+    }
+
+    fn rows_that_show_below_the_results_are_no_results(eyes) {
+        let mut story = Story::new(eyes);
+        let mut world = story.world();
+        (world.client.floating_results, world.client.sections) = (false, vec![Section::Other, Section::Contacts]);
+        world.client.chats[LIN].hidden = true;
+        drop(world);
+        let group = story.chat("林小雨", Some(5));
+        (0..3).for_each(|number| _ = story.chat(&format!("路人{}", number + 10), None));
+        let mut world = story.world();
+        world.client.search = Some("林小雨".into());
+        let scene = Scene::of(&world.client);
+        let results = match eyes {
+            Eyes::Pixels => crate::reading::reader().read(&scene.paint(&world.client)).unwrap().results,
+            Eyes::Perfect => scene.truth.results,
+        };
+        let contacts: Vec<_> = results.iter().filter(|result| result.section == Section::Contacts).collect();
+        assert!(world.client.order().contains(&group) && contacts.len() == 1 && contacts[0].name == "林小雨", "{results:?}");
     }
 
     fn a_scroll_bar_changes_no_name_in_the_list(eyes) {
