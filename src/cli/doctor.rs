@@ -43,10 +43,7 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
         ensure!(!given || config.wechat.is_some(), "{flag} needs [wechat] to be enabled");
     }
     // A report that cannot be written is found out before anything is sent.
-    if let Some(file) = &arguments.report {
-        let opened = std::fs::OpenOptions::new().create(true).append(true).open(file);
-        opened.with_context(|| format!("cannot write {}", file.display()))?;
-    }
+    arguments.report.as_deref().map(report::check_destination).transpose()?;
     if config.wechat.is_some() {
         invocation.out.text("Leave the keyboard and mouse alone for a moment.")?;
     }

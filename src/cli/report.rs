@@ -1,13 +1,34 @@
 //! The archive that `doctor --report` writes.
 
-use std::io::{Cursor, Write};
+use std::fs::File;
+use std::io::{Cursor, ErrorKind, Write};
+use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use serde_json::json;
-use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
 
 use crate::channel::rehearsal::Rehearsal;
+
+const INDEX: &str = "report.json";
+
+/// Only an earlier report, or an empty file, is ever replaced.
+pub fn check_destination(path: &Path) -> Result<()> {
+    let cannot_write = || format!("cannot write {}", path.display());
+    match File::options().read(true).write(true).open(path) {
+        Err(absent) if absent.kind() == ErrorKind::NotFound => {
+            File::create_new(path).and_then(|_| std::fs::remove_file(path)).with_context(cannot_write)
+        }
+        opened => {
+            let file = opened.with_context(cannot_write)?;
+            let is_empty = file.metadata().with_context(cannot_write)?.len() == 0;
+            let is_report = ZipArchive::new(file).is_ok_and(|archive| archive.index_for_name(INDEX).is_some());
+            ensure!(is_empty || is_report, "{} exists and is no earlier report; name a new file", path.display());
+            Ok(())
+        }
+    }
+}
 
 /// A zip file with `report.json`, and a picture for each view.
 pub fn archive(rehearsal: &Rehearsal, by_daemon: bool) -> Result<Vec<u8>> {
@@ -23,7 +44,7 @@ pub fn archive(rehearsal: &Rehearsal, by_daemon: bool) -> Result<Vec<u8>> {
         "understudy": env!("CARGO_PKG_VERSION"), "os": std::env::consts::OS, "processor": std::env::consts::ARCH,
         "versions": rehearsal.versions, "by_daemon": by_daemon, "steps": rehearsal.steps, "views": views,
     });
-    archive.start_file("report.json", SimpleFileOptions::default())?;
+    archive.start_file(INDEX, SimpleFileOptions::default())?;
     serde_json::to_writer_pretty(&mut archive, &report)?;
     Ok(archive.finish()?.into_inner())
 }

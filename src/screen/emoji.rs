@@ -57,7 +57,10 @@ impl Backdrop<'_> {
             return false;
         }
         let tints = || pixels.iter().map(|pixel| self.foreign(*pixel));
-        let together = strength(tints().fold([0, 0], |sum, tint| [sum[0] + tint[0], sum[1] + tint[1]]));
+        let [red, blue] = tints().fold([0, 0], |sum, tint| [sum[0] + tint[0], sum[1] + tint[1]]);
+        let together = strength([red, blue]);
+        // No text in the client is yellow, and sparks and stars are as thin as strokes.
+        let is_yellow = red >= 0 && -blue > red && together > VIVID * pixels.len() as i32;
         // Near 100 for one ink; the fringes on either side of a black stroke cancel out.
         let agreement = together * 100 / tints().map(strength).sum::<i32>().max(1);
         let mut distances: Vec<u32> = pixels.iter().map(|pixel| self.distance(*pixel)).collect();
@@ -71,7 +74,7 @@ impl Backdrop<'_> {
         let vivid = self.tinted(patch, VIVID);
         let is_vivid = vivid.count(patch) * 9 >= font * font
             && vivid.opened(thickest_stroke(font)).count(patch) * 20 > font * font;
-        if agreement > 85 { is_solid } else { is_vivid || is_solid && agreement > 50 }
+        if agreement > 85 { is_solid || is_yellow } else { is_vivid || is_solid && agreement > 50 }
     }
 }
 
@@ -86,10 +89,19 @@ pub fn find(planes: &Planes, line: Rect, ground: Tone, font: i32) -> Vec<Range<i
     if tinted.count(line) * 8 < font * font {
         return Vec::new();
     }
+    let coloured = tinted.column_counts(line);
     let patches = tinted.opened(thickest_stroke(font)).column_counts(line).bands(1, font / 5);
     let inked = planes.sharp_mask(line, |tone| differs(tone, ground, 30)).column_counts(line);
     // Each takes in its outline, which stops at the gap before the next character.
-    let with_outline = |patch: Range<i32>| {
+    let with_outline = |mut patch: Range<i32>| {
+        // Its thin parts, such as the horns of a moon, have its colour too.
+        let is_narrow = |patch: &Range<i32>| (patch.len() as i32) < font * 14 / 10;
+        while is_narrow(&patch) && (1..=2).any(|step| coloured.at(patch.start - step) > 0) {
+            patch.start -= 1;
+        }
+        while is_narrow(&patch) && (0..2).any(|step| coloured.at(patch.end + step) > 0) {
+            patch.end += 1;
+        }
         let reach = ((font * 13 / 10 - patch.len() as i32) / 2).max(1);
         let start = (patch.start - reach..patch.start).rfind(|x| inked.at(*x) == 0).unwrap_or(patch.start - 1);
         start..(patch.end..patch.end + reach).find(|x| inked.at(*x) == 0).unwrap_or(patch.end + 1)

@@ -50,10 +50,18 @@ impl Untangler<'_> {
         pills.into_iter().map(|rect| Overlay { kind: OverlayKind::Pill, rect }).collect()
     }
 
-    pub fn untangle(&self, shapes: &[Blob]) -> Untangled {
+    pub fn untangle(&self, solid: &Mask, shapes: &[Blob]) -> Untangled {
         let (unit, mut found) = (self.gutters.unit, Untangled::default());
+        // But for a tail and round corners.
+        let is_rectangle = |shape: &Blob| {
+            solid.core(shape.rect).is_some_and(|core| {
+                shape.rect.height() - core.height() <= 2
+                    && shape.rect.width() - core.width() <= unit.of(22)
+                    && core.area() - solid.count(core) <= unit.of(30).pow(2)
+            })
+        };
         let is_plain = |shape: &Blob| {
-            shape.density() > 0.9 && self.hangs_on_a_gutter(shape.rect) && !self.reaches_the_right_edge(shape.rect)
+            is_rectangle(shape) && self.hangs_on_a_gutter(shape.rect) && !self.reaches_the_right_edge(shape.rect)
         };
         for shape in shapes.iter().filter(|shape| shape.rect.width() > unit.of(130) && !is_plain(shape)) {
             let flats = self.flats(shape.rect);
@@ -69,6 +77,7 @@ impl Untangler<'_> {
                         continue;
                     }
                     _ if self.is_bar(rect) => OverlayKind::Bar,
+                    1.. if !is_rectangle(shape) && self.is_outlined(flat) => OverlayKind::Menu,
                     _ if shape.density() > 0.9 && (in_a_picture || self.hangs_on_a_gutter(rect)) => continue,
                     3.. => OverlayKind::Menu,
                     1.. if !in_a_picture && !self.hangs_on_a_gutter(rect) => OverlayKind::Menu,
@@ -110,6 +119,24 @@ impl Untangler<'_> {
             let [outer, inner] = [gutter, self.gutters.between()].map(|part| self.planes.ground(rect.intersect(part)));
             outer.is_neutral() && outer.luma.abs_diff(inner.luma) <= 4
         }
+    }
+
+    /// A tooltip has a faint line around it, as no message has.
+    fn is_outlined(&self, flat: &Flat) -> bool {
+        let (rect, corner) = (flat.blob.rect, self.gutters.unit.of(25));
+        let is_line = |tone: Tone| {
+            tone.is_neutral()
+                && [flat.fill, self.ground].iter().all(|other| (8..=70).contains(&tone.luma.abs_diff(other.luma)))
+        };
+        let line = self.planes.mask(rect.inset(-2, -2), is_line);
+        let (across, down) = (rect.inset(corner, 0), rect.inset(0, corner));
+        let sides = [
+            across.with_rows(rect.top - 2, rect.top),
+            across.with_rows(rect.bottom, rect.bottom + 2),
+            down.with_columns(rect.left - 2, rect.left),
+            down.with_columns(rect.right, rect.right + 2),
+        ];
+        sides.iter().all(|side| line.share(*side) > 0.4)
     }
 
     fn is_bar(&self, rect: Rect) -> bool {

@@ -71,7 +71,7 @@ impl Pane {
             shapes = solid.blobs();
         }
         let gutters = gutters.checked(&shapes, area, |block| tail(block, unit));
-        let untangled = Untangler { planes, area, ground, gutters }.untangle(&shapes);
+        let untangled = Untangler { planes, area, ground, gutters }.untangle(&solid, &shapes);
         erase(&mut solid, &untangled.overlays);
         overlays.extend(untangled.overlays);
         untangled.bubbles.iter().for_each(|body| solid.clear_around(*body, 2));

@@ -9,6 +9,7 @@ use understudy::internal::sim::client::Network;
 use understudy::internal::sim::stage::Eyes;
 use understudy::internal::sim::world::{Call, Capture, Clipboard, EDITOR, World};
 
+use crate::home::{BASE, Home};
 use crate::story::{LIN, MUM, SAM, Story, stories};
 
 fn with_file_transfer(eyes: Eyes) -> (Story, usize) {
@@ -74,6 +75,23 @@ fn each_fault_fails_its_own_step_with_a_remedy_and_leaves_nothing_behind() {
             (&world.client.chats[chat].input, &world.clipboard, world.focus),
             (&typed, &Clipboard::Picture, EDITOR),
             "{step}"
+        );
+    }
+}
+
+#[test]
+fn a_report_replaces_only_an_earlier_report() {
+    let home = Home::new(&format!("{BASE}model_dir = \"empty\"\nwechat = {{}}"));
+    let (config, report) = (home.read("config.toml"), |name: &str| {
+        let output = home.command(&["doctor", "--rehearse", "--report"]).arg(home.path(name)).output().unwrap();
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
+    });
+    assert!(report("config.toml").contains("no earlier report") && home.read("config.toml") == config);
+    assert!(report("absent/report.zip").contains("cannot write"));
+    for _ in 0..2 {
+        assert!(
+            report("report.zip").contains("Wrote")
+                && std::fs::read(home.path("report.zip")).unwrap().starts_with(b"PK")
         );
     }
 }

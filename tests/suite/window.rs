@@ -249,6 +249,18 @@ fn a_row_whose_name_is_misread_under_its_badge_hides_no_message() {
 }
 
 #[test]
+fn a_chat_whose_title_is_always_misread_is_reported_and_stalls_no_other() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.world().misread = Some(Box::new(|screen| {
+        screen.title.iter_mut().filter(|title| *title == "Sam").for_each(|title| title.push('、'))
+    }));
+    story.says(SAM, "Are the slides ready?");
+    story.says(LIN, "周六有空吗");
+    story.go();
+    assert!(story.recipients() == [LIN] && story.concern().contains("remark name"), "{}", story.concern());
+}
+
+#[test]
 fn results_that_take_the_focus_are_still_clicked_and_cleared() {
     let mut story = Story::new(Eyes::Perfect);
     story.list("gone", "不存在的人");

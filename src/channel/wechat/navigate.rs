@@ -51,7 +51,13 @@ pub fn open(hands: &mut Hands, address: &Address, approach: Approach) -> Result<
             return Err(Stop::Disturbed("the search field is in use"));
         }
         let title = screen.title.as_deref().unwrap_or_default();
-        if clicked.is_some() && names::compare(title, &address.handle) != Likeness::Different {
+        // Its row is now the selected one, so another click would only close it.
+        let is_selected = rows::on_screen(&screen, &address.handle).is_some_and(|row| row.shaded)
+            && clicked
+                .iter()
+                .flatten()
+                .any(|row| !row.shaded && names::compare(rows::name(row), &address.handle) == Likeness::Exact);
+        if clicked.is_some() && (is_selected || names::compare(title, &address.handle) != Likeness::Different) {
             return Err(wrong_chat(&screen, address));
         }
         let in_list = visible
@@ -83,11 +89,11 @@ pub fn open(hands: &mut Hands, address: &Address, approach: Approach) -> Result<
             return Err(Ambiguity::SamePrefix.into());
         }
     }
-    Err(Stop::Disturbed("the chat did not open"))
+    Err(Stop::Unread(Concern::Gap, "it does not open when it is clicked"))
 }
 
 fn wrong_chat(screen: &Screen, address: &Address) -> Stop {
-    if screen.group != address.group {
+    if screen.title.is_some() && screen.group != address.group {
         Stop::Doubt(Concern::Unconfirmed, "the chat of this name is of the other kind, person or group".into())
     } else {
         Stop::Unread(Concern::Unconfirmed, "its title cannot be read with confidence; a plainer remark name would help")
