@@ -240,7 +240,7 @@ fn seeded_client(seed: u64, fonts: &[Font]) -> Client {
                 },
             );
         }
-        client.chats[chat].unread *= if chat % 2 == 0 { 1 } else { 11 };
+        client.chats[chat].unread *= if chat.is_multiple_of(2) { 1 } else { 11 };
         (client.chats[chat].pinned, client.chats[chat].muted) = (random.u8(..5) == 0, random.u8(..5) == 0);
     }
     match random.u8(..30) {
