@@ -45,12 +45,14 @@ def rehearsal(s: Any) -> None:
     s.client([OTHERS[0], PEOPLE[0]])
     s.daemon(PEOPLE[0])
     s.tell("open", chat=OTHERS[0])
+    # The owner's window lies over the client.
+    hard_scenarios.NOTES = hard_scenarios.NOTES.replace("700, 500, 280, 180", "0, 0, 1000, 700")
     hard_scenarios.notes(s, {"text/plain": "the owner's own"})
     report = s.folder / "report.zip"
     command = [s.binary, "doctor", "--rehearse", "--report", report, "--config", s.folder / "config.toml"]
     ran = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=200, check=False)
     print(ran.stdout + ran.stderr, end="")
-    if ran.returncode or [event["chat"] for event in s.events("sent")] != ["文件传输助手"]:
+    if ran.returncode or "from behind" not in ran.stdout or [event["chat"] for event in s.events("sent")] != ["文件传输助手"]:
         raise Failure("the rehearsal did not pass with one message to File Transfer")
     if hard_scenarios.notes(s)["text"] != "the owner's own" or s.events("opened")[-1]["chat"] != OTHERS[0]:
         raise Failure("the clipboard or the open chat did not come back")

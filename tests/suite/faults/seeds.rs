@@ -73,6 +73,14 @@ fn a_pane_that_nearly_repeats_itself_raises_no_alert() {
     }
 }
 
+/// The client stalls with our copy or paste still to come, and in the second the daemon crashes meanwhile.
+#[test]
+fn what_a_stalled_client_does_late_is_waited_for() {
+    for seed in [40870, 279] {
+        assert_eq!(Run::new(seed, Eyes::Perfect, faults_of(seed), MESSAGES_A_RUN).play().err(), None, "seed {seed}");
+    }
+}
+
 #[test]
 #[ignore = "needs the recogniser and a Chinese font"]
 fn the_rules_hold_through_real_pixels() {

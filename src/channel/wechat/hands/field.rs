@@ -1,13 +1,10 @@
 //! The focused text field, through the clipboard.
 
-use std::time::Duration;
-
-use super::{GLANCE, Hands, Result};
+use super::{GLANCE, Hands, Result, STALL};
 use crate::desktop::Key;
 
 /// Without a marker, a swallowed copy would hand us back what we pasted.
 const MARKER: &str = "\u{2063}";
-const COPYING: Duration = Duration::from_millis(800);
 
 impl Hands {
     pub fn put_on_clipboard(&mut self, text: &str) -> Result<()> {
@@ -41,7 +38,8 @@ impl Hands {
         self.put_on_clipboard(MARKER)?;
         self.press(Key::SelectAll)?;
         self.press(Key::Copy)?;
-        let deadline = self.clock.elapsed() + COPYING;
+        // A copy that came after we had left would replace the owner's clipboard.
+        let deadline = self.clock.elapsed() + STALL;
         let copied = loop {
             match self.desktop.clipboard_text()?.filter(|text| text != MARKER) {
                 None if self.clock.elapsed() < deadline => self.clock.sleep(GLANCE / 4),
