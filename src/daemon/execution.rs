@@ -41,6 +41,7 @@ impl Daemon {
             });
             if task.progress.approved
                 && is_read
+                && self.store.chat(&task.address)?.concern.is_none()
                 && self.executing.len() < MOST_AT_ONCE
                 && !desk.must_wait(&task, workflow)?
             {
