@@ -83,6 +83,7 @@ pub fn identity(value: &str, kind: Private) -> String {
 pub struct Placeholder {
     pub name: String,
     pub kind: Private,
+    /// Empty once it has been erased.
     pub value: String,
 }
 
@@ -101,9 +102,12 @@ impl Redactor {
         redacted + text.get(copied..).unwrap_or_default()
     }
 
+    pub fn known(&self, value: &str, kind: Private) -> Option<&Placeholder> {
+        self.0.iter().find(|known| known.kind == kind && identity(&known.value, kind) == identity(value, kind))
+    }
+
     fn name_for(&mut self, value: &str, kind: Private) -> String {
-        let same = |known: &&Placeholder| known.kind == kind && identity(&known.value, kind) == identity(value, kind);
-        if let Some(known) = self.0.iter().find(same) {
+        if let Some(known) = self.known(value, kind) {
             return known.name.clone();
         }
         let prefix = format!("[{}_", kind.word().to_uppercase());
@@ -115,7 +119,8 @@ impl Redactor {
     }
 
     pub fn restore(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, known| text.replace(&known.name, &known.value))
+        let kept = self.0.iter().filter(|known| !known.value.is_empty());
+        kept.fold(text.to_owned(), |text, known| text.replace(&known.name, &known.value))
     }
 }
 

@@ -2,10 +2,11 @@
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
-use rusqlite::params;
+use rusqlite::{Params, params};
 
 use super::Store;
 use super::columns::Millis;
+use crate::domain::redact;
 
 const WITHOUT_TEXT: &str = "json_remove(progress, '$.draft', '$.answer', '$.redraft')";
 
@@ -24,6 +25,7 @@ impl Store {
         // In a group they are known by a handle.
         const IN_GROUPS: &str =
             "SELECT id FROM messages WHERE sender IN (SELECT handle FROM chats WHERE party = ?1 AND NOT is_group)";
+        self.erase_placeholders_of(&format!("id IN ({IN_GROUPS})"), [party])?;
         for sql in [
             &format!(
                 "UPDATE people SET summary = NULL, stance = NULL WHERE party IN (SELECT party FROM messages WHERE id IN ({IN_GROUPS}))"
@@ -58,9 +60,9 @@ impl Store {
         const OPEN: &str = "SELECT id FROM turns WHERE state NOT IN ('closed', 'blocked')";
         let cutoff = [Millis(cutoff)];
         let run = |sql: &str| self.run(sql, rusqlite::params_from_iter(&cutoff));
-        let erased = run(&format!(
-            "UPDATE messages SET text = NULL, quote = NULL WHERE text IS NOT NULL AND at < ? AND coalesce(turn, 0) NOT IN ({OPEN})"
-        ))?;
+        let old = format!("text IS NOT NULL AND at < ? AND coalesce(turn, 0) NOT IN ({OPEN})");
+        self.erase_placeholders_of(&old, rusqlite::params_from_iter(&cutoff))?;
+        let erased = run(&format!("UPDATE messages SET text = NULL, quote = NULL WHERE {old}"))?;
         run(&format!(
             "UPDATE attempts SET text = '', before = '', check_at = NULL WHERE at < ? AND text != '' AND turn NOT IN ({OPEN})"
         ))?;
@@ -76,6 +78,23 @@ impl Store {
             self.seal_anchors()?;
         }
         Ok(erased)
+    }
+
+    /// Erases the private values that the chosen messages hold. A placeholder's name stays, so that it
+    /// never comes to stand for another value.
+    pub(super) fn erase_placeholders_of(&self, messages: &str, values: impl Params) -> Result<()> {
+        let sql = format!(
+            "SELECT party, concat_ws(char(10), sender, text, quote) FROM messages
+             WHERE {messages} AND +party IN (SELECT party FROM placeholders WHERE value != '')"
+        );
+        for (party, text) in self.all(&sql, values, |row| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?)))? {
+            for (range, kind) in redact::find(&text) {
+                if let Some(known) = self.redactor(&party)?.known(text.get(range).unwrap_or_default(), kind) {
+                    self.run("UPDATE placeholders SET value = '' WHERE party = ? AND name = ?", [&party, &known.name])?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Takes out of every anchor the texts that the messages no longer have.

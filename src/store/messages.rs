@@ -94,6 +94,7 @@ impl Store {
 
     /// What the sender took back is not kept.
     pub fn recall_message(&self, id: i64) -> Result<()> {
+        self.erase_placeholders_of("id = ?", [id])?;
         self.run("UPDATE messages SET recalled = 1, text = NULL, quote = NULL WHERE id = ?", [id])?;
         Ok(())
     }
