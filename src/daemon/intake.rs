@@ -93,7 +93,9 @@ impl Desk<'_> {
         if message.side == Side::Out {
             return self.take_own(chat, party, message);
         }
-        let classification = if message.kind == Kind::Text {
+        // A transcript is the sender's own words; a file's name or a card's heading is not.
+        let is_urgent_speech = message.kind == Kind::Voice && classification.intent.is_urgent();
+        let classification = if message.kind == Kind::Text || is_urgent_speech {
             classification
         } else {
             Classification { intent: Intent::Other, ..classification }
