@@ -274,6 +274,10 @@ impl Desk<'_> {
         if matches!(turn.state, State::Drafted | State::Gated) {
             self.drop_stale_draft(turn, why)
         } else {
+            // An edit that waits to be tried again answers nothing said since.
+            if turn.progress.by_owner {
+                turn.progress.drop_draft();
+            }
             self.store.save_progress(turn)
         }
     }

@@ -56,12 +56,13 @@ impl Desk<'_> {
             (Resolution::Dismiss, None) => self.close(turn, Outcome::Dismissed, Actor::Manual, json!({})),
             (Resolution::Retry, None) => {
                 let old = std::mem::take(&mut turn.progress);
-                let own = turn.request_id.is_some() || old.template;
+                let own = old.by_owner || old.template;
                 turn.progress = Progress {
                     draft: old.draft.filter(|_| own),
                     by_owner: own && !old.template,
                     template: old.template,
-                    sealed: old.template,
+                    sealed: old.sealed,
+                    marked_read: old.marked_read,
                     task: old.task,
                     request_digest: old.request_digest,
                     revision: old.revision + 1,
