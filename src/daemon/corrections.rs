@@ -39,8 +39,13 @@ impl Desk<'_> {
             !chats.is_empty() || !self.store.history(person, 1)?.is_empty(),
             "nothing is stored under the id `{person}`"
         );
-        for chat in chats {
-            for mut turn in self.store.unsettled_in(chat.id)?.into_iter().filter(|turn| !turn.attempted) {
+        let is_theirs = |turn: &crate::store::Turn| {
+            chats.iter().any(|chat| {
+                chat.id == turn.chat || !chat.address.group && turn.sender.as_ref() == Some(&chat.address.handle)
+            })
+        };
+        for mut turn in self.store.open_turns()?.into_iter().chain(self.store.blocked_turns()?) {
+            if !turn.attempted && is_theirs(&turn) {
                 self.close(&mut turn, Outcome::Dismissed, Actor::Manual, json!({"why": "forgotten"}))?;
             }
         }
