@@ -98,7 +98,8 @@ impl Daemon {
             {
                 self.wake_at = self.wake_at.min(self.clock.elapsed() + delay);
                 // `run --once` sits out the first retry after an obstacle or a bad answer.
-                self.turns_under_way |= turn.progress.failures == 1
+                self.turns_under_way |= (turn.progress.failures == 1
+                    || turn.progress.obstacles == 1 && turn.state == State::Gated)
                     && delay <= HEARTBEAT * 2
                     && !self.lanes.iter().any(|lane| !lane.can_send());
             }

@@ -68,16 +68,16 @@ impl Desk<'_> {
     }
 
     fn try_later(&self, turn: &mut Turn, why: &str) -> Result<()> {
-        turn.progress.failures += 1;
+        turn.progress.obstacles += 1;
         self.note(turn, "obstacle", Actor::Machine, json!({"why": why}))?;
-        if turn.progress.failures >= MOST_OBSTACLES {
+        if turn.progress.obstacles >= MOST_OBSTACLES {
             return self.block(turn, Reason::CannotSend, why);
         }
         self.store.save_progress(turn)?;
         self.wait(
             turn,
             Wait::Channel,
-            Some(self.now() + Duration::from_secs(2) * 4_u32.pow(turn.progress.failures - 1)),
+            Some(self.now() + Duration::from_secs(2) * 4_u32.pow(turn.progress.obstacles - 1)),
         )
     }
 

@@ -152,7 +152,7 @@ impl Desk<'_> {
     pub fn set_draft(&self, turn: &mut Turn, text: &str, writer: &str) -> Result<()> {
         let draft = self.config.identity.sign(text, self.local.time());
         turn.progress.draft = Some(draft.body().to_owned());
-        (turn.progress.failures, turn.not_before) = (0, None);
+        (turn.progress.failures, turn.progress.obstacles, turn.not_before) = (0, 0, None);
         self.step(
             turn,
             Step::Draft(&draft),

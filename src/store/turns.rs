@@ -63,6 +63,7 @@ pub struct Progress {
     pub redrafts: u32,
     pub stale: u32,
     pub failures: u32,
+    pub obstacles: u32,
     /// Answers that could not be used.
     pub nonsense: u32,
     /// The revision that an external agent last loaded.
