@@ -132,16 +132,29 @@ impl Desk<'_> {
                     json!({"channel": name, "condition": condition}),
                     self.now(),
                 )?;
-                if condition >= Condition::Degraded {
-                    // A screen that locks ten times a day is told once.
-                    let notice =
-                        if condition == Condition::LoggedOut { Notice::LoggedOut } else { Notice::ChannelDown };
-                    let topic = format!("{name}: {condition}");
-                    let occasion = format!("{topic}:{}", self.local.date());
+            }
+            // It outlasts a lock or a sleep, which hide the login screen and do not end the logout.
+            let logout = format!("logged-out:{name}");
+            if !new.health.is_down() && old.health.is_down() {
+                self.store.set_flag(&logout, false)?;
+            }
+            if new.health != old.health && condition >= Condition::Degraded {
+                let topic = format!("{name}: {condition}");
+                // A screen that locks ten times a day is told once.
+                let cause = new.health.detail.replace(|c: char| c.is_ascii_digit(), "");
+                let (mut notice, mut occasion) =
+                    (Notice::ChannelDown, format!("{topic}:{}:{cause}", self.local.date()));
+                if condition == Condition::LoggedOut {
+                    (notice, occasion) = (Notice::LoggedOut, format!("{topic}:{}", self.now()));
+                }
+                if notice != Notice::LoggedOut || !self.store.flag(&logout)? {
                     self.raise(
                         &occasion,
                         &Alert { topic: Some(topic), ..self.alert(notice, &format!("{name}: {}", new.health)) },
                     )?;
+                }
+                if notice == Notice::LoggedOut {
+                    self.store.set_flag(&logout, true)?;
                 }
             }
         }
