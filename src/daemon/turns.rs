@@ -91,6 +91,9 @@ impl Desk<'_> {
             _ if turn.waiting == Some(Wait::Takeover) => {
                 done(self.close(turn, Outcome::LeftToOwner, Actor::Machine, json!({})))
             }
+            State::Gated if turn.progress.hold.is_some() && !turn.progress.approved && turn.mode != Mode::DryRun => {
+                done(self.wait(turn, Wait::Approval, None))
+            }
             _ if self.is_paused(&party.id)? => done(self.wait(turn, Wait::Paused, None)),
             State::Classified | State::Loaded => self.load(turn, party, around),
             State::Drafted => done(self.gate(turn, party)),
@@ -193,9 +196,6 @@ impl Desk<'_> {
     fn release(&self, turn: &mut Turn, party: &Party, around: Surroundings) -> Result<Want> {
         let done = |result: Result<()>| result.map(|()| Want::Nothing);
         let (approved, trial) = (turn.progress.approved, turn.mode == Mode::DryRun);
-        if turn.progress.hold.is_some() && !approved && !trial {
-            return done(self.wait(turn, Wait::Approval, None));
-        }
         let latest_reply = self.store.replies_to(&party.id, 1)?.first().map(|attempt| attempt.id);
         if latest_reply > turn.progress.after_attempt
             && !party.group
