@@ -240,7 +240,9 @@ fn dispatch(invocation: &Invocation, command: Command) -> Result<Ending> {
             &Order::Edit { turn: draft.id, version: draft.version, text },
             "Your text replaces the draft. It goes unless the chat has moved on.",
         ),
-        Command::Reject { draft } => invocation.order(&Order::Reject { turn: draft.id }, "Rejected."),
+        Command::Reject { draft } => {
+            invocation.order(&Order::Reject { turn: draft.id, version: draft.version }, "Rejected.")
+        }
         Command::Resolve(arguments) => resolve::run(invocation, arguments),
         Command::Pause { person } => invocation.order(&Order::Pause { person }, "Paused."),
         Command::Resume { person } => invocation.order(&Order::Resume { person }, "Resumed."),

@@ -30,6 +30,7 @@ pub enum Command {
     },
     Reject {
         turn: i64,
+        version: u32,
     },
     Resolve {
         turn: i64,
@@ -116,9 +117,10 @@ impl Desk<'_> {
             Command::Resume { person } => self.set_paused(person.as_deref(), false),
             Command::Approve { turn, version } => self.with_turn(*turn, |turn| self.approve(turn, *version)),
             Command::Edit { turn, version, text } => self.with_turn(*turn, |turn| self.edit(turn, *version, text)),
-            Command::Reject { turn } => {
-                self.with_turn(*turn, |turn| self.close(turn, Outcome::Rejected, Actor::Manual, json!({})))
-            }
+            Command::Reject { turn, version } => self.with_turn(*turn, |turn| {
+                super::verdicts::check_held(turn, *version)?;
+                self.close(turn, Outcome::Rejected, Actor::Manual, json!({}))
+            }),
             Command::Resolve { turn, resolution } => self.with_turn(*turn, |turn| self.resolve(turn, *resolution)),
             Command::Reanchor { person } => self.reanchor(person),
             Command::Send { person, channel, text, request_id } => {

@@ -84,7 +84,7 @@ impl Desk<'_> {
             PhoneCommand::Edit(_, text) => {
                 (Command::Edit { turn, version, text: text.clone() }, format!("Edited. {goes}"))
             }
-            _ => (Command::Reject { turn }, format!("Rejected. Nothing is sent for turn {turn}.")),
+            _ => (Command::Reject { turn, version }, format!("Rejected. Nothing is sent for turn {turn}.")),
         })
     }
 }
