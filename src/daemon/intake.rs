@@ -289,8 +289,9 @@ impl Desk<'_> {
             return self.block(turn, Reason::Stale, "three drafts in a row were overtaken by new messages");
         }
         let waiting = turn.waiting.filter(|wait| matches!(wait, Wait::Settle | Wait::Takeover));
+        let until = turn.not_before;
         self.step(turn, Step::Redraft, Actor::Machine, json!({"stale": why}))?;
-        (turn.waiting, turn.not_before) = (waiting, turn.not_before.filter(|_| waiting.is_some()));
+        (turn.waiting, turn.not_before) = (waiting, until.filter(|_| waiting.is_some()));
         self.store.save_progress(turn)
     }
 }

@@ -90,7 +90,7 @@ impl Daemon {
             (Done::Prepared(sending, ..), None) if report.reading.is_none() => self.withdraw(report.lane, sending),
             (Done::Withdrawn(_, Residue::Possible), _) if lane.failed_withdrawals < MOST_WITHDRAWALS => {
                 lane.failed_withdrawals += u32::from(lane.can_send());
-                lane.withdraw_at = now + Duration::from_secs(2) * lane.failed_withdrawals;
+                lane.withdraw_at = now + Duration::from_secs([0, 2, 4, 8, 8][lane.failed_withdrawals as usize]);
             }
             (Done::Withdrawn(..), _) => lane.failed_withdrawals = 0,
             _ => {}

@@ -63,10 +63,10 @@ impl Desk<'_> {
                 .iter()
                 .filter_map(|record| Some(record.classification?.intent))
                 .collect();
-            let waiting = turn.waiting;
+            let waiting = (turn.waiting, turn.not_before);
             return done(self.store.write(|| {
                 self.step(turn, Step::Classify, Actor::Machine, json!({"intents": intents}))?;
-                turn.waiting = waiting;
+                (turn.waiting, turn.not_before) = waiting;
                 self.store.save_progress(turn)
             }));
         }

@@ -165,7 +165,7 @@ impl Store {
             // The stored state decides, in case the caller's copy is old.
             let stored = self.turn(turn.id)?;
             turn.state = advance(Standing { state: stored.state, attempted: stored.attempted }, step)?;
-            (turn.outcome, turn.reason, turn.waiting) = (None, None, None);
+            (turn.outcome, turn.reason, turn.waiting, turn.not_before) = (None, None, None, None);
             match step {
                 Step::Close(outcome) => (turn.outcome, detail["outcome"]) = (Some(outcome), json!(outcome)),
                 Step::Block(reason) => (turn.reason, detail["reason"]) = (Some(reason), json!(reason)),
