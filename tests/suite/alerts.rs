@@ -5,6 +5,8 @@ use std::os::unix::fs::PermissionsExt;
 use crate::bridge::{bridged, outbox, says};
 use crate::home::{COMMAND_AGENT, json_lines, until};
 use crate::server::{http, serve};
+use crate::story::{LIN, Story};
+use understudy::internal::sim::stage::Eyes;
 
 #[test]
 #[ignore = "needs python3"]
@@ -78,4 +80,36 @@ fn sigterm_waits_for_the_send_in_flight() {
     phone.messages.add(crate::phone::LIN, false, "周六有空吗", jiff::Timestamp::now()).unwrap();
     until("the send", || !phone.sent_to(crate::phone::LIN).is_empty());
     assert_eq!((daemon.terminate(), phone.home.steps("sent").len()), (Some(0), 1));
+}
+
+fn told(story: &Story, notice: &str) -> usize {
+    story.alerts().into_iter().filter(|word| *word == notice).count()
+}
+
+#[test]
+fn each_logout_is_told_and_a_lock_once_a_day() {
+    let mut story = Story::started(Eyes::Perfect);
+    for _ in 0..2 {
+        for (logged_out, locked) in [(true, false), (true, true), (true, false), (false, false)] {
+            story.world().client.logged_in = !logged_out;
+            story.world().locked = locked;
+            story.wait(130);
+        }
+    }
+    assert_eq!((told(&story, "logged-out"), told(&story, "channel-down")), (2, 1));
+}
+
+#[test]
+fn a_second_cause_of_a_degraded_channel_is_told_too() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.says(LIN, "周六有空吗");
+    for _ in 0..70 {
+        story.world().owner_touches_the_keyboard();
+        story.wait(10);
+    }
+    story.wait(100);
+    assert_eq!(told(&story, "channel-down"), 1);
+    std::fs::rename(story.folder().join("notifications.db"), story.folder().join("away.db")).unwrap();
+    story.wait(100);
+    assert_eq!(told(&story, "channel-down"), 2);
 }

@@ -123,3 +123,14 @@ fn check_draft_prints_every_verdict() {
     assert_eq!((status, verdicts.len(), stopped), (3, 8, vec![[&json!("commitment"), &json!("hold")]]));
     assert_eq!(home.json(&["check-draft", "lin", "那家店人均80块"]).0, 0);
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn distress_in_a_voice_transcript_is_urgent() {
+    let home = bridged(COMMAND_AGENT);
+    offer(&home, serde_json::json!({"id": "1", "chat": "lin", "kind": "voice", "text": "我爸晕倒了"}));
+    says(&home, 2, "周六有空吗？");
+    home.configure("settle = \"0s\"", "settle = \"1s\"");
+    home.once();
+    assert_eq!((outbox(&home).len(), &home.status()["alerts"][0]["notice"]), (0, &"urgent-message".into()));
+}

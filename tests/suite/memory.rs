@@ -194,3 +194,50 @@ fn forget_reaches_what_they_said_in_a_group() {
     story.order(Command::Forget { person: "lin".into() }).unwrap();
     assert!(story.recipients() == [group] && !story.disk_holds("苏州") && story.disk_holds("今天真热"));
 }
+
+/// Its agent is not local, so numbers get placeholders.
+fn with_a_number_in_a_group(more: &str) -> (Story, usize) {
+    let mut story = Story::new(Eyes::Perfect);
+    story.configure("kind = \"rules\", rules = [{ action = \"skip\" }]", "kind = \"command\", command = \"x\"");
+    let group = story.group("team", "售后群");
+    story.config += more;
+    let mut story = story.start();
+    story.says_in_group(group, "林小雨", "@小凝 我换号了 13912345678");
+    story.go();
+    assert!(story.asked()[0].new_messages[0].text.ends_with("[PHONE_1]") && story.disk_holds("13912345678"));
+    (story, group)
+}
+
+#[test]
+fn forget_erases_a_number_written_in_a_group_and_its_placeholder_is_not_used_again() {
+    let (mut story, group) = with_a_number_in_a_group("");
+    story.order(Command::Forget { person: "lin".into() }).unwrap();
+    assert!(!story.disk_holds("13912345678"));
+    story.says_in_group(group, "阿杰", "@小凝 我的号码是 13700001111");
+    story.go();
+    assert!(story.asked()[1].new_messages[0].text.ends_with("[PHONE_2]"));
+}
+
+#[test]
+fn a_number_expires_with_its_message_while_the_chat_goes_on() {
+    let (mut story, group) = with_a_number_in_a_group("[memory]\nkeep = \"2d\"\n");
+    story.skip(86_400);
+    story.says_in_group(group, "阿杰", "今天真热");
+    story.go();
+    story.skip(86_400 + 7200);
+    assert!(!story.disk_holds("13912345678") && story.disk_holds("今天真热"));
+}
+
+#[test]
+fn forget_closes_their_open_turn_in_a_group() {
+    let mut story = Story::new(Eyes::Perfect);
+    let group = story.group("team", "售后群");
+    story.configure("settle = \"2s\"", "settle = \"60s\"");
+    let mut story = story.start();
+    story.says_in_group(group, "林小雨", "@小凝 我搬到苏州啦");
+    story.run_for(std::time::Duration::from_secs(10)).unwrap();
+    assert_eq!(story.fate(1), "settle");
+    story.order(Command::Forget { person: "lin".into() }).unwrap();
+    story.go();
+    assert_eq!((story.fate(1), story.asked().len(), story.recipients()), ("dismissed", 0, vec![]));
+}

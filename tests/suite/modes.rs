@@ -1,5 +1,6 @@
 //! The five modes, pause, and who may change them.
 
+use serde_json::json;
 use understudy::internal::daemon::owner::Command;
 use understudy::internal::sim::stage::Eyes;
 use understudy::internal::sim::world::Call;
@@ -71,11 +72,73 @@ stories! {
 #[test]
 fn raising_the_mode_releases_nothing_from_before() {
     for (mode, fate) in [("mode = \"review\"", "approval"), ("mode = \"dry-run\"", "dry-run")] {
-        let mut story = in_mode(Eyes::Perfect, mode);
+        let mut story = Story::new(Eyes::Perfect);
+        story.configure("mode = \"auto\"", mode);
+        let mut story = story.start();
+        // The pause keeps the turn open while the mode is raised.
+        story.order(Command::Pause { person: None }).unwrap();
+        story.says(LIN, "周六有空吗");
+        story.go();
         story.configure(mode, "mode = \"auto\"");
+        assert_eq!(story.fate(1), "paused");
+        story.order(Command::Resume { person: None }).unwrap();
         story.wait(100);
         assert_eq!((story.recipients(), story.fate(1)), (vec![], fate));
     }
+}
+
+#[test]
+fn a_dry_run_does_not_pass_a_target_that_is_gone() {
+    let mut story = in_mode(Eyes::Perfect, "mode = \"dry-run\"");
+    let world = story.world.clone();
+    story.script(move |_, _| {
+        world.lock().client.chats[SAM].name = "Samuel".into();
+        crate::story::reply(REPLIES[1])
+    });
+    story.says(SAM, "Are the slides ready?");
+    story.wait(900);
+    assert_eq!(story.fate(2), "cannot-send");
+}
+
+#[test]
+fn a_pause_leaves_a_held_draft_waiting_for_approval() {
+    let mut story = in_mode(Eyes::Perfect, "mode = \"review\"");
+    story.order(Command::Pause { person: None }).unwrap();
+    story.wait(5);
+    assert_eq!(story.fate(1), "approval");
+    story.tell(json!({"command": "approve", "turn": 1, "version": 0})).unwrap();
+    story.wait(5);
+    assert_eq!((story.recipients(), story.fate(1)), (vec![], "paused"));
+}
+
+fn with_an_edit_that_failed() -> Story {
+    let mut story = in_mode(Eyes::Perfect, "mode = \"review\"");
+    story.world().client.network = understudy::internal::sim::client::Network::Offline;
+    story.tell(json!({"command": "edit", "turn": 1, "version": 0, "text": "周日可以"})).unwrap();
+    story.wait(30);
+    assert_eq!(story.fate(1), "send-failed");
+    story.world().client.network = understudy::internal::sim::client::Network::Working;
+    story
+}
+
+#[test]
+fn a_retry_keeps_the_owners_edit() {
+    let mut story = with_an_edit_that_failed();
+    story.tell(json!({"command": "resolve", "turn": 1, "resolution": "retry"})).unwrap();
+    story.wait(30);
+    assert_eq!((story.delivered(), story.asked().len()), (vec![(LIN, "周日可以".into())], 1));
+}
+
+#[test]
+fn a_retried_edit_does_not_answer_a_message_that_came_after_it() {
+    let mut story = with_an_edit_that_failed();
+    story.order(Command::Pause { person: None }).unwrap();
+    story.tell(json!({"command": "resolve", "turn": 1, "resolution": "retry"})).unwrap();
+    story.says(LIN, "改成下个月了");
+    story.wait(30);
+    story.order(Command::Resume { person: None }).unwrap();
+    story.wait(30);
+    assert_eq!((story.recipients(), story.fate(1)), (vec![], "approval"));
 }
 
 #[test]
@@ -129,7 +192,9 @@ fn an_approved_draft_that_has_gone_stale_is_not_sent() {
     story.order(Command::Approve { turn: 1, version: 0 }).unwrap();
     story.wait(10);
     assert_eq!((story.recipients(), story.fate(1), story.asked().len()), (vec![], "approval", 2));
-    story.order(Command::Reject { turn: 1 }).unwrap();
+    let reject = |version: u32| json!({"command": "reject", "turn": 1, "version": version});
+    assert!(story.tell(reject(0)).unwrap_err().to_string().contains("rewritten"));
+    story.tell(reject(1)).unwrap();
     assert_eq!(story.fate(1), "rejected");
 }
 

@@ -234,6 +234,11 @@ impl Story {
         }
     }
 
+    /// Gives a command as it goes over the socket.
+    pub fn tell(&mut self, command: serde_json::Value) -> anyhow::Result<serde_json::Value> {
+        self.order(serde_json::from_value(command).unwrap())
+    }
+
     /// What the other sides really received, without the signature that each must have.
     pub fn delivered(&self) -> Vec<(usize, String)> {
         let unsigned = |(chat, text): &(usize, String)| {

@@ -246,3 +246,16 @@ fn in_a_group_only_mentions_are_answered_one_turn_a_sender_with_nothing_private(
     let given = serde_json::to_string(&asked[1..]).unwrap();
     assert!(given.contains("今天真热") && !given.contains("辞职"));
 }
+
+#[test]
+fn an_agent_outage_is_told_after_a_send_that_met_obstacles() {
+    let mut story = started();
+    story.script(|_, count| if count == 0 { reply(REPLIES[0]) } else { Err(Failure::outage("it is down")) });
+    story.world().client.chats[LIN].input = "我自己还没写完的话".into();
+    story.says(LIN, "周六有空吗");
+    story.wait(25);
+    assert_eq!(story.store().ledger_of(1).unwrap().iter().filter(|row| row.step == "obstacle").count(), 3);
+    story.says(LIN, "几点出发");
+    story.wait(300);
+    assert_eq!((story.fate(1), story.alerts()), ("agent", vec!["reply-delayed"]));
+}

@@ -345,3 +345,17 @@ fn a_manual_executor_hands_over_to_a_listed_person() {
     story.wait(10);
     assert_eq!(story.recipients().iter().filter(|chat| **chat == crate::story::SAM).count(), 1);
 }
+
+#[test]
+fn a_task_waits_while_its_chat_cannot_be_followed() {
+    let mut story = desk_with(Eyes::Perfect, "approval = \"requester\"", "approval = \"owner\"");
+    story.exchange(JIE, REQUEST, "核对");
+    story.exchange(JIE, CONFIRM, "批准");
+    story.world().client.chats[GROUP].bubbles.clear();
+    story.says_in_group(GROUP, JIE, "取消退款");
+    story.wait(300);
+    assert!(!story.concern().is_empty());
+    story.tell(json!({"command": "task", "task": 1, "verdict": {"approve": {"version": 0}}})).unwrap();
+    story.wait(100);
+    assert!(story.runs().is_empty());
+}

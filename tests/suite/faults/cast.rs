@@ -102,10 +102,15 @@ pub struct Echo {
     pub world: Shared,
     /// With `Some`, it hangs and talks rubbish now and then.
     pub unwell: Mutex<Option<fastrand::Rng>>,
+    pub asked: Mutex<Vec<String>>,
 }
 
 impl Agent for Echo {
     fn draft(&self, context: &Context) -> Result<Answer, Failure> {
+        self.asked.lock().unwrap().push(serde_json::json!(context).to_string());
+        if let Some(answer) = super::owner::special_answer(context) {
+            return Ok(answer);
+        }
         let cited: Vec<String> = context
             .new_messages
             .iter()

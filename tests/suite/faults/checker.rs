@@ -198,6 +198,7 @@ fn the_checker_names_each_broken_rule() {
         ("misaddressed", vec![(stranger, signed("好（102）"))]),
         ("unsigned", vec![(lin, "好（101）".to_owned())]),
         ("ungated", vec![(lin, signed("好（101）{name}"))]),
+        ("unasked", vec![(lin, signed("好"))]),
         ("lost in silence", vec![]),
     ] {
         assert!(check(&received).unwrap_err().starts_with(rule), "{rule}");
@@ -205,4 +206,17 @@ fn the_checker_names_each_broken_rule() {
     let (said, received) = (vec![(lin, 101)], vec![(lin, signed("好（101）"))]);
     let too_late = Testimony { said, received, owner_wrote: vec![(lin, 1, 0)], ..Testimony::default() };
     assert!(too_late.check(&store).unwrap_err().starts_with("answered over the owner"));
+}
+
+#[test]
+fn the_checker_names_what_the_store_should_not_hold() {
+    let mut story = crate::story::Story::started(understudy::internal::sim::stage::Eyes::Perfect);
+    story.tell(serde_json::json!({"command": "pause"})).unwrap();
+    story.says(crate::story::LIN, "第102件事有空聊吗");
+    story.go();
+    let from_a_stranger = Testimony { said: vec![(Place::WeChat(super::cast::MUM), 102)], ..Testimony::default() };
+    assert!(from_a_stranger.check(&story.store()).unwrap_err().starts_with("unsettled"));
+    story.tell(serde_json::json!({"command": "resume"})).unwrap();
+    story.go();
+    assert!(from_a_stranger.check(&story.store()).unwrap_err().starts_with("stored though unlisted"));
 }

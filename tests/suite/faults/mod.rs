@@ -7,9 +7,11 @@ mod crashes;
 mod kills;
 mod messages;
 mod mischief;
+mod owner;
 mod run;
 mod seeds;
 mod storage;
+mod transcripts;
 
 /// A number from the environment, for a longer run than the usual one.
 fn setting(name: &str) -> Option<u64> {

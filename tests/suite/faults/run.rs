@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use fastrand::Rng;
+use serde_json::json;
 use understudy::internal::domain::lifecycle::Wait;
 use understudy::internal::domain::notice::Notice;
-use understudy::internal::sim::scene::Scene;
 use understudy::internal::sim::stage::{Eyes, Stage};
 use understudy::internal::sim::world::{Call, Clipboard, EDITOR};
 use understudy::internal::store::{self, Store};
@@ -22,21 +22,27 @@ use super::storage::{self, Crashed, Fuse, Intruder};
 pub struct Run {
     pub fuse: Arc<Fuse>,
     pub crashes: usize,
-    mischief: Arc<Mutex<Mischief>>,
+    pub mischief: Arc<Mutex<Mischief>>,
     messages: Arc<Mutex<Messages>>,
     agent: Arc<Echo>,
     has_faults: bool,
-    stage: Stage,
+    /// Everything that the daemon asked of the desktop, in order.
+    calls: Vec<Call>,
+    pub stage: Stage,
 }
 
 impl Run {
     /// Sets the baseline with nothing going wrong.
     pub fn new(seed: u64, eyes: Eyes, faults: Vec<Fault>, message_count: usize) -> Self {
+        Self::with_config(&cast::config(), seed, eyes, faults, message_count)
+    }
+
+    pub fn with_config(config: &str, seed: u64, eyes: Eyes, faults: Vec<Fault>, message_count: usize) -> Self {
         let (mut random, fuse) = (Rng::with_seed(seed), Fuse::new());
-        let mut stage = Stage::new(eyes, &cast::config()).unwrap();
+        let mut stage = Stage::new(eyes, config).unwrap();
         cast::populate(&mut stage.world.lock(), &mut random);
         let messages = Arc::new(Mutex::new(Messages::new(&stage.folder().join("chat.db"))));
-        let agent = Arc::new(Echo { world: stage.world.clone(), unwell: Mutex::new(None) });
+        let agent = Arc::new(Echo { world: stage.world.clone(), unwell: Mutex::new(None), asked: Mutex::default() });
         let (app, clock, wire) = (messages.clone(), stage.world.clone(), fuse.clone());
         stage.imessage_sender = Some(Arc::new(move |way, recipient, text| {
             wire.before_effect();
@@ -61,7 +67,7 @@ impl Run {
             intruder,
             fuse.clone(),
         )));
-        let run = Self { fuse, crashes: 0, mischief, messages, agent, has_faults, stage };
+        let run = Self { fuse, crashes: 0, mischief, messages, agent, has_faults, calls: Vec::new(), stage };
         run.hook_up();
         run
     }
@@ -83,7 +89,7 @@ impl Run {
     }
 
     /// One tick. If the daemon only waited, up to `stride` more passes, which spares idle polls.
-    fn tick(&mut self, stride: Duration) -> Result<(), String> {
+    pub fn tick(&mut self, stride: Duration) -> Result<(), String> {
         let (before, stage) = (self.stage.world.elapsed(), &mut self.stage);
         stage.world.lock().calls.clear();
         match catch_unwind(AssertUnwindSafe(|| stage.daemon()?.tick())) {
@@ -104,16 +110,22 @@ impl Run {
         if world.calls.is_empty() && world.elapsed() > before {
             world.pass(stride.mul_f64(mischief.random.f64()));
         }
+        self.calls.extend(&world.calls);
         mischief.step(&mut world, None);
         Ok(())
     }
 
-    fn run_for(&mut self, seconds: u64, stride: Duration) -> Result<(), String> {
+    pub fn run_for(&mut self, seconds: u64, stride: Duration) -> Result<(), String> {
         let end = self.stage.world.elapsed() + Duration::from_secs(seconds);
         while self.stage.world.elapsed() < end {
             self.tick(stride)?;
         }
         Ok(())
+    }
+
+    pub fn end_faults(&mut self) {
+        self.mischief.lock().unwrap().calm_down(&mut self.stage.world.lock());
+        (*self.agent.unwell.lock().unwrap(), self.messages.lock().unwrap().unwell) = (None, None);
     }
 
     /// Lets the messages come, ends the faults, gives the daemon time to settle, and judges it.
@@ -122,8 +134,7 @@ impl Run {
             self.tick(Duration::from_secs(2))?;
         }
         self.run_for(10, Duration::from_secs(2))?;
-        self.mischief.lock().unwrap().calm_down(&mut self.stage.world.lock());
-        (*self.agent.unwell.lock().unwrap(), self.messages.lock().unwrap().unwell) = (None, None);
+        self.end_faults();
         self.run_for(400, Duration::from_secs(20))?;
         let store = Store::open_to_read(&self.stage.folder().join("data")).unwrap();
         // The longest back-off is under ten minutes, and the clock may have been set back.
@@ -188,24 +199,26 @@ impl Run {
     /// What happened, beside what the daemon made of it.
     pub fn transcript(&self) -> String {
         let store = Store::open_to_read(&self.stage.folder().join("data")).unwrap();
-        let ledger = store.latest_ledger(1000).unwrap();
-        let steps = ledger
-            .iter()
-            .filter(|row| !["classified", "reading", "gated", "written-back"].contains(&row.step.as_str()));
         let mut lines = self.mischief.lock().unwrap().log.clone();
-        lines.extend(
-            steps.map(|row| format!("{}     {:?} {:?} {} {}", row.at, row.person, row.turn, row.step, row.detail)),
-        );
-        let alerts = store.latest_alerts(1000).unwrap();
-        lines.extend(alerts.iter().map(|alert| format!("{}     alert {} {:?}", alert.at, alert.notice, alert.person)));
+        let ledger = store.latest_ledger(100_000).unwrap();
+        lines.extend(ledger.iter().map(|row| format!("{}     {}", row.at, json!(row))));
+        let alerts = store.latest_alerts(100_000).unwrap();
+        lines.extend(alerts.iter().map(|alert| format!("{}     alert {}", alert.at, json!(alert))));
         lines.sort_by_key(|line| line.split(' ').next().unwrap().parse::<jiff::Timestamp>().unwrap().as_millisecond());
+        lines.extend(self.testimony().received.iter().map(|received| format!("received {received:?}")));
+        let asked = self.agent.asked.lock().unwrap();
+        lines.push(format!("{} requests to the agent: {}", asked.len(), digest(&asked.concat())));
+        lines.push(format!("{} calls to the desktop: {}", self.calls.len(), digest(&format!("{:?}", self.calls))));
         let world = self.stage.world.lock();
-        lines.push(format!("open: {:?}; scrolled: {}", world.client.open, world.client.list_scroll));
-        lines.extend(Scene::of(&world.client).truth.chats.iter().map(|row| format!("{row:?}")));
-        lines.extend(store.chats().unwrap().iter().map(|chat| format!("{} {:?}", chat.party, chat.cursor)));
-        lines.push(format!("{:?}", store.channel("wechat").unwrap().cursor));
-        lines.join("\n")
+        lines.extend(world.client.chats.iter().map(|chat| format!("{} {} {:?}", chat.name, chat.unread, chat.input)));
+        let random = regex::Regex::new(r"(owner-\d+)-[0-9a-f]{8}").unwrap();
+        let folder = self.stage.folder().to_str().unwrap();
+        random.replace_all(&lines.join("\n"), "$1").replace(folder, "FOLDER")
     }
+}
+
+fn digest(text: &str) -> String {
+    format!("{:016x}", xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
 }
 
 impl Drop for Run {

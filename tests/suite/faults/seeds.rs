@@ -11,10 +11,10 @@ use super::mischief::{FAULTS, Fault};
 use super::run::Run;
 use super::setting;
 
-const MESSAGES_A_RUN: usize = 12;
+pub const MESSAGES_A_RUN: usize = 12;
 
 /// Each seed has its own few kinds of fault, or its own many: with all at once, little would get far.
-fn faults_of(seed: u64) -> Vec<Fault> {
+pub fn faults_of(seed: u64) -> Vec<Fault> {
     let mut random = fastrand::Rng::with_seed(!seed);
     let mut faults = FAULTS.to_vec();
     random.shuffle(&mut faults);
@@ -85,14 +85,4 @@ fn what_a_stalled_client_does_late_is_waited_for() {
 #[ignore = "needs the recogniser and a Chinese font"]
 fn the_rules_hold_through_real_pixels() {
     try_seeds(4, Eyes::Pixels, |seed| if seed == 0 { Vec::new() } else { faults_of(seed) });
-}
-
-#[test]
-fn a_seed_replays() {
-    let [first, second] = [(); 2].map(|()| {
-        let mut run = Run::new(7, Eyes::Perfect, FAULTS.into(), MESSAGES_A_RUN);
-        run.play().unwrap();
-        (run.testimony(), run.transcript())
-    });
-    assert!(first == second && !first.0.received.is_empty());
 }

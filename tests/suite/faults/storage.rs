@@ -2,14 +2,18 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use std::time::Duration;
 
 use rusqlite::Connection;
 use understudy::internal::sim::stage::Tamper;
 
 /// Counts down the daemon's commits and effects. From the one that finds it at zero, none happens.
-pub struct Fuse(AtomicI64);
+pub struct Fuse {
+    steps_left: AtomicI64,
+    /// Without it only effects count, so that a run does not depend on how writes are grouped.
+    pub counts_commits: AtomicBool,
+}
 
 pub struct Crashed;
 
@@ -17,21 +21,21 @@ const LONG: i64 = 1 << 40;
 
 impl Fuse {
     pub fn new() -> Arc<Self> {
-        Arc::new(Self(AtomicI64::new(LONG)))
+        Arc::new(Self { steps_left: AtomicI64::new(LONG), counts_commits: AtomicBool::new(true) })
     }
 
     pub fn set(&self, steps: Option<i64>) {
-        self.0.store(steps.unwrap_or(LONG), Ordering::SeqCst);
+        self.steps_left.store(steps.unwrap_or(LONG), Ordering::SeqCst);
     }
 
     /// The steps taken since it was set to none.
     pub fn steps_taken(&self) -> i64 {
-        LONG - self.0.load(Ordering::SeqCst)
+        LONG - self.steps_left.load(Ordering::SeqCst)
     }
 
     /// True if the daemon is dead before this step.
     fn step(&self) -> bool {
-        self.0.fetch_sub(1, Ordering::SeqCst) <= 0
+        self.steps_left.fetch_sub(1, Ordering::SeqCst) <= 0
     }
 
     /// Unwinds out of the daemon, without a panic's message, if it is dead before this effect.
@@ -42,7 +46,7 @@ impl Fuse {
     }
 
     pub fn is_blown(&self) -> bool {
-        self.0.load(Ordering::SeqCst) < 0
+        self.steps_left.load(Ordering::SeqCst) < 0
     }
 }
 
@@ -64,7 +68,7 @@ pub fn tamper(fuse: Arc<Fuse>) -> Tamper {
         }
         connection.execute_batch("PRAGMA temp.max_page_count = 16")?;
         let fuse = fuse.clone();
-        connection.commit_hook(Some(move || fuse.step()))
+        connection.commit_hook(Some(move || fuse.counts_commits.load(Ordering::SeqCst) && fuse.step()))
     })
 }
 
