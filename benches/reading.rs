@@ -6,13 +6,15 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use understudy::internal::channel::wechat::look::Reader;
+use understudy::internal::channel::window::screen::{Look, Position, Screen};
 use understudy::internal::domain::message::Kind;
-use understudy::internal::screen::{Position, ReadScreen, Reader, Screen, download};
 use understudy::internal::sim::client::{Bubble, Client};
 use understudy::internal::sim::font::Font;
 use understudy::internal::sim::look::Look;
 use understudy::internal::sim::scene::Scene;
 use understudy::internal::system::frame::Frame;
+use understudy::internal::vision::download;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const TEXTS: [&str; 6] = [

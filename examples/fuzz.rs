@@ -5,10 +5,11 @@
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use understudy::internal::channel::imessage::body;
+use understudy::internal::channel::wechat::look::Reader;
 use understudy::internal::channel::wechat::{find_model, notifications};
+use understudy::internal::channel::window::screen::Look;
 use understudy::internal::domain::message::Kind;
 use understudy::internal::domain::time_label;
-use understudy::internal::screen::{ReadScreen, Reader};
 use understudy::internal::sim::client::{Bubble, Client};
 use understudy::internal::sim::font::Font;
 use understudy::internal::sim::look::Look;

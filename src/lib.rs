@@ -11,11 +11,11 @@ mod daemon;
 mod desktop;
 mod domain;
 mod executor;
-mod screen;
 mod service;
 mod sim;
 mod store;
 mod system;
+mod vision;
 
 pub use cli::main;
 
@@ -26,5 +26,5 @@ pub mod internal {
         ($($module:ident),+) => { $(pub mod $module { pub use crate::$module::*; })+ };
     }
 
-    expose!(agent, alert, channel, config, daemon, desktop, domain, screen, sim, store, system);
+    expose!(agent, alert, channel, config, daemon, desktop, domain, sim, store, system, vision);
 }

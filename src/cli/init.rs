@@ -45,7 +45,7 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
     }
     let kept = if written { "Wrote" } else { "Kept the config that is already at" };
     invocation.out.text(&format!("{kept} {}.", path.display()))?;
-    let folder = crate::screen::download::folder(invocation.config()?.model_dir.as_deref());
+    let folder = crate::vision::download::folder(invocation.config()?.model_dir.as_deref());
     let model = super::model::find_or_fetch(&folder).context("the config is ready, but the recogniser is not")?;
     let value = json!({"config": path, "written": written, "model": model});
     invocation.out.item(&value, || format!("The recogniser is at {}.\n\n{NEXT}", model.display()))?;

@@ -163,7 +163,7 @@ impl Invocation {
         } else {
             self.config().ok().and_then(|config| config.model_dir)
         };
-        Ok(crate::screen::download::folder(named.or(configured).as_deref()))
+        Ok(crate::vision::download::folder(named.or(configured).as_deref()))
     }
 
     fn order(&self, order: &Order, done: &str) -> Result<Ending> {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Ending, Invocation};
-use crate::screen::download;
+use crate::vision::download;
 
 #[derive(clap::Args)]
 pub struct Arguments {

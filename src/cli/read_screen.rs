@@ -8,9 +8,11 @@ use clap::CommandFactory;
 use serde::Serialize;
 
 use super::{Ending, Invocation};
+use crate::channel::wechat::look::{Reader, annotate};
+use crate::channel::window::screen::{Look, Screen};
 use crate::domain::time_label;
-use crate::screen::{ReadScreen, Reader, Screen, annotate, download};
 use crate::system::frame::Frame;
+use crate::vision::download;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -99,7 +101,7 @@ fn describe(file: &Path, screen: &Screen, elapsed_ms: f64) -> String {
         let marks = [
             (item.clipped.any(), " (clipped)"),
             (item.failed, " (failed)"),
-            (item.confidence < crate::screen::SURE, " (doubtful)"),
+            (item.confidence < crate::channel::window::screen::SURE, " (doubtful)"),
         ];
         let marks: String = marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect();
         lines.push(format!("  {} {}{sender}: {text}{marks}", word(serde_json::json!(item.side)), item.kind));

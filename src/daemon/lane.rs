@@ -5,7 +5,7 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use std::time::Duration;
 
 use super::Event;
-use crate::channel::{Channel, Finding, NotSent, Outgoing, Prepared, Purpose, Reading, Residue, View};
+use crate::channel::{Channel, Finding, Leftover, NotSent, Outgoing, Prepared, Purpose, Reading, View};
 use crate::domain::message::Address;
 use crate::domain::send::{Attempt, Evidence};
 use crate::store::ChannelStatus;
@@ -37,10 +37,10 @@ pub type Errand = Box<dyn FnOnce(&mut dyn Channel) + Send>;
 
 pub enum Done {
     Read,
-    Prepared(Arc<Sending>, Prepared, Residue),
-    Refused(Attempt, NotSent, Residue),
+    Prepared(Arc<Sending>, Prepared, Leftover),
+    Refused(Attempt, NotSent, Leftover),
     Looked(Attempt, Option<Evidence>, Finding),
-    Withdrawn(Address, Residue),
+    Withdrawn(Address, Leftover),
 }
 
 impl Done {
@@ -68,9 +68,9 @@ fn work(channel: &mut dyn Channel, lane: usize, job: Job, view: &View) -> Report
             Done::Read
         }
         Job::Prepare(sending) => {
-            let (prepared, residue) = channel.prepare(view, &sending.outgoing);
+            let (prepared, leftover) = channel.prepare(view, &sending.outgoing);
             let holding = matches!(prepared, Prepared::Ready { .. }) && sending.outgoing.purpose == Purpose::Send;
-            let done = Done::Prepared(sending, prepared, residue);
+            let done = Done::Prepared(sending, prepared, leftover);
             if holding {
                 return Report { lane, done, reading: None };
             }
@@ -82,8 +82,8 @@ fn work(channel: &mut dyn Channel, lane: usize, job: Job, view: &View) -> Report
                 Done::Looked(attempt, Some(evidence), finding)
             }
             Err(refusal) => {
-                let residue = channel.withdraw(&attempt.address, &attempt.text);
-                Done::Refused(attempt, refusal, residue)
+                let leftover = channel.clear_box(&attempt.address, &attempt.text);
+                Done::Refused(attempt, refusal, leftover)
             }
         },
         Job::Verify(attempt) => {
@@ -91,8 +91,8 @@ fn work(channel: &mut dyn Channel, lane: usize, job: Job, view: &View) -> Report
             Done::Looked(attempt, None, finding)
         }
         Job::Withdraw(address, text) => {
-            let residue = channel.withdraw(&address, &text);
-            Done::Withdrawn(address, residue)
+            let leftover = channel.clear_box(&address, &text);
+            Done::Withdrawn(address, leftover)
         }
     };
     Report { lane, done, reading: Some(channel.read(view)) }
@@ -128,7 +128,7 @@ impl Lane {
     /// With `events`, the channel gets a thread and reports there.
     pub fn new(mut channel: Box<dyn Channel>, status: ChannelStatus, events: Option<SyncSender<Event>>) -> Self {
         let has_input_box = channel.has_input_box();
-        let stirring = channel.knocking_database().filter(|_| events.is_some()).map(Stirring::of);
+        let stirring = channel.trigger_database().filter(|_| events.is_some()).map(Stirring::of);
         let worker = match events {
             None => Worker::Inline(channel),
             Some(events) => {

@@ -243,7 +243,7 @@ impl Daemon {
                     // The desktop must not stay held while the store is out of order.
                     Event::Report(report) if report.reading.is_none() => {
                         if let Done::Prepared(sending, ..) = &report.done {
-                            self.withdraw(report.lane, sending);
+                            self.clear_box(report.lane, sending);
                         }
                     }
                     event => self.inbox.push_front(event),

@@ -9,7 +9,7 @@ use super::desk::Desk;
 use super::owner::Command;
 use super::status::Status;
 use super::tasks::Verdict;
-use crate::channel::Note;
+use crate::channel::PhoneMessage;
 use crate::domain::lifecycle::Actor;
 use crate::domain::notice::Notice;
 use crate::domain::phone::{self, PhoneCommand};
@@ -20,7 +20,7 @@ const FRESH: SignedDuration = SignedDuration::from_mins(5);
 const WORTH_AN_ANSWER: SignedDuration = SignedDuration::from_hours(12);
 
 impl Desk<'_> {
-    pub fn take_note(&self, note: &Note) -> Result<()> {
+    pub fn take_note(&self, note: &PhoneMessage) -> Result<()> {
         let age = self.now().duration_since(note.at).abs();
         let Some(mut command) = phone::parse(&note.text) else { return Ok(()) };
         // "pause Netflix" is a note, and what is signed is our own.

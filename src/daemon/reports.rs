@@ -10,7 +10,7 @@ use serde_json::json;
 use super::Daemon;
 use super::desk::Desk;
 use super::lane::{Done, Job, POLL, Report, Sending};
-use crate::channel::{Reading, Residue};
+use crate::channel::{Leftover, Reading};
 use crate::domain::health::Condition;
 use crate::domain::lifecycle::Actor;
 use crate::domain::notice::Notice;
@@ -26,7 +26,7 @@ impl Daemon {
         let (desk, lane) = (self.desk(), &self.lanes[report.lane]);
         let status = report.reading.as_ref().and_then(|reading| changed_status(&lane.status, reading, &desk));
         let has_news = report.reading.as_ref().is_some_and(|reading| {
-            !reading.updates.is_empty() || !reading.unread_knocks.is_empty() || !reading.notes.is_empty()
+            !reading.updates.is_empty() || !reading.unread_triggers.is_empty() || !reading.phone_messages.is_empty()
         });
         let (mut attempt, mut chats) = (None, Vec::new());
         let eventful = status.is_some() || has_news || !matches!(report.done, Done::Read);
@@ -34,19 +34,19 @@ impl Daemon {
             self.store.write(|| {
                 match &report.done {
                     Done::Read => {}
-                    Done::Prepared(sending, prepared, residue) => {
-                        attempt = desk.take_prepared(sending, prepared, *residue)?
+                    Done::Prepared(sending, prepared, leftover) => {
+                        attempt = desk.take_prepared(sending, prepared, *leftover)?
                     }
-                    Done::Refused(attempt, refusal, residue) => desk
-                        .take_residue(&attempt.address, *residue)
+                    Done::Refused(attempt, refusal, leftover) => desk
+                        .take_leftover(&attempt.address, *leftover)
                         .and_then(|()| desk.take_refusal(attempt, refusal))?,
                     Done::Looked(attempt, submitted, finding) => {
                         desk.take_finding(attempt, submitted.as_ref(), finding)?
                     }
-                    Done::Withdrawn(address, Residue::Possible) if lane.failed_withdrawals >= MOST_WITHDRAWALS => {
-                        desk.take_residue(address, Residue::Stuck)?
+                    Done::Withdrawn(address, Leftover::Possible) if lane.failed_withdrawals >= MOST_WITHDRAWALS => {
+                        desk.take_leftover(address, Leftover::Stuck)?
                     }
-                    Done::Withdrawn(address, residue) => desk.take_residue(address, *residue)?,
+                    Done::Withdrawn(address, leftover) => desk.take_leftover(address, *leftover)?,
                 }
                 chats = report
                     .reading
@@ -87,8 +87,8 @@ impl Daemon {
             (Done::Prepared(sending, ..), Some(attempt)) => {
                 self.start(report.lane, Job::Submit(sending.clone(), attempt))
             }
-            (Done::Prepared(sending, ..), None) if report.reading.is_none() => self.withdraw(report.lane, sending),
-            (Done::Withdrawn(_, Residue::Possible), _) if lane.failed_withdrawals < MOST_WITHDRAWALS => {
+            (Done::Prepared(sending, ..), None) if report.reading.is_none() => self.clear_box(report.lane, sending),
+            (Done::Withdrawn(_, Leftover::Possible), _) if lane.failed_withdrawals < MOST_WITHDRAWALS => {
                 lane.failed_withdrawals += u32::from(lane.can_send());
                 lane.withdraw_at = now + Duration::from_secs(2) * lane.failed_withdrawals;
             }
@@ -98,7 +98,7 @@ impl Daemon {
         Ok(())
     }
 
-    pub(super) fn withdraw(&mut self, lane: usize, sending: &Sending) {
+    pub(super) fn clear_box(&mut self, lane: usize, sending: &Sending) {
         let reply = &sending.outgoing.reply;
         self.start(lane, Job::Withdraw(reply.to().clone(), reply.text().to_owned()));
     }
@@ -108,13 +108,13 @@ fn changed_status(old: &ChannelStatus, reading: &Reading, desk: &Desk) -> Option
     let now = desk.now();
     let health = reading.health.as_ref().filter(|health| **health != old.health);
     let sweep_unrecorded =
-        reading.swept && old.last_sweep.is_none_or(|last| now.duration_since(last).abs() >= SWEEP_RECORD);
-    (health.is_some() || reading.cursor.is_some() || reading.knocked || sweep_unrecorded).then(|| ChannelStatus {
+        reading.scanned && old.last_sweep.is_none_or(|last| now.duration_since(last).abs() >= SWEEP_RECORD);
+    (health.is_some() || reading.cursor.is_some() || reading.triggered || sweep_unrecorded).then(|| ChannelStatus {
         name: old.name.clone(),
         cursor: reading.cursor.clone().or_else(|| old.cursor.clone()),
         health: health.unwrap_or(&old.health).clone(),
-        last_knock: if reading.knocked { Some(now) } else { old.last_knock },
-        last_sweep: if reading.swept { Some(now) } else { old.last_sweep },
+        last_knock: if reading.triggered { Some(now) } else { old.last_knock },
+        last_sweep: if reading.scanned { Some(now) } else { old.last_sweep },
     })
 }
 
@@ -145,7 +145,7 @@ impl Desk<'_> {
                 }
             }
         }
-        for party in reading.unread_knocks.iter().filter_map(|address| self.config.party_at(address)) {
+        for party in reading.unread_triggers.iter().filter_map(|address| self.config.party_at(address)) {
             let hour = self.local.strftime("%F %H").to_string();
             self.tell_about(
                 Some(&party.id),
@@ -157,7 +157,7 @@ impl Desk<'_> {
         let chats =
             reading.updates.iter().filter_map(|update| self.take_update(update).transpose()).collect::<Result<_>>()?;
         // After the messages, so that a draft which they make stale is not approved.
-        reading.notes.iter().try_for_each(|note| self.take_note(note))?;
+        reading.phone_messages.iter().try_for_each(|note| self.take_note(note))?;
         Ok(chats)
     }
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::desk::Desk;
 use super::lane::Sending;
-use crate::channel::{Finding, NotSent, Prepared, Purpose, Residue};
+use crate::channel::{Finding, Leftover, NotSent, Prepared, Purpose};
 use crate::domain::lifecycle::{Actor, Outcome, Reason, State, Step, Wait};
 use crate::domain::message::Address;
 use crate::domain::notice::Notice;
@@ -22,9 +22,9 @@ const MOST_CHECKS: u32 = 6;
 
 impl Desk<'_> {
     /// Gives the committed attempt, if the send is to go ahead.
-    pub fn take_prepared(&self, sending: &Sending, prepared: &Prepared, residue: Residue) -> Result<Option<Attempt>> {
+    pub fn take_prepared(&self, sending: &Sending, prepared: &Prepared, leftover: Leftover) -> Result<Option<Attempt>> {
         let mut turn = self.store.turn(sending.turn)?;
-        self.take_residue(&turn.address, residue)?;
+        self.take_leftover(&turn.address, leftover)?;
         let Some(party) = self.party_of(&turn) else { return Ok(None) };
         if let Prepared::Changed(revisions) = prepared {
             self.revise(&self.store.chat(&turn.address)?, party, revisions)?;
@@ -81,9 +81,9 @@ impl Desk<'_> {
         )
     }
 
-    pub fn take_residue(&self, address: &Address, residue: Residue) -> Result<()> {
+    pub fn take_leftover(&self, address: &Address, leftover: Leftover) -> Result<()> {
         let chat = self.store.chat(address)?;
-        if matches!(residue, Residue::Stuck | Residue::Unseen) {
+        if matches!(leftover, Leftover::Stuck | Leftover::Unseen) {
             let occasion = format!("{}:{}", chat.id, self.now());
             self.tell_about(
                 Some(&chat.party),
@@ -92,7 +92,7 @@ impl Desk<'_> {
                 "an input box may hold a draft of ours that could not be cleared safely",
             )?;
         }
-        if matches!(residue, Residue::Possible | Residue::Unseen) {
+        if matches!(leftover, Leftover::Possible | Leftover::Unseen) {
             Ok(())
         } else {
             self.store.set_pasted(chat.id, None)

@@ -8,7 +8,7 @@ use super::desk::pause_flag;
 use crate::config::Config;
 use crate::domain::health::Condition;
 use crate::domain::lifecycle::{Outcome, Reason, State, Wait};
-use crate::domain::notice::Concern;
+use crate::domain::notice::ChatProblem;
 use crate::domain::policy::Mode;
 use crate::domain::task::TaskState;
 use crate::store::{Alert, ChannelStatus, Proposal, ProposalStatus, RouteStatus, Store, Turn};
@@ -56,7 +56,7 @@ impl TurnStatus {
 pub struct ChatConcern {
     pub person: String,
     pub channel: String,
-    pub concern: Concern,
+    pub concern: ChatProblem,
     pub detail: String,
 }
 

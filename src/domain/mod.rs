@@ -4,6 +4,7 @@ pub mod anchor;
 pub mod answer;
 pub mod codes;
 pub mod context;
+pub mod exchange;
 pub mod gates;
 pub mod health;
 pub mod history;

@@ -58,7 +58,7 @@ impl Notice {
 
 word_enum! {
     /// Why a chat is not being read.
-    pub enum Concern {
+    pub enum ChatProblem {
         Unconfirmed = "unconfirmed",
         Gap = "gap",
         Ambiguous = "ambiguous",

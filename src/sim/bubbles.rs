@@ -4,8 +4,8 @@ use super::client::{Bubble, Chat};
 use super::look::{Generation, ON_GREEN, RED, WHITE};
 use super::paint::Shape;
 use super::scene::{Sheet, as_read};
+use crate::channel::window::screen::{Clipping, Item, Line, Position};
 use crate::domain::message::Kind;
-use crate::screen::{Clipping, Item, Line, Position};
 use crate::system::geometry::{Point, Rect};
 
 /// A bubble's size, and its lines if it is text.

@@ -7,9 +7,9 @@ use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use super::font::Font;
 use super::look::Look;
 use super::scene::{Scene, Target};
+use crate::channel::window::screen::Section;
 use crate::desktop::Key;
 use crate::domain::message::Kind;
-use crate::screen::Section;
 use crate::system::geometry::Point;
 
 const LABEL_GAP: SignedDuration = SignedDuration::from_mins(5);

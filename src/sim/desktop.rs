@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::paint::{Placed, Shape, paint};
 use super::scene::Scene;
 use super::world::{Call, Capture, Clipboard, DETACHED, Input, MAIN, RESULTS, Shared, World};
+use crate::channel::window::screen::{Look, Screen, SearchResult};
 use crate::desktop::{Desktop, Fault, Focus, Key, Presence, Result, Session, Window, WindowId};
-use crate::screen::{ReadScreen, Screen, SearchResult};
 use crate::system::frame::Frame;
 use crate::system::geometry::{Point, Rect};
 
@@ -267,7 +267,7 @@ impl Desktop for Shared {
 /// Reports what the last capture would have shown. It tests the logic, and says nothing of reading.
 pub struct PerfectReader(pub Shared);
 
-impl ReadScreen for PerfectReader {
+impl Look for PerfectReader {
     fn read(&mut self, _frame: &Frame) -> anyhow::Result<Screen> {
         let mut world = self.0.lock();
         let mut screen = world.last_truth.clone();

@@ -3,7 +3,7 @@
 use super::look::{GREEN, WHITE};
 use super::paint::Shape;
 use super::scene::Sheet;
-use crate::screen::{Overlay, OverlayKind, Position};
+use crate::channel::window::screen::{Overlay, OverlayKind, Position};
 use crate::system::geometry::Rect;
 
 impl Sheet<'_> {

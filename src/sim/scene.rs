@@ -3,8 +3,8 @@
 use super::client::Client;
 use super::look::{GREEN, Generation, Look, Palette, WHITE};
 use super::paint::{Placed, Shape, paint};
+use crate::channel::window::screen::{Screen, State};
 use crate::domain::text::{EMOJI, is_emoji};
-use crate::screen::{Screen, State};
 use crate::system::frame::{Colour, Frame};
 use crate::system::geometry::{Point, Rect};
 

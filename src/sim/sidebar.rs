@@ -3,8 +3,8 @@
 use super::client::Chat;
 use super::look::{GREEN, Generation, RED, WHITE};
 use super::scene::{Sheet, Target, as_read};
+use crate::channel::window::screen::{Row, SearchResult, Section, State};
 use crate::domain::message::Kind;
-use crate::screen::{Row, SearchResult, Section, State};
 use crate::system::geometry::Rect;
 
 impl Sheet<'_> {

@@ -16,11 +16,12 @@ use super::notifications::NotificationCentre;
 use super::world::{Shared, World};
 use crate::agent::Agent;
 use crate::channel::imessage::{self, IMessage};
+use crate::channel::wechat::look::Reader;
 use crate::channel::wechat::{self, WeChat};
+use crate::channel::window::screen;
 use crate::config::Config;
 use crate::daemon::wiring::{self, OpenChannel};
 use crate::daemon::{Daemon, Threads};
-use crate::screen::{ReadScreen, Reader};
 use crate::store::Store;
 use crate::system::clock::Clock;
 
@@ -94,7 +95,7 @@ impl Stage {
             let clock = Arc::new(world.clone());
             Ok(match (name, &config.wechat, config.imessage.clone().zip(sender.clone())) {
                 (wechat::NAME, Some(settings), _) => {
-                    let reader: Box<dyn ReadScreen> = match eyes {
+                    let reader: Box<dyn screen::Look> = match eyes {
                         Eyes::Pixels => Box::new(Reader::load(&wechat::find_model(None)?)?),
                         Eyes::Perfect => Box::new(PerfectReader(world.clone())),
                     };

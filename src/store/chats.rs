@@ -10,7 +10,7 @@ use super::columns::{Json, Millis, address, maybe_json, maybe_time};
 use crate::domain::anchor::Anchor;
 use crate::domain::health::{Condition, Health};
 use crate::domain::message::Address;
-use crate::domain::notice::Concern;
+use crate::domain::notice::ChatProblem;
 
 #[derive(Debug, Clone)]
 pub struct Chat {
@@ -19,7 +19,7 @@ pub struct Chat {
     pub party: String,
     pub cursor: Option<String>,
     pub anchor: Option<Anchor>,
-    pub concern: Option<(Concern, String)>,
+    pub concern: Option<(ChatProblem, String)>,
     pub takeover_until: Option<Timestamp>,
     pub pasted: Option<String>,
 }
@@ -42,7 +42,7 @@ fn chat(row: &Row) -> rusqlite::Result<Chat> {
         party: row.get("party")?,
         cursor: row.get("cursor")?,
         anchor: maybe_json(row, "anchor")?,
-        concern: row.get::<_, Option<Concern>>("concern")?.zip(row.get("concern_detail")?),
+        concern: row.get::<_, Option<ChatProblem>>("concern")?.zip(row.get("concern_detail")?),
         takeover_until: maybe_time(row, "takeover_until")?,
         pasted: row.get("pasted")?,
     })

@@ -12,7 +12,7 @@ use crate::domain::history::Author;
 use crate::domain::intent::{Intent, Respect};
 use crate::domain::lifecycle::{Actor, Outcome, Reason, State, Wait};
 use crate::domain::message::{Address, Kind};
-use crate::domain::notice::{Concern, Notice};
+use crate::domain::notice::{ChatProblem, Notice};
 use crate::domain::policy::{Mode, Relationship};
 use crate::domain::redact::Private;
 use crate::domain::send::SendStatus;
@@ -37,7 +37,7 @@ macro_rules! stored_as_word {
 stored_as_word!(
     Actor,
     Author,
-    Concern,
+    ChatProblem,
     Condition,
     Intent,
     Kind,

@@ -2,10 +2,10 @@
 
 use jiff::Timestamp;
 use understudy::internal::config::Config;
-use understudy::internal::screen::download::FILE_NAME;
 use understudy::internal::sim::messages_app::MessagesApp;
 use understudy::internal::sim::notifications::NotificationCentre;
 use understudy::internal::sim::stage::Eyes;
+use understudy::internal::vision::download::FILE_NAME;
 
 use crate::home::Home;
 use crate::story::{LIN, Story};

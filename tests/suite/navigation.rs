@@ -1,7 +1,7 @@
 //! Finding the right chat, and reading all of it.
 
+use understudy::internal::channel::window::screen::Section;
 use understudy::internal::domain::message::Kind;
-use understudy::internal::screen::Section;
 use understudy::internal::sim::client::Bubble;
 use understudy::internal::sim::stage::Eyes;
 use understudy::internal::sim::world::Call;

@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 use image::imageops::{FilterType, resize};
 use image::{Rgb, RgbImage};
 use serde_json::Value;
+use understudy::internal::channel::wechat::look::{Reader, annotate};
+use understudy::internal::channel::window::screen::{Item, Look, OverlayKind, Position, Screen, Section, State};
 use understudy::internal::domain::message::Kind;
 use understudy::internal::domain::text::{fold, same_reading};
-use understudy::internal::screen::{
-    Item, OverlayKind, Position, ReadScreen, Reader, Screen, Section, State, annotate, download,
-};
 use understudy::internal::sim::client::{Bubble, Client};
 use understudy::internal::sim::font::Font;
 use understudy::internal::sim::look::Look;
 use understudy::internal::sim::scene::Scene;
 use understudy::internal::system::frame::Frame;
 use understudy::internal::system::geometry::Point;
+use understudy::internal::vision::download;
 
 use crate::home::{Home, shared};
 

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use understudy::internal::channel::window::screen::{Look, Section};
 use understudy::internal::desktop::{Key, Presence};
 use understudy::internal::domain::health::Condition;
 use understudy::internal::domain::message::Kind;
-use understudy::internal::screen::{ReadScreen, Section};
 use understudy::internal::sim::client::Bubble;
 use understudy::internal::sim::scene::Scene;
 use understudy::internal::sim::stage::Eyes;

@@ -14,7 +14,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::{
-    Channel, Finding, NotSent, Outgoing, Prepared, Reading, Residue, Update, View, evidence, parse_cursor, to_cursor,
+    Channel, Finding, Leftover, NotSent, Outgoing, Prepared, Reading, Update, View, evidence, parse_cursor, to_cursor,
 };
 use crate::domain::health::{Check, Condition, Health};
 use crate::domain::message::{Kind, Message, Side};
@@ -182,8 +182,8 @@ impl Channel for Bridge {
             "the bridge printed a line that is not of the protocol, so a message may be missed",
         );
         Reading {
-            swept: self.is_connected(),
-            knocked: updates.values().any(|update| !update.messages.is_empty()),
+            scanned: self.is_connected(),
+            triggered: updates.values().any(|update| !update.messages.is_empty()),
             updates: updates.into_values().collect(),
             health: if self.garbled && self.is_connected() { Some(garbled) } else { self.health.clone() },
             more: self.health.is_none() || !self.inbox.is_empty() || !self.to_acknowledge.is_empty(),
@@ -191,7 +191,7 @@ impl Channel for Bridge {
         }
     }
 
-    fn prepare(&mut self, _view: &View, outgoing: &Outgoing) -> (Prepared, Residue) {
+    fn prepare(&mut self, _view: &View, outgoing: &Outgoing) -> (Prepared, Leftover) {
         self.pump();
         let prepared = match () {
             () if !self.is_connected() => Prepared::Later,
@@ -200,7 +200,7 @@ impl Channel for Bridge {
             }
             () => Prepared::Ready { before: String::new() },
         };
-        (prepared, Residue::None)
+        (prepared, Leftover::None)
     }
 
     fn examine(&mut self, _send_test: Option<&Identity>) -> Vec<Check> {

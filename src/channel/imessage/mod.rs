@@ -15,7 +15,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Channel, Finding, NotSent, Outgoing, Prepared, Purpose, Reading, Residue, Revision, View, evidence, parse_cursor,
+    Channel, Finding, Leftover, NotSent, Outgoing, Prepared, Purpose, Reading, Revision, View, evidence, parse_cursor,
     to_cursor,
 };
 use crate::domain::codes;
@@ -182,7 +182,7 @@ impl Channel for IMessage {
         NAME
     }
 
-    fn knocking_database(&self) -> Option<&std::path::Path> {
+    fn trigger_database(&self) -> Option<&std::path::Path> {
         Some(&self.settings.db)
     }
 
@@ -204,11 +204,11 @@ impl Channel for IMessage {
                 }
                 Reading {
                     cursor: (Some(&batch.cursor) != cursor.as_ref()).then(|| to_cursor(&batch.cursor)),
-                    knocked: batch.updates.iter().flat_map(|update| &update.messages).any(|message| !message.history),
+                    triggered: batch.updates.iter().flat_map(|update| &update.messages).any(|message| !message.history),
                     updates: batch.updates,
                     notes: batch.notes,
                     health: Some(self.health()),
-                    swept: true,
+                    scanned: true,
                     more: batch.more,
                     ..Reading::default()
                 }
@@ -251,11 +251,11 @@ impl Channel for IMessage {
         Ok(addresses)
     }
 
-    fn prepare(&mut self, view: &View, outgoing: &Outgoing) -> (Prepared, Residue) {
+    fn prepare(&mut self, view: &View, outgoing: &Outgoing) -> (Prepared, Leftover) {
         if outgoing.purpose == Purpose::Send
             && let Some(why) = self.hindrance()
         {
-            return (Prepared::Obstacle(why.to_owned()), Residue::None);
+            return (Prepared::Obstacle(why.to_owned()), Leftover::None);
         }
         let (address, region) = (outgoing.reply.to(), self.settings.region);
         let cursor: Option<Cursor> = parse_cursor(view.cursor.as_deref());
@@ -289,7 +289,7 @@ impl Channel for IMessage {
             }
             Ok(Prepared::Ready { before: to_cursor(&Before { rowid, chat }) })
         });
-        (prepared.unwrap_or(Prepared::Later), Residue::None)
+        (prepared.unwrap_or(Prepared::Later), Leftover::None)
     }
 
     fn submit(&mut self, outgoing: &Outgoing, attempt: &Attempt) -> Result<Evidence, NotSent> {

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::database::{Chat, Messages, Row};
 use super::handle::{Region, normalise};
-use crate::channel::{Note, Update, View, parse_cursor, to_cursor};
+use crate::channel::{PhoneMessage, Update, View, parse_cursor, to_cursor};
 use crate::domain::codes;
 use crate::domain::message::{Kind, Message, Side};
-use crate::domain::notice::Concern;
+use crate::domain::notice::ChatProblem;
 
 const BATCH: usize = 500;
 const HISTORY: usize = 30;
@@ -90,7 +90,7 @@ pub fn name_of(handle: &str, group: bool) -> &str {
 pub struct Batch {
     pub cursor: Cursor,
     pub updates: Vec<Update>,
-    pub notes: Vec<Note>,
+    pub notes: Vec<PhoneMessage>,
     pub more: bool,
 }
 
@@ -99,7 +99,7 @@ struct Reader<'a> {
     directory: &'a Directory<'a>,
     now: Timestamp,
     updates: BTreeMap<usize, Update>,
-    notes: Vec<Note>,
+    notes: Vec<PhoneMessage>,
 }
 
 pub fn read(messages: &Messages, directory: &Directory, cursor: Option<&Cursor>, now: Timestamp) -> Result<Batch> {
@@ -208,20 +208,20 @@ impl Reader<'_> {
     }
 
     /// A row of the self-chat that is the owner's beyond doubt.
-    fn note(&self, row: &Row) -> Option<Note> {
+    fn note(&self, row: &Row) -> Option<PhoneMessage> {
         let owner = self.directory.view.owner.as_deref()?;
         let is_owner = |handle: &str| normalise(handle, self.directory.region) == owner;
         let chat = row.chats.iter().find(|chat| !chat.group && is_owner(&chat.identifier))?;
         let genuine = (row.from_me || is_owner(&row.handle)) && !row.is_forgeable_in(chat);
         // An edit or an unsend must not turn a row into a second command.
         let as_typed = row.kind == Kind::Text && !row.unsent && row.original.is_none();
-        Some(Note { text: row.words(), at: row.at?, from_me: row.from_me }).filter(|_| genuine && as_typed)
+        Some(PhoneMessage { text: row.words(), at: row.at?, from_me: row.from_me }).filter(|_| genuine && as_typed)
     }
 
     fn report_orphan(&mut self, row: &Row) {
         if let Some(index) = self.directory.person(&row.handle).filter(|_| !row.from_me && row.kind.is_spoken()) {
             let why = format!("message row {} belongs to no chat, so it cannot be answered", row.rowid);
-            self.update(index).concern = Some(Some((Concern::Unconfirmed, why)));
+            self.update(index).concern = Some(Some((ChatProblem::Unconfirmed, why)));
         }
     }
 

@@ -6,10 +6,10 @@ use super::rows;
 use super::scrollback::Scrollback;
 use super::scrolling::{self, Part};
 use super::stitch::Transcript;
+use crate::channel::window::screen::{Position, Screen};
 use crate::domain::anchor::{Alignment, Anchor};
 use crate::domain::message::{Address, Side};
-use crate::domain::notice::Concern;
-use crate::screen::{Position, Screen};
+use crate::domain::notice::ChatProblem;
 
 /// How far back an anchor is looked for.
 pub const MOST_MESSAGES: usize = 200;
@@ -48,7 +48,7 @@ pub fn collect(hands: &mut Hands, address: &Address, anchor: Option<&Anchor>, un
         }
         if !scrollback.slow_down(hands)? {
             let why = "the pages read while scrolling back do not fit together, so some messages may be missed";
-            return Err(Stop::Unread(Concern::Gap, why));
+            return Err(Stop::Unread(ChatProblem::Gap, why));
         }
     };
     let collected = read();
@@ -73,7 +73,7 @@ fn at_the_end(hands: &mut Hands, address: &Address) -> Result<Screen> {
         false => Err(Stop::Disturbed("another chat was opened")),
         true if screen.doubtful => Err(Stop::covered()),
         true if undrawn || screen.messages.iter().any(|item| item.clipped.bottom) => {
-            Err(Stop::Unread(Concern::Gap, "the chat's end does not come into view"))
+            Err(Stop::Unread(ChatProblem::Gap, "the chat's end does not come into view"))
         }
         true => Ok(screen),
     }
@@ -87,7 +87,7 @@ fn read_back(
     transcript: &mut Transcript,
     scrollback: &mut Scrollback,
 ) -> Result<Option<(usize, Vec<String>)>> {
-    let unconfirmed = |why: &str| Err(Stop::Doubt(Concern::Unconfirmed, why.to_owned()));
+    let unconfirmed = |why: &str| Err(Stop::Doubt(ChatProblem::Unconfirmed, why.to_owned()));
     loop {
         let entries = transcript.entries().1;
         let incoming = |next: usize| entries[next..].iter().filter(|entry| entry.side == Side::In).count();
@@ -110,7 +110,7 @@ fn read_back(
                 return Ok(Some((next, recalled)));
             }
             Some(Alignment::Mismatch) if scrollback.top_is_assumed => {
-                return Err(if is_stuck { Stop::unmoving() } else { Stop::Unread(Concern::Unconfirmed, MISMATCH) });
+                return Err(if is_stuck { Stop::unmoving() } else { Stop::Unread(ChatProblem::Unconfirmed, MISMATCH) });
             }
             Some(Alignment::Mismatch) => return unconfirmed(MISMATCH),
             Some(Alignment::Ambiguous) => {
@@ -118,7 +118,7 @@ fn read_back(
             }
             _ if exhausted => {
                 return Err(Stop::Doubt(
-                    Concern::Gap,
+                    ChatProblem::Gap,
                     format!(
                         "the messages last recorded are not among the latest {MOST_MESSAGES}, so some may be missed"
                     ),

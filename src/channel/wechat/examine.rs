@@ -9,7 +9,8 @@ use super::navigate::{self, Approach};
 use super::scrolling::{self, Part};
 use super::send::{self, Readiness};
 use super::{NAME, SendKey, WeChat, rows};
-use crate::channel::{Outgoing, Purpose, Residue, to_cursor};
+use crate::channel::window::screen::Screen;
+use crate::channel::{Leftover, Outgoing, Purpose, to_cursor};
 use crate::desktop::Presence;
 use crate::domain::anchor::Anchor;
 use crate::domain::gates::Cleared;
@@ -17,7 +18,6 @@ use crate::domain::health::{Check, Condition, Health};
 use crate::domain::message::{Address, Side};
 use crate::domain::send::SendStatus;
 use crate::domain::signature::Identity;
-use crate::screen::Screen;
 use crate::system::foreign_db::Unreadable;
 
 const FILE_TRANSFER: [&str; 3] = ["文件传输助手", "File Transfer", "檔案傳輸"];
@@ -103,7 +103,7 @@ impl WeChat {
             }
             self.hands.end_visit();
         }
-        // Nothing knocked while the window was in front.
+        // Nothing triggered while the window was in front.
         self.last_sweep = None;
         self.hands.set_idle(usual);
         outcome
@@ -124,8 +124,8 @@ impl WeChat {
         let (text, configured) = (outgoing.reply.text(), self.settings.send_key);
         let others = SendKey::ALL.iter().copied().filter(|key| *key != configured);
         for key in std::iter::once(configured).chain(others) {
-            let mut residue = Residue::None;
-            let tried = send::prepare(hands, &outgoing, &anchor, &mut residue).and_then(|readiness| match readiness {
+            let mut leftover = Leftover::None;
+            let tried = send::prepare(hands, &outgoing, &anchor, &mut leftover).and_then(|readiness| match readiness {
                 Readiness::Ready(screen) => Ok(send::submit(hands, &outgoing, &screen, key)
                     .map(|_| send::verify(hands, &address, text, &to_cursor(&anchor)))),
                 Readiness::Changed => Err(Stop::Disturbed("the chat changed during the test; try again")),
@@ -133,8 +133,8 @@ impl WeChat {
             if matches!(&tried, Ok(Ok(finding)) if finding.status == SendStatus::Confirmed) {
                 return Ok(key);
             }
-            if residue != Residue::None {
-                send::withdraw(hands, &address, text)?;
+            if leftover != Leftover::None {
+                send::clear_box(hands, &address, text)?;
             }
             // Only a text that is still in the box has certainly not gone.
             if tried?.is_ok_and(|finding| finding.evidence.get("box_empty") != Some(&false.into())) {

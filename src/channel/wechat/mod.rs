@@ -5,6 +5,7 @@ mod collect;
 mod examine;
 mod hands;
 mod knock;
+pub mod look;
 mod navigate;
 pub mod notifications;
 mod overlap;
@@ -31,16 +32,18 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::rehearsal::{Plan, Rehearsal};
-use super::{Channel, Finding, NotSent, Outgoing, Prepared, Reading, Residue, View, parse_cursor, to_cursor};
+use super::{Channel, Finding, Leftover, NotSent, Outgoing, Prepared, Reading, View, parse_cursor, to_cursor};
+use crate::channel::wechat::look::Reader;
+use crate::channel::window::screen::{Look, Screen};
 use crate::desktop::Desktop;
 use crate::domain::health::{Check, Health};
 use crate::domain::message::Address;
-use crate::domain::notice::Concern;
+use crate::domain::notice::ChatProblem;
 use crate::domain::send::{Attempt, Evidence};
 use crate::domain::signature::Identity;
-use crate::screen::{ReadScreen, Reader, Screen, download};
 use crate::system::clock::Clock;
 use crate::system::{awake, paths, process};
+use crate::vision::download;
 use hands::{Hands, Stop};
 use knock::{DataFolder, NotificationStore};
 use retries::Retries;
@@ -117,12 +120,7 @@ impl WeChat {
         Ok(Self { _awake: awake, ..Self::new(settings, crate::desktop::native(), Box::new(reader), clock) })
     }
 
-    pub fn new(
-        settings: Settings,
-        desktop: Box<dyn Desktop>,
-        reader: Box<dyn ReadScreen>,
-        clock: Arc<dyn Clock>,
-    ) -> Self {
+    pub fn new(settings: Settings, desktop: Box<dyn Desktop>, reader: Box<dyn Look>, clock: Arc<dyn Clock>) -> Self {
         Self {
             hands: Hands::new(desktop, reader, clock, settings.idle.duration()),
             notifications: settings.notifications.as_deref().map(NotificationStore::new),
@@ -164,7 +162,7 @@ impl Channel for WeChat {
         true
     }
 
-    fn knocking_database(&self) -> Option<&Path> {
+    fn trigger_database(&self) -> Option<&Path> {
         self.settings.notifications.as_deref()
     }
 
@@ -172,24 +170,24 @@ impl Channel for WeChat {
         self.read_news(view)
     }
 
-    fn prepare(&mut self, view: &View, outgoing: &Outgoing) -> (Prepared, Residue) {
+    fn prepare(&mut self, view: &View, outgoing: &Outgoing) -> (Prepared, Leftover) {
         let address = outgoing.reply.to();
         let listed = view.chats.iter().find(|chat| chat.address == *address);
         let state: Option<record::ChatState> = listed.and_then(|chat| parse_cursor(chat.cursor.as_deref()));
-        if let Some(concern @ (Concern::Ambiguous | Concern::Missing)) = state.and_then(|state| state.concern) {
-            return (Prepared::Obstacle(format!("the chat is {concern}")), Residue::None);
+        if let Some(concern @ (ChatProblem::Ambiguous | ChatProblem::Missing)) = state.and_then(|state| state.concern) {
+            return (Prepared::Obstacle(format!("the chat is {concern}")), Leftover::None);
         }
-        let mut residue = Residue::None;
+        let mut leftover = Leftover::None;
         let anchor = listed.and_then(|chat| chat.anchor.as_ref());
         let readiness = anchor
-            .map_or(Ok(Readiness::Changed), |anchor| send::prepare(&mut self.hands, outgoing, anchor, &mut residue));
-        if residue == Residue::Possible && !matches!(readiness, Ok(Readiness::Ready(_))) {
-            residue = self.withdraw(address, outgoing.reply.text());
+            .map_or(Ok(Readiness::Changed), |anchor| send::prepare(&mut self.hands, outgoing, anchor, &mut leftover));
+        if leftover == Leftover::Possible && !matches!(readiness, Ok(Readiness::Ready(_))) {
+            leftover = self.clear_box(address, outgoing.reply.text());
         }
         let prepared = match readiness {
             Ok(Readiness::Ready(screen)) => {
                 self.prepared = Some(*screen);
-                return (Prepared::Ready { before: to_cursor(&anchor) }, residue);
+                return (Prepared::Ready { before: to_cursor(&anchor) }, leftover);
             }
             Ok(Readiness::Changed) => {
                 self.look_at = Some(address.clone());
@@ -209,7 +207,7 @@ impl Channel for WeChat {
                 Prepared::Obstacle(stop.to_string())
             }
         };
-        (prepared, residue)
+        (prepared, leftover)
     }
 
     fn submit(&mut self, outgoing: &Outgoing, _attempt: &Attempt) -> Result<Evidence, NotSent> {
@@ -235,12 +233,12 @@ impl Channel for WeChat {
         self.chats_in_view()
     }
 
-    fn withdraw(&mut self, address: &Address, text: &str) -> Residue {
+    fn clear_box(&mut self, address: &Address, text: &str) -> Leftover {
         self.prepared = None;
-        match send::withdraw(&mut self.hands, address, text) {
-            Ok(residue) => residue,
-            Err(Stop::Doubt(..)) => Residue::Stuck,
-            Err(_) => Residue::Possible,
+        match send::clear_box(&mut self.hands, address, text) {
+            Ok(leftover) => leftover,
+            Err(Stop::Doubt(..)) => Leftover::Stuck,
+            Err(_) => Leftover::Possible,
         }
     }
 }

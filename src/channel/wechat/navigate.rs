@@ -3,14 +3,14 @@
 use super::hands::{DRAWING, Hands, Result, STALL, Stop};
 use super::scrolling::scroll_list_until;
 use super::{rows, search};
+use crate::channel::window::screen::{Row, SURE, Screen, State};
 use crate::domain::message::Address;
 use crate::domain::names::{self, Ambiguity, Likeness};
-use crate::domain::notice::Concern;
-use crate::screen::{Row, SURE, Screen, State};
+use crate::domain::notice::ChatProblem;
 
 impl From<Ambiguity> for Stop {
     fn from(ambiguity: Ambiguity) -> Self {
-        Self::Doubt(Concern::Ambiguous, ambiguity.to_string())
+        Self::Doubt(ChatProblem::Ambiguous, ambiguity.to_string())
     }
 }
 
@@ -89,14 +89,17 @@ pub fn open(hands: &mut Hands, address: &Address, approach: Approach) -> Result<
             return Err(Ambiguity::SamePrefix.into());
         }
     }
-    Err(Stop::Unread(Concern::Gap, "it does not open when it is clicked"))
+    Err(Stop::Unread(ChatProblem::Gap, "it does not open when it is clicked"))
 }
 
 fn wrong_chat(screen: &Screen, address: &Address) -> Stop {
     if screen.title.is_some() && screen.group != address.group {
-        Stop::Doubt(Concern::Unconfirmed, "the chat of this name is of the other kind, person or group".into())
+        Stop::Doubt(ChatProblem::Unconfirmed, "the chat of this name is of the other kind, person or group".into())
     } else {
-        Stop::Unread(Concern::Unconfirmed, "its title cannot be read with confidence; a plainer remark name would help")
+        Stop::Unread(
+            ChatProblem::Unconfirmed,
+            "its title cannot be read with confidence; a plainer remark name would help",
+        )
     }
 }
 

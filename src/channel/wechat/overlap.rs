@@ -1,7 +1,7 @@
 //! How far the message pane has moved between two readings of it.
 
+use crate::channel::window::screen::{Item, Position, Screen};
 use crate::domain::text::same_reading;
-use crate::screen::{Item, Position, Screen};
 use crate::system::geometry::Rect;
 
 /// How far a position may be off between two readings.

@@ -5,13 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use super::collect::Collected;
 use super::rows::{self, Mark};
+use crate::channel::window::screen::{Item, Position, Row, SURE};
 use crate::channel::{Revision, Update};
 use crate::domain::anchor::Anchor;
 use crate::domain::message::{Kind, Message, Side};
-use crate::domain::notice::Concern;
+use crate::domain::notice::ChatProblem;
 use crate::domain::signature::looks_signed;
 use crate::domain::time_label;
-use crate::screen::{Item, Position, Row, SURE};
 
 /// The client draws a time label after a gap of about this long.
 const LABEL_GAP: SignedDuration = SignedDuration::from_mins(5);
@@ -45,7 +45,7 @@ pub struct ChatState {
     pub stirred: bool,
     /// We took its unread mark, and have not recorded its messages yet.
     pub marked_read: bool,
-    pub concern: Option<Concern>,
+    pub concern: Option<ChatProblem>,
 }
 
 impl ChatState {
@@ -131,9 +131,10 @@ pub fn record(
     let ends_incoming = update.messages.last().is_some_and(|last| last.side == Side::In);
     if anchor.is_none() && state.stirred && ends_incoming && first_new == items.len() {
         let why = "something came before this chat was first read, and it cannot be told from older messages; none was answered";
-        (update.concern, state.concern) = (Some(Some((Concern::Unconfirmed, why.into()))), Some(Concern::Unconfirmed));
+        (update.concern, state.concern) =
+            (Some(Some((ChatProblem::Unconfirmed, why.into()))), Some(ChatProblem::Unconfirmed));
     } else if state.concern.is_some()
-        && (collected.has_news() || clicked.is_some() || state.concern != Some(Concern::Unconfirmed))
+        && (collected.has_news() || clicked.is_some() || state.concern != Some(ChatProblem::Unconfirmed))
     {
         (update.concern, state.concern) = (Some(None), None);
     }

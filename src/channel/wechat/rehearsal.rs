@@ -10,7 +10,8 @@ use super::overlap::Page;
 use super::scrolling::{self, Part};
 use super::{SendKey, WeChat, collect, report, search, send};
 use crate::channel::rehearsal::{Plan, Rehearsal, Step};
-use crate::channel::{Outgoing, Purpose, Residue, to_cursor};
+use crate::channel::window::screen::{Screen, Section};
+use crate::channel::{Leftover, Outgoing, Purpose, to_cursor};
 use crate::desktop::Presence;
 use crate::domain::anchor::Anchor;
 use crate::domain::gates::Cleared;
@@ -18,7 +19,6 @@ use crate::domain::health::{Check, Condition, Health};
 use crate::domain::message::Address;
 use crate::domain::send::SendStatus;
 use crate::domain::signature::Identity;
-use crate::screen::{Screen, Section};
 
 const GIVING_BACK: Duration = Duration::from_secs(2);
 
@@ -93,10 +93,10 @@ impl Rehearser<'_> {
         let outgoing = Outgoing { reply, purpose: Purpose::Send, answering: Vec::new(), halted: Arc::default() };
         let text = outgoing.reply.text();
         let pasted = self.step("paste", |hands| {
-            let mut residue = Residue::None;
+            let mut leftover = Leftover::None;
             let screen = collect::collect(hands, &address, Some(&anchor), 0)?.screen;
-            let pasted = send::paste(hands, &outgoing, &screen, &mut residue);
-            *leftover = (residue != Residue::None).then(|| (address.clone(), text.to_owned()));
+            let pasted = send::paste(hands, &outgoing, &screen, &mut leftover);
+            *leftover = (leftover != Leftover::None).then(|| (address.clone(), text.to_owned()));
             Ok((pasted?.ok_or(Stop::Disturbed("the chat changed"))?, "the text showed in the input box".to_owned()))
         })?;
         let ready = self.step("copy back", |hands| {
@@ -179,7 +179,7 @@ fn restore(
     chat: Option<String>,
     before: Option<Belongings>,
 ) -> Result<((), String)> {
-    let residue = leftover.map_or(Ok(Residue::None), |(address, text)| send::withdraw(hands, &address, &text));
+    let leftover = leftover.map_or(Ok(Leftover::None), |(address, text)| send::clear_box(hands, &address, &text));
     let open = navigate::go_home(hands).and_then(|()| hands.look());
     hands.end_visit();
     let deadline = hands.clock.elapsed() + GIVING_BACK;
@@ -190,7 +190,7 @@ fn restore(
     }
     let before = before.ok_or(Stop::Disturbed("the focus could not be read at the start"))?;
     Err(Stop::Disturbed(match () {
-        () if residue? != Residue::None => "the test's text is still in File Transfer's box",
+        () if leftover? != Leftover::None => "the test's text is still in File Transfer's box",
         () if chat.is_some() && open?.title != chat => "the chat that was open did not come back",
         () if now.clipboard != before.clipboard => "the clipboard did not come back",
         () if before.focus.window.is_some() && now.focus != before.focus => "the focus did not go back",

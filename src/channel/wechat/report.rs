@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::hands::Hands;
 use crate::channel::rehearsal::View;
-use crate::screen::annotate;
+use crate::channel::wechat::look::annotate;
 
 /// `None` if there is no window to capture.
 pub fn view(hands: &mut Hands, step: &str) -> Option<View> {

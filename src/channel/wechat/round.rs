@@ -12,13 +12,13 @@ use super::record::{ChatState, label_time, record};
 use super::retries::{Retries, Verdict};
 use super::rows::{self, Mark};
 use super::stitch::Transcript;
+use crate::channel::window::screen::{Row, Screen};
 use crate::channel::{Listed, Update, View, parse_cursor, to_cursor};
 use crate::domain::anchor::{Alignment, Anchor};
 use crate::domain::message::Address;
 use crate::domain::names::{self, Ambiguity, Likeness};
-use crate::domain::notice::Concern;
+use crate::domain::notice::ChatProblem;
 use crate::domain::text::{fold, letters};
-use crate::screen::{Row, Screen};
 
 pub struct Round<'a> {
     pub chats: &'a [Listed],
@@ -65,7 +65,7 @@ impl<'a> Round<'a> {
 
     pub fn mark_due(&mut self, index: usize) {
         let state = &mut self.states[index];
-        if state.concern != Some(Concern::Ambiguous) {
+        if state.concern != Some(ChatProblem::Ambiguous) {
             (state.due, state.stirred) = (true, true);
             self.retries.hurry(&self.chats[index].address);
         }
@@ -85,7 +85,7 @@ impl<'a> Round<'a> {
         self.updates.values().any(|update| !update.messages.is_empty())
     }
 
-    pub fn raise(&mut self, index: usize, concern: Concern, why: String) {
+    pub fn raise(&mut self, index: usize, concern: ChatProblem, why: String) {
         (self.states[index].due, self.states[index].located) = (false, true);
         if self.states[index].concern.replace(concern) != Some(concern) {
             self.update(index).concern = Some(Some((concern, why)));
@@ -104,19 +104,19 @@ impl<'a> Round<'a> {
             let found = if initials.contains(&initial(handle)) { rows::find(rows, handle) } else { Ok(None) };
             match found {
                 Ok(Some(row)) if self.shares_its_cut_name(index, row) => {
-                    self.raise(index, Concern::Ambiguous, Ambiguity::SamePrefix.to_string())
+                    self.raise(index, ChatProblem::Ambiguous, Ambiguity::SamePrefix.to_string())
                 }
                 Ok(Some(row)) => self.compare_row(index, row, whole),
                 Ok(None) if whole => {
                     // Search will find it, or show that it is gone.
                     let state = &mut self.states[index];
                     (state.located, state.absent, state.due) = (true, true, true);
-                    state.concern = state
-                        .concern
-                        .map(|concern| if concern == Concern::Ambiguous { Concern::Unconfirmed } else { concern });
+                    state.concern = state.concern.map(|concern| {
+                        if concern == ChatProblem::Ambiguous { ChatProblem::Unconfirmed } else { concern }
+                    });
                 }
                 Ok(None) => smudged.iter().for_each(|row| self.compare_smudged_row(index, row)),
-                Err(ambiguity) => self.raise(index, Concern::Ambiguous, ambiguity.to_string()),
+                Err(ambiguity) => self.raise(index, ChatProblem::Ambiguous, ambiguity.to_string()),
             }
         }
     }
@@ -143,7 +143,7 @@ impl<'a> Round<'a> {
     fn compare_row(&mut self, index: usize, row: &Row, whole: bool) {
         let state = &mut self.states[index];
         state.absent = false;
-        if state.concern == Some(Concern::Ambiguous) {
+        if state.concern == Some(ChatProblem::Ambiguous) {
             if whole {
                 (state.concern, state.due) = (None, true);
                 self.update(index).concern = Some(None);
@@ -189,7 +189,7 @@ impl<'a> Round<'a> {
                     state.concern.is_none() && at_the_end && !anchor.could_end(&entries)
                 }
             });
-        (state.concern != Some(Concern::Ambiguous) && (state.due || news)).then_some(index)
+        (state.concern != Some(ChatProblem::Ambiguous) && (state.due || news)).then_some(index)
     }
 
     /// Opens a chat if it is not open, and records what is new in it.

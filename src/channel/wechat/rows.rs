@@ -3,11 +3,11 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
+use crate::channel::window::screen::{Item, Position, Row, Screen};
 use crate::domain::message::Kind;
 use crate::domain::names::{self, Ambiguity};
 use crate::domain::text::{fold, letters};
 use crate::domain::{codes, time_label};
-use crate::screen::{Item, Position, Row, Screen};
 
 /// A row as it looked, without its words.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

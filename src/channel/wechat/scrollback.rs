@@ -5,8 +5,8 @@ use super::navigate::shows;
 use super::overlap::{Basis, Page};
 use super::scrolling::{self, MOST_BLIND_TURNS, Part};
 use super::stitch::Transcript;
+use crate::channel::window::screen::Screen;
 use crate::domain::message::Address;
-use crate::screen::Screen;
 
 /// Enough for the messages that are looked through, in a client that moves one notch a turn.
 const MOST_TURNS: usize = 600;

@@ -4,7 +4,7 @@
 use super::hands::{DRAWING, Hands, MOST_NOTCHES, Result, Stop};
 use super::overlap::Page;
 use super::rows;
-use crate::screen::{Row, Screen};
+use crate::channel::window::screen::{Row, Screen};
 use crate::system::geometry::Rect;
 
 /// Turns of the wheel in one pass over the list, or back to an end.

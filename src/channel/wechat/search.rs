@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::hands::{DRAWING, GLANCE, Hands, Result, Sight, Stop};
+use crate::channel::window::screen::{SearchResult, Section, State};
 use crate::desktop::Key;
 use crate::domain::message::Address;
 use crate::domain::names::{self, Ambiguity, Likeness};
-use crate::domain::notice::Concern;
-use crate::screen::{SearchResult, Section, State};
+use crate::domain::notice::ChatProblem;
 
 /// Sections arrive one by one, so results must stand still for this long.
 const STILL: Duration = Duration::from_millis(400);
@@ -83,10 +83,13 @@ fn await_result<T>(
         match (late, answered) {
             (false, _) => clock.sleep(GLANCE * 3),
             (true, false) => {
-                return Err(Stop::Unread(Concern::Missing, "it is not in the list, and search shows nothing"));
+                return Err(Stop::Unread(ChatProblem::Missing, "it is not in the list, and search shows nothing"));
             }
             (true, true) => {
-                return Err(Stop::Doubt(Concern::Missing, "no chat has this name: it is gone or was renamed".into()));
+                return Err(Stop::Doubt(
+                    ChatProblem::Missing,
+                    "no chat has this name: it is gone or was renamed".into(),
+                ));
             }
         }
     }
@@ -100,7 +103,7 @@ fn choose<'a>(
         let listed: Vec<&SearchResult> = results.iter().filter(|result| result.section == section).collect();
         // A group's result may carry its member count.
         let name = |result: &&'a SearchResult| {
-            crate::screen::split_count(&result.name)
+            crate::channel::wechat::look::split_count(&result.name)
                 .filter(|_| section == Section::Groups)
                 .map_or(result.name.as_str(), |(name, _)| name)
         };

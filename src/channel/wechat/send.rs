@@ -8,13 +8,13 @@ use super::collect::{Collected, collect};
 use super::hands::{DRAWING, GLANCE, Hands, Result, STALL, Stop, Trigger};
 use super::navigate::{self, Approach, Opened, shows};
 use super::{rows, search};
-use crate::channel::{Finding, NotSent, Outgoing, Purpose, Residue, evidence};
+use crate::channel::window::screen::{Position, Screen};
+use crate::channel::{Finding, Leftover, NotSent, Outgoing, Purpose, evidence};
 use crate::desktop::Key;
 use crate::domain::anchor::Anchor;
 use crate::domain::message::{Address, Kind};
 use crate::domain::send::{Evidence, SendStatus, shows_as};
 use crate::domain::text::letters;
-use crate::screen::{Position, Screen};
 
 /// How long a sent bubble gets to appear.
 const READ_BACK: Duration = Duration::from_secs(6);
@@ -29,8 +29,8 @@ pub fn box_is_empty(screen: &Screen) -> bool {
     screen.input_visible && screen.input.is_empty() && screen.send_enabled != Some(true)
 }
 
-/// `residue` is kept true to what may be in the box, however this ends.
-pub fn prepare(hands: &mut Hands, outgoing: &Outgoing, anchor: &Anchor, residue: &mut Residue) -> Result<Readiness> {
+/// `leftover` is kept true to what may be in the box, however this ends.
+pub fn prepare(hands: &mut Hands, outgoing: &Outgoing, anchor: &Anchor, leftover: &mut Leftover) -> Result<Readiness> {
     let address = outgoing.reply.to();
     navigate::open(hands, address, Approach::ANY)?;
     let collected = collect(hands, address, Some(anchor), 0)?;
@@ -40,7 +40,7 @@ pub fn prepare(hands: &mut Hands, outgoing: &Outgoing, anchor: &Anchor, residue:
     if outgoing.purpose == Purpose::Check {
         return Ok(Readiness::Ready(collected.screen.into()));
     }
-    let Some(pasted) = paste(hands, outgoing, &collected.screen, residue)? else { return Ok(Readiness::Changed) };
+    let Some(pasted) = paste(hands, outgoing, &collected.screen, leftover)? else { return Ok(Readiness::Changed) };
     let screen = check_paste(hands, &pasted, outgoing.reply.text())?;
     Ok(if is_unchanged(&screen, &collected.screen, address) {
         Readiness::Ready(screen.into())
@@ -50,7 +50,12 @@ pub fn prepare(hands: &mut Hands, outgoing: &Outgoing, anchor: &Anchor, residue:
 }
 
 /// Gives the window with the text in its box, or `None` if the chat is no longer as `before` shows it.
-pub fn paste(hands: &mut Hands, outgoing: &Outgoing, before: &Screen, residue: &mut Residue) -> Result<Option<Screen>> {
+pub fn paste(
+    hands: &mut Hands,
+    outgoing: &Outgoing,
+    before: &Screen,
+    leftover: &mut Leftover,
+) -> Result<Option<Screen>> {
     let (address, text) = (outgoing.reply.to(), outgoing.reply.text());
     for step in [Step::Focus, Step::Paste] {
         let sight = hands.look_to_act()?;
@@ -63,10 +68,10 @@ pub fn paste(hands: &mut Hands, outgoing: &Outgoing, before: &Screen, residue: &
         match step {
             Step::Focus => sight.click(input).and_then(|()| hands.put_on_clipboard(text))?,
             Step::Paste => {
-                *residue = Residue::Possible;
+                *leftover = Leftover::Possible;
                 hands.press(Key::Paste)?;
                 // Until it shows in the right box, it may be in any.
-                *residue = Residue::Unseen;
+                *leftover = Leftover::Unseen;
             }
         }
     }
@@ -77,7 +82,7 @@ pub fn paste(hands: &mut Hands, outgoing: &Outgoing, before: &Screen, residue: &
         clear_box(hands, text)?;
         return Err(Stop::Disturbed("another chat was opened"));
     }
-    *residue = Residue::Possible;
+    *leftover = Leftover::Possible;
     if pasted.input.is_empty() { Err(Stop::Disturbed("the paste did not arrive")) } else { Ok(Some(pasted)) }
 }
 
@@ -136,7 +141,7 @@ fn clear_box(hands: &mut Hands, text: &str) -> Result<Cleared> {
     Ok(if box_is_empty(&hands.watch(DRAWING, box_is_empty)?) { Cleared::Empty } else { Cleared::Unknown })
 }
 
-pub fn withdraw(hands: &mut Hands, address: &Address, text: &str) -> Result<Residue> {
+pub fn clear_box(hands: &mut Hands, address: &Address, text: &str) -> Result<Leftover> {
     let (screen, signature) = (hands.look_or_raise()?, letters(text.lines().last().unwrap_or_default()));
     // The chat may have been switched in the instant before the paste.
     let strayed = !shows(&screen, address) && letters(&screen.input).contains(&signature);
@@ -148,11 +153,11 @@ pub fn withdraw(hands: &mut Hands, address: &Address, text: &str) -> Result<Resi
     }
     let cleared = clear_box(hands, text)?;
     Ok(match cleared {
-        _ if !shows(&hands.look()?, address) => Residue::Possible,
-        Cleared::Empty if strayed => Residue::Stuck,
-        Cleared::Empty => Residue::None,
-        Cleared::Unknown => Residue::Possible,
-        Cleared::OtherText => Residue::Stuck,
+        _ if !shows(&hands.look()?, address) => Leftover::Possible,
+        Cleared::Empty if strayed => Leftover::Stuck,
+        Cleared::Empty => Leftover::None,
+        Cleared::Unknown => Leftover::Possible,
+        Cleared::OtherText => Leftover::Stuck,
     })
 }
 

@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::overlap::{Page, SLACK, Shift};
+use crate::channel::window::screen::{Item, Line, Position, Screen};
 use crate::domain::anchor::Entry;
 use crate::domain::codes;
 use crate::domain::message::{Kind, Side};
 use crate::domain::text::pattern;
-use crate::screen::{Item, Line, Position, Screen};
 
 pub struct Transcript {
     /// In the first page's coordinates, so that older ones lie above zero.

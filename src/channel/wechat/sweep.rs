@@ -9,9 +9,9 @@ use super::round::Round;
 use super::rows::{self, Mark};
 use super::scrolling::{self, Part};
 use super::{WeChat, navigate, search, to_cursor};
+use crate::channel::window::screen::{Row, Screen, State};
 use crate::channel::{Listed, Reading, View, parse_cursor};
 use crate::domain::health::{Condition, Health};
-use crate::screen::{Row, Screen, State};
 
 /// How often the lock, the idle time and the focus are asked for.
 const PRESENCE_CHECK: Duration = Duration::from_secs(1);
@@ -52,9 +52,9 @@ impl WeChat {
         let slipped_in = self.second_look(now);
         self.pending |= self.next_retry.take_if(|at| now >= *at).is_some();
         let work = self.pending || view.chats.iter().any(|chat| chat.cursor.is_none());
-        let knocked = !records.is_empty() || files_changed;
-        let mut reading = Reading { knocked, ..Reading::default() };
-        if knocked
+        let triggered = !records.is_empty() || files_changed;
+        let mut reading = Reading { triggered, ..Reading::default() };
+        if triggered
             || owner_left
             || stale
             || slipped_in
@@ -67,7 +67,7 @@ impl WeChat {
         {
             self.last_sweep = Some(now);
             let mut round = Round::new(view, self.hands.clock.local(), std::mem::take(&mut self.retries));
-            let outcome = self.sweep(&mut round, &mut cursor, &records, knocked || owner_left);
+            let outcome = self.sweep(&mut round, &mut cursor, &records, triggered || owner_left);
             let outcome = outcome.and(self.leave(&mut round, &mut cursor));
             if let Some(folder) = self.data_folder.as_mut().filter(|_| files_changed) {
                 folder.knock_found(round.found_messages() || round.states.iter().any(|state| state.due));
@@ -81,11 +81,11 @@ impl WeChat {
                 self.left_as = None;
             }
             cursor.located_at = cursor.located_at.filter(|_| !round.wants_whole_list);
-            reading.swept = !matches!(outcome, Err(Stop::Down(_)));
-            if !reading.swept {
+            reading.scanned = !matches!(outcome, Err(Stop::Down(_)));
+            if !reading.scanned {
                 let named =
                     records.iter().filter_map(|record| record.title.as_deref()).flat_map(|title| round.named(title));
-                reading.unread_knocks = named.map(|index| round.chats[index].address.clone()).collect();
+                reading.unread_triggers = named.map(|index| round.chats[index].address.clone()).collect();
             }
             reading.health = Some(self.health_after(outcome, now));
             (reading.updates, self.retries) = round.finish();

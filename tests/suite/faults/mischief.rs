@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use jiff::SignedDuration;
+use understudy::internal::channel::window::screen::Screen;
 use understudy::internal::desktop::Presence;
 use understudy::internal::domain::message::Kind;
-use understudy::internal::screen::Screen;
 use understudy::internal::sim::client::{Bubble, Network};
 use understudy::internal::sim::world::{Call, Capture, EDITOR, MAIN, World};
 use understudy::internal::system::geometry::Rect;

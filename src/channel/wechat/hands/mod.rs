@@ -7,10 +7,10 @@ mod survey;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::channel::window::screen::{Look, Screen, SearchResult, State};
 use crate::desktop::{Desktop, Fault, Focus, Key, Presence, Window, WindowId};
 use crate::domain::health::{Condition, Health};
-use crate::domain::notice::Concern;
-use crate::screen::{ReadScreen, Screen, SearchResult, State};
+use crate::domain::notice::ChatProblem;
 use crate::system::clock::Clock;
 use crate::system::geometry::Point;
 pub use sight::{MOST_NOTCHES, Sight, Trigger};
@@ -41,19 +41,19 @@ pub enum Stop {
     #[error(transparent)]
     Down(#[from] Health),
     #[error("{1}")]
-    Doubt(Concern, String),
+    Doubt(ChatProblem, String),
     /// One chat could not be read this time. It becomes that concern only if it lasts.
     #[error("{1}")]
-    Unread(Concern, &'static str),
+    Unread(ChatProblem, &'static str),
 }
 
 impl Stop {
     pub fn unmoving() -> Self {
-        Self::Unread(Concern::Gap, "its messages do not move when they are scrolled")
+        Self::Unread(ChatProblem::Gap, "its messages do not move when they are scrolled")
     }
 
     pub fn covered() -> Self {
-        Self::Unread(Concern::Gap, "a menu or drawer lies over its messages; close it")
+        Self::Unread(ChatProblem::Gap, "a menu or drawer lies over its messages; close it")
     }
 }
 
@@ -84,7 +84,7 @@ struct Visit {
 
 pub struct Hands {
     desktop: Box<dyn Desktop>,
-    reader: Box<dyn ReadScreen>,
+    reader: Box<dyn Look>,
     pub clock: Arc<dyn Clock>,
     idle: Duration,
     last_own_input: Option<Duration>,
@@ -99,7 +99,7 @@ pub struct Hands {
 }
 
 impl Hands {
-    pub fn new(desktop: Box<dyn Desktop>, reader: Box<dyn ReadScreen>, clock: Arc<dyn Clock>, idle: Duration) -> Self {
+    pub fn new(desktop: Box<dyn Desktop>, reader: Box<dyn Look>, clock: Arc<dyn Clock>, idle: Duration) -> Self {
         Self {
             desktop,
             reader,

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::{GLANCE, Hands, Result, Stop};
+use crate::channel::window::screen::Screen;
 use crate::desktop::{Desktop, Fault, Key, Window};
-use crate::screen::Screen;
 use crate::system::geometry::{Point, Rect};
 
 /// How long a banner gets to leave the place of a click.

@@ -1,9 +1,9 @@
 //! What `doctor` asks about the desktop. None of it moves anything.
 
 use super::{Hands, Result};
+use crate::channel::window::screen::Screen;
 use crate::desktop::{Focus, Window};
 use crate::domain::health::{Condition, Health};
-use crate::screen::Screen;
 use crate::system::frame::Frame;
 
 /// What a visit takes, and must give back.

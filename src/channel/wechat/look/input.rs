@@ -2,12 +2,12 @@
 
 use super::avatars::Unit;
 use super::highlight;
-use super::lines::{Ink, STRONG};
-use super::planes::{Planes, Tone, is_green};
-use super::texts::{LineId, Requests, Texts};
 use crate::domain::text::EMOJI;
 use crate::system::frame::colour;
 use crate::system::geometry::Rect;
+use crate::vision::lines::{Ink, STRONG};
+use crate::vision::planes::{Planes, Tone, is_green};
+use crate::vision::texts::{LineId, Requests, Texts};
 
 pub struct InputBox {
     pub text_area: Rect,

@@ -1,11 +1,11 @@
 //! Reads what lies between messages: quotes, times and notices.
 
 use super::{Finder, Found};
+use crate::channel::window::screen::{Item, Position};
 use crate::domain::message::Kind;
-use crate::screen::lines::Ink;
-use crate::screen::model::{Item, Position};
-use crate::screen::texts::{LineId, Requests};
 use crate::system::geometry::Rect;
+use crate::vision::lines::Ink;
+use crate::vision::texts::{LineId, Requests};
 
 impl Finder<'_> {
     pub(super) fn add_small_print(&self, found: &mut Vec<Found>, requests: &mut Requests) {

@@ -3,11 +3,11 @@
 
 use super::avatars::{Gutters, Unit};
 use super::bubble::Surface;
-use super::lines::{Ink, STRONG};
-use super::mask::{Blob, Mask};
-use super::model::{Overlay, OverlayKind, Position};
-use super::planes::{Planes, Tone, differs, is_green};
+use crate::channel::window::screen::{Overlay, OverlayKind, Position};
 use crate::system::geometry::Rect;
+use crate::vision::lines::{Ink, STRONG};
+use crate::vision::mask::{Blob, Mask};
+use crate::vision::planes::{Planes, Tone, differs, is_green};
 
 /// The surfaces of a tangle are looked for among this many of its commonest tones.
 const MOST_TONES: usize = 4;

@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::avatars::Unit;
-use super::lines::Ink;
-use super::mask::Blob;
-use super::planes::{Planes, Tone};
 use crate::domain::text::pattern;
 use crate::system::geometry::Rect;
+use crate::vision::lines::Ink;
+use crate::vision::mask::Blob;
+use crate::vision::planes::{Planes, Tone};
 
 pub fn find(planes: &Planes, header: Rect, ground: Tone, unit: Unit) -> Option<Rect> {
     let area = header.inset(3, 2);

@@ -3,7 +3,16 @@
 use serde::Serialize;
 
 use crate::domain::message::Kind;
+use crate::system::frame::Frame;
 use crate::system::geometry::Rect;
+
+/// Turns frames into readings. The simulation has a second kind that skips the pixels.
+pub trait Look: Send {
+    fn read(&mut self, frame: &Frame) -> anyhow::Result<Screen>;
+
+    /// Reads a picture of the floating window that holds search results.
+    fn read_results(&mut self, frame: &Frame) -> anyhow::Result<Vec<SearchResult>>;
+}
 
 /// Below this, a text may hold a wrong character.
 pub const SURE: f32 = 0.6;

@@ -1,6 +1,6 @@
 //! Draws what the reader found over the frame that it read.
 
-use super::model::{Position, Screen};
+use crate::channel::window::screen::{Position, Screen};
 use crate::system::frame::{Colour, Frame};
 use crate::system::geometry::Rect;
 
@@ -50,7 +50,7 @@ pub fn cover(frame: &Frame, screen: &Screen) -> Frame {
     // Exactly, so that the softest picture counts as detail.
     let changes = |x: i32, y: i32, dx: i32, dy: i32| frame.at(x, y) != frame.at(x + dx, y + dy);
     let edges = |dx: i32, dy: i32| {
-        super::mask::Mask::from_rows(bounds, |y, flags| {
+        crate::vision::mask::Mask::from_rows(bounds, |y, flags| {
             for (x, flag) in (0..).zip(flags) {
                 *flag = u8::from(changes(x, y, dx, dy));
             }

@@ -1,13 +1,13 @@
 //! Reads the chat list: the search field, and rows found by their avatars.
 
 use super::avatars::{Unit, median};
-use super::lines::{Ink, STRONG};
-use super::mask::Mask;
-use super::model::Row;
-use super::planes::{Planes, Tone, differs, is_green, is_red};
-use super::texts::{LineId, Requests, Texts};
+use crate::channel::window::screen::Row;
 use crate::system::frame::{channels, colour};
 use crate::system::geometry::{Point, Rect};
+use crate::vision::lines::{Ink, STRONG};
+use crate::vision::mask::Mask;
+use crate::vision::planes::{Planes, Tone, differs, is_green, is_red};
+use crate::vision::texts::{LineId, Requests, Texts};
 
 pub struct Sidebar {
     pub search: Option<Rect>,

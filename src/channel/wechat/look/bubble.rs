@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::avatars::Unit;
-use super::lines::Ink;
-use super::model::{Clipping, Item, Line, Position};
-use super::planes::{Planes, Tone, differs};
-use super::texts::{LineId, Requests, Text, Texts};
 use super::{calls, highlight};
+use crate::channel::window::screen::{Clipping, Item, Line, Position};
 use crate::domain::message::Kind;
 use crate::domain::text::pattern;
 use crate::system::geometry::Rect;
+use crate::vision::lines::Ink;
+use crate::vision::planes::{Planes, Tone, differs};
+use crate::vision::texts::{LineId, Requests, Text, Texts};
 
 /// The most lines in full ink that a card has.
 const MOST_HEADING_LINES: usize = 3;

@@ -9,25 +9,17 @@ use super::avatars::Unit;
 use super::input::InputBox;
 use super::layout::{self, Layout};
 use super::list::Sidebar;
-use super::model::{Overlay, OverlayKind, Places, Screen, SearchResult, State};
 use super::pane::Pane;
-use super::planes::Planes;
-use super::recognise::Recogniser;
 use super::results::Results;
-use super::texts::{CachedRecogniser, Requests};
 use super::title;
+use crate::channel::window::screen::{Look, Overlay, OverlayKind, Places, Screen, SearchResult, State};
 use crate::domain::text::fold;
 use crate::system::frame::{Colour, Frame, channels};
+use crate::vision::planes::Planes;
+use crate::vision::recognise::Recogniser;
+use crate::vision::texts::{CachedRecogniser, Requests};
 
 const REMEMBERED_FRAMES: usize = 12;
-
-/// Turns frames into readings. The simulation has a second kind that skips the pixels.
-pub trait ReadScreen: Send {
-    fn read(&mut self, frame: &Frame) -> Result<Screen>;
-
-    /// Reads a picture of the floating window that holds search results.
-    fn read_results(&mut self, frame: &Frame) -> Result<Vec<SearchResult>>;
-}
 
 pub struct Reader {
     recogniser: CachedRecogniser,
@@ -116,7 +108,7 @@ impl Reader {
     }
 }
 
-impl ReadScreen for Reader {
+impl Look for Reader {
     fn read(&mut self, frame: &Frame) -> Result<Screen> {
         let digest = frame.digest();
         if let Some((_, screen)) = self.latest.iter().find(|(known, _)| *known == digest) {
@@ -162,7 +154,7 @@ fn is_static(frame: &Frame) -> bool {
 fn is_login(planes: &Planes, layout: &Layout) -> bool {
     let window = planes.frame.bounds();
     let marks = planes.apart_from(window, layout.ground, 12);
-    let is_portrait = |blob: &super::mask::Blob| {
+    let is_portrait = |blob: &crate::vision::mask::Blob| {
         let centred = (blob.rect.centre().x - window.centre().x).abs() * 25 < window.width();
         blob.is_square() && centred && (15..=80).contains(&(blob.rect.width() * 100 / window.width()))
     };

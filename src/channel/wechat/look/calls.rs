@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::lines::Ink;
 use crate::domain::text::{fold, pattern};
 use crate::system::geometry::Rect;
+use crate::vision::lines::Ink;
 
 /// What is left of a short line beside a lone mark at either end, which may be an icon.
 pub fn beside_an_icon(ink: &Ink, line: Rect, font: i32) -> Vec<Rect> {

@@ -1,12 +1,12 @@
 //! Reads search results, whether they replace the list, lie over it or float in a window of their own.
 
-use super::lines::Ink;
 use super::list::Grounds;
-use super::model::{SearchResult, Section};
-use super::planes::{Planes, Tone, differs};
-use super::texts::{LineId, Requests, Texts};
+use crate::channel::window::screen::{SearchResult, Section};
 use crate::domain::text::fold;
 use crate::system::geometry::Rect;
+use crate::vision::lines::Ink;
+use crate::vision::planes::{Planes, Tone, differs};
+use crate::vision::texts::{LineId, Requests, Texts};
 
 enum Band {
     /// A line with no picture: a heading, or "View All".

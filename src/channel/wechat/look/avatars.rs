@@ -1,9 +1,9 @@
 //! Finds the avatars beside messages. Their size is the unit for everything else in the pane,
 //! since it grows with both the display's scale and the text size.
 
-use super::mask::{Blob, Mask};
-use super::model::Position;
+use crate::channel::window::screen::Position;
 use crate::system::geometry::Rect;
+use crate::vision::mask::{Blob, Mask};
 
 /// An avatar's height, to measure other things by.
 #[derive(Debug, Clone, Copy)]

@@ -5,15 +5,15 @@ mod small_print;
 
 use super::avatars::{Gutters, Unit};
 use super::bubble::{Content, Setting, Surface};
-use super::lines::Ink;
-use super::mask::{Blob, Mask};
-use super::model::{Clipping, Item, Line, Overlay, OverlayKind, Position};
 use super::overlays::Untangler;
-use super::planes::{Planes, Tone, is_red};
-use super::texts::{LineId, Requests, Texts};
+use crate::channel::window::screen::{Clipping, Item, Line, Overlay, OverlayKind, Position};
 use crate::domain::message::Kind;
 use crate::domain::time_label;
 use crate::system::geometry::Rect;
+use crate::vision::lines::Ink;
+use crate::vision::mask::{Blob, Mask};
+use crate::vision::planes::{Planes, Tone, is_red};
+use crate::vision::texts::{LineId, Requests, Texts};
 
 /// A photograph fills more of its rectangle than this, and a sticker less.
 const SOLID_PICTURE: f32 = 0.88;

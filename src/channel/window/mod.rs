@@ -1,0 +1,3 @@
+//! Any chat window, seen as a [`screen::Screen`].
+
+pub mod screen;

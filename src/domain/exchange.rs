@@ -1,0 +1,169 @@
+//! What the engine and a channel tell each other.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use super::anchor::Anchor;
+use super::gates::Cleared;
+use super::health::Health;
+use super::message::{Address, Message};
+use super::notice::ChatProblem;
+use super::send::{Evidence, SendStatus};
+
+/// What is stored for one channel.
+#[derive(Debug, Clone, Default)]
+pub struct View {
+    pub cursor: Option<String>,
+    pub chats: Vec<Listed>,
+    /// The owner's own handle, whose chat carries their commands.
+    pub owner: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Listed {
+    pub address: Address,
+    /// The chat's mode allows taking away its unread mark.
+    pub may_mark_read: bool,
+    pub cursor: Option<String>,
+    pub anchor: Option<Anchor>,
+}
+
+/// Each `None` leaves what is stored as it is.
+#[derive(Debug, Default)]
+pub struct Reading {
+    pub cursor: Option<String>,
+    pub updates: Vec<Update>,
+    pub health: Option<Health>,
+    pub triggered: bool,
+    pub scanned: bool,
+    /// There is more to read, as soon as this is stored and the channel is not busy.
+    pub more: bool,
+    /// The owner is at the desktop, so nothing can be sent for now.
+    pub busy: bool,
+    /// Listed chats that may hold messages which have not been read. Every reading names them all.
+    pub behind: Vec<Address>,
+    /// Listed chats with a notification that could not be read.
+    pub unread_triggers: Vec<Address>,
+    pub phone_messages: Vec<PhoneMessage>,
+}
+
+/// Something in the owner's self-chat that only the owner can have written.
+#[derive(Debug)]
+pub struct PhoneMessage {
+    pub text: String,
+    pub at: jiff::Timestamp,
+    pub from_me: bool,
+}
+
+#[derive(Debug)]
+pub struct Update {
+    pub address: Address,
+    pub cursor: Option<String>,
+    pub anchor: Option<Anchor>,
+    pub messages: Vec<Message>,
+    pub revisions: Vec<Revision>,
+    pub marked_read: bool,
+    /// `Some(None)` ends a problem.
+    pub concern: Option<Option<(ChatProblem, String)>>,
+}
+
+impl Update {
+    pub fn new(address: &Address) -> Self {
+        Self {
+            address: address.clone(),
+            cursor: None,
+            anchor: None,
+            messages: Vec::new(),
+            revisions: Vec::new(),
+            marked_read: false,
+            concern: None,
+        }
+    }
+}
+
+/// A stored message was edited, or with no text, taken back.
+#[derive(Debug)]
+pub struct Revision {
+    pub key: String,
+    pub text: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Send,
+    /// Leave the text in the input box.
+    Paste,
+    /// Only make sure of the target.
+    Check,
+}
+
+#[derive(Debug)]
+pub struct Outgoing {
+    pub reply: Cleared,
+    pub purpose: Purpose,
+    /// The messages that it answers.
+    pub answering: Vec<Message>,
+    /// Set when the owner pauses, to stop a send that is already under way.
+    pub halted: Arc<AtomicBool>,
+}
+
+#[derive(Debug)]
+pub enum Prepared {
+    /// `before` goes into the attempt, for `verify`.
+    Ready {
+        before: String,
+    },
+    /// The chat has changed since it was last read.
+    Changed(Vec<Revision>),
+    /// The owner is busy or the channel is down; no fault of this send.
+    Later,
+    Obstacle(String),
+}
+
+/// What of ours may be in the input box.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Leftover {
+    None,
+    /// To be cleared when there is a chance.
+    Possible,
+    /// The same, but it may have landed in another chat, so the owner is told too.
+    Unseen,
+    /// It could not be cleared safely, so the owner must.
+    Stuck,
+}
+
+/// Certainly nothing went.
+#[derive(Debug)]
+pub struct NotSent {
+    pub why: String,
+    pub may_retry: bool,
+    pub evidence: Evidence,
+}
+
+impl NotSent {
+    pub fn for_now(why: impl ToString) -> Self {
+        Self { why: why.to_string(), may_retry: true, evidence: Evidence::new() }
+    }
+}
+
+#[derive(Debug)]
+pub struct Finding {
+    pub status: SendStatus,
+    pub evidence: Evidence,
+    /// A later look may learn more.
+    pub look_again: bool,
+}
+
+impl Finding {
+    pub fn erased() -> Self {
+        Self { look_again: false, ..Self::cannot_tell("the record of the chat before the send has been erased") }
+    }
+
+    pub fn cannot_tell(why: impl ToString) -> Self {
+        Self { status: SendStatus::Unknown, evidence: evidence([("why", why.to_string().into())]), look_again: true }
+    }
+}
+
+pub fn evidence<const N: usize>(signals: [(&str, serde_json::Value); N]) -> Evidence {
+    signals.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+}
