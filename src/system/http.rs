@@ -25,6 +25,8 @@ pub fn is_loopback(url: &str) -> bool {
 
 /// A client for `url`. Each request sets its own deadline.
 pub fn client(url: &str, redirects: Redirects) -> Result<Client> {
+    // This fails only if it has been done before.
+    let _ = rustls::crypto::ring::default_provider().install_default();
     let mut builder = Client::builder()
         .user_agent(concat!("understudy/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(Duration::from_secs(15));
