@@ -3,9 +3,13 @@
 use std::ops::Range;
 
 use super::mask::Mask;
-use super::planes::{Planes, Tone, differs};
+use super::planes::Planes;
+use super::tone::{Tone, differs};
 use crate::system::frame::channels;
 use crate::system::geometry::Rect;
+
+/// Stands for a run of emoji in a recognised text: Unicode's object replacement character.
+pub const MARK: char = '\u{FFFC}';
 
 /// The tint of the palest emoji, and more than compression adds to black text.
 const TINTED: i32 = 28;
@@ -59,7 +63,7 @@ impl Backdrop<'_> {
         let tints = || pixels.iter().map(|pixel| self.foreign(*pixel));
         let [red, blue] = tints().fold([0, 0], |sum, tint| [sum[0] + tint[0], sum[1] + tint[1]]);
         let together = strength([red, blue]);
-        // No text in the client is yellow, and sparks and stars are as thin as strokes.
+        // Text is hardly ever yellow, and sparks and stars are as thin as strokes.
         let is_yellow = red >= 0 && -blue > red && together > VIVID * pixels.len() as i32;
         // Near 100 for one ink; the fringes on either side of a black stroke cancel out.
         let agreement = together * 100 / tints().map(strength).sum::<i32>().max(1);

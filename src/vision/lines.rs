@@ -1,11 +1,9 @@
 //! Finds lines of text on a flat surface.
 
 use super::mask::Mask;
-use super::planes::{Planes, Tone};
+use super::planes::Planes;
+use super::tone::Tone;
 use crate::system::geometry::Rect;
-
-/// Ink of at least this strength is the client's main text; weaker is its grey.
-pub const STRONG: f32 = 0.64;
 
 /// Marks on a flat surface.
 pub struct Ink<'a> {
@@ -87,4 +85,20 @@ pub fn peak(planes: &Planes, rect: Rect, ground: Tone) -> u8 {
         }
     }
     ground.luma
+}
+
+/// Sorts marks into lines, from the top down. Those within `tallest` share a line even with a gap between them.
+pub fn into_lines(mut marks: Vec<Rect>, tallest: i32) -> Vec<Vec<Rect>> {
+    marks.sort_by_key(|mark| mark.top);
+    let mut lines: Vec<(Rect, Vec<Rect>)> = Vec::new();
+    for mark in marks {
+        match lines.last_mut() {
+            Some((line, marks)) if mark.top < line.bottom || mark.bottom - line.top <= tallest => {
+                *line = line.union(mark);
+                marks.push(mark);
+            }
+            _ => lines.push((mark, vec![mark])),
+        }
+    }
+    lines.into_iter().map(|(_, marks)| marks).collect()
 }

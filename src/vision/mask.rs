@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::profile::Profile;
 use crate::system::geometry::Rect;
 
 /// One flag for each pixel of a part of the frame. All coordinates are the frame's.
@@ -88,7 +89,7 @@ impl Mask {
         for (y, row) in self.rows(rect) {
             counts[(y - rect.top) as usize] = sum(row);
         }
-        Profile { start: rect.top, counts }
+        Profile::new(rect.top, counts)
     }
 
     pub fn column_counts(&self, rect: Rect) -> Profile {
@@ -99,7 +100,7 @@ impl Mask {
                 *count += i32::from(*flag);
             }
         }
-        Profile { start: rect.left, counts }
+        Profile::new(rect.left, counts)
     }
 
     /// The smallest rectangle around what is flagged within `rect`.
@@ -111,7 +112,7 @@ impl Mask {
     }
 
     /// `rect` without the edge rows and columns that hold under half of the fullest one, which
-    /// takes the tail off a bubble and the badge off an avatar.
+    /// takes off whatever small thing sticks out of a block.
     pub fn core(&self, rect: Rect) -> Option<Rect> {
         let rows = self.row_counts(rect).bulk()?;
         let rect = rect.with_rows(rows.start, rows.end);
@@ -184,41 +185,6 @@ impl Mask {
             above = current;
         }
         blobs.into_iter().enumerate().filter(|(id, _)| parents[*id] == *id).map(|(_, blob)| blob).collect()
-    }
-}
-
-/// How many pixels are flagged in each row, or each column.
-pub struct Profile {
-    start: i32,
-    counts: Vec<i32>,
-}
-
-impl Profile {
-    pub fn at(&self, position: i32) -> i32 {
-        usize::try_from(position - self.start).ok().and_then(|index| self.counts.get(index)).map_or(0, |count| *count)
-    }
-
-    /// From the first position with `least` pixels to the last.
-    pub fn extent(&self, least: i32) -> Option<Range<i32>> {
-        let first = self.counts.iter().position(|count| *count >= least)?;
-        let last = self.counts.iter().rposition(|count| *count >= least)?;
-        Some(self.start + first as i32..self.start + last as i32 + 1)
-    }
-
-    fn bulk(&self) -> Option<Range<i32>> {
-        self.extent(self.counts.iter().max()? / 2 + 1)
-    }
-
-    /// The stretches with `least` pixels, joined across gaps of up to `gap`.
-    pub fn bands(&self, least: i32, gap: i32) -> Vec<Range<i32>> {
-        let mut bands: Vec<Range<i32>> = Vec::new();
-        for (position, _) in (self.start..).zip(&self.counts).filter(|(_, count)| **count >= least) {
-            match bands.last_mut() {
-                Some(band) if position - band.end <= gap => band.end = position + 1,
-                _ => bands.push(position..position + 1),
-            }
-        }
-        bands
     }
 }
 

@@ -2,8 +2,16 @@
 
 pub mod download;
 pub mod emoji;
+pub mod grounds;
+pub mod highlight;
 pub mod lines;
 pub mod mask;
+pub mod median;
+pub mod noise;
 pub mod planes;
+pub mod profile;
 pub mod recognise;
+pub mod redact;
+pub mod requests;
 pub mod texts;
+pub mod tone;

@@ -1,30 +1,13 @@
 //! A frame as brightness and colourfulness. Greys barely move between displays, so structure is
-//! found in these; hue only tells green and red.
+//! found in these rather than in hue.
 
 use std::borrow::Cow;
 
 use super::mask::Mask;
+use super::noise;
+use super::tone::{Tone, chroma, differs, luma};
 use crate::system::frame::{Colour, Frame, channels};
 use crate::system::geometry::Rect;
-
-/// Colourfulness below this is a grey.
-pub const NEUTRAL: u8 = 20;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Tone {
-    pub luma: u8,
-    pub chroma: u8,
-}
-
-impl Tone {
-    pub fn is_neutral(self) -> bool {
-        self.chroma < NEUTRAL
-    }
-
-    pub fn is_dark(self) -> bool {
-        self.luma < 100
-    }
-}
 
 pub struct Planes<'a> {
     /// Smoothed, like `luma` and `chroma`, when the picture is dithered.
@@ -39,8 +22,8 @@ pub struct Planes<'a> {
 impl<'a> Planes<'a> {
     pub fn new(frame: &'a Frame) -> Self {
         let raw = Self::split(Cow::Borrowed(frame));
-        let Some(speckle) = raw.speckle() else { return raw };
-        let smooth = Self::split(Cow::Owned(smoothed(frame, speckle)));
+        let Some(speckle) = noise::speckle(&raw.luma) else { return raw };
+        let smooth = Self::split(Cow::Owned(noise::smoothed(frame, speckle)));
         // Only what stands out from the speckle is a stroke.
         let sharp = raw
             .luma
@@ -79,15 +62,6 @@ impl<'a> Planes<'a> {
         let mut points = (area.top..area.bottom).flat_map(|y| (area.left..area.right).map(move |x| (x, y)));
         let found = points.find(|(x, y)| !differs(self.at(*x, *y), tone, 1));
         found.map_or([tone.luma; 3], |(x, y)| channels(self.frame.at(x, y)))
-    }
-
-    /// A clean window is mostly flat; a dithered one speckles everywhere, by about this much.
-    fn speckle(&self) -> Option<u8> {
-        let steps = self.luma.windows(2).step_by((self.luma.len() / 6000) | 1).map(|pair| pair[0].abs_diff(pair[1]));
-        let total = steps.len();
-        let mut small: Vec<u8> = steps.filter(|step| (2..=56).contains(step)).collect();
-        small.sort_unstable();
-        (small.len() * 4 > total).then(|| small[small.len() * 9 / 10])
     }
 
     /// How far a flat surface strays from its own brightness.
@@ -171,40 +145,4 @@ impl<'a> Planes<'a> {
     pub fn ground(&self, area: Rect) -> Tone {
         self.commonest(area, |_| true).unwrap_or_else(|| self.at(area.left, area.top))
     }
-
-    /// Whether most of `area` has WeChat's green hue, in any colour space.
-    pub fn is_green(&self, area: Rect) -> bool {
-        let strip = area.with_rows(area.top, area.bottom.min(area.top + 64));
-        self.colour_mask(strip, is_green).share(strip) > 0.55
-    }
-}
-
-#[inline]
-fn luma(pixel: Colour) -> u8 {
-    (((pixel >> 16 & 255) + (pixel >> 7 & 510) + (pixel & 255)) / 4) as u8
-}
-
-#[inline]
-fn chroma(pixel: Colour) -> u8 {
-    let (red, green, blue) = ((pixel >> 16) as u8, (pixel >> 8) as u8, pixel as u8);
-    red.max(green).max(blue) - red.min(green).min(blue)
-}
-
-#[inline]
-pub fn differs(tone: Tone, ground: Tone, tolerance: u8) -> bool {
-    // Compression smears colour further than brightness.
-    (tone.luma.abs_diff(ground.luma) > tolerance) | (tone.chroma.abs_diff(ground.chroma) > tolerance.saturating_add(14))
-}
-
-pub fn is_green([red, green, blue]: [u8; 3]) -> bool {
-    green > 110 && green > red.saturating_add(24) && green > blue.saturating_add(24)
-}
-
-pub fn is_red([red, green, blue]: [u8; 3]) -> bool {
-    red > 170 && red > green.saturating_add(80) && red > blue.saturating_add(80) && green.abs_diff(blue) < 45
-}
-
-fn smoothed(frame: &Frame, speckle: u8) -> Frame {
-    let sigma = if speckle > 20 { 1.3 } else { 0.9 };
-    Frame::from_image(&image::imageops::blur(&frame.to_image(), sigma)).unwrap_or_else(|_| frame.clone())
 }

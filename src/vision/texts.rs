@@ -1,22 +1,18 @@
-//! Cuts lines out of a frame, and recognises only those not seen before.
+//! Turns requested lines into text, and recognises only those not seen before.
 
 use std::collections::HashMap;
-use std::ops::{Index, Range};
+use std::ops::Index;
 
 use anyhow::Result;
 use image::GrayImage;
 use image::imageops::{FilterType, resize};
 
-use super::lines::peak;
-use super::planes::{Planes, Tone};
+use super::emoji;
 use super::recognise::{Glyph, HEIGHT, Recogniser};
-use crate::domain::text::EMOJI;
-use crate::system::geometry::Rect;
+use super::requests::{LineId, Request, Requests};
 
 /// Lines remembered in each of the cache's two generations.
 const GENERATION: usize = 2000;
-/// Longer lines are cut at a gap, which bounds the network's memory.
-const LONGEST_PIECE: i32 = 36;
 /// In percent. The network's time grows with the width, and it reads slightly narrowed text as well.
 const NARROWED: u32 = 80;
 
@@ -25,78 +21,6 @@ pub struct Text {
     pub text: String,
     /// That of the least certain character.
     pub confidence: f32,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct LineId(usize);
-
-struct Piece {
-    /// Dark on white, whatever the theme, so that a row reads the same once it is selected.
-    picture: GrayImage,
-    key: u128,
-    columns: Range<i32>,
-}
-
-struct Request {
-    pieces: Vec<Piece>,
-    /// Emoji, by the columns that they cover.
-    emoji: Vec<Range<i32>>,
-    /// The middles of the gaps that are as wide as a space.
-    spaces: Vec<i32>,
-    /// All its ink is smaller than any letter or digit.
-    is_speck: bool,
-}
-
-/// The lines of one frame that wait to be recognised together.
-#[derive(Default)]
-pub struct Requests(Vec<Request>);
-
-impl Requests {
-    /// `line` is the ink's own rectangle; `font` the height of a Chinese character there.
-    pub fn add(&mut self, planes: &Planes, line: Rect, ground: Tone, font: i32) -> LineId {
-        self.add_around(planes, line, ground, font, super::emoji::find(planes, line, ground, font))
-    }
-
-    /// For a line that can hold no emoji, such as the number on a red badge.
-    pub fn add_plain(&mut self, planes: &Planes, line: Rect, ground: Tone, font: i32) -> LineId {
-        self.add_around(planes, line, ground, font, Vec::new())
-    }
-
-    fn add_around(&mut self, planes: &Planes, line: Rect, ground: Tone, font: i32, emoji: Vec<Range<i32>>) -> LineId {
-        let ink = i32::from(peak(planes, line, ground));
-        let contrast = ink - i32::from(ground.luma);
-        let darkness = |x: i32, y: i32| {
-            // One pixel around the ink holds its soft edge; beyond lie other lines.
-            let inside = line.inset(-1, -1).contains(crate::system::geometry::Point { x, y });
-            if !inside || contrast == 0 || emoji.iter().any(|columns| columns.contains(&x)) {
-                return 0;
-            }
-            ((i32::from(planes.sharp_at(x, y)) - i32::from(ground.luma)) * 255 / contrast).clamp(0, 255)
-        };
-        let height = line.height().max(font) * 5 / 4;
-        let top = line.top - (height - line.height()) / 2;
-        let column_ink = |x: i32| (line.top..line.bottom).map(|y| darkness(x, y)).sum::<i32>();
-        let pieces = cut(line, font, column_ink).into_iter().map(|columns| {
-            let margin = height / 5;
-            let padded = columns.start - margin..columns.end + margin;
-            let picture = GrayImage::from_fn(padded.len() as u32, height as u32, |x, y| {
-                let x = padded.start + x as i32;
-                let dark = if (columns.start..columns.end).contains(&x) { darkness(x, top + y as i32) } else { 0 };
-                image::Luma([255 - dark as u8])
-            });
-            let key = xxhash_rust::xxh3::xxh3_128_with_seed(&picture, height as u64);
-            Piece { picture, key, columns: padded }
-        });
-        let pieces = pieces.filter(|piece| piece.picture.iter().any(|value| *value < 128)).collect();
-        let spaces = gaps(line, (font * 3 + 9) / 10, |x| (line.top..line.bottom).all(|y| darkness(x, y) < 110));
-        self.0.push(Request { pieces, emoji, spaces, is_speck: line.height().max(line.width()) * 100 < font * 45 });
-        LineId(self.0.len() - 1)
-    }
-}
-
-fn gaps(line: Rect, least: i32, is_blank: impl Fn(i32) -> bool) -> Vec<i32> {
-    let inked: Vec<i32> = (line.left..line.right).filter(|x| !is_blank(*x)).collect();
-    inked.windows(2).filter(|pair| pair[1] - pair[0] > least.max(4)).map(|pair| (pair[0] + pair[1]) / 2).collect()
 }
 
 /// The recogniser drops a space beside a Chinese character, but the one after a mention says where the name ends.
@@ -115,19 +39,6 @@ fn end_mentions(placed: &[(i32, char)], spaces: &[i32]) -> String {
         text.push(*character);
     }
     text
-}
-
-fn cut(line: Rect, font: i32, column_ink: impl Fn(i32) -> i32) -> Vec<Range<i32>> {
-    let longest = LONGEST_PIECE * font.max(4);
-    let (mut pieces, mut start) = (Vec::new(), line.left - 1);
-    while line.right - start > longest {
-        let around = |x: &i32| (x - 2..=x + 2).map(&column_ink).sum::<i32>() + 8 * column_ink(*x);
-        let Some(gap) = (start + longest / 2..start + longest * 3 / 4).min_by_key(around) else { break };
-        pieces.push(start..gap);
-        start = gap;
-    }
-    pieces.push(start..line.right + 1);
-    pieces
 }
 
 pub struct Texts(Vec<Text>);
@@ -189,7 +100,7 @@ impl CachedRecogniser {
 
     fn assemble(&self, request: &Request) -> Text {
         let mut placed: Vec<(i32, char)> =
-            request.emoji.iter().map(|columns| ((columns.start + columns.end) / 2, EMOJI)).collect();
+            request.emoji.iter().map(|columns| ((columns.start + columns.end) / 2, emoji::MARK)).collect();
         let mut confidence = 1.0_f32;
         for piece in &request.pieces {
             let glyphs = self.recent.get(&piece.key).map_or(&[][..], Vec::as_slice);

@@ -2,7 +2,7 @@
 
 use crate::channel::window::screen::{Position, Screen};
 use crate::system::frame::{Colour, Frame};
-use crate::system::geometry::Rect;
+use crate::vision::redact;
 
 pub const COVER: Colour = 0x8E8E93;
 const PLACE: Colour = 0x2F7BFF;
@@ -46,29 +46,7 @@ pub fn annotate(frame: &Frame, screen: &Screen) -> Frame {
 /// It goes by the pixels and not by the reading, because the frames that people report are those
 /// in which the reader missed something.
 pub fn cover(frame: &Frame, screen: &Screen) -> Frame {
-    let bounds = frame.bounds();
-    // Exactly, so that the softest picture counts as detail.
-    let changes = |x: i32, y: i32, dx: i32, dy: i32| frame.at(x, y) != frame.at(x + dx, y + dy);
-    let edges = |dx: i32, dy: i32| {
-        crate::vision::mask::Mask::from_rows(bounds, |y, flags| {
-            for (x, flag) in (0..).zip(flags) {
-                *flag = u8::from(changes(x, y, dx, dy));
-            }
-        })
-    };
-    let (across, down) = (edges(1, 0), edges(0, 1));
-    // At least a character in size, so that the blocks' outline spells nothing.
-    let cell = (bounds.width().max(bounds.height()) / 70).max(14);
-    let mut covered = frame.clone();
-    for top in (0..bounds.bottom).step_by(cell as usize) {
-        for left in (0..bounds.right).step_by(cell as usize) {
-            let rect = Rect::sized(left, top, cell, cell).intersect(bounds);
-            // A straight divider or a bubble's side changes along one axis only.
-            if across.count(rect.inset(-1, -1)) > 0 && down.count(rect.inset(-1, -1)) > 0 {
-                covered.fill(rect, COVER);
-            }
-        }
-    }
+    let mut covered = redact::without_detail(frame, COVER);
     let pictures = screen.messages.iter().filter(|item| item.text.is_none()).map(|item| item.rect);
     let lines = screen.messages.iter().flat_map(|item| &item.lines).map(|line| line.rect);
     let avatars = screen.places.avatars.iter().copied();

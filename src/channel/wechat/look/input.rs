@@ -1,13 +1,17 @@
 //! Reads the input box: typed text against placeholder, and the Send button.
 
-use super::avatars::Unit;
-use super::highlight;
+use super::colours::{STRONG, is_green};
+use super::measures::Unit;
+use super::send_button;
 use crate::domain::text::EMOJI;
 use crate::system::frame::colour;
 use crate::system::geometry::Rect;
-use crate::vision::lines::{Ink, STRONG};
-use crate::vision::planes::{Planes, Tone, is_green};
-use crate::vision::texts::{LineId, Requests, Texts};
+use crate::vision::highlight;
+use crate::vision::lines::{Ink, into_lines};
+use crate::vision::planes::Planes;
+use crate::vision::requests::{LineId, Requests};
+use crate::vision::texts::Texts;
+use crate::vision::tone::Tone;
 
 pub struct InputBox {
     pub text_area: Rect,
@@ -23,7 +27,7 @@ pub struct InputBox {
 impl InputBox {
     pub fn find(planes: &Planes, area: Rect, ground: Tone, unit: Unit, requests: &mut Requests) -> Self {
         let area = area.inset(unit.of(10), unit.of(6));
-        let send = find_send(planes, area, ground, unit);
+        let send = send_button::find(planes, area, ground, unit);
         let above_button = area.with_rows(area.top, send.map_or(area.bottom, |(button, _)| button.top - 3));
         let plain = highlight::removed(planes, above_button, ground, unit.font())
             .or_else(|| without_caret(planes, above_button, ground, unit));
@@ -50,7 +54,7 @@ impl InputBox {
             }
         }
         marks.retain(|mark| !pictures.iter().any(|picture| picture.contains(mark.centre())));
-        let mut lines = into_lines(marks, unit);
+        let mut lines = into_lines(marks, unit.of(46));
         let last = lines.len().saturating_sub(1);
         let tools = [0, last].into_iter().find(|index| lines.get(*index).is_some_and(|line| is_toolbar(line, unit)));
         if let Some(index) = tools {
@@ -102,39 +106,8 @@ fn without_caret(planes: &Planes, area: Rect, ground: Tone, unit: Unit) -> Optio
     Some(plain)
 }
 
-fn find_send(planes: &Planes, area: Rect, ground: Tone, unit: Unit) -> Option<(Rect, Option<bool>)> {
-    let corner =
-        Rect::new(area.right - unit.of(520), area.bottom - unit.of(190), area.right, area.bottom).intersect(area);
-    let blobs = planes.apart_from(corner, ground, planes.noise()).closed(2).opened(unit.of(10).max(3)).blobs();
-    let button = blobs.into_iter().rfind(|blob| {
-        let rect = blob.rect;
-        (unit.of(50)..=unit.of(125)).contains(&rect.height())
-            && rect.width() * 2 > rect.height() * 3
-            && blob.density() > 0.7
-    })?;
-    let on = planes.is_green(button.rect);
-    // The 3.x button has a green label whatever the box holds, so it says nothing.
-    let label = planes.colour_mask(button.rect, is_green).share(button.rect);
-    Some((button.rect, (on || label < 0.01).then_some(on)))
-}
-
 fn bounds(marks: &[Rect]) -> Rect {
     marks.iter().copied().reduce(Rect::union).unwrap_or_default()
-}
-
-fn into_lines(mut marks: Vec<Rect>, unit: Unit) -> Vec<Vec<Rect>> {
-    marks.sort_by_key(|mark| mark.top);
-    let mut lines: Vec<(Rect, Vec<Rect>)> = Vec::new();
-    for mark in marks {
-        match lines.last_mut() {
-            Some((line, marks)) if mark.top < line.bottom || mark.bottom - line.top <= unit.of(46) => {
-                *line = line.union(mark);
-                marks.push(mark);
-            }
-            _ => lines.push((mark, vec![mark])),
-        }
-    }
-    lines.into_iter().map(|(_, marks)| marks).collect()
 }
 
 /// Icons: at least three squarish marks in a row, spaced wider than any text.

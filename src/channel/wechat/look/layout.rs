@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use crate::system::geometry::Rect;
-use crate::vision::planes::{Planes, Tone, differs};
+use crate::vision::planes::Planes;
+use crate::vision::tone::{Tone, differs};
 
 /// The rail and the list together are never narrower, even at 0.8x.
 const LEAST_SIDEBAR: i32 = 130;

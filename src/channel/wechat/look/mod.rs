@@ -1,18 +1,17 @@
 //! What WeChat looks like: pixels in, a `Screen` out.
 
 pub mod annotate;
-mod avatars;
-mod bubble;
-mod calls;
-mod highlight;
+mod colours;
+mod group;
 mod input;
 mod layout;
 mod list;
-mod overlays;
+mod login;
+mod measures;
 mod pane;
 mod reader;
-mod results;
+mod send_button;
 mod title;
 
+pub use group::split_count;
 pub use reader::Reader;
-pub use title::split_count;

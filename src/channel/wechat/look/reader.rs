@@ -5,19 +5,22 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::avatars::Unit;
 use super::input::InputBox;
-use super::layout::{self, Layout};
-use super::list::Sidebar;
+use super::list::{Results, Sidebar};
+use super::measures::Unit;
 use super::pane::Pane;
-use super::results::Results;
-use super::title;
+use super::{layout, login, title};
 use crate::channel::window::screen::{Look, Overlay, OverlayKind, Places, Screen, SearchResult, State};
-use crate::domain::text::fold;
-use crate::system::frame::{Colour, Frame, channels};
+use crate::domain::text::EMOJI;
+use crate::system::frame::Frame;
 use crate::vision::planes::Planes;
 use crate::vision::recognise::Recogniser;
-use crate::vision::texts::{CachedRecogniser, Requests};
+use crate::vision::requests::Requests;
+use crate::vision::texts::CachedRecogniser;
+use crate::vision::{emoji, noise};
+
+// Readings are compared with texts in which `EMOJI` stands for an emoji.
+const _: () = assert!(emoji::MARK == EMOJI);
 
 const REMEMBERED_FRAMES: usize = 12;
 
@@ -39,12 +42,12 @@ impl Reader {
     }
 
     fn read_anew(&mut self, frame: &Frame) -> Result<Screen> {
-        if is_static(frame) {
+        if noise::is_garbled(frame) {
             return Ok(Screen::default());
         }
         let planes = &Planes::new(frame);
         let Some(layout) = layout::find(planes) else { return Ok(Screen::default()) };
-        if layout.list.is_none() && layout.input.is_none() && is_login(planes, &layout) {
+        if layout.list.is_none() && layout.input.is_none() && login::is_shown(planes, layout.ground) {
             return Ok(Screen { state: State::Login, ..Screen::default() });
         }
         let mut requests = Requests::default();
@@ -125,40 +128,4 @@ impl Look for Reader {
         let results = Results::find(&Planes::new(frame), frame.bounds(), &mut requests);
         Ok(results.finish(&self.recogniser.read(requests)?))
     }
-}
-
-impl Screen {
-    /// Works out from the title as drawn whether this is a group, and takes the count off.
-    pub fn tell_group(&mut self) {
-        self.group = self.messages.iter().any(|item| item.sender.is_some());
-        let drawn = self.title.clone().unwrap_or_default();
-        let Some((name, members)) = title::split_count(&drawn) else { return };
-        // The list never shows a count, so a row that has it belongs to someone named that way.
-        let listed =
-            |name: &str| self.chats.iter().any(|row| row.name.as_deref().is_some_and(|row| fold(row) == fold(name)));
-        if self.group || listed(name) || !listed(&drawn) {
-            (self.title, self.members, self.group) = (Some(name.to_owned()), Some(members), true);
-        }
-    }
-}
-
-/// Neighbouring pixels that differ by more than any dithering makes them, as in a garbled capture.
-fn is_static(frame: &Frame) -> bool {
-    let pairs = frame.pixels().windows(2).step_by((frame.pixels().len() / 1000) | 1);
-    let jumps =
-        |pair: &&[Colour]| channels(pair[0]).into_iter().zip(channels(pair[1])).any(|(a, b)| a.abs_diff(b) > 96);
-    pairs.clone().filter(jumps).count() * 2 > pairs.len()
-}
-
-/// A small, plain window around one centred square: the owner's avatar or a QR code.
-fn is_login(planes: &Planes, layout: &Layout) -> bool {
-    let window = planes.frame.bounds();
-    let marks = planes.apart_from(window, layout.ground, 12);
-    let is_portrait = |blob: &crate::vision::mask::Blob| {
-        let centred = (blob.rect.centre().x - window.centre().x).abs() * 25 < window.width();
-        blob.is_square() && centred && (15..=80).contains(&(blob.rect.width() * 100 / window.width()))
-    };
-    window.height() >= window.width()
-        && marks.share(window) < 0.35
-        && marks.closed(window.width() / 14).blobs().iter().any(is_portrait)
 }

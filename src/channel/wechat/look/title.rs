@@ -1,15 +1,11 @@
 //! Finds the chat's title by its place in the header, however short it is.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use super::avatars::Unit;
-use crate::domain::text::pattern;
+use super::measures::Unit;
 use crate::system::geometry::Rect;
 use crate::vision::lines::Ink;
 use crate::vision::mask::Blob;
-use crate::vision::planes::{Planes, Tone};
+use crate::vision::planes::Planes;
+use crate::vision::tone::Tone;
 
 pub fn find(planes: &Planes, header: Rect, ground: Tone, unit: Unit) -> Option<Rect> {
     let area = header.inset(3, 2);
@@ -64,25 +60,4 @@ fn window_buttons(planes: &Planes, header: Rect, ground: Tone, unit: Unit) -> Ve
         discs.iter().copied().filter(is_level).collect()
     };
     discs.iter().map(level_with).find(|row| row.len() == 3).unwrap_or_default()
-}
-
-/// Splits one trailing member count off a title.
-pub fn split_count(title: &str) -> Option<(&str, u32)> {
-    static COUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(.*?)\s*[(（]\s*([0-9]{1,4})\s*[)）]$"));
-    let parts = COUNT.captures(title)?;
-    Some((parts.get(1)?.as_str(), parts[2].parse().ok()?)).filter(|(name, _)| !name.is_empty())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::split_count;
-
-    #[test]
-    fn only_one_trailing_count_is_split_off() {
-        assert_eq!(split_count("家(7)"), Some(("家", 7)));
-        assert_eq!(split_count("家 （8）"), Some(("家", 8)));
-        assert_eq!(split_count("三年(2)(41)"), Some(("三年(2)", 41)));
-        assert_eq!(split_count("三年(2)班"), None);
-        assert_eq!(split_count("(7)"), None);
-    }
 }

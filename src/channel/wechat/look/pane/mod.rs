@@ -1,35 +1,29 @@
 //! Reads the message area. Each message hangs on its avatar; what is left over and centred is a
 //! time or a notice.
 
+mod calls;
+mod content;
+mod finder;
+mod found;
+mod gutters;
+mod overlays;
+mod pills;
 mod small_print;
+mod surface;
 
-use super::avatars::{Gutters, Unit};
-use super::bubble::{Content, Setting, Surface};
-use super::overlays::Untangler;
-use crate::channel::window::screen::{Clipping, Item, Line, Overlay, OverlayKind, Position};
-use crate::domain::message::Kind;
-use crate::domain::time_label;
+use self::finder::Finder;
+use self::found::Found;
+use self::gutters::Gutters;
+use self::overlays::Untangler;
+use self::surface::Surface;
+use crate::channel::wechat::look::measures::Unit;
+use crate::channel::window::screen::{Item, Overlay, OverlayKind, Position};
 use crate::system::geometry::Rect;
-use crate::vision::lines::Ink;
-use crate::vision::mask::{Blob, Mask};
-use crate::vision::planes::{Planes, Tone, is_red};
-use crate::vision::texts::{LineId, Requests, Texts};
-
-/// A photograph fills more of its rectangle than this, and a sticker less.
-const SOLID_PICTURE: f32 = 0.88;
-
-/// An item whose texts are still to be recognised.
-struct Found {
-    item: Item,
-    content: Option<Content>,
-    sender: Option<LineId>,
-    /// A quote's lines, or a notice's.
-    small_print: Vec<(Rect, LineId)>,
-    /// The rows that it takes up, with its avatar and name.
-    extent: Rect,
-    /// It has an avatar, or a tail.
-    is_attached: bool,
-}
+use crate::vision::mask::Mask;
+use crate::vision::planes::Planes;
+use crate::vision::requests::Requests;
+use crate::vision::texts::Texts;
+use crate::vision::tone::Tone;
 
 pub struct Pane {
     found: Vec<Found>,
@@ -38,18 +32,6 @@ pub struct Pane {
     pub avatars: Vec<Rect>,
     /// Those that hide something, or may.
     pub overlays: Vec<Overlay>,
-}
-
-struct Finder<'a> {
-    planes: &'a Planes<'a>,
-    area: Rect,
-    ground: Tone,
-    gutters: Gutters,
-    ink: Mask,
-    /// Where overlays lie, with their shadows.
-    covers: Vec<Rect>,
-    /// Those that were cut loose from something that touches them.
-    loose_bubbles: &'a [Rect],
 }
 
 impl Pane {
@@ -148,193 +130,4 @@ fn shadow(overlay: Rect) -> Rect {
 /// A bubble that an overlay cuts through a character seems to end up to that much short of it.
 fn touches(overlay: Rect, message: Rect, unit: Unit) -> bool {
     shadow(overlay).inset(-unit.font(), -2).overlaps(message)
-}
-
-impl Found {
-    fn new(item: Item) -> Self {
-        Self { extent: item.rect, is_attached: false, item, content: None, sender: None, small_print: Vec::new() }
-    }
-
-    fn finish(self, texts: &Texts) -> Option<Item> {
-        let mut item = self.item;
-        if let Some(content) = &self.content {
-            content.fill_in(&mut item, texts);
-        }
-        item.sender = self.sender.map(|id| texts[id].text.clone()).filter(|name| !name.is_empty());
-        let line = |(rect, id): &(Rect, LineId)| Line {
-            text: texts[*id].text.clone(),
-            confidence: texts[*id].confidence,
-            rect: *rect,
-            wraps: true,
-        };
-        let mut small_print = Item::new(Position::System, Kind::Notice, item.rect);
-        small_print.set_lines(self.small_print.iter().map(line).collect());
-        let text = small_print.text.clone().filter(|text| !text.is_empty());
-        if item.side == Position::System {
-            let kind = if time_label::is_label(&text?) { Kind::Time } else { Kind::Notice };
-            return Some(Item { kind, mentions: Vec::new(), ..small_print });
-        }
-        item.quote = text;
-        Some(item)
-    }
-}
-
-impl Finder<'_> {
-    fn clipping(&self, rect: Rect) -> Clipping {
-        Clipping { top: rect.top <= self.area.top + 1, bottom: rect.bottom >= self.area.bottom - 1 }
-    }
-
-    fn beside_avatar(
-        &self,
-        side: Position,
-        avatar: Rect,
-        limit: i32,
-        blocks: &[Blob],
-        requests: &mut Requests,
-    ) -> Option<Found> {
-        let unit = self.gutters.unit;
-        let tops = avatar.top - unit.of(35)..=(avatar.top + unit.of(115)).min(limit - 1).max(self.area.top + 1);
-        let mut beside = blocks
-            .iter()
-            .filter(|block| tops.contains(&block.rect.top) && self.gutters.distance(side, block.rect) <= unit.of(70));
-        // A name that the pane's edge cuts through can pass for a block.
-        let block = beside.clone().find(|block| block.rect.height() > unit.of(50)).or_else(|| beside.next());
-        let mut found = match block.and_then(|block| self.bubble(side, block.rect, requests)) {
-            Some(found) => found,
-            None => {
-                let bubbles_below =
-                    self.loose_bubbles.iter().map(|body| body.top).filter(|top| *top > avatar.top + unit.of(90));
-                self.picture(side, avatar, bubbles_below.fold(limit, i32::min), block)?
-            }
-        };
-        let top = found.item.rect.top;
-        if side == Position::In && top - avatar.top > unit.of(30) {
-            found.sender =
-                self.name(avatar.top, top).map(|name| requests.add(self.planes, name, self.ground, unit.small_font()));
-            // Without its name, a group message is not whole.
-            found.item.clipped.top |= avatar.top <= self.area.top + 1;
-        }
-        // No content is shorter than its avatar.
-        found.item.clipped.top |= avatar.top < self.area.top - 1;
-        found.item.clipped.bottom |= avatar.bottom > self.area.bottom;
-        Some(Found { extent: found.item.rect.union(avatar).intersect(self.area), is_attached: true, ..found })
-    }
-
-    /// A message whose avatar has scrolled out of view, or has the pane's own colour.
-    fn without_avatar(&self, block: Blob, requests: &mut Requests) -> Option<Found> {
-        let unit = self.gutters.unit;
-        let surface = Surface::find(self.planes, block.rect, self.ground, unit, &self.covers);
-        let offset = |side| (self.gutters.distance(side, block.rect) - unit.of(32)).abs();
-        let nearer = if offset(Position::In) <= offset(Position::Out) { Position::In } else { Position::Out };
-        let own = surface.as_ref().is_some_and(|surface| surface.green) && offset(Position::Out) <= unit.of(60);
-        let tail = surface.and_then(|surface| surface.tail).filter(|side| offset(*side) <= unit.of(60));
-        let side = if own { Position::Out } else { tail.unwrap_or(nearer) };
-        let pointed = tail == Some(side);
-        let clipped = self.clipping(block.rect);
-        let is_covered = self.covers.iter().any(|cover| cover.overlaps(block.rect));
-        // With no avatars to go by, only a quote is not a message, and that is low.
-        let stands_alone = !self.gutters.has_avatars(side) && (clipped.bottom || block.rect.height() > unit.of(150));
-        if offset(side) > unit.of(60) || !(pointed || clipped.top || stands_alone || is_covered) {
-            return None;
-        }
-        let kind = if clipped.any() || block.density() > SOLID_PICTURE { Kind::Image } else { Kind::Sticker };
-        let picture = || Found::new(Item { clipped, ..Item::new(side, kind, block.rect) });
-        Some(Found { is_attached: pointed, ..self.bubble(side, block.rect, requests).unwrap_or_else(picture) })
-    }
-
-    fn bubble(&self, side: Position, block: Rect, requests: &mut Requests) -> Option<Found> {
-        let unit = self.gutters.unit;
-        let mut surface = Surface::find(self.planes, block, self.ground, unit, &self.covers)?;
-        // Where the pane's edge or a pill cuts through a dense line of text, little of the surface shows.
-        let cut = self.clipping(block);
-        let is_hidden = |part: Rect, at_edge: bool| {
-            at_edge && part.height() <= unit.font()
-                || part.height() <= unit.of(160) && self.covers.iter().any(|cover| cover.overlaps(part))
-        };
-        if is_hidden(block.with_rows(block.top, surface.body.top), cut.top) {
-            surface.body.top = block.top;
-        }
-        if is_hidden(block.with_rows(surface.body.bottom, block.bottom), cut.bottom) {
-            surface.body.bottom = block.bottom;
-        }
-        let (body, clipped) = (surface.body, self.clipping(surface.body));
-        // A flat patch inside a larger picture is no bubble; only a name may hang on above.
-        let patch = !surface.green && !surface.is_plain(self.ground) && body.area() * 2 < block.area();
-        if patch
-            || body.top - block.top > unit.of(75)
-            || surface.tail.is_none() && block.bottom - body.bottom > unit.of(40)
-        {
-            return None;
-        }
-        let setting =
-            Setting { side, clipped, ground: self.ground, unit, pane_width: self.area.width(), covers: &self.covers };
-        let content = Content::find(self.planes, &surface, &setting, requests)?;
-        let mut item = Item { clipped, ..Item::new(side, Kind::Text, body) };
-        if side == Position::Out {
-            let beside =
-                body.with_columns((body.left - unit.0).max(self.gutters.between().left), body.left - unit.of(12));
-            let mark = unit.of(25).pow(2);
-            item.failed = self.planes.colour_mask(beside, is_red).count(beside) > mark;
-            let mut marks = Ink::new(self.planes, beside, self.ground).mask;
-            self.covers.iter().for_each(|cover| marks.clear(*cover));
-            item.sending = !item.failed && marks.count(beside) > mark / 3;
-        }
-        Some(Found { content: Some(content), ..Found::new(item) })
-    }
-
-    /// Everything beside the avatar down to the first clear gap, so that no text inside a
-    /// picture is taken for a message.
-    fn picture(&self, side: Position, avatar: Rect, limit: i32, block: Option<&Blob>) -> Option<Found> {
-        let unit = self.gutters.unit;
-        let between = self.gutters.between();
-        let near = match block {
-            Some(block) => between.with_columns(block.rect.left, block.rect.right).union(self.next_to(side, 1)),
-            None => self.next_to(side, unit.of(350)),
-        };
-        let named = side == Position::In
-            && block.is_none_or(|block| block.rect.top - avatar.top > unit.of(30))
-            && self.name(avatar.top, avatar.top + unit.of(52)).is_some();
-        let top = (avatar.top + if named { unit.of(50) } else { 0 }).max(self.area.top);
-        let slot = near.with_rows(top, limit.max(top));
-        let rows =
-            self.ink.row_counts(slot).bands(2, unit.of(35)).into_iter().next().filter(|rows| rows.start < top + unit.0);
-        let Some(rect) = rows.and_then(|rows| self.ink.bounds(slot.with_rows(rows.start, rows.end))) else {
-            let cut = avatar.bottom > self.area.bottom;
-            let clipped = Clipping { top: false, bottom: true };
-            return cut
-                .then(|| Found::new(Item { clipped, ..Item::new(side, Kind::Other, avatar.intersect(self.area)) }));
-        };
-        let clipped = self.clipping(rect);
-        let kind = match block {
-            None if clipped.any() => Kind::Other,
-            Some(block) if block.density() > SOLID_PICTURE => Kind::Image,
-            _ if rect.width().max(rect.height()) > unit.of(420) => Kind::Image,
-            _ => Kind::Sticker,
-        };
-        Some(Found::new(Item { clipped, ..Item::new(side, kind, rect) }))
-    }
-
-    fn next_to(&self, side: Position, width: i32) -> Rect {
-        let between = self.gutters.between();
-        let (left, right) = if side == Position::Out {
-            (between.right - width, between.right)
-        } else {
-            (between.left, between.left + width)
-        };
-        between.with_columns(left, right).intersect(between)
-    }
-
-    /// The sender's name: one grey line level with the avatar's top, above the content.
-    fn name(&self, avatar_top: i32, content_top: i32) -> Option<Rect> {
-        let unit = self.gutters.unit;
-        let strip =
-            self.gutters.between().with_rows(avatar_top - unit.of(12), content_top - unit.of(6)).intersect(self.area);
-        let ink = Ink::with_contrast(self.planes, strip, self.ground, 26);
-        let first = *ink.clusters(strip, unit.of(60)).first()?;
-        let whole = first.top > self.area.top && first.bottom < self.area.bottom;
-        (whole
-            && self.gutters.distance(Position::In, first) <= unit.of(65)
-            && (unit.of(12)..=unit.of(55)).contains(&first.height()))
-        .then_some(first)
-    }
 }

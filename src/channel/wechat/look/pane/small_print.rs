@@ -1,14 +1,15 @@
 //! Reads what lies between messages: quotes, times and notices.
 
-use super::{Finder, Found};
+use super::finder::Finder;
+use super::found::Found;
 use crate::channel::window::screen::{Item, Position};
 use crate::domain::message::Kind;
 use crate::system::geometry::Rect;
 use crate::vision::lines::Ink;
-use crate::vision::texts::{LineId, Requests};
+use crate::vision::requests::{LineId, Requests};
 
 impl Finder<'_> {
-    pub(super) fn add_small_print(&self, found: &mut Vec<Found>, requests: &mut Requests) {
+    pub fn add_small_print(&self, found: &mut Vec<Found>, requests: &mut Requests) {
         let unit = self.gutters.unit;
         let mut labels: Vec<Found> = Vec::new();
         for index in 0..=found.len() {

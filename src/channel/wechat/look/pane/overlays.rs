@@ -1,21 +1,23 @@
-//! What floats over the messages: pills, bars, menus and tooltips. Each is a flat surface that does
-//! not hang on an avatar.
+//! What floats over the messages: bars, menus and tooltips. Each is a flat surface that does not
+//! hang on an avatar.
 
-use super::avatars::{Gutters, Unit};
-use super::bubble::Surface;
+use super::gutters::Gutters;
+use super::surface::Surface;
+use crate::channel::wechat::look::colours::STRONG;
 use crate::channel::window::screen::{Overlay, OverlayKind, Position};
 use crate::system::geometry::Rect;
-use crate::vision::lines::{Ink, STRONG};
+use crate::vision::lines::Ink;
 use crate::vision::mask::{Blob, Mask};
-use crate::vision::planes::{Planes, Tone, differs, is_green};
+use crate::vision::planes::Planes;
+use crate::vision::tone::{Tone, differs};
 
 /// The surfaces of a tangle are looked for among this many of its commonest tones.
 const MOST_TONES: usize = 4;
 
 /// One connected surface of one tone.
-struct Flat {
-    blob: Blob,
-    fill: Tone,
+pub struct Flat {
+    pub blob: Blob,
+    pub fill: Tone,
 }
 
 /// The parts of shapes that are no plain message.
@@ -34,22 +36,6 @@ pub struct Untangler<'a> {
 }
 
 impl Untangler<'_> {
-    /// They come first, since one that joins a bubble to the pane's edge hides where the avatars stand.
-    pub fn pills(&self, shapes: &[Blob]) -> Vec<Overlay> {
-        let unit = self.gutters.unit;
-        let mut pills: Vec<Rect> = Vec::new();
-        for shape in
-            shapes.iter().filter(|shape| shape.rect.width() > unit.of(130) && self.reaches_the_right_edge(shape.rect))
-        {
-            let flats = self.flats(shape.rect);
-            pills.extend(flats.iter().filter(|flat| flat.fill.is_neutral()).filter_map(|flat| self.pill(flat)));
-            if !pills.iter().any(|known| known.overlaps(shape.rect)) && self.lies_across_the_gutter(shape) {
-                pills.push(shape.rect);
-            }
-        }
-        pills.into_iter().map(|rect| Overlay { kind: OverlayKind::Pill, rect }).collect()
-    }
-
     pub fn untangle(&self, solid: &Mask, shapes: &[Blob]) -> Untangled {
         let (unit, mut found) = (self.gutters.unit, Untangled::default());
         // But for a tail and round corners.
@@ -102,23 +88,8 @@ impl Untangler<'_> {
     }
 
     /// Further than any message goes that has an avatar beside it.
-    fn reaches_the_right_edge(&self, rect: Rect) -> bool {
+    pub fn reaches_the_right_edge(&self, rect: Rect) -> bool {
         self.area.right - rect.right < self.gutters.unit.of(150)
-    }
-
-    /// A pill of any colour, where it lies alone: one low surface that runs on where an avatar would stand apart.
-    fn lies_across_the_gutter(&self, shape: &Blob) -> bool {
-        let (unit, rect, gutter) = (self.gutters.unit, shape.rect, self.gutters.right);
-        let hangs_on_the_left = self.gutters.distance(Position::In, rect) <= unit.of(70);
-        let tail = || Surface::tail_of(self.planes, rect, self.ground, unit);
-        let across = !hangs_on_the_left
-            && rect.right > gutter.centre().x
-            && rect.left < gutter.left - unit.0
-            && rect.height() <= unit.of(150);
-        across && shape.density() > 0.8 && tail().is_none() && {
-            let [outer, inner] = [gutter, self.gutters.between()].map(|part| self.planes.ground(rect.intersect(part)));
-            outer.is_neutral() && outer.luma.abs_diff(inner.luma) <= 4
-        }
     }
 
     /// A tooltip has a faint line around it, as no message has.
@@ -144,7 +115,7 @@ impl Untangler<'_> {
         rect.left - self.area.left < unit.0 && self.reaches_the_right_edge(rect) && rect.height() < unit.of(250)
     }
 
-    fn flats(&self, shape: Rect) -> Vec<Flat> {
+    pub fn flats(&self, shape: Rect) -> Vec<Flat> {
         let (unit, mut fills, mut flats) = (self.gutters.unit, Vec::<Tone>::new(), Vec::new());
         let tolerance = |fill: Tone| if fill.is_neutral() { self.planes.noise() } else { 18 };
         // Wide enough for a tail. What reaches its edge belongs to a neighbour.
@@ -187,40 +158,6 @@ impl Untangler<'_> {
         let bottom = if self.area.bottom - rect.bottom <= unit.font() { self.area.bottom } else { rect.bottom };
         let body = surface.body.with_rows(top, bottom);
         (0..=unit.of(75)).contains(&self.gutters.distance(surface.tail?, body)).then_some(body)
-    }
-
-    /// A pill is known by its green words, which no bubble has: it can have a bubble's own fill, and lie on one.
-    fn pill(&self, flat: &Flat) -> Option<Rect> {
-        let (unit, rect) = (self.gutters.unit, flat.blob.rect);
-        if !self.reaches_the_right_edge(rect) {
-            return None;
-        }
-        let green = self.planes.colour_mask(rect, is_green);
-        let words = green.row_counts(rect).bands(2, 1).into_iter().filter_map(|rows| {
-            let band = rect.with_rows(rows.start, rows.end);
-            let columns = green.column_counts(band).bands(1, unit.of(45)).pop()?;
-            green.bounds(band.with_columns(columns.start, columns.end))
-        });
-        let mut words = words.filter(|words| self.is_green_text(*words, flat.fill, unit));
-        let whole = words.next().or_else(|| self.green_text_across_the_middle(flat, &green))?;
-        if rect.height() <= unit.of(115) && rect.width() < whole.width() + unit.of(200) {
-            return Some(rect.inset(-1, -1));
-        }
-        // It has run together with a bubble of its own fill.
-        let middle = whole.centre().y;
-        Some(Rect::new(whole.left - unit.of(50), middle - unit.of(45), rect.right, middle + unit.of(45)))
-    }
-
-    /// On a green bubble, that shows in the corners of the pill's rectangle and joins the rows of its words.
-    fn green_text_across_the_middle(&self, flat: &Flat, green: &Mask) -> Option<Rect> {
-        let unit = self.gutters.unit;
-        let inner = flat.blob.rect.inset(unit.of(30), unit.of(12));
-        green.bounds(inner).filter(|words| self.is_green_text(*words, flat.fill, unit))
-    }
-
-    fn is_green_text(&self, words: Rect, fill: Tone, unit: Unit) -> bool {
-        let is_a_line = words.width() >= unit.of(130) && (unit.of(22)..=unit.of(60)).contains(&words.height());
-        is_a_line && !differs(self.planes.ground(words.inset(0, -unit.of(8))), fill, 8)
     }
 
     /// How many lines of text in the client's own size and strength a whole, rectangular surface holds.

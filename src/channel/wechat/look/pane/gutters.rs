@@ -1,30 +1,10 @@
-//! Finds the avatars beside messages. Their size is the unit for everything else in the pane,
-//! since it grows with both the display's scale and the text size.
+//! Finds the avatars beside messages. Their size is the unit for everything else in the pane.
 
+use crate::channel::wechat::look::measures::Unit;
 use crate::channel::window::screen::Position;
 use crate::system::geometry::Rect;
 use crate::vision::mask::{Blob, Mask};
-
-/// An avatar's height, to measure other things by.
-#[derive(Debug, Clone, Copy)]
-pub struct Unit(pub i32);
-
-impl Unit {
-    /// So many hundredths of an avatar, in pixels.
-    pub fn of(self, hundredths: i32) -> i32 {
-        (self.0 * hundredths + 50) / 100
-    }
-
-    /// The height of a Chinese character in a message.
-    pub fn font(self) -> i32 {
-        self.of(38).max(4)
-    }
-
-    /// The same in times, notices and names.
-    pub fn small_font(self) -> i32 {
-        self.of(33).max(4)
-    }
-}
+use crate::vision::median::median;
 
 /// The two columns in which avatars stand.
 #[derive(Debug, Clone, Copy)]
@@ -132,11 +112,4 @@ impl Gutters {
         avatars.sort_by_key(|(_, rect)| rect.top);
         avatars
     }
-}
-
-/// The lower one, when there are two.
-pub fn median(values: impl Iterator<Item = i32>) -> Option<i32> {
-    let mut values: Vec<i32> = values.collect();
-    values.sort_unstable();
-    values.get(values.len().checked_sub(1)? / 2).copied()
 }

@@ -1,10 +1,11 @@
 //! Selected or highlighted text, put back on the ground around it so that it reads like any other.
 
+use super::lines::peak;
+use super::mask::Mask;
+use super::planes::Planes;
+use super::tone::{Tone, differs};
 use crate::system::frame::colour;
 use crate::system::geometry::Rect;
-use crate::vision::lines::peak;
-use crate::vision::mask::Mask;
-use crate::vision::planes::{Planes, Tone, differs};
 
 /// `None` if nothing in `area` is highlighted.
 pub fn removed(planes: &Planes, area: Rect, ground: Tone, font: i32) -> Option<Planes<'static>> {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::domain::text::{fold, pattern};
+use crate::domain::text::{fold, is_chinese, pattern};
 use crate::system::geometry::Rect;
 use crate::vision::lines::Ink;
 
@@ -28,7 +28,7 @@ pub fn is_record(words: &str, whole_line: &str, confidence: f32) -> bool {
             r"|(?:call)?(?:cancell?ed|declined)(?:bycaller)?|noanswer|linebusy|callwasn'tanswered)$"
         ))
     });
-    let chinese = |text: &str| text.chars().filter(|c| crate::domain::text::is_chinese(*c)).count();
+    let chinese = |text: &str| text.chars().filter(|c| is_chinese(*c)).count();
     let mark_is_a_character = confidence > 0.9 && chinese(whole_line) > chinese(words);
     CALL.is_match(&fold(words)) && !mark_is_a_character
 }

@@ -1,12 +1,15 @@
 //! Reads search results, whether they replace the list, lie over it or float in a window of their own.
 
-use super::list::Grounds;
+use super::grounds::grounds_across;
 use crate::channel::window::screen::{SearchResult, Section};
 use crate::domain::text::fold;
 use crate::system::geometry::Rect;
+use crate::vision::grounds::Grounds;
 use crate::vision::lines::Ink;
-use crate::vision::planes::{Planes, Tone, differs};
-use crate::vision::texts::{LineId, Requests, Texts};
+use crate::vision::planes::Planes;
+use crate::vision::requests::{LineId, Requests};
+use crate::vision::texts::Texts;
+use crate::vision::tone::{Tone, differs};
 
 enum Band {
     /// A line with no picture: a heading, or "View All".
@@ -24,7 +27,7 @@ pub struct Results(Vec<Band>);
 impl Results {
     pub fn find(planes: &Planes, area: Rect, requests: &mut Requests) -> Self {
         let area = area.inset(area.width() / 30, 3);
-        let grounds = Grounds::across(planes, area);
+        let grounds = grounds_across(planes, area);
         let marks = grounds.apart(planes, area, 30);
         let (mut bands, mut above) = (Vec::new(), None::<Rect>);
         for rows in marks.row_counts(area).bands(1, 3) {

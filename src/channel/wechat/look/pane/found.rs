@@ -1,0 +1,51 @@
+//! A message, time or notice between being found and being read.
+
+use super::content::Content;
+use crate::channel::window::screen::{Item, Line, Position};
+use crate::domain::message::Kind;
+use crate::domain::time_label;
+use crate::system::geometry::Rect;
+use crate::vision::requests::LineId;
+use crate::vision::texts::Texts;
+
+/// An item whose texts are still to be recognised.
+pub struct Found {
+    pub item: Item,
+    pub content: Option<Content>,
+    pub sender: Option<LineId>,
+    /// A quote's lines, or a notice's.
+    pub small_print: Vec<(Rect, LineId)>,
+    /// The rows that it takes up, with its avatar and name.
+    pub extent: Rect,
+    /// It has an avatar, or a tail.
+    pub is_attached: bool,
+}
+
+impl Found {
+    pub fn new(item: Item) -> Self {
+        Self { extent: item.rect, is_attached: false, item, content: None, sender: None, small_print: Vec::new() }
+    }
+
+    pub fn finish(self, texts: &Texts) -> Option<Item> {
+        let mut item = self.item;
+        if let Some(content) = &self.content {
+            content.fill_in(&mut item, texts);
+        }
+        item.sender = self.sender.map(|id| texts[id].text.clone()).filter(|name| !name.is_empty());
+        let line = |(rect, id): &(Rect, LineId)| Line {
+            text: texts[*id].text.clone(),
+            confidence: texts[*id].confidence,
+            rect: *rect,
+            wraps: true,
+        };
+        let mut small_print = Item::new(Position::System, Kind::Notice, item.rect);
+        small_print.set_lines(self.small_print.iter().map(line).collect());
+        let text = small_print.text.clone().filter(|text| !text.is_empty());
+        if item.side == Position::System {
+            let kind = if time_label::is_label(&text?) { Kind::Time } else { Kind::Notice };
+            return Some(Item { kind, mentions: Vec::new(), ..small_print });
+        }
+        item.quote = text;
+        Some(item)
+    }
+}

@@ -1,0 +1,99 @@
+//! Cuts lines of text out of a frame, as pictures for the recogniser.
+
+use std::ops::Range;
+
+use image::GrayImage;
+
+use super::emoji;
+use super::lines::peak;
+use super::planes::Planes;
+use super::tone::Tone;
+use crate::system::geometry::{Point, Rect};
+
+/// Longer lines are cut at a gap, which bounds the network's memory.
+const LONGEST_PIECE: i32 = 36;
+
+#[derive(Debug, Clone, Copy)]
+pub struct LineId(pub(super) usize);
+
+pub(super) struct Piece {
+    /// Dark on white, whatever the theme, so that a line reads the same on any ground.
+    pub picture: GrayImage,
+    pub key: u128,
+    pub columns: Range<i32>,
+}
+
+pub(super) struct Request {
+    pub pieces: Vec<Piece>,
+    /// Emoji, by the columns that they cover.
+    pub emoji: Vec<Range<i32>>,
+    /// The middles of the gaps that are as wide as a space.
+    pub spaces: Vec<i32>,
+    /// All its ink is smaller than any letter or digit.
+    pub is_speck: bool,
+}
+
+/// The lines of one frame that wait to be recognised together.
+#[derive(Default)]
+pub struct Requests(pub(super) Vec<Request>);
+
+impl Requests {
+    /// `line` is the ink's own rectangle; `font` the height of a Chinese character there.
+    pub fn add(&mut self, planes: &Planes, line: Rect, ground: Tone, font: i32) -> LineId {
+        self.add_around(planes, line, ground, font, emoji::find(planes, line, ground, font))
+    }
+
+    /// For a line that can hold no emoji, such as a number on a vivid ground.
+    pub fn add_plain(&mut self, planes: &Planes, line: Rect, ground: Tone, font: i32) -> LineId {
+        self.add_around(planes, line, ground, font, Vec::new())
+    }
+
+    fn add_around(&mut self, planes: &Planes, line: Rect, ground: Tone, font: i32, emoji: Vec<Range<i32>>) -> LineId {
+        let ink = i32::from(peak(planes, line, ground));
+        let contrast = ink - i32::from(ground.luma);
+        let darkness = |x: i32, y: i32| {
+            // One pixel around the ink holds its soft edge; beyond lie other lines.
+            let inside = line.inset(-1, -1).contains(Point { x, y });
+            if !inside || contrast == 0 || emoji.iter().any(|columns| columns.contains(&x)) {
+                return 0;
+            }
+            ((i32::from(planes.sharp_at(x, y)) - i32::from(ground.luma)) * 255 / contrast).clamp(0, 255)
+        };
+        let height = line.height().max(font) * 5 / 4;
+        let top = line.top - (height - line.height()) / 2;
+        let column_ink = |x: i32| (line.top..line.bottom).map(|y| darkness(x, y)).sum::<i32>();
+        let pieces = cut(line, font, column_ink).into_iter().map(|columns| {
+            let margin = height / 5;
+            let padded = columns.start - margin..columns.end + margin;
+            let picture = GrayImage::from_fn(padded.len() as u32, height as u32, |x, y| {
+                let x = padded.start + x as i32;
+                let dark = if (columns.start..columns.end).contains(&x) { darkness(x, top + y as i32) } else { 0 };
+                image::Luma([255 - dark as u8])
+            });
+            let key = xxhash_rust::xxh3::xxh3_128_with_seed(&picture, height as u64);
+            Piece { picture, key, columns: padded }
+        });
+        let pieces = pieces.filter(|piece| piece.picture.iter().any(|value| *value < 128)).collect();
+        let spaces = gaps(line, (font * 3 + 9) / 10, |x| (line.top..line.bottom).all(|y| darkness(x, y) < 110));
+        self.0.push(Request { pieces, emoji, spaces, is_speck: line.height().max(line.width()) * 100 < font * 45 });
+        LineId(self.0.len() - 1)
+    }
+}
+
+fn gaps(line: Rect, least: i32, is_blank: impl Fn(i32) -> bool) -> Vec<i32> {
+    let inked: Vec<i32> = (line.left..line.right).filter(|x| !is_blank(*x)).collect();
+    inked.windows(2).filter(|pair| pair[1] - pair[0] > least.max(4)).map(|pair| (pair[0] + pair[1]) / 2).collect()
+}
+
+fn cut(line: Rect, font: i32, column_ink: impl Fn(i32) -> i32) -> Vec<Range<i32>> {
+    let longest = LONGEST_PIECE * font.max(4);
+    let (mut pieces, mut start) = (Vec::new(), line.left - 1);
+    while line.right - start > longest {
+        let around = |x: &i32| (x - 2..=x + 2).map(&column_ink).sum::<i32>() + 8 * column_ink(*x);
+        let Some(gap) = (start + longest / 2..start + longest * 3 / 4).min_by_key(around) else { break };
+        pieces.push(start..gap);
+        start = gap;
+    }
+    pieces.push(start..line.right + 1);
+    pieces
+}
