@@ -3,6 +3,7 @@
 use super::mask::Mask;
 use super::planes::Planes;
 use super::tone::{Tone, differs};
+use super::units::Levels;
 use crate::system::geometry::Rect;
 
 /// The background of each row of pixels.
@@ -14,9 +15,10 @@ pub struct Grounds {
 impl Grounds {
     /// Each row's ground is the tone that most of `columns` agree on.
     pub fn sampled<const N: usize>(planes: &Planes, area: Rect, columns: [i32; N]) -> Self {
+        const ALIKE: Levels = 2;
         let tone = |y: i32| {
             let tones = columns.map(|x| planes.at(x, y));
-            let alike = |tone: &&Tone| tones.iter().filter(|other| other.luma.abs_diff(tone.luma) <= 2).count();
+            let alike = |tone: &&Tone| tones.iter().filter(|other| other.luma.abs_diff(tone.luma) <= ALIKE).count();
             *tones.iter().max_by_key(alike).unwrap_or(&tones[0])
         };
         Self { top: area.top, tones: (area.top..area.bottom.max(area.top + 1)).map(tone).collect() }
@@ -26,7 +28,7 @@ impl Grounds {
         self.tones[((y - self.top).max(0) as usize).min(self.tones.len() - 1)]
     }
 
-    pub fn apart(&self, planes: &Planes, area: Rect, tolerance: u8) -> Mask {
+    pub fn apart(&self, planes: &Planes, area: Rect, tolerance: Levels) -> Mask {
         planes.mask_by_row(area, |y| {
             let ground = self.at(y);
             move |tone| differs(tone, ground, tolerance)

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::profile::Profile;
+use super::units::{Ratio, Share};
 use crate::system::geometry::Rect;
 
 /// One flag for each pixel of a part of the frame. All coordinates are the frame's.
@@ -24,13 +25,15 @@ pub struct Blob {
 
 impl Blob {
     /// The share of its rectangle that the blob fills.
-    pub fn density(self) -> f32 {
+    pub fn density(self) -> Share {
         self.pixels as f32 / self.rect.area().max(1) as f32
     }
 
     pub fn is_square(self) -> bool {
+        const MOST_UNEVEN: Ratio = Ratio(1, 7);
+        const LEAST_DENSITY: Share = 0.7;
         let (width, height) = (self.rect.width(), self.rect.height());
-        (width - height).abs() * 7 <= width.max(height) && self.density() > 0.7
+        Ratio((width - height).abs(), width.max(height)) <= MOST_UNEVEN && self.density() > LEAST_DENSITY
     }
 }
 
@@ -80,7 +83,7 @@ impl Mask {
     }
 
     /// The flagged share of `rect`.
-    pub fn share(&self, rect: Rect) -> f32 {
+    pub fn share(&self, rect: Rect) -> Share {
         self.count(rect) as f32 / rect.area().max(1) as f32
     }
 
@@ -215,7 +218,9 @@ fn runs(row: &[u8], origin: i32) -> impl Iterator<Item = Range<i32>> {
 
 /// How many flags at the start equal `value`. Most of a row is one long run, so go by words.
 fn leading(flags: &[u8], value: u8) -> usize {
-    let whole = flags.as_chunks::<16>().0.iter().take_while(|chunk| **chunk == [value; 16]).count() * 16;
+    const WORD_BYTES: usize = 16;
+    let whole = flags.as_chunks::<WORD_BYTES>().0.iter().take_while(|chunk| **chunk == [value; WORD_BYTES]).count()
+        * WORD_BYTES;
     whole + flags[whole..].iter().take_while(|flag| **flag == value).count()
 }
 

@@ -15,3 +15,4 @@ pub mod redact;
 pub mod requests;
 pub mod texts;
 pub mod tone;
+pub mod units;

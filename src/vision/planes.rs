@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use super::mask::Mask;
 use super::noise;
 use super::tone::{Tone, chroma, differs, luma};
+use super::units::{LEVELS, Levels};
 use crate::system::frame::{Colour, Frame, channels};
 use crate::system::geometry::Rect;
 
@@ -65,8 +66,12 @@ impl<'a> Planes<'a> {
     }
 
     /// How far a flat surface strays from its own brightness.
-    pub fn noise(&self) -> u8 {
-        if self.sharp.is_some() { 4 + self.speckle / 24 } else { 3 }
+    pub fn noise(&self) -> Levels {
+        const SMOOTHED_NOISE: Levels = 4;
+        const SPECKLE_PER_LEVEL_OF_NOISE: Levels = 24;
+        const CLEAN_NOISE: Levels = 3;
+
+        if self.sharp.is_some() { SMOOTHED_NOISE + self.speckle / SPECKLE_PER_LEVEL_OF_NOISE } else { CLEAN_NOISE }
     }
 
     pub fn is_smoothed(&self) -> bool {
@@ -111,7 +116,7 @@ impl<'a> Planes<'a> {
     }
 
     /// What stands out from `ground` by more than `tolerance`.
-    pub fn apart_from(&self, area: Rect, ground: Tone, tolerance: u8) -> Mask {
+    pub fn apart_from(&self, area: Rect, ground: Tone, tolerance: Levels) -> Mask {
         self.mask(area, |tone| differs(tone, ground, tolerance))
     }
 
@@ -126,9 +131,12 @@ impl<'a> Planes<'a> {
 
     /// The commonest tone among a sample of the pixels that pass `test`.
     pub fn commonest(&self, area: Rect, test: impl Fn(Tone) -> bool) -> Option<Tone> {
+        const SAMPLES: i32 = 4000;
+        /// On either side.
+        const VOTING_LEVELS: usize = 2;
         let area = area.intersect(self.frame.bounds());
-        let step = (area.area() / 4000).isqrt() as usize | 1;
-        let (mut counts, mut chromas) = ([0_u32; 256], [0_u32; 256]);
+        let step = (area.area() / SAMPLES).isqrt() as usize | 1;
+        let (mut counts, mut chromas) = ([0_u32; LEVELS], [0_u32; LEVELS]);
         for y in (area.top..area.bottom).step_by(step) {
             for tone in (area.left..area.right).step_by(step).map(|x| self.at(x, y)).filter(|tone| test(*tone)) {
                 counts[usize::from(tone.luma)] += 1;
@@ -136,9 +144,11 @@ impl<'a> Planes<'a> {
             }
         }
         // Neighbours vote too, so that noise does not split a surface's majority.
-        let votes =
-            |luma: &usize| counts[luma.saturating_sub(2)..(luma + 3).min(256)].iter().sum::<u32>() + counts[*luma];
-        let luma = (0..256).filter(|luma| counts[*luma] > 0).max_by_key(votes)?;
+        let votes = |luma: &usize| {
+            counts[luma.saturating_sub(VOTING_LEVELS)..(luma + VOTING_LEVELS + 1).min(LEVELS)].iter().sum::<u32>()
+                + counts[*luma]
+        };
+        let luma = (0..LEVELS).filter(|luma| counts[*luma] > 0).max_by_key(votes)?;
         Some(Tone { luma: luma as u8, chroma: (chromas[luma] / counts[luma]) as u8 })
     }
 

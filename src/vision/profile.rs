@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::units::MAJORITY;
+
 /// How many pixels are flagged in each row, or each column.
 pub struct Profile {
     start: i32,
@@ -26,7 +28,7 @@ impl Profile {
 
     /// The extent of the positions that hold over half of the fullest one.
     pub fn bulk(&self) -> Option<Range<i32>> {
-        self.extent(self.counts.iter().max()? / 2 + 1)
+        self.extent(MAJORITY.of(*self.counts.iter().max()?) + 1)
     }
 
     /// The stretches with `least` pixels, joined across gaps of up to `gap`.

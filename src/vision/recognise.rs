@@ -10,8 +10,11 @@ use rten::{Model, ModelOptions, RunOptions, ThreadPool};
 use rten_tensor::NdTensor;
 use rten_tensor::prelude::*;
 
-/// The height that the network takes.
+/// The height that the network takes, in pixels.
 pub const HEIGHT: u32 = 48;
+/// The network reads a line in steps of so many pixels.
+pub const WIDTH_STEP: u32 = 8;
+pub const LEAST_WIDTH: u32 = 2 * WIDTH_STEP;
 /// Each line in flight holds its own activations, so more lanes would cost memory for little.
 const MAX_LANES: usize = 4;
 
@@ -72,8 +75,14 @@ impl Recogniser {
     }
 
     fn read(&self, line: &GrayImage, lane: Option<Arc<ThreadPool>>) -> Result<Vec<Glyph>> {
-        let plane: Vec<f32> = line.iter().map(|value| f32::from(*value) / 127.5 - 1.0).collect();
-        let input = NdTensor::from_data([1, 3, HEIGHT as usize, line.width() as usize], plane.repeat(3));
+        /// The network takes brightness from -1 to 1.
+        const MID_GREY: f32 = 127.5;
+        const COLOUR_CHANNELS: usize = 3;
+        let plane: Vec<f32> = line.iter().map(|value| f32::from(*value) / MID_GREY - 1.0).collect();
+        let input = NdTensor::from_data(
+            [1, COLOUR_CHANNELS, HEIGHT as usize, line.width() as usize],
+            plane.repeat(COLOUR_CHANNELS),
+        );
         let output = self.model.run_one(input.into(), Some(RunOptions::default().with_thread_pool(lane)))?;
         let scores: NdTensor<f32, 3> = output.try_into()?;
         let [_, steps, classes] = scores.shape();
@@ -101,8 +110,10 @@ impl Recogniser {
 }
 
 fn best(scores: &[f32]) -> (usize, f32) {
-    // Scores sum to one, so the first above a half wins; most steps end at class 0.
-    if let Some(class) = scores.iter().position(|score| *score > 0.5) {
+    /// Scores sum to one.
+    const UNBEATABLE_SCORE: f32 = 0.5;
+    // Most steps end at class 0.
+    if let Some(class) = scores.iter().position(|score| *score > UNBEATABLE_SCORE) {
         return (class, scores[class]);
     }
     scores.iter().copied().enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()

@@ -8,13 +8,15 @@ use image::GrayImage;
 use image::imageops::{FilterType, resize};
 
 use super::emoji;
-use super::recognise::{Glyph, HEIGHT, Recogniser};
+use super::recognise::{Glyph, HEIGHT, LEAST_WIDTH, Recogniser, WIDTH_STEP};
 use super::requests::{LineId, Request, Requests};
+use super::units::Share;
 
 /// Lines remembered in each of the cache's two generations.
-const GENERATION: usize = 2000;
-/// In percent. The network's time grows with the width, and it reads slightly narrowed text as well.
-const NARROWED: u32 = 80;
+const LINES_PER_GENERATION: usize = 2000;
+/// The network's time grows with the width, and it reads slightly narrowed text as well.
+const NARROWED_PERCENT: u32 = 80;
+const FULL_WIDTH_PERCENT: u32 = 100;
 
 #[derive(Debug, Clone, Default)]
 pub struct Text {
@@ -69,7 +71,7 @@ impl CachedRecogniser {
     }
 
     pub fn read(&mut self, requests: Requests) -> Result<Texts> {
-        if self.recent.len() > GENERATION {
+        if self.recent.len() > LINES_PER_GENERATION {
             self.older = std::mem::take(&mut self.recent);
         }
         let (mut keys, mut unseen) = (Vec::new(), Vec::new());
@@ -87,11 +89,12 @@ impl CachedRecogniser {
 
     /// Narrowing runs "rn" together, so a line with a doubtful "m" is read again at its full width.
     fn recognise(&self, lines: &[&GrayImage]) -> Result<Vec<Vec<Glyph>>> {
+        const SURE_OF_AN_M: Share = 0.98;
         let mut read =
-            self.recogniser.read_all(&lines.iter().map(|line| scaled(line, NARROWED)).collect::<Vec<_>>())?;
-        let is_doubtful = |glyph: &Glyph| glyph.character == 'm' && glyph.confidence < 0.98;
+            self.recogniser.read_all(&lines.iter().map(|line| scaled(line, NARROWED_PERCENT)).collect::<Vec<_>>())?;
+        let is_doubtful = |glyph: &Glyph| glyph.character == 'm' && glyph.confidence < SURE_OF_AN_M;
         let doubted: Vec<usize> = (0..read.len()).filter(|index| read[*index].iter().any(is_doubtful)).collect();
-        let wide: Vec<GrayImage> = doubted.iter().map(|index| scaled(lines[*index], 100)).collect();
+        let wide: Vec<GrayImage> = doubted.iter().map(|index| scaled(lines[*index], FULL_WIDTH_PERCENT)).collect();
         for (index, again) in doubted.into_iter().zip(self.recogniser.read_all(&wide)?) {
             read[index] = again;
         }
@@ -99,6 +102,7 @@ impl CachedRecogniser {
     }
 
     fn assemble(&self, request: &Request) -> Text {
+        const CONFIDENCE_STEPS: f32 = 1000.0;
         let mut placed: Vec<(i32, char)> =
             request.emoji.iter().map(|columns| ((columns.start + columns.end) / 2, emoji::MARK)).collect();
         let mut confidence = 1.0_f32;
@@ -112,7 +116,7 @@ impl CachedRecogniser {
         let text = end_mentions(&placed, &request.spaces);
         // With nothing beside it to give a size, a full stop is a ring like any other.
         let text = if request.is_speck && matches!(text.trim(), "0" | "o" | "O" | "°") { "。" } else { text.trim() };
-        Text { text: text.to_owned(), confidence: (confidence * 1000.0).round() / 1000.0 }
+        Text { text: text.to_owned(), confidence: (confidence * CONFIDENCE_STEPS).round() / CONFIDENCE_STEPS }
     }
 }
 
@@ -123,7 +127,6 @@ fn certainty(glyphs: &[Glyph]) -> f32 {
 }
 
 fn scaled(picture: &GrayImage, percent_of_width: u32) -> GrayImage {
-    let width = picture.width() * HEIGHT * percent_of_width / 100 / picture.height().max(1);
-    // The network takes steps of eight pixels.
-    resize(picture, width.next_multiple_of(8).max(16), HEIGHT, FilterType::CatmullRom)
+    let width = picture.width() * HEIGHT * percent_of_width / FULL_WIDTH_PERCENT / picture.height().max(1);
+    resize(picture, width.next_multiple_of(WIDTH_STEP).max(LEAST_WIDTH), HEIGHT, FilterType::CatmullRom)
 }

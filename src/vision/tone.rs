@@ -1,9 +1,10 @@
 //! A colour as brightness and colourfulness.
 
+use super::units::Levels;
 use crate::system::frame::Colour;
 
 /// Colourfulness below this is a grey.
-const NEUTRAL: u8 = 20;
+const NEUTRAL: Levels = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Tone {
@@ -17,10 +18,13 @@ impl Tone {
     }
 
     pub fn is_dark(self) -> bool {
-        self.luma < 100
+        /// Brightness below this is dark.
+        const DARK: Levels = 100;
+        self.luma < DARK
     }
 }
 
+/// Red, twice the green, and blue, averaged.
 #[inline]
 pub fn luma(pixel: Colour) -> u8 {
     (((pixel >> 16 & 255) + (pixel >> 7 & 510) + (pixel & 255)) / 4) as u8
@@ -33,7 +37,9 @@ pub fn chroma(pixel: Colour) -> u8 {
 }
 
 #[inline]
-pub fn differs(tone: Tone, ground: Tone, tolerance: u8) -> bool {
-    // Compression smears colour further than brightness.
-    (tone.luma.abs_diff(ground.luma) > tolerance) | (tone.chroma.abs_diff(ground.chroma) > tolerance.saturating_add(14))
+pub fn differs(tone: Tone, ground: Tone, tolerance: Levels) -> bool {
+    /// Compression smears colour this much further than brightness.
+    const COLOUR_SMEAR: Levels = 14;
+    (tone.luma.abs_diff(ground.luma) > tolerance)
+        | (tone.chroma.abs_diff(ground.chroma) > tolerance.saturating_add(COLOUR_SMEAR))
 }

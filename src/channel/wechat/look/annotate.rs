@@ -3,6 +3,7 @@
 use crate::channel::window::screen::{Position, Screen};
 use crate::system::frame::{Colour, Frame};
 use crate::vision::redact;
+use crate::vision::units::Pixels;
 
 pub const COVER: Colour = 0x8E8E93;
 const PLACE: Colour = 0x2F7BFF;
@@ -11,31 +12,38 @@ const UNREAD: Colour = 0xFF2D55;
 const LINE: Colour = 0x00B8D9;
 
 pub fn annotate(frame: &Frame, screen: &Screen) -> Frame {
+    const THIN: Pixels = 1;
+    const ROW_INDENT: Pixels = 3;
+    const THICK: Pixels = 2;
+    const INCOMING: Colour = 0xFF9500;
+    const OUTGOING: Colour = 0xFF00FF;
+    const SYSTEM: Colour = 0x808080;
+
     let mut picture = frame.clone();
     let places = &screen.places;
     for place in
         [places.title, places.search, places.list, places.messages, places.input, places.send].into_iter().flatten()
     {
-        picture.outline(place, 1, PLACE);
+        picture.outline(place, THIN, PLACE);
     }
     for row in &screen.chats {
-        picture.outline(row.rect.inset(3, 0), 2, if row.unread { UNREAD } else { ROW });
+        picture.outline(row.rect.inset(ROW_INDENT, 0), THICK, if row.unread { UNREAD } else { ROW });
     }
     for overlay in &screen.overlays {
-        picture.outline(overlay.rect, 2, UNREAD);
+        picture.outline(overlay.rect, THICK, UNREAD);
     }
     for result in &screen.results {
-        picture.outline(result.rect, 2, ROW);
+        picture.outline(result.rect, THICK, ROW);
     }
     for item in &screen.messages {
         let colour = match item.side {
-            Position::In => 0xFF9500,
-            Position::Out => 0xFF00FF,
-            Position::System => 0x808080,
+            Position::In => INCOMING,
+            Position::Out => OUTGOING,
+            Position::System => SYSTEM,
         };
-        picture.outline(item.rect.inset(-2, -2), 2, colour);
+        picture.outline(item.rect.inset(-THICK, -THICK), THICK, colour);
         for line in &item.lines {
-            picture.outline(line.rect.inset(-1, -1), 1, LINE);
+            picture.outline(line.rect.inset(-THIN, -THIN), THIN, LINE);
         }
     }
     picture

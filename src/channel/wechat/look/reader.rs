@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::input::InputBox;
 use super::list::{Results, Sidebar};
-use super::measures::Unit;
+use super::measures::{AvatarPercent, Unit};
 use super::pane::Pane;
 use super::{layout, login, title};
 use crate::channel::window::screen::{Look, Overlay, OverlayKind, Places, Screen, SearchResult, State};
@@ -17,6 +17,7 @@ use crate::vision::planes::Planes;
 use crate::vision::recognise::Recogniser;
 use crate::vision::requests::Requests;
 use crate::vision::texts::CachedRecogniser;
+use crate::vision::units::{Pixels, Ratio};
 use crate::vision::{emoji, noise};
 
 // Readings are compared with texts in which `EMOJI` stands for an emoji.
@@ -42,6 +43,11 @@ impl Reader {
     }
 
     fn read_anew(&mut self, frame: &Frame) -> Result<Screen> {
+        const AVATAR_PER_HEADER: Ratio = Ratio(55, 100);
+        const SMALLEST_GUESSED_AVATAR: Pixels = 28;
+        const LARGEST_GUESSED_AVATAR: Pixels = 120;
+        const LOWEST_INPUT_BOX: AvatarPercent = AvatarPercent(70);
+
         if noise::is_garbled(frame) {
             return Ok(Screen::default());
         }
@@ -57,13 +63,15 @@ impl Reader {
             sidebar.as_ref().filter(|_| searching).map(|sidebar| Results::find(planes, sidebar.area, &mut requests));
         let rows = sidebar.as_ref().filter(|_| !searching).map(|sidebar| sidebar.rows(planes, &mut requests));
         let list_unit = rows.as_ref().and_then(|rows| rows.unit);
-        let guess = list_unit.or(layout.header.map(|header| Unit((header.height() * 55 / 100).clamp(28, 120))));
+        let guess = list_unit.or(layout.header.map(|header| {
+            Unit(AVATAR_PER_HEADER.of(header.height()).clamp(SMALLEST_GUESSED_AVATAR, LARGEST_GUESSED_AVATAR))
+        }));
         let pane = Pane::find(planes, layout.messages, layout.ground, guess, &mut requests);
         let unit = pane.unit;
         let title = layout.header.and_then(|header| title::find(planes, header, layout.ground, unit));
 
         let has_search = sidebar.as_ref().is_some_and(|sidebar| sidebar.search.is_some());
-        let input = layout.input.filter(|area| area.height() >= unit.of(70));
+        let input = layout.input.filter(|area| area.height() >= unit.of(LOWEST_INPUT_BOX));
         let input = input.map(|area| InputBox::find(planes, area, layout.ground, unit, &mut requests));
         let is_chat = pane.has_bubbles() || title.is_some() && input.as_ref().is_some_and(|input| input.has_controls);
         // Many programs have a field above a list, but not beside a rail of icons.

@@ -1,10 +1,13 @@
 //! Finds the avatars beside messages. Their size is the unit for everything else in the pane.
 
-use crate::channel::wechat::look::measures::Unit;
+use std::ops::Range;
+
+use crate::channel::wechat::look::measures::{AvatarPercent, FURTHEST_MESSAGE, MESSAGE_GAP, Unit};
 use crate::channel::window::screen::Position;
 use crate::system::geometry::Rect;
 use crate::vision::mask::{Blob, Mask};
 use crate::vision::median::median;
+use crate::vision::units::{Pixels, Ratio, Share};
 
 /// The two columns in which avatars stand.
 #[derive(Debug, Clone, Copy)]
@@ -19,26 +22,51 @@ pub struct Gutters {
 impl Gutters {
     /// `guess` serves when no whole avatar is in view.
     pub fn find(ink: &Mask, area: Rect, guess: Option<Unit>, is_bubble: impl Fn(Rect) -> bool) -> Self {
+        const THICKEST_STROKE: Pixels = 13;
+        const SMALLEST_AVATAR: Pixels = 20;
+        const LARGEST_AVATAR: Pixels = 160;
+        const LARGEST_PER_GUESS: AvatarPercent = AvatarPercent(220);
+        const WIDEST_MARGIN_PER_SIZE: Ratio = Ratio(11, 10);
+        const FURTHEST_PER_OUTERMOST: Ratio = Ratio(2, 1);
+        const MARGIN_SLACK: Pixels = 20;
+        const USUAL_AVATAR: Pixels = 40;
+        const WIDEST_MARGIN: AvatarPercent = AvatarPercent(120);
+        const USUAL_MARGIN: AvatarPercent = AvatarPercent(58);
+
         let margins = |rect: Rect| (rect.left - area.left, area.right - rect.right);
-        let mut squares: Vec<Rect> =
-            ink.clone().opened(13).blobs().into_iter().filter(|blob| blob.is_square()).map(|blob| blob.rect).collect();
+        let mut squares: Vec<Rect> = ink
+            .clone()
+            .opened(THICKEST_STROKE)
+            .blobs()
+            .into_iter()
+            .filter(|blob| blob.is_square())
+            .map(|blob| blob.rect)
+            .collect();
         squares.retain(|rect| {
             let (left, right) = margins(*rect);
-            let sizes = 20..=guess.map_or(160, |guess| guess.of(220).min(160));
+            let sizes =
+                SMALLEST_AVATAR..=guess.map_or(LARGEST_AVATAR, |guess| guess.of(LARGEST_PER_GUESS).min(LARGEST_AVATAR));
             // Where a chat has no avatars, a bubble of one character stands in their place.
-            sizes.contains(&rect.width()) && left.min(right) * 10 < rect.width() * 11 && !is_bubble(*rect)
+            sizes.contains(&rect.width())
+                && Ratio(left.min(right), rect.width()) < WIDEST_MARGIN_PER_SIZE
+                && !is_bubble(*rect)
         });
         // A square picture or bubble can pass for a large avatar, but it stands further in.
         let outermost =
             squares.iter().map(|rect| margins(*rect)).map(|(left, right)| left.min(right)).min().unwrap_or(0);
-        squares.retain(|rect| margins(*rect).0.min(margins(*rect).1) < outermost * 2 + 20);
-        let unit =
-            median(squares.iter().map(|rect| rect.width().min(rect.height()))).map(Unit).or(guess).unwrap_or(Unit(40));
-        let near = |margin: &i32| *margin < unit.of(120);
+        squares.retain(|rect| {
+            margins(*rect).0.min(margins(*rect).1) < FURTHEST_PER_OUTERMOST.of(outermost) + MARGIN_SLACK
+        });
+        let unit = median(squares.iter().map(|rect| rect.width().min(rect.height())))
+            .map(Unit)
+            .or(guess)
+            .unwrap_or(Unit(USUAL_AVATAR));
+        let near = |margin: &i32| *margin < unit.of(WIDEST_MARGIN);
         let left = median(squares.iter().map(|rect| margins(*rect).0).filter(near));
         let right = median(squares.iter().map(|rect| margins(*rect).1).filter(near));
         let measured = [left.is_some(), right.is_some()];
-        let (left, right) = (left.or(right).unwrap_or(unit.of(58)), right.or(left).unwrap_or(unit.of(58)));
+        let (left, right) =
+            (left.or(right).unwrap_or(unit.of(USUAL_MARGIN)), right.or(left).unwrap_or(unit.of(USUAL_MARGIN)));
         Self {
             unit,
             measured,
@@ -49,6 +77,11 @@ impl Gutters {
 
     /// Gives up a guessed gutter that messages run through: the chat has no avatars, or the pane is cut short.
     pub fn checked(mut self, shapes: &[Blob], area: Rect, tail: impl Fn(Rect) -> Option<Position>) -> Self {
+        const MOST_OUT_OF_PLACE: AvatarPercent = AvatarPercent(35);
+        const LARGER_THAN_AN_AVATAR: AvatarPercent = AvatarPercent(150);
+        const LEAST_INTRUSION: AvatarPercent = AvatarPercent(10);
+        const SOLID_MESSAGE: Share = 0.85;
+
         let (unit, guessed) = (self.unit, self);
         for (side, other, measured) in
             [(Position::In, Position::Out, self.measured[0]), (Position::Out, Position::In, self.measured[1])]
@@ -56,17 +89,17 @@ impl Gutters {
             let is_a_message = |shape: &&Blob| {
                 let (rect, depth) = (shape.rect, -guessed.distance(side, shape.rect));
                 let in_an_avatars_place = guessed.measured == [false; 2]
-                    && (depth - unit.0).abs() <= unit.of(35)
-                    && rect.width().min(rect.height()) > unit.of(150);
-                let from_the_other_side = (0..=unit.of(70)).contains(&guessed.distance(other, rect));
-                depth > unit.of(10)
-                    && shape.density() > 0.85
+                    && (depth - unit.0).abs() <= unit.of(MOST_OUT_OF_PLACE)
+                    && rect.width().min(rect.height()) > unit.of(LARGER_THAN_AN_AVATAR);
+                let from_the_other_side = (0..=unit.of(FURTHEST_MESSAGE)).contains(&guessed.distance(other, rect));
+                depth > unit.of(LEAST_INTRUSION)
+                    && shape.density() > SOLID_MESSAGE
                     && (in_an_avatars_place || from_the_other_side || tail(rect) == Some(side))
             };
             let Some(message) = shapes.iter().filter(|_| !measured).find(is_a_message) else { continue };
             let (gutter, edge) = match side {
-                Position::Out => (&mut self.right, (message.rect.right + unit.of(32)).min(area.right)),
-                _ => (&mut self.left, (message.rect.left - unit.of(32)).max(area.left)),
+                Position::Out => (&mut self.right, (message.rect.right + unit.of(MESSAGE_GAP)).min(area.right)),
+                _ => (&mut self.left, (message.rect.left - unit.of(MESSAGE_GAP)).max(area.left)),
             };
             *gutter = area.with_columns(edge, edge);
         }
@@ -79,7 +112,8 @@ impl Gutters {
 
     /// The space for messages.
     pub fn between(self) -> Rect {
-        let clearance = self.unit.of(10);
+        const CLEARANCE: AvatarPercent = AvatarPercent(10);
+        let clearance = self.unit.of(CLEARANCE);
         self.left.with_columns(self.left.right + clearance, self.right.left - clearance)
     }
 
@@ -90,20 +124,24 @@ impl Gutters {
 
     /// Each avatar from the top down. One cut by the pane's edge keeps its whole size.
     pub fn avatars(self, solid: &Mask) -> Vec<(Position, Rect)> {
+        const LEAST_FILLED_WIDTH: AvatarPercent = AvatarPercent(25);
+        const TALLEST_AVATAR: AvatarPercent = AvatarPercent(112);
+        const LOWEST_AVATAR: AvatarPercent = AvatarPercent(50);
+
         let size = self.unit.0;
         let mut avatars = Vec::new();
         for (side, gutter) in [(Position::In, self.left), (Position::Out, self.right)] {
-            let mut bands: Vec<std::ops::Range<i32>> = Vec::new();
-            for band in solid.row_counts(gutter).bands(self.unit.of(25), 0) {
+            let mut bands: Vec<Range<i32>> = Vec::new();
+            for band in solid.row_counts(gutter).bands(self.unit.of(LEAST_FILLED_WIDTH), 0) {
                 match bands.last_mut() {
                     // Parts of an avatar can have the pane's own tone.
-                    Some(last) if band.end - last.start <= self.unit.of(112) => last.end = band.end,
+                    Some(last) if band.end - last.start <= self.unit.of(TALLEST_AVATAR) => last.end = band.end,
                     _ => bands.push(band),
                 }
             }
             for band in bands {
                 let (cut_above, cut_below) = (band.start <= gutter.top + 1, band.end >= gutter.bottom - 1);
-                if band.len() as i32 >= self.unit.of(50) || cut_above || cut_below {
+                if band.len() as i32 >= self.unit.of(LOWEST_AVATAR) || cut_above || cut_below {
                     let top = if cut_above { band.start.min(band.end - size) } else { band.start };
                     avatars.push((side, gutter.with_rows(top, top + size)));
                 }

@@ -16,7 +16,7 @@ use self::found::Found;
 use self::gutters::Gutters;
 use self::overlays::Untangler;
 use self::surface::Surface;
-use crate::channel::wechat::look::measures::Unit;
+use crate::channel::wechat::look::measures::{AvatarPercent, NARROWEST_MESSAGE, PINHOLE, Unit};
 use crate::channel::window::screen::{Item, Overlay, OverlayKind, Position};
 use crate::system::geometry::Rect;
 use crate::vision::mask::Mask;
@@ -24,6 +24,7 @@ use crate::vision::planes::Planes;
 use crate::vision::requests::Requests;
 use crate::vision::texts::Texts;
 use crate::vision::tone::Tone;
+use crate::vision::units::{Pixels, Ratio, SOFT_EDGE};
 
 pub struct Pane {
     found: Vec<Found>,
@@ -36,16 +37,24 @@ pub struct Pane {
 
 impl Pane {
     pub fn find(planes: &Planes, area: Rect, ground: Tone, guess: Option<Unit>, requests: &mut Requests) -> Self {
-        let mut ink = planes.apart_from(area, ground, planes.noise()).closed(2);
+        const THICKEST_STROKE: AvatarPercent = AvatarPercent(14);
+        const STROKE_AT_LEAST: Pixels = 4;
+        const OVERLAY_OUTLINE: Pixels = 3;
+        const CUT_TOP_ABOVE_AVATAR: AvatarPercent = AvatarPercent(22);
+        const CUT_BOTTOM_ABOVE_AVATAR: AvatarPercent = AvatarPercent(14);
+        const LOWEST_MESSAGE: AvatarPercent = AvatarPercent(62);
+        const MOST_TRIM_PER_HEIGHT: Ratio = Ratio(1, 3);
+
+        let mut ink = planes.apart_from(area, ground, planes.noise()).closed(PINHOLE);
         let tail = |block: Rect, unit: Unit| Surface::tail_of(planes, block, ground, unit);
         let is_bubble = |square: Rect| tail(square, guess.unwrap_or(Unit(square.height()))).is_some();
         let gutters = Gutters::find(&ink, area, guess, is_bubble);
         let unit = gutters.unit;
-        let mut solid = ink.clone().opened(unit.of(14).max(4));
+        let mut solid = ink.clone().opened(unit.of(THICKEST_STROKE).max(STROKE_AT_LEAST));
         let mut erase = |solid: &mut Mask, overlays: &[Overlay]| {
             for overlay in overlays {
-                solid.clear(overlay.rect.inset(-2, -2));
-                ink.clear(overlay.rect.inset(-3, -3));
+                solid.clear(overlay.rect.inset(-SOFT_EDGE, -SOFT_EDGE));
+                ink.clear(overlay.rect.inset(-OVERLAY_OUTLINE, -OVERLAY_OUTLINE));
             }
         };
         let mut shapes = solid.blobs();
@@ -58,13 +67,14 @@ impl Pane {
         let untangled = Untangler { planes, area, ground, gutters }.untangle(&solid, &shapes);
         erase(&mut solid, &untangled.overlays);
         overlays.extend(untangled.overlays);
-        untangled.bubbles.iter().for_each(|body| solid.clear_around(*body, 2));
+        untangled.bubbles.iter().for_each(|body| solid.clear_around(*body, SOFT_EDGE));
         let covers = overlays.iter().map(|overlay| shadow(overlay.rect)).collect();
         let finder = Finder { planes, area, ground, gutters, ink, covers, loose_bubbles: &untangled.bubbles };
         let avatars = gutters.avatars(&solid);
         // No message reaches past the next one's avatar, whatever is drawn over the two.
         for (_, avatar) in &avatars {
-            let gap = area.with_rows(avatar.top - unit.of(22), avatar.top - unit.of(14));
+            let gap = area
+                .with_rows(avatar.top - unit.of(CUT_TOP_ABOVE_AVATAR), avatar.top - unit.of(CUT_BOTTOM_ABOVE_AVATAR));
             if !untangled.bubbles.iter().any(|body| body.overlaps(gap)) {
                 solid.clear(gap);
             }
@@ -74,8 +84,8 @@ impl Pane {
         solid.clear(area.with_columns(between.right, area.right));
         let mut blocks = solid.blobs();
         blocks.retain(|block| {
-            block.rect.width() >= unit.of(60)
-                && (block.rect.height() >= unit.of(62) || finder.clipping(block.rect).any())
+            block.rect.width() >= unit.of(NARROWEST_MESSAGE)
+                && (block.rect.height() >= unit.of(LOWEST_MESSAGE) || finder.clipping(block.rect).any())
         });
 
         let mut found: Vec<Found> = Vec::new();
@@ -85,7 +95,7 @@ impl Pane {
             found.extend(beside.filter(|new| !found.iter().any(|known| known.item.rect.overlaps(new.item.rect))));
         }
         for block in &blocks {
-            let core = block.rect.inset(0, 2.min(block.rect.height() / 3));
+            let core = block.rect.inset(0, SOFT_EDGE.min(MOST_TRIM_PER_HEIGHT.of(block.rect.height())));
             if !found.iter().any(|other| other.item.rect.overlaps(core) || other.extent.contains(core.centre())) {
                 found.extend(finder.without_avatar(*block, requests));
             }
@@ -124,10 +134,11 @@ impl Pane {
 
 /// An overlay with the margin in which what it touches cannot be made out.
 fn shadow(overlay: Rect) -> Rect {
-    overlay.inset(-5, -5)
+    const SHADOW: Pixels = 5;
+    overlay.inset(-SHADOW, -SHADOW)
 }
 
 /// A bubble that an overlay cuts through a character seems to end up to that much short of it.
 fn touches(overlay: Rect, message: Rect, unit: Unit) -> bool {
-    shadow(overlay).inset(-unit.font(), -2).overlaps(message)
+    shadow(overlay).inset(-unit.font(), -SOFT_EDGE).overlaps(message)
 }
