@@ -15,6 +15,7 @@ mod service;
 mod sim;
 mod store;
 mod system;
+mod views;
 mod vision;
 
 pub use cli::main;
@@ -26,5 +27,5 @@ pub mod internal {
         ($($module:ident),+) => { $(pub mod $module { pub use crate::$module::*; })+ };
     }
 
-    expose!(agent, alert, channel, config, daemon, desktop, domain, sim, store, system, vision);
+    expose!(agent, alert, channel, config, daemon, desktop, domain, sim, store, system, views, vision);
 }

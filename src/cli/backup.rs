@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Ending, Invocation};
+use super::invocation::{Ending, Invocation};
 
 pub fn run(invocation: &Invocation, file: &Path) -> Result<Ending> {
     let (config, store) = invocation.config_and_store()?;

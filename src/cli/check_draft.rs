@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Ending, Invocation};
+use super::invocation::{Ending, Invocation};
 use crate::daemon::desk::Desk;
 use crate::domain::gates::Verdict;
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use unicode_width::UnicodeWidthStr;
 
+use super::invocation::{Ending, Invocation};
 use super::output::words;
-use super::{Ending, Invocation};
 use crate::domain::history::Author;
 use crate::domain::lifecycle::State;
 use crate::sim::demo;

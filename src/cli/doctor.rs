@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::{Ending, Invocation, report};
+use super::invocation::{Ending, Invocation};
+use super::report;
 use crate::config::Config;
 use crate::daemon::inquiry::Inquiry;
 use crate::domain::health::{Check, Condition, Health};

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use serde_json::json;
 
+use super::invocation::{Ending, Invocation};
 use super::output::words;
-use super::{Ending, Invocation};
 use crate::domain::lifecycle::Wait;
 
 /// `7` is turn 7's first held draft and `7.1` its next, so that approving what was shown can

@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result};
 
-use super::{Ending, Invocation};
-use crate::daemon::external::waiting_turns;
+use super::describe;
+use super::invocation::{Ending, Invocation};
 use crate::daemon::owner::Command;
+use crate::views::turns::waiting_turns;
 
 #[derive(clap::Subcommand)]
 pub enum Arguments {
@@ -20,7 +21,7 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     match *arguments {
         Arguments::List => {
             for status in waiting_turns(&invocation.config_and_store()?.1)? {
-                invocation.out.item(&status, || super::status::describe(&status))?;
+                invocation.out.item(&status, || describe::turn(&status))?;
             }
         }
         Arguments::Load { turn } => {

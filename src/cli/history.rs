@@ -3,8 +3,8 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::invocation::{Ending, Invocation};
 use super::output::{local, words};
-use super::{Ending, Invocation};
 use crate::domain::context::Entry;
 use crate::domain::history::merge;
 use crate::domain::lifecycle::{Outcome, State};

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
+use super::invocation::{Ending, Invocation};
 use super::output::local;
-use super::{Ending, Invocation};
 use crate::channel::imessage::database::Messages;
 use crate::channel::wechat::notifications;
 use crate::system::foreign_db::ForeignDb;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::{Ending, Invocation};
+use super::invocation::{Ending, Invocation};
 use crate::channel::wechat;
 use crate::config::Config;
 use crate::daemon::STOP_DEADLINE;

@@ -1,13 +1,12 @@
 //! `ledger`: every step, or the timeline of one message or turn.
 
 use anyhow::{Context, Result};
-use serde_json::Value;
 
+use super::describe;
+use super::invocation::{Ending, Invocation};
 use super::output::{local, words};
-use super::{Ending, Invocation};
-use crate::daemon::status::TurnStatus;
 use crate::domain::history::Author;
-use crate::store::LedgerRow;
+use crate::views::turns::TurnStatus;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,13 +30,13 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     let rows = match (record.as_ref().and_then(|record| record.turn).or(arguments.turn), &record) {
         (Some(turn), _) => {
             let turn = store.turn(turn)?;
-            out.text(&super::status::describe(&TurnStatus::of(&turn)))?;
+            out.text(&describe::turn(&TurnStatus::of(&turn)))?;
             for record in store.messages_of(turn.id)? {
                 out.text(&format!("  message {}: {}", record.id, words(&record)))?;
             }
             turn.progress.draft.iter().try_for_each(|draft| out.text(&format!("  draft: {draft}")))?;
             if let Some(reading) = turn.progress.answer.and_then(|answer| answer.reading) {
-                out.text(&format!("  the agent's reading: {}", details(&serde_json::json!(reading))))?;
+                out.text(&format!("  the agent's reading: {}", describe::details(&serde_json::json!(reading))))?;
             }
             store.ledger_of(turn.id)?
         }
@@ -56,34 +55,6 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
         }
         (None, None) => store.latest_ledger(arguments.limit as usize)?,
     };
-    rows.iter().try_for_each(|row| out.item(row, || line(row)))?;
+    rows.iter().try_for_each(|row| out.item(row, || describe::step(row)))?;
     Ok(Ending::Done)
-}
-
-pub fn line(row: &LedgerRow) -> String {
-    let turn = row.turn.map(|turn| format!("turn {turn}")).unwrap_or_default();
-    format!(
-        "{}  {turn:<9} {:<8} {:<13} {:<11} {}",
-        local(row.at),
-        row.person.as_deref().unwrap_or_default(),
-        row.step,
-        row.actor,
-        details(&row.detail)
-    )
-}
-
-fn details(detail: &Value) -> String {
-    match detail {
-        Value::Object(fields) if !fields.is_empty() && fields.values().all(|verdict| verdict == "pass") => {
-            "all pass".to_owned()
-        }
-        Value::Object(fields) => fields
-            .iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(name, value)| format!("{name}: {}", details(value)))
-            .collect::<Vec<_>>()
-            .join(", "),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
-    }
 }

@@ -3,6 +3,7 @@
 mod backup;
 mod check_draft;
 mod demo;
+mod describe;
 mod doctor;
 mod drafts;
 mod external;
@@ -10,6 +11,7 @@ mod history;
 mod init;
 mod inspect;
 mod install;
+mod invocation;
 mod ledger;
 mod logging;
 mod model;
@@ -31,9 +33,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::config::{self, Config};
 use crate::daemon::owner::Command as Order;
-use crate::store::Store;
+use invocation::{Ending, Invocation};
 use output::Output;
 
 /// Lets an AI agent answer your WeChat and iMessage chats, openly signed as an agent.
@@ -121,76 +122,6 @@ enum Command {
     Inspect(inspect::Arguments),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Ending {
-    Done = 0,
-    Failed = 1,
-    Unfinished = 3,
-}
-
-impl Ending {
-    fn unfinished_if(unfinished: bool) -> Self {
-        if unfinished { Self::Unfinished } else { Self::Done }
-    }
-}
-
-/// What every command is given.
-struct Invocation {
-    config_path: Option<PathBuf>,
-    out: Output,
-}
-
-impl Invocation {
-    fn config_file(&self) -> Result<PathBuf> {
-        let path = self.config_path.clone().unwrap_or_else(config::default_path);
-        Ok(std::path::absolute(crate::system::paths::resolve(&path, ".".as_ref()))?)
-    }
-
-    fn config(&self) -> Result<Config> {
-        Config::load(&self.config_file()?)
-    }
-
-    fn config_and_store(&self) -> Result<(Config, Store)> {
-        let config = self.config()?;
-        let store = Store::open_to_read(&config.data_dir)?;
-        Ok((config, store))
-    }
-
-    /// For commands that need no config but honour its `model_dir`.
-    fn model_folder(&self, named: Option<PathBuf>) -> Result<PathBuf> {
-        let configured = if self.config_path.is_some() {
-            self.config()?.model_dir
-        } else {
-            self.config().ok().and_then(|config| config.model_dir)
-        };
-        Ok(crate::vision::download::folder(named.or(configured).as_deref()))
-    }
-
-    fn order(&self, order: &Order, done: &str) -> Result<Ending> {
-        let answer = match self.config() {
-            Ok(config) => {
-                let answer = crate::control::request(&config, order)?;
-                if !crate::control::is_running(&config) {
-                    eprintln!(
-                        "note: no daemon is running on {}; this is stored for its next start",
-                        config.data_dir.display()
-                    );
-                }
-                answer
-            }
-            // A running daemon has the last good config, and a typo must not keep the owner from pausing it.
-            Err(broken) => {
-                let Some(data_dir) = config::data_dir_in(&self.config_file()?) else { return Err(broken) };
-                let Some(answer) = crate::control::ask_daemon(&data_dir, order)? else { return Err(broken) };
-                eprintln!("warning: {broken:#}");
-                answer
-            }
-        };
-        self.out.item(&answer, || done.to_owned())?;
-        Ok(Ending::Done)
-    }
-}
-
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
     if let Some(status) = crate::desktop::answer_probe() {
@@ -250,6 +181,9 @@ fn dispatch(invocation: &Invocation, command: Command) -> Result<Ending> {
         Command::Forget { person } => invocation.order(&Order::Forget { person }, "Forgotten."),
         Command::Proposals(arguments) => proposals::run(invocation, arguments),
         Command::External(arguments) => external::run(invocation, &arguments),
+        Command::ReadScreen(arguments) if arguments.annotates_several() => Arguments::command()
+            .error(clap::error::ErrorKind::TooManyValues, "--annotate draws one screenshot at a time")
+            .exit(),
         Command::ReadScreen(arguments) => read_screen::run(invocation, arguments),
         Command::Inspect(arguments) => inspect::run(invocation, &arguments),
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Ending, Invocation};
+use super::invocation::{Ending, Invocation};
 use crate::daemon::owner::{Command, Correction};
 
 #[derive(clap::Subcommand)]

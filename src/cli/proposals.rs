@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::{Ending, Invocation};
+use super::invocation::{Ending, Invocation};
 use crate::daemon::owner::Command;
 use crate::daemon::signers::NAMESPACE;
 use crate::store::ProposalStatus;

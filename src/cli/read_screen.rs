@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::Result;
-use clap::CommandFactory;
 use serde::Serialize;
 
-use super::{Ending, Invocation};
+use super::invocation::{Ending, Invocation};
 use crate::channel::wechat::look::{Reader, annotate};
 use crate::channel::window::screen::{Look, Screen};
 use crate::domain::time_label;
@@ -29,6 +28,12 @@ pub struct Arguments {
     model_dir: Option<PathBuf>,
 }
 
+impl Arguments {
+    pub fn annotates_several(&self) -> bool {
+        self.annotate.is_some() && self.files.len() > 1
+    }
+}
+
 #[derive(Serialize)]
 struct Reading<'a> {
     file: &'a Path,
@@ -40,11 +45,6 @@ struct Reading<'a> {
 }
 
 pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
-    if arguments.annotate.is_some() && arguments.files.len() > 1 {
-        super::Arguments::command()
-            .error(clap::error::ErrorKind::TooManyValues, "--annotate draws one screenshot at a time")
-            .exit();
-    }
     let folder = invocation.model_folder(arguments.model_dir)?;
     let (mut reader, mut ending, today) = (None, Ending::Done, jiff::ZonedDateTime::now().date());
     for file in &arguments.files {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use clap::ArgGroup;
 
-use super::{Ending, Invocation};
+use super::invocation::{Ending, Invocation};
 use crate::daemon::owner::{Command, Resolution};
 
 #[derive(clap::Args)]

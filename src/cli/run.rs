@@ -8,10 +8,10 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::{Ending, Invocation};
 use crate::config::watch::watch;
-use crate::daemon::status::Status;
 use crate::daemon::{Daemon, Event, Threads, wiring};
 use crate::store::Store;
 use crate::system::clock::{Clock, SystemClock};
+use crate::views::status::Status;
 
 pub const NO_CHANNEL: &str = "no channel is enabled: add [wechat], [imessage] or a bridge to the config";
 

@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 
-use super::{Ending, Invocation};
+use super::describe;
+use super::invocation::{Ending, Invocation};
 use crate::daemon::owner::Command;
-use crate::daemon::status::TurnStatus;
 use crate::domain::lifecycle::{State, Wait};
 use crate::store::Store;
+use crate::views::turns::TurnStatus;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,8 +38,7 @@ pub fn run(invocation: &Invocation, Arguments { person, text, channel, request_i
     }
     let status = TurnStatus::of(&turn);
     invocation.out.item(&status, || {
-        super::status::describe(&status)
-            + if turn.state == State::Queued { "; it goes when the daemon runs" } else { "" }
+        describe::turn(&status) + if turn.state == State::Queued { "; it goes when the daemon runs" } else { "" }
     })?;
     Ok(Ending::unfinished_if(turn.state != State::Closed))
 }

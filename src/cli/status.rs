@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
+use super::describe;
+use super::invocation::{Ending, Invocation};
 use super::output::local;
-use super::{Ending, Invocation};
-use crate::daemon::status::{Status, TurnStatus};
-use crate::domain::lifecycle::{Reason, Wait};
+use crate::views::status::Status;
 
 pub fn run(invocation: &Invocation) -> Result<Ending> {
     let (config, store) = invocation.config_and_store()?;
@@ -34,17 +34,17 @@ pub fn print(invocation: &Invocation, status: &Status) -> Result<()> {
             ));
             lines.extend((!channel.health.detail.is_empty()).then(|| format!("  {}", channel.health.detail)));
         }
-        lines.extend(status.turns.iter().map(describe));
-        for chat in &status.concerns {
+        lines.extend(status.turns.iter().map(describe::turn));
+        for chat in &status.troubled_chats {
             lines.push(format!(
                 "{} on {}: {}: {}\n  once it is the right chat: understudy resolve --reanchor {0}",
-                chat.person, chat.channel, chat.concern, chat.detail
+                chat.person, chat.channel, chat.problem, chat.detail
             ));
         }
         lines.extend(status.proposals.iter().map(|proposal| {
             format!("proposal {}: {} as {}; see `understudy proposals`", proposal.id, proposal.person, proposal.to)
         }));
-        lines.extend(status.tasks.iter().map(super::tasks::describe));
+        lines.extend(status.tasks.iter().map(describe::task));
         for route in status.routes.iter().filter(|route| route.waiting > 0 || route.fault.is_some()) {
             let fault = route.fault.as_ref().map(|fault| format!("; last try: {fault}")).unwrap_or_default();
             lines.push(format!("alerts by {}: {} not yet pushed{fault}", route.route, route.waiting));
@@ -62,24 +62,4 @@ pub fn print(invocation: &Invocation, status: &Status) -> Result<()> {
         }
         lines.join("\n")
     })
-}
-
-pub fn describe(turn: &TurnStatus) -> String {
-    let id = turn.turn;
-    let standing = match (turn.outcome, turn.reason, turn.waiting) {
-        (Some(outcome), ..) => outcome.to_string(),
-        (_, Some(Reason::SendUnknown), _) => {
-            format!("send unknown; look at the chat, then `understudy resolve {id} --sent` or `--not-sent`")
-        }
-        (_, Some(reason), _) => format!("blocked ({reason}); `understudy resolve {id} --retry` or `--dismiss`"),
-        _ if turn.attempted => "sent or being sent, and not yet read back".to_owned(),
-        (_, _, Some(Wait::Approval)) => {
-            format!("held ({}); see `understudy drafts`", turn.hold.as_deref().unwrap_or_default())
-        }
-        (_, _, Some(wait)) => {
-            format!("waiting: {wait}{}", turn.until.map(|until| format!(" until {}", local(until))).unwrap_or_default())
-        }
-        _ => turn.state.to_string(),
-    };
-    format!("turn {id}, {} on {}: {standing}", turn.person, turn.channel)
 }

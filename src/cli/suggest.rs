@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::{Ending, Invocation};
+use super::invocation::{Ending, Invocation};
 use crate::daemon::inquiry::Inquiry;
 use crate::domain::message::Address;
 use crate::domain::names;

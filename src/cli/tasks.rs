@@ -4,11 +4,13 @@ use anyhow::Result;
 use clap::ArgGroup;
 use serde_json::json;
 
+use super::describe;
 use super::drafts::VersionedId;
-use super::{Ending, Invocation};
+use super::invocation::{Ending, Invocation};
 use crate::daemon::owner::Command;
-use crate::daemon::tasks::{TaskStatus, Verdict};
-use crate::domain::task::{Task, TaskState};
+use crate::daemon::tasks::Verdict;
+use crate::domain::task::Task;
+use crate::views::tasks::TaskStatus;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -63,10 +65,7 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
         Action::Show { task } => {
             let store = invocation.config_and_store()?.1;
             print(invocation, &store.task(task)?)?;
-            store
-                .ledger_of_task(task)?
-                .iter()
-                .try_for_each(|row| invocation.out.item(row, || super::ledger::line(row)))?;
+            store.ledger_of_task(task)?.iter().try_for_each(|row| invocation.out.item(row, || describe::step(row)))?;
         }
         Action::Approve { task: VersionedId { id: task, version } } => {
             return invocation.order(&Command::Task { task, verdict: Verdict::Approve { version } }, "Approved.");
@@ -90,17 +89,6 @@ fn print(invocation: &Invocation, task: &Task) -> Result<()> {
         let from = task.requester.iter().map(|requester| ("from", requester));
         let said = task.progress.message.iter().map(|message| ("the executor said", message));
         let parts = from.chain(task.fields.iter().map(|(name, value)| (name.as_str(), value))).chain(said);
-        parts.fold(describe(&status), |text, (name, value)| format!("{text}\n  {name}: {value}"))
+        parts.fold(describe::task(&status), |text, (name, value)| format!("{text}\n  {name}: {value}"))
     })
-}
-
-pub fn describe(TaskStatus { task, id, workflow, group, state, awaits_approval, .. }: &TaskStatus) -> String {
-    let next = match state {
-        _ if *awaits_approval => format!("; `understudy tasks approve {id}`"),
-        TaskState::NeedManual => {
-            format!("; look, then `understudy tasks resolve {task} --executed`, `--failed` or `--retry`")
-        }
-        _ => String::new(),
-    };
-    format!("task {task}, {workflow} in {group}: {state}{next}")
 }

@@ -4,25 +4,15 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::desk::Desk;
-use super::status::TurnStatus;
 use crate::agent::AgentKind;
 use crate::domain::answer::Answer;
 use crate::domain::context::Entry;
 use crate::domain::history::merge;
 use crate::domain::lifecycle::{State, Wait};
 use crate::domain::policy::Party;
-use crate::store::{Store, Turn};
+use crate::store::Turn;
 
 const MOST_HISTORY: usize = 500;
-
-pub fn waiting_turns(store: &Store) -> Result<Vec<TurnStatus>> {
-    Ok(store
-        .open_turns()?
-        .iter()
-        .filter(|turn| turn.waiting == Some(Wait::ExternalDraft))
-        .map(TurnStatus::of)
-        .collect())
-}
 
 impl Desk<'_> {
     fn external_agent<'a>(&self, party: &'a Party) -> Result<&'a String> {

@@ -21,7 +21,6 @@ mod schedule;
 mod sending;
 pub mod signers;
 mod starting;
-pub mod status;
 pub mod tasks;
 mod turns;
 mod verdicts;

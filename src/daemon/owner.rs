@@ -139,7 +139,7 @@ impl Desk<'_> {
     fn with_turn(&self, id: i64, change: impl FnOnce(&mut Turn) -> Result<()>) -> Result<Value> {
         let mut turn = self.store.turn(id)?;
         change(&mut turn)?;
-        Ok(json!(super::status::TurnStatus::of(&turn)))
+        Ok(json!(crate::views::turns::TurnStatus::of(&turn)))
     }
 
     fn set_paused(&self, person: Option<&str>, paused: bool) -> Result<Value> {

@@ -7,13 +7,13 @@ use sha2::{Digest, Sha256};
 
 use super::desk::Desk;
 use super::owner::Command;
-use super::status::Status;
 use super::tasks::Verdict;
 use crate::channel::PhoneMessage;
-use crate::domain::lifecycle::Actor;
+use crate::domain::lifecycle::{Actor, Reason, Wait};
 use crate::domain::notice::Notice;
 use crate::domain::phone::{self, PhoneCommand};
 use crate::store;
+use crate::views::status::Status;
 
 const FRESH: SignedDuration = SignedDuration::from_mins(5);
 /// An older command is part of a replayed history, and nobody waits for its answer.
@@ -51,7 +51,7 @@ impl Desk<'_> {
 
     fn carry_out(&self, command: &PhoneCommand) -> Result<String> {
         let (order, answer) = match command {
-            PhoneCommand::Status => return Ok(Status::read(self.store, self.config)?.in_brief()),
+            PhoneCommand::Status => return Ok(in_brief(&Status::read(self.store, self.config)?)),
             PhoneCommand::Pause(person) => (Command::Pause { person: person.clone() }, "Paused.".to_owned()),
             PhoneCommand::Resume(person) => (Command::Resume { person: person.clone() }, "Resumed.".to_owned()),
             PhoneCommand::Ok(code) | PhoneCommand::No(code) | PhoneCommand::Edit(code, _) => {
@@ -87,4 +87,22 @@ impl Desk<'_> {
             _ => (Command::Reject { turn }, format!("Rejected. Nothing is sent for turn {turn}.")),
         })
     }
+}
+
+/// For a phone's screen.
+fn in_brief(status: &Status) -> String {
+    let mut lines = vec![format!("mode: {}{}", status.mode, if status.paused { ", paused" } else { "" })];
+    lines.extend(status.paused_people.iter().map(|person| format!("paused: {person}")));
+    lines.extend(status.channels.iter().map(|channel| format!("{}: {}", channel.name, channel.health.condition)));
+    let turns = status.turns.iter().filter(|turn| turn.is_unfinished()).map(|turn| {
+        let standing = turn.reason.map(Reason::word).or(turn.waiting.map(Wait::word)).unwrap_or(turn.state.word());
+        format!("turn {}, {}: {standing}", turn.turn, turn.person)
+    });
+    let chats =
+        status.troubled_chats.iter().map(|chat| format!("{} on {}: {}", chat.person, chat.channel, chat.problem));
+    let tasks = status.tasks.iter().map(|task| format!("task {}: {}", task.task, task.state));
+    let waiting: Vec<String> = turns.chain(chats).chain(tasks).collect();
+    lines.push(format!("waiting: {}", waiting.len()));
+    lines.extend(waiting.into_iter().take(20));
+    lines.join("\n")
 }

@@ -24,7 +24,7 @@ impl Desk<'_> {
             let same = earlier.progress.request_digest == Some(digest)
                 && channel.is_none_or(|channel| channel == earlier.address.channel);
             ensure!(same, "that request id was already used with another text or recipient");
-            return Ok(json!(super::status::TurnStatus::of(&earlier)));
+            return Ok(json!(crate::views::turns::TurnStatus::of(&earlier)));
         }
         ensure!(party.mode != Mode::ReadOnly, "`{person}` is in read-only mode, in which nothing is sent");
         let address = self.address_for(party, channel)?;
@@ -39,7 +39,7 @@ impl Desk<'_> {
         turn.progress =
             Progress { draft: Some(body), by_owner: true, request_digest: Some(digest), ..Progress::default() };
         self.store.save_progress(&turn)?;
-        Ok(json!(super::status::TurnStatus::of(&turn)))
+        Ok(json!(crate::views::turns::TurnStatus::of(&turn)))
     }
 
     /// The enabled handle that was used last, on `channel` if one is named.

@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use understudy::internal::agent::{Agent, Failure};
 use understudy::internal::daemon::owner::Command;
-use understudy::internal::daemon::status::Status;
 use understudy::internal::domain::answer::{Action, Answer};
 use understudy::internal::domain::context::Context;
 use understudy::internal::domain::history::Author;
@@ -16,6 +15,7 @@ use understudy::internal::sim::client::Bubble;
 use understudy::internal::sim::stage::{Eyes, Stage};
 use understudy::internal::sim::world::{Call, World};
 use understudy::internal::store::{Store, Turn};
+use understudy::internal::views::status::Status;
 
 macro_rules! stories {
     ($($(#[$doc:meta])* fn $name:ident($eyes:ident) $body:block)+) => {$(
@@ -291,7 +291,11 @@ impl Story {
 
     /// The first concern about a chat, with its reason.
     pub fn concern(&mut self) -> String {
-        self.status().concerns.first().map(|chat| format!("{}: {}", chat.concern, chat.detail)).unwrap_or_default()
+        self.status()
+            .troubled_chats
+            .first()
+            .map(|chat| format!("{}: {}", chat.problem, chat.detail))
+            .unwrap_or_default()
     }
 
     pub fn alerts(&self) -> Vec<&'static str> {

@@ -1,0 +1,80 @@
+//! What every command is given, and how it ends.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::output::Output;
+use crate::config::{self, Config};
+use crate::daemon::owner::Command;
+use crate::store::Store;
+
+/// The exit status.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Done = 0,
+    Failed = 1,
+    Unfinished = 3,
+}
+
+impl Ending {
+    pub fn unfinished_if(unfinished: bool) -> Self {
+        if unfinished { Self::Unfinished } else { Self::Done }
+    }
+}
+
+pub struct Invocation {
+    pub config_path: Option<PathBuf>,
+    pub out: Output,
+}
+
+impl Invocation {
+    pub fn config_file(&self) -> Result<PathBuf> {
+        let path = self.config_path.clone().unwrap_or_else(config::default_path);
+        Ok(std::path::absolute(crate::system::paths::resolve(&path, ".".as_ref()))?)
+    }
+
+    pub fn config(&self) -> Result<Config> {
+        Config::load(&self.config_file()?)
+    }
+
+    pub fn config_and_store(&self) -> Result<(Config, Store)> {
+        let config = self.config()?;
+        let store = Store::open_to_read(&config.data_dir)?;
+        Ok((config, store))
+    }
+
+    /// For commands that need no config but honour its `model_dir`.
+    pub fn model_folder(&self, named: Option<PathBuf>) -> Result<PathBuf> {
+        let configured = if self.config_path.is_some() {
+            self.config()?.model_dir
+        } else {
+            self.config().ok().and_then(|config| config.model_dir)
+        };
+        Ok(crate::vision::download::folder(named.or(configured).as_deref()))
+    }
+
+    pub fn order(&self, command: &Command, done: &str) -> Result<Ending> {
+        let answer = match self.config() {
+            Ok(config) => {
+                let answer = crate::control::request(&config, command)?;
+                if !crate::control::is_running(&config) {
+                    eprintln!(
+                        "note: no daemon is running on {}; this is stored for its next start",
+                        config.data_dir.display()
+                    );
+                }
+                answer
+            }
+            // A running daemon has the last good config, and a typo must not keep the owner from pausing it.
+            Err(broken) => {
+                let Some(data_dir) = config::data_dir_in(&self.config_file()?) else { return Err(broken) };
+                let Some(answer) = crate::control::ask_daemon(&data_dir, command)? else { return Err(broken) };
+                eprintln!("warning: {broken:#}");
+                answer
+            }
+        };
+        self.out.item(&answer, || done.to_owned())?;
+        Ok(Ending::Done)
+    }
+}

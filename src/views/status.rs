@@ -1,0 +1,96 @@
+//! How things stand, from the store alone.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::tasks::TaskStatus;
+use super::turns::TurnStatus;
+use crate::config::Config;
+use crate::daemon::desk::pause_flag;
+use crate::domain::health::Condition;
+use crate::domain::notice::ChatProblem;
+use crate::domain::policy::Mode;
+use crate::domain::task::TaskState;
+use crate::store::{Alert, ChannelStatus, Proposal, ProposalStatus, RouteStatus, Store};
+
+/// A listed chat that cannot be followed until the owner looks at it.
+#[derive(Debug, Serialize)]
+pub struct TroubledChat {
+    pub person: String,
+    pub channel: String,
+    #[serde(rename = "concern")]
+    pub problem: ChatProblem,
+    pub detail: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Status {
+    /// Some send is unknown, some turn held or blocked, or some source unreadable.
+    pub unfinished: bool,
+    pub mode: Mode,
+    pub paused: bool,
+    pub paused_people: Vec<String>,
+    pub channels: Vec<ChannelStatus>,
+    /// Those that are not closed.
+    pub turns: Vec<TurnStatus>,
+    #[serde(rename = "concerns")]
+    pub troubled_chats: Vec<TroubledChat>,
+    pub proposals: Vec<Proposal>,
+    /// Those that wait for the owner.
+    pub tasks: Vec<TaskStatus>,
+    pub alerts: Vec<Alert>,
+    pub routes: Vec<RouteStatus>,
+}
+
+impl Status {
+    pub fn read(store: &Store, config: &Config) -> Result<Self> {
+        let enabled = config.channels();
+        let channels: Vec<ChannelStatus> = enabled.iter().map(|name| store.channel(name)).collect::<Result<_>>()?;
+        let turns: Vec<TurnStatus> =
+            store.blocked_turns()?.iter().chain(&store.open_turns()?).map(TurnStatus::of).collect();
+        let listed = store.chats()?.into_iter().filter(|chat| {
+            config.party_at(&chat.address).is_some() && enabled.contains(&chat.address.channel.as_str())
+        });
+        let troubled_chats: Vec<TroubledChat> = listed
+            .filter_map(|chat| {
+                chat.concern.map(|(problem, detail)| TroubledChat {
+                    person: chat.party,
+                    channel: chat.address.channel,
+                    problem,
+                    detail,
+                })
+            })
+            .collect();
+        let mut paused_people = Vec::new();
+        for party in &config.parties {
+            paused_people.extend(store.flag(&pause_flag(Some(&party.id)))?.then(|| party.id.clone()));
+        }
+        let mut tasks = store.tasks_in_states(&[TaskState::Confirmed, TaskState::NeedManual])?;
+        tasks.retain(|task| task.state == TaskState::NeedManual || task.awaits_approval());
+        Ok(Self {
+            unfinished: !tasks.is_empty()
+                || channels.iter().any(|channel| channel.health.condition >= Condition::Degraded)
+                || turns.iter().any(TurnStatus::is_unfinished)
+                || !troubled_chats.is_empty(),
+            mode: config.mode,
+            paused: store.flag(&pause_flag(None))?,
+            paused_people,
+            channels,
+            turns,
+            troubled_chats,
+            proposals: store
+                .proposals()?
+                .into_iter()
+                .filter(|proposal| proposal.status == ProposalStatus::Open)
+                .collect(),
+            tasks: tasks.iter().map(TaskStatus::of).collect(),
+            alerts: store.latest_alerts(10)?,
+            routes: config
+                .alerts
+                .routes()
+                .iter()
+                .map(|route| store.route_status(route.word()))
+                .collect::<Result<_>>()?,
+        })
+    }
+}
