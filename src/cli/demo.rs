@@ -6,11 +6,14 @@ use anyhow::{Context, Result};
 use unicode_width::UnicodeWidthStr;
 
 use super::invocation::{Ending, Invocation};
-use super::output::words;
 use crate::domain::history::Author;
 use crate::domain::lifecycle::State;
+use crate::domain::task::TaskState;
 use crate::sim::demo;
 use crate::store::Store;
+use crate::views::history::one_line;
+use crate::views::ledger::{signals_seen, task_states};
+use crate::views::turns::TurnStatus;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Scenario {
@@ -65,31 +68,26 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
 fn conversation(store: &Store) -> Result<String> {
     let mut lines = Vec::new();
     for record in store.latest_messages(100)? {
-        let Some(turn) = record.turn.map(|turn| store.turn(turn)).transpose()? else { continue };
-        let ledger = store.ledger_of(turn.id)?;
+        let Some(turn) = record.turn.map(|turn| TurnStatus::read(store, turn)).transpose()? else { continue };
+        let ledger = store.ledger_of(turn.turn)?;
         let (said, steps) = if record.author == Author::Them {
             let states: Vec<&str> =
                 ledger.iter().map(|row| row.step.as_str()).filter(|step| step.parse::<State>().is_ok()).collect();
             let outcome = turn.outcome.map(|outcome| format!(" ({outcome})")).unwrap_or_default();
-            (format!("{} on {}: {}", turn.party, turn.address.channel, words(&record)), states.join(" > ") + &outcome)
+            (format!("{} on {}: {}", turn.person, turn.channel, one_line(&record)), states.join(" > ") + &outcome)
         } else {
-            let signals =
-                ledger.iter().filter(|row| row.step == "read-back").filter_map(|row| row.detail["signals"].as_object());
-            let seen: Vec<&str> =
-                signals.flatten().filter(|(_, value)| **value == true).map(|(name, _)| name.as_str()).collect();
-            let text = store.attempts_of(turn.id)?.pop().map(|attempt| attempt.text).unwrap_or_default();
-            (format!("  ↳ {}", text.replace('\n', "\n    ")), format!("read back: {}", seen.join(", ")))
+            let text = store.attempts_of(turn.turn)?.pop().map(|attempt| attempt.text).unwrap_or_default();
+            (
+                format!("  ↳ {}", text.replace('\n', "\n    ")),
+                format!("read back: {}", signals_seen(&ledger).join(", ")),
+            )
         };
         let (first, rest) = said.split_once('\n').unwrap_or((&said, ""));
         lines.push(format!("{first}{}│ {steps}", " ".repeat(48_usize.saturating_sub(first.width()))));
         lines.extend(rest.lines().map(|line| format!("{line}{}│", " ".repeat(48_usize.saturating_sub(line.width())))));
     }
     for task in store.latest_tasks(10)? {
-        let states: Vec<String> = store
-            .ledger_of_task(task.id)?
-            .iter()
-            .filter_map(|row| Some(row.detail["state"].as_str()?.to_owned()))
-            .collect();
+        let states: Vec<&str> = task_states(store, task.id)?.into_iter().map(TaskState::word).collect();
         lines.push(format!("{:<48}│ {}", format!("task {}", task.id), states.join(" > ")));
     }
     Ok(lines.join("\n"))

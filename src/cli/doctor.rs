@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
+use serde::Serialize;
 
 use super::invocation::{Ending, Invocation};
 use super::report;
@@ -25,6 +25,14 @@ pub struct Arguments {
     /// Write a zip file for a bug report: versions, geometry, timings, and frames with all text and pictures covered
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct CheckLine<'a> {
+    check: &'a str,
+    ok: bool,
+    condition: Condition,
+    detail: &'a str,
 }
 
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
@@ -85,6 +93,6 @@ fn rehearse(invocation: &Invocation, config: &Config, arguments: &Arguments) -> 
 }
 
 fn print(invocation: &Invocation, Check { check, health: Health { condition, detail } }: &Check) -> Result<()> {
-    let value = json!({"check": check, "ok": *condition == Condition::Ok, "condition": condition, "detail": detail});
-    invocation.out.item(&value, || format!("{condition:<16} {check}: {detail}").trim_end_matches([':', ' ']).to_owned())
+    let line = CheckLine { check, ok: *condition == Condition::Ok, condition: *condition, detail };
+    invocation.out.item(&line, || format!("{condition:<16} {check}: {detail}").trim_end_matches([':', ' ']).to_owned())
 }

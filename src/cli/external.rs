@@ -1,11 +1,12 @@
 //! `external`: the two calls that an agent outside the daemon needs.
 
-use anyhow::{Context, Result};
+use anyhow::{Context as _, Result};
 
 use super::describe;
 use super::invocation::{Ending, Invocation};
 use crate::daemon::owner::Command;
-use crate::views::turns::waiting_turns;
+use crate::domain::context::Context;
+use crate::views::turns::{TurnStatus, waiting_turns};
 
 #[derive(clap::Subcommand)]
 pub enum Arguments {
@@ -25,14 +26,17 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
             }
         }
         Arguments::Load { turn } => {
-            let context = crate::control::request(&invocation.config()?, &Command::Load { turn })?;
-            invocation.out.item(&context, || format!("{context:#}"))?;
+            let context: Context = crate::control::request(&invocation.config()?, &Command::Load { turn })?;
+            let indented = serde_json::to_string_pretty(&context)?;
+            invocation.out.item(&context, || indented)?;
         }
         Arguments::Answer { turn } => {
             let answer = serde_json::from_reader(std::io::stdin())
                 .context("standard input is not an answer such as {\"action\": \"reply\", \"text\": \"...\"}")?;
-            return invocation
-                .order(&Command::HandIn { turn, answer }, "Handed in. It passes the gates like any other draft.");
+            return invocation.order::<TurnStatus>(
+                &Command::HandIn { turn, answer },
+                "Handed in. It passes the gates like any other draft.",
+            );
         }
     }
     Ok(Ending::Done)

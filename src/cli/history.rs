@@ -1,13 +1,12 @@
 //! `history`: one person's messages.
 
 use anyhow::Result;
-use serde::Serialize;
+use jiff::tz::TimeZone;
 
 use super::invocation::{Ending, Invocation};
-use super::output::{local, words};
-use crate::domain::context::Entry;
-use crate::domain::history::merge;
+use super::output::local;
 use crate::domain::lifecycle::{Outcome, State};
+use crate::views::history::{HistoryLine, history, one_line};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,52 +20,33 @@ pub struct Arguments {
     limit: u32,
 }
 
-#[derive(Serialize)]
-struct Line {
-    #[serde(flatten)]
-    entry: Entry,
-    turn: Option<i64>,
-    state: Option<State>,
-    outcome: Option<Outcome>,
-}
-
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     let (config, store) = invocation.config_and_store()?;
-    let mut records = merge(store.history(&arguments.person, arguments.limit as usize)?);
-    if records.is_empty() {
-        config.party(&arguments.person)?;
-    }
+    let mut lines = history(&store, &config, &arguments.person, arguments.limit as usize, &TimeZone::system())?;
     if arguments.by_channel {
-        records.sort_by(|a, b| a.address.channel.cmp(&b.address.channel));
+        lines.sort_by(|a, b| a.entry.channel.cmp(&b.entry.channel));
     }
-    for (index, record) in records.iter().enumerate() {
-        let channel = &record.address.channel;
-        if arguments.by_channel && (index == 0 || records[index - 1].address.channel != *channel) {
+    let mut heading = None;
+    for line in &lines {
+        let channel = &line.entry.channel;
+        if arguments.by_channel && heading.replace(channel) != Some(channel) {
             invocation.out.text(&format!("== {channel}"))?;
         }
-        let turn = record.turn.map(|turn| store.turn(turn)).transpose()?;
-        let (state, outcome) = (turn.as_ref().map(|turn| turn.state), turn.and_then(|turn| turn.outcome));
-        let line = Line {
-            entry: Entry::new(record.clone(), &jiff::tz::TimeZone::system()),
-            turn: record.turn,
-            state,
-            outcome,
-        };
-        invocation.out.item(&line, || {
-            let standing = outcome
-                .map(Outcome::word)
-                .or(state.map(State::word))
-                .map(|word| format!("  ({word})"))
-                .unwrap_or_default();
-            let about = if record.message.approximate { "~" } else { " " };
-            format!(
-                "{:>5} {about}{} {channel:<8} {:<5} {}{standing}",
-                record.id,
-                local(record.message.at),
-                record.author,
-                words(record)
-            )
-        })?;
+        invocation.out.item(line, || describe(line))?;
     }
     Ok(Ending::Done)
+}
+
+fn describe(HistoryLine { record, state, outcome, .. }: &HistoryLine) -> String {
+    let standing = outcome.map(Outcome::word).or(state.map(State::word));
+    format!(
+        "{:>5} {}{} {:<8} {:<5} {}{}",
+        record.id,
+        if record.message.approximate { "~" } else { " " },
+        local(record.message.at),
+        record.address.channel,
+        record.author,
+        one_line(record),
+        standing.map(|word| format!("  ({word})")).unwrap_or_default()
+    )
 }

@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use serde_json::json;
+use jiff::Timestamp;
+use serde::Serialize;
 
 use super::invocation::{Ending, Invocation};
 use super::output::local;
 use crate::channel::imessage::database::Messages;
 use crate::channel::wechat::notifications;
+use crate::domain::message::Kind;
 use crate::system::foreign_db::ForeignDb;
 
 #[derive(clap::Subcommand)]
@@ -22,6 +24,19 @@ pub enum Arguments {
     },
     /// Decode every message in a chat.db
     Imessage { db: PathBuf },
+}
+
+#[derive(Serialize)]
+struct MessageLine<'a> {
+    rowid: i64,
+    chat: Option<&'a str>,
+    from_me: bool,
+    kind: Kind,
+    text: Option<&'a str>,
+    date: Option<Timestamp>,
+    /// Why the body cannot be decoded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a str>,
 }
 
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
@@ -45,17 +60,21 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
                 let rows = database.read(|connection| Messages::new(connection)?.after(rowid, 1000))?;
                 after = rows.last().map(|row| row.rowid);
                 for row in rows {
-                    let (chat, text) = (row.chats.first().map(|chat| &chat.guid), row.text.clone().unwrap_or_default());
-                    let mut value = json!({"rowid": row.rowid, "chat": chat, "from_me": row.from_me, "kind": row.kind, "text": text, "date": row.at});
-                    if let Err(damage) = &row.text {
-                        value["error"] = damage.as_str().into();
-                    }
-                    invocation.out.item(&value, || {
+                    let line = MessageLine {
+                        rowid: row.rowid,
+                        chat: row.chats.first().map(|chat| chat.guid.as_str()),
+                        from_me: row.from_me,
+                        kind: row.kind,
+                        text: row.text.as_ref().ok().and_then(Option::as_deref),
+                        date: row.at,
+                        error: row.text.as_ref().err().map(String::as_str),
+                    };
+                    invocation.out.item(&line, || {
                         let words = row.text.clone().map_or_else(|damage| damage, |_| row.words().replace('\n', " ⏎ "));
                         format!(
                             "{}  {}  {}  {}  {words}",
                             row.rowid,
-                            chat.map_or("(no chat)", String::as_str),
+                            line.chat.unwrap_or("(no chat)"),
                             if row.from_me { "out" } else { "in" },
                             row.kind
                         )

@@ -1,9 +1,10 @@
 //! `install` and `uninstall`: the daemon as a job that starts at login.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
+use serde::Serialize;
 
 use super::invocation::{Ending, Invocation};
 use crate::channel::wechat;
@@ -43,6 +44,23 @@ pub struct Arguments {
     target: Target,
 }
 
+#[derive(Serialize)]
+struct Printed<'a> {
+    path: &'a Path,
+    definition: &'a str,
+}
+
+#[derive(Serialize)]
+struct Installed<'a> {
+    path: &'a Path,
+    gaps: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Uninstalled {
+    installed: bool,
+}
+
 pub fn install(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     let home = paths::home();
     let job = Job { binary: std::env::current_exe()?, config: invocation.config_file()?, grace: GRACE };
@@ -51,8 +69,8 @@ pub fn install(invocation: &Invocation, arguments: &Arguments) -> Result<Ending>
             Some(Manager::Systemd) => (systemd::file(&home), systemd::definition(&job)?),
             _ => (launchd::file(&home), launchd::definition(&job, &home)?),
         };
-        let value = json!({"path": file, "definition": definition});
-        invocation.out.item(&value, || definition.trim_end().to_owned())?;
+        let printed = Printed { path: &file, definition: &definition };
+        invocation.out.item(&printed, || definition.trim_end().to_owned())?;
         return Ok(Ending::Done);
     }
     // A job that cannot start would be restarted for ever.
@@ -75,7 +93,7 @@ pub fn install(invocation: &Invocation, arguments: &Arguments) -> Result<Ending>
         (file, "Next, run `understudy doctor`.")
     };
     let gaps = gaps(&config);
-    invocation.out.item(&json!({"path": file, "gaps": gaps}), || {
+    invocation.out.item(&Installed { path: &file, gaps: &gaps }, || {
         let gaps: String = gaps.iter().map(|gap| format!("But {gap}\n")).collect();
         format!("Installed and started: {}\n{gaps}{next}", file.display())
     })?;
@@ -120,6 +138,6 @@ pub fn uninstall(invocation: &Invocation, target: &Target) -> Result<Ending> {
     }
     invocation
         .out
-        .item(&json!({"installed": false}), || "The job is removed. Your config and data stay.".to_owned())?;
+        .item(&Uninstalled { installed: false }, || "The job is removed. Your config and data stay.".to_owned())?;
     Ok(Ending::Done)
 }

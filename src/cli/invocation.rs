@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::output::Output;
 use crate::config::{self, Config};
@@ -54,8 +56,9 @@ impl Invocation {
         Ok(crate::vision::download::folder(named.or(configured).as_deref()))
     }
 
-    pub fn order(&self, command: &Command, done: &str) -> Result<Ending> {
-        let answer = match self.config() {
+    /// Has `command` carried out, and prints its reply, or for a person `done`.
+    pub fn order<Reply: Serialize + DeserializeOwned>(&self, command: &Command, done: &str) -> Result<Ending> {
+        let answer: Reply = match self.config() {
             Ok(config) => {
                 let answer = crate::control::request(&config, command)?;
                 if !crate::control::is_running(&config) {

@@ -1,12 +1,14 @@
 //! `ledger`: every step, or the timeline of one message or turn.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::describe;
 use super::invocation::{Ending, Invocation};
-use super::output::{local, words};
-use crate::domain::history::Author;
-use crate::views::turns::TurnStatus;
+use super::output::Output;
+use crate::store::LedgerRow;
+use crate::views::history::one_line;
+use crate::views::ledger::Timeline;
+use crate::views::turns::TurnDetail;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,38 +25,33 @@ pub struct Arguments {
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     let (_, store) = invocation.config_and_store()?;
     let out = &invocation.out;
-    let record = arguments
-        .message
-        .map(|id| store.message(id)?.with_context(|| format!("there is no message {id}")))
-        .transpose()?;
-    let rows = match (record.as_ref().and_then(|record| record.turn).or(arguments.turn), &record) {
-        (Some(turn), _) => {
-            let turn = store.turn(turn)?;
-            out.text(&describe::turn(&TurnStatus::of(&turn)))?;
-            for record in store.messages_of(turn.id)? {
-                out.text(&format!("  message {}: {}", record.id, words(&record)))?;
+    match (arguments.message, arguments.turn) {
+        (Some(message), _) => match Timeline::of_message(&store, message)? {
+            Timeline::Turn(turn) => print_turn(out, &turn)?,
+            Timeline::NoTurn(found) => {
+                out.item(&found, || format!("message {message} began no turn: {}", found.why))?
             }
-            turn.progress.draft.iter().try_for_each(|draft| out.text(&format!("  draft: {draft}")))?;
-            if let Some(reading) = turn.progress.answer.and_then(|answer| answer.reading) {
-                out.text(&format!("  the agent's reading: {}", describe::details(&serde_json::json!(reading))))?;
-            }
-            store.ledger_of(turn.id)?
-        }
-        (None, Some(record)) => {
-            let why = match record.author {
-                Author::Owner | Author::Agent => "it is on your own side",
-                _ if record.message.history => "it is from before the chat was listed or re-anchored",
-                _ if !record.message.kind.is_spoken() => "it is a reaction or a notice",
-                _ if record.address.group => "it does not mention the agent",
-                _ => "it is an echo of the agent's own reply",
-            };
-            out.item(&serde_json::json!({"message": record.id, "turn": null, "why": why}), || {
-                format!("message {} began no turn: {why}", record.id)
-            })?;
-            Vec::new()
-        }
-        (None, None) => store.latest_ledger(arguments.limit as usize)?,
-    };
-    rows.iter().try_for_each(|row| out.item(row, || describe::step(row)))?;
+        },
+        (None, Some(turn)) => print_turn(out, &TurnDetail::read(&store, turn)?)?,
+        (None, None) => print_steps(out, &store.latest_ledger(arguments.limit as usize)?)?,
+    }
     Ok(Ending::Done)
+}
+
+fn print_turn(out: &Output, turn: &TurnDetail) -> Result<()> {
+    out.text(&describe::turn(&turn.status))?;
+    for record in &turn.messages {
+        out.text(&format!("  message {}: {}", record.id, one_line(record)))?;
+    }
+    if let Some(draft) = &turn.draft {
+        out.text(&format!("  draft: {draft}"))?;
+    }
+    if let Some(reading) = &turn.reading {
+        out.text(&format!("  the agent's reading: {}", describe::details(&serde_json::to_value(reading)?)))?;
+    }
+    print_steps(out, &turn.steps)
+}
+
+pub fn print_steps(out: &Output, steps: &[LedgerRow]) -> Result<()> {
+    steps.iter().try_for_each(|row| out.item(row, || describe::step(row)))
 }

@@ -2,6 +2,7 @@
 
 mod backup;
 mod check_draft;
+mod completions;
 mod demo;
 mod describe;
 mod doctor;
@@ -34,6 +35,8 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::daemon::owner::Command as Order;
+use crate::views::replies::{Forgotten, Paused};
+use crate::views::turns::TurnStatus;
 use invocation::{Ending, Invocation};
 use output::Output;
 
@@ -150,12 +153,7 @@ fn dispatch(invocation: &Invocation, command: Command) -> Result<Ending> {
         Command::Mcp => crate::control::mcp::serve(invocation.config_file()?).map(|()| Ending::Done),
         Command::Tasks(arguments) => tasks::run(invocation, arguments),
         Command::Backup { file } => backup::run(invocation, &file),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "understudy", &mut script);
-            let script = String::from_utf8(script)?;
-            invocation.out.item(&serde_json::json!({"script": script}), || script.clone()).map(|()| Ending::Done)
-        }
+        Command::Completions { shell } => completions::run(invocation, shell, Arguments::command()),
         Command::Run(arguments) => run::run(invocation, &arguments),
         Command::Demo(arguments) => demo::run(invocation, &arguments),
         Command::Model(arguments) => model::run(invocation, arguments),
@@ -163,22 +161,22 @@ fn dispatch(invocation: &Invocation, command: Command) -> Result<Ending> {
         Command::Ledger(arguments) => ledger::run(invocation, &arguments),
         Command::History(arguments) => history::run(invocation, &arguments),
         Command::Drafts => drafts::run(invocation),
-        Command::Approve { draft } => invocation.order(
+        Command::Approve { draft } => invocation.order::<TurnStatus>(
             &Order::Approve { turn: draft.id, version: draft.version },
             "Approved. It goes unless the chat has moved on.",
         ),
-        Command::Edit { draft, text } => invocation.order(
+        Command::Edit { draft, text } => invocation.order::<TurnStatus>(
             &Order::Edit { turn: draft.id, version: draft.version, text },
             "Your text replaces the draft. It goes unless the chat has moved on.",
         ),
-        Command::Reject { draft } => invocation.order(&Order::Reject { turn: draft.id }, "Rejected."),
+        Command::Reject { draft } => invocation.order::<TurnStatus>(&Order::Reject { turn: draft.id }, "Rejected."),
         Command::Resolve(arguments) => resolve::run(invocation, arguments),
-        Command::Pause { person } => invocation.order(&Order::Pause { person }, "Paused."),
-        Command::Resume { person } => invocation.order(&Order::Resume { person }, "Resumed."),
+        Command::Pause { person } => invocation.order::<Paused>(&Order::Pause { person }, "Paused."),
+        Command::Resume { person } => invocation.order::<Paused>(&Order::Resume { person }, "Resumed."),
         Command::Send(arguments) => send::run(invocation, arguments),
         Command::CheckDraft(arguments) => check_draft::run(invocation, &arguments),
         Command::People(arguments) => people::run(invocation, arguments),
-        Command::Forget { person } => invocation.order(&Order::Forget { person }, "Forgotten."),
+        Command::Forget { person } => invocation.order::<Forgotten>(&Order::Forget { person }, "Forgotten."),
         Command::Proposals(arguments) => proposals::run(invocation, arguments),
         Command::External(arguments) => external::run(invocation, &arguments),
         Command::ReadScreen(arguments) if arguments.annotates_several() => Arguments::command()

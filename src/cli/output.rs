@@ -1,13 +1,17 @@
 //! Printing, as text for a person or as JSON lines for a program.
 
 use std::io::Write;
+use std::path::Path;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::domain::history::Record;
-use crate::domain::message::Kind;
+/// The result of a command that makes one file.
+#[derive(Serialize)]
+pub struct Written<'a> {
+    pub path: &'a Path,
+}
 
 pub struct Output {
     pub json: bool,
@@ -37,17 +41,4 @@ fn harmless(text: &str) -> String {
 
 pub fn local(time: Timestamp) -> String {
     time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %T").to_string()
-}
-
-/// A message on one line.
-pub fn words(record: &Record) -> String {
-    let message = &record.message;
-    let sender = message.sender.as_ref().map(|sender| format!("{sender}: ")).unwrap_or_default();
-    let kind = match message.kind {
-        _ if record.recalled => "[taken back]".to_owned(),
-        Kind::Text if message.text.is_empty() => "[erased]".to_owned(),
-        Kind::Text => String::new(),
-        other => format!("[{other}] "),
-    };
-    format!("{sender}{kind}{}", message.text.replace('\n', " ⏎ "))
 }

@@ -1,10 +1,11 @@
 //! `people`: what is known of someone, and the owner's corrections to it.
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::invocation::{Ending, Invocation};
 use crate::daemon::owner::{Command, Correction};
+use crate::views::people::PersonDetail;
+use crate::views::replies::Corrected;
 
 #[derive(clap::Subcommand)]
 enum Action {
@@ -53,7 +54,7 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
         summary: arguments.summary,
     };
     if let Some(person) = arguments.person.clone().filter(|_| correction != Correction::default()) {
-        crate::control::request(&invocation.config()?, &Command::Correct { person, correction })?;
+        crate::control::request::<Corrected>(&invocation.config()?, &Command::Correct { person, correction })?;
     }
     let (config, store) = invocation.config_and_store()?;
     let parties = arguments
@@ -61,47 +62,36 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
         .as_deref()
         .map_or_else(|| Ok(config.parties.iter().collect()), |id| config.party(id).map(|party| vec![party]))?;
     for party in parties {
-        let relationship = store.relationship(&party.id)?.0.or(party.relationship);
-        let ((summary, state), facts, relations) =
-            (store.summary_and_stance(&party.id)?, store.facts(&party.id)?, store.relations(&party.id)?);
-        let channels: Vec<&str> = party.addresses.iter().map(|address| address.channel.as_str()).collect();
-        let value = json!({
-            "id": party.id, "group": party.group, "relationship": relationship, "mode": party.mode, "channels": channels,
-            "profile": party.profile, "summary": summary, "state": state, "facts": facts, "relations": relations,
-        });
-        invocation.out.item(&value, || {
-            let standing = relationship
-                .map_or(if party.group { "group" } else { "no relationship set" }, |relationship| relationship.word());
-            let mut lines = vec![format!("{} ({standing}; {}; {})", party.id, party.mode, channels.join(", "))];
-            if arguments.person.is_some() {
-                let notes = [
-                    ("profile", &party.profile),
-                    ("summary", &summary.unwrap_or_default()),
-                    ("goal", &state.goal),
-                    ("stance", &state.stance),
-                    ("tone", &state.tone),
-                ];
-                lines.extend(
-                    notes.iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| format!("  {name}: {text}")),
-                );
-                lines.extend(state.promises.iter().map(|promise| format!("  promised: {promise}")));
-                for fact in &facts {
-                    let source = fact.message.map_or_else(|| "from you".to_owned(), |id| format!("from message {id}"));
-                    lines.push(format!(
-                        "  fact {}: {} ({source}{})",
-                        fact.id,
-                        fact.text,
-                        if fact.disputed { ", disputed" } else { "" }
-                    ));
-                }
-                lines.extend(
-                    relations
-                        .iter()
-                        .map(|link| format!("  {} is the {} of {}", link.person, link.relation, link.other)),
-                );
-            }
-            lines.join("\n")
+        let person = PersonDetail::read(&store, party)?;
+        invocation.out.item(&person, || {
+            let details = if arguments.person.is_some() { details(&person) } else { Vec::new() };
+            [vec![heading(&person)], details].concat().join("\n")
         })?;
     }
     Ok(Ending::Done)
+}
+
+fn heading(person: &PersonDetail) -> String {
+    let unset = if person.group { "group" } else { "no relationship set" };
+    let standing = person.relationship.map_or(unset, |relationship| relationship.word());
+    format!("{} ({standing}; {}; {})", person.id, person.mode, person.channels.join(", "))
+}
+
+fn details(PersonDetail { profile, summary, agent_notes, facts, relations, .. }: &PersonDetail) -> Vec<String> {
+    let texts = [
+        ("profile", profile.as_str()),
+        ("summary", summary.as_deref().unwrap_or_default()),
+        ("goal", &agent_notes.goal),
+        ("stance", &agent_notes.stance),
+        ("tone", &agent_notes.tone),
+    ];
+    let texts = texts.iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| format!("  {name}: {text}"));
+    let promises = agent_notes.promises.iter().map(|promise| format!("  promised: {promise}"));
+    let facts = facts.iter().map(|fact| {
+        let source = fact.message.map_or_else(|| "from you".to_owned(), |id| format!("from message {id}"));
+        format!("  fact {}: {} ({source}{})", fact.id, fact.text, if fact.disputed { ", disputed" } else { "" })
+    });
+    let relations =
+        relations.iter().map(|link| format!("  {} is the {} of {}", link.person, link.relation, link.other));
+    texts.chain(promises).chain(facts).chain(relations).collect()
 }

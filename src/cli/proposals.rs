@@ -4,12 +4,12 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use serde_json::json;
 
 use super::invocation::{Ending, Invocation};
 use crate::daemon::owner::Command;
 use crate::daemon::signers::NAMESPACE;
-use crate::store::ProposalStatus;
+use crate::views::proposals::{Statement, open_proposals};
+use crate::views::replies::Decided;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -41,23 +41,18 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
                 std::fs::File::open(&path).and_then(|file| file.take(65_536).read_to_string(&mut signature))
             };
             read.with_context(|| format!("cannot read the signature {}", path.display()))?;
-            return invocation.order(&Command::Decide { proposal: id, signature: Some(signature) }, "Applied.");
+            return invocation
+                .order::<Decided>(&Command::Decide { proposal: id, signature: Some(signature) }, "Applied.");
         }
         Some(Action::Decline { id }) => {
-            return invocation.order(&Command::Decide { proposal: id, signature: None }, "Declined.");
+            return invocation.order::<Decided>(&Command::Decide { proposal: id, signature: None }, "Declined.");
         }
         Some(Action::Show { id }) => {
-            let statement = invocation.config_and_store()?.1.proposal(id)?.statement();
-            invocation.out.item(&json!({"id": id, "statement": statement}), || statement.trim_end().to_owned())?;
+            let shown = Statement::read(&invocation.config_and_store()?.1, id)?;
+            invocation.out.item(&shown, || shown.statement.trim_end().to_owned())?;
         }
         None => {
-            for proposal in invocation
-                .config_and_store()?
-                .1
-                .proposals()?
-                .iter()
-                .filter(|proposal| proposal.status == ProposalStatus::Open)
-            {
+            for proposal in &open_proposals(&invocation.config_and_store()?.1)? {
                 let (id, from) = (proposal.id, proposal.from.map_or("none", |from| from.word()));
                 invocation.out.item(proposal, || {
                     let how = format!("understudy proposals show {id} | ssh-keygen -Y sign -n {NAMESPACE} -f KEY | understudy proposals apply {id} -");

@@ -78,8 +78,7 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
 }
 
 fn describe(file: &Path, screen: &Screen, elapsed_ms: f64) -> String {
-    let word = |value: serde_json::Value| value.as_str().unwrap_or_default().to_owned();
-    let mut lines = vec![format!("{}: {} ({elapsed_ms:.0} ms)", file.display(), word(serde_json::json!(screen.state)))];
+    let mut lines = vec![format!("{}: {} ({elapsed_ms:.0} ms)", file.display(), word(screen.state))];
     lines.extend(
         screen.title.iter().map(|title| format!("  title: {title}{}", if screen.group { " (group)" } else { "" })),
     );
@@ -93,7 +92,7 @@ fn describe(file: &Path, screen: &Screen, elapsed_ms: f64) -> String {
         ));
     }
     lines.extend(screen.results.iter().map(|result| format!("  result: {}", result.name)));
-    lines.extend(screen.overlays.iter().map(|overlay| format!("  overlay: {}", word(serde_json::json!(overlay)))));
+    lines.extend(screen.overlays.iter().map(|overlay| format!("  overlay: {}", word(overlay))));
     lines.extend(screen.doubtful.then(|| "  doubtful: an overlay may hide messages".to_owned()));
     for item in &screen.messages {
         let sender = item.sender.as_ref().map(|sender| format!(" from {sender}")).unwrap_or_default();
@@ -104,8 +103,13 @@ fn describe(file: &Path, screen: &Screen, elapsed_ms: f64) -> String {
             (item.confidence < crate::channel::window::screen::SURE, " (doubtful)"),
         ];
         let marks: String = marks.into_iter().filter_map(|(applies, mark)| applies.then_some(mark)).collect();
-        lines.push(format!("  {} {}{sender}: {text}{marks}", word(serde_json::json!(item.side)), item.kind));
+        lines.push(format!("  {} {}{sender}: {text}{marks}", word(item.side), item.kind));
     }
     lines.extend((!screen.input.is_empty()).then(|| format!("  input: {}", screen.input)));
     lines.join("\n")
+}
+
+/// What a variant is called in JSON.
+fn word(variant: impl Serialize) -> String {
+    serde_json::to_value(variant).and_then(serde_json::from_value).unwrap_or_default()
 }

@@ -1,17 +1,38 @@
 //! The archive that `doctor --report` writes.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Cursor, ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
+use serde::Serialize;
+use serde_json::Value;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use crate::channel::rehearsal::Rehearsal;
+use crate::channel::rehearsal::{Rehearsal, Step};
 
 const INDEX: &str = "report.json";
+
+#[derive(Serialize)]
+struct Report<'a> {
+    understudy: &'a str,
+    os: &'a str,
+    processor: &'a str,
+    versions: &'a BTreeMap<String, String>,
+    by_daemon: bool,
+    steps: &'a [Step],
+    views: Vec<Picture<'a>>,
+}
+
+#[derive(Serialize)]
+struct Picture<'a> {
+    step: &'a str,
+    /// Its name in the archive.
+    picture: String,
+    geometry: &'a Value,
+}
 
 /// Only an earlier report, or an empty file, is ever replaced.
 pub fn check_destination(path: &Path) -> Result<()> {
@@ -38,12 +59,17 @@ pub fn archive(rehearsal: &Rehearsal, by_daemon: bool) -> Result<Vec<u8>> {
         let name = format!("{number:02}-{}.png", view.step.replace(' ', "-"));
         archive.start_file(&name, SimpleFileOptions::default())?;
         archive.write_all(&view.png)?;
-        views.push(json!({"step": view.step, "picture": name, "geometry": view.geometry}));
+        views.push(Picture { step: &view.step, picture: name, geometry: &view.geometry });
     }
-    let report = json!({
-        "understudy": env!("CARGO_PKG_VERSION"), "os": std::env::consts::OS, "processor": std::env::consts::ARCH,
-        "versions": rehearsal.versions, "by_daemon": by_daemon, "steps": rehearsal.steps, "views": views,
-    });
+    let report = Report {
+        understudy: env!("CARGO_PKG_VERSION"),
+        os: std::env::consts::OS,
+        processor: std::env::consts::ARCH,
+        versions: &rehearsal.versions,
+        by_daemon,
+        steps: &rehearsal.steps,
+        views,
+    };
     archive.start_file(INDEX, SimpleFileOptions::default())?;
     serde_json::to_writer_pretty(&mut archive, &report)?;
     Ok(archive.finish()?.into_inner())

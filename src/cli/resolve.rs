@@ -5,6 +5,8 @@ use clap::ArgGroup;
 
 use super::invocation::{Ending, Invocation};
 use crate::daemon::owner::{Command, Resolution};
+use crate::views::replies::Reanchored;
+use crate::views::turns::TurnStatus;
 
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("how").required(true).args(["sent", "not_sent", "retry", "dismiss", "reanchor"])))]
@@ -31,8 +33,10 @@ pub struct Arguments {
 
 pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
     if let Some(person) = arguments.reanchor {
-        return invocation
-            .order(&Command::Reanchor { person }, "The chat will be read anew. What it shows now stays unanswered.");
+        return invocation.order::<Reanchored>(
+            &Command::Reanchor { person },
+            "The chat will be read anew. What it shows now stays unanswered.",
+        );
     }
     let choices = [
         (arguments.sent, Resolution::Sent),
@@ -41,5 +45,8 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
     ];
     let resolution =
         choices.into_iter().find(|(chosen, _)| *chosen).map_or(Resolution::Dismiss, |(_, resolution)| resolution);
-    invocation.order(&Command::Resolve { turn: arguments.turn.context("which turn?")?, resolution }, "Resolved.")
+    invocation.order::<TurnStatus>(
+        &Command::Resolve { turn: arguments.turn.context("which turn?")?, resolution },
+        "Resolved.",
+    )
 }

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::describe;
 use super::invocation::{Ending, Invocation};
 use crate::daemon::owner::Command;
-use crate::domain::lifecycle::{State, Wait};
+use crate::domain::lifecycle::State;
 use crate::store::Store;
 use crate::views::turns::TurnStatus;
 
@@ -24,21 +24,19 @@ pub struct Arguments {
 
 pub fn run(invocation: &Invocation, Arguments { person, text, channel, request_id }: Arguments) -> Result<Ending> {
     let config = invocation.config()?;
-    let id = crate::control::request(&config, &Command::Send { person, channel, text, request_id })?["turn"]
-        .as_i64()
-        .unwrap_or_default();
+    let TurnStatus { turn: id, .. } =
+        crate::control::request(&config, &Command::Send { person, channel, text, request_id })?;
     let store = Store::open_to_read(&config.data_dir)?;
-    let mut turn = store.turn(id)?;
+    let mut turn = TurnStatus::read(&store, id)?;
     for _ in 0..300 {
-        if !turn.is_open() || !turn.waiting.is_none_or(Wait::is_brief) || !crate::control::is_running(&config) {
+        if !turn.is_moving() || !crate::control::is_running(&config) {
             break;
         }
         std::thread::sleep(std::time::Duration::from_millis(200));
-        turn = store.turn(id)?;
+        turn = TurnStatus::read(&store, id)?;
     }
-    let status = TurnStatus::of(&turn);
-    invocation.out.item(&status, || {
-        describe::turn(&status) + if turn.state == State::Queued { "; it goes when the daemon runs" } else { "" }
+    invocation.out.item(&turn, || {
+        describe::turn(&turn) + if turn.state == State::Queued { "; it goes when the daemon runs" } else { "" }
     })?;
     Ok(Ending::unfinished_if(turn.state != State::Closed))
 }

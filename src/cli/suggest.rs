@@ -1,7 +1,7 @@
 //! `people suggest`: recent chats, as entries to paste into the config.
 
 use anyhow::Result;
-use serde_json::json;
+use serde::Serialize;
 
 use super::invocation::{Ending, Invocation};
 use crate::daemon::inquiry::Inquiry;
@@ -12,6 +12,16 @@ const MOST_A_CHANNEL: usize = 20;
 const ADVICE: &str = "# Paste the entries that you want at the end of the config, and fill in each profile.
 # Give each WeChat contact a unique remark name (备注) first: anyone can take a nickname.
 # For one person on both channels, keep one entry with both handles. A group belongs under [[groups]].";
+
+#[derive(Serialize)]
+struct Suggestion<'a> {
+    channel: &'a str,
+    handle: &'a str,
+    group: bool,
+    /// The name may not tell this chat from another.
+    unclear: bool,
+    entry: &'a str,
+}
 
 pub fn run(invocation: &Invocation) -> Result<Ending> {
     let config = invocation.config()?;
@@ -30,8 +40,8 @@ pub fn run(invocation: &Invocation) -> Result<Ending> {
             let on_screen = channel == crate::channel::wechat::NAME;
             let unclear = on_screen && (chats.iter().filter(alike).count() > 1 || !names::is_whole(&chat.handle));
             let entry = entry(chat, &ids.next().unwrap_or_default(), &config.identity.agent, unclear);
-            let value = json!({"channel": channel, "handle": chat.handle, "group": chat.group, "unclear": unclear, "entry": entry});
-            invocation.out.item(&value, || format!("\n{entry}"))?;
+            let suggestion = Suggestion { channel, handle: &chat.handle, group: chat.group, unclear, entry: &entry };
+            invocation.out.item(&suggestion, || format!("\n{entry}"))?;
         }
     }
     for check in &findings.checks {

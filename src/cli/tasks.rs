@@ -2,15 +2,14 @@
 
 use anyhow::Result;
 use clap::ArgGroup;
-use serde_json::json;
 
 use super::describe;
 use super::drafts::VersionedId;
 use super::invocation::{Ending, Invocation};
+use super::ledger::print_steps;
 use crate::daemon::owner::Command;
 use crate::daemon::tasks::Verdict;
-use crate::domain::task::Task;
-use crate::views::tasks::TaskStatus;
+use crate::views::tasks::{TaskDetail, TaskStatus, latest_tasks};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -56,7 +55,7 @@ const LISTED: u32 = 50;
 pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
     match arguments.action.unwrap_or(Action::List { limit: LISTED }) {
         Action::List { limit } => {
-            let tasks = invocation.config_and_store()?.1.latest_tasks(limit as usize)?;
+            let tasks = latest_tasks(&invocation.config_and_store()?.1, limit as usize)?;
             if tasks.is_empty() {
                 invocation.out.text("There are no tasks.")?;
             }
@@ -64,31 +63,28 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
         }
         Action::Show { task } => {
             let store = invocation.config_and_store()?.1;
-            print(invocation, &store.task(task)?)?;
-            store.ledger_of_task(task)?.iter().try_for_each(|row| invocation.out.item(row, || describe::step(row)))?;
+            print(invocation, &TaskDetail::read(&store, task)?)?;
+            print_steps(&invocation.out, &store.ledger_of_task(task)?)?;
         }
         Action::Approve { task: VersionedId { id: task, version } } => {
-            return invocation.order(&Command::Task { task, verdict: Verdict::Approve { version } }, "Approved.");
+            return invocation
+                .order::<TaskStatus>(&Command::Task { task, verdict: Verdict::Approve { version } }, "Approved.");
         }
         Action::Resolve { task, executed, failed, retry, .. } => {
             let choices = [(executed, Verdict::Executed), (failed, Verdict::Failed), (retry, Verdict::Retry)];
             let verdict =
                 choices.into_iter().find(|(chosen, _)| *chosen).map_or(Verdict::Cancel, |(_, verdict)| verdict);
-            return invocation.order(&Command::Task { task, verdict }, "Resolved.");
+            return invocation.order::<TaskStatus>(&Command::Task { task, verdict }, "Resolved.");
         }
     }
     Ok(Ending::Done)
 }
 
-fn print(invocation: &Invocation, task: &Task) -> Result<()> {
-    let status = TaskStatus::of(task);
-    let mut value = json!(status);
-    (value["requester"], value["fields"], value["message"]) =
-        (json!(task.requester), json!(task.fields), json!(task.progress.message));
-    invocation.out.item(&value, || {
+fn print(invocation: &Invocation, task: &TaskDetail) -> Result<()> {
+    invocation.out.item(task, || {
         let from = task.requester.iter().map(|requester| ("from", requester));
-        let said = task.progress.message.iter().map(|message| ("the executor said", message));
+        let said = task.message.iter().map(|message| ("the executor said", message));
         let parts = from.chain(task.fields.iter().map(|(name, value)| (name.as_str(), value))).chain(said);
-        parts.fold(describe::task(&status), |text, (name, value)| format!("{text}\n  {name}: {value}"))
+        parts.fold(describe::task(&task.status), |text, (name, value)| format!("{text}\n  {name}: {value}"))
     })
 }

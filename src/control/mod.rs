@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use jiff::ZonedDateTime;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::config::Config;
@@ -86,19 +87,19 @@ pub fn is_running(config: &Config) -> bool {
 }
 
 /// The running daemon's answer, or `None` if none is running.
-pub fn ask_daemon(data_dir: &Path, request: &impl serde::Serialize) -> Result<Option<Value>> {
+pub fn ask_daemon<T: DeserializeOwned>(data_dir: &Path, request: &impl serde::Serialize) -> Result<Option<T>> {
     let line = format!("{}\n", serde_json::json!(request));
     ensure!(line.len() as u64 <= MAX_REQUEST, "the request is over the limit of {MAX_REQUEST} bytes");
     let Ok(mut stream) = UnixStream::connect(socket_path(data_dir)) else { return Ok(None) };
     stream.set_read_timeout(Some(DEADLINE * 2))?;
     let broke_off = "the daemon broke off; `status` shows whether the command took effect";
     stream.write_all(line.as_bytes()).ok().context(broke_off)?;
-    let reply: Result<Value, String> = serde_json::from_reader(BufReader::new(stream)).context(broke_off)?;
+    let reply: Result<T, String> = serde_json::from_reader(BufReader::new(stream)).context(broke_off)?;
     reply.map(Some).map_err(|error| anyhow!(error))
 }
 
 /// Has the running daemon carry out a command, or does so on the store if none is running.
-pub fn request(config: &Config, command: &Command) -> Result<Value> {
+pub fn request<T: DeserializeOwned>(config: &Config, command: &Command) -> Result<T> {
     // A daemon that is starting holds the lock a moment before it listens.
     let mut tries = 0;
     loop {
@@ -109,7 +110,8 @@ pub fn request(config: &Config, command: &Command) -> Result<Value> {
             Err(error) if error.is::<AlreadyRunning>() && tries < 50 => std::thread::sleep(Duration::from_millis(100)),
             opened => {
                 let desk = Desk { store: &opened?, config, local: ZonedDateTime::now() };
-                return desk.adopt_config().and_then(|()| desk.obey(command));
+                desk.adopt_config()?;
+                return Ok(serde_json::from_value(desk.obey(command)?)?);
             }
         }
         tries += 1;

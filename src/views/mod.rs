@@ -1,5 +1,11 @@
 //! Read-only, typed queries that every front end shares: the command line, the phone and MCP.
 
+pub mod drafts;
+pub mod history;
+pub mod ledger;
+pub mod people;
+pub mod proposals;
+pub mod replies;
 pub mod status;
 pub mod tasks;
 pub mod turns;

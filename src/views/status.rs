@@ -3,15 +3,16 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::proposals::open_proposals;
 use super::tasks::TaskStatus;
-use super::turns::TurnStatus;
+use super::turns::{TurnStatus, unclosed_turns};
 use crate::config::Config;
 use crate::daemon::desk::pause_flag;
 use crate::domain::health::Condition;
 use crate::domain::notice::ChatProblem;
 use crate::domain::policy::Mode;
 use crate::domain::task::TaskState;
-use crate::store::{Alert, ChannelStatus, Proposal, ProposalStatus, RouteStatus, Store};
+use crate::store::{Alert, ChannelStatus, Proposal, RouteStatus, Store};
 
 /// A listed chat that cannot be followed until the owner looks at it.
 #[derive(Debug, Serialize)]
@@ -46,8 +47,7 @@ impl Status {
     pub fn read(store: &Store, config: &Config) -> Result<Self> {
         let enabled = config.channels();
         let channels: Vec<ChannelStatus> = enabled.iter().map(|name| store.channel(name)).collect::<Result<_>>()?;
-        let turns: Vec<TurnStatus> =
-            store.blocked_turns()?.iter().chain(&store.open_turns()?).map(TurnStatus::of).collect();
+        let turns = unclosed_turns(store)?;
         let listed = store.chats()?.into_iter().filter(|chat| {
             config.party_at(&chat.address).is_some() && enabled.contains(&chat.address.channel.as_str())
         });
@@ -78,11 +78,7 @@ impl Status {
             channels,
             turns,
             troubled_chats,
-            proposals: store
-                .proposals()?
-                .into_iter()
-                .filter(|proposal| proposal.status == ProposalStatus::Open)
-                .collect(),
+            proposals: open_proposals(store)?,
             tasks: tasks.iter().map(TaskStatus::of).collect(),
             alerts: store.latest_alerts(10)?,
             routes: config

@@ -1,11 +1,13 @@
 //! Where the tasks of workflows stand.
 
-use serde::Serialize;
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
-use crate::domain::task::{Task, TaskState};
+use crate::domain::task::{Fields, Task, TaskState};
+use crate::store::Store;
 
 /// A task without its values.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct TaskStatus {
     pub task: i64,
     /// What `tasks approve` takes: the number, with the version once the values have been confirmed anew.
@@ -29,4 +31,34 @@ impl TaskStatus {
             runs: task.progress.runs,
         }
     }
+}
+
+/// A task with its values.
+#[derive(Debug, Serialize)]
+pub struct TaskDetail {
+    #[serde(flatten)]
+    pub status: TaskStatus,
+    pub requester: Option<String>,
+    pub fields: Fields,
+    /// What the executor said.
+    pub message: Option<String>,
+}
+
+impl TaskDetail {
+    fn of(task: Task) -> Self {
+        Self {
+            status: TaskStatus::of(&task),
+            requester: task.requester,
+            fields: task.fields,
+            message: task.progress.message,
+        }
+    }
+
+    pub fn read(store: &Store, task: i64) -> Result<Self> {
+        store.task(task).map(Self::of)
+    }
+}
+
+pub fn latest_tasks(store: &Store, most: usize) -> Result<Vec<TaskDetail>> {
+    Ok(store.latest_tasks(most)?.into_iter().map(TaskDetail::of).collect())
 }

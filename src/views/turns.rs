@@ -2,12 +2,14 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use crate::domain::answer::Impression;
+use crate::domain::history::Record;
 use crate::domain::lifecycle::{Outcome, Reason, State, Wait};
-use crate::store::{Store, Turn};
+use crate::store::{LedgerRow, Store, Turn};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct TurnStatus {
     pub turn: i64,
     pub person: String,
@@ -39,11 +41,49 @@ impl TurnStatus {
         }
     }
 
+    pub fn read(store: &Store, turn: i64) -> Result<Self> {
+        Ok(Self::of(&store.turn(turn)?))
+    }
+
+    /// It is open, and waits for nothing that takes long.
+    pub fn is_moving(&self) -> bool {
+        !matches!(self.state, State::Closed | State::Blocked) && self.waiting.is_none_or(Wait::is_brief)
+    }
+
     pub fn is_unfinished(&self) -> bool {
         self.state == State::Blocked
             || self.attempted
             || self.waiting.is_some_and(|wait| !wait.is_brief() && wait != Wait::Takeover)
     }
+}
+
+/// A turn with all that went into it and came of it.
+#[derive(Debug)]
+pub struct TurnDetail {
+    pub status: TurnStatus,
+    pub messages: Vec<Record>,
+    pub draft: Option<String>,
+    /// The agent's reading of the other side.
+    pub reading: Option<Impression>,
+    pub steps: Vec<LedgerRow>,
+}
+
+impl TurnDetail {
+    pub fn read(store: &Store, id: i64) -> Result<Self> {
+        let turn = store.turn(id)?;
+        Ok(Self {
+            status: TurnStatus::of(&turn),
+            messages: store.messages_of(id)?,
+            draft: turn.progress.draft,
+            reading: turn.progress.answer.and_then(|answer| answer.reading),
+            steps: store.ledger_of(id)?,
+        })
+    }
+}
+
+/// The blocked turns, then the open ones.
+pub fn unclosed_turns(store: &Store) -> Result<Vec<TurnStatus>> {
+    Ok(store.blocked_turns()?.iter().chain(&store.open_turns()?).map(TurnStatus::of).collect())
 }
 
 /// Those that wait for an external agent's draft.

@@ -1,0 +1,39 @@
+//! The daemon's answers to commands. One about a turn or a task is answered with its status instead.
+
+use serde::{Deserialize, Serialize};
+
+use crate::store::ProposalStatus;
+
+/// Answers both `pause` and `resume`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Paused {
+    /// `None` for everyone.
+    pub person: Option<String>,
+    /// Someone who is resumed stays paused while everyone is.
+    pub paused: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Reanchored {
+    pub person: String,
+    /// How many of their chats.
+    pub reanchored: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Corrected {
+    pub person: String,
+    pub corrected: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Forgotten {
+    pub person: String,
+    pub forgotten: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Decided {
+    pub proposal: i64,
+    pub status: ProposalStatus,
+}
