@@ -28,8 +28,8 @@ impl Agent for Anthropic {
             _ if response["type"] == "error" => {
                 Err(Failure::outage("the server reported an error in place of an answer"))
             }
-            Some("max_tokens") => Err(Failure::Nonsense("the answer was cut off; raise `max_tokens`")),
-            Some("refusal") => Err(Failure::Nonsense("the model declined to answer")),
+            Some("max_tokens") => Err(Failure::Unusable("the answer was cut off; raise `max_tokens`")),
+            Some("refusal") => Err(Failure::Unusable("the model declined to answer")),
             _ => parse::answer(&text_of(&response["content"])),
         }
     }

@@ -16,14 +16,14 @@ impl Agent for Program {
         }
         // Unlike a model's, a program's stray output is more likely a trace than a reply.
         super::parse::object_in(&String::from_utf8_lossy(&output.stdout))
-            .ok_or(Failure::Nonsense("the program printed no JSON object with an action"))
+            .ok_or(Failure::Unusable("the program printed no JSON object with an action"))
     }
 }
 
 pub(super) fn run(words: &[String], input: &[u8], settings: &Settings) -> Result<process::Output, Failure> {
     process::run(&mut process::command(words, &settings.folder), input, settings.timeout()).map_err(|failure| {
         match failure {
-            process::Failure::TooMuchOutput => Failure::Nonsense("the program printed more than the limit of 1 MB"),
+            process::Failure::TooMuchOutput => Failure::Unusable("the program printed more than the limit of 1 MB"),
             other => Failure::outage(other),
         }
     })

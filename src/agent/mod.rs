@@ -11,31 +11,14 @@ mod server;
 mod settings;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use crate::domain::answer::Answer;
+pub use crate::domain::answer::Failure;
 use crate::domain::context::Context;
 pub use settings::{AgentKind, Settings};
 
 pub trait Agent: Send + Sync {
     fn draft(&self, context: &Context) -> Result<Answer, Failure>;
-}
-
-/// It never quotes what the agent printed, which may hold the chat.
-#[derive(Debug, thiserror::Error)]
-pub enum Failure {
-    /// Worth waiting out.
-    #[error("{why}")]
-    Outage { why: String, retry_after: Option<Duration> },
-    /// It answered, but not with anything usable.
-    #[error("{0}")]
-    Nonsense(&'static str),
-}
-
-impl Failure {
-    pub fn outage(why: impl ToString) -> Self {
-        Self::Outage { why: why.to_string(), retry_after: None }
-    }
 }
 
 /// `None` for an external agent, whose drafts are handed in.

@@ -34,8 +34,8 @@ impl Agent for OpenAi {
             _ if !response["error"].is_null() => {
                 Err(Failure::outage("the server reported an error in place of an answer"))
             }
-            Some("length") => Err(Failure::Nonsense("the answer was cut off; raise `max_tokens`")),
-            Some("content_filter") => Err(Failure::Nonsense("the server's filter cut the answer")),
+            Some("length") => Err(Failure::Unusable("the answer was cut off; raise `max_tokens`")),
+            Some("content_filter") => Err(Failure::Unusable("the server's filter cut the answer")),
             _ => parse::answer(&text_of(&choice["message"]["content"])),
         }
     }

@@ -33,7 +33,7 @@ impl Agent for OpenClaw {
         let report = starts.filter_map(|start| serde_json::from_str::<Value>(printed.get(start..)?).ok()).next();
         match report {
             Some(report) if output.status.success() => parse::answer(&reply_in(&report)?),
-            None if output.status.success() => Err(Failure::Nonsense("OpenClaw printed no JSON")),
+            None if output.status.success() => Err(Failure::Unusable("OpenClaw printed no JSON")),
             _ => Err(Failure::outage(format!("OpenClaw ended with {}", output.status))),
         }
     }

@@ -16,12 +16,12 @@ pub fn answer(printed: &str) -> Result<Answer, Failure> {
     let text = REASONING.replace(printed, "");
     let text = text.trim();
     if text.is_empty() || UNFINISHED.is_match(text) {
-        return Err(Failure::Nonsense("the answer is empty, or only reasoning"));
+        return Err(Failure::Unusable("the answer is empty, or only reasoning"));
     }
     let answer = match object_in(text) {
         Some(answer) => answer,
         None if text.starts_with(['{', '`']) || text.contains("\"action\"") => {
-            return Err(Failure::Nonsense("the answer's JSON is broken or has no known action"));
+            return Err(Failure::Unusable("the answer's JSON is broken or has no known action"));
         }
         None => Answer::new(Action::Reply, serde_json::from_str::<String>(text).unwrap_or_else(|_| text.to_owned())),
     };

@@ -56,7 +56,7 @@ impl Server {
             .read_to_end(&mut bytes)
             .map_err(|_| Failure::outage("the server's answer broke off"))?;
         if bytes.len() > MAX_OUTPUT {
-            return Err(Failure::Nonsense("the server's answer is over the limit of 1 MB"));
+            return Err(Failure::Unusable("the server's answer is over the limit of 1 MB"));
         }
         // A proxy's or a hotel network's page, most likely.
         serde_json::from_slice(&bytes).map_err(|_| Failure::outage("the server's answer is not JSON"))

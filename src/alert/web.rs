@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::{Push, Route, RouteKind, Unpushed};
+use super::route::Route;
+use crate::domain::push::{Push, RouteKind, Unpushed};
 use crate::system::http::{self, Redirects};
 
 const DEADLINE: Duration = Duration::from_secs(15);
@@ -23,14 +24,14 @@ impl Route for Web {
         // ntfy and Bark replace an earlier notification of the same id.
         let request = match self.kind {
             RouteKind::Ntfy => {
-                request.header("X-Title", TITLE).header("X-Sequence-ID", &outline.id).body(outline.line())
+                request.header("X-Title", TITLE).header("X-Sequence-ID", &outline.id).body(outline.line.clone())
             }
             RouteKind::Bark => {
-                request.json(&json!({"title": TITLE, "group": TITLE, "body": outline.line(), "id": outline.id}))
+                request.json(&json!({"title": TITLE, "group": TITLE, "body": outline.line, "id": outline.id}))
             }
             RouteKind::Webhook | RouteKind::SelfChat => {
                 let mut body = json!(outline);
-                body["text"] = outline.line().into();
+                body["text"] = outline.line.clone().into();
                 request.json(&body)
             }
         };

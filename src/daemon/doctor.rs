@@ -107,8 +107,9 @@ fn trial_draft(config: &Config, settings: &agent::Settings, clock: &dyn Clock) -
 fn test_alert(config: &Config, kind: RouteKind, clock: &Arc<dyn Clock>) -> Result<&'static str, Health> {
     let (at, time) = (clock.now(), clock.local().time());
     let id = format!("test-{}", at.as_millisecond());
-    let outline = Outline { id, at, notice: Notice::Test, person: None, turn: None, task: None, topic: None };
-    let private_text = config.identity.sign(&format!("[{}] {}", outline.id, outline.line()), time).text().to_owned();
+    let line = Notice::Test.headline().to_owned();
+    let outline = Outline { id, at, notice: Notice::Test, person: None, turn: None, task: None, topic: None, line };
+    let private_text = config.identity.sign(&format!("[{}] {}", outline.id, outline.line), time).text().to_owned();
     let route = wiring::route(config, kind, clock).ok_or_else(|| Health::failing("it is not set"))?;
     let pushed = route.push(&Push { outline, private_text, interrupted: false });
     pushed

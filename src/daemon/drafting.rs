@@ -93,7 +93,7 @@ impl Desk<'_> {
     fn wait_out(&self, turn: &mut Turn, failures: &[(String, Failure)]) -> Result<()> {
         turn.progress.failures += 1;
         let why = failures.iter().map(|(name, failure)| format!("{name}: {failure}")).collect::<Vec<_>>().join("; ");
-        let nonsense = failures.iter().all(|(_, failure)| matches!(failure, Failure::Nonsense(_)));
+        let nonsense = failures.iter().all(|(_, failure)| matches!(failure, Failure::Unusable(_)));
         if nonsense {
             turn.progress.nonsense += 1;
         }

@@ -110,7 +110,7 @@ impl Desk<'_> {
             Actor::Machine,
             json!({"executor": executor.kind, "run": task.progress.runs}),
         )?;
-        if let Some(person) = executor.person.as_deref().filter(|_| executor.kind == executor::ExecutorKind::Manual) {
+        if let Some(person) = executor.hands_over_to() {
             let person = self.config.party(person)?;
             // With no way to reach them, the alert to the owner is the hand-over.
             if let Ok(address) = self.address_for(person, None) {

@@ -68,6 +68,20 @@ impl Daemon {
     }
 }
 
+fn line_of(outline: &Outline) -> String {
+    let ids: Vec<String> = [
+        outline.person.clone(),
+        outline.turn.map(|turn| format!("turn {turn}")),
+        outline.task.map(|task| format!("task {task}")),
+        outline.topic.clone(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
+    let headline = outline.notice.headline();
+    if ids.is_empty() { headline.to_owned() } else { format!("{headline} ({})", ids.join(", ")) }
+}
+
 impl Desk<'_> {
     /// `None` if the alert is no longer worth the owner's attention.
     fn compose(&self, id: i64, interrupted: bool) -> Result<Option<Push>> {
@@ -81,10 +95,20 @@ impl Desk<'_> {
             None => Some(alert.detail.clone()),
         };
         let Alert { at, notice, person, turn, task, topic, .. } = alert;
-        let outline = Outline { id: format!("{}-{id}", at.as_second()), at, notice, person, turn, task, topic };
+        let mut outline = Outline {
+            id: format!("{}-{id}", at.as_second()),
+            at,
+            notice,
+            person,
+            turn,
+            task,
+            topic,
+            line: String::new(),
+        };
+        outline.line = line_of(&outline);
         Ok(story.map(|story| {
             let time = at.to_zoned_datetime(self.local.time_zone().clone()).time();
-            let text = format!("[{id}] {}\n{story}", outline.line());
+            let text = format!("[{id}] {}\n{story}", outline.line);
             Push { private_text: self.config.identity.sign(&text, time).text().to_owned(), outline, interrupted }
         }))
     }

@@ -1,5 +1,7 @@
 //! What an agent hands back. Nothing in it can change a mode, a list or a recipient.
 
+use std::time::Duration;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -50,6 +52,23 @@ impl Answer {
             relationship: None,
             task: None,
         }
+    }
+}
+
+/// It never quotes what the agent printed, which may hold the chat.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    /// Worth waiting out.
+    #[error("{why}")]
+    Outage { why: String, retry_after: Option<Duration> },
+    /// It answered, but not with anything usable.
+    #[error("{0}")]
+    Unusable(&'static str),
+}
+
+impl Failure {
+    pub fn outage(why: impl ToString) -> Self {
+        Self::Outage { why: why.to_string(), retry_after: None }
     }
 }
 

@@ -18,6 +18,7 @@ pub mod names;
 pub mod notice;
 pub mod phone;
 pub mod policy;
+pub mod push;
 pub mod redact;
 pub mod send;
 pub mod signature;

@@ -1,6 +1,6 @@
 //! A program that reads the order as JSON. No shell is involved, and no value is an argument.
 
-use super::{Order, Outcome, Settings, Status};
+use super::{Order, Outcome, Settings, Status, report};
 use crate::system::process::{self, Failure};
 
 pub fn run(settings: &Settings, order: &Order) -> Outcome {
@@ -10,7 +10,7 @@ pub fn run(settings: &Settings, order: &Order) -> Outcome {
         input.as_bytes(),
         settings.timeout(),
     ) {
-        Ok(output) => Outcome::reported(
+        Ok(output) => report::outcome(
             &output.stdout,
             (!output.status.success()).then(|| format!("it ended with {}", output.status)),
         ),

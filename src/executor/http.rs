@@ -5,7 +5,7 @@ use std::io::Read;
 use anyhow::Result;
 use reqwest::blocking::RequestBuilder;
 
-use super::{Order, Outcome, Settings, Status};
+use super::{Order, Outcome, Settings, Status, report};
 use crate::system::http::{self, Redirects};
 use crate::system::process::MAX_OUTPUT;
 
@@ -18,7 +18,7 @@ pub fn run(settings: &Settings, order: &Order) -> Outcome {
     };
     let (status, mut body) = (response.status(), Vec::new());
     match response.take(MAX_OUTPUT as u64).read_to_end(&mut body) {
-        Ok(_) => Outcome::reported(&body, (!status.is_success()).then(|| format!("the server answered {status}"))),
+        Ok(_) => report::outcome(&body, (!status.is_success()).then(|| format!("the server answered {status}"))),
         Err(_) => Outcome::because(Status::Manual, "the server's answer broke off"),
     }
 }

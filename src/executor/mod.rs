@@ -2,19 +2,17 @@
 
 mod command;
 mod http;
+mod report;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use crate::domain::task::Fields;
-use crate::domain::text::shorten;
+pub use crate::domain::task::run::{Order, Outcome, Status};
 use crate::domain::words::{Period, one_or_many, word_enum};
 use crate::system::{paths, secret};
-
-const LONGEST_MESSAGE: usize = 200;
 
 word_enum! {
     pub enum ExecutorKind {
@@ -41,55 +39,6 @@ pub struct Settings {
     folder: PathBuf,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Order {
-    pub protocol: u32,
-    pub task: i64,
-    pub workflow: String,
-    pub idempotency_key: String,
-    pub requester: Option<String>,
-    pub fields: Fields,
-}
-
-word_enum! {
-    pub enum Status {
-        Executed = "executed",
-        /// Certainly nothing was done.
-        Failed = "failed",
-        Manual = "manual",
-    }
-}
-
-#[derive(Debug, Deserialize)]
-pub struct Outcome {
-    pub status: Status,
-    /// The executor's own words, for the group.
-    pub message: Option<String>,
-    /// Ours, for the ledger and the owner.
-    #[serde(skip)]
-    pub why: Option<String>,
-}
-
-impl Outcome {
-    pub fn because(status: Status, why: impl ToString) -> Self {
-        Self { status, message: None, why: Some(why.to_string()) }
-    }
-
-    /// What an executor reported. `fault` is its own sign of failure, which a claim of success cannot outweigh.
-    fn reported(report: &[u8], fault: Option<String>) -> Self {
-        // A script may log before it reports.
-        let last_line = report.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
-        match (serde_json::from_slice::<Self>(report).or_else(|_| serde_json::from_slice(last_line)), fault) {
-            (Err(_) | Ok(Self { status: Status::Executed, .. }), Some(fault)) => Self::because(Status::Manual, fault),
-            (Err(_), None) => Self::because(Status::Manual, "it reported no JSON object with a known status"),
-            (Ok(outcome), _) => {
-                let line = outcome.message.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
-                Self { message: Some(shorten(&line, LONGEST_MESSAGE)).filter(|line| !line.is_empty()), ..outcome }
-            }
-        }
-    }
-}
-
 impl Settings {
     pub fn key(&self) -> Result<Option<String>> {
         self.api_key_file.as_ref().map(|file| secret::from_file(&paths::resolve(file, &self.folder))).transpose()
@@ -106,6 +55,11 @@ impl Settings {
             ExecutorKind::Manual => ensure!(self.person.is_some(), "it needs a `person` to hand over to"),
         }
         Ok(())
+    }
+
+    /// The person who carries out a manual executor's tasks.
+    pub fn hands_over_to(&self) -> Option<&str> {
+        self.person.as_deref().filter(|_| self.kind == ExecutorKind::Manual)
     }
 
     fn timeout(&self) -> Duration {

@@ -6,7 +6,8 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::{text, to_xml, tool};
+use super::files::{text, to_xml};
+use super::tools::tool;
 use crate::system::paths;
 
 pub const ID: &str = "local.understudy";

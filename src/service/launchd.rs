@@ -6,7 +6,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::{Job, LAST_LINES, PATH, bundle, quote_log, text, to_xml, tool, try_tool, write_file};
+use super::bundle;
+use super::files::{text, to_xml, write_file};
+use super::job::{Job, PATH};
+use super::tools::{LAST_LINES, quote_log, tool, try_tool};
 use crate::system::paths;
 
 pub fn file(home: &Path) -> PathBuf {

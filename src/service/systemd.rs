@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{Job, LAST_LINES, PATH, quote_log, tool, write_file};
+use super::files::write_file;
+use super::job::{Job, PATH};
+use super::tools::{LAST_LINES, quote_log, tool};
 use crate::system::paths;
 
 const UNIT: &str = "understudy.service";

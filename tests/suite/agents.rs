@@ -79,7 +79,7 @@ fn http_faults_are_outages_and_useless_answers_are_not_replies() {
         http("200 OK", "{}"),
         completion("长".repeat(400_000), "stop"),
     ] {
-        assert!(matches!(ask(&home, &openai(&serve(vec![response]))), Err(Failure::Nonsense(_))));
+        assert!(matches!(ask(&home, &openai(&serve(vec![response]))), Err(Failure::Unusable(_))));
     }
 }
 

@@ -1,13 +1,14 @@
 //! iMessage and SMS: read from `chat.db`, sent through AppleScript.
 
 pub mod body;
+mod chats;
 pub mod database;
 pub mod handle;
 mod read;
 pub mod script;
 pub mod self_chat;
+mod settings;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -24,41 +25,13 @@ use crate::domain::message::{Address, Kind, MAX_CHARACTERS, Message};
 use crate::domain::send::{Attempt, Evidence, SendStatus};
 use crate::domain::signature::Identity;
 use crate::domain::text::shorten;
-use crate::domain::words::Period;
 use crate::system::clock::Clock;
 use crate::system::foreign_db::{ForeignDb, Unreadable};
-use database::{Chat, Messages, Row};
-use handle::Region;
+use chats::{chats_of, is_chat_of};
+use database::{Messages, Row};
 use read::{Cursor, Directory, Route};
 use script::{Ran, Way};
-
-pub const NAME: &str = "imessage";
-
-/// The `[imessage]` table.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {
-    pub enabled: bool,
-    pub db: PathBuf,
-    pub osascript: PathBuf,
-    pub region: Option<Region>,
-    pub send_timeout: Period,
-    /// How long our new row gets to appear.
-    pub read_back: Period,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            enabled: true,
-            db: "~/Library/Messages/chat.db".into(),
-            osascript: "/usr/bin/osascript".into(),
-            region: None,
-            send_timeout: Period::seconds(20),
-            read_back: Period::seconds(8),
-        }
-    }
-}
+pub use settings::{NAME, Settings};
 
 /// How things stood before a send.
 #[derive(Serialize, Deserialize)]
@@ -72,7 +45,7 @@ struct Before {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Automation {
     Untried,
-    Hindered(&'static str),
+    Blocked(&'static str),
     Allowed,
     /// A simulation sends without scripts.
     Needless,
@@ -96,7 +69,7 @@ impl IMessage {
         Self { sender, automation: Automation::Needless, ..self }
     }
 
-    fn note_automation(&mut self, automation: Automation) {
+    fn set_automation(&mut self, automation: Automation) {
         if self.automation != Automation::Needless && self.automation != automation {
             self.automation = automation;
             // So that the next reading reports the health.
@@ -105,19 +78,19 @@ impl IMessage {
     }
 
     /// Why a send must wait. Once Messages has answered, it is not asked again until a send goes wrong.
-    fn hindrance(&mut self) -> Option<&'static str> {
+    fn obstacle(&mut self) -> Option<&'static str> {
         if matches!(self.automation, Automation::Allowed | Automation::Needless) {
             return None;
         }
-        let hindrance = script::hindrance(&self.settings.osascript, self.settings.send_timeout.duration());
-        self.note_automation(hindrance.map_or(Automation::Allowed, Automation::Hindered));
-        hindrance
+        let obstacle = script::obstacle(&self.settings.osascript, self.settings.send_timeout.duration());
+        self.set_automation(obstacle.map_or(Automation::Allowed, Automation::Blocked));
+        obstacle
     }
 
-    /// A hindered channel is not down, or no send would be tried that could find it free again.
+    /// A blocked channel is not down, or no send would be tried that could find it free again.
     fn health(&self) -> Health {
         match self.automation {
-            Automation::Hindered(why) => Health::new(Condition::Degraded, why),
+            Automation::Blocked(why) => Health::new(Condition::Degraded, why),
             _ => Health::ok(),
         }
     }
@@ -132,24 +105,6 @@ impl IMessage {
         };
         Ok((rows.into_iter().find(is_ours), ghost))
     }
-}
-
-fn is_chat_of(chat: &Chat, address: &Address, region: Option<Region>) -> bool {
-    match (chat.group, address.group) {
-        (true, true) => read::name_of(&chat.guid, true) == read::name_of(&address.handle, true),
-        (false, false) => handle::normalise(&chat.identifier, region) == address.handle,
-        _ => false,
-    }
-}
-
-/// The guids of the chats at an address, the one used last at the end.
-fn chats_of(messages: &Messages, address: &Address, region: Option<Region>) -> rusqlite::Result<Vec<String>> {
-    let chats = messages.chats()?.into_iter().filter(|chat| is_chat_of(chat, address, region));
-    let mut guids: Vec<String> = chats.map(|chat| chat.guid).collect();
-    guids.sort_by_cached_key(|guid| {
-        messages.latest_in(guid, i64::MAX, 1).ok().and_then(|rows| Some(rows.last()?.rowid))
-    });
-    Ok(guids)
 }
 
 /// What has become of a message since it was stored. A cursor sees neither edits nor unsends.
@@ -206,7 +161,7 @@ impl Channel for IMessage {
                     cursor: (Some(&batch.cursor) != cursor.as_ref()).then(|| to_cursor(&batch.cursor)),
                     triggered: batch.updates.iter().flat_map(|update| &update.messages).any(|message| !message.history),
                     updates: batch.updates,
-                    notes: batch.notes,
+                    notes: batch.phone_messages,
                     health: Some(self.health()),
                     scanned: true,
                     more: batch.more,
@@ -228,7 +183,7 @@ impl Channel for IMessage {
         });
         let scriptable = script::probe(&self.settings.osascript, self.settings.send_timeout.duration());
         if scriptable.is_ok() {
-            self.note_automation(Automation::Allowed);
+            self.set_automation(Automation::Allowed);
         }
         vec![
             Check::new("Messages database", readable),
@@ -253,7 +208,7 @@ impl Channel for IMessage {
 
     fn prepare(&mut self, view: &View, outgoing: &Outgoing) -> (Prepared, Leftover) {
         if outgoing.purpose == Purpose::Send
-            && let Some(why) = self.hindrance()
+            && let Some(why) = self.obstacle()
         {
             return (Prepared::Obstacle(why.to_owned()), Leftover::None);
         }
@@ -305,7 +260,7 @@ impl Channel for IMessage {
             signals = evidence([("route", way.word().into())]);
             let ran = (self.sender)(way, recipient, &attempt.text);
             if matches!(ran, Ran::MayHaveSent(Some(_)) | Ran::Refused(_)) {
-                self.note_automation(Automation::Untried);
+                self.set_automation(Automation::Untried);
             }
             match ran {
                 Ran::MayHaveSent(error) => {

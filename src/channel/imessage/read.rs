@@ -90,7 +90,7 @@ pub fn name_of(handle: &str, group: bool) -> &str {
 pub struct Batch {
     pub cursor: Cursor,
     pub updates: Vec<Update>,
-    pub notes: Vec<PhoneMessage>,
+    pub phone_messages: Vec<PhoneMessage>,
     pub more: bool,
 }
 
@@ -99,11 +99,11 @@ struct Reader<'a> {
     directory: &'a Directory<'a>,
     now: Timestamp,
     updates: BTreeMap<usize, Update>,
-    notes: Vec<PhoneMessage>,
+    phone_messages: Vec<PhoneMessage>,
 }
 
 pub fn read(messages: &Messages, directory: &Directory, cursor: Option<&Cursor>, now: Timestamp) -> Result<Batch> {
-    let mut reader = Reader { messages, directory, now, updates: BTreeMap::new(), notes: Vec::new() };
+    let mut reader = Reader { messages, directory, now, updates: BTreeMap::new(), phone_messages: Vec::new() };
     let mut cursor = match cursor {
         Some(cursor) if cursor.rowid == 0 || messages.row(cursor.rowid)?.is_some_and(|row| row.guid == cursor.guid) => {
             cursor.clone()
@@ -142,7 +142,7 @@ pub fn read(messages: &Messages, directory: &Directory, cursor: Option<&Cursor>,
     Ok(Batch {
         cursor: Cursor { waiting, ..cursor },
         updates: reader.updates.into_values().collect(),
-        notes: reader.notes,
+        phone_messages: reader.phone_messages,
         more,
     })
 }
@@ -189,7 +189,7 @@ impl Reader<'_> {
     }
 
     fn take(&mut self, row: &Row, was_reported: bool) -> Result<()> {
-        self.notes.extend(self.note(row));
+        self.phone_messages.extend(self.phone_message(row));
         if let Some(index) = self.directory.person(&row.handle).filter(|_| was_reported) {
             self.update(index).concern = Some(None);
         }
@@ -208,7 +208,7 @@ impl Reader<'_> {
     }
 
     /// A row of the self-chat that is the owner's beyond doubt.
-    fn note(&self, row: &Row) -> Option<PhoneMessage> {
+    fn phone_message(&self, row: &Row) -> Option<PhoneMessage> {
         let owner = self.directory.view.owner.as_deref()?;
         let is_owner = |handle: &str| normalise(handle, self.directory.region) == owner;
         let chat = row.chats.iter().find(|chat| !chat.group && is_owner(&chat.identifier))?;

@@ -75,7 +75,7 @@ fn ask(osascript: &Path, deadline: Duration) -> Result<process::Output, Failure>
 
 /// Why a send should wait. The first script raises the Automation dialog, and a send that timed out
 /// behind it could not be told from one that went. Any other fault is left for the send to report.
-pub fn hindrance(osascript: &Path, deadline: Duration) -> Option<&'static str> {
+pub fn obstacle(osascript: &Path, deadline: Duration) -> Option<&'static str> {
     match ask(osascript, deadline).map(|output| error_number(&output)) {
         Err(Failure::TimedOut(_)) | Ok(Some(TIMED_OUT)) => Some(UNANSWERED),
         Ok(Some(NOT_PERMITTED)) => Some(NO_PERMISSION),

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::chats::chats_of;
 use super::database::{Messages, Row};
 use super::script::{self, Ran, Way};
-use super::{NAME, Settings, chats_of};
+use super::settings::{NAME, Settings};
 use crate::domain::message::Address;
 use crate::system::clock::Clock;
 use crate::system::foreign_db::{ForeignDb, Unreadable};
@@ -32,7 +33,7 @@ impl SelfChat {
             _ => {}
         }
         let (chat, failed_before) = before.unwrap_or_default();
-        if let Some(why) = script::hindrance(&self.settings.osascript, self.settings.send_timeout.duration()) {
+        if let Some(why) = script::obstacle(&self.settings.osascript, self.settings.send_timeout.duration()) {
             return Err(Unsent::Certainly(why.to_owned()));
         }
         let send = script::sender(self.settings.osascript.clone(), self.settings.send_timeout.duration());

@@ -2,6 +2,7 @@
 
 pub mod decision;
 pub mod request;
+pub mod run;
 pub mod wording;
 
 use std::collections::BTreeMap;

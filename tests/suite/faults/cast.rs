@@ -120,7 +120,7 @@ impl Agent for Echo {
                 self.world.sleep(std::time::Duration::from_secs(60));
                 Err(Failure::outage("no answer within a minute"))
             }
-            Some(2 | 3) => Err(Failure::Nonsense("its answer is not JSON")),
+            Some(2 | 3) => Err(Failure::Unusable("its answer is not JSON")),
             Some(roll) if roll < 4 + RUBBISH.len() => {
                 Ok(Answer::new(Action::Reply, format!("{text}{}", RUBBISH[roll - 4])))
             }

@@ -1,0 +1,48 @@
+//! An alert on its way to the owner.
+
+use serde::Serialize;
+
+use super::notice::Notice;
+use super::words::word_enum;
+
+word_enum! {
+    pub enum RouteKind {
+        SelfChat = "imessage",
+        Ntfy = "ntfy",
+        Bark = "bark",
+        Webhook = "webhook",
+    }
+}
+
+/// All of an alert that may leave the owner's own devices: ids and fixed words.
+#[derive(Debug, Clone, Serialize)]
+pub struct Outline {
+    /// The same on every try, so that a receiver can drop a repeat.
+    pub id: String,
+    pub at: jiff::Timestamp,
+    pub notice: Notice,
+    pub person: Option<String>,
+    pub turn: Option<i64>,
+    pub task: Option<i64>,
+    pub topic: Option<String>,
+    /// The same for people to read.
+    #[serde(skip)]
+    pub line: String,
+}
+
+pub struct Push {
+    pub outline: Outline,
+    /// The whole story, signed, for the self-chat alone. Its first line is no other alert's.
+    pub private_text: String,
+    /// An earlier try was cut off, and may have gone.
+    pub interrupted: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Unpushed {
+    #[error("{0}")]
+    TryAgain(String),
+    /// Another try could be a repeat.
+    #[error("{0}")]
+    Unknown(String),
+}
