@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use understudy::internal::channel::wechat::look::Reader;
-use understudy::internal::channel::window::screen::{Look, Position, Screen};
+use understudy::internal::channel::window::screen::{Look as _, Position, Screen};
 use understudy::internal::domain::message::Kind;
 use understudy::internal::sim::client::{Bubble, Client};
 use understudy::internal::sim::font::Font;

@@ -6,7 +6,7 @@ use image::imageops::{FilterType, resize};
 use image::{Rgb, RgbImage};
 use serde_json::Value;
 use understudy::internal::channel::wechat::look::{Reader, annotate};
-use understudy::internal::channel::window::screen::{Item, Look, OverlayKind, Position, Screen, Section, State};
+use understudy::internal::channel::window::screen::{Item, Look as _, OverlayKind, Position, Screen, Section, State};
 use understudy::internal::domain::message::Kind;
 use understudy::internal::domain::text::{fold, same_reading};
 use understudy::internal::sim::client::{Bubble, Client};
