@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
+use understudy::internal::channel::imessage::script::Osascript;
 use understudy::internal::channel::imessage::{IMessage, Settings};
 use understudy::internal::channel::{Channel, Listed, View};
 use understudy::internal::domain::message::Address;
@@ -28,7 +29,9 @@ fn pick_up(rows: u32) -> Result<f64> {
          INSERT INTO chat_message_join (chat_id, message_id) SELECT 1, ROWID FROM message WHERE ROWID > {first};
          COMMIT; PRAGMA wal_checkpoint(TRUNCATE);"
     ))?;
-    let mut channel = IMessage::new(Settings { db, ..Settings::default() }, Arc::new(SystemClock::default()));
+    let settings = Settings { db, ..Settings::default() };
+    let sender = Arc::new(Osascript::new(&settings));
+    let mut channel = IMessage::new(settings, sender, Arc::new(SystemClock::default()));
     let address = Address { channel: "imessage".into(), handle: HANDLE.into(), group: false };
     let mut view = View {
         cursor: None,

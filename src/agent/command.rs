@@ -1,30 +1,42 @@
 //! Any program that reads the context as JSON and prints an answer.
 
-use super::{Agent, Failure, Settings};
-use crate::domain::answer::Answer;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use async_trait::async_trait;
+
+use super::draft::Agent;
+use super::{parse, prompt};
+use crate::domain::answer::{Answer, Failure};
 use crate::domain::context::Context;
-use crate::system::process;
+use crate::system::process::{self, Program};
 
-pub struct Program(pub Settings);
+#[derive(Debug, Clone)]
+pub struct Command {
+    pub words: Vec<String>,
+    pub timeout: Duration,
+    /// The config's folder.
+    pub folder: PathBuf,
+}
 
-impl Agent for Program {
-    fn draft(&self, context: &Context) -> Result<Answer, Failure> {
-        let request = format!("{}\n", serde_json::json!(context));
-        let output = run(&self.0.command, request.as_bytes(), &self.0)?;
+impl Command {
+    pub async fn run(&self, input: &[u8]) -> Result<process::Output, Failure> {
+        Program::configured(&self.words, &self.folder).run(input, self.timeout).await.map_err(|failure| match failure {
+            process::Failure::TooMuchOutput => Failure::Unusable("the program printed more than the limit of 1 MB"),
+            other => Failure::outage(other),
+        })
+    }
+}
+
+#[async_trait]
+impl Agent for Command {
+    async fn draft(&self, context: &Context) -> Result<Answer, Failure> {
+        let output = self.run((prompt::data(context) + "\n").as_bytes()).await?;
         if !output.status.success() {
             return Err(Failure::outage(format!("the program ended with {}", output.status)));
         }
         // Unlike a model's, a program's stray output is more likely a trace than a reply.
-        super::parse::object_in(&String::from_utf8_lossy(&output.stdout))
+        parse::object_in(&String::from_utf8_lossy(&output.stdout))
             .ok_or(Failure::Unusable("the program printed no JSON object with an action"))
     }
-}
-
-pub(super) fn run(words: &[String], input: &[u8], settings: &Settings) -> Result<process::Output, Failure> {
-    process::run(&mut process::command(words, &settings.folder), input, settings.timeout()).map_err(|failure| {
-        match failure {
-            process::Failure::TooMuchOutput => Failure::Unusable("the program printed more than the limit of 1 MB"),
-            other => Failure::outage(other),
-        }
-    })
 }

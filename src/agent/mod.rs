@@ -2,6 +2,8 @@
 
 mod anthropic;
 mod command;
+mod draft;
+mod endpoint;
 mod openai;
 mod openclaw;
 mod parse;
@@ -9,27 +11,24 @@ mod prompt;
 mod rules;
 mod server;
 mod settings;
+mod table;
 
 use std::sync::Arc;
 
-use crate::domain::answer::Answer;
 pub use crate::domain::answer::Failure;
-use crate::domain::context::Context;
-pub use settings::{AgentKind, Settings};
-
-pub trait Agent: Send + Sync {
-    fn draft(&self, context: &Context) -> Result<Answer, Failure>;
-}
+pub use draft::Agent;
+use server::Server;
+use settings::Kind;
+pub use settings::Settings;
 
 /// `None` for an external agent, whose drafts are handed in.
 pub fn build(settings: &Settings) -> Option<Arc<dyn Agent>> {
-    let settings = settings.clone();
-    Some(match settings.kind {
-        AgentKind::Rules => Arc::new(rules::Rules(settings.rules)),
-        AgentKind::Command => Arc::new(command::Program(settings)),
-        AgentKind::OpenAi => Arc::new(openai::OpenAi(server::Server::new(settings))),
-        AgentKind::Anthropic => Arc::new(anthropic::Anthropic(server::Server::new(settings))),
-        AgentKind::OpenClaw => Arc::new(openclaw::OpenClaw(settings)),
-        AgentKind::External => return None,
+    Some(match settings.kind.clone() {
+        Kind::Rules(rules) => Arc::new(rules),
+        Kind::Command(command) => Arc::new(command),
+        Kind::OpenAi(endpoint) => Arc::new(openai::OpenAi(Server::new(endpoint))),
+        Kind::Anthropic(endpoint) => Arc::new(anthropic::Anthropic(Server::new(endpoint))),
+        Kind::OpenClaw(openclaw) => Arc::new(openclaw),
+        Kind::External => return None,
     })
 }

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::Failure;
-use crate::domain::answer::{Action, Answer};
+use crate::domain::answer::{Action, Answer, Failure};
 use crate::domain::text::pattern;
 
 pub fn answer(printed: &str) -> Result<Answer, Failure> {

@@ -1,10 +1,11 @@
 //! The owner's own patterns and replies. It needs no model.
 
+use async_trait::async_trait;
 use regex::{Captures, Regex, RegexBuilder};
 use serde::Deserialize;
 
-use super::{Agent, Failure};
-use crate::domain::answer::{Action, Answer};
+use super::draft::Agent;
+use crate::domain::answer::{Action, Answer, Failure};
 use crate::domain::context::Context;
 use crate::domain::message::{Kind, Side};
 use crate::domain::task::request::Suggestion;
@@ -49,10 +50,12 @@ fn patterns<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Pat
     one_or_many(deserializer)?.into_iter().map(|source| source.try_into().map_err(serde::de::Error::custom)).collect()
 }
 
+#[derive(Debug, Clone)]
 pub struct Rules(pub Vec<Rule>);
 
+#[async_trait]
 impl Agent for Rules {
-    fn draft(&self, context: &Context) -> Result<Answer, Failure> {
+    async fn draft(&self, context: &Context) -> Result<Answer, Failure> {
         let said: Vec<&str> = context
             .new_messages
             .iter()

@@ -14,7 +14,7 @@ use crate::domain::context::{Context, PROTOCOL, local_time};
 use crate::domain::health::{Check, Health};
 use crate::domain::notice::Notice;
 use crate::system::clock::Clock;
-use crate::system::process;
+use crate::system::{process, runtime};
 
 pub fn examine(config: &Config, clock: &Arc<dyn Clock>) -> Vec<Check> {
     let mut checks = vec![Check::new("config", list(config))];
@@ -95,7 +95,7 @@ fn trial_draft(config: &Config, settings: &agent::Settings, clock: &dyn Clock) -
         "history": [], "summary": "Nothing has been said before.", "facts": [], "relations": [], "state": {},
     }))
     .map_err(Health::failing)?;
-    match agent.draft(&context) {
+    match runtime::wait(agent.draft(&context)) {
         Ok(answer) => Ok(format!("to a trial message: {} {}", answer.action, answer.text).trim_end().to_owned()),
         Err(outage @ Failure::Outage { .. }) => {
             Err(Health::failing(format!("{outage}; see that it runs, and check its table")))
@@ -111,7 +111,7 @@ fn test_alert(config: &Config, kind: RouteKind, clock: &Arc<dyn Clock>) -> Resul
     let outline = Outline { id, at, notice: Notice::Test, person: None, turn: None, task: None, topic: None, line };
     let private_text = config.identity.sign(&format!("[{}] {}", outline.id, outline.line), time).text().to_owned();
     let route = wiring::route(config, kind, clock).ok_or_else(|| Health::failing("it is not set"))?;
-    let pushed = route.push(&Push { outline, private_text, interrupted: false });
+    let pushed = runtime::wait(route.push(&Push { outline, private_text, interrupted: false }));
     pushed
         .map(|()| "a test was pushed; see that it arrived")
         .map_err(|fault| Health::failing(format!("{fault}; check alerts.{kind}")))

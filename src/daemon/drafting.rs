@@ -14,6 +14,7 @@ use crate::domain::lifecycle::{Actor, Outcome, Reason, State, Wait};
 use crate::domain::notice::Notice;
 use crate::domain::redact::map_strings;
 use crate::store::Turn;
+use crate::system::runtime;
 
 /// Unusable answers before the turn goes to the owner, and failures before they hear of an outage.
 const PATIENCE: u32 = 3;
@@ -39,7 +40,7 @@ pub fn ask(turn: i64, revision: u32, candidates: Vec<Candidate>) -> Drafted {
     let mut drafted = Drafted { turn, revision, failures: Vec::new(), answer: None, external: false };
     for Candidate { name, agent, context } in candidates {
         let Some(agent) = agent else { return Drafted { external: true, ..drafted } };
-        match agent.draft(&context) {
+        match runtime::wait(agent.draft(&context)) {
             Ok(answer) => return Drafted { answer: Some((name, answer)), ..drafted },
             Err(failure) => drafted.failures.push((name, failure)),
         }

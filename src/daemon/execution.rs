@@ -11,6 +11,7 @@ use crate::domain::notice::Notice;
 use crate::domain::policy::Mode;
 use crate::domain::task::{Task, TaskState, Workflow};
 use crate::executor::{self, Order, Outcome, Status};
+use crate::system::runtime;
 
 const MOST_AT_ONCE: usize = 4;
 
@@ -48,7 +49,7 @@ impl Daemon {
                 self.dirty = true;
                 if let Some((executor, order)) = started {
                     self.executing.insert(task.id);
-                    self.in_background(move || Event::Executed(order.task, executor.run(&order)));
+                    self.in_background(move || Event::Executed(order.task, runtime::wait(executor.run(&order))));
                 }
             }
         }

@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 
 use super::desk::Desk;
 use super::status::TurnStatus;
-use crate::agent::AgentKind;
 use crate::domain::answer::Answer;
 use crate::domain::context::Entry;
 use crate::domain::history::merge;
@@ -26,8 +25,7 @@ pub fn waiting_turns(store: &Store) -> Result<Vec<TurnStatus>> {
 
 impl Desk<'_> {
     fn external_agent<'a>(&self, party: &'a Party) -> Result<&'a String> {
-        let is_external =
-            |name: &&String| self.config.agents.get(*name).is_some_and(|agent| agent.kind == AgentKind::External);
+        let is_external = |name: &&String| self.config.agents.get(*name).is_some_and(|agent| agent.is_external());
         party.agents.iter().find(is_external).with_context(|| format!("`{}` has no external agent", party.id))
     }
 

@@ -11,6 +11,7 @@ use crate::domain::message::Kind;
 use crate::domain::notice::Notice;
 use crate::domain::text::shorten;
 use crate::store::{Alert, Code, PushStatus};
+use crate::system::runtime;
 
 const LONGEST_BACK_OFF: SignedDuration = SignedDuration::from_mins(10);
 const TOO_OLD: SignedDuration = SignedDuration::from_hours(72);
@@ -42,7 +43,7 @@ impl Daemon {
                         route: kind,
                         alert: due.alert,
                         tries: due.tries,
-                        outcome: route.push(&push),
+                        outcome: runtime::wait(route.push(&push)),
                     })
                 });
             }

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use async_trait::async_trait;
 
 use crate::alert::{Push, Route, RouteKind, Unpushed, Web};
 use crate::channel::Channel;
 use crate::channel::bridge::Bridge;
-use crate::channel::imessage::self_chat::{SelfChat, Unsent};
+use crate::channel::imessage::script::Osascript;
+use crate::channel::imessage::self_chat::SelfChat;
 use crate::channel::imessage::{self, IMessage};
 use crate::channel::wechat::{self, WeChat};
 use crate::config::Config;
@@ -25,7 +27,10 @@ pub fn real_channels(clock: Arc<dyn Clock>) -> OpenChannel {
                 config.model_dir.as_deref(),
                 clock,
             )?),
-            imessage::NAME => Box::new(IMessage::new(config.imessage.clone().with_context(off)?, clock)),
+            imessage::NAME => {
+                let settings = config.imessage.as_ref().with_context(off)?;
+                Box::new(IMessage::new(settings.clone(), Arc::new(Osascript::new(settings)), clock))
+            }
             _ => Box::new(Bridge::new(name, config.bridges.get(name).with_context(off)?.clone(), clock)),
         })
     })
@@ -41,11 +46,9 @@ pub fn route(config: &Config, kind: RouteKind, clock: &Arc<dyn Clock>) -> Option
     })
 }
 
+#[async_trait]
 impl Route for SelfChat {
-    fn push(&self, push: &Push) -> Result<(), Unpushed> {
-        self.send(&push.private_text, push.interrupted).map_err(|unsent| match unsent {
-            Unsent::Certainly(why) => Unpushed::TryAgain(why),
-            Unsent::Perhaps(why) => Unpushed::Unknown(why),
-        })
+    async fn push(&self, push: &Push) -> Result<(), Unpushed> {
+        self.send(&push.private_text, push.interrupted).await
     }
 }

@@ -1,15 +1,14 @@
 //! A program that reads the order as JSON. No shell is involved, and no value is an argument.
 
-use super::{Order, Outcome, Settings, Status, report};
-use crate::system::process::{self, Failure};
+use std::time::Duration;
 
-pub fn run(settings: &Settings, order: &Order) -> Outcome {
-    let input = format!("{}\n", serde_json::json!(order));
-    match process::run_tethered(
-        &mut process::command(&settings.command, &settings.folder),
-        input.as_bytes(),
-        settings.timeout(),
-    ) {
+use super::report;
+use crate::domain::task::run::{Order, Outcome, Status};
+use crate::system::process::{Failure, Program};
+
+pub async fn run(program: Program, order: &Order, deadline: Duration) -> Outcome {
+    let input = serde_json::to_string(order).unwrap_or_default() + "\n";
+    match program.run(input.as_bytes(), deadline).await {
         Ok(output) => report::outcome(
             &output.stdout,
             (!output.status.success()).then(|| format!("it ended with {}", output.status)),

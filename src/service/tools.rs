@@ -1,6 +1,5 @@
 //! Running the system's own tools.
 
-use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -13,7 +12,7 @@ const TOOL_DEADLINE: Duration = Duration::from_secs(180);
 pub const LAST_LINES: &str = "10";
 
 pub fn try_tool(program: &str, arguments: &[&str]) -> Result<process::Output> {
-    process::run(Command::new(program).args(arguments), b"", TOOL_DEADLINE).context(program.to_owned())
+    process::run_tool(program, arguments, TOOL_DEADLINE).context(program.to_owned())
 }
 
 /// Runs a tool that must succeed, and gives what it printed.

@@ -41,7 +41,7 @@ pub struct Stage {
     /// Stands in for the agent named `default`.
     pub agent: Option<Arc<dyn Agent>>,
     /// Stands in for `osascript`.
-    pub imessage_sender: Option<imessage::script::Sender>,
+    pub imessage_sender: Option<Arc<dyn imessage::script::Sender>>,
     /// Has its way with the daemon's database at each start.
     pub tamper: Option<Tamper>,
     eyes: Eyes,
@@ -101,9 +101,7 @@ impl Stage {
                     };
                     Box::new(WeChat::new(settings.clone(), Box::new(world.clone()), reader, clock))
                 }
-                (imessage::NAME, _, Some((settings, sender))) => {
-                    Box::new(IMessage::new(settings, clock).sending_with(sender))
-                }
+                (imessage::NAME, _, Some((settings, sender))) => Box::new(IMessage::new(settings, sender, clock)),
                 _ => real(config, name)?,
             })
         });

@@ -1,19 +1,18 @@
 //! Keeping the display from sleeping.
 
-use std::process::Command;
+use super::process::{Failure, Program, Running};
 
-use super::process::{Failure, Group};
+/// The display stays awake until this is dropped.
+pub struct KeepAwake {
+    _tool: Running,
+}
 
 /// It lasts while `cat` does, which ends with its input, and so with us however we end.
-pub fn keep() -> Result<Group, Failure> {
-    if cfg!(target_os = "macos") {
-        Group::spawn(Command::new("/usr/bin/caffeinate").args(["-d", "-i", "/bin/cat"]))
+pub fn keep() -> Result<KeepAwake, Failure> {
+    let tool = if cfg!(target_os = "macos") {
+        Program::tool("/usr/bin/caffeinate", ["-d", "-i", "/bin/cat"])
     } else {
-        Group::spawn(Command::new("systemd-inhibit").args([
-            "--what=idle",
-            "--who=understudy",
-            "--why=Reading WeChat",
-            "cat",
-        ]))
-    }
+        Program::tool("systemd-inhibit", ["--what=idle", "--who=understudy", "--why=Reading WeChat", "cat"])
+    };
+    Ok(KeepAwake { _tool: tool.start()? })
 }

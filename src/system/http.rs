@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use reqwest::blocking::Client;
 use reqwest::redirect::Policy;
+use reqwest::{Client, Response};
 use url::{Host, Url};
+
+use super::runtime;
 
 pub enum Redirects {
     Follow,
@@ -24,8 +26,9 @@ pub fn is_loopback(url: &str) -> bool {
 }
 
 /// A client for `url`. Each request sets its own deadline.
-pub fn client(url: &str, redirects: Redirects) -> Result<Client> {
+pub async fn client(url: &str, redirects: Redirects) -> Result<Client> {
     // This fails only if it has been done before.
+    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut builder = Client::builder()
         .user_agent(concat!("understudy/", env!("CARGO_PKG_VERSION")))
@@ -37,7 +40,20 @@ pub fn client(url: &str, redirects: Redirects) -> Result<Client> {
     if is_loopback(url) {
         builder = builder.no_proxy();
     }
-    builder.build().context("cannot set up an HTTP client")
+    // It reads the system's certificates and proxy settings.
+    runtime::blocking(|| builder.build()).await.context("cannot set up an HTTP client")
+}
+
+/// The first `limit` bytes of a response's body.
+pub async fn body(mut response: Response, limit: usize) -> reqwest::Result<Vec<u8>> {
+    let mut body = Vec::new();
+    while body.len() < limit
+        && let Some(chunk) = response.chunk().await?
+    {
+        body.extend_from_slice(&chunk);
+    }
+    body.truncate(limit);
+    Ok(body)
 }
 
 /// Whether `url` is one that a request can be sent to.

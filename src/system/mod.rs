@@ -8,5 +8,7 @@ pub mod geometry;
 pub mod http;
 pub mod paths;
 pub mod process;
+pub mod runtime;
 pub mod secret;
 pub mod stirring;
+pub mod text;

@@ -1,17 +1,22 @@
 //! Running another program: no shell, a deadline, and bounded output.
 
 use std::ffi::OsStr;
-use std::io::{self, Read, Write};
-use std::os::unix::process::CommandExt;
+use std::io::{self, Read};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::OnceLock;
-use std::sync::mpsc::{Receiver, sync_channel};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process_group};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout};
+use tokio::time::{Instant, sleep, timeout_at};
+
+use super::{paths, runtime};
 
 pub const MAX_OUTPUT: usize = 1 << 20;
+/// How long the pipes get to close after an exit. A server that was left running can hold them open.
+const PIPE_GRACE: Duration = Duration::from_millis(500);
 
 pub struct Output {
     pub status: ExitStatus,
@@ -34,37 +39,162 @@ pub enum Failure {
 
 static DISCLAIM: OnceLock<fn(&mut Command)> = OnceLock::new();
 
-/// Sets how `command` sheds our permissions, on a system that would lend them to a child.
+/// Sets how a configured program sheds our permissions, on a system that would lend them to a child.
 pub fn disclaim_with(disclaim: fn(&mut Command)) {
     DISCLAIM.get_or_init(|| disclaim);
 }
 
-/// `words` as a command that runs in `folder`, where a relative path to the program starts too.
-///
-/// It is for programs that the owner configures, which get none of our permissions. Disclaiming
-/// fixes the arguments and the environment, so add none. System tools that need our permissions
-/// take a plain `Command`.
-pub fn command(words: &[String], folder: &Path) -> Command {
-    let program = words.first().map_or("", String::as_str);
-    let mut command = if program.contains('/') {
-        Command::new(super::paths::resolve(program.as_ref(), folder))
-    } else {
-        Command::new(program)
-    };
-    let expand = |word: &String| {
-        if word.starts_with("~/") { super::paths::resolve(word.as_ref(), folder).into_os_string() } else { word.into() }
-    };
-    command.args(words.iter().skip(1).map(expand)).current_dir(folder);
-    if let Some(disclaim) = DISCLAIM.get() {
-        disclaim(&mut command);
+/// Runs a system tool from a thread that may block.
+pub fn run_tool(
+    tool: impl AsRef<OsStr>,
+    arguments: impl IntoIterator<Item: AsRef<OsStr>>,
+    deadline: Duration,
+) -> Result<Output, Failure> {
+    runtime::wait(Program::tool(tool, arguments).start()?.finish(b"", deadline))
+}
+
+pub struct Program {
+    command: Command,
+    /// It is killed when this process ends, however that happens.
+    tethered: bool,
+}
+
+impl Program {
+    /// One that the owner configures. It gets none of our permissions, and does not outlive us. It
+    /// runs in `folder`, where a relative path to it starts too.
+    pub fn configured(words: &[String], folder: &Path) -> Self {
+        let program = words.first().map_or("", String::as_str);
+        let mut command = if program.contains('/') {
+            Command::new(paths::resolve(program.as_ref(), folder))
+        } else {
+            Command::new(program)
+        };
+        let expand = |word: &String| {
+            if word.starts_with("~/") { paths::resolve(word.as_ref(), folder).into_os_string() } else { word.into() }
+        };
+        command.args(words.iter().skip(1).map(expand)).current_dir(folder);
+        // Disclaiming fixes the arguments and the environment, so it comes last.
+        if let Some(disclaim) = DISCLAIM.get() {
+            disclaim(&mut command);
+        }
+        Self { command, tethered: true }
     }
-    command
+
+    /// A system tool, which has our permissions.
+    pub fn tool(tool: impl AsRef<OsStr>, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+        let mut command = Command::new(tool);
+        command.args(arguments);
+        Self { command, tethered: false }
+    }
+
+    /// Dropping the future kills the program, with its own children.
+    pub async fn run(self, input: &[u8], deadline: Duration) -> Result<Output, Failure> {
+        runtime::blocking(|| self.start()).await?.finish(input, deadline).await
+    }
+
+    /// Blocks until the system has loaded the program.
+    pub fn start(self) -> Result<Running, Failure> {
+        let _runtime = runtime::handle().enter();
+        let program = self.command.get_program().to_string_lossy().into_owned();
+        let mut command = tokio::process::Command::from(self.command);
+        command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let leader = command.spawn().map_err(|cause| Failure::NotStarted { program, cause })?;
+        let tether = leader.id().filter(|_| self.tethered).and_then(tether);
+        let mut group = Group { leader, tether };
+        match (group.leader.stdin.take(), group.leader.stdout.take(), group.leader.stderr.take()) {
+            (Some(stdin), Some(stdout), Some(stderr)) => Ok(Running { group, stdin, stdout, stderr }),
+            _ => Err(Failure::Lost(io::ErrorKind::BrokenPipe.into())),
+        }
+    }
+}
+
+/// A shell in the group that kills it when its pipe from us closes. `None` if the group has already ended.
+fn tether(group: u32) -> Option<Child> {
+    let mut shell = tokio::process::Command::new("/bin/sh");
+    shell.args(["-c", "read line; kill -9 0"]).process_group(group.cast_signed());
+    shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
+}
+
+/// A program's own process group. Dropping it kills the group, unless the program has ended by
+/// itself: what it then leaves running, it left on purpose.
+pub struct Group {
+    leader: Child,
+    tether: Option<Child>,
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // The kills fail only for what has just ended. The runtime reaps the dead.
+        if !matches!(self.leader.try_wait(), Ok(Some(_)))
+            && let Some(group) = self.leader.id().and_then(|id| Pid::from_raw(id.cast_signed()))
+        {
+            let _ = kill_process_group(group, Signal::KILL);
+        }
+        // Before its pipe closes, which would set it off.
+        if let Some(tether) = &mut self.tether {
+            let _ = tether.start_kill();
+        }
+    }
+}
+
+pub struct Running {
+    pub group: Group,
+    pub stdin: ChildStdin,
+    pub stdout: ChildStdout,
+    pub stderr: ChildStderr,
+}
+
+impl Running {
+    async fn finish(self, input: &[u8], deadline: Duration) -> Result<Output, Failure> {
+        let Self { mut group, mut stdin, mut stdout, mut stderr } = self;
+        let (end, limit) = (Instant::now() + deadline, MAX_OUTPUT as u64);
+        let (mut printed, mut complained) = (Vec::new(), Vec::new());
+        let feed = async move {
+            // A program may well exit without reading its input.
+            let _ = stdin.write_all(input).await;
+            Ok(())
+        };
+        // A pipe that breaks has ended.
+        let read_stdout = async {
+            let _ = (&mut stdout).take(limit + 1).read_to_end(&mut printed).await;
+            if printed.len() > MAX_OUTPUT { Err(Failure::TooMuchOutput) } else { Ok(()) }
+        };
+        let read_stderr = async {
+            let _ = (&mut stderr).take(limit).read_to_end(&mut complained).await;
+            discard(&mut stderr).await;
+            Ok(())
+        };
+        let exit = async |leader: &mut Child| {
+            timeout_at(end, leader.wait()).await.map_err(|_| Failure::TimedOut(deadline))?.map_err(Failure::Lost)
+        };
+        let grace_over = async {
+            exit(&mut group.leader).await?;
+            sleep(PIPE_GRACE).await;
+            Ok(())
+        };
+        let pipes_held = tokio::select! {
+            biased;
+            closed = async { tokio::try_join!(feed, read_stdout, read_stderr) } => closed.map(|_| false)?,
+            over = grace_over => over.map(|()| true)?,
+        };
+        if pipes_held {
+            // A write to a closed pipe would kill the server.
+            runtime::handle().spawn(discard(stdout.take(limit)));
+            runtime::handle().spawn(discard(stderr));
+        }
+        Ok(Output { status: exit(&mut group.leader).await?, stdout: printed, stderr: complained })
+    }
+}
+
+/// Reads a stream to its end, so that its writer never waits.
+pub async fn discard(mut stream: impl AsyncRead + Unpin) {
+    let _ = tokio::io::copy(&mut stream, &mut tokio::io::sink()).await;
 }
 
 /// What keeps `program` from starting in `folder` with this PATH: itself, or the interpreter that it names.
 pub fn missing_for(program: &str, folder: &Path, path: &OsStr) -> Option<String> {
     let find = |name: &str| {
-        let name = if name.contains('/') { super::paths::resolve(name.as_ref(), folder) } else { name.into() };
+        let name = if name.contains('/') { paths::resolve(name.as_ref(), folder) } else { name.into() };
         which::which_in(name, Some(path), folder).ok()
     };
     let Some(found) = find(program) else { return Some(program.to_owned()) };
@@ -76,120 +206,45 @@ pub fn missing_for(program: &str, folder: &Path, path: &OsStr) -> Option<String>
     find(interpreter).is_none().then(|| interpreter.to_owned())
 }
 
-/// A child in a process group of its own, with all three streams piped.
-pub struct Group(pub Child);
-
-impl Group {
-    pub fn spawn(command: &mut Command) -> Result<Self, Failure> {
-        let child =
-            command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        child.map(Self).map_err(|cause| Failure::NotStarted {
-            program: command.get_program().to_string_lossy().into_owned(),
-            cause,
-        })
-    }
-}
-
-impl Drop for Group {
-    /// Kills a child that is still running, with its own children.
-    fn drop(&mut self) {
-        if !matches!(self.0.try_wait(), Ok(Some(_))) {
-            // These fail only if it has just ended by itself.
-            let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
-            let _ = self.0.wait();
-        }
-    }
-}
-
-/// A shell in a child's group that kills the group when its pipe from us closes, however we die.
-struct Tether(Child);
-
-impl Drop for Tether {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
-
-pub fn run(command: &mut Command, input: &[u8], deadline: Duration) -> Result<Output, Failure> {
-    finish(Group::spawn(command)?, input, deadline)
-}
-
-/// Like `run`, for a program that must not go on once this process is gone.
-pub fn run_tethered(command: &mut Command, input: &[u8], deadline: Duration) -> Result<Output, Failure> {
-    let child = Group::spawn(command)?;
-    let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", "read line; kill -9 0"]).process_group(child.0.id().cast_signed()).stdin(Stdio::piped());
-    // This fails if the child has already ended.
-    let _tether = shell.stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Tether);
-    finish(child, input, deadline)
-}
-
-fn finish(mut child: Group, input: &[u8], deadline: Duration) -> Result<Output, Failure> {
-    let start = Instant::now();
-    if let Some(mut stdin) = child.0.stdin.take() {
-        let input = input.to_vec();
-        // A program may well exit without reading its input.
-        std::thread::spawn(move || stdin.write_all(&input));
-    }
-    let (stdout, stderr) = (collect(child.0.stdout.take(), false), collect(child.0.stderr.take(), true));
-    let (mut printed, mut pause) = (Vec::new(), Duration::from_micros(500));
-    let status = loop {
-        let exited = child.0.try_wait().map_err(Failure::Lost)?;
-        printed.extend(stdout.try_iter().flatten());
-        match exited {
-            _ if printed.len() > MAX_OUTPUT => return Err(Failure::TooMuchOutput),
-            Some(status) => break status,
-            None if start.elapsed() >= deadline => return Err(Failure::TimedOut(deadline)),
-            None => std::thread::sleep(pause),
-        }
-        pause = (pause * 2).min(Duration::from_millis(10));
-    };
-    // A server that it left running can hold the pipes open, so their end is not waited for long.
-    let rest = |stream: &Receiver<Vec<u8>>| {
-        std::iter::from_fn(|| stream.recv_timeout(Duration::from_millis(500)).ok())
-            .take_while(|_| start.elapsed() < deadline * 2)
-            .flatten()
-            .collect::<Vec<u8>>()
-    };
-    printed.extend(rest(&stdout));
-    if printed.len() > MAX_OUTPUT {
-        return Err(Failure::TooMuchOutput);
-    }
-    Ok(Output { status, stdout: printed, stderr: rest(&stderr) })
-}
-
-/// Reads a stream on a thread, up to just over the limit. With `drain`, the excess is discarded.
-fn collect(stream: Option<impl Read + Send + 'static>, drain: bool) -> Receiver<Vec<u8>> {
-    let (sender, receiver) = sync_channel(1024);
-    if let Some(mut stream) = stream {
-        std::thread::spawn(move || {
-            let (mut buffer, mut total) = ([0; 16384], 0);
-            while let Ok(length @ 1..) = stream.read(&mut buffer) {
-                let chunk = buffer[..length].to_vec();
-                if drain {
-                    let _ = sender.try_send(chunk);
-                } else if total > MAX_OUTPUT || sender.send(chunk).is_err() {
-                    break;
-                }
-                total += length;
-            }
-        });
-    }
-    receiver
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    const DEADLINE: Duration = Duration::from_secs(30);
+
+    fn configured(script: &str, folder: &Path) -> Program {
+        Program::configured(&["/bin/sh", "-c", script].map(String::from), folder)
+    }
 
     #[test]
     fn configured_programs_are_disclaimed_and_system_tools_are_not() {
         disclaim_with(|command| {
             command.env("UNDERSTUDY_DISCLAIMED", "yes");
         });
-        let words = ["/bin/sh", "-c", "printf %s \"$UNDERSTUDY_DISCLAIMED\""].map(String::from);
-        let printed = |command: &mut Command| run(command, b"", Duration::from_secs(30)).unwrap().stdout;
-        assert_eq!(printed(&mut command(&words, Path::new("/"))), b"yes");
-        assert_eq!(printed(Command::new(&words[0]).args(&words[1..])), b"");
+        let script = "printf %s \"$UNDERSTUDY_DISCLAIMED\"";
+        assert_eq!(runtime::wait(configured(script, Path::new("/")).run(b"", DEADLINE)).unwrap().stdout, b"yes");
+        assert_eq!(run_tool("/bin/sh", ["-c", script], DEADLINE).unwrap().stdout, b"");
+    }
+
+    #[test]
+    fn full_pipes_stall_nothing() {
+        let input = vec![b'x'; MAX_OUTPUT];
+        let program = configured("head -c 3000000 /dev/zero >&2; cat", Path::new("/"));
+        let output = runtime::wait(program.run(&input, DEADLINE)).unwrap();
+        assert!(output.stdout == input && output.stderr.len() == MAX_OUTPUT);
+    }
+
+    #[test]
+    fn a_server_left_running_is_not_waited_for_and_may_go_on_printing() {
+        let folder = tempfile::tempdir().unwrap();
+        let server = "for try in $(seq 600); do [ -e go ] && break; sleep 0.05; done; echo a; echo b >&2; touch alive";
+        let program = configured(&format!("({server}) & echo started"), folder.path());
+        assert_eq!(runtime::wait(program.run(b"", DEADLINE)).unwrap().stdout, b"started\n");
+        std::fs::write(folder.path().join("go"), "").unwrap();
+        let end = Instant::now() + DEADLINE;
+        while !folder.path().join("alive").exists() {
+            assert!(Instant::now() < end, "the server was killed");
+            std::thread::sleep(Duration::from_millis(10));
+        }
     }
 }

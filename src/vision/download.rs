@@ -1,5 +1,6 @@
 //! Where the recogniser's file is kept, and fetching it.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -8,8 +9,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
-use crate::system::{http, paths};
+use crate::system::{http, paths, runtime};
 
+// `scripts/setup` reads these three from this file.
 pub const FILE_NAME: &str = "PP-OCRv6_rec_small.onnx";
 pub const URL: &str =
     "https://www.modelscope.cn/models/RapidAI/RapidOCR/resolve/v3.10.0/onnx/PP-OCRv6/rec/PP-OCRv6_rec_small.onnx";
@@ -36,14 +38,29 @@ pub fn verified(folder: &Path) -> Result<PathBuf> {
 
 /// The body at `url`, and its length if the server gives it.
 pub fn request(url: &str) -> Result<(impl Read + use<>, Option<u64>)> {
-    let response = http::client(url, http::Redirects::Follow)?
-        .get(url)
-        .timeout(Duration::from_secs(1800))
-        .send()
-        .and_then(reqwest::blocking::Response::error_for_status)
+    let client = runtime::wait(http::client(url, http::Redirects::Follow))?;
+    let response = runtime::wait(async { client.get(url).timeout(Duration::from_secs(1800)).send().await })
+        .and_then(reqwest::Response::error_for_status)
         .with_context(|| format!("cannot download {url}"))?;
     let length = response.content_length();
-    Ok((response, length))
+    Ok((Body { response, unread: VecDeque::new() }, length))
+}
+
+/// Lets a download be read like a file.
+struct Body {
+    response: reqwest::Response,
+    unread: VecDeque<u8>,
+}
+
+impl Read for Body {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        while self.unread.is_empty()
+            && let Some(chunk) = runtime::wait(self.response.chunk()).map_err(std::io::Error::other)?
+        {
+            self.unread = Vec::from(chunk).into();
+        }
+        self.unread.read(buffer)
+    }
 }
 
 /// Puts `source` in `folder`. Whatever is there stays unless the new file is whole and right.

@@ -35,6 +35,25 @@ pub fn outbox(home: &Home) -> Vec<String> {
         .collect()
 }
 
+/// Waits for the end of the process whose id is in this file.
+pub fn until_ended(home: &Home, file: &str) {
+    let id = home.read(file);
+    assert!(!id.is_empty(), "it never started");
+    let state = || std::process::Command::new("ps").args(["-o", "stat=", "-p", id.trim()]).output().unwrap().stdout;
+    until("the process to end", || matches!(state().trim_ascii().first(), None | Some(b'Z')));
+}
+
+#[test]
+fn a_bridge_that_ignores_its_input_does_not_outlive_a_killed_daemon() {
+    let home = Home::new(&format!(
+        "{BASE}bridges.deaf.command = ['sh', '-c', 'read hello; echo $$ > bridge; exec sleep 300']"
+    ));
+    let daemon = home.daemon();
+    until("the bridge", || !home.read("bridge").is_empty());
+    drop(daemon);
+    until_ended(&home, "bridge");
+}
+
 #[test]
 #[ignore = "needs python3"]
 fn a_bridge_joins_the_same_list_and_ledger_and_repeats_are_dropped() {

@@ -4,6 +4,8 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
+use understudy::internal::system::http::{Redirects, client};
+use understudy::internal::system::runtime;
 
 use crate::home::{Home, Running, lines_of, until};
 use crate::phone::{OWN, Phone};
@@ -147,8 +149,10 @@ fn the_example_changes_orders_through_the_api_and_through_a_real_browser() {
     let mut shop = Running(shop.spawn().unwrap());
     let url = BufReader::new(shop.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let refunds = |order: &str| {
-        let client = reqwest::blocking::Client::builder().no_proxy().build().unwrap();
-        client.get(format!("{url}/api/orders/{order}")).send().unwrap().json::<Value>().unwrap()["refunds"].clone()
+        runtime::wait(async {
+            let request = client(&url, Redirects::Refuse).await.unwrap().get(format!("{url}/api/orders/{order}"));
+            request.send().await.unwrap().json::<Value>().await.unwrap()["refunds"].clone()
+        })
     };
     let script = format!("{EXAMPLE}/refund-in-browser.mjs");
     let phone = Phone::with(&config(&[

@@ -8,10 +8,12 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::params;
 use serde_json::{Value, json};
-use understudy::internal::channel::imessage::self_chat::{SelfChat, Unsent};
+use understudy::internal::channel::imessage::self_chat::SelfChat;
 use understudy::internal::config::Config;
+use understudy::internal::domain::push::Unpushed;
 use understudy::internal::sim::messages_app::{MessagesApp, archived};
 use understudy::internal::system::clock::SystemClock;
+use understudy::internal::system::runtime;
 
 use crate::home::{BASE, COMMAND_AGENT, Home, lines_of, shared, until, write_program};
 
@@ -391,7 +393,8 @@ fn an_alert_behind_the_automation_dialog_is_certainly_unsent() {
     let settings = Config::load(&mac.home.path("config.toml")).unwrap().imessage.unwrap();
     let chat = SelfChat { settings, handle: LIN.to_owned(), clock: Arc::new(SystemClock::default()) };
     mac.home.write("dialog", "");
-    assert!(matches!(chat.send("an alert", false), Err(Unsent::Certainly(why)) if why.contains("Automation")));
+    let sent = runtime::wait(chat.send("an alert", false));
+    assert!(matches!(sent, Err(Unpushed::TryAgain(why)) if why.contains("Automation")));
 }
 
 #[test]

@@ -75,8 +75,9 @@ type Script = Box<dyn FnMut(&Context, usize) -> Result<Answer, Failure> + Send>;
 
 struct Scripted(Mutex<Script>, Arc<Mutex<Vec<Context>>>);
 
+#[async_trait::async_trait]
 impl Agent for Scripted {
-    fn draft(&self, context: &Context) -> Result<Answer, Failure> {
+    async fn draft(&self, context: &Context) -> Result<Answer, Failure> {
         let mut asked = self.1.lock().unwrap();
         asked.push(context.clone());
         self.0.lock().unwrap()(context, asked.len() - 1)

@@ -7,27 +7,27 @@ use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::sync::mpsc::TryRecvError;
 use std::time::Duration;
 
 use jiff::Timestamp;
 use serde::Deserialize;
+use tokio::sync::mpsc::error::TryRecvError;
 
 use super::{
     Channel, Finding, Leftover, NotSent, Outgoing, Prepared, Reading, Update, View, evidence, parse_cursor, to_cursor,
 };
+use crate::domain::backoff::Backoff;
 use crate::domain::health::{Check, Condition, Health};
 use crate::domain::message::{Kind, Message, Side};
 use crate::domain::send::{Attempt, Evidence, SendStatus};
 use crate::domain::signature::Identity;
 use crate::domain::words::{Period, one_or_many};
 use crate::system::clock::Clock;
-use crate::system::process;
+use crate::system::process::Program;
 use link::Link;
 use protocol::{Delivery, FromBridge, Incoming, ToBridge};
 
-const FIRST_BACK_OFF: Duration = Duration::from_millis(500);
-const LONGEST_BACK_OFF: Duration = Duration::from_secs(60);
+const RESTART: Backoff = Backoff { first: Duration::from_millis(500), factor: 2, cap: Duration::from_secs(60) };
 /// Messages taken in one read, and results kept for a late look.
 const HELD: usize = 256;
 
@@ -58,7 +58,8 @@ pub struct Bridge {
     health: Option<Health>,
     garbled: bool,
     restart_at: Duration,
-    back_off: Duration,
+    /// Since it last ran for longer than the longest delay.
+    failures: u32,
     inbox: Vec<Incoming>,
     /// Message and chat ids of the last read, which is stored by the time of the next.
     to_acknowledge: Vec<(String, String)>,
@@ -78,7 +79,7 @@ impl Bridge {
             health: None,
             garbled: false,
             restart_at: Duration::ZERO,
-            back_off: FIRST_BACK_OFF,
+            failures: 0,
             inbox: Vec::new(),
             to_acknowledge: Vec::new(),
             results: VecDeque::new(),
@@ -90,31 +91,31 @@ impl Bridge {
         self.link.is_some() && self.health.as_ref().is_some_and(|health| !health.is_down())
     }
 
-    fn lose(&mut self, why: String) {
+    fn disconnect(&mut self, why: String) {
         let now = self.clock.elapsed();
         // One that connects and dies at once must not be restarted at full speed.
-        if self.link.take().is_some() && now > self.started_at + LONGEST_BACK_OFF {
-            self.back_off = FIRST_BACK_OFF;
+        if self.link.take().is_some() && now > self.started_at + RESTART.cap {
+            self.failures = 0;
         }
         self.health = Some(Health::new(Condition::Disconnected, why));
-        self.restart_at = now + self.back_off;
-        self.back_off = (self.back_off * 2).min(LONGEST_BACK_OFF);
+        self.restart_at = now + RESTART.after(self.failures);
+        self.failures = self.failures.saturating_add(1);
     }
 
     /// Starts the bridge if it is due, and takes in what it has said.
-    fn pump(&mut self) {
+    fn poll(&mut self) {
         if self.link.is_none() && self.clock.elapsed() >= self.restart_at {
-            match Link::start(&mut process::command(&self.settings.command, &self.settings.folder)) {
+            match Link::start(Program::configured(&self.settings.command, &self.settings.folder)) {
                 Ok(link) => (self.link, self.started_at, self.garbled) = (Some(link), self.clock.elapsed(), false),
-                Err(failure) => self.lose(failure.to_string()),
+                Err(failure) => self.disconnect(failure.to_string()),
             }
         }
         for _ in 0..HELD * 4 {
-            match self.link.as_ref().filter(|_| self.inbox.len() < HELD * 4).map(Link::receive) {
+            match self.link.as_mut().filter(|_| self.inbox.len() < HELD * 4).map(Link::receive) {
                 None | Some(Err(TryRecvError::Empty)) => break,
-                Some(Err(TryRecvError::Disconnected)) => self.lose("the bridge program ended".into()),
+                Some(Err(TryRecvError::Disconnected)) => self.disconnect("the bridge program ended".into()),
                 Some(Ok(None)) => self.garbled = true,
-                Some(Ok(Some(line))) => self.hear(line),
+                Some(Ok(Some(line))) => self.take_line(line),
             }
         }
         if self.health.is_none() && self.clock.elapsed() > self.started_at + self.settings.timeout.duration() {
@@ -122,7 +123,7 @@ impl Bridge {
         }
     }
 
-    fn hear(&mut self, line: FromBridge) {
+    fn take_line(&mut self, line: FromBridge) {
         match line {
             FromBridge::Health { connected: true } => self.health = Some(Health::ok()),
             FromBridge::Health { connected: false } => {
@@ -134,7 +135,7 @@ impl Bridge {
         }
     }
 
-    fn tell(&self, line: &ToBridge) -> bool {
+    fn send_line(&self, line: &ToBridge) -> bool {
         self.link.as_ref().is_some_and(|link| link.send(line))
     }
 }
@@ -151,9 +152,9 @@ impl Channel for Bridge {
 
     fn read(&mut self, view: &View) -> Reading {
         for (id, chat) in std::mem::take(&mut self.to_acknowledge) {
-            self.tell(&ToBridge::Ack { id: &id, chat: &chat });
+            self.send_line(&ToBridge::Ack { id: &id, chat: &chat });
         }
-        self.pump();
+        self.poll();
         let now = self.clock.now();
         let mut updates: BTreeMap<usize, Update> = BTreeMap::new();
         for (index, chat) in view.chats.iter().enumerate().filter(|(_, chat)| chat.cursor.is_none()) {
@@ -192,7 +193,7 @@ impl Channel for Bridge {
     }
 
     fn prepare(&mut self, _view: &View, outgoing: &Outgoing) -> (Prepared, Leftover) {
-        self.pump();
+        self.poll();
         let prepared = match () {
             () if !self.is_connected() => Prepared::Later,
             () if self.inbox.iter().any(|message| message.chat == outgoing.reply.to().handle) => {
@@ -205,22 +206,22 @@ impl Channel for Bridge {
 
     fn examine(&mut self, _send_test: Option<&Identity>) -> Vec<Check> {
         let deadline = self.clock.elapsed() + Duration::from_secs(10);
-        self.pump();
+        self.poll();
         while self.health.is_none() && self.clock.elapsed() < deadline {
             self.clock.sleep(Duration::from_millis(20));
-            self.pump();
+            self.poll();
         }
         let health = self.health.clone().unwrap_or_else(|| Health::failing("it has not said that it is connected"));
         vec![Check { check: format!("bridge {}", self.name), health }]
     }
 
     fn submit(&mut self, outgoing: &Outgoing, attempt: &Attempt) -> Result<Evidence, NotSent> {
-        self.pump();
+        self.poll();
         if outgoing.halted.load(Ordering::SeqCst) {
             return Err(NotSent::for_now("the owner paused"));
         }
         if !self.is_connected()
-            || !self.tell(&ToBridge::Send {
+            || !self.send_line(&ToBridge::Send {
                 request_id: &attempt.request_id,
                 chat: &attempt.address.handle,
                 text: &attempt.text,
@@ -234,7 +235,7 @@ impl Channel for Bridge {
 
     fn verify(&mut self, attempt: &Attempt) -> Finding {
         let deadline = self.clock.elapsed() + self.settings.timeout.duration();
-        self.pump();
+        self.poll();
         let mut asked = attempt.checks == 0 && self.own.contains(&attempt.request_id);
         loop {
             if let Some(place) = self.results.iter().position(|(request_id, ..)| *request_id == attempt.request_id)
@@ -263,9 +264,9 @@ impl Channel for Bridge {
             if self.link.is_none() || self.clock.elapsed() >= deadline {
                 return Finding::cannot_tell("the bridge gave no result");
             }
-            asked = asked || self.tell(&ToBridge::Query { request_id: &attempt.request_id });
+            asked = asked || self.send_line(&ToBridge::Query { request_id: &attempt.request_id });
             self.clock.sleep(Duration::from_millis(10));
-            self.pump();
+            self.poll();
         }
     }
 }

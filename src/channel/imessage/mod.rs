@@ -30,7 +30,7 @@ use crate::system::foreign_db::{ForeignDb, Unreadable};
 use chats::{chats_of, is_chat_of};
 use database::{Messages, Row};
 use read::{Cursor, Directory, Route};
-use script::{Ran, Way};
+use script::{Ran, Sender, Way};
 pub use settings::{NAME, Settings};
 
 /// How things stood before a send.
@@ -47,42 +47,36 @@ enum Automation {
     Untried,
     Blocked(&'static str),
     Allowed,
-    /// A simulation sends without scripts.
-    Needless,
 }
 
 pub struct IMessage {
     settings: Settings,
     database: ForeignDb,
     clock: Arc<dyn Clock>,
-    sender: script::Sender,
+    sender: Arc<dyn Sender>,
     automation: Automation,
 }
 
 impl IMessage {
-    pub fn new(settings: Settings, clock: Arc<dyn Clock>) -> Self {
-        let sender = script::sender(settings.osascript.clone(), settings.send_timeout.duration());
+    pub fn new(settings: Settings, sender: Arc<dyn Sender>, clock: Arc<dyn Clock>) -> Self {
         Self { database: ForeignDb::new(&settings.db), settings, clock, sender, automation: Automation::Untried }
     }
 
-    pub fn sending_with(self, sender: script::Sender) -> Self {
-        Self { sender, automation: Automation::Needless, ..self }
-    }
-
     fn set_automation(&mut self, automation: Automation) {
-        if self.automation != Automation::Needless && self.automation != automation {
-            self.automation = automation;
-            // So that the next reading reports the health.
+        let before = self.health();
+        self.automation = automation;
+        if self.health() != before {
+            // So that the next reading reports it.
             self.database.touch();
         }
     }
 
     /// Why a send must wait. Once Messages has answered, it is not asked again until a send goes wrong.
     fn obstacle(&mut self) -> Option<&'static str> {
-        if matches!(self.automation, Automation::Allowed | Automation::Needless) {
+        if self.automation == Automation::Allowed {
             return None;
         }
-        let obstacle = script::obstacle(&self.settings.osascript, self.settings.send_timeout.duration());
+        let obstacle = self.sender.obstacle();
         self.set_automation(obstacle.map_or(Automation::Allowed, Automation::Blocked));
         obstacle
     }
@@ -161,7 +155,7 @@ impl Channel for IMessage {
                     cursor: (Some(&batch.cursor) != cursor.as_ref()).then(|| to_cursor(&batch.cursor)),
                     triggered: batch.updates.iter().flat_map(|update| &update.messages).any(|message| !message.history),
                     updates: batch.updates,
-                    notes: batch.phone_messages,
+                    phone_messages: batch.phone_messages,
                     health: Some(self.health()),
                     scanned: true,
                     more: batch.more,
@@ -181,7 +175,7 @@ impl Channel for IMessage {
                 format!("{unreadable}; open Messages and sign in, or check imessage.db"),
             ),
         });
-        let scriptable = script::probe(&self.settings.osascript, self.settings.send_timeout.duration());
+        let scriptable = self.sender.check();
         if scriptable.is_ok() {
             self.set_automation(Automation::Allowed);
         }
@@ -258,7 +252,7 @@ impl Channel for IMessage {
                 return Err(NotSent::for_now("the owner paused"));
             }
             signals = evidence([("route", way.word().into())]);
-            let ran = (self.sender)(way, recipient, &attempt.text);
+            let ran = self.sender.send(way, recipient, &attempt.text);
             if matches!(ran, Ran::MayHaveSent(Some(_)) | Ran::Refused(_)) {
                 self.set_automation(Automation::Untried);
             }

@@ -1,12 +1,12 @@
 //! Sending through Messages. The scripts are fixed; recipient and text travel as arguments.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::time::Duration;
 
+use super::settings::Settings;
 use crate::domain::health::{Condition, Health};
-use crate::system::process::{self, Failure};
+use crate::system::process::{self, Failure, Program};
+use crate::system::runtime;
 
 const NOT_PERMITTED: i32 = -1743;
 const TIMED_OUT: i32 = -1712;
@@ -61,36 +61,83 @@ pub enum Ran {
     Refused(String),
 }
 
-/// Has Messages send a text to a recipient. A simulation supplies its own.
-pub type Sender = Arc<dyn Fn(Way, &str, &str) -> Ran + Send + Sync>;
+/// What has Messages send a text.
+pub trait Sender: Send + Sync {
+    /// Why a send should wait.
+    fn obstacle(&self) -> Option<&'static str>;
 
-pub fn sender(osascript: PathBuf, deadline: Duration) -> Sender {
-    Arc::new(move |way, recipient, text| run(&osascript, way, recipient, text, deadline))
+    /// Whether sending could work, for `doctor`.
+    fn check(&self) -> Result<(), Health>;
+
+    fn send(&self, way: Way, recipient: &str, text: &str) -> Ran;
 }
 
-/// Asks Messages a harmless question, which needs the same permission as a send.
-fn ask(osascript: &Path, deadline: Duration) -> Result<process::Output, Failure> {
-    process::run(Command::new(osascript).arg("-"), b"tell application \"Messages\" to count accounts\n", deadline)
+pub struct Osascript {
+    path: PathBuf,
+    deadline: Duration,
 }
 
-/// Why a send should wait. The first script raises the Automation dialog, and a send that timed out
-/// behind it could not be told from one that went. Any other fault is left for the send to report.
-pub fn obstacle(osascript: &Path, deadline: Duration) -> Option<&'static str> {
-    match ask(osascript, deadline).map(|output| error_number(&output)) {
-        Err(Failure::TimedOut(_)) | Ok(Some(TIMED_OUT)) => Some(UNANSWERED),
-        Ok(Some(NOT_PERMITTED)) => Some(NO_PERMISSION),
-        _ => None,
+impl Osascript {
+    pub fn new(settings: &Settings) -> Self {
+        Self { path: settings.osascript.clone(), deadline: settings.send_timeout.duration() }
+    }
+
+    async fn run(&self, script: &str, arguments: &[&str]) -> Result<process::Output, Failure> {
+        Program::tool(&self.path, [&["-"], arguments].concat()).run(script.as_bytes(), self.deadline).await
+    }
+
+    /// Asks Messages a harmless question, which needs the same permission as a send.
+    async fn ask(&self) -> Result<process::Output, Failure> {
+        self.run("tell application \"Messages\" to count accounts\n", &[]).await
+    }
+
+    /// The first script raises the Automation dialog, and a send that timed out behind it could not
+    /// be told from one that went. Any other fault is left for the send to report.
+    pub(super) async fn find_obstacle(&self) -> Option<&'static str> {
+        match self.ask().await.map(|output| error_number(&output)) {
+            Err(Failure::TimedOut(_)) | Ok(Some(TIMED_OUT)) => Some(UNANSWERED),
+            Ok(Some(NOT_PERMITTED)) => Some(NO_PERMISSION),
+            _ => None,
+        }
+    }
+
+    pub(super) async fn run_send(&self, way: Way, recipient: &str, text: &str) -> Ran {
+        if recipient.starts_with('-') {
+            return Ran::Refused("the recipient starts with a dash, which osascript would take for an option".into());
+        }
+        let output = match self.run(&way.script(), &[recipient, text]).await {
+            Ok(output) if output.status.success() => return Ran::MayHaveSent(None),
+            Ok(output) => output,
+            Err(failure @ Failure::NotStarted { .. }) => return Ran::Refused(failure.to_string()),
+            Err(failure) => return Ran::MayHaveSent(Some(failure.to_string())),
+        };
+        match error_number(&output) {
+            Some(-1728 | -1700) => Ran::NotFound,
+            Some(NOT_PERMITTED) => Ran::Refused(NO_PERMISSION.into()),
+            Some(number) => Ran::MayHaveSent(Some(format!("AppleScript error {number}"))),
+            None => Ran::MayHaveSent(Some(output.status.to_string())),
+        }
     }
 }
 
-pub fn probe(osascript: &Path, deadline: Duration) -> Result<(), Health> {
-    let output = ask(osascript, deadline).map_err(|failure| {
-        Health::failing(format!("{failure}; check imessage.osascript, and answer any dialog on screen"))
-    })?;
-    match error_number(&output) {
-        _ if output.status.success() => Ok(()),
-        Some(NOT_PERMITTED) => Err(Health::new(Condition::NoPermission, NO_PERMISSION)),
-        _ => Err(Health::failing("Messages does not answer scripts: open it and sign in")),
+impl Sender for Osascript {
+    fn obstacle(&self) -> Option<&'static str> {
+        runtime::wait(self.find_obstacle())
+    }
+
+    fn check(&self) -> Result<(), Health> {
+        let output = runtime::wait(self.ask()).map_err(|failure| {
+            Health::failing(format!("{failure}; check imessage.osascript, and answer any dialog on screen"))
+        })?;
+        match error_number(&output) {
+            _ if output.status.success() => Ok(()),
+            Some(NOT_PERMITTED) => Err(Health::new(Condition::NoPermission, NO_PERMISSION)),
+            _ => Err(Health::failing("Messages does not answer scripts: open it and sign in")),
+        }
+    }
+
+    fn send(&self, way: Way, recipient: &str, text: &str) -> Ran {
+        runtime::wait(self.run_send(way, recipient, text))
     }
 }
 
@@ -98,23 +145,4 @@ pub fn probe(osascript: &Path, deadline: Duration) -> Result<(), Health> {
 fn error_number(output: &process::Output) -> Option<i32> {
     output.status.code()?;
     String::from_utf8_lossy(&output.stderr).trim_end().strip_suffix(')')?.rsplit('(').next()?.parse().ok()
-}
-
-fn run(osascript: &Path, way: Way, recipient: &str, text: &str, deadline: Duration) -> Ran {
-    if recipient.starts_with('-') {
-        return Ran::Refused("the recipient starts with a dash, which osascript would take for an option".into());
-    }
-    let output =
-        match process::run(Command::new(osascript).args(["-", recipient, text]), way.script().as_bytes(), deadline) {
-            Ok(output) if output.status.success() => return Ran::MayHaveSent(None),
-            Ok(output) => output,
-            Err(failure @ Failure::NotStarted { .. }) => return Ran::Refused(failure.to_string()),
-            Err(failure) => return Ran::MayHaveSent(Some(failure.to_string())),
-        };
-    match error_number(&output) {
-        Some(-1728 | -1700) => Ran::NotFound,
-        Some(NOT_PERMITTED) => Ran::Refused(NO_PERMISSION.into()),
-        Some(number) => Ran::MayHaveSent(Some(format!("AppleScript error {number}"))),
-        None => Ran::MayHaveSent(Some(output.status.to_string())),
-    }
 }

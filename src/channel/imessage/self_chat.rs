@@ -5,59 +5,68 @@ use std::time::Duration;
 
 use super::chats::chats_of;
 use super::database::{Messages, Row};
-use super::script::{self, Ran, Way};
+use super::script::{Osascript, Ran, Way};
 use super::settings::{NAME, Settings};
 use crate::domain::message::Address;
+use crate::domain::push::Unpushed;
 use crate::system::clock::Clock;
 use crate::system::foreign_db::{ForeignDb, Unreadable};
+use crate::system::runtime;
 
+#[derive(Clone)]
 pub struct SelfChat {
     pub settings: Settings,
     pub handle: String,
     pub clock: Arc<dyn Clock>,
 }
 
-pub enum Unsent {
-    Certainly(String),
-    Perhaps(String),
-}
-
 impl SelfChat {
     /// `interrupted` says that an earlier try at this text may have gone, so it is looked for first.
-    pub fn send(&self, text: &str, interrupted: bool) -> Result<(), Unsent> {
-        let mut database = ForeignDb::new(&self.settings.db);
-        let before = self.look(&mut database, text);
+    /// Dropping the future kills the script; all that runs on blocking threads only reads.
+    pub async fn send(&self, text: &str, interrupted: bool) -> Result<(), Unpushed> {
+        let (this, sought) = (self.clone(), text.to_owned());
+        let before = runtime::blocking(move || this.look(&mut ForeignDb::new(&this.settings.db), &sought)).await;
         match &before {
             Ok((_, Some(row))) if row.error == 0 => return Ok(()),
-            Err(unreadable) if interrupted => return Err(Unsent::Perhaps(unreadable.to_string())),
+            Err(unreadable) if interrupted => return Err(Unpushed::Unknown(unreadable.to_string())),
             _ => {}
         }
         let (chat, failed_before) = before.unwrap_or_default();
-        if let Some(why) = script::obstacle(&self.settings.osascript, self.settings.send_timeout.duration()) {
-            return Err(Unsent::Certainly(why.to_owned()));
+        let osascript = Osascript::new(&self.settings);
+        if let Some(why) = osascript.find_obstacle().await {
+            return Err(Unpushed::TryAgain(why.to_owned()));
         }
-        let send = script::sender(self.settings.osascript.clone(), self.settings.send_timeout.duration());
-        let ran = match chat.map(|guid| send(Way::Chat, &guid, text)) {
-            None | Some(Ran::NotFound) => send(Way::Participant, &self.handle, text),
-            Some(ran) => ran,
-        };
+        let mut ran = Ran::NotFound;
+        if let Some(guid) = chat {
+            ran = osascript.run_send(Way::Chat, &guid, text).await;
+        }
+        if matches!(ran, Ran::NotFound) {
+            ran = osascript.run_send(Way::Participant, &self.handle, text).await;
+        }
         let complaint = match ran {
             Ran::MayHaveSent(complaint) => complaint,
-            Ran::Refused(why) => return Err(Unsent::Certainly(why)),
-            Ran::NotFound => return Err(Unsent::Certainly("Messages does not know your handle".into())),
+            Ran::Refused(why) => return Err(Unpushed::TryAgain(why)),
+            Ran::NotFound => return Err(Unpushed::TryAgain("Messages does not know your handle".into())),
         };
+        let (this, sought) = (self.clone(), text.to_owned());
+        runtime::blocking(move || this.read_back(&sought, failed_before, complaint)).await
+    }
+
+    /// Waits for our new row to be marked as sent.
+    fn read_back(&self, text: &str, failed_before: Option<Row>, complaint: Option<String>) -> Result<(), Unpushed> {
+        let mut database = ForeignDb::new(&self.settings.db);
         let deadline = self.clock.elapsed() + self.settings.read_back.duration();
         let is_new = |row: &Row| failed_before.as_ref().is_none_or(|old| old.rowid != row.rowid);
         loop {
             match self.look(&mut database, text).map(|(_, row)| row.filter(is_new)) {
                 Ok(Some(row)) if row.error != 0 => {
-                    return Err(Unsent::Certainly("Messages marked it as failed".into()));
+                    return Err(Unpushed::TryAgain("Messages marked it as failed".into()));
                 }
                 Ok(Some(row)) if row.sent => return Ok(()),
                 Ok(_) if self.clock.elapsed() < deadline => self.clock.sleep(Duration::from_millis(50)),
-                Ok(_) => return Err(Unsent::Perhaps(complaint.unwrap_or_else(|| "it was not seen to go".into()))),
+                Ok(_) => return Err(Unpushed::Unknown(complaint.unwrap_or_else(|| "it was not seen to go".into()))),
                 // The alert may well be about just that.
-                Err(unreadable) => return Err(Unsent::Perhaps(unreadable.to_string())),
+                Err(unreadable) => return Err(Unpushed::Unknown(unreadable.to_string())),
             }
         }
     }

@@ -42,7 +42,7 @@ use crate::domain::notice::ChatProblem;
 use crate::domain::send::{Attempt, Evidence};
 use crate::domain::signature::Identity;
 use crate::system::clock::Clock;
-use crate::system::{awake, paths, process};
+use crate::system::{awake, paths};
 use crate::vision::download;
 use hands::{Hands, Stop};
 use knock::{DataFolder, NotificationStore};
@@ -96,7 +96,7 @@ pub struct WeChat {
     next_retry: Option<Duration>,
     /// When the last visit ended and what the window showed then, until it has been looked at once more.
     left_as: Option<(Duration, Screen)>,
-    _awake: Option<process::Group>,
+    _awake: Option<awake::KeepAwake>,
 }
 
 impl WeChat {

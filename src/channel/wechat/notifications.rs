@@ -1,7 +1,6 @@
 //! The macOS notification store.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -78,8 +77,7 @@ pub fn title(payload: &[u8]) -> Result<Option<String>, String> {
 /// Where this Mac keeps the store.
 pub fn locate() -> PathBuf {
     let older = || {
-        let output =
-            process::run(Command::new("/usr/bin/getconf").arg("DARWIN_USER_DIR"), b"", Duration::from_secs(5)).ok()?;
+        let output = process::run_tool("/usr/bin/getconf", ["DARWIN_USER_DIR"], Duration::from_secs(5)).ok()?;
         Some(PathBuf::from(String::from_utf8(output.stdout).ok()?.trim()))
     };
     choose(&paths::home(), older)

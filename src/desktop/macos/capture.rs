@@ -1,7 +1,7 @@
 //! The ways to capture one window by its id, which work on any display and behind other windows.
 
+use std::ffi::OsStr;
 use std::fmt::Display;
-use std::process::Command;
 use std::time::Duration;
 
 use super::screenshot::Screenshots;
@@ -26,9 +26,10 @@ impl Route for Tool {
         // The picture goes with its private folder when this returns.
         let folder = tempfile::tempdir().map_err(nothing)?;
         let file = folder.path().join("window.png");
-        let mut command = Command::new("/usr/sbin/screencapture");
-        command.args(["-x", "-o", "-t", "png", "-l", &window.id.to_string()]).arg(&file);
-        match process::run(&mut command, b"", Duration::from_secs(5)) {
+        let id = window.id.to_string();
+        let arguments =
+            ["-x", "-o", "-t", "png", "-l", id.as_str()].into_iter().map(OsStr::new).chain([file.as_os_str()]);
+        match process::run_tool("/usr/sbin/screencapture", arguments, Duration::from_secs(5)) {
             Ok(output) if output.status.success() => Frame::open(&file).map_err(nothing),
             Ok(output) => Err(nothing(String::from_utf8_lossy(&output.stderr).trim())),
             Err(Failure::TimedOut(_)) => Err(Miss::Hung),

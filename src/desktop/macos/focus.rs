@@ -1,6 +1,5 @@
 //! Reading and moving the focus. NSWorkspace is not asked: without a run loop its answers freeze.
 
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use super::accessibility::{Element, focused_process};
@@ -64,9 +63,8 @@ fn comes_forward(process: i32) -> bool {
 /// Like a click in the Dock: it picks no window, and may make one.
 fn reopen_client() -> Result<()> {
     const DOING: &str = "bring WeChat forward";
-    let output =
-        process::run(Command::new("/usr/bin/open").args(["-b", super::BUNDLE_ID]), b"", Duration::from_secs(5))
-            .map_err(|error| Fault::from(DOING, error))?;
+    let output = process::run_tool("/usr/bin/open", ["-b", super::BUNDLE_ID], Duration::from_secs(5))
+        .map_err(|error| Fault::from(DOING, error))?;
     if output.status.success() {
         Ok(())
     } else {

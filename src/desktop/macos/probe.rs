@@ -1,6 +1,6 @@
 //! Questions for a new process of this program, which has no stale answers and a free main thread.
 
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -24,7 +24,7 @@ pub fn layout() -> Option<Layout> {
 
 /// The child is not disclaimed, so the permissions that it reports are ours.
 fn ask<T: DeserializeOwned>(question: &str) -> Option<T> {
-    let output = process::run(Command::new(std::env::current_exe().ok()?).arg(question), b"", DEADLINE).ok()?;
+    let output = process::run_tool(std::env::current_exe().ok()?, [question], DEADLINE).ok()?;
     serde_json::from_slice(&output.stdout).ok()
 }
 

@@ -1,7 +1,6 @@
 //! The versions of macOS and of WeChat.
 
 use std::path::Path;
-use std::process::Command;
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -16,11 +15,9 @@ const UNKNOWN: &str = "unknown";
 /// A tool is asked, because macOS tells a program built with an older SDK an older version.
 pub fn macos() -> &'static str {
     static VERSION: OnceLock<String> = OnceLock::new();
-    VERSION.get_or_init(|| {
-        match process::run(Command::new("/usr/bin/sw_vers").arg("-productVersion"), b"", Duration::from_secs(5)) {
-            Ok(output) if output.status.success() => String::from_utf8_lossy(&output.stdout).trim().to_owned(),
-            _ => UNKNOWN.to_owned(),
-        }
+    VERSION.get_or_init(|| match process::run_tool("/usr/bin/sw_vers", ["-productVersion"], Duration::from_secs(5)) {
+        Ok(output) if output.status.success() => String::from_utf8_lossy(&output.stdout).trim().to_owned(),
+        _ => UNKNOWN.to_owned(),
     })
 }
 

@@ -104,8 +104,9 @@ pub struct Echo {
     pub unwell: Mutex<Option<fastrand::Rng>>,
 }
 
+#[async_trait::async_trait]
 impl Agent for Echo {
-    fn draft(&self, context: &Context) -> Result<Answer, Failure> {
+    async fn draft(&self, context: &Context) -> Result<Answer, Failure> {
         let cited: Vec<String> = context
             .new_messages
             .iter()

@@ -3,10 +3,28 @@
 use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
-use understudy::internal::channel::imessage::script::{Ran, Way};
+use understudy::internal::channel::imessage::script::{Ran, Sender, Way};
+use understudy::internal::domain::health::Health;
 use understudy::internal::sim::messages_app::MessagesApp;
 
 use super::cast::{HANDLES, Place};
+
+/// Sends through a function, which needs no permission.
+pub struct Sending<F>(pub F);
+
+impl<F: Fn(Way, &str, &str) -> Ran + Send + Sync> Sender for Sending<F> {
+    fn obstacle(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn check(&self) -> Result<(), Health> {
+        Ok(())
+    }
+
+    fn send(&self, way: Way, recipient: &str, text: &str) -> Ran {
+        self.0(way, recipient, text)
+    }
+}
 
 enum Late {
     Join(i64),

@@ -15,7 +15,7 @@ use understudy::internal::system::clock::Clock;
 
 use super::cast::{self, Echo, MUM, Place};
 use super::checker::{Tally, Testimony, numbers};
-use super::messages::Messages;
+use super::messages::{Messages, Sending};
 use super::mischief::{Fault, Mischief, OWNERS_DRAFT};
 use super::storage::{self, Crashed, Fuse, Intruder};
 
@@ -38,11 +38,11 @@ impl Run {
         let messages = Arc::new(Mutex::new(Messages::new(&stage.folder().join("chat.db"))));
         let agent = Arc::new(Echo { world: stage.world.clone(), unwell: Mutex::new(None) });
         let (app, clock, wire) = (messages.clone(), stage.world.clone(), fuse.clone());
-        stage.imessage_sender = Some(Arc::new(move |way, recipient, text| {
+        stage.imessage_sender = Some(Arc::new(Sending(move |way, recipient: &str, text: &str| {
             wire.before_effect();
             let now = clock.now();
             app.lock().unwrap().send(way, recipient, text, now)
-        }));
+        })));
         stage.agent = Some(agent.clone());
         stage.tamper = Some(storage::tamper(fuse.clone()));
         for _ in 0..2 {

@@ -1,0 +1,130 @@
+//! From an `[agents.NAME]` table to the settings of its kind.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+use super::command::Command;
+use super::endpoint::{Endpoint, Key};
+use super::openclaw::OpenClaw;
+use super::prompt::Prompt;
+use super::rules::{Rule, Rules};
+use super::settings::{Kind, Settings};
+use crate::domain::words::{Period, one_or_many, word_enum};
+
+word_enum! {
+    pub enum KindName {
+        Rules = "rules",
+        OpenAi = "openai",
+        Anthropic = "anthropic",
+        OpenClaw = "openclaw",
+        Command = "command",
+        External = "external",
+    }
+}
+
+/// The keys of every kind. A tagged enum would lose the line of each error.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    kind: KindName,
+    command: Option<Words>,
+    rules: Option<Vec<Rule>>,
+    #[serde(alias = "base_url")]
+    url: Option<String>,
+    model: Option<String>,
+    api_key_env: Option<String>,
+    api_key_file: Option<PathBuf>,
+    max_tokens: Option<u32>,
+    prompt: Option<String>,
+    prompt_file: Option<PathBuf>,
+    timeout: Option<Period>,
+    allow_remote: Option<bool>,
+    local: Option<bool>,
+    fallback: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Words(#[serde(deserialize_with = "one_or_many")] Vec<String>);
+
+impl<'de> Deserialize<'de> for Settings {
+    /// The kind takes its own keys out of the table, so any that is left belongs to another.
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut table = Table::deserialize(deserializer)?;
+        let name = table.kind;
+        let kind = match name {
+            KindName::Rules => Kind::Rules(Rules(table.rules.take().unwrap_or_default())),
+            KindName::OpenAi => Kind::OpenAi(table.take_endpoint("https://api.openai.com/v1", "OPENAI_API_KEY")),
+            KindName::Anthropic => {
+                Kind::Anthropic(table.take_endpoint("https://api.anthropic.com", "ANTHROPIC_API_KEY"))
+            }
+            KindName::OpenClaw => {
+                Kind::OpenClaw(OpenClaw { command: table.take_command(), prompt: table.take_prompt() })
+            }
+            KindName::Command => Kind::Command(table.take_command()),
+            KindName::External => Kind::External,
+        };
+        let local = table.local.take_if(|_| name != KindName::Rules);
+        let fallback = table.fallback.take_if(|_| name != KindName::External);
+        match table.key_left() {
+            Some(key) => Err(D::Error::custom(format!("an agent of kind `{name}` takes no {key}"))),
+            None => Ok(Self { kind, local, fallback }),
+        }
+    }
+}
+
+impl Table {
+    fn take_timeout(&mut self) -> Duration {
+        self.timeout.take().map_or(Duration::from_secs(60), Period::duration)
+    }
+
+    fn take_prompt(&mut self) -> Prompt {
+        Prompt { text: self.prompt.take(), file: self.prompt_file.take() }
+    }
+
+    fn take_command(&mut self) -> Command {
+        let words = self.command.take().map(|Words(words)| words).unwrap_or_default();
+        Command { words, timeout: self.take_timeout(), folder: PathBuf::new() }
+    }
+
+    fn take_endpoint(&mut self, usual_url: &str, usual_variable: &str) -> Endpoint {
+        let key = match (self.api_key_file.take(), self.api_key_env.take()) {
+            (Some(file), _) => Key::File(file),
+            (None, Some(variable)) => Key::Variable(variable),
+            // The usual variable goes only to the provider that it belongs to.
+            (None, None) if self.url.is_none() => Key::Variable(usual_variable.to_owned()),
+            (None, None) => Key::None,
+        };
+        Endpoint {
+            url: self.url.take().as_deref().unwrap_or(usual_url).trim().trim_end_matches('/').to_owned(),
+            model: self.model.take(),
+            key,
+            max_tokens: self.max_tokens.take(),
+            prompt: self.take_prompt(),
+            timeout: self.take_timeout(),
+            allow_remote: self.allow_remote.take().unwrap_or_default(),
+        }
+    }
+
+    fn key_left(&self) -> Option<&'static str> {
+        let keys = [
+            ("`command`", self.command.is_some()),
+            ("`rules`", self.rules.is_some()),
+            ("`url` or `base_url`", self.url.is_some()),
+            ("`model`", self.model.is_some()),
+            ("`api_key_env`", self.api_key_env.is_some()),
+            ("`api_key_file`", self.api_key_file.is_some()),
+            ("`max_tokens`", self.max_tokens.is_some()),
+            ("`prompt`", self.prompt.is_some()),
+            ("`prompt_file`", self.prompt_file.is_some()),
+            ("`timeout`", self.timeout.is_some()),
+            ("`allow_remote`", self.allow_remote.is_some()),
+            ("`local`", self.local.is_some()),
+            ("`fallback`", self.fallback.is_some()),
+        ];
+        keys.into_iter().find_map(|(key, is_left)| is_left.then_some(key))
+    }
+}
