@@ -11,6 +11,7 @@ use crate::domain::notice::Notice;
 use crate::domain::policy::Mode;
 use crate::domain::task::{Task, TaskState, Workflow};
 use crate::executor::{self, Order, Outcome, Status};
+use crate::system::runtime;
 
 const MOST_AT_ONCE: usize = 4;
 
@@ -48,7 +49,7 @@ impl Daemon {
                 self.dirty = true;
                 if let Some((executor, order)) = started {
                     self.executing.insert(task.id);
-                    self.in_background(move || Event::Executed(order.task, executor.run(&order)));
+                    self.in_background(move || Event::Executed(order.task, runtime::wait(executor.run(&order))));
                 }
             }
         }
@@ -110,7 +111,7 @@ impl Desk<'_> {
             Actor::Machine,
             json!({"executor": executor.kind, "run": task.progress.runs}),
         )?;
-        if let Some(person) = executor.person.as_deref().filter(|_| executor.kind == executor::ExecutorKind::Manual) {
+        if let Some(person) = executor.hands_over_to() {
             let person = self.config.party(person)?;
             // With no way to reach them, the alert to the owner is the hand-over.
             if let Ok(address) = self.address_for(person, None) {

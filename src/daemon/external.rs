@@ -4,20 +4,28 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::desk::Desk;
-use crate::agent::AgentKind;
+use super::status::TurnStatus;
 use crate::domain::answer::Answer;
 use crate::domain::context::Entry;
 use crate::domain::history::merge;
 use crate::domain::lifecycle::{State, Wait};
 use crate::domain::policy::Party;
-use crate::store::Turn;
+use crate::store::{Store, Turn};
 
 const MOST_HISTORY: usize = 500;
 
+pub fn waiting_turns(store: &Store) -> Result<Vec<TurnStatus>> {
+    Ok(store
+        .open_turns()?
+        .iter()
+        .filter(|turn| turn.waiting == Some(Wait::ExternalDraft))
+        .map(TurnStatus::of)
+        .collect())
+}
+
 impl Desk<'_> {
     fn external_agent<'a>(&self, party: &'a Party) -> Result<&'a String> {
-        let is_external =
-            |name: &&String| self.config.agents.get(*name).is_some_and(|agent| agent.kind == AgentKind::External);
+        let is_external = |name: &&String| self.config.agents.get(*name).is_some_and(|agent| agent.is_external());
         party.agents.iter().find(is_external).with_context(|| format!("`{}` has no external agent", party.id))
     }
 

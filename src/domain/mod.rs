@@ -2,6 +2,7 @@
 
 pub mod anchor;
 pub mod answer;
+pub mod backoff;
 pub mod codes;
 pub mod context;
 pub mod exchange;
@@ -18,6 +19,7 @@ pub mod names;
 pub mod notice;
 pub mod phone;
 pub mod policy;
+pub mod push;
 pub mod redact;
 pub mod send;
 pub mod signature;

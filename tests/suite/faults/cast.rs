@@ -104,8 +104,9 @@ pub struct Echo {
     pub unwell: Mutex<Option<fastrand::Rng>>,
 }
 
+#[async_trait::async_trait]
 impl Agent for Echo {
-    fn draft(&self, context: &Context) -> Result<Answer, Failure> {
+    async fn draft(&self, context: &Context) -> Result<Answer, Failure> {
         let cited: Vec<String> = context
             .new_messages
             .iter()
@@ -120,7 +121,7 @@ impl Agent for Echo {
                 self.world.sleep(std::time::Duration::from_secs(60));
                 Err(Failure::outage("no answer within a minute"))
             }
-            Some(2 | 3) => Err(Failure::Nonsense("its answer is not JSON")),
+            Some(2 | 3) => Err(Failure::Unusable("its answer is not JSON")),
             Some(roll) if roll < 4 + RUBBISH.len() => {
                 Ok(Answer::new(Action::Reply, format!("{text}{}", RUBBISH[roll - 4])))
             }
