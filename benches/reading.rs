@@ -11,7 +11,7 @@ use understudy::internal::channel::window::screen::{Look, Position, Screen};
 use understudy::internal::domain::message::Kind;
 use understudy::internal::sim::client::{Bubble, Client};
 use understudy::internal::sim::font::Font;
-use understudy::internal::sim::look::Look;
+use understudy::internal::sim::look::Style;
 use understudy::internal::sim::scene::Scene;
 use understudy::internal::system::frame::Frame;
 use understudy::internal::vision::download;
@@ -80,7 +80,7 @@ fn before_last_bubble(frame: &Frame, screen: &Screen) -> Option<Frame> {
     Some(before)
 }
 
-fn busy_client(look: Look) -> Result<Client> {
+fn busy_client(look: Style) -> Result<Client> {
     let mut client = Client::new(look, Font::find()?, "2026-12-24T21:30[+08:00]".parse()?);
     for (index, name) in [
         "林小雨",
@@ -171,7 +171,7 @@ fn main() -> Result<()> {
         }
     }
     for (index, text) in TEXTS.iter().enumerate().take(5) {
-        let mut client = busy_client(Look { scale: [1.0, 2.0][index % 2], ..Look::default() })?;
+        let mut client = busy_client(Style { scale: [1.0, 2.0][index % 2], ..Style::default() })?;
         let before = Scene::of(&client).paint(&client);
         client.append(13, Bubble::new(index == 1, Kind::Text, text));
         let (frame, path) = (Scene::of(&client).paint(&client), scratch.path().join("new.png"));
@@ -186,7 +186,7 @@ fn main() -> Result<()> {
     let mut large = Vec::new();
     for index in 0..6 {
         let mut client =
-            busy_client(Look { scale: 2.0, width: 1470, height: 923, dark: index % 2 == 0, ..Look::default() })?;
+            busy_client(Style { scale: 2.0, width: 1470, height: 923, dark: index % 2 == 0, ..Style::default() })?;
         client.append(13, Bubble::new(false, Kind::Text, &TEXTS[3].repeat(index * 3 + 1)));
         large.push(scratch.path().join(format!("{index}.png")));
         Scene::of(&client).paint(&client).save(&large[index])?;

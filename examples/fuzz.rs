@@ -12,7 +12,7 @@ use understudy::internal::domain::message::Kind;
 use understudy::internal::domain::time_label;
 use understudy::internal::sim::client::{Bubble, Client};
 use understudy::internal::sim::font::Font;
-use understudy::internal::sim::look::Look;
+use understudy::internal::sim::look::Style;
 use understudy::internal::sim::messages_app::archived;
 use understudy::internal::sim::scene::Scene;
 use understudy::internal::system::frame::Frame;
@@ -74,7 +74,7 @@ fn screen(data: &[u8]) {
 
 fn set_the_stage() -> anyhow::Result<(Reader, [Frame; 2])> {
     let mut client = Client::new(
-        Look { width: 720, height: 500, ..Look::default() },
+        Style { width: 720, height: 500, ..Style::default() },
         Font::find()?,
         "2026-12-24T21:30[+08:00]".parse()?,
     );

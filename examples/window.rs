@@ -29,7 +29,7 @@ mod x11 {
     use understudy::internal::domain::message::Kind;
     use understudy::internal::sim::client::{Bubble, Client};
     use understudy::internal::sim::font::Font;
-    use understudy::internal::sim::look::Look;
+    use understudy::internal::sim::look::Style;
     use understudy::internal::sim::notifications::NotificationCentre;
     use understudy::internal::sim::scene::Scene;
     use understudy::internal::sim::world::{EDITOR, MAIN, World};
@@ -52,7 +52,7 @@ mod x11 {
     }
 
     pub fn run() -> Result<()> {
-        let mut client = Client::new(Look::default(), Font::find()?, ZonedDateTime::now());
+        let mut client = Client::new(Style::default(), Font::find()?, ZonedDateTime::now());
         client.floating_results = false;
         let centre = std::env::args_os().nth(1).map(|path| NotificationCentre::create(path.as_ref())).transpose()?;
         let mut world = World::new(client, centre, true);
@@ -130,7 +130,7 @@ mod x11 {
         }
     }
 
-    fn open_window(connection: &RustConnection, screen: usize, look: Look) -> Result<(u32, u32)> {
+    fn open_window(connection: &RustConnection, screen: usize, look: Style) -> Result<(u32, u32)> {
         let (window, pen, root) =
             (connection.generate_id()?, connection.generate_id()?, connection.setup().roots[screen].root);
         let events = CreateWindowAux::new()

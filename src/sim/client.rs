@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use super::font::Font;
-use super::look::Look;
+use super::look::Style;
 use super::scene::{Scene, Target};
 use crate::channel::window::screen::Section;
 use crate::desktop::Key;
@@ -75,7 +75,7 @@ pub enum Network {
 }
 
 pub struct Client {
-    pub look: Look,
+    pub look: Style,
     pub font: Font,
     pub now: ZonedDateTime,
     pub chats: Vec<Chat>,
@@ -112,7 +112,7 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(look: Look, font: Font, now: ZonedDateTime) -> Self {
+    pub fn new(look: Style, font: Font, now: ZonedDateTime) -> Self {
         Self {
             look,
             font,

@@ -10,7 +10,7 @@ pub enum Generation {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Look {
+pub struct Style {
     pub generation: Generation,
     pub dark: bool,
     /// Pixels for each point.
@@ -36,7 +36,7 @@ pub struct Look {
     pub scroll_bars: bool,
 }
 
-impl Default for Look {
+impl Default for Style {
     fn default() -> Self {
         Self {
             generation: Generation::NewerFour,
@@ -79,7 +79,7 @@ pub const RED: Colour = 0xFA5151;
 pub const ON_GREEN: Colour = 0x161616;
 pub const WHITE: Colour = 0xFFFFFF;
 
-impl Look {
+impl Style {
     pub fn random(random: &mut fastrand::Rng) -> Self {
         let text_size = [1.0, 1.0, 1.15, 1.3][random.usize(..4)];
         let grown = |points: i32| (points as f32 * text_size) as i32;

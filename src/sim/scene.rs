@@ -1,7 +1,7 @@
 //! Lays out the window: the shapes to draw, what a click hits, and what a perfect reader would see.
 
 use super::client::Client;
-use super::look::{GREEN, Generation, Look, Palette, WHITE};
+use super::look::{GREEN, Generation, Palette, Style, WHITE};
 use super::paint::{Placed, Shape, paint};
 use crate::channel::window::screen::{Screen, State};
 use crate::domain::text::{EMOJI, is_emoji};
@@ -32,7 +32,7 @@ pub struct Scene {
 /// A scene being laid out.
 pub(super) struct Sheet<'a> {
     pub client: &'a Client,
-    pub look: Look,
+    pub look: Style,
     pub palette: Palette,
     pub clip: Rect,
     pub scene: Scene,

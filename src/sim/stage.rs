@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use super::client::Client;
 use super::desktop::PerfectReader;
 use super::font::Font;
-use super::look::Look;
+use super::look::Style;
 use super::notifications::NotificationCentre;
 use super::world::{Shared, World};
 use crate::agent::Agent;
@@ -54,7 +54,7 @@ impl Stage {
     pub fn new(eyes: Eyes, config: &str) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let font = if eyes == Eyes::Pixels { Font::find()? } else { Font::default() };
-        let client = Client::new(Look::default(), font, "2026-12-24T21:30:10+08:00[+08:00]".parse()?);
+        let client = Client::new(Style::default(), font, "2026-12-24T21:30:10+08:00[+08:00]".parse()?);
         let centre = NotificationCentre::create(&folder.path().join("notifications.db"))?;
         let world = Shared::new(World::new(client, Some(centre), eyes == Eyes::Pixels));
         Ok(Self {

@@ -11,7 +11,7 @@ use understudy::internal::domain::message::Kind;
 use understudy::internal::domain::text::{fold, same_reading};
 use understudy::internal::sim::client::{Bubble, Client};
 use understudy::internal::sim::font::Font;
-use understudy::internal::sim::look::Look;
+use understudy::internal::sim::look::Style;
 use understudy::internal::sim::scene::Scene;
 use understudy::internal::system::frame::Frame;
 use understudy::internal::system::geometry::Point;
@@ -209,7 +209,7 @@ const TEXTS: [&str; 16] = [
 fn seeded_client(seed: u64, fonts: &[Font]) -> Client {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut client = Client::new(
-        Look::random(&mut random),
+        Style::random(&mut random),
         fonts[random.usize(..fonts.len())].clone(),
         "2026-12-24T21:30[+08:00]".parse().unwrap(),
     );
