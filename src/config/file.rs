@@ -12,7 +12,9 @@ use crate::channel::{bridge, imessage, wechat};
 use crate::domain::limits::LimitSettings;
 use crate::domain::policy::{Mode, Relationship};
 use crate::domain::signature::Identity;
+use crate::domain::task::Approval;
 use crate::domain::words::{Period, one_or_many, word_enum};
+use crate::executor;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -42,7 +44,7 @@ pub struct File {
     #[serde(default)]
     pub groups: Vec<Entry>,
     #[serde(default)]
-    pub workflows: Vec<super::workflows::Entry>,
+    pub workflows: Vec<WorkflowEntry>,
 }
 
 word_enum! {
@@ -115,4 +117,34 @@ pub struct Entry {
     pub call: Vec<String>,
     #[serde(default, deserialize_with = "one_or_many")]
     pub never_call: Vec<String>,
+}
+
+/// A `[[workflows]]` table.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct WorkflowEntry {
+    pub id: String,
+    pub name: Option<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub groups: Vec<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub fields: Vec<String>,
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub key: Vec<String>,
+    pub route_by: Option<String>,
+    #[serde(deserialize_with = "one_or_many")]
+    pub confirm: Vec<String>,
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub cancel: Vec<String>,
+    pub approval: Option<Approval>,
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub approvers: Vec<String>,
+    #[serde(default)]
+    pub labels: BTreeMap<String, String>,
+    #[serde(default)]
+    pub patterns: BTreeMap<String, String>,
+    pub min_confidence: Option<f64>,
+    pub expire: Option<Period>,
+    #[serde(default)]
+    pub executors: BTreeMap<String, executor::Settings>,
 }

@@ -4,45 +4,15 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
 
-use super::file::File;
+use super::file::{File, WorkflowEntry};
 use crate::domain::policy::Party;
 use crate::domain::task::decision::bare;
 use crate::domain::task::{Approval, Field, Workflow};
-use crate::domain::words::{Period, one_or_many};
+use crate::domain::words::Period;
 use crate::executor;
 
 pub type Executors = BTreeMap<String, executor::Settings>;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Entry {
-    id: String,
-    name: Option<String>,
-    #[serde(deserialize_with = "one_or_many")]
-    groups: Vec<String>,
-    #[serde(deserialize_with = "one_or_many")]
-    fields: Vec<String>,
-    #[serde(default, deserialize_with = "one_or_many")]
-    key: Vec<String>,
-    route_by: Option<String>,
-    #[serde(deserialize_with = "one_or_many")]
-    confirm: Vec<String>,
-    #[serde(default, deserialize_with = "one_or_many")]
-    cancel: Vec<String>,
-    approval: Option<Approval>,
-    #[serde(default, deserialize_with = "one_or_many")]
-    approvers: Vec<String>,
-    #[serde(default)]
-    labels: BTreeMap<String, String>,
-    #[serde(default)]
-    patterns: BTreeMap<String, String>,
-    min_confidence: Option<f64>,
-    expire: Option<Period>,
-    #[serde(default)]
-    executors: Executors,
-}
 
 pub fn gather(file: &File, parties: &[Party], folder: &Path) -> Result<(Vec<Workflow>, BTreeMap<String, Executors>)> {
     let (mut workflows, mut executors) = (Vec::<Workflow>::new(), BTreeMap::new());
@@ -71,7 +41,7 @@ pub fn gather(file: &File, parties: &[Party], folder: &Path) -> Result<(Vec<Work
     Ok((workflows, executors))
 }
 
-impl Entry {
+impl WorkflowEntry {
     fn workflow(&self, file: &File) -> Result<Workflow> {
         ensure!(!self.fields.is_empty(), "it needs `fields`");
         for name in self.key.iter().chain(&self.route_by).chain(self.labels.keys()).chain(self.patterns.keys()) {

@@ -3,6 +3,7 @@
 
 #[cfg(target_os = "linux")]
 mod input;
+mod interface;
 #[cfg(any(target_os = "macos", test))]
 mod mac_rules;
 #[cfg(target_os = "macos")]
@@ -15,112 +16,8 @@ mod pointer;
 mod x11;
 
 use std::process::ExitCode;
-use std::time::Duration;
 
-use crate::system::frame::Frame;
-use crate::system::geometry::{Point, Rect};
-
-pub type WindowId = u32;
-
-/// One of WeChat's windows.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Window {
-    pub id: WindowId,
-    pub title: String,
-    /// In the units that the pointer moves in, which on a Mac are points and not pixels.
-    pub bounds: Rect,
-    pub presence: Presence,
-    /// The system says that it may not be captured.
-    pub protected: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Presence {
-    /// Minimised, hidden or closed: the owner put it away.
-    Minimised,
-    /// On another desktop, or shrunk into Stage Manager's strip. Raising it brings it back.
-    Elsewhere,
-    /// Wholly behind other windows, on a system where it then stops painting. A capture may be stale.
-    Covered,
-    Shown,
-}
-
-/// Where keys go.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Focus {
-    pub window: Option<WindowId>,
-    /// The process, on systems that bring applications forward and not windows.
-    pub process: Option<i32>,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Session {
-    pub locked: bool,
-    /// Since the last input of any kind, our own included.
-    pub idle: Duration,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Key {
-    SelectAll,
-    Copy,
-    Paste,
-    Backspace,
-    Right,
-    Return,
-    /// Command-Return on a Mac, Control-Return elsewhere.
-    ModifiedReturn,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Fault {
-    /// With the remedy.
-    #[error("{0}")]
-    NoPermission(String),
-    #[error("{0}")]
-    Failed(String),
-}
-
-impl Fault {
-    fn from(doing: &str, error: impl std::fmt::Display) -> Self {
-        Self::Failed(format!("cannot {doing}: {error}"))
-    }
-}
-
-pub type Result<T> = std::result::Result<T, Fault>;
-
-pub trait Desktop: Send {
-    fn session(&mut self) -> Result<Session>;
-    fn windows(&mut self) -> Result<Vec<Window>>;
-    /// The window's own pixels, without raising it.
-    fn capture(&mut self, window: &Window) -> Result<Frame>;
-    fn focus(&mut self) -> Result<Focus>;
-    /// A request, which the system may decline or carry out later.
-    fn raise(&mut self, window: &Window) -> Result<()>;
-    fn restore_focus(&mut self, focus: Focus) -> Result<()>;
-    /// Whether a click at this point would land on WeChat, and not on a banner or panel above it.
-    fn reaches_client(&mut self, at: Point) -> Result<bool>;
-    fn pointer(&mut self) -> Result<Point>;
-    fn move_pointer(&mut self, to: Point) -> Result<()>;
-    fn click(&mut self, at: Point) -> Result<()>;
-    /// Positive notches show what lies further down. How far they go is the client's choice.
-    fn scroll(&mut self, at: Point, notches: i32) -> Result<()>;
-    fn press(&mut self, key: Key) -> Result<()>;
-    fn clipboard_text(&mut self) -> Result<Option<String>>;
-    /// The text is marked to stay on this computer and out of clipboard histories.
-    fn set_clipboard_text(&mut self, text: &str) -> Result<()>;
-    /// Remembers the clipboard's content, text or not, for `restore_clipboard`.
-    fn keep_clipboard(&mut self) -> Result<()>;
-    fn restore_clipboard(&mut self) -> Result<()>;
-    /// What else only this system can say of itself, for `doctor`: a name, and what was found or the fault.
-    fn examine(&mut self) -> Vec<(&'static str, Result<String>)> {
-        Vec::new()
-    }
-    /// The versions of the system and of WeChat, for a bug report. Nothing in them is personal.
-    fn versions(&mut self) -> Vec<(&'static str, String)>;
-    /// No capture is expected for a while.
-    fn rest(&mut self) {}
-}
+pub use interface::{Desktop, Fault, Focus, Key, Presence, Result, Session, Window, WindowId};
 
 /// This system's desktop. It connects on first use, so that a failure shows as the channel's health.
 pub fn native() -> Box<dyn Desktop> {
@@ -133,7 +30,7 @@ pub fn native() -> Box<dyn Desktop> {
 /// If the daemon started this process to ask it something, prints the answer. Call it on the main thread.
 pub fn answer_probe() -> Option<ExitCode> {
     #[cfg(target_os = "macos")]
-    return macos::probe::answer();
+    return macos::answer_probe();
     #[cfg(target_os = "linux")]
     return None;
 }

@@ -1,4 +1,4 @@
-//! The simulated client's state, and how it answers clicks and keys.
+//! The simulated client's state, and how it answers keys.
 
 use std::time::Duration;
 
@@ -6,7 +6,6 @@ use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use super::font::Font;
 use super::look::Style;
-use super::scene::{Scene, Target};
 use crate::channel::window::screen::Section;
 use crate::desktop::Key;
 use crate::domain::message::Kind;
@@ -196,32 +195,6 @@ impl Client {
         due.into_iter().for_each(|(_, chat, bubble)| self.append(chat, bubble));
     }
 
-    /// A click at a pixel of `scene`.
-    pub fn click(&mut self, scene: &Scene, at: Point) {
-        self.selected_all = false;
-        match scene.target_at(at) {
-            // A second click on the open row closes the chat.
-            Some(Target::Row(index)) if self.open == Some(index) && self.search.is_none() => self.open = None,
-            Some(Target::Row(index)) => self.open_chat(index),
-            Some(Target::Search) => self.search = self.search.take().or(Some(String::new())),
-            Some(Target::Send) => self.send(),
-            Some(Target::Pane) => self.search = None,
-            None => {}
-        }
-    }
-
-    pub fn scroll(&mut self, at: Point, notches: i32) {
-        let notches = if self.one_notch { notches.signum() } else { notches };
-        let (places, distance) = (Scene::of(self).truth.places, self.look.fixed(self.notch) * notches);
-        if places.list.is_some_and(|list| list.contains(at)) {
-            self.list_scroll = (self.list_scroll + distance).max(0);
-        } else if places.messages.is_some_and(|pane| pane.contains(at)) {
-            self.pane_scroll = (self.pane_scroll - distance).max(0);
-        }
-        let scene = Scene::of(self);
-        (self.list_scroll, self.pane_scroll) = (scene.list_scroll, scene.pane_scroll);
-    }
-
     /// Gives the text that a copy puts on the clipboard.
     pub fn press(&mut self, key: Key, clipboard: Option<&str>) -> Option<String> {
         let selected = std::mem::replace(&mut self.selected_all, key == Key::SelectAll);
@@ -248,7 +221,7 @@ impl Client {
         None
     }
 
-    fn send(&mut self) {
+    pub(super) fn send(&mut self) {
         let Some(index) = self.open.filter(|index| !self.chats[*index].input.trim().is_empty()) else { return };
         let mut bubble = Bubble::new(true, Kind::Text, &std::mem::take(&mut self.chats[index].input));
         if self.network != Network::Offline {

@@ -10,6 +10,7 @@ pub mod messages_app;
 pub mod notifications;
 mod overlays;
 mod paint;
+mod pointer;
 pub mod scene;
 mod sidebar;
 pub mod stage;

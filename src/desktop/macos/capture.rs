@@ -1,10 +1,9 @@
 //! The ways to capture one window by its id, which work on any display and behind other windows.
 
-use std::fmt::Display;
 use std::process::Command;
 use std::time::Duration;
 
-use super::screenshot::Screenshots;
+use super::screenshot::{Screenshots, nothing};
 use crate::desktop::Window;
 use crate::desktop::mac_rules::routes::{Attempt, Miss, Route, Routes};
 use crate::system::frame::Frame;
@@ -35,8 +34,4 @@ impl Route for Tool {
             Err(failure) => Err(nothing(failure)),
         }
     }
-}
-
-pub fn nothing(reason: impl Display) -> Miss {
-    Miss::Nothing(reason.to_string())
 }

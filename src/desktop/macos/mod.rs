@@ -9,12 +9,13 @@ mod layout;
 mod pasteboard;
 mod permissions;
 mod private;
-pub mod probe;
+mod probe;
 mod screenshot;
 mod session;
 mod versions;
 mod windows;
 
+use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use super::mac_rules::clipboard::Clipboard;
@@ -26,9 +27,13 @@ use super::{Desktop, Focus, Key, Result, Session, Window};
 use crate::system::frame::Frame;
 use crate::system::geometry::Point;
 use permissions::Permissions;
+use windows::BUNDLE_ID;
 
-const BUNDLE_ID: &str = "com.tencent.xinWeChat";
 const LAYOUT_GOOD_FOR: Duration = Duration::from_secs(4);
+
+pub fn answer_probe() -> Option<ExitCode> {
+    probe::answer(permissions::grants)
+}
 
 pub struct Mac {
     permissions: Permissions,

@@ -28,10 +28,10 @@ fn ask<T: DeserializeOwned>(question: &str) -> Option<T> {
     serde_json::from_slice(&output.stdout).ok()
 }
 
-pub fn answer() -> Option<ExitCode> {
+pub fn answer(own_grants: fn() -> Grants) -> Option<ExitCode> {
     let question = std::env::args_os().nth(1)?;
     let answer = match question.to_str()? {
-        GRANTS => json!(super::permissions::grants()),
+        GRANTS => json!(own_grants()),
         LAYOUT => json!(super::layout::current()),
         _ => return None,
     };

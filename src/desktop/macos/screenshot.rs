@@ -1,5 +1,6 @@
 //! Capturing with ScreenCaptureKit, which answers on queues of its own.
 
+use std::fmt::Display;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::{Duration, Instant};
 
@@ -17,7 +18,6 @@ use objc2::{AnyThread, sel};
 use objc2_foundation::NSError;
 use objc2_screen_capture_kit::{SCContentFilter, SCScreenshotManager, SCShareableContent, SCStreamConfiguration};
 
-use super::capture::nothing;
 use crate::desktop::mac_rules::routes::{Attempt, Miss, Route};
 use crate::desktop::{Window, WindowId};
 use crate::system::frame::Frame;
@@ -146,4 +146,8 @@ fn pixels(image: &CGImage) -> Attempt<Frame> {
     bitmap.draw_image(CGRect::new(&CGPoint::new(0.0, 0.0), &CGSize::new(width as f64, height as f64)), image);
     let stride = bitmap.bytes_per_row();
     Frame::from_bgra(width, height, stride, bitmap.data()).map_err(nothing)
+}
+
+pub fn nothing(reason: impl Display) -> Miss {
+    Miss::Nothing(reason.to_string())
 }

@@ -23,6 +23,8 @@ use crate::desktop::mac_rules::stack::{Facts, Listed, Stack};
 use crate::desktop::{Fault, Result, WindowId};
 use crate::system::geometry::Rect;
 
+pub const BUNDLE_ID: &str = "com.tencent.xinWeChat";
+
 /// In no particular order.
 pub fn all() -> Result<Vec<Listed>> {
     list(kCGWindowListOptionAll)
@@ -95,7 +97,7 @@ impl Facts for Lookup {
             autoreleasepool(|_| {
                 NSRunningApplication::runningApplicationWithProcessIdentifier(process)
                     .and_then(|application| application.bundleIdentifier())
-                    .is_some_and(|id| id.to_string().eq_ignore_ascii_case(super::BUNDLE_ID))
+                    .is_some_and(|id| id.to_string().eq_ignore_ascii_case(BUNDLE_ID))
             })
         })
     }

@@ -9,7 +9,7 @@ use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt as _, EventMask, GetPropertyReply, PropMode, Timestamp};
 use x11rb::wrapper::ConnectionExt as _;
 
-use super::{Format, Link, hidden_window};
+use super::link::{Format, Link, hidden_window};
 use crate::desktop::WindowId;
 
 /// For all formats together.

@@ -1,93 +1,19 @@
 //! The clipboard. X stores none: the program that copied owns a selection, and answers whoever pastes.
 
 mod fetch;
+mod link;
 mod serve;
 
 use std::sync::mpsc::sync_channel;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
 use anyhow::{Result, ensure};
 use x11rb::connection::Connection;
-use x11rb::cookie::VoidCookie;
-use x11rb::protocol::xproto::{Atom, ConnectionExt as _, CreateWindowAux, EventMask, Timestamp, WindowClass};
-use x11rb::rust_connection::RustConnection;
-use x11rb::wrapper::ConnectionExt as _;
+use x11rb::protocol::xproto::{Atom, ConnectionExt as _, EventMask};
 
-use crate::desktop::WindowId;
 use fetch::Fetcher;
-
-x11rb::atom_manager! {
-    Atoms: AtomsCookie {
-        CLIPBOARD,
-        CLIPBOARD_MANAGER,
-        DELETE,
-        INCR,
-        INSERT_PROPERTY,
-        INSERT_SELECTION,
-        MULTIPLE,
-        SAVE_TARGETS,
-        TARGETS,
-        TIMESTAMP,
-        UNDERSTUDY_INBOX,
-        UTF8_STRING,
-        PLAIN_TEXT: b"text/plain;charset=utf-8",
-        PASSWORD_HINT: b"x-kde-passwordManagerHint",
-    }
-}
-
-/// The content in one format, exactly as its owner gave it.
-#[derive(Clone)]
-struct Format {
-    /// The name that it is asked for by.
-    target: Atom,
-    kind: Atom,
-    /// Per item: 8, 16 or 32.
-    bits: u8,
-    bytes: Arc<Vec<u8>>,
-}
-
-/// What we answer with while the selection is ours.
-#[derive(Clone, Default)]
-struct Offer {
-    formats: Vec<Format>,
-    since: Timestamp,
-}
-
-/// What the caller's thread and the serving thread share.
-struct Link {
-    connection: RustConnection,
-    root: WindowId,
-    atoms: Atoms,
-    /// It owns the selection for us, and serving ends when it is destroyed.
-    window: WindowId,
-    offer: Mutex<Offer>,
-}
-
-impl Link {
-    fn offer(&self) -> MutexGuard<'_, Offer> {
-        self.offer.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn owner(&self) -> Result<WindowId> {
-        Ok(self.connection.get_selection_owner(self.atoms.CLIPBOARD)?.reply()?.owner)
-    }
-}
-
-/// `check` alone waits for ever if the serving thread has just read an event that this request caused.
-fn checked(connection: &RustConnection, request: VoidCookie<RustConnection>) -> Result<()> {
-    connection.sync()?;
-    Ok(request.check()?)
-}
-
-fn hidden_window(connection: &RustConnection, root: WindowId, events: EventMask) -> Result<WindowId> {
-    let (window, settings) = (connection.generate_id()?, CreateWindowAux::new().event_mask(events));
-    checked(
-        connection,
-        connection.create_window(0, window, root, 0, 0, 1, 1, 0, WindowClass::INPUT_ONLY, 0, &settings)?,
-    )?;
-    Ok(window)
-}
+use link::{Atoms, Format, Link, Offer, checked, hidden_window};
 
 pub struct Clipboard {
     link: Arc<Link>,

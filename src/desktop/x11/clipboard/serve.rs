@@ -13,7 +13,7 @@ use x11rb::protocol::xproto::{
 use x11rb::wrapper::ConnectionExt as _;
 
 use super::fetch::Arrival;
-use super::{Format, Link, Offer};
+use super::link::{Format, Link, Offer};
 use crate::desktop::WindowId;
 
 /// Half of what one request can hold on any server. Larger content goes in pieces.

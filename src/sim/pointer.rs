@@ -1,0 +1,33 @@
+//! How the client answers clicks and the wheel, which depends on where things are laid out.
+
+use super::client::Client;
+use super::scene::{Scene, Target};
+use crate::system::geometry::Point;
+
+impl Client {
+    /// A click at a pixel of `scene`.
+    pub fn click(&mut self, scene: &Scene, at: Point) {
+        self.selected_all = false;
+        match scene.target_at(at) {
+            // A second click on the open row closes the chat.
+            Some(Target::Row(index)) if self.open == Some(index) && self.search.is_none() => self.open = None,
+            Some(Target::Row(index)) => self.open_chat(index),
+            Some(Target::Search) => self.search = self.search.take().or(Some(String::new())),
+            Some(Target::Send) => self.send(),
+            Some(Target::Pane) => self.search = None,
+            None => {}
+        }
+    }
+
+    pub fn scroll(&mut self, at: Point, notches: i32) {
+        let notches = if self.one_notch { notches.signum() } else { notches };
+        let (places, distance) = (Scene::of(self).truth.places, self.look.fixed(self.notch) * notches);
+        if places.list.is_some_and(|list| list.contains(at)) {
+            self.list_scroll = (self.list_scroll + distance).max(0);
+        } else if places.messages.is_some_and(|pane| pane.contains(at)) {
+            self.pane_scroll = (self.pane_scroll - distance).max(0);
+        }
+        let scene = Scene::of(self);
+        (self.list_scroll, self.pane_scroll) = (scene.list_scroll, scene.pane_scroll);
+    }
+}
