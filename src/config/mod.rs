@@ -8,6 +8,7 @@ mod workflows;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
 
@@ -47,6 +48,7 @@ pub struct Config {
     /// By workflow id, then by name.
     pub executors: BTreeMap<String, BTreeMap<String, executor::Settings>>,
     by_address: HashMap<Address, usize>,
+    phrases: OnceLock<Phrases>,
 }
 
 pub fn default_path() -> PathBuf {
@@ -139,6 +141,7 @@ impl Config {
                 .flat_map(|(index, party)| party.addresses.iter().map(move |address| (address.clone(), index)))
                 .collect(),
             parties,
+            phrases: OnceLock::new(),
         })
     }
 
@@ -175,8 +178,8 @@ impl Config {
             .collect()
     }
 
-    pub fn phrases(&self) -> std::sync::Arc<Phrases> {
-        Phrases::of(&self.identity)
+    pub fn phrases(&self) -> &Phrases {
+        self.phrases.get_or_init(|| Phrases::new(&self.identity))
     }
 }
 

@@ -135,7 +135,7 @@ impl Desk<'_> {
             .collect();
         let situation = Situation {
             identity,
-            phrases: &self.config.phrases(),
+            phrases: self.config.phrases(),
             template: template.is_some(),
             now: self.local.datetime(),
             relationship: self.store.relationship(&party.id)?.0.or(party.relationship),

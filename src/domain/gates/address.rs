@@ -4,16 +4,16 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Situation, Verdict, clauses, words};
-use crate::domain::lexicon::normalise;
+use super::clauses::clauses;
+use super::situation::Situation;
+use super::verdict::Verdict;
+use crate::domain::lexicon::{gate_verbatim, gate_words, normalise};
 use crate::domain::policy::Relationship::*;
 use crate::domain::text::{is_chinese, pattern};
 
 pub fn check(body: &str, situation: &Situation) -> Verdict {
-    static FORMS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
-        ["endearments", "service", "formal", "chummy", "names"]
-            .map(|section| pattern(&format!("^(?:{})$", words(section, ""))))
-    });
+    static FORMS: LazyLock<[Regex; 5]> =
+        LazyLock::new(|| ["endearments", "service", "formal", "chummy", "names"].map(whole));
     let [endearment, service, formal, chummy, name] = &*FORMS;
     let plain = normalise(body);
     let call: Vec<String> = situation.call.iter().map(|form| normalise(form)).collect();
@@ -39,13 +39,16 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
     }
 }
 
+/// Matches a text that is one of the section's words and nothing more.
+fn whole(section: &str) -> Regex {
+    pattern(&format!("^(?:{})$", gate_words(section)))
+}
+
 /// What may be a form of address: each clause without its greeting, and the words at its ends.
 fn vocatives(plain: &str) -> Vec<String> {
     static AROUND: LazyLock<Regex> = LazyLock::new(|| {
-        let chinese = "[你您]好|早上好|上午好|下午好|晚上好|早安|晚安|谢谢[你您]?[哦啦呀]?|好的呢?|好[嘞呀哒]|收到啦?|放心吧?|知道[啦了]|没问题|没事的?|不客气|辛苦[了啦]|抱歉|不好意思|恭喜|哈喽|嗨";
-        pattern(&format!(
-            r"^(?:{chinese}|(?:hi|hey|hello|thanks|thank you|(?:good )?(?:morning|evening|night)|sure thing|sure|ok|okay|sorry|got it|of course|no problem|no worries|will do)(?-u:\b)) ?|(?:{chinese}|[好早呀啊哦~:?])+$"
-        ))
+        let (chinese, english) = (gate_words("chinese courtesies"), gate_words("english courtesies"));
+        pattern(&format!(r"^(?:{chinese}|(?:{english})(?-u:\b)) ?|(?:{chinese}|[好早呀啊哦~:?])+$"))
     });
     let parts = clauses(plain)
         .flat_map(|clause| if clause.contains(is_chinese) { clause.split(' ').collect() } else { vec![clause] });
@@ -56,14 +59,11 @@ fn vocatives(plain: &str) -> Vec<String> {
             r"^(\p{Han}{1,4}?)(?:[你您我]|别|放心|稍等|不好意思)|[啦哦呀啊哈吧呢](\p{Han}{1,4})$|([a-z']+) ([a-z]+)$",
         )
     });
-    const BEFORE_A_NOUN: [&str; 25] = [
-        "oh", "a", "an", "the", "your", "his", "her", "their", "our", "with", "of", "in", "some", "new", "so", "is",
-        "looks", "would", "i'd", "no", "poor", "much", "little", "that", "sends",
-    ];
+    static BEFORE_A_NOUN: LazyLock<Regex> = LazyLock::new(|| whole("before a noun"));
     for clause in forms.clone() {
         let found = RUN_ON
             .captures_iter(&clause)
-            .filter(|parts| parts.get(3).is_none_or(|before| !BEFORE_A_NOUN.contains(&before.as_str())));
+            .filter(|parts| parts.get(3).is_none_or(|before| !BEFORE_A_NOUN.is_match(before.as_str())));
         forms.extend(
             found.filter_map(|parts| Some(parts.get(1).or(parts.get(2)).or(parts.get(4))?.as_str().to_owned())),
         );
@@ -74,13 +74,8 @@ fn vocatives(plain: &str) -> Vec<String> {
 
 /// "Hi Sam", "Sam, he is out", 丽丽: an English name is told by its capital and its place, a pet name by its doubling.
 fn is_greeted_by_name(body: &str, form: &str) -> bool {
-    static GREETED: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(concat!(
-            r"(?:(?i:hi|hey|hello|thanks|thank you|dear|morning|afternoon|evening|sure|sorry|got it) |, )([A-Z][a-z]+)(?:[,.!?]|$)",
-            r"|^([A-Z][a-z]+), (?:he|she|I|you)|^(\p{Han}{2})[，, ]"
-        ))
-    });
-    static NO_NAME: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^(?:{})$", words("no names", ""))));
+    static GREETED: LazyLock<Regex> = LazyLock::new(|| gate_verbatim("greeted by name"));
+    static NO_NAME: LazyLock<Regex> = LazyLock::new(|| whole("no names"));
     let is_shaped = !form.contains(is_chinese) || form.chars().next() == form.chars().nth(1);
     let is_form =
         |parts: regex::Captures| parts.iter().skip(1).flatten().any(|name| name.as_str().to_lowercase() == form);

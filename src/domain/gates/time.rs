@@ -7,7 +7,9 @@ use jiff::ToSpan;
 use jiff::civil::{Date, DateTime};
 use regex::{Captures, Regex};
 
-use super::{Verdict, clauses};
+use super::clauses::clauses;
+use super::verdict::Verdict;
+use crate::domain::lexicon::gate_words;
 use crate::domain::text::pattern;
 use crate::domain::time_label::weekday;
 
@@ -25,21 +27,17 @@ fn greets_wrongly(clause: &str, now: DateTime) -> bool {
     // Hours run to 27, so that a night is one range.
     static GREETINGS: LazyLock<[(Regex, RangeInclusive<i8>); 7]> = LazyLock::new(|| {
         [
-            (r"(?:早上|早晨|上午)好(?:$|[ 呀啊哇哦])|早安|^早[呀啊哇]?(?:$| )|^早上好|good morning|^morning(?:$| [a-z]+$)", 4..=11),
-            (r"中午好(?:$|[ 呀啊哇哦])|^中午好|午安", 10..=15),
-            (r"下午好(?:$|[ 呀啊哇哦])|^下午好|good afternoon|^afternoon$", 12..=18),
-            (r"晚上好(?:$|[ 呀啊哇哦])|^晚上好|good evening|^evening$", 16..=27),
-            (r"晚安|好梦|^good ?night|^night(?: night)?$|sweet dreams|^sleep (?:well|tight)", 18..=29),
-            (r"这么晚了?还|夜深了|大半夜的|^(?:都|已经|现在)(?:半夜|深夜|凌晨)|up so late|at this late hour", 20..=29),
-            (r"^这么早就?[起醒]|^现在是?(?:早上|上午)|up (?:so |bright and )?early today|^rise and shine", 3..=11),
+            ("morning", 4..=11),
+            ("noon", 10..=15),
+            ("afternoon", 12..=18),
+            ("evening", 16..=27),
+            ("night", 18..=29),
+            ("late hour", 20..=29),
+            ("early hour", 3..=11),
         ]
-        .map(|(source, hours)| (pattern(source), hours))
+        .map(|(section, hours)| (gate_words(section), hours))
     });
-    static ANOTHER_TIME: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"明[天早晚]|后天|昨|那边|你那|提前|到时候|[说道]声?[早晚]安|好[像多几好吗冷热困累忙堵饿早晚]|had a good|tomorrow|yesterday|your (?:time|side|end)|over there",
-        )
-    });
+    static ANOTHER_TIME: LazyLock<Regex> = LazyLock::new(|| gate_words("another time"));
     let fits = |hours: &RangeInclusive<i8>| hours.contains(&now.hour()) || hours.contains(&(now.hour() + 24));
     !ANOTHER_TIME.is_match(clause)
         && GREETINGS.iter().any(|(greeting, hours)| greeting.is_match(clause) && !fits(hours))

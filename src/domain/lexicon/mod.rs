@@ -7,6 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::text::{is_emoji, is_invisible, pattern};
 
+const GATES: &str = include_str!("gates.txt");
 const INTENT: &str = include_str!("intent.txt");
 
 /// Lower case, half-width, single spaces, and no emoji.
@@ -82,6 +83,24 @@ pub fn intent_words(section: &str) -> Regex {
 
 pub fn intent_cues(section: &str) -> Cues {
     Cues::new(INTENT, section)
+}
+
+pub fn gate_words(section: &str) -> Regex {
+    any_of(GATES, section)
+}
+
+pub fn gate_cues(section: &str) -> Cues {
+    Cues::new(GATES, section)
+}
+
+/// A section of plain regular expressions, in which nothing stands for anything else.
+pub fn gate_verbatim(section: &str) -> Regex {
+    pattern(&lines(GATES, section).collect::<Vec<_>>().join("|"))
+}
+
+/// The gates' word lists, with a pattern for the owner's name filled in.
+pub fn gates_about(owner: &str) -> String {
+    GATES.replace("OWNER", owner)
 }
 
 #[cfg(test)]

@@ -1,0 +1,94 @@
+//! The word lists that hold the owner's name.
+
+use std::sync::{LazyLock, OnceLock};
+
+use regex::Regex;
+
+use crate::domain::lexicon::{Cues, any_of, gates_about, normalise};
+use crate::domain::signature::Identity;
+use crate::domain::text::pattern;
+
+/// Compiling a list is slow, and the name matters only to a text that holds it. So every other text
+/// is matched against lists with no name in them, which serve all owners.
+#[derive(Debug)]
+pub struct Phrases {
+    name: Regex,
+    named: Lists,
+}
+
+/// Each is compiled when it is first needed.
+#[derive(Debug, Default)]
+struct Lists {
+    lexicon: String,
+    promises: OnceLock<Cues>,
+    bargains: OnceLock<Cues>,
+    hedges: OnceLock<Cues>,
+    impersonation: OnceLock<Cues>,
+    disclaimers: OnceLock<Regex>,
+}
+
+impl Lists {
+    fn about(name: &str) -> Self {
+        Self { lexicon: gates_about(name), ..Self::default() }
+    }
+}
+
+impl Phrases {
+    pub fn new(identity: &Identity) -> Self {
+        // In the lexicon, these two mark the ends of a word.
+        let name = regex::escape(&normalise(&identity.owner)).replace(['<', '>'], ".");
+        Self { name: pattern(&name), named: Lists::about(&name) }
+    }
+
+    pub(super) fn promises(&self, clause: &str) -> bool {
+        self.finds("promises", |lists| &lists.promises, clause)
+    }
+
+    pub(super) fn bargains(&self, plain: &str) -> bool {
+        self.finds("bargains", |lists| &lists.bargains, plain)
+    }
+
+    pub(super) fn hedges(&self, clause: &str) -> bool {
+        self.finds("hedges", |lists| &lists.hedges, clause)
+    }
+
+    pub(super) fn impersonates(&self, plain: &str) -> bool {
+        let lists = self.lists_for(plain);
+        let disclaimers = lists.disclaimers.get_or_init(|| any_of(&lists.lexicon, "disclaimers"));
+        self.finds("impersonation", |lists| &lists.impersonation, &disclaimers.replace_all(plain, "_"))
+    }
+
+    fn finds(&self, section: &str, list: fn(&Lists) -> &OnceLock<Cues>, text: &str) -> bool {
+        let lists = self.lists_for(text);
+        list(lists).get_or_init(|| Cues::new(&lists.lexicon, section)).is_match(text)
+    }
+
+    fn lists_for(&self, text: &str) -> &Lists {
+        const MATCHES_NOTHING: &str = r"[^\s\S]";
+        static NAMELESS: LazyLock<Lists> = LazyLock::new(|| Lists::about(MATCHES_NOTHING));
+        if self.name.is_match(text) { &self.named } else { &NAMELESS }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn of(owner: &str) -> Phrases {
+        Phrases::new(&Identity { owner: owner.into(), agent: "小凝".into() })
+    }
+
+    #[test]
+    fn each_owner_is_known_by_their_own_name() {
+        let (zhou, wang) = (of("老周"), of("Wang (Jr.)"));
+        assert!(zhou.impersonates("我叫老周") && !wang.impersonates("我叫老周"));
+        assert!(wang.impersonates("我叫wang (jr.)") && !zhou.impersonates("我叫wang (jr.)"));
+    }
+
+    #[test]
+    fn a_text_without_the_name_compiles_nothing_for_the_owner() {
+        let phrases = of("老周");
+        assert!(phrases.promises("他同意") && phrases.impersonates("我是真人"));
+        assert!(phrases.named.promises.get().is_none() && phrases.named.impersonation.get().is_none());
+    }
+}

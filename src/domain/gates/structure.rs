@@ -1,0 +1,36 @@
+//! The gate on a draft's form: a message of a fit length, with no trace of how it was made.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::situation::Situation;
+use super::verdict::Verdict;
+use crate::domain::lexicon::{gate_verbatim, normalise};
+use crate::domain::text::is_emoji;
+
+pub fn check(body: &str, situation: &Situation) -> Verdict {
+    static FAULTS: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
+        [
+            ("json", "it holds JSON; write only the message"),
+            ("tags", "it holds tags or reasoning; write only the message"),
+            ("labels", "it holds labels or notes to yourself; write only the message"),
+            ("markdown", "it holds Markdown, which chats do not render"),
+            ("placeholders", "it holds an unfilled placeholder"),
+            ("control words", "it holds a control word; to stay silent, use the action skip"),
+        ]
+        .map(|(section, reason)| (gate_verbatim(section), reason))
+    });
+    if normalise(body).is_empty() && !body.contains(|c| is_emoji(c) || c == '[') {
+        Verdict::Redraft("it is empty")
+    } else if body.chars().count() > situation.max_length {
+        Verdict::Redraft("it is too long; be brief")
+    } else if situation.template {
+        Verdict::Pass
+    } else {
+        FAULTS
+            .iter()
+            .find(|(fault, _)| fault.is_match(body))
+            .map_or(Verdict::Pass, |(_, reason)| Verdict::Redraft(reason))
+    }
+}

@@ -1,0 +1,39 @@
+//! The gate on saying the same thing again.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::situation::Situation;
+use super::verdict::Verdict;
+use crate::domain::lexicon::normalise;
+use crate::domain::text::{letters, pattern};
+
+pub fn check(plain: &str, situation: &Situation) -> Verdict {
+    let draft = letters(plain);
+    let digits = |text: &str| text.chars().filter(|c| c.is_numeric()).collect::<String>();
+    let repeats = |earlier: &String| {
+        let earlier = normalise(earlier);
+        let (old, new) = (tokens(&earlier), tokens(plain));
+        let shared = old.intersection(&new).count();
+        // A reworded sentence keeps most of its words, and the longer it is, the less that is chance.
+        let least = if old.len().min(new.len()) >= 9 { 72 } else { 80 };
+        // Another number is another statement; another order of words is not.
+        digits(&earlier) == digits(&draft)
+            && (strsim::normalized_levenshtein(&letters(&earlier), &draft) >= 0.78
+                || shared * 200 >= (old.len() + new.len()) * least)
+    };
+    // People do say "好的" twice.
+    if draft.len() > 9 && situation.recent.iter().any(repeats) {
+        Verdict::Redraft("it is nearly the same as a recent reply")
+    } else {
+        Verdict::Pass
+    }
+}
+
+/// English words and Chinese characters.
+fn tokens(text: &str) -> HashSet<&str> {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\p{Han}|[\w'--\p{Han}]+"));
+    TOKEN.find_iter(text).map(|token| token.as_str()).collect()
+}
