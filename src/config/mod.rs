@@ -60,11 +60,7 @@ const DEFAULT_DATA_DIR: &str =
 
 /// The data folder of a config that may be broken on any other line.
 pub fn data_dir_in(path: &Path) -> Option<PathBuf> {
-    let text = syntax::decode(&std::fs::read(path).ok()?).ok()?;
-    let named = match text.split(['\r', '\n']).find(|line| line.trim_start().starts_with("data_dir")) {
-        Some(line) => toml::from_str::<BTreeMap<String, PathBuf>>(line).ok()?.remove("data_dir")?,
-        None => DEFAULT_DATA_DIR.into(),
-    };
+    let named = syntax::data_dir(&std::fs::read(path).ok()?, DEFAULT_DATA_DIR)?;
     Some(paths::resolve(&named, path.parent()?))
 }
 

@@ -1,28 +1,32 @@
 //! From the file's bytes to TOML, with errors that say what to change.
 
-use anyhow::{Result, anyhow, bail};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use toml::de::DeTable;
 
 use super::file::File;
 use crate::domain::text::pattern;
+use crate::system;
 
 pub fn parse(bytes: &[u8]) -> Result<File> {
-    let text = decode(bytes)?.replace("\r\n", "\n").replace('\r', "\n");
+    let text = decode(bytes)?;
     toml::from_str(&text).map_err(|error| anyhow!(explain(&text, &error)))
 }
 
-pub fn decode(bytes: &[u8]) -> Result<String> {
-    let utf16 = |units: &[u8], read: fn([u8; 2]) -> u16| {
-        char::decode_utf16(units.as_chunks::<2>().0.iter().map(|pair| read(*pair))).collect::<Result<String, _>>().ok()
-    };
-    let text = match bytes {
-        [b'{', b'\\', b'r', b't', b'f', ..] => {
-            bail!("it was saved as rich text; in TextEdit choose Format > Make Plain Text")
-        }
-        [0xFF, 0xFE, units @ ..] => utf16(units, u16::from_le_bytes),
-        [0xFE, 0xFF, units @ ..] => utf16(units, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
-    };
-    text.ok_or_else(|| anyhow!("it is not UTF-8 text; save it with the UTF-8 encoding"))
+/// The `data_dir` of a file that may be broken elsewhere. One that cannot be read is never taken for the default.
+pub fn data_dir(bytes: &[u8], default: &str) -> Option<PathBuf> {
+    let text = decode(bytes).ok()?;
+    // The parser recovers from most faults, but stops at a key with no `=`. So it starts at the key that is wanted.
+    let Some(key) = pattern(r#"(?m)^\s*(["']?data_dir)"#).captures(&text) else { return Some(default.into()) };
+    let (table, _) = DeTable::parse_recoverable(text.get(key.get(1)?.start()..)?);
+    table.get_ref().get("data_dir")?.get_ref().as_str().map(PathBuf::from)
+}
+
+fn decode(bytes: &[u8]) -> Result<String> {
+    ensure!(!bytes.starts_with(br"{\rtf"), "it was saved as rich text; in TextEdit choose Format > Make Plain Text");
+    let text = system::text::decode(bytes).context("it is not UTF-8 text; save it with the UTF-8 encoding")?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Gives the line's number but not its text, which may hold a name or a key and would reach the log.
@@ -78,4 +82,44 @@ fn unknown_key(message: &str) -> Option<String> {
         Some(nearest) => format!("unknown key `{key}`; the nearest known one here is `{nearest}`"),
         None => format!("unknown key `{key}`"),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn folder(text: &str) -> Option<PathBuf> {
+        data_dir(text.as_bytes(), "default")
+    }
+
+    #[test]
+    fn the_data_folder_is_found_whatever_else_is_broken() {
+        for broken in ["mode = “auto”", "mode ＝ \"auto\"", "mode = \"auto", "mode = [", "stray words", "[identity"]
+        {
+            for text in
+                [format!("{broken}\r\ndata_dir = 'data' # mine\r\n"), format!("\"data_dir\" = \"data\"\r{broken}")]
+            {
+                assert_eq!(folder(&text), Some("data".into()), "{text}");
+            }
+            assert_eq!(folder(&format!("# data_dir = \"data\"\n{broken}")), Some("default".into()));
+        }
+    }
+
+    #[test]
+    fn a_broken_data_folder_is_not_taken_for_the_default() {
+        for text in ["data_dir ＝ \"data\"", "data_dir = 3", "data_dirs = \"data\""] {
+            assert_eq!(folder(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn each_way_to_save_a_file_is_read_or_named() {
+        let utf16 = |unit: fn(u16) -> [u8; 2]| "\u{FEFF}老周\r\n".encode_utf16().flat_map(unit).collect::<Vec<_>>();
+        for bytes in ["老周\r".into(), "\u{FEFF}老周\n".into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+            assert_eq!(decode(&bytes).unwrap(), "老周\n");
+        }
+        let complaint = |bytes: &[u8]| decode(bytes).unwrap_err().to_string();
+        assert!(complaint(&encoding_rs::GBK.encode("老周").0).contains("not UTF-8"));
+        assert!(complaint(br"{\rtf1\ansi mode}").contains("rich text"));
+    }
 }
