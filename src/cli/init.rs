@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::json;
+use toml_edit::{DocumentMut, Value};
 
 use super::{Ending, Invocation};
 use crate::config::Config;
@@ -69,7 +70,7 @@ fn write_config(path: &Path, arguments: Arguments, may_ask: bool) -> Result<()> 
     eprintln!("{AWAKE}");
     let awake = answer(arguments.keep_awake.then(|| "y".into()), "Turn on keep_awake? (y/n)", "n")?;
 
-    let text = fill_in(&owner, &agent, &handle, awake.starts_with(['y', 'Y', '是', '好']));
+    let text = fill_in(&owner, &agent, &handle, awake.starts_with(['y', 'Y', '是', '好']))?;
     let folder = path.parent().context("the config's path has no folder")?;
     Config::parse(text.as_bytes(), folder).context("nothing was written")?;
     paths::create_private_folder(folder)?;
@@ -77,26 +78,50 @@ fn write_config(path: &Path, arguments: Arguments, may_ask: bool) -> Result<()> 
 }
 
 /// The example with the owner's answers, and with its made-up person commented out.
-fn fill_in(owner: &str, agent: &str, handle: &str, keep_awake: bool) -> String {
-    let quoted = |text: &str| toml::Value::from(text).to_string();
-    let (mut table, mut text) = ("", String::new());
-    for line in EXAMPLE.lines().skip(1) {
-        table = if line.starts_with('[') { line.split_whitespace().next().unwrap_or(line) } else { table };
-        let (key, rest) = line.split_once(" = ").unwrap_or((line, ""));
-        let value = match (table, key) {
-            ("[identity]", "owner") => Some(quoted(owner)),
-            ("[identity]", "agent") => Some(quoted(agent)),
-            ("[alerts]", "# imessage") if !handle.is_empty() => Some(quoted(handle)),
-            ("[wechat]", "keep_awake") => Some(keep_awake.to_string()),
-            ("[imessage]", "enabled") => Some((cfg!(target_os = "macos") || !handle.is_empty()).to_string()),
-            _ => None,
-        };
-        let comment = rest.split_once(" #").map(|(_, comment)| format!("  #{comment}")).unwrap_or_default();
-        text += &match value {
-            Some(value) => format!("{} = {value}{comment}\n", key.trim_start_matches("# ")),
-            None if table == "[[people]]" && !line.is_empty() && !line.starts_with('#') => format!("# {line}\n"),
-            None => format!("{line}\n"),
-        };
+fn fill_in(owner: &str, agent: &str, handle: &str, keep_awake: bool) -> Result<String> {
+    // The first line is for readers of the example.
+    let mut example = EXAMPLE.split_once('\n').map_or(EXAMPLE, |(_, rest)| rest).to_owned();
+    let mut answers: Vec<(&str, &str, Value)> = vec![
+        ("identity", "owner", owner.into()),
+        ("identity", "agent", agent.into()),
+        ("wechat", "keep_awake", keep_awake.into()),
+        ("imessage", "enabled", (cfg!(target_os = "macos") || !handle.is_empty()).into()),
+    ];
+    if !handle.is_empty() {
+        example = example.replacen("# imessage = ", "imessage = ", 1);
+        answers.push(("alerts", "imessage", handle.into()));
     }
-    text
+    let mut config: DocumentMut = example.parse()?;
+    for (table, key, mut answer) in answers {
+        let value = config[table][key].as_value_mut().with_context(|| format!("the example has no {table}.{key}"))?;
+        *answer.decor_mut() = value.decor().clone();
+        *value = answer;
+    }
+    let mut ending = DocumentMut::new();
+    ending["people"] = config.remove("people").context("the example has no person")?;
+    ending.set_trailing(config.trailing().clone());
+    let commented = |line: &str| format!("{}{line}", if line.starts_with(['#', '\n']) { "" } else { "# " });
+    config.set_trailing(ending.to_string().split_inclusive('\n').map(commented).collect::<String>());
+    Ok(config.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_answers_go_in_and_every_comment_stays() {
+        for handle in ["", "me@example.com"] {
+            let text = fill_in("老\"周\" #1", "Ada", handle, true).unwrap();
+            let config = Config::parse(text.as_bytes(), "/home".as_ref()).unwrap();
+            assert_eq!((config.identity.owner.as_str(), config.identity.agent.as_str()), ("老\"周\" #1", "Ada"));
+            assert_eq!(config.alerts.imessage.unwrap_or_default(), handle);
+            assert!(config.parties.is_empty() && config.wechat.unwrap().keep_awake);
+            assert!(text.contains("\n# [[people]]\n# id = \"lin\""), "{text}");
+            assert_eq!(text.lines().count(), EXAMPLE.lines().count() - 1);
+            for (written, example) in text.lines().zip(EXAMPLE.lines().skip(1)) {
+                assert!(example.rsplit_once('#').is_none_or(|(_, comment)| written.ends_with(comment)), "{written}");
+            }
+        }
+    }
 }
