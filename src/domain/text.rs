@@ -1,5 +1,7 @@
 //! Comparing texts, one of which may have been read from pixels.
 
+use icu_properties::CodePointSetData;
+use icu_properties::props::DefaultIgnorableCodePoint;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
@@ -18,8 +20,10 @@ pub fn is_emoji(c: char) -> bool {
     matches!(c, EMOJI | '\u{1F000}'..='\u{1FAFF}' | '\u{2600}'..='\u{27BF}' | '\u{2B00}'..='\u{2BFF}' | '\u{231A}'..='\u{23FF}')
 }
 
+/// What takes no place of its own on screen. That includes what joins an emoji or picks its form, and the
+/// keycap around a digit, which Unicode counts as a mark.
 pub fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FE00}'..='\u{FE0F}' | '\u{FEFF}' | '\u{20E3}')
+    CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c) || c == '\u{20E3}'
 }
 
 pub fn is_chinese(c: char) -> bool {
@@ -44,9 +48,9 @@ pub fn fold(text: &str) -> String {
     folded
 }
 
-/// Only the letters and digits.
+/// Only the letters and digits. Unicode counts the blank Hangul fillers as letters.
 pub fn letters(text: &str) -> String {
-    text.nfkc().filter(|c| c.is_alphanumeric()).collect()
+    text.nfkc().filter(|c| c.is_alphanumeric() && !is_invisible(*c)).collect()
 }
 
 /// Whether two readings are of one text. A long text may differ by a misread character in
@@ -130,6 +134,23 @@ mod tests {
     fn emoji_fold_to_one_mark_that_still_counts() {
         assert_eq!(fold("小雨 🌸"), fold("小雨\u{FFFC}"));
         assert_ne!(fold("小雨🌸"), fold("小雨"));
+    }
+
+    #[test]
+    fn invisible_characters_make_no_other_text() {
+        for unseen in ['\u{AD}', '\u{3164}', '\u{200B}', '\u{202E}', '\u{2060}', '\u{FEFF}'] {
+            let name = format!("小{unseen}雨");
+            assert_eq!([fold(&name), letters(&name)], ["小雨", "小雨"], "{unseen:?}");
+        }
+    }
+
+    #[test]
+    fn an_emoji_of_several_characters_is_one_mark() {
+        let scotland = "🏴\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E0074}\u{E007F}";
+        for emoji in ["👩\u{200D}👩\u{200D}👧", "❤\u{FE0F}", "👍🏽", "🇨🇳", scotland] {
+            assert_eq!(fold(emoji), EMOJI.to_string(), "{emoji}");
+        }
+        assert_eq!(fold("1\u{FE0F}\u{20E3}"), "1");
     }
 
     #[test]
