@@ -1,23 +1,37 @@
 //! A real CJK font for the simulated client, or just plausible widths when nothing is drawn.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use ab_glyph::{Font as _, FontVec, PxScale, point};
 use anyhow::{Context, Result};
+use fontdb::{Database, FaceInfo, Family, Query, Source};
 
 use crate::domain::text::is_emoji;
 
-const KNOWN: [&str; 8] = [
-    "/usr/share/fonts/opentype/noto/NotoSansCJK-Regular.ttc",
-    "/usr/share/fonts/noto-cjk/NotoSansCJK-Regular.ttc",
-    "/usr/share/fonts/google-noto-sans-cjk-fonts/NotoSansCJK-Regular.ttc",
-    "/usr/share/fonts/truetype/wqy/wqy-microhei.ttc",
-    "/usr/share/fonts/truetype/wqy/wqy-zenhei.ttc",
-    "/System/Library/Fonts/Hiragino Sans GB.ttc",
-    "/System/Library/Fonts/STHeiti Light.ttc",
-    "/System/Library/Fonts/Supplemental/Arial Unicode.ttf",
+/// Those that Linux or a Mac is likely to have, best first.
+const FAMILIES: [&str; 6] = [
+    "Noto Sans CJK SC",
+    "WenQuanYi Micro Hei",
+    "WenQuanYi Zen Hei",
+    "Hiragino Sans GB",
+    "Heiti SC",
+    "Arial Unicode MS",
 ];
+
+/// The regular face of each of those families that `fonts` has.
+fn known_faces(fonts: &Database) -> impl Iterator<Item = &FaceInfo> {
+    FAMILIES
+        .into_iter()
+        .filter_map(|name| fonts.face(fonts.query(&Query { families: &[Family::Name(name)], ..Query::default() })?))
+}
+
+/// A collection holds a face for each language, and Simplified Chinese need not be the first.
+fn face_in(path: &Path) -> Result<u32> {
+    let mut fonts = Database::new();
+    fonts.load_font_file(path)?;
+    Ok(known_faces(&fonts).next().map_or(0, |face| face.index))
+}
 
 #[derive(Clone, Default)]
 pub struct Font(Option<Arc<FontVec>>);
@@ -25,11 +39,16 @@ pub struct Font(Option<Arc<FontVec>>);
 impl Font {
     /// `UNDERSTUDY_FONT` first, then the known ones that are installed.
     pub fn installed() -> Vec<PathBuf> {
-        std::env::var_os("UNDERSTUDY_FONT")
-            .map(PathBuf::from)
-            .into_iter()
-            .chain(KNOWN.iter().map(PathBuf::from).filter(|path| path.exists()))
-            .collect()
+        static KNOWN: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
+            let mut fonts = Database::new();
+            fonts.load_system_fonts();
+            let file = |face: &FaceInfo| match &face.source {
+                Source::File(path) | Source::SharedFile(path, _) => Some(path.clone()),
+                Source::Binary(_) => None,
+            };
+            known_faces(&fonts).filter_map(file).collect()
+        });
+        std::env::var_os("UNDERSTUDY_FONT").map(PathBuf::from).into_iter().chain(KNOWN.clone()).collect()
     }
 
     pub fn find() -> Result<Self> {
@@ -41,9 +60,7 @@ impl Font {
     }
 
     pub fn load(path: &Path) -> Result<Self> {
-        // Simplified Chinese is the third face of Noto's collection.
-        let face = if path.to_string_lossy().contains("NotoSansCJK") { 2 } else { 0 };
-        let load = || anyhow::Ok(FontVec::try_from_vec_and_index(std::fs::read(path)?, face)?);
+        let load = || anyhow::Ok(FontVec::try_from_vec_and_index(std::fs::read(path)?, face_in(path)?)?);
         Ok(Self(Some(Arc::new(load().with_context(|| format!("cannot load the font {}", path.display()))?))))
     }
 
@@ -109,5 +126,18 @@ impl Font {
             let corner = outline.px_bounds().min;
             outline.draw(|x, y, cover| plot(corner.x as i32 + x as i32, corner.y as i32 + y as i32, cover));
         }
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs fonts-noto-cjk"]
+    fn the_regular_simplified_face_of_noto_comes_first() {
+        let first = Font::installed().remove(usize::from(std::env::var_os("UNDERSTUDY_FONT").is_some()));
+        assert!(first.ends_with("NotoSansCJK-Regular.ttc"), "{}", first.display());
+        assert_eq!(face_in(&first).unwrap(), 2);
     }
 }
