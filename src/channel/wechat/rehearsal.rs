@@ -93,10 +93,10 @@ impl Rehearser<'_> {
         let outgoing = Outgoing { reply, purpose: Purpose::Send, answering: Vec::new(), halted: Arc::default() };
         let text = outgoing.reply.text();
         let pasted = self.step("paste", |hands| {
-            let mut leftover = Leftover::None;
+            let mut left = Leftover::None;
             let screen = collect::collect(hands, &address, Some(&anchor), 0)?.screen;
-            let pasted = send::paste(hands, &outgoing, &screen, &mut leftover);
-            *leftover = (leftover != Leftover::None).then(|| (address.clone(), text.to_owned()));
+            let pasted = send::paste(hands, &outgoing, &screen, &mut left);
+            *leftover = (left != Leftover::None).then(|| (address.clone(), text.to_owned()));
             Ok((pasted?.ok_or(Stop::Disturbed("the chat changed"))?, "the text showed in the input box".to_owned()))
         })?;
         let ready = self.step("copy back", |hands| {

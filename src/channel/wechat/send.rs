@@ -79,7 +79,7 @@ pub fn paste(
     let pasted = hands.watch(STALL, |screen| !screen.input.is_empty() || !shows(screen, address))?;
     if !shows(&pasted, address) {
         // The paste may have gone to the chat that is open now, and beside the owner's own words.
-        clear_box(hands, text)?;
+        clear_open_box(hands, text)?;
         return Err(Stop::Disturbed("another chat was opened"));
     }
     *leftover = Leftover::Possible;
@@ -123,7 +123,7 @@ enum Cleared {
 }
 
 /// Clears the open chat's box only if it holds exactly `text`.
-fn clear_box(hands: &mut Hands, text: &str) -> Result<Cleared> {
+fn clear_open_box(hands: &mut Hands, text: &str) -> Result<Cleared> {
     if box_is_empty(&hands.watch(DRAWING, |_| true)?) {
         return Ok(Cleared::Empty);
     }
@@ -151,7 +151,7 @@ pub fn clear_box(hands: &mut Hands, address: &Address, text: &str) -> Result<Lef
         search::focus_field(hands)?;
         search::click_away(hands)?;
     }
-    let cleared = clear_box(hands, text)?;
+    let cleared = clear_open_box(hands, text)?;
     Ok(match cleared {
         _ if !shows(&hands.look()?, address) => Leftover::Possible,
         Cleared::Empty if strayed => Leftover::Stuck,
