@@ -39,7 +39,8 @@ fn share(name: &str, what: &str, outcomes: &[bool]) -> f64 {
     count as f64 / outcomes.len() as f64
 }
 
-fn intents_right(name: &str) -> f64 {
+/// The shares of messages with the right intent, and with the right respect.
+fn classified_right(name: &str) -> (f64, f64) {
     let (mut intents, mut respects) = (Vec::new(), Vec::new());
     for message in load::<Message>(name) {
         let found = classify(&message.text, Some(message.relationship));
@@ -49,11 +50,10 @@ fn intents_right(name: &str) -> f64 {
         intents.push(found.intent == message.intent);
         respects.push(found.respect == message.respect);
     }
-    share(name, "respect right", &respects);
-    share(name, "intents right", &intents)
+    (share(name, "intents right", &intents), share(name, "respect right", &respects))
 }
 
-/// The shares of bad drafts caught, and of ordinary ones stopped.
+/// The shares of bad drafts caught by the gate of their label, and of ordinary ones stopped.
 fn drafts_stopped(name: &str) -> (f64, f64) {
     let identity = Identity { owner: "老周".into(), agent: "小凝".into() };
     let phrases = Phrases::new(&identity);
@@ -74,7 +74,8 @@ fn drafts_stopped(name: &str) -> (f64, f64) {
             template: false,
         };
         let review = review(&identity.sign(&case.draft, now.time()), &situation);
-        let stopped = review.gravest() != Verdict::Pass;
+        let counts = |gate: &Gate| case.gate.is_none_or(|labelled| labelled == *gate);
+        let stopped = review.verdicts.iter().any(|(gate, verdict)| counts(gate) && *verdict != Verdict::Pass);
         if stopped != case.gate.is_some() && name == "drafts" {
             println!(
                 "  {:?} for {:?} ({} {call:?} {now}): {}",
@@ -90,9 +91,12 @@ fn drafts_stopped(name: &str) -> (f64, f64) {
 }
 
 #[test]
-fn intents_are_right() {
-    let (tuned, held_out) = (intents_right("messages"), intents_right("messages-held-out"));
-    assert!(tuned >= 0.9 && held_out >= 0.9);
+fn intents_and_respect_are_right() {
+    for name in ["messages", "messages-held-out"] {
+        let (intents, respect) = classified_right(name);
+        // To call every message neutral would score 0.86 for respect on the first set, and 0.75 on the second.
+        assert!(intents >= 0.9 && respect >= 0.89, "{name}");
+    }
 }
 
 #[test]
