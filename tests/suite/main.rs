@@ -30,6 +30,7 @@ mod qt;
 mod reading;
 mod rehearsal;
 mod relationships;
+mod released;
 mod reload;
 mod sending;
 mod server;
