@@ -8,6 +8,7 @@ mod workflows;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
 
@@ -47,6 +48,7 @@ pub struct Config {
     /// By workflow id, then by name.
     pub executors: BTreeMap<String, BTreeMap<String, executor::Settings>>,
     by_address: HashMap<Address, usize>,
+    phrases: OnceLock<Phrases>,
 }
 
 pub fn default_path() -> PathBuf {
@@ -58,11 +60,7 @@ const DEFAULT_DATA_DIR: &str =
 
 /// The data folder of a config that may be broken on any other line.
 pub fn data_dir_in(path: &Path) -> Option<PathBuf> {
-    let text = syntax::decode(&std::fs::read(path).ok()?).ok()?;
-    let named = match text.split(['\r', '\n']).find(|line| line.trim_start().starts_with("data_dir")) {
-        Some(line) => toml::from_str::<BTreeMap<String, PathBuf>>(line).ok()?.remove("data_dir")?,
-        None => DEFAULT_DATA_DIR.into(),
-    };
+    let named = syntax::data_dir(&std::fs::read(path).ok()?, DEFAULT_DATA_DIR)?;
     Some(paths::resolve(&named, path.parent()?))
 }
 
@@ -139,6 +137,7 @@ impl Config {
                 .flat_map(|(index, party)| party.addresses.iter().map(move |address| (address.clone(), index)))
                 .collect(),
             parties,
+            phrases: OnceLock::new(),
         })
     }
 
@@ -175,8 +174,8 @@ impl Config {
             .collect()
     }
 
-    pub fn phrases(&self) -> std::sync::Arc<Phrases> {
-        Phrases::of(&self.identity)
+    pub fn phrases(&self) -> &Phrases {
+        self.phrases.get_or_init(|| Phrases::new(&self.identity))
     }
 }
 
