@@ -206,7 +206,7 @@ impl Channel for IMessage {
                     cursor: (Some(&batch.cursor) != cursor.as_ref()).then(|| to_cursor(&batch.cursor)),
                     triggered: batch.updates.iter().flat_map(|update| &update.messages).any(|message| !message.history),
                     updates: batch.updates,
-                    notes: batch.notes,
+                    phone_messages: batch.notes,
                     health: Some(self.health()),
                     scanned: true,
                     more: batch.more,

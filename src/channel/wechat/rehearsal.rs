@@ -4,13 +4,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::examine::{self, health_of};
-use super::hands::{Belongings, DRAWING, GLANCE, Hands, Result, Stop};
-use super::navigate::{self, Approach, Opened};
-use super::overlap::Page;
-use super::scrolling::{self, Part};
-use super::{SendKey, WeChat, collect, report, search, send};
+use super::report;
 use crate::channel::rehearsal::{Plan, Rehearsal, Step};
+use crate::channel::window::hands::{Belongings, Hands};
+use crate::channel::window::navigate::{self, Approach, Opened};
+use crate::channel::window::overlap::Page;
 use crate::channel::window::screen::{Screen, Section};
+use crate::channel::window::scrolling::{self, Part};
+use crate::channel::window::stop::{Result, Stop};
+use crate::channel::window::timing::{DRAWING, GLANCE};
+use crate::channel::window::{ChatWindow, SendKey, collect, search, send};
 use crate::channel::{Leftover, Outgoing, Purpose, to_cursor};
 use crate::desktop::Presence;
 use crate::domain::anchor::Anchor;
@@ -44,17 +47,14 @@ struct Rehearser<'a> {
     found: Rehearsal,
 }
 
-impl WeChat {
-    pub(super) fn run_rehearsal(&mut self, plan: &Plan) -> Rehearsal {
-        let send_key = self.settings.send_key;
-        self.once_hands_are_off(|wechat| {
-            let versions = wechat.hands.versions().into_iter().map(|(name, found)| (name.to_owned(), found)).collect();
-            let found = Rehearsal { versions, ..Rehearsal::default() };
-            let mut rehearser = Rehearser { hands: &mut wechat.hands, keeps_frames: plan.frames, found };
-            rehearser.run(plan.sender.as_ref(), send_key);
-            rehearser.found
-        })
-    }
+pub fn run(window: &mut ChatWindow, plan: &Plan) -> Rehearsal {
+    window.at_owners_request(|window| {
+        let versions = window.hands.versions().into_iter().map(|(name, found)| (name.to_owned(), found)).collect();
+        let found = Rehearsal { versions, ..Rehearsal::default() };
+        let mut rehearser = Rehearser { hands: &mut window.hands, keeps_frames: plan.frames, found };
+        rehearser.run(plan.sender.as_ref(), window.send_key);
+        rehearser.found
+    })
 }
 
 impl Rehearser<'_> {
@@ -93,11 +93,11 @@ impl Rehearser<'_> {
         let outgoing = Outgoing { reply, purpose: Purpose::Send, answering: Vec::new(), halted: Arc::default() };
         let text = outgoing.reply.text();
         let pasted = self.step("paste", |hands| {
-            let mut leftover = Leftover::None;
+            let mut in_box = Leftover::None;
             let screen = collect::collect(hands, &address, Some(&anchor), 0)?.screen;
-            let pasted = send::paste(hands, &outgoing, &screen, &mut leftover);
-            *leftover = (leftover != Leftover::None).then(|| (address.clone(), text.to_owned()));
-            Ok((pasted?.ok_or(Stop::Disturbed("the chat changed"))?, "the text showed in the input box".to_owned()))
+            let pasted = send::paste(hands, &outgoing, &screen, &mut in_box);
+            *leftover = (in_box != Leftover::None).then(|| (address.clone(), text.to_owned()));
+            Ok((pasted?.ok_or(Stop::disturbed("the chat changed"))?, "the text showed in the input box".to_owned()))
         })?;
         let ready = self.step("copy back", |hands| {
             Ok((send::check_paste(hands, &pasted, text)?, "the box held exactly that text".to_owned()))
@@ -106,14 +106,14 @@ impl Rehearser<'_> {
             Ok(_) if hands.watch(DRAWING * 3, send::box_is_empty).is_ok_and(|now| send::box_is_empty(&now)) => {
                 Ok(((), format!("`{key}` emptied the box")))
             }
-            Ok(_) => Err(Stop::Disturbed("the text stayed in the box")),
+            Ok(_) => Err(Stop::disturbed("the text stayed in the box")),
             Err(refusal) => Err(Health::failing(refusal.why).into()),
         })?;
         *leftover = None;
         self.step("read back", |hands| match send::verify(hands, &address, text, &to_cursor(&anchor)).status {
             SendStatus::Confirmed => Ok(((), "its bubble showed, with no failure mark".to_owned())),
-            SendStatus::NotSent => Err(Stop::Disturbed("WeChat marked the message as failed")),
-            _ => Err(Stop::Disturbed("the message was not seen in the chat")),
+            SendStatus::NotSent => Err(Stop::disturbed("WeChat marked the message as failed")),
+            _ => Err(Stop::disturbed("the message was not seen in the chat")),
         });
         self.step("scroll", scroll)
     }
@@ -147,7 +147,7 @@ fn find(hands: &mut Hands) -> Result<((), String)> {
 fn capture(hands: &mut Hands) -> Result<(Screen, String)> {
     let screen = hands.look_or_raise()?;
     let found = format!("a frame shows {} chats", screen.chats.len());
-    if screen.chats.is_empty() { Err(Stop::Disturbed("no chat list was read")) } else { Ok((screen, found)) }
+    if screen.chats.is_empty() { Err(Stop::disturbed("no chat list was read")) } else { Ok((screen, found)) }
 }
 
 fn open_file_transfer(hands: &mut Hands) -> Result<((Address, Anchor), String)> {
@@ -166,10 +166,10 @@ fn open_file_transfer(hands: &mut Hands) -> Result<((Address, Anchor), String)> 
 
 fn scroll(hands: &mut Hands) -> Result<((), String)> {
     let page = Page::of(&hands.watch(DRAWING, |_| true)?);
-    let older = scrolling::scroll(hands, Part::Messages, -1)?.ok_or(Stop::Disturbed("the messages did not move"))?;
+    let older = scrolling::scroll(hands, Part::Messages, -1)?.ok_or(Stop::disturbed("the messages did not move"))?;
     let shift = page.shift_to(&Page::of(&older), None);
     scrolling::scroll_to_end(hands, Part::Messages, 1)?;
-    let shift = shift.ok_or(Stop::Disturbed("the pages before and after one notch do not fit together"))?;
+    let shift = shift.ok_or(Stop::disturbed("the pages before and after one notch do not fit together"))?;
     Ok(((), format!("one notch moves the messages {} pixels", shift.distance)))
 }
 
@@ -188,8 +188,8 @@ fn restore(
         hands.clock.sleep(GLANCE * 2);
         now = hands.belongings()?;
     }
-    let before = before.ok_or(Stop::Disturbed("the focus could not be read at the start"))?;
-    Err(Stop::Disturbed(match () {
+    let before = before.ok_or(Stop::disturbed("the focus could not be read at the start"))?;
+    Err(Stop::disturbed(match () {
         () if leftover? != Leftover::None => "the test's text is still in File Transfer's box",
         () if chat.is_some() && open?.title != chat => "the chat that was open did not come back",
         () if now.clipboard != before.clipboard => "the clipboard did not come back",

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::hands::Hands;
+use super::look::annotate;
 use crate::channel::rehearsal::View;
-use crate::channel::wechat::look::annotate;
+use crate::channel::window::hands::Hands;
 
 /// `None` if there is no window to capture.
 pub fn view(hands: &mut Hands, step: &str) -> Option<View> {

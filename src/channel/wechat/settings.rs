@@ -4,16 +4,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::domain::words::{Period, word_enum};
-
-word_enum! {
-    pub enum SendKey {
-        Return = "return",
-        /// Control-Return on Linux.
-        CommandReturn = "cmd-return",
-        Button = "button",
-    }
-}
+use crate::channel::window::SendKey;
+use crate::domain::words::Period;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]

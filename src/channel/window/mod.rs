@@ -1,3 +1,30 @@
-//! Any chat window, seen as a [`screen::Screen`].
+//! Any chat window, seen as a [`screen::Screen`]: the screen is the sensor, the keyboard the
+//! actuator, and a notification only a reason to look.
 
+mod app;
+mod chat_window;
+pub(super) mod collect;
+mod cursor;
+pub(super) mod hands;
+pub(super) mod navigate;
+pub(super) mod overlap;
+mod record;
+mod retries;
+mod round;
+pub(super) mod rows;
 pub mod screen;
+mod scrollback;
+pub(super) mod scrolling;
+pub(super) mod search;
+pub(super) mod send;
+mod settings;
+mod stitch;
+pub(super) mod stop;
+mod sweep;
+pub(super) mod timing;
+mod triggers;
+
+pub use app::App;
+pub use chat_window::ChatWindow;
+pub use settings::{Intervals, SendKey};
+pub use triggers::{Signs, Triggers};

@@ -24,7 +24,7 @@ pub enum State {
     NoChat,
     Login,
     Search,
-    /// Blank, covered, protected, or not WeChat.
+    /// Blank, covered, protected, or another program.
     #[default]
     CannotSee,
 }

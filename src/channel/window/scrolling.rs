@@ -1,10 +1,12 @@
 //! Scrolling the list and the message pane. How far a turn of the wheel goes is never assumed: some
 //! clients move one notch however far it is turned.
 
-use super::hands::{DRAWING, Hands, MOST_NOTCHES, Result, Stop};
+use super::hands::{Hands, MOST_NOTCHES};
 use super::overlap::Page;
 use super::rows;
-use crate::channel::window::screen::{Row, Screen};
+use super::screen::{Row, Screen};
+use super::stop::{Result, Stop};
+use super::timing::DRAWING;
 use crate::system::geometry::Rect;
 
 /// Turns of the wheel in one pass over the list, or back to an end.
@@ -16,7 +18,7 @@ pub const MOST_BLIND_TURNS: usize = 40;
 pub fn scroll(hands: &mut Hands, part: Part, notches: i32) -> Result<Option<Screen>> {
     let sight = hands.look_to_act()?;
     let before = sight.screen.clone();
-    sight.scroll(part.place(&before).ok_or(Stop::Disturbed("the window's layout changed"))?, notches)?;
+    sight.scroll(part.place(&before).ok_or(Stop::disturbed("the window's layout changed"))?, notches)?;
     let after = hands.watch(DRAWING / 2, |screen| part.moved(&before, screen))?;
     Ok(part.moved(&before, &after).then_some(after))
 }
@@ -45,7 +47,7 @@ pub fn scroll_to_end(hands: &mut Hands, part: Part, direction: i32) -> Result<()
             }
         }
     }
-    Err(Stop::Disturbed("scrolling reached no end"))
+    Err(Stop::disturbed("scrolling reached no end"))
 }
 
 #[derive(Clone, Copy)]
@@ -82,7 +84,7 @@ pub fn scroll_list_until(
             return Ok(read);
         }
     }
-    Err(Stop::Disturbed("the list changed while it was being read"))
+    Err(Stop::disturbed("the list changed while it was being read"))
 }
 
 /// `None` if two pages share no row.
@@ -109,5 +111,5 @@ fn read_list(
         let moved = (all.len() - known + 1) as i32;
         notches = (notches * (page.len() as i32 * 2 / 3) / moved).clamp(1, (notches * 3).min(most_notches));
     }
-    Err(Stop::Disturbed("the list has no end"))
+    Err(Stop::disturbed("the list has no end"))
 }

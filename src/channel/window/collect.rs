@@ -1,12 +1,14 @@
 //! Reads the open chat back to its anchor.
 
-use super::hands::{DRAWING, Hands, Result, Stop};
+use super::hands::Hands;
 use super::navigate::shows;
 use super::rows;
+use super::screen::{Position, Screen};
 use super::scrollback::Scrollback;
 use super::scrolling::{self, Part};
 use super::stitch::Transcript;
-use crate::channel::window::screen::{Position, Screen};
+use super::stop::{Result, Stop};
+use super::timing::DRAWING;
 use crate::domain::anchor::{Alignment, Anchor};
 use crate::domain::message::{Address, Side};
 use crate::domain::notice::ChatProblem;
@@ -42,7 +44,7 @@ pub fn collect(hands: &mut Hands, address: &Address, anchor: Option<&Anchor>, un
     let mut scrollback = Scrollback::new(address);
     let mut read = || loop {
         let screen = at_the_end(hands, address)?;
-        let mut transcript = Transcript::new(&screen);
+        let mut transcript = Transcript::new(hands.app, &screen);
         if let Some((next, recalled)) = read_back(hands, anchor, unread, &mut transcript, &mut scrollback)? {
             return Ok(Collected { screen, transcript, next, recalled });
         }
@@ -70,7 +72,7 @@ fn at_the_end(hands: &mut Hands, address: &Address) -> Result<Screen> {
         && rows::on_screen(&screen, &address.handle)
             .is_some_and(|row| !row.preview.is_empty() && !row.preview.starts_with('['));
     match shows(&screen, address) {
-        false => Err(Stop::Disturbed("another chat was opened")),
+        false => Err(Stop::disturbed("another chat was opened")),
         true if screen.doubtful => Err(Stop::covered()),
         true if undrawn || screen.messages.iter().any(|item| item.clipped.bottom) => {
             Err(Stop::Unread(ChatProblem::Gap, "the chat's end does not come into view"))

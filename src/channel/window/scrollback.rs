@@ -1,11 +1,13 @@
 //! Scrolls the open chat back a page at a time, measuring how far a notch of the wheel goes.
 
-use super::hands::{Hands, MOST_NOTCHES, Result, STALL, Stop};
+use super::hands::{Hands, MOST_NOTCHES};
 use super::navigate::shows;
 use super::overlap::{Basis, Page};
+use super::screen::Screen;
 use super::scrolling::{self, MOST_BLIND_TURNS, Part};
 use super::stitch::Transcript;
-use crate::channel::window::screen::Screen;
+use super::stop::{Result, Stop};
+use super::timing::STALL;
 use crate::domain::message::Address;
 
 /// Enough for the messages that are looked through, in a client that moves one notch a turn.
@@ -144,7 +146,7 @@ impl<'a> Scrollback<'a> {
 
     fn scroll(&self, hands: &mut Hands, notches: i32) -> Result<Option<Box<Screen>>> {
         match scrolling::scroll(hands, Part::Messages, notches)? {
-            Some(screen) if !shows(&screen, self.address) => Err(Stop::Disturbed("another chat was opened")),
+            Some(screen) if !shows(&screen, self.address) => Err(Stop::disturbed("another chat was opened")),
             Some(screen) if screen.doubtful => Err(Stop::covered()),
             screen => Ok(screen.map(Box::new)),
         }

@@ -3,7 +3,8 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::channel::window::screen::{Item, Position, Row, Screen};
+use super::app::App;
+use super::screen::{Item, Position, Row, Screen};
 use crate::domain::message::Kind;
 use crate::domain::names::{self, Ambiguity};
 use crate::domain::text::{fold, letters};
@@ -39,8 +40,8 @@ pub fn name(row: &Row) -> &str {
     row.name.as_deref().unwrap_or_default()
 }
 
-pub fn shows_a_draft(row: &Row) -> bool {
-    ["[草稿]", "[Draft]"].iter().any(|tag| fold(&row.preview).starts_with(tag))
+pub fn shows_a_draft(app: &App, row: &Row) -> bool {
+    app.draft_tags.iter().any(|tag| fold(&row.preview).starts_with(tag))
 }
 
 pub fn whole(screen: &Screen) -> Vec<Row> {

@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
-use super::hands::{Result, Stop};
-use super::knock::DataFolder;
-use super::notifications::Record;
+use super::chat_window::ChatWindow;
+use super::cursor::Cursor;
 use super::round::Round;
 use super::rows::{self, Mark};
+use super::screen::{Row, Screen, State};
 use super::scrolling::{self, Part};
-use super::{WeChat, navigate, search, to_cursor};
-use crate::channel::window::screen::{Row, Screen, State};
-use crate::channel::{Listed, Reading, View, parse_cursor};
+use super::stop::{Result, Stop};
+use super::triggers::Triggers;
+use super::{navigate, search};
+use crate::channel::{Listed, Reading, View, parse_cursor, to_cursor};
 use crate::domain::health::{Condition, Health};
 
 /// How often the lock, the idle time and the focus are asked for.
@@ -27,32 +28,22 @@ const SWEEPS_BETWEEN_FUTILE_RAISES: u32 = 5;
 /// Rows remembered from the top of the list.
 const REMEMBERED_ROWS: usize = 40;
 
-impl WeChat {
-    pub(super) fn read_news(&mut self, view: &View) -> Reading {
+impl ChatWindow {
+    pub fn read(&mut self, view: &View, triggers: &mut dyn Triggers) -> Reading {
         let now = self.hands.clock.elapsed();
         let stored =
             self.cursor.get_or_insert_with(|| parse_cursor(view.cursor.as_deref()).unwrap_or_default()).clone();
         let mut cursor = stored.clone();
-        let mut records = Vec::new();
-        if let Some(store) = &mut self.notifications {
-            let fresh = store.fresh(cursor.notifications.get_or_insert_default());
-            self.store_fault = fresh.as_ref().err().map(ToString::to_string);
-            match fresh {
-                // What was there at the first start is the baseline.
-                Ok(fresh) => records = if stored.notifications.is_some() { fresh } else { Vec::new() },
-                Err(_) => cursor.notifications.clone_from(&stored.notifications),
-            }
-        }
-        let files_changed = self.data_folder.as_mut().is_some_and(|folder| folder.changed(now));
+        let signs = triggers.poll(&mut cursor.notifications, now);
         let owner_left = self.check_presence(now);
-        let nothing_knocks = self.notifications.is_none() || self.store_fault.is_some() || self.was_in_front;
-        let interval = if nothing_knocks { self.settings.poll } else { self.settings.sweep }.duration();
+        let nothing_knocks = !triggers.has_notifications() || self.was_in_front;
+        let interval = if nothing_knocks { self.intervals.poll } else { self.intervals.scan };
         let stale = self.last_sweep.is_none_or(|last| now >= last + interval && (self.down || now >= self.retry_at))
             && !self.puts_off_raising(now);
         let slipped_in = self.second_look(now);
         self.pending |= self.next_retry.take_if(|at| now >= *at).is_some();
         let work = self.pending || view.chats.iter().any(|chat| chat.cursor.is_none());
-        let triggered = !records.is_empty() || files_changed;
+        let triggered = signs.any();
         let mut reading = Reading { triggered, ..Reading::default() };
         if triggered
             || owner_left
@@ -66,11 +57,12 @@ impl WeChat {
             || self.look_at.is_some()
         {
             self.last_sweep = Some(now);
-            let mut round = Round::new(view, self.hands.clock.local(), std::mem::take(&mut self.retries));
-            let outcome = self.sweep(&mut round, &mut cursor, &records, triggered || owner_left);
-            let outcome = outcome.and(self.leave(&mut round, &mut cursor));
-            if let Some(folder) = self.data_folder.as_mut().filter(|_| files_changed) {
-                folder.knock_found(round.found_messages() || round.states.iter().any(|state| state.due));
+            let mut round =
+                Round::new(self.hands.app, view, self.hands.clock.local(), std::mem::take(&mut self.retries));
+            let outcome = self.sweep(&mut round, &mut cursor, &signs.titles, triggered || owner_left);
+            let outcome = outcome.and(self.leave(&mut round, &mut cursor, triggers));
+            if signs.files_changed {
+                triggers.file_change_found(round.found_messages() || round.states.iter().any(|state| state.due));
             }
             let ended = self.hands.clock.elapsed();
             let is_open = |index: usize| round.is_due(index, ended) || !round.states[index].located;
@@ -83,11 +75,10 @@ impl WeChat {
             cursor.located_at = cursor.located_at.filter(|_| !round.wants_whole_list);
             reading.scanned = !matches!(outcome, Err(Stop::Down(_)));
             if !reading.scanned {
-                let named =
-                    records.iter().filter_map(|record| record.title.as_deref()).flat_map(|title| round.named(title));
+                let named = signs.titles.iter().flatten().flat_map(|title| round.named(title));
                 reading.unread_triggers = named.map(|index| round.chats[index].address.clone()).collect();
             }
-            reading.health = Some(self.health_after(outcome, now));
+            reading.health = Some(self.health_after(outcome, triggers.fault(), now));
             (reading.updates, self.retries) = round.finish();
             self.holds_memory = true;
         } else if self.last_sweep.is_some_and(|last| now >= last + REST) && std::mem::take(&mut self.holds_memory) {
@@ -104,7 +95,7 @@ impl WeChat {
     /// With nothing to prompt it, a window that is out of sight is raised once a sweep, and only while the owner is away.
     fn puts_off_raising(&mut self, now: Duration) -> bool {
         let sweeps = if self.down { SWEEPS_BETWEEN_FUTILE_RAISES } else { 1 };
-        let is_early = self.last_sweep.is_some_and(|last| now < last + self.settings.sweep.duration() * sweeps);
+        let is_early = self.last_sweep.is_some_and(|last| now < last + self.intervals.scan * sweeps);
         self.last_sweep.is_some() && (self.busy || is_early) && self.hands.is_out_of_sight()
     }
 
@@ -114,7 +105,7 @@ impl WeChat {
         self.hands.look().is_ok_and(|screen| screen.chats != left.chats || screen.messages != left.messages)
     }
 
-    /// Notes whether the owner is at the desktop. True if they have just left WeChat's window.
+    /// Notes whether the owner is at the desktop. True if they have just left the app's window.
     fn check_presence(&mut self, now: Duration) -> bool {
         if self.hands.is_visiting() || self.last_presence_check.is_some_and(|last| now < last + PRESENCE_CHECK) {
             return false;
@@ -125,7 +116,7 @@ impl WeChat {
         std::mem::replace(&mut self.was_in_front, in_front) && !in_front
     }
 
-    fn health_after(&mut self, outcome: Result<()>, now: Duration) -> Health {
+    fn health_after(&mut self, outcome: Result<()>, fault: Option<String>, now: Duration) -> Health {
         self.busy |= matches!(outcome, Err(Stop::OwnerBusy));
         self.down = matches!(outcome, Err(Stop::Down(_)));
         self.failures = match outcome {
@@ -144,24 +135,20 @@ impl WeChat {
                 Condition::Degraded,
                 "chats have waited over ten minutes for the owner to leave the keyboard",
             ),
-            _ => match (&self.store_fault, self.data_folder.as_ref().and_then(DataFolder::fault)) {
-                (Some(fault), _) => Health::new(Condition::Degraded, format!("{fault}; watching the window instead")),
-                (None, Some(fault)) => Health::new(Condition::Degraded, fault),
-                (None, None) => Health::ok(),
-            },
+            _ => fault.map_or_else(Health::ok, |fault| Health::new(Condition::Degraded, fault)),
         }
     }
 
     fn sweep(
         &mut self,
         round: &mut Round,
-        cursor: &mut super::Cursor,
-        records: &[Record],
+        cursor: &mut Cursor,
+        titles: &[Option<String>],
         prompted: bool,
     ) -> Result<()> {
         let mut unexplained = false;
-        for record in records {
-            let named = record.title.as_deref().map(|title| round.named(title)).unwrap_or_default();
+        for title in titles {
+            let named = title.as_deref().map(|title| round.named(title)).unwrap_or_default();
             unexplained |= named.is_empty();
             named.into_iter().for_each(|index| round.mark_due(index));
         }
@@ -173,15 +160,14 @@ impl WeChat {
         let screen = self.first_look(round.chats)?;
         let rows = rows::whole(&screen);
         let listed_a_sender = |row: &Row| {
-            records.iter().any(|record| {
-                record.title.as_deref().is_some_and(|title| rows::find(std::slice::from_ref(row), title) != Ok(None))
+            titles.iter().any(|title| {
+                title.as_deref().is_some_and(|title| rows::find(std::slice::from_ref(row), title) != Ok(None))
             })
         };
         let shows_a_change = rows.iter().any(|row| listed_a_sender(row) || !cursor.rows.contains(&Mark::of(row)));
         cursor.scan = scan_before && !self.down || unexplained && !shows_a_change;
         // Pinned rows can fill the view for good, and a quick poll must not scroll every time.
-        let overdue =
-            self.last_scan.is_none_or(|last| self.hands.clock.elapsed() >= last + self.settings.sweep.duration());
+        let overdue = self.last_scan.is_none_or(|last| self.hands.clock.elapsed() >= last + self.intervals.scan);
         cursor.scan |= !self.covers_all_changes(&screen, cursor) && (prompted || shows_a_change || overdue);
         // Trouble with the open chat must not keep the others from being read.
         let open_chat = match self.take_in(round, cursor, &screen) {
@@ -191,7 +177,7 @@ impl WeChat {
 
         let now = self.hands.clock.now();
         let locate = round.states.iter().any(|state| !state.located)
-            || cursor.located_at.is_none_or(|last| now.duration_since(last).abs() > self.settings.locate.0);
+            || cursor.located_at.is_none_or(|last| now.duration_since(last).abs() > self.intervals.locate);
         if (cursor.scan || locate) && !round.chats.is_empty() {
             let today = self.hands.clock.local().date();
             let (rows, whole) = match fits_in_view(&screen) {
@@ -239,16 +225,17 @@ impl WeChat {
             screen = self.hands.look()?;
         }
         match screen.state {
-            State::Search => Err(Stop::Disturbed("the search field is in use")),
-            _ if screen.chats.is_empty() => {
-                Err(Health::new(Condition::CannotSee, "WeChat does not show its chat list: switch to the Chats tab")
-                    .into())
-            }
+            State::Search => Err(Stop::disturbed("the search field is in use")),
+            _ if screen.chats.is_empty() => Err(Health::new(
+                Condition::CannotSee,
+                format!("{} does not show its chat list: switch to the Chats tab", self.hands.app.name),
+            )
+            .into()),
             _ => Ok(screen),
         }
     }
 
-    fn covers_all_changes(&self, screen: &Screen, cursor: &super::Cursor) -> bool {
+    fn covers_all_changes(&self, screen: &Screen, cursor: &Cursor) -> bool {
         // A chat with news jumps to the top, which a list scrolled by as little as a row hides.
         let offset = top_offset(screen, &screen.chats).zip(cursor.top_offset);
         let at_top = !self.hands.list_scrolled && offset.is_some_and(|(now, at_top)| (now - at_top).abs() <= 2);
@@ -257,7 +244,7 @@ impl WeChat {
     }
 
     /// Takes what one frame says without any click: changed rows, and the open chat's messages.
-    fn take_in(&mut self, round: &mut Round, cursor: &mut super::Cursor, screen: &Screen) -> Result<()> {
+    fn take_in(&mut self, round: &mut Round, cursor: &mut Cursor, screen: &Screen) -> Result<()> {
         let rows = rows::whole(screen);
         round.compare(&rows, false);
         if !cursor.scan && self.covers_all_changes(screen, cursor) {
@@ -269,7 +256,7 @@ impl WeChat {
     }
 
     /// Gives back the open chat, reads the list once more, and gives back the desktop.
-    fn leave(&mut self, round: &mut Round, cursor: &mut super::Cursor) -> Result<()> {
+    fn leave(&mut self, round: &mut Round, cursor: &mut Cursor, triggers: &mut dyn Triggers) -> Result<()> {
         if !self.hands.is_visiting() {
             return Ok(());
         }
@@ -278,7 +265,7 @@ impl WeChat {
             if self.hands.list_scrolled {
                 scrolling::scroll_to_end(&mut self.hands, Part::List, -1)?;
             }
-            self.data_folder.iter_mut().for_each(|folder| folder.ignore_so_far());
+            triggers.ignore_file_changes_so_far();
             // Nothing knocks while the window is in front.
             let screen = self.hands.look()?;
             self.take_in(round, cursor, &screen).map(|()| screen)

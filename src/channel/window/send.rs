@@ -3,12 +3,14 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use super::SendKey;
 use super::collect::{Collected, collect};
-use super::hands::{DRAWING, GLANCE, Hands, Result, STALL, Stop, Trigger};
+use super::hands::{Hands, SendAction};
 use super::navigate::{self, Approach, Opened, shows};
+use super::screen::{Position, Screen};
+use super::settings::SendKey;
+use super::stop::{Result, Stop};
+use super::timing::{DRAWING, GLANCE, STALL};
 use super::{rows, search};
-use crate::channel::window::screen::{Position, Screen};
 use crate::channel::{Finding, Leftover, NotSent, Outgoing, Purpose, evidence};
 use crate::desktop::Key;
 use crate::domain::anchor::Anchor;
@@ -63,7 +65,7 @@ pub fn paste(
             return Ok(None);
         };
         if !box_is_empty(&sight.screen) {
-            return Err(Stop::Disturbed("the input box holds the owner's text"));
+            return Err(Stop::disturbed("the input box holds the owner's text"));
         }
         match step {
             Step::Focus => sight.click(input).and_then(|()| hands.put_on_clipboard(text))?,
@@ -79,11 +81,11 @@ pub fn paste(
     let pasted = hands.watch(STALL, |screen| !screen.input.is_empty() || !shows(screen, address))?;
     if !shows(&pasted, address) {
         // The paste may have gone to the chat that is open now, and beside the owner's own words.
-        clear_box(hands, text)?;
-        return Err(Stop::Disturbed("another chat was opened"));
+        clear_open_box(hands, text)?;
+        return Err(Stop::disturbed("another chat was opened"));
     }
     *leftover = Leftover::Possible;
-    if pasted.input.is_empty() { Err(Stop::Disturbed("the paste did not arrive")) } else { Ok(Some(pasted)) }
+    if pasted.input.is_empty() { Err(Stop::disturbed("the paste did not arrive")) } else { Ok(Some(pasted)) }
 }
 
 enum Step {
@@ -103,14 +105,14 @@ fn is_unchanged(now: &Screen, before: &Screen, address: &Address) -> bool {
 
 pub fn check_paste(hands: &mut Hands, pasted: &Screen, text: &str) -> Result<Screen> {
     match hands.copy_all()? {
-        None => return Err(Stop::Disturbed("the input box could not be copied back")),
-        Some(copied) if copied != text => return Err(Stop::Disturbed("the input box does not hold exactly the draft")),
+        None => return Err(Stop::disturbed("the input box could not be copied back")),
+        Some(copied) if copied != text => return Err(Stop::disturbed("the input box does not hold exactly the draft")),
         Some(_) => {}
     }
     let screen = hands.watch(DRAWING, |screen| screen.input == pasted.input && screen.send_enabled != Some(false))?;
     match screen.send_enabled {
-        _ if screen.input != pasted.input => Err(Stop::Disturbed("the input box changed after it was copied back")),
-        Some(false) => Err(Stop::Disturbed("the Send button did not turn on")),
+        _ if screen.input != pasted.input => Err(Stop::disturbed("the input box changed after it was copied back")),
+        Some(false) => Err(Stop::disturbed("the Send button did not turn on")),
         _ => Ok(screen),
     }
 }
@@ -123,13 +125,13 @@ enum Cleared {
 }
 
 /// Clears the open chat's box only if it holds exactly `text`.
-fn clear_box(hands: &mut Hands, text: &str) -> Result<Cleared> {
+fn clear_open_box(hands: &mut Hands, text: &str) -> Result<Cleared> {
     if box_is_empty(&hands.watch(DRAWING, |_| true)?) {
         return Ok(Cleared::Empty);
     }
     let sight = hands.look_to_act()?;
     let input = sight.screen.places.input;
-    sight.click(input.ok_or(Stop::Disturbed("the input box is not in view"))?)?;
+    sight.click(input.ok_or(Stop::disturbed("the input box is not in view"))?)?;
     // A send key that this client takes for a new line leaves one behind.
     let copied = hands.select_all()?;
     if copied.as_deref().is_none_or(|copied| copied != text && copied.strip_suffix('\n') != Some(text)) {
@@ -151,7 +153,7 @@ pub fn clear_box(hands: &mut Hands, address: &Address, text: &str) -> Result<Lef
         search::focus_field(hands)?;
         search::click_away(hands)?;
     }
-    let cleared = clear_box(hands, text)?;
+    let cleared = clear_open_box(hands, text)?;
     Ok(match cleared {
         _ if !shows(&hands.look()?, address) => Leftover::Possible,
         Cleared::Empty if strayed => Leftover::Stuck,
@@ -167,22 +169,21 @@ pub fn submit(
     prepared: &Screen,
     key: SendKey,
 ) -> std::result::Result<Evidence, NotSent> {
+    let channel = hands.app.channel;
     let sight = hands.look_to_act().map_err(NotSent::for_now)?;
     let screen = &sight.screen;
     if !is_unchanged(screen, prepared, outgoing.reply.to()) || screen.input != prepared.input {
         return Err(NotSent::for_now("the chat changed just before the send"));
     }
-    let trigger = match key {
-        SendKey::Return => Trigger::Key(Key::Return),
-        SendKey::CommandReturn => Trigger::Key(Key::ModifiedReturn),
-        SendKey::Button => Trigger::Button(
-            screen
-                .places
-                .send
-                .ok_or_else(|| NotSent::for_now("this client shows no Send button; set wechat.send_key"))?,
-        ),
-    };
-    let fault = sight.send(trigger, || outgoing.halted.load(Ordering::SeqCst)).map_err(NotSent::for_now)?;
+    let action =
+        match key {
+            SendKey::Return => SendAction::Key(Key::Return),
+            SendKey::CommandReturn => SendAction::Key(Key::ModifiedReturn),
+            SendKey::Button => SendAction::Button(screen.places.send.ok_or_else(|| {
+                NotSent::for_now(format!("this client shows no Send button; set {channel}.send_key"))
+            })?),
+        };
+    let fault = sight.send(action, || outgoing.halted.load(Ordering::SeqCst)).map_err(NotSent::for_now)?;
     let mut signals = evidence([("route", key.word().into())]);
     signals.extend(fault.map(|fault| ("input_fault".to_owned(), fault.to_string().into())));
     Ok(signals)

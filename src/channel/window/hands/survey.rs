@@ -1,7 +1,8 @@
 //! What `doctor` asks about the desktop. None of it moves anything.
 
-use super::{Hands, Result};
+use super::sharing::Hands;
 use crate::channel::window::screen::Screen;
+use crate::channel::window::stop::Result;
 use crate::desktop::{Focus, Window};
 use crate::domain::health::{Condition, Health};
 use crate::system::frame::Frame;

@@ -1,18 +1,14 @@
 //! Opening one chat and no other: from a visible row, by scrolling the list, or by search.
 
-use super::hands::{DRAWING, Hands, Result, STALL, Stop};
+use super::hands::Hands;
+use super::screen::{Row, SURE, Screen, State};
 use super::scrolling::scroll_list_until;
+use super::stop::{Result, Stop};
+use super::timing::{DRAWING, STALL};
 use super::{rows, search};
-use crate::channel::window::screen::{Row, SURE, Screen, State};
 use crate::domain::message::Address;
 use crate::domain::names::{self, Ambiguity, Likeness};
 use crate::domain::notice::ChatProblem;
-
-impl From<Ambiguity> for Stop {
-    fn from(ambiguity: Ambiguity) -> Self {
-        Self::Doubt(ChatProblem::Ambiguous, ambiguity.to_string())
-    }
-}
 
 /// Whether the open chat has exactly this name and kind, read beyond doubt.
 pub fn shows(screen: &Screen, address: &Address) -> bool {
@@ -48,7 +44,7 @@ pub fn open(hands: &mut Hands, address: &Address, approach: Approach) -> Result<
             return Ok(clicked.map_or(Opened::Already, Opened::ByUs));
         }
         if screen.state == State::Search {
-            return Err(Stop::Disturbed("the search field is in use"));
+            return Err(Stop::disturbed("the search field is in use"));
         }
         let title = screen.title.as_deref().unwrap_or_default();
         // Its row is now the selected one, so another click would only close it.

@@ -1,17 +1,14 @@
 //! Joins pages of the message pane, read while scrolling back, into one transcript.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
+use super::app::App;
 use super::overlap::{Page, SLACK, Shift};
-use crate::channel::window::screen::{Item, Line, Position, Screen};
+use super::screen::{Item, Line, Position, Screen};
 use crate::domain::anchor::Entry;
 use crate::domain::codes;
 use crate::domain::message::{Kind, Side};
-use crate::domain::text::pattern;
 
 pub struct Transcript {
+    app: &'static App,
     /// In the first page's coordinates, so that older ones lie above zero.
     pub items: Vec<Item>,
     /// Nothing precedes the first item.
@@ -22,7 +19,7 @@ pub struct Transcript {
 }
 
 impl Transcript {
-    pub fn new(screen: &Screen) -> Self {
+    pub fn new(app: &'static App, screen: &Screen) -> Self {
         let (items, page) = (screen.messages.clone(), Page::of(screen));
         // A chat too short to fill the pane starts at its top and leaves room below.
         let row = items
@@ -35,7 +32,7 @@ impl Transcript {
         let at_top = items.first().zip(items.last()).is_none_or(|(first, last)| {
             !first.clipped.top && screen.overlays.is_empty() && last.rect.bottom + row * 3 < page.pane.bottom
         });
-        Self { items, at_top, page, scrolled: 0 }
+        Self { app, items, at_top, page, scrolled: 0 }
     }
 
     /// Adds a page from further back, unless [`Page::shift_to`] finds no place for it.
@@ -70,15 +67,11 @@ impl Transcript {
 
     /// The bubbles and recalls, each with its index in `items`. What an edge cuts off is left out.
     pub fn entries(&self) -> (Vec<usize>, Vec<Entry>) {
-        static RECALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)撤回|收回|recalled|unsent"));
-        static OWN_RECALL: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"(?i)^(?:你已?(?:撤回|收回)|you ?(?:recalled|unsent))"));
         let entry = |item: &Item| {
             let text = item.text.as_deref().unwrap_or_default();
             match item.side {
                 Position::System => {
-                    let side = if OWN_RECALL.is_match(text) { Side::Out } else { Side::In };
-                    RECALL.is_match(text).then(|| Entry::seen(side, Kind::Notice, String::new()))
+                    (self.app.recalled_by)(text).map(|side| Entry::seen(side, Kind::Notice, String::new()))
                 }
                 Position::In => Some(Entry::seen(Side::In, item.kind, anchored(text))),
                 Position::Out => Some(Entry::seen(Side::Out, item.kind, anchored(text))),

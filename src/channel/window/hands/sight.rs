@@ -2,9 +2,12 @@
 
 use std::time::Duration;
 
-use super::{GLANCE, Hands, Result, Stop};
-use crate::channel::window::screen::Screen;
+use super::sharing::Hands;
+use crate::channel::window::screen::{Screen, State};
+use crate::channel::window::stop::{Result, Stop};
+use crate::channel::window::timing::GLANCE;
 use crate::desktop::{Desktop, Fault, Key, Window};
+use crate::domain::health::{Condition, Health};
 use crate::system::geometry::{Point, Rect};
 
 /// How long a banner gets to leave the place of a click.
@@ -15,15 +18,37 @@ pub const MOST_NOTCHES: i32 = 30;
 /// A reading newer than our last action. It borrows the hands and any action uses it up, so no
 /// click can rest on coordinates from before another.
 pub struct Sight<'a> {
-    pub(super) hands: &'a mut Hands,
-    pub(super) window: Window,
-    pub(super) frame: Rect,
+    hands: &'a mut Hands,
+    window: Window,
+    frame: Rect,
     pub screen: Screen,
 }
 
-pub enum Trigger {
+pub enum SendAction {
     Key(Key),
     Button(Rect),
+}
+
+impl Hands {
+    /// Brings the window forward if it is not ours yet, and reads it.
+    pub fn look_to_act(&mut self) -> Result<Sight<'_>> {
+        if self.visit.is_none() {
+            self.begin_visit()?;
+        }
+        let (window, frame, screen) = self.observe()?;
+        Ok(Sight { hands: self, window, frame, screen })
+    }
+
+    /// Reads a floating window of search results.
+    pub fn look_at_results(&mut self, window: Window) -> Result<Sight<'_>> {
+        let frame = self.desktop.capture(&window)?;
+        let results = self
+            .reader
+            .read_results(&frame)
+            .map_err(|error| Health::new(Condition::CannotSee, format!("{error:#}")))?;
+        let screen = Screen { state: State::Search, results, ..Screen::default() };
+        Ok(Sight { hands: self, window, frame: frame.bounds(), screen })
+    }
 }
 
 impl Sight<'_> {
@@ -49,13 +74,13 @@ impl Sight<'_> {
         let deadline = self.hands.clock.elapsed() + BANNER;
         while !self.is_exposed(point)? {
             if self.hands.clock.elapsed() > deadline {
-                return Err(Stop::Disturbed("another window lies over WeChat's"));
+                return Err(Stop::disturbed(format!("another window lies over {}'s", self.hands.app.name)));
             }
             self.hands.clock.sleep(GLANCE * 5);
         }
         let is_main = self.hands.main_window == Some(self.window.id);
         let now = if is_main { self.hands.look()? } else { self.hands.look_at_results(self.window.clone())?.screen };
-        if now == self.screen { Ok(()) } else { Err(Stop::Disturbed("the window changed while another lay over it")) }
+        if now == self.screen { Ok(()) } else { Err(Stop::disturbed("the window changed while another lay over it")) }
     }
 
     fn act_at(
@@ -66,7 +91,7 @@ impl Sight<'_> {
         let point = self.on_desktop(place);
         self.await_exposure(point)?;
         if !self.hands.desktop.windows()?.contains(&self.window) {
-            return Err(Stop::Disturbed("the window moved"));
+            return Err(Stop::disturbed("the window moved"));
         }
         self.hands.act(|desktop| action(desktop, point))
     }
@@ -75,7 +100,7 @@ impl Sight<'_> {
         // What lies over the chat leaves the list beside it in no doubt.
         let in_sidebar = self.screen.places.list.is_some_and(|list| place.centre().x < list.right);
         if self.screen.doubtful && !in_sidebar {
-            return Err(Stop::Disturbed("a menu or drawer lies over the chat"));
+            return Err(Stop::disturbed("a menu or drawer lies over the chat"));
         }
         self.act_at(place, |desktop, point| desktop.click(point))
     }
@@ -85,18 +110,18 @@ impl Sight<'_> {
     }
 
     /// Acts once. An error means that it certainly did not; a fault from the system, that it may have.
-    pub fn send(mut self, trigger: Trigger, halted: impl FnOnce() -> bool) -> Result<Option<Fault>> {
-        let button = if let Trigger::Button(button) = trigger { Some(self.on_desktop(button)) } else { None };
+    pub fn send(mut self, action: SendAction, halted: impl FnOnce() -> bool) -> Result<Option<Fault>> {
+        let button = if let SendAction::Button(button) = action { Some(self.on_desktop(button)) } else { None };
         if self.screen.doubtful || !button.map_or(Ok(true), |point| self.is_exposed(point))? {
-            return Err(Stop::Disturbed("something lies over the chat"));
+            return Err(Stop::disturbed("something lies over the chat"));
         }
         self.hands.check_undisturbed(false)?;
         if halted() {
-            return Err(Stop::Disturbed("the owner paused"));
+            return Err(Stop::disturbed("the owner paused"));
         }
-        let done = match trigger {
-            Trigger::Key(key) => self.hands.own_input(|desktop| desktop.press(key)),
-            Trigger::Button(button) => {
+        let done = match action {
+            SendAction::Key(key) => self.hands.own_input(|desktop| desktop.press(key)),
+            SendAction::Button(button) => {
                 let point = self.on_desktop(button);
                 self.hands.own_input(|desktop| desktop.click(point))
             }

@@ -5,14 +5,16 @@ use std::time::Duration;
 
 use jiff::ZonedDateTime;
 
+use super::app::App;
 use super::collect::collect;
-use super::hands::{Hands, Result, Stop};
+use super::hands::Hands;
 use super::navigate::{self, Approach, Opened, shows};
 use super::record::{ChatState, label_time, record};
 use super::retries::{Retries, Verdict};
 use super::rows::{self, Mark};
+use super::screen::{Row, Screen};
 use super::stitch::Transcript;
-use crate::channel::window::screen::{Row, Screen};
+use super::stop::{Result, Stop};
 use crate::channel::{Listed, Update, View, parse_cursor, to_cursor};
 use crate::domain::anchor::{Alignment, Anchor};
 use crate::domain::message::Address;
@@ -21,6 +23,7 @@ use crate::domain::notice::ChatProblem;
 use crate::domain::text::{fold, letters};
 
 pub struct Round<'a> {
+    app: &'static App,
     pub chats: &'a [Listed],
     pub states: Vec<ChatState>,
     stored: Vec<Option<ChatState>>,
@@ -32,7 +35,7 @@ pub struct Round<'a> {
 }
 
 impl<'a> Round<'a> {
-    pub fn new(view: &'a View, now: ZonedDateTime, retries: Retries) -> Self {
+    pub fn new(app: &'static App, view: &'a View, now: ZonedDateTime, retries: Retries) -> Self {
         let stored: Vec<Option<ChatState>> =
             view.chats.iter().map(|chat| parse_cursor(chat.cursor.as_deref())).collect();
         let states = stored
@@ -41,7 +44,16 @@ impl<'a> Round<'a> {
             // A clock that is set back repeats its minutes, and an earlier look says nothing of those.
             .map(|state| ChatState { read_at: state.read_at.map(|read| read.min(now.timestamp())), ..state })
             .collect();
-        Self { chats: &view.chats, states, stored, updates: BTreeMap::new(), now, wants_whole_list: false, retries }
+        Self {
+            app,
+            chats: &view.chats,
+            states,
+            stored,
+            updates: BTreeMap::new(),
+            now,
+            wants_whole_list: false,
+            retries,
+        }
     }
 
     fn update(&mut self, index: usize) -> &mut Update {
@@ -159,7 +171,7 @@ impl<'a> Round<'a> {
             // The baseline. What is unread now stays unread; a read chat is opened for its history.
             state.accept(row);
             (state.located, state.due) = (true, !row.unread);
-        } else if state.has_changed(row, &self.now) || state.may_hide_news(row, &self.now) {
+        } else if state.has_changed(row, &self.now) || state.may_hide_news(self.app, row, &self.now) {
             (state.located, state.stirred) = (true, true);
             state.due = !row.unread || self.chats[index].may_mark_read;
             if !state.due {
@@ -178,7 +190,7 @@ impl<'a> Round<'a> {
         if self.retries.is_waiting(&self.chats[index].address, now) {
             return None;
         }
-        let (state, transcript) = (&self.states[index], Transcript::new(screen));
+        let (state, transcript) = (&self.states[index], Transcript::new(self.app, screen));
         let entries = transcript.entries().1;
         let news = !screen.doubtful
             && self.anchor(index).is_some_and(|anchor| match anchor.align(&entries, transcript.at_top) {
@@ -226,6 +238,7 @@ impl<'a> Round<'a> {
             Ok(Some((collected, clicked))) => {
                 let mut state = std::mem::take(&mut self.states[index]);
                 record(
+                    self.app,
                     self.update(index),
                     &mut state,
                     anchor.as_ref(),

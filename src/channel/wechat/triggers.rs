@@ -7,7 +7,9 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::{Duration, SystemTime};
 
 use super::notifications::{self, Record};
-use crate::domain::health::{Condition, Health};
+use super::settings::Settings;
+use crate::channel::window::{Signs, Triggers};
+use crate::domain::health::{Check, Condition, Health};
 use crate::system::foreign_db::{ForeignDb, Unreadable};
 
 const FILE_CHECK: Duration = Duration::from_millis(500);
@@ -15,21 +17,89 @@ const FILE_CHECK: Duration = Duration::from_millis(500);
 const LISTING: Duration = Duration::from_secs(1);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(30);
 
-pub struct NotificationStore(ForeignDb);
+pub struct Sources {
+    store: Option<NotificationStore>,
+    store_fault: Option<String>,
+    folder: Option<DataFolder>,
+}
+
+impl Sources {
+    pub fn new(settings: &Settings) -> Self {
+        Self {
+            store: settings.notifications.as_deref().map(NotificationStore::new),
+            store_fault: None,
+            folder: settings.data_folder.as_deref().map(DataFolder::new),
+        }
+    }
+
+    pub fn checks(&mut self) -> Vec<Check> {
+        let mut checks = Vec::new();
+        if let Some(store) = &mut self.store {
+            let readable = store.count().map(|count| format!("it holds {count} records of WeChat's"));
+            let fault = |unreadable: Unreadable| match unreadable {
+                Unreadable::Denied(_) => Health::new(Condition::NoPermission, unreadable.to_string()),
+                _ => Health::new(Condition::Unreadable, format!("{unreadable}; check wechat.notifications")),
+            };
+            checks.push(Check::new("notification database", readable.map_err(fault)));
+        }
+        if let Some(folder) = &mut self.folder {
+            checks.push(Check::new("WeChat's data folder", folder.check().map(|()| "its files' times can be watched")));
+        }
+        checks
+    }
+
+    fn new_notifications(&mut self, seen: &mut Option<BTreeSet<String>>) -> Vec<Record> {
+        let Some(store) = &mut self.store else { return Vec::new() };
+        let has_baseline = seen.is_some();
+        let fresh = store.fresh(seen.get_or_insert_default());
+        self.store_fault = fresh.as_ref().err().map(ToString::to_string);
+        if fresh.is_err() && !has_baseline {
+            *seen = None;
+        }
+        // What was there at the first start is the baseline.
+        fresh.ok().filter(|_| has_baseline).unwrap_or_default()
+    }
+}
+
+impl Triggers for Sources {
+    fn poll(&mut self, seen: &mut Option<BTreeSet<String>>, now: Duration) -> Signs {
+        let titles = self.new_notifications(seen).into_iter().map(|record| record.title).collect();
+        Signs { titles, files_changed: self.folder.as_mut().is_some_and(|folder| folder.changed(now)) }
+    }
+
+    fn has_notifications(&self) -> bool {
+        self.store.is_some() && self.store_fault.is_none()
+    }
+
+    fn ignore_file_changes_so_far(&mut self) {
+        self.folder.iter_mut().for_each(DataFolder::ignore_so_far);
+    }
+
+    fn file_change_found(&mut self, something: bool) {
+        self.folder.iter_mut().for_each(|folder| folder.change_found(something));
+    }
+
+    fn fault(&self) -> Option<String> {
+        let of_store = self.store_fault.as_ref().map(|fault| format!("{fault}; watching the window instead"));
+        of_store.or_else(|| self.folder.as_ref()?.fault().map(str::to_owned))
+    }
+}
+
+struct NotificationStore(ForeignDb);
 
 impl NotificationStore {
-    pub fn new(path: &Path) -> Self {
+    fn new(path: &Path) -> Self {
         Self(ForeignDb::new(path))
     }
 
-    pub fn count(&mut self) -> Result<usize, Unreadable> {
+    fn count(&mut self) -> Result<usize, Unreadable> {
         self.0
             .read(|connection| notifications::read(connection, Some(notifications::WECHAT)))
             .map(|records| records.len())
     }
 
     /// The records that are not in `seen`, which becomes the set of those there now.
-    pub fn fresh(&mut self, seen: &mut BTreeSet<String>) -> Result<Vec<Record>, Unreadable> {
+    fn fresh(&mut self, seen: &mut BTreeSet<String>) -> Result<Vec<Record>, Unreadable> {
         let Some(mut records) =
             self.0.read_if_changed(|connection| notifications::read(connection, Some(notifications::WECHAT)))?
         else {
@@ -42,7 +112,7 @@ impl NotificationStore {
 }
 
 /// Watches the modification times of WeChat's databases. The files are never opened.
-pub struct DataFolder {
+struct DataFolder {
     /// Listing another app's folder can wait on a dialog, so it has a thread of its own.
     requests: SyncSender<()>,
     answers: Receiver<io::Result<Option<SystemTime>>>,
@@ -55,7 +125,7 @@ pub struct DataFolder {
 }
 
 impl DataFolder {
-    pub fn new(root: &Path) -> Self {
+    fn new(root: &Path) -> Self {
         let root = root.to_owned();
         Self::listed_by(move || latest_change(&root))
     }
@@ -67,7 +137,7 @@ impl DataFolder {
         Self { requests, answers, is_waiting: false, is_refused: false, latest: None, next_check, back_off }
     }
 
-    pub fn changed(&mut self, now: Duration) -> bool {
+    fn changed(&mut self, now: Duration) -> bool {
         if now < self.next_check {
             return false;
         }
@@ -78,7 +148,7 @@ impl DataFolder {
     }
 
     /// Opening a chat writes these files too, and that is no news.
-    pub fn ignore_so_far(&mut self) {
+    fn ignore_so_far(&mut self) {
         let patience = if self.is_waiting || self.requests.try_send(()).is_err() { Duration::ZERO } else { LISTING };
         let answer = self.answers.recv_timeout(patience);
         self.is_waiting = answer.is_err();
@@ -88,7 +158,7 @@ impl DataFolder {
         }
     }
 
-    pub fn fault(&self) -> Option<&'static str> {
+    fn fault(&self) -> Option<&'static str> {
         match () {
             () if self.is_waiting => Some(
                 "macOS is asking whether understudy may access data from other apps: answer its dialog, or grant Full Disk Access",
@@ -98,13 +168,13 @@ impl DataFolder {
         }
     }
 
-    pub fn check(&mut self) -> Result<(), Health> {
+    fn check(&mut self) -> Result<(), Health> {
         self.ignore_so_far();
         self.fault().map_or(Ok(()), |fault| Err(Health::new(Condition::NoPermission, fault)))
     }
 
     /// The files also change for muted chats and read marks, so knocks that find nothing slow down.
-    pub fn knock_found(&mut self, something: bool) {
+    fn change_found(&mut self, something: bool) {
         self.back_off = if something { FILE_CHECK } else { (self.back_off * 2).min(LONGEST_BACK_OFF) };
     }
 }

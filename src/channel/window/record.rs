@@ -3,9 +3,10 @@
 use jiff::{SignedDuration, Timestamp, ToSpan, ZonedDateTime};
 use serde::{Deserialize, Serialize};
 
+use super::app::App;
 use super::collect::Collected;
 use super::rows::{self, Mark};
-use crate::channel::window::screen::{Item, Position, Row, SURE};
+use super::screen::{Item, Position, Row, SURE};
 use crate::channel::{Revision, Update};
 use crate::domain::anchor::Anchor;
 use crate::domain::message::{Kind, Message, Side};
@@ -13,8 +14,6 @@ use crate::domain::notice::ChatProblem;
 use crate::domain::signature::looks_signed;
 use crate::domain::time_label;
 
-/// The client draws a time label after a gap of about this long.
-const LABEL_GAP: SignedDuration = SignedDuration::from_mins(5);
 const REST_OF_MINUTE: SignedDuration = SignedDuration::from_secs(59);
 
 /// One chat's cursor.
@@ -58,10 +57,10 @@ impl ChatState {
     /// A message gets no badge if the chat is open or the owner writes after it. The preview stays as it
     /// was if a draft stands there, or if someone repeats the beginning of their last message. Once the
     /// minute or day in the row's label is over, the label would show it, so one more look then leaves no gap.
-    pub fn may_hide_news(&self, row: &Row, now: &ZonedDateTime) -> bool {
+    pub fn may_hide_news(&self, app: &App, row: &Row, now: &ZonedDateTime) -> bool {
         let over = label_end(&row.time, now);
         let unchecked = over.zip(self.read_at).is_some_and(|(over, read)| read < over && over <= now.timestamp());
-        unchecked && self.concern.is_none() && (self.person_spoke_last || rows::shows_a_draft(row))
+        unchecked && self.concern.is_none() && (self.person_spoke_last || rows::shows_a_draft(app, row))
     }
 
     pub fn also_accept(&mut self, row: Option<&Row>) {
@@ -88,6 +87,7 @@ fn label_end(label: &str, now: &ZonedDateTime) -> Option<Timestamp> {
 /// Adds the new messages to `update`, and moves the anchor past exactly those.
 /// `clicked` is the chat's row as it was before we opened it.
 pub fn record(
+    app: &App,
     update: &mut Update,
     state: &mut ChatState,
     anchor: Option<&Anchor>,
@@ -99,7 +99,7 @@ pub fn record(
     let (indices, entries) = collected.transcript.entries();
     let row = rows::on_screen(&collected.screen, &update.address.handle);
     let start = collected.start();
-    let times = estimate_times(&items[start..], state.last_at, row.as_ref(), now);
+    let times = estimate_times(app, &items[start..], state.last_at, row.as_ref(), now);
     let first_new = match anchor {
         Some(_) => start,
         None => first_clearly_new(items, state, clicked, now),
@@ -175,10 +175,16 @@ fn first_clearly_new(items: &[Item], state: &ChatState, clicked: Option<&Row>, n
 }
 
 /// The latest that each item can have come: at its label, or within the gap after the one before.
-fn estimate_times(items: &[Item], before: Option<Timestamp>, row: Option<&Row>, now: &ZonedDateTime) -> Vec<Timestamp> {
+fn estimate_times(
+    app: &App,
+    items: &[Item],
+    before: Option<Timestamp>,
+    row: Option<&Row>,
+    now: &ZonedDateTime,
+) -> Vec<Timestamp> {
     let in_list = row.filter(|row| time_label::tells_the_minute(&row.time)).and_then(|row| label_time(&row.time, now));
     let latest = in_list.map_or(now.timestamp(), |time| (time + REST_OF_MINUTE).min(now.timestamp()));
-    let mut bound = before.map(|before| before + LABEL_GAP);
+    let mut bound = before.map(|before| before + app.label_gap);
     let mut times = Vec::new();
     for item in items {
         if let Some(label) =
@@ -188,7 +194,7 @@ fn estimate_times(items: &[Item], before: Option<Timestamp>, row: Option<&Row>, 
             times.push(label.min(latest));
         } else {
             times.push(bound.map_or(latest, |bound| bound.min(latest)));
-            bound = bound.map(|bound| bound + LABEL_GAP);
+            bound = bound.map(|bound| bound + app.label_gap);
         }
     }
     // The list gives the last message's time outright.

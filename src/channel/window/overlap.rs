@@ -1,6 +1,6 @@
 //! How far the message pane has moved between two readings of it.
 
-use crate::channel::window::screen::{Item, Position, Screen};
+use super::screen::{Item, Position, Screen};
 use crate::domain::text::same_reading;
 use crate::system::geometry::Rect;
 

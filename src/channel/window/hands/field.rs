@@ -1,6 +1,8 @@
 //! The focused text field, through the clipboard.
 
-use super::{GLANCE, Hands, Result, STALL};
+use super::sharing::Hands;
+use crate::channel::window::stop::Result;
+use crate::channel::window::timing::{GLANCE, STALL};
 use crate::desktop::Key;
 
 /// Without a marker, a swallowed copy would hand us back what we pasted.

@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
-use super::hands::{DRAWING, GLANCE, Hands, Result, Sight, Stop};
-use crate::channel::window::screen::{SearchResult, Section, State};
+use super::app::App;
+use super::hands::{Hands, Sight};
+use super::screen::{SearchResult, Section, State};
+use super::stop::{Result, Stop};
+use super::timing::{DRAWING, GLANCE};
 use crate::desktop::Key;
 use crate::domain::message::Address;
 use crate::domain::names::{self, Ambiguity, Likeness};
@@ -16,9 +19,9 @@ const SEARCHING: Duration = Duration::from_secs(3);
 /// Clicks the one exact result under the right heading. Return is never pressed: it would take
 /// the first result, whatever that is.
 pub fn open(hands: &mut Hands, address: &Address) -> Result<()> {
-    let input = enter(hands, &address.handle)?;
+    let (app, input) = (hands.app, enter(hands, &address.handle)?);
     let outcome =
-        await_result(hands, |results| Ok(choose(results, address)?), |sight, result| sight.click(result.rect));
+        await_result(hands, |results| Ok(choose(app, results, address)?), |sight, result| sight.click(result.rect));
     if outcome.is_err() {
         leave(hands, &address.handle, &input)?;
     }
@@ -39,13 +42,13 @@ pub fn try_out(hands: &mut Hands, name: &str) -> Result<Section> {
 /// Gives what the chat's input box holds.
 pub fn focus_field(hands: &mut Hands) -> Result<String> {
     let sight = hands.look_to_act()?;
-    let field = sight.screen.places.search.ok_or(Stop::Disturbed("the search field is not in view"))?;
+    let field = sight.screen.places.search.ok_or(Stop::disturbed("the search field is not in view"))?;
     let input = sight.screen.input.clone();
     sight.click(field)?;
     // If the click was swallowed, the name would be pasted into the open chat's input box.
     match hands.watch(DRAWING, |screen| screen.state == State::Search)?.state {
         State::Search => Ok(input),
-        _ => Err(Stop::Disturbed("the search field did not take the focus")),
+        _ => Err(Stop::disturbed("the search field did not take the focus")),
     }
 }
 
@@ -96,16 +99,15 @@ fn await_result<T>(
 }
 
 fn choose<'a>(
+    app: &App,
     results: &'a [SearchResult],
     address: &Address,
 ) -> std::result::Result<Option<&'a SearchResult>, Ambiguity> {
     let pick = |section| {
         let listed: Vec<&SearchResult> = results.iter().filter(|result| result.section == section).collect();
-        // A group's result may carry its member count.
-        let name = |result: &&'a SearchResult| {
-            crate::channel::wechat::look::split_count(&result.name)
-                .filter(|_| section == Section::Groups)
-                .map_or(result.name.as_str(), |(name, _)| name)
+        let name = |result: &&'a SearchResult| match section {
+            Section::Groups => (app.group_name)(&result.name),
+            _ => result.name.as_str(),
         };
         Ok(names::pick(listed.iter().map(name), &address.handle)?.map(|index| listed[index]))
     };
@@ -133,7 +135,7 @@ fn leave(hands: &mut Hands, query: &str, input_before: &str) -> Result<()> {
 pub fn end_abandoned(hands: &mut Hands, is_listed: impl Fn(&str) -> bool) -> Result<()> {
     let sight = hands.look_to_act()?;
     let (field, input) = (sight.screen.places.search, sight.screen.input.clone());
-    sight.click(field.ok_or(Stop::Disturbed("the search field is not in view"))?)?;
+    sight.click(field.ok_or(Stop::disturbed("the search field is not in view"))?)?;
     match hands.copy_all()? {
         Some(query) if is_listed(&query) => leave(hands, &query, &input),
         Some(_) => Ok(()),

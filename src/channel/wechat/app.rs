@@ -1,0 +1,34 @@
+//! What the window's driver must know of WeChat.
+
+use std::sync::LazyLock;
+
+use jiff::SignedDuration;
+use regex::Regex;
+
+use super::look::split_count;
+use crate::channel::window::App;
+use crate::domain::message::Side;
+use crate::domain::text::pattern;
+
+pub const NAME: &str = "wechat";
+
+pub static WECHAT: App = App {
+    name: "WeChat",
+    channel: NAME,
+    main_window_titles: &["微信", "WeChat", "Weixin"],
+    draft_tags: &["[草稿]", "[Draft]"],
+    label_gap: SignedDuration::from_mins(5),
+    recalled_by,
+    group_name,
+};
+
+fn recalled_by(notice: &str) -> Option<Side> {
+    static RECALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)撤回|收回|recalled|unsent"));
+    static OWN_RECALL: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)^(?:你已?(?:撤回|收回)|you ?(?:recalled|unsent))"));
+    RECALL.is_match(notice).then(|| if OWN_RECALL.is_match(notice) { Side::Out } else { Side::In })
+}
+
+fn group_name(result: &str) -> &str {
+    split_count(result).map_or(result, |(name, _)| name)
+}

@@ -1,0 +1,138 @@
+//! Reading the window, and raising it where that is the only way.
+
+use std::time::Duration;
+
+use super::sharing::{Hands, Visit};
+use crate::channel::window::screen::{Screen, State};
+use crate::channel::window::stop::{Result, Stop};
+use crate::channel::window::timing::GLANCE;
+use crate::desktop::{Presence, Window};
+use crate::domain::health::{Condition, Health};
+use crate::system::geometry::Rect;
+
+/// How long a window that was just raised gets to show.
+const FIRST_FRAME: Duration = Duration::from_millis(700);
+/// How long a window that had stopped painting gets to catch up, since nothing shows when it has.
+const REPAINT: Duration = Duration::from_millis(300);
+const COMING_FORWARD: Duration = Duration::from_secs(3);
+
+impl Hands {
+    /// The window, the bounds of its frame, and what that shows.
+    pub(super) fn observe(&mut self) -> Result<(Window, Rect, Screen)> {
+        let app = self.app.name;
+        let (window, earlier, now) = (self.window()?, self.seen.take(), self.clock.elapsed());
+        let unseen = |cause: String| match window.protected {
+            true => Health::new(
+                Condition::Protected,
+                format!("this {app} keeps its window from being captured; understudy does not work around that"),
+            ),
+            false => Health::new(Condition::CannotSee, cause),
+        };
+        if window.presence == Presence::Elsewhere {
+            return Err(unseen(format!("{app}'s window is on another desktop or in Stage Manager's strip")).into());
+        }
+        let frame = self
+            .desktop
+            .capture(&window)
+            .map_err(|fault| if window.protected { unseen(String::new()).into() } else { Stop::from(fault) })?;
+        let screen = self.reader.read(&frame).map_err(|error| unseen(format!("{error:#}")))?;
+        match screen.state {
+            State::Login => Err(Health::new(
+                Condition::LoggedOut,
+                format!("{app} shows its login or security screen: log in by hand"),
+            )
+            .into()),
+            State::CannotSee => Err(unseen(format!("the capture is blank or does not show {app}")).into()),
+            _ => {
+                let since = earlier.filter(|(earlier, ..)| *earlier == screen).map_or(now, |(_, since, _)| since);
+                self.seen = Some((screen.clone(), since, now));
+                Ok((window, frame.bounds(), screen))
+            }
+        }
+    }
+
+    /// Reads the window as it is, without touching anything.
+    pub fn look(&mut self) -> Result<Screen> {
+        self.observe().map(|(_, _, screen)| screen)
+    }
+
+    /// Like `look`, but raises a window that is out of sight, or that can be captured only in front.
+    pub fn look_or_raise(&mut self) -> Result<Screen> {
+        if self.is_out_of_sight() {
+            self.begin_visit()?;
+        }
+        match self.look() {
+            Err(Stop::Down(health)) if health.condition == Condition::CannotSee => {
+                if self.visit.is_none() {
+                    self.begin_visit()?;
+                }
+                self.watch(FIRST_FRAME, |_| true)
+            }
+            looked => looked,
+        }
+    }
+
+    pub(super) fn begin_visit(&mut self) -> Result<()> {
+        self.check_free()?;
+        let window = self.window()?;
+        let (focus, pointer) = (self.desktop.focus()?, self.desktop.pointer()?);
+        // From here on, any input that is not ours ends the visit.
+        self.last_own_input = Some(self.clock.elapsed());
+        let is_up = |other: &Window| other.id == window.id || other.presence != Presence::Minimised;
+        let known = self.desktop.windows()?.iter().filter(|other| is_up(other)).map(|other| other.id).collect();
+        self.visit =
+            Some(Visit { window: window.id, focus, pointer, home: None, clipboard: None, known, searching: false });
+        self.desktop.raise(&window)?;
+        self.await_front(window)?;
+        let home = self.look().or_else(|_| self.watch(FIRST_FRAME, |_| true))?.title;
+        self.visit.iter_mut().for_each(|visit| visit.home.clone_from(&home));
+        Ok(())
+    }
+
+    /// A window that comes from out of sight slides or grows into place, and then paints.
+    fn await_front(&mut self, raised: Window) -> Result<()> {
+        let deadline = self.clock.elapsed() + COMING_FORWARD;
+        let mut last = raised.clone();
+        loop {
+            let is_focused = self.has_the_focus(true)?;
+            if is_focused && raised.presence == Presence::Shown {
+                return Ok(());
+            }
+            if is_focused {
+                self.clock.sleep(REPAINT);
+                let now = self.window()?;
+                if now.presence == Presence::Shown && now.bounds == last.bounds {
+                    return Ok(());
+                }
+                last = now;
+            }
+            if self.clock.elapsed() > deadline {
+                return Err(Stop::disturbed(format!("{}'s main window did not come forward", self.app.name)));
+            }
+            self.clock.sleep(GLANCE / 2);
+        }
+    }
+
+    /// Looks until two readings a glance apart agree and are `wanted`, since the first frame after an
+    /// action may be half drawn. After `patience`, gives the last one.
+    pub fn watch(&mut self, patience: Duration, wanted: impl Fn(&Screen) -> bool) -> Result<Screen> {
+        let deadline = self.clock.elapsed() + patience;
+
+        loop {
+            // Only a look begun after the deadline ends the wait, however slow reading is.
+            let late = self.clock.elapsed() > deadline;
+            let next = self.clock.elapsed() + GLANCE;
+            match self.look() {
+                Ok(screen) if late || self.stands_still() && wanted(&screen) => return Ok(screen),
+                Ok(_) => {}
+                Err(Stop::Down(health)) if !late && health.condition == Condition::CannotSee => {}
+                Err(stop) => return Err(stop),
+            }
+            self.clock.sleep(next.saturating_sub(self.clock.elapsed()));
+        }
+    }
+
+    fn stands_still(&self) -> bool {
+        self.seen.as_ref().is_some_and(|(_, since, until)| *until >= *since + GLANCE)
+    }
+}
