@@ -164,7 +164,7 @@ stories! {
         assert_eq!((world.client.open, world.client.list_scroll), (Some(MUM), 0));
     }
 
-    fn a_sweep_of_fifty_listed_chats_is_one_capture_and_no_click(eyes) {
+    fn a_scan_of_fifty_listed_chats_is_one_capture_and_no_click(eyes) {
         let mut story = Story::new(eyes);
         for number in 0..48 {
             let chat = story.person(&format!("p{number}"), &format!("同学{}", number + 10));

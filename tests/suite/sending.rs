@@ -303,7 +303,7 @@ fn a_paste_that_strayed_just_before_a_crash_is_reported_and_never_sent() {
 fn a_draft_is_cleared_whole_whichever_key_is_swallowed() {
     for swallowed in 1..=6 {
         let mut story = Story::started(Eyes::Perfect);
-        // The first copy is lost, so the draft must be withdrawn; so is one of the keys after it.
+        // The first copy is lost, so the draft must be cleared; so is one of the keys after it.
         let mut since_copy = None;
         story.world().hook = Some(Box::new(move |_, call| {
             let Call::Press(key) = call else { return false };
@@ -326,7 +326,7 @@ fn a_draft_is_cleared_whole_though_the_click_lands_after_the_copy() {
             world.client.press(Key::Right, None);
         }
         copies += usize::from(call == Call::Press(Key::Copy));
-        // The first copy is lost, so the draft must be withdrawn.
+        // The first copy is lost, so the draft must be cleared.
         copies == 1 && call == Call::Press(Key::Copy)
     }));
     story.says(LIN, "周六有空吗");

@@ -1,4 +1,4 @@
-//! Knocks, sweeps, and what counts as new.
+//! Triggers, scans, and what counts as new.
 
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use understudy::internal::sim::world::{Call, Capture, EDITOR, MAIN};
 use crate::story::{LIN, MUM, REPLIES, SAM, Story, stories};
 
 stories! {
-    fn a_knock_ends_in_one_signed_reply_and_every_step_is_recorded(eyes) {
+    fn a_trigger_ends_in_one_signed_reply_and_every_step_is_recorded(eyes) {
         let mut story = Story::started(eyes);
         story.says(LIN, "周六有空吗");
         story.go();
@@ -32,7 +32,7 @@ stories! {
         assert!(!story.status().unfinished);
     }
 
-    fn a_notification_dated_hours_ago_is_a_knock(eyes) {
+    fn a_notification_dated_hours_ago_is_a_trigger(eyes) {
         let mut story = Story::started(eyes);
         let mut world = story.world();
         world.client.append(LIN, Bubble::new(false, Kind::Text, "周六有空吗"));
@@ -43,7 +43,7 @@ stories! {
         assert_eq!(story.recipients(), [LIN]);
     }
 
-    fn a_reused_row_id_is_a_knock(eyes) {
+    fn a_reused_row_id_is_a_trigger(eyes) {
         let mut story = Story::started(eyes);
         for (chat, text) in [(LIN, "周六有空吗"), (SAM, "Are the slides ready?")] {
             story.says(chat, text);
@@ -67,7 +67,7 @@ stories! {
         assert_eq!(story.recipients(), [LIN]);
     }
 
-    fn an_unreadable_store_is_reported_and_the_screen_is_swept(eyes) {
+    fn an_unreadable_store_is_reported_and_the_screen_is_scanned(eyes) {
         let mut story = Story::started(eyes);
         story.world().centre.take().unwrap().connection.execute_batch("DROP TABLE record").unwrap();
         story.says(LIN, "周六有空吗");
@@ -160,13 +160,13 @@ stories! {
 }
 
 #[test]
-fn with_no_knock_and_no_sweep_due_the_desktop_is_not_touched() {
+fn with_no_trigger_and_no_scan_due_the_desktop_is_not_touched() {
     let mut story = Story::started(Eyes::Perfect);
     story.wait(50);
     assert_eq!(story.world().calls, []);
 }
 
-/// No knock, no badge and the same preview: at most the row's time shows it.
+/// No trigger, no badge and the same preview: at most the row's time shows it.
 #[test]
 fn a_message_that_leaves_its_row_as_it_was_is_found() {
     const LONG: &str = "上次在车站附近说起的那件事后来怎么样了，你还记得吗";
@@ -223,7 +223,7 @@ fn an_unlisted_chat_is_never_opened_or_stored() {
 }
 
 #[test]
-fn a_change_in_the_data_folder_is_a_knock() {
+fn a_change_in_the_data_folder_is_a_trigger() {
     let mut story = Story::new(Eyes::Perfect);
     let folder = story.folder().join("files/account/db_storage/message");
     std::fs::create_dir_all(&folder).unwrap();
@@ -239,7 +239,7 @@ fn a_change_in_the_data_folder_is_a_knock() {
 }
 
 #[test]
-fn with_no_notification_store_the_list_is_the_knock() {
+fn with_no_notification_store_the_list_is_the_trigger() {
     let mut story = Story::new(Eyes::Perfect);
     story.configure("notifications = \"notifications.db\"", "");
     let mut story = story.start();

@@ -272,7 +272,7 @@ fn results_that_take_the_focus_are_still_clicked_and_cleared() {
 }
 
 #[test]
-fn a_message_that_comes_as_the_focus_goes_back_does_not_wait_for_the_sweep() {
+fn a_message_that_comes_as_the_focus_goes_back_does_not_wait_for_the_scan() {
     let mut story = Story::started(Eyes::Perfect);
     story.once(
         |world, call| call == Call::Raise && world.focus == MAIN && !world.client.delivered.is_empty(),
@@ -288,7 +288,7 @@ fn a_message_that_comes_as_the_focus_goes_back_does_not_wait_for_the_sweep() {
 }
 
 #[test]
-fn a_window_that_is_covered_or_elsewhere_is_raised_once_a_sweep_while_the_owner_is_away() {
+fn a_window_that_is_covered_or_elsewhere_is_raised_once_a_scan_while_the_owner_is_away() {
     for presence in [Presence::Covered, Presence::Elsewhere] {
         let mut story = Story::started(Eyes::Perfect);
         (story.world().behind, story.world().client.chats[LIN].muted) = (presence, true);
@@ -302,7 +302,7 @@ fn a_window_that_is_covered_or_elsewhere_is_raised_once_a_sweep_while_the_owner_
         assert_eq!((story.recipients(), story.world().focus), (vec![LIN], EDITOR), "{presence:?}");
         story.world().calls.clear();
         story.wait(130);
-        assert_eq!(story.inputs(), 4, "{presence:?}: two sweeps, each there and back");
+        assert_eq!(story.inputs(), 4, "{presence:?}: two scans, each there and back");
         story.says(SAM, "Are the slides ready?");
         story.wait(5);
         assert_eq!(story.recipients(), [LIN, SAM], "{presence:?}");

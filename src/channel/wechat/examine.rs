@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::app::NAME;
 use crate::channel::window::collect::collect;
-use crate::channel::window::hands::Hands;
+use crate::channel::window::driver::Driver;
 use crate::channel::window::navigate::{self, Approach};
 use crate::channel::window::scrolling::{self, Part};
 use crate::channel::window::send::{self, Readiness};
@@ -31,11 +31,11 @@ pub fn health_of(stop: Stop) -> Health {
 
 pub fn checks(window: &mut ChatWindow, send_test: Option<&Identity>) -> Vec<Check> {
     let mut checks = Vec::new();
-    let input = window.hands.check_input().map(|()| "clicks and keys are allowed");
+    let input = window.driver.check_input().map(|()| "clicks and keys are allowed");
     checks.push(Check::new("Accessibility", input.map_err(health_of)));
-    let system = window.hands.examine_system().into_iter();
+    let system = window.driver.examine_system().into_iter();
     checks.extend(system.map(|(name, found)| Check::new(name, found.map_err(health_of))));
-    let place = window.hands.window().map_or("", |main| whereabouts(main.presence));
+    let place = window.driver.window().map_or("", |main| whereabouts(main.presence));
     let list = invited(window, ChatWindow::see_the_list)
         .map(|screen| format!("a frame shows {} chats{place}", screen.chats.len()));
     let may_send = list.is_ok();
@@ -77,26 +77,26 @@ fn invited<T>(
 }
 
 fn find_send_key(window: &mut ChatWindow, identity: &Identity) -> Result<SendKey> {
-    let hands = &mut window.hands;
-    let address = find_file_transfer(hands)?;
-    navigate::open(hands, &address, Approach::ANY)?;
-    let anchor = anchor_of_file_transfer(hands, &address)?;
-    let reply = Cleared::send_test(identity, hands.clock.local().time(), &address);
+    let driver = &mut window.driver;
+    let address = find_file_transfer(driver)?;
+    navigate::open(driver, &address, Approach::ANY)?;
+    let anchor = anchor_of_file_transfer(driver, &address)?;
+    let reply = Cleared::send_test(identity, driver.clock.local().time(), &address);
     let outgoing = Outgoing { reply, purpose: Purpose::Send, answering: Vec::new(), halted: Arc::default() };
     let (text, configured) = (outgoing.reply.text(), window.send_key);
     let others = SendKey::ALL.iter().copied().filter(|key| *key != configured);
     for key in std::iter::once(configured).chain(others) {
         let mut leftover = Leftover::None;
-        let tried = send::prepare(hands, &outgoing, &anchor, &mut leftover).and_then(|readiness| match readiness {
-            Readiness::Ready(screen) => Ok(send::submit(hands, &outgoing, &screen, key)
-                .map(|_| send::verify(hands, &address, text, &to_cursor(&anchor)))),
+        let tried = send::prepare(driver, &outgoing, &anchor, &mut leftover).and_then(|readiness| match readiness {
+            Readiness::Ready(screen) => Ok(send::submit(driver, &outgoing, &screen, key)
+                .map(|_| send::verify(driver, &address, text, &to_cursor(&anchor)))),
             Readiness::Changed => Err(Stop::disturbed("the chat changed during the test; try again")),
         });
         if matches!(&tried, Ok(Ok(finding)) if finding.status == SendStatus::Confirmed) {
             return Ok(key);
         }
         if leftover != Leftover::None {
-            send::clear_box(hands, &address, text)?;
+            send::clear_box(driver, &address, text)?;
         }
         // Only a text that is still in the box has certainly not gone.
         if tried?.is_ok_and(|finding| finding.evidence.get("box_empty") != Some(&false.into())) {
@@ -115,9 +115,9 @@ pub fn whereabouts(presence: Presence) -> &'static str {
 }
 
 /// In the list only: search files the real one under features, and would find just a namesake.
-pub fn find_file_transfer(hands: &mut Hands) -> Result<Address> {
-    let (all, _) = scrolling::scroll_list_until(hands, |_, _| Ok(false))?;
-    scrolling::scroll_to_end(hands, Part::List, -1)?;
+pub fn find_file_transfer(driver: &mut Driver) -> Result<Address> {
+    let (all, _) = scrolling::scroll_list_until(driver, |_, _| Ok(false))?;
+    scrolling::scroll_to_end(driver, Part::List, -1)?;
     let mut found = Vec::new();
     for name in FILE_TRANSFER {
         found.extend(rows::find(&all, name)?.map(|_| name));
@@ -129,8 +129,8 @@ pub fn find_file_transfer(hands: &mut Hands) -> Result<Address> {
     Ok(Address { channel: NAME.to_owned(), handle: name.to_owned(), group: false })
 }
 
-pub fn anchor_of_file_transfer(hands: &mut Hands, address: &Address) -> Result<Anchor> {
-    let transcript = collect(hands, address, None, 0)?.transcript;
+pub fn anchor_of_file_transfer(driver: &mut Driver, address: &Address) -> Result<Anchor> {
+    let transcript = collect(driver, address, None, 0)?.transcript;
     let mut anchor = Anchor::new(transcript.at_top);
     for entry in transcript.entries().1 {
         // Anyone can take that name, but in the real one nobody else has ever spoken.

@@ -21,7 +21,7 @@ pub struct Record {
     pub uuid: String,
     pub title: Option<String>,
     pub delivered: Option<Timestamp>,
-    /// Why the payload could not be decoded. Such a record is a knock all the same.
+    /// Why the payload could not be decoded. Such a record is a trigger all the same.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::examine::{self, health_of};
 use super::report;
 use crate::channel::rehearsal::{Plan, Rehearsal, Step};
-use crate::channel::window::hands::{Belongings, Hands};
+use crate::channel::window::driver::{Belongings, Driver};
 use crate::channel::window::navigate::{self, Approach, Opened};
 use crate::channel::window::overlap::Page;
 use crate::channel::window::screen::{Screen, Section};
@@ -42,16 +42,16 @@ const STEPS: [(&str, &str); 11] = [
 const COVERED: &str = "capture while covered";
 
 struct Rehearser<'a> {
-    hands: &'a mut Hands,
+    driver: &'a mut Driver,
     keeps_frames: bool,
     found: Rehearsal,
 }
 
 pub fn run(window: &mut ChatWindow, plan: &Plan) -> Rehearsal {
     window.at_owners_request(|window| {
-        let versions = window.hands.versions().into_iter().map(|(name, found)| (name.to_owned(), found)).collect();
+        let versions = window.driver.versions().into_iter().map(|(name, found)| (name.to_owned(), found)).collect();
         let found = Rehearsal { versions, ..Rehearsal::default() };
-        let mut rehearser = Rehearser { hands: &mut window.hands, keeps_frames: plan.frames, found };
+        let mut rehearser = Rehearser { driver: &mut window.driver, keeps_frames: plan.frames, found };
         rehearser.run(plan.sender.as_ref(), window.send_key);
         rehearser.found
     })
@@ -60,13 +60,13 @@ pub fn run(window: &mut ChatWindow, plan: &Plan) -> Rehearsal {
 impl Rehearser<'_> {
     /// With no `sender`, it only looks.
     fn run(&mut self, sender: Option<&Identity>, send_key: SendKey) {
-        let before = self.hands.belongings().ok();
+        let before = self.driver.belongings().ok();
         let seen = self.step("find", find).and_then(|()| self.step("capture", capture));
         let Some(identity) = sender else { return };
         let mut leftover = None;
         if let Some(screen) = seen {
             self.act(identity, send_key, &mut leftover);
-            self.step("restore", |hands| restore(hands, leftover, screen.title, before));
+            self.step("restore", |driver| restore(driver, leftover, screen.title, before));
             self.step(COVERED, capture_behind);
         }
         let steps = &mut self.found.steps;
@@ -80,37 +80,37 @@ impl Rehearser<'_> {
 
     /// `leftover` is kept true to what may be in the box.
     fn act(&mut self, identity: &Identity, key: SendKey, leftover: &mut Option<(Address, String)>) -> Option<()> {
-        self.step("raise", |hands| hands.look_to_act().map(|_| ((), "the main window came forward".to_owned())))?;
+        self.step("raise", |driver| driver.look_to_act().map(|_| ((), "the main window came forward".to_owned())))?;
         let (address, anchor) = self.step("click", open_file_transfer)?;
-        self.step("search", |hands| {
-            let section = search::try_out(hands, &address.handle)?;
+        self.step("search", |driver| {
+            let section = search::try_out(driver, &address.handle)?;
             let heading = if section == Section::Contacts { ", under its heading" } else { "" };
             Ok(((), format!("File Transfer was read among the results{heading}")))
         });
         // A chat that fits the pane is made long enough to scroll.
-        let is_short = self.hands.look().is_ok_and(|screen| !Page::of(&screen).is_cut_above());
-        let reply = Cleared::rehearsal(identity, self.hands.clock.local().time(), &address, is_short);
+        let is_short = self.driver.look().is_ok_and(|screen| !Page::of(&screen).is_cut_above());
+        let reply = Cleared::rehearsal(identity, self.driver.clock.local().time(), &address, is_short);
         let outgoing = Outgoing { reply, purpose: Purpose::Send, answering: Vec::new(), halted: Arc::default() };
         let text = outgoing.reply.text();
-        let pasted = self.step("paste", |hands| {
+        let pasted = self.step("paste", |driver| {
             let mut in_box = Leftover::None;
-            let screen = collect::collect(hands, &address, Some(&anchor), 0)?.screen;
-            let pasted = send::paste(hands, &outgoing, &screen, &mut in_box);
+            let screen = collect::collect(driver, &address, Some(&anchor), 0)?.screen;
+            let pasted = send::paste(driver, &outgoing, &screen, &mut in_box);
             *leftover = (in_box != Leftover::None).then(|| (address.clone(), text.to_owned()));
             Ok((pasted?.ok_or(Stop::disturbed("the chat changed"))?, "the text showed in the input box".to_owned()))
         })?;
-        let ready = self.step("copy back", |hands| {
-            Ok((send::check_paste(hands, &pasted, text)?, "the box held exactly that text".to_owned()))
+        let ready = self.step("copy back", |driver| {
+            Ok((send::check_paste(driver, &pasted, text)?, "the box held exactly that text".to_owned()))
         })?;
-        self.step("send", |hands| match send::submit(hands, &outgoing, &ready, key) {
-            Ok(_) if hands.watch(DRAWING * 3, send::box_is_empty).is_ok_and(|now| send::box_is_empty(&now)) => {
+        self.step("send", |driver| match send::submit(driver, &outgoing, &ready, key) {
+            Ok(_) if driver.watch(DRAWING * 3, send::box_is_empty).is_ok_and(|now| send::box_is_empty(&now)) => {
                 Ok(((), format!("`{key}` emptied the box")))
             }
             Ok(_) => Err(Stop::disturbed("the text stayed in the box")),
             Err(refusal) => Err(Health::failing(refusal.why).into()),
         })?;
         *leftover = None;
-        self.step("read back", |hands| match send::verify(hands, &address, text, &to_cursor(&anchor)).status {
+        self.step("read back", |driver| match send::verify(driver, &address, text, &to_cursor(&anchor)).status {
             SendStatus::Confirmed => Ok(((), "its bubble showed, with no failure mark".to_owned())),
             SendStatus::NotSent => Err(Stop::disturbed("WeChat marked the message as failed")),
             _ => Err(Stop::disturbed("the message was not seen in the chat")),
@@ -118,9 +118,9 @@ impl Rehearser<'_> {
         self.step("scroll", scroll)
     }
 
-    fn step<T>(&mut self, name: &str, action: impl FnOnce(&mut Hands) -> Result<(T, String)>) -> Option<T> {
-        let start = self.hands.clock.elapsed();
-        let (value, health) = match action(self.hands) {
+    fn step<T>(&mut self, name: &str, action: impl FnOnce(&mut Driver) -> Result<(T, String)>) -> Option<T> {
+        let start = self.driver.clock.elapsed();
+        let (value, health) = match action(self.driver) {
             Ok((value, found)) => (Some(value), Health::new(Condition::Ok, found)),
             Err(stop @ (Stop::Down(_) | Stop::OwnerBusy)) => (None, health_of(stop)),
             Err(stop) => {
@@ -128,65 +128,65 @@ impl Rehearser<'_> {
                 (None, Health::failing(format!("{stop}: {remedy}")))
             }
         };
-        let milliseconds = (self.hands.clock.elapsed() - start).as_millis() as u64;
+        let milliseconds = (self.driver.clock.elapsed() - start).as_millis() as u64;
         self.found.steps.push(Step { check: Check { check: name.to_owned(), health }, milliseconds });
         if self.keeps_frames {
-            self.found.views.extend(report::view(self.hands, name));
+            self.found.views.extend(report::view(self.driver, name));
         }
         value
     }
 }
 
-fn find(hands: &mut Hands) -> Result<((), String)> {
-    hands.check_free()?;
-    let window = hands.window()?;
+fn find(driver: &mut Driver) -> Result<((), String)> {
+    driver.check_free()?;
+    let window = driver.window()?;
     let size = format!("{} by {}", window.bounds.width(), window.bounds.height());
     Ok(((), format!("the main window is {size}{}", examine::whereabouts(window.presence))))
 }
 
-fn capture(hands: &mut Hands) -> Result<(Screen, String)> {
-    let screen = hands.look_or_raise()?;
+fn capture(driver: &mut Driver) -> Result<(Screen, String)> {
+    let screen = driver.look_or_raise()?;
     let found = format!("a frame shows {} chats", screen.chats.len());
     if screen.chats.is_empty() { Err(Stop::disturbed("no chat list was read")) } else { Ok((screen, found)) }
 }
 
-fn open_file_transfer(hands: &mut Hands) -> Result<((Address, Anchor), String)> {
-    let address = examine::find_file_transfer(hands)?;
-    let found = match navigate::open(hands, &address, Approach::ANY)? {
+fn open_file_transfer(driver: &mut Driver) -> Result<((Address, Anchor), String)> {
+    let address = examine::find_file_transfer(driver)?;
+    let found = match navigate::open(driver, &address, Approach::ANY)? {
         Opened::Already => {
-            search::focus_field(hands)?;
-            search::click_away(hands)?;
+            search::focus_field(driver)?;
+            search::click_away(driver)?;
             "File Transfer was open; a click gave the search field the focus"
         }
         _ => "a click on its row opened File Transfer",
     };
-    let anchor = examine::anchor_of_file_transfer(hands, &address)?;
+    let anchor = examine::anchor_of_file_transfer(driver, &address)?;
     Ok(((address, anchor), found.to_owned()))
 }
 
-fn scroll(hands: &mut Hands) -> Result<((), String)> {
-    let page = Page::of(&hands.watch(DRAWING, |_| true)?);
-    let older = scrolling::scroll(hands, Part::Messages, -1)?.ok_or(Stop::disturbed("the messages did not move"))?;
+fn scroll(driver: &mut Driver) -> Result<((), String)> {
+    let page = Page::of(&driver.watch(DRAWING, |_| true)?);
+    let older = scrolling::scroll(driver, Part::Messages, -1)?.ok_or(Stop::disturbed("the messages did not move"))?;
     let shift = page.shift_to(&Page::of(&older), None);
-    scrolling::scroll_to_end(hands, Part::Messages, 1)?;
+    scrolling::scroll_to_end(driver, Part::Messages, 1)?;
     let shift = shift.ok_or(Stop::disturbed("the pages before and after one notch do not fit together"))?;
     Ok(((), format!("one notch moves the messages {} pixels", shift.distance)))
 }
 
 fn restore(
-    hands: &mut Hands,
+    driver: &mut Driver,
     leftover: Option<(Address, String)>,
     chat: Option<String>,
     before: Option<Belongings>,
 ) -> Result<((), String)> {
-    let leftover = leftover.map_or(Ok(Leftover::None), |(address, text)| send::clear_box(hands, &address, &text));
-    let open = navigate::go_home(hands).and_then(|()| hands.look());
-    hands.end_visit();
-    let deadline = hands.clock.elapsed() + GIVING_BACK;
-    let mut now = hands.belongings()?;
-    while before.as_ref().is_some_and(|before| *before != now) && hands.clock.elapsed() < deadline {
-        hands.clock.sleep(GLANCE * 2);
-        now = hands.belongings()?;
+    let leftover = leftover.map_or(Ok(Leftover::None), |(address, text)| send::clear_box(driver, &address, &text));
+    let open = navigate::go_home(driver).and_then(|()| driver.look());
+    driver.end_visit();
+    let deadline = driver.clock.elapsed() + GIVING_BACK;
+    let mut now = driver.belongings()?;
+    while before.as_ref().is_some_and(|before| *before != now) && driver.clock.elapsed() < deadline {
+        driver.clock.sleep(GLANCE * 2);
+        now = driver.belongings()?;
     }
     let before = before.ok_or(Stop::disturbed("the focus could not be read at the start"))?;
     Err(Stop::disturbed(match () {
@@ -199,10 +199,10 @@ fn restore(
 }
 
 /// None of these is a fault: a window that cannot be read from behind is raised.
-fn capture_behind(hands: &mut Hands) -> Result<((), String)> {
-    hands.clock.sleep(DRAWING / 2);
-    let is_hidden = hands.is_hidden_at_its_centre()?;
-    let found = match (hands.window()?.presence, hands.look()) {
+fn capture_behind(driver: &mut Driver) -> Result<((), String)> {
+    driver.clock.sleep(DRAWING / 2);
+    let is_hidden = driver.is_hidden_at_its_centre()?;
+    let found = match (driver.window()?.presence, driver.look()) {
         (Presence::Elsewhere, _) => "it went back to another desktop, so it is raised for each look",
         (Presence::Covered, _) => {
             "wholly covered it stops painting, so it is raised for each look; leave a corner in view"

@@ -4,11 +4,11 @@ use serde_json::json;
 
 use super::look::annotate;
 use crate::channel::rehearsal::View;
-use crate::channel::window::hands::Hands;
+use crate::channel::window::driver::Driver;
 
 /// `None` if there is no window to capture.
-pub fn view(hands: &mut Hands, step: &str) -> Option<View> {
-    let (window, frame, screen) = hands.snapshot().ok()?;
+pub fn view(driver: &mut Driver, step: &str) -> Option<View> {
+    let (window, frame, screen) = driver.snapshot().ok()?;
     let rows =
         screen.chats.iter().map(|row| json!({"rect": row.rect, "clipped": row.clipped, "confidence": row.confidence}));
     let messages = screen.messages.iter().map(|item| {

@@ -18,7 +18,7 @@ pub struct Settings {
     pub send_key: SendKey,
     /// The longest time between two looks at the list.
     pub sweep: Period,
-    /// The same where nothing knocks: with no readable notification store, or WeChat in front.
+    /// The same where no notification comes: with no readable notification store, or WeChat in front.
     pub poll: Period,
     /// How often every listed chat is looked for.
     pub locate: Period,

@@ -173,7 +173,7 @@ impl DataFolder {
         self.fault().map_or(Ok(()), |fault| Err(Health::new(Condition::NoPermission, fault)))
     }
 
-    /// The files also change for muted chats and read marks, so knocks that find nothing slow down.
+    /// The files also change for muted chats and read marks, so triggers that find nothing slow down.
     fn change_found(&mut self, something: bool) {
         self.back_off = if something { FILE_CHECK } else { (self.back_off * 2).min(LONGEST_BACK_OFF) };
     }
@@ -184,7 +184,7 @@ fn latest_change(root: &Path) -> io::Result<Option<SystemTime>> {
         Err(refusal) if refusal.kind() == io::ErrorKind::PermissionDenied => return Err(refusal),
         _ => {}
     }
-    // It is only a second knock, so a folder that is not there is one that never knocks.
+    // It is only a second trigger, so a folder that is not there is one that never changes.
     let entries = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().flatten();
     let folders = entries(root.to_owned())
         .flat_map(|account| ["session", "message"].map(|name| account.path().join("db_storage").join(name)));

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::app::App;
 use super::cursor::Cursor;
-use super::hands::Hands;
+use super::driver::Driver;
 use super::retries::Retries;
 use super::screen::{Look, Screen};
 use super::send::{self, Readiness};
@@ -24,7 +24,7 @@ const HANDS_OFF: Duration = Duration::from_secs(2);
 const PATIENCE: Duration = Duration::from_secs(20);
 
 pub struct ChatWindow {
-    pub hands: Hands,
+    pub driver: Driver,
     pub send_key: SendKey,
     pub(super) intervals: Intervals,
     /// The stored cursor, parsed once.
@@ -33,8 +33,8 @@ pub struct ChatWindow {
     pub(super) prepared: Option<Screen>,
     /// A chat that a send found changed, for the next read.
     pub(super) look_at: Option<Address>,
-    pub(super) last_sweep: Option<Duration>,
     pub(super) last_scan: Option<Duration>,
+    pub(super) list_read_at: Option<Duration>,
     pub(super) last_presence_check: Option<Duration>,
     pub(super) was_in_front: bool,
     pub(super) holds_memory: bool,
@@ -62,14 +62,14 @@ impl ChatWindow {
         clock: Arc<dyn Clock>,
     ) -> Self {
         Self {
-            hands: Hands::new(app, desktop, reader, clock, intervals.idle),
+            driver: Driver::new(app, desktop, reader, clock, intervals.idle),
             send_key,
             intervals,
             cursor: None,
             prepared: None,
             look_at: None,
-            last_sweep: None,
             last_scan: None,
+            list_read_at: None,
             last_presence_check: None,
             was_in_front: false,
             holds_memory: false,
@@ -89,13 +89,13 @@ impl ChatWindow {
         let address = outgoing.reply.to();
         let listed = view.chats.iter().find(|chat| chat.address == *address);
         let state: Option<record::ChatState> = listed.and_then(|chat| parse_cursor(chat.cursor.as_deref()));
-        if let Some(concern @ (ChatProblem::Ambiguous | ChatProblem::Missing)) = state.and_then(|state| state.concern) {
-            return (Prepared::Obstacle(format!("the chat is {concern}")), Leftover::None);
+        if let Some(problem @ (ChatProblem::Ambiguous | ChatProblem::Missing)) = state.and_then(|state| state.problem) {
+            return (Prepared::Obstacle(format!("the chat is {problem}")), Leftover::None);
         }
         let mut leftover = Leftover::None;
         let anchor = listed.and_then(|chat| chat.anchor.as_ref());
         let readiness = anchor
-            .map_or(Ok(Readiness::Changed), |anchor| send::prepare(&mut self.hands, outgoing, anchor, &mut leftover));
+            .map_or(Ok(Readiness::Changed), |anchor| send::prepare(&mut self.driver, outgoing, anchor, &mut leftover));
         if leftover == Leftover::Possible && !matches!(readiness, Ok(Readiness::Ready(_))) {
             leftover = self.clear_box(address, outgoing.reply.text());
         }
@@ -113,8 +113,8 @@ impl ChatWindow {
                 Prepared::Later
             }
             // If the window can still be read, the fault is in acting, and waiting will not mend it.
-            Err(Stop::Down(_)) if self.hands.check_free().is_err() || self.hands.look().is_err() => {
-                self.last_sweep = None;
+            Err(Stop::Down(_)) if self.driver.check_free().is_err() || self.driver.look().is_err() => {
+                self.last_scan = None;
                 Prepared::Later
             }
             Err(stop) => {
@@ -127,18 +127,18 @@ impl ChatWindow {
 
     pub fn submit(&mut self, outgoing: &Outgoing) -> std::result::Result<Evidence, NotSent> {
         let prepared = self.prepared.take().ok_or_else(|| NotSent::for_now("nothing was prepared"))?;
-        send::submit(&mut self.hands, outgoing, &prepared, self.send_key)
+        send::submit(&mut self.driver, outgoing, &prepared, self.send_key)
     }
 
     pub fn verify(&mut self, attempt: &Attempt) -> Finding {
         // The next read records our own bubble, and anything that landed beside it.
-        self.last_sweep = None;
-        send::verify(&mut self.hands, &attempt.address, &attempt.text, &attempt.before)
+        self.last_scan = None;
+        send::verify(&mut self.driver, &attempt.address, &attempt.text, &attempt.before)
     }
 
     pub fn clear_box(&mut self, address: &Address, text: &str) -> Leftover {
         self.prepared = None;
-        match send::clear_box(&mut self.hands, address, text) {
+        match send::clear_box(&mut self.driver, address, text) {
             Ok(leftover) => leftover,
             Err(Stop::Doubt(..)) => Leftover::Stuck,
             Err(_) => Leftover::Possible,
@@ -147,21 +147,21 @@ impl ChatWindow {
 
     /// Does `work` as soon as the owner's hands are off, and gives the desktop back.
     pub fn at_owners_request<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let usual = self.hands.set_idle(HANDS_OFF.min(self.intervals.idle));
-        let deadline = self.hands.clock.elapsed() + PATIENCE;
-        while matches!(self.hands.check_free(), Err(Stop::OwnerBusy)) && self.hands.clock.elapsed() < deadline {
-            self.hands.clock.sleep(Duration::from_millis(100));
+        let usual = self.driver.set_idle(HANDS_OFF.min(self.intervals.idle));
+        let deadline = self.driver.clock.elapsed() + PATIENCE;
+        while matches!(self.driver.check_free(), Err(Stop::OwnerBusy)) && self.driver.clock.elapsed() < deadline {
+            self.driver.clock.sleep(Duration::from_millis(100));
         }
         let outcome = work(self);
-        if self.hands.is_visiting() {
-            if let Err(stop) = navigate::go_home(&mut self.hands) {
+        if self.driver.is_visiting() {
+            if let Err(stop) = navigate::go_home(&mut self.driver) {
                 tracing::warn!(%stop, "could not go back to the chat that was open");
             }
-            self.hands.end_visit();
+            self.driver.end_visit();
         }
         // Nothing triggered while the window was in front.
-        self.last_sweep = None;
-        self.hands.set_idle(usual);
+        self.last_scan = None;
+        self.driver.set_idle(usual);
         outcome
     }
 

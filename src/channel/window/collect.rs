@@ -1,6 +1,6 @@
 //! Reads the open chat back to its anchor.
 
-use super::hands::Hands;
+use super::driver::Driver;
 use super::navigate::shows;
 use super::rows;
 use super::screen::{Position, Screen};
@@ -40,33 +40,33 @@ impl Collected {
 
 /// `unread` is how many incoming messages the list said were new. With no anchor, all that is
 /// read counts as following it.
-pub fn collect(hands: &mut Hands, address: &Address, anchor: Option<&Anchor>, unread: usize) -> Result<Collected> {
+pub fn collect(driver: &mut Driver, address: &Address, anchor: Option<&Anchor>, unread: usize) -> Result<Collected> {
     let mut scrollback = Scrollback::new(address);
     let mut read = || loop {
-        let screen = at_the_end(hands, address)?;
-        let mut transcript = Transcript::new(hands.app, &screen);
-        if let Some((next, recalled)) = read_back(hands, anchor, unread, &mut transcript, &mut scrollback)? {
+        let screen = at_the_end(driver, address)?;
+        let mut transcript = Transcript::new(driver.app, &screen);
+        if let Some((next, recalled)) = read_back(driver, anchor, unread, &mut transcript, &mut scrollback)? {
             return Ok(Collected { screen, transcript, next, recalled });
         }
-        if !scrollback.slow_down(hands)? {
+        if !scrollback.slow_down(driver)? {
             let why = "the pages read while scrolling back do not fit together, so some messages may be missed";
             return Err(Stop::Unread(ChatProblem::Gap, why));
         }
     };
     let collected = read();
     if scrollback.has_moved() && !matches!(collected, Err(Stop::OwnerBusy | Stop::Disturbed(_))) {
-        scrolling::scroll_to_end(hands, Part::Messages, 1)?;
+        scrolling::scroll_to_end(driver, Part::Messages, 1)?;
     }
     collected
 }
 
-fn at_the_end(hands: &mut Hands, address: &Address) -> Result<Screen> {
+fn at_the_end(driver: &mut Driver, address: &Address) -> Result<Screen> {
     let ended = |screen: &Screen| rows::shows_the_end(screen, &address.handle);
     let mut screen =
-        hands.watch(DRAWING / 2, |screen| ended(screen) || rows::on_screen(screen, &address.handle).is_none())?;
+        driver.watch(DRAWING / 2, |screen| ended(screen) || rows::on_screen(screen, &address.handle).is_none())?;
     if shows(&screen, address) && !screen.doubtful && !ended(&screen) {
-        scrolling::scroll_to_end(hands, Part::Messages, 1)?;
-        screen = hands.watch(DRAWING, |_| true)?;
+        scrolling::scroll_to_end(driver, Part::Messages, 1)?;
+        screen = driver.watch(DRAWING, |_| true)?;
     }
     let undrawn = screen.messages.is_empty()
         && rows::on_screen(&screen, &address.handle)
@@ -83,7 +83,7 @@ fn at_the_end(hands: &mut Hands, address: &Address) -> Result<Screen> {
 
 /// `None` if the pages do not fit together.
 fn read_back(
-    hands: &mut Hands,
+    driver: &mut Driver,
     anchor: Option<&Anchor>,
     unread: usize,
     transcript: &mut Transcript,
@@ -128,7 +128,7 @@ fn read_back(
             }
             _ => {}
         }
-        if !scrollback.extend(hands, transcript)? {
+        if !scrollback.extend(driver, transcript)? {
             return Ok(None);
         }
     }

@@ -17,6 +17,7 @@ pub struct Cursor {
     /// How far below the list's edge its first row begins, when it is not scrolled.
     pub top_offset: Option<i32>,
     /// Changed rows may be out of view.
-    pub scan: bool,
+    #[serde(rename = "scan")]
+    pub must_scroll: bool,
     pub located_at: Option<Timestamp>,
 }

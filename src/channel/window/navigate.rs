@@ -1,6 +1,6 @@
 //! Opening one chat and no other: from a visible row, by scrolling the list, or by search.
 
-use super::hands::Hands;
+use super::driver::Driver;
 use super::screen::{Row, SURE, Screen, State};
 use super::scrolling::scroll_list_until;
 use super::stop::{Result, Stop};
@@ -34,11 +34,11 @@ impl Approach {
     pub const ANY: Self = Self { may_mark_read: true, in_list: true };
 }
 
-pub fn open(hands: &mut Hands, address: &Address, approach: Approach) -> Result<Opened> {
+pub fn open(driver: &mut Driver, address: &Address, approach: Approach) -> Result<Opened> {
     let mut clicked: Option<Option<Row>> = None;
     // A click can be swallowed, so there is a second, but only after a fresh look.
     for patience in [DRAWING, DRAWING, STALL] {
-        let screen = if hands.is_visiting() { hands.watch(DRAWING, |_| true)? } else { hands.look_or_raise()? };
+        let screen = if driver.is_visiting() { driver.watch(DRAWING, |_| true)? } else { driver.look_or_raise()? };
         let visible = rows::find(&screen.chats, &address.handle)?.is_some_and(|row| !row.clipped);
         if shows(&screen, address) {
             return Ok(clicked.map_or(Opened::Already, Opened::ByUs));
@@ -58,24 +58,24 @@ pub fn open(hands: &mut Hands, address: &Address, approach: Approach) -> Result<
         }
         let in_list = visible
             || approach.in_list
-                && scroll_list_until(hands, |_, page| Ok(rows::find(page, &address.handle)?.is_some()))?.1;
+                && scroll_list_until(driver, |_, page| Ok(rows::find(page, &address.handle)?.is_some()))?.1;
         let before = if in_list {
-            let sight = hands.look_to_act()?;
-            let Some(row) = rows::find(&sight.screen.chats, &address.handle)?.cloned() else { continue };
+            let fresh = driver.look_to_act()?;
+            let Some(row) = rows::find(&fresh.screen.chats, &address.handle)?.cloned() else { continue };
             if row.unread && !approach.may_mark_read {
                 return Ok(Opened::Left);
             }
-            let title = sight.screen.title.clone();
-            sight.click(row.rect)?;
+            let title = fresh.screen.title.clone();
+            fresh.click(row.rect)?;
             clicked.get_or_insert(Some(row));
             title
         } else {
-            search::open(hands, address)?;
+            search::open(driver, address)?;
             clicked.get_or_insert(None);
             screen.title
         };
         let after =
-            hands.watch(patience, |screen| shows(screen, address) || patience == STALL && screen.title != before)?;
+            driver.watch(patience, |screen| shows(screen, address) || patience == STALL && screen.title != before)?;
         // Clicking again would only open that other chat once more.
         if !shows(&after, address)
             && after.title.is_some()
@@ -100,20 +100,20 @@ fn wrong_chat(screen: &Screen, address: &Address) -> Stop {
 }
 
 /// Opens again the chat that was open before our visit, unless that would mark it read.
-pub fn go_home(hands: &mut Hands) -> Result<()> {
-    let Some(home) = hands.home() else { return Ok(()) };
-    let screen = hands.look()?;
+pub fn go_home(driver: &mut Driver) -> Result<()> {
+    let Some(home) = driver.home() else { return Ok(()) };
+    let screen = driver.look()?;
     if screen.title.as_ref() == Some(&home) {
         return Ok(());
     }
     if rows::on_screen(&screen, &home).is_none() {
-        scroll_list_until(hands, |_, page| Ok(rows::find(page, &home) != Ok(None)))?;
+        scroll_list_until(driver, |_, page| Ok(rows::find(page, &home) != Ok(None)))?;
     }
     for patience in [DRAWING, STALL] {
-        let sight = hands.look_to_act()?;
-        let Some(row) = rows::on_screen(&sight.screen, &home).filter(|row| !row.unread) else { break };
-        sight.click(row.rect)?;
-        if hands.watch(patience, |screen| screen.title.as_ref() == Some(&home))?.title != screen.title {
+        let fresh = driver.look_to_act()?;
+        let Some(row) = rows::on_screen(&fresh.screen, &home).filter(|row| !row.unread) else { break };
+        fresh.click(row.rect)?;
+        if driver.watch(patience, |screen| screen.title.as_ref() == Some(&home))?.title != screen.title {
             break;
         }
     }

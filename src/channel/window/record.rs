@@ -41,10 +41,12 @@ pub struct ChatState {
     /// It is to be opened. This is stored first, because opening wipes the unread mark.
     pub due: bool,
     /// Something came after it was listed, before it had an anchor.
-    pub stirred: bool,
+    #[serde(rename = "stirred")]
+    pub has_new_activity: bool,
     /// We took its unread mark, and have not recorded its messages yet.
     pub marked_read: bool,
-    pub concern: Option<ChatProblem>,
+    #[serde(rename = "concern")]
+    pub problem: Option<ChatProblem>,
 }
 
 impl ChatState {
@@ -60,7 +62,7 @@ impl ChatState {
     pub fn may_hide_news(&self, app: &App, row: &Row, now: &ZonedDateTime) -> bool {
         let over = label_end(&row.time, now);
         let unchecked = over.zip(self.read_at).is_some_and(|(over, read)| read < over && over <= now.timestamp());
-        unchecked && self.concern.is_none() && (self.person_spoke_last || rows::shows_a_draft(app, row))
+        unchecked && self.problem.is_none() && (self.person_spoke_last || rows::shows_a_draft(app, row))
     }
 
     pub fn also_accept(&mut self, row: Option<&Row>) {
@@ -129,14 +131,14 @@ pub fn record(
         next.push(entry);
     }
     let ends_incoming = update.messages.last().is_some_and(|last| last.side == Side::In);
-    if anchor.is_none() && state.stirred && ends_incoming && first_new == items.len() {
+    if anchor.is_none() && state.has_new_activity && ends_incoming && first_new == items.len() {
         let why = "something came before this chat was first read, and it cannot be told from older messages; none was answered";
-        (update.concern, state.concern) =
+        (update.concern, state.problem) =
             (Some(Some((ChatProblem::Unconfirmed, why.into()))), Some(ChatProblem::Unconfirmed));
-    } else if state.concern.is_some()
-        && (collected.has_news() || clicked.is_some() || state.concern != Some(ChatProblem::Unconfirmed))
+    } else if state.problem.is_some()
+        && (collected.has_news() || clicked.is_some() || state.problem != Some(ChatProblem::Unconfirmed))
     {
-        (update.concern, state.concern) = (Some(None), None);
+        (update.concern, state.problem) = (Some(None), None);
     }
     update.marked_read |= std::mem::take(&mut state.marked_read);
     if anchor != Some(&next) {
@@ -152,7 +154,7 @@ pub fn record(
     let last_spoken = items.iter().rfind(|item| item.kind.is_spoken());
     state.person_spoke_last =
         last_spoken.is_some_and(|item| item.side == Position::In || !item.text.as_deref().is_some_and(looks_signed));
-    (state.due, state.stirred, state.located, state.withheld) = (false, false, true, 0);
+    (state.due, state.has_new_activity, state.located, state.withheld) = (false, false, true, 0);
 }
 
 /// In a chat with no anchor, the index from which items are new beyond doubt.

@@ -49,7 +49,7 @@ impl Retries {
         self.0.remove(chat);
     }
 
-    /// A knock ends the wait.
+    /// A trigger ends the wait.
     pub fn hurry(&mut self, chat: &Address) {
         self.0.get_mut(chat).into_iter().for_each(|retry| retry.at = Duration::ZERO);
     }

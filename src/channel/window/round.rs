@@ -7,7 +7,7 @@ use jiff::ZonedDateTime;
 
 use super::app::App;
 use super::collect::collect;
-use super::hands::Hands;
+use super::driver::Driver;
 use super::navigate::{self, Approach, Opened, shows};
 use super::record::{ChatState, label_time, record};
 use super::retries::{Retries, Verdict};
@@ -77,8 +77,8 @@ impl<'a> Round<'a> {
 
     pub fn mark_due(&mut self, index: usize) {
         let state = &mut self.states[index];
-        if state.concern != Some(ChatProblem::Ambiguous) {
-            (state.due, state.stirred) = (true, true);
+        if state.problem != Some(ChatProblem::Ambiguous) {
+            (state.due, state.has_new_activity) = (true, true);
             self.retries.hurry(&self.chats[index].address);
         }
     }
@@ -97,10 +97,10 @@ impl<'a> Round<'a> {
         self.updates.values().any(|update| !update.messages.is_empty())
     }
 
-    pub fn raise(&mut self, index: usize, concern: ChatProblem, why: String) {
+    pub fn raise(&mut self, index: usize, problem: ChatProblem, why: String) {
         (self.states[index].due, self.states[index].located) = (false, true);
-        if self.states[index].concern.replace(concern) != Some(concern) {
-            self.update(index).concern = Some(Some((concern, why)));
+        if self.states[index].problem.replace(problem) != Some(problem) {
+            self.update(index).concern = Some(Some((problem, why)));
         }
     }
 
@@ -123,8 +123,8 @@ impl<'a> Round<'a> {
                     // Search will find it, or show that it is gone.
                     let state = &mut self.states[index];
                     (state.located, state.absent, state.due) = (true, true, true);
-                    state.concern = state.concern.map(|concern| {
-                        if concern == ChatProblem::Ambiguous { ChatProblem::Unconfirmed } else { concern }
+                    state.problem = state.problem.map(|problem| {
+                        if problem == ChatProblem::Ambiguous { ChatProblem::Unconfirmed } else { problem }
                     });
                 }
                 Ok(None) => smudged.iter().for_each(|row| self.compare_smudged_row(index, row)),
@@ -139,11 +139,11 @@ impl<'a> Round<'a> {
         let is_new = !state.marks.contains(&Mark::of(row));
         if is_new
             && chat.may_mark_read
-            && state.concern.is_none()
+            && state.problem.is_none()
             && letters(rows::name(row)) == letters(&chat.address.handle)
         {
             state.also_accept(Some(row));
-            (state.due, state.absent, state.stirred) = (true, true, true);
+            (state.due, state.absent, state.has_new_activity) = (true, true, true);
         }
     }
 
@@ -155,9 +155,9 @@ impl<'a> Round<'a> {
     fn compare_row(&mut self, index: usize, row: &Row, whole: bool) {
         let state = &mut self.states[index];
         state.absent = false;
-        if state.concern == Some(ChatProblem::Ambiguous) {
+        if state.problem == Some(ChatProblem::Ambiguous) {
             if whole {
-                (state.concern, state.due) = (None, true);
+                (state.problem, state.due) = (None, true);
                 self.update(index).concern = Some(None);
             } else if state.has_changed(row, &self.now) {
                 // Its namesake may only be out of view.
@@ -165,14 +165,14 @@ impl<'a> Round<'a> {
                 self.wants_whole_list = true;
             }
         } else if !state.located
-            && !state.stirred
+            && !state.has_new_activity
             && label_time(&row.time, &self.now).is_none_or(|time| time <= state.since)
         {
             // The baseline. What is unread now stays unread; a read chat is opened for its history.
             state.accept(row);
             (state.located, state.due) = (true, !row.unread);
         } else if state.has_changed(row, &self.now) || state.may_hide_news(self.app, row, &self.now) {
-            (state.located, state.stirred) = (true, true);
+            (state.located, state.has_new_activity) = (true, true);
             state.due = !row.unread || self.chats[index].may_mark_read;
             if !state.due {
                 // A dot does not say how many, so it stands for all.
@@ -198,19 +198,19 @@ impl<'a> Round<'a> {
                 // A repeated message leaves the row as it was, and can make this page too short to align.
                 _ => {
                     let at_the_end = rows::shows_the_end(screen, &self.chats[index].address.handle);
-                    state.concern.is_none() && at_the_end && !anchor.could_end(&entries)
+                    state.problem.is_none() && at_the_end && !anchor.could_end(&entries)
                 }
             });
-        (state.concern != Some(ChatProblem::Ambiguous) && (state.due || news)).then_some(index)
+        (state.problem != Some(ChatProblem::Ambiguous) && (state.due || news)).then_some(index)
     }
 
     /// Opens a chat if it is not open, and records what is new in it.
-    pub fn read_chat(&mut self, hands: &mut Hands, index: usize) -> Result<()> {
+    pub fn read_chat(&mut self, driver: &mut Driver, index: usize) -> Result<()> {
         let chat = &self.chats[index];
         let approach = Approach { may_mark_read: chat.may_mark_read, in_list: !self.states[index].absent };
         let anchor = self.anchor(index);
-        let unselected = rows::on_screen(&hands.look()?, &chat.address.handle);
-        let read = navigate::open(hands, &chat.address, approach).and_then(|opened| {
+        let unselected = rows::on_screen(&driver.look()?, &chat.address.handle);
+        let read = navigate::open(driver, &chat.address, approach).and_then(|opened| {
             let clicked = match opened {
                 Opened::Left => return Ok(None),
                 Opened::Already => None,
@@ -219,14 +219,14 @@ impl<'a> Round<'a> {
             let badge = clicked.as_ref().and_then(|row| row.unread_count).unwrap_or(0);
             self.states[index].marked_read |= clicked.as_ref().is_some_and(|row| row.unread);
             let unread = self.retries.count_unread(&chat.address, badge as usize);
-            Ok(Some((collect(hands, &chat.address, anchor.as_ref(), unread)?, clicked)))
+            Ok(Some((collect(driver, &chat.address, anchor.as_ref(), unread)?, clicked)))
         });
         let read = match read {
-            Err(Stop::Unread(concern, why)) => match self.retries.note_failure(&chat.address, hands.clock.elapsed()) {
-                Verdict::GiveUp => Err(Stop::Doubt(concern, why.to_owned())),
+            Err(Stop::Unread(problem, why)) => match self.retries.note_failure(&chat.address, driver.clock.elapsed()) {
+                Verdict::GiveUp => Err(Stop::Doubt(problem, why.to_owned())),
                 verdict => {
                     if matches!(verdict, Verdict::TellAndTryAgain) {
-                        self.raise(index, concern, why.to_owned());
+                        self.raise(index, problem, why.to_owned());
                     }
                     (self.states[index].due, self.states[index].located) = (true, true);
                     return Ok(());
@@ -244,15 +244,15 @@ impl<'a> Round<'a> {
                     anchor.as_ref(),
                     &collected,
                     clicked.as_ref(),
-                    &hands.clock.local(),
+                    &driver.clock.local(),
                 );
                 self.states[index] = state;
             }
             Ok(None) => self.states[index].due = false,
-            Err(Stop::Doubt(concern, why)) => {
-                self.raise(index, concern, why);
+            Err(Stop::Doubt(problem, why)) => {
+                self.raise(index, problem, why);
                 // Do not come back until its row changes again.
-                if let Some(row) = rows::on_screen(&hands.look()?, &chat.address.handle) {
+                if let Some(row) = rows::on_screen(&driver.look()?, &chat.address.handle) {
                     self.states[index].accept(&row);
                 }
                 self.states[index].also_accept(unselected.as_ref());

@@ -1,6 +1,6 @@
 //! Scrolls the open chat back a page at a time, measuring how far a notch of the wheel goes.
 
-use super::hands::{Hands, MOST_NOTCHES};
+use super::driver::{Driver, MOST_NOTCHES};
 use super::navigate::shows;
 use super::overlap::{Basis, Page};
 use super::screen::Screen;
@@ -50,14 +50,14 @@ impl<'a> Scrollback<'a> {
     }
 
     /// Adds older messages to `transcript`, or finds its top. False if the pages do not fit together.
-    pub fn extend(&mut self, hands: &mut Hands, transcript: &mut Transcript) -> Result<bool> {
+    pub fn extend(&mut self, driver: &mut Driver, transcript: &mut Transcript) -> Result<bool> {
         // An assumed shift is borne out by the pane moving again.
         let mut assumed = false;
         while !self.is_exhausted() {
             let stride = self.notch.filter(|_| !self.by_single_notches);
             let notches = stride.map_or(1, |notch| (transcript.page.pane.height() / 2 / notch).clamp(1, MOST_NOTCHES));
             self.turns += 1;
-            let (shift, at_once) = match self.turn(hands, &transcript.page, notches)? {
+            let (shift, at_once) = match self.turn(driver, &transcript.page, notches)? {
                 Turned::To { screen, expected, at_once } => (transcript.add_older(&screen, expected), at_once),
                 Turned::AtTop => {
                     transcript.at_top = true;
@@ -77,24 +77,24 @@ impl<'a> Scrollback<'a> {
 
     /// Readies a second try from the chat's end, in steps short enough to follow through a run of
     /// identical messages. False if there has been one already.
-    pub fn slow_down(&mut self, hands: &mut Hands) -> Result<bool> {
+    pub fn slow_down(&mut self, driver: &mut Driver) -> Result<bool> {
         if std::mem::replace(&mut self.by_single_notches, true) {
             return Ok(false);
         }
         if self.notch.is_none() {
-            self.notch = self.measure_notch(hands)?;
+            self.notch = self.measure_notch(driver)?;
         }
-        scrolling::scroll_to_end(hands, Part::Messages, 1)?;
+        scrolling::scroll_to_end(driver, Part::Messages, 1)?;
         self.turns = 0;
         Ok(true)
     }
 
     /// Goes back to where the pane no longer repeats itself. A step counts only if another follows,
     /// since the top cuts the last one short.
-    fn measure_notch(&mut self, hands: &mut Hands) -> Result<Option<i32>> {
-        let (mut page, mut measured) = (Page::of(&hands.look()?), None);
+    fn measure_notch(&mut self, driver: &mut Driver) -> Result<Option<i32>> {
+        let (mut page, mut measured) = (Page::of(&driver.look()?), None);
         for _ in 0..MOST_TURNS {
-            let Turned::To { screen, at_once, .. } = self.turn(hands, &page, 1)? else { break };
+            let Turned::To { screen, at_once, .. } = self.turn(driver, &page, 1)? else { break };
             if measured.is_some() {
                 return Ok(measured);
             }
@@ -108,44 +108,44 @@ impl<'a> Scrollback<'a> {
         Ok(None)
     }
 
-    fn turn(&mut self, hands: &mut Hands, from: &Page, notches: i32) -> Result<Turned> {
+    fn turn(&mut self, driver: &mut Driver, from: &Page, notches: i32) -> Result<Turned> {
         let expected = self.notch.map(|notch| notch * notches);
-        if let Some(screen) = self.scroll(hands, -notches)? {
+        if let Some(screen) = self.scroll(driver, -notches)? {
             self.blind_turns = 0;
             return Ok(Turned::To { screen, expected, at_once: true });
         }
         if from.is_blank() && self.blind_turns < MOST_BLIND_TURNS {
             self.blind_turns += 1;
-            return Ok(Turned::To { screen: hands.look()?.into(), expected, at_once: true });
+            return Ok(Turned::To { screen: driver.look()?.into(), expected, at_once: true });
         }
         if from.could_hide(expected) {
             return Ok(Turned::CannotTell);
         }
         // A scroll can be swallowed or drawn late.
-        match self.scroll(hands, -1)? {
+        match self.scroll(driver, -1)? {
             Some(screen) => Ok(Turned::To { screen, expected: None, at_once: false }),
             None if from.could_hide(self.notch) => Ok(Turned::CannotTell),
-            None => self.prove_the_top(hands, from),
+            None => self.prove_the_top(driver, from),
         }
     }
 
     /// A client that has stalled does not move either. One that moves down, and back to the same place, has not.
-    fn prove_the_top(&mut self, hands: &mut Hands, from: &Page) -> Result<Turned> {
-        let top = hands.look()?;
-        if self.scroll(hands, 1)?.is_some() {
-            let is_back = self.scroll(hands, -2)?.is_some_and(|screen| Page::of(&screen).lies_as(from));
+    fn prove_the_top(&mut self, driver: &mut Driver, from: &Page) -> Result<Turned> {
+        let top = driver.look()?;
+        if self.scroll(driver, 1)?.is_some() {
+            let is_back = self.scroll(driver, -2)?.is_some_and(|screen| Page::of(&screen).lies_as(from));
             return Ok(if is_back { Turned::AtTop } else { Turned::CannotTell });
         }
         if self.turns == 1 && !from.is_cut_above() {
             self.top_is_assumed = true;
             return Ok(Turned::AtTop);
         }
-        hands.watch(STALL, |screen| Part::Messages.moved(&top, screen))?;
+        driver.watch(STALL, |screen| Part::Messages.moved(&top, screen))?;
         Err(Stop::unmoving())
     }
 
-    fn scroll(&self, hands: &mut Hands, notches: i32) -> Result<Option<Box<Screen>>> {
-        match scrolling::scroll(hands, Part::Messages, notches)? {
+    fn scroll(&self, driver: &mut Driver, notches: i32) -> Result<Option<Box<Screen>>> {
+        match scrolling::scroll(driver, Part::Messages, notches)? {
             Some(screen) if !shows(&screen, self.address) => Err(Stop::disturbed("another chat was opened")),
             Some(screen) if screen.doubtful => Err(Stop::covered()),
             screen => Ok(screen.map(Box::new)),

@@ -1,7 +1,7 @@
 //! Scrolling the list and the message pane. How far a turn of the wheel goes is never assumed: some
 //! clients move one notch however far it is turned.
 
-use super::hands::{Hands, MOST_NOTCHES};
+use super::driver::{Driver, MOST_NOTCHES};
 use super::overlap::Page;
 use super::rows;
 use super::screen::{Row, Screen};
@@ -15,34 +15,34 @@ const MOST_TURNS: usize = 1500;
 pub const MOST_BLIND_TURNS: usize = 40;
 
 /// Scrolls a part of the window. Gives the new reading, or `None` if nothing moved.
-pub fn scroll(hands: &mut Hands, part: Part, notches: i32) -> Result<Option<Screen>> {
-    let sight = hands.look_to_act()?;
-    let before = sight.screen.clone();
-    sight.scroll(part.place(&before).ok_or(Stop::disturbed("the window's layout changed"))?, notches)?;
-    let after = hands.watch(DRAWING / 2, |screen| part.moved(&before, screen))?;
+pub fn scroll(driver: &mut Driver, part: Part, notches: i32) -> Result<Option<Screen>> {
+    let fresh = driver.look_to_act()?;
+    let before = fresh.screen.clone();
+    fresh.scroll(part.place(&before).ok_or(Stop::disturbed("the window's layout changed"))?, notches)?;
+    let after = driver.watch(DRAWING / 2, |screen| part.moved(&before, screen))?;
     Ok(part.moved(&before, &after).then_some(after))
 }
 
 /// Like `scroll`, where `None` will be taken for the end. A scroll can be swallowed, so one more notch is
 /// tried; not more, since the first may only be drawn late.
-fn scroll_surely(hands: &mut Hands, part: Part, notches: i32) -> Result<Option<Screen>> {
-    scroll(hands, part, notches)?.map_or_else(|| scroll(hands, part, notches.signum()), |page| Ok(Some(page)))
+fn scroll_surely(driver: &mut Driver, part: Part, notches: i32) -> Result<Option<Screen>> {
+    scroll(driver, part, notches)?.map_or_else(|| scroll(driver, part, notches.signum()), |page| Ok(Some(page)))
 }
 
-pub fn scroll_to_end(hands: &mut Hands, part: Part, direction: i32) -> Result<()> {
+pub fn scroll_to_end(driver: &mut Driver, part: Part, direction: i32) -> Result<()> {
     let (mut page, mut blind_turns) = (None::<Page>, 0);
     for turn in 0..MOST_TURNS {
         // The first long scroll nearly always reaches the end. A later one is doubted only where it could hide.
         let is_doubted = turn != 1 || page.as_ref().is_some_and(|page| page.could_hide(None));
         let step = if is_doubted { scroll_surely } else { scroll };
-        match (step(hands, part, direction * MOST_NOTCHES)?, part) {
+        match (step(driver, part, direction * MOST_NOTCHES)?, part) {
             (Some(screen), Part::Messages) => (page, blind_turns) = (Some(Page::of(&screen)), 0),
             (Some(_), Part::List) => {}
-            (None, Part::Messages) if blind_turns < MOST_BLIND_TURNS && Page::of(&hands.look()?).is_blank() => {
+            (None, Part::Messages) if blind_turns < MOST_BLIND_TURNS && Page::of(&driver.look()?).is_blank() => {
                 blind_turns += 1
             }
             (None, _) => {
-                hands.list_scrolled &= !matches!(part, Part::List);
+                driver.list_scrolled &= !matches!(part, Part::List);
                 return Ok(());
             }
         }
@@ -75,12 +75,12 @@ impl Part {
 /// Reads the list from its top until `enough` (given all rows so far, and the page in view) or its
 /// end. Gives the rows, and whether it was `enough`.
 pub fn scroll_list_until(
-    hands: &mut Hands,
+    driver: &mut Driver,
     mut enough: impl FnMut(&[Row], &[Row]) -> Result<bool>,
 ) -> Result<(Vec<Row>, bool)> {
     // If a long turn skips a page, the list is read again a notch at a time.
     for most_notches in [MOST_NOTCHES, 1] {
-        if let Some(read) = read_list(hands, most_notches, &mut enough)? {
+        if let Some(read) = read_list(driver, most_notches, &mut enough)? {
             return Ok(read);
         }
     }
@@ -89,19 +89,19 @@ pub fn scroll_list_until(
 
 /// `None` if two pages share no row.
 fn read_list(
-    hands: &mut Hands,
+    driver: &mut Driver,
     most_notches: i32,
     enough: &mut impl FnMut(&[Row], &[Row]) -> Result<bool>,
 ) -> Result<Option<(Vec<Row>, bool)>> {
-    scroll_to_end(hands, Part::List, -1)?;
-    let mut page = rows::whole(&hands.look()?);
+    scroll_to_end(driver, Part::List, -1)?;
+    let mut page = rows::whole(&driver.look()?);
     let (mut all, mut notches) = (page.clone(), most_notches.min(2));
     for _ in 0..MOST_TURNS {
         if enough(&all, &page)? {
             return Ok(Some((all, true)));
         }
-        hands.list_scrolled = true;
-        let Some(screen) = scroll_surely(hands, Part::List, notches)? else { return Ok(Some((all, false))) };
+        driver.list_scrolled = true;
+        let Some(screen) = scroll_surely(driver, Part::List, notches)? else { return Ok(Some((all, false))) };
         let known = all.len();
         page = rows::whole(&screen);
         if !rows::append_page(&mut all, page.clone()) {

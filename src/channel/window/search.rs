@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::app::App;
-use super::hands::{Hands, Sight};
+use super::driver::{Driver, FreshReading};
 use super::screen::{SearchResult, Section, State};
 use super::stop::{Result, Stop};
 use super::timing::{DRAWING, GLANCE};
@@ -18,70 +18,70 @@ const SEARCHING: Duration = Duration::from_secs(3);
 
 /// Clicks the one exact result under the right heading. Return is never pressed: it would take
 /// the first result, whatever that is.
-pub fn open(hands: &mut Hands, address: &Address) -> Result<()> {
-    let (app, input) = (hands.app, enter(hands, &address.handle)?);
+pub fn open(driver: &mut Driver, address: &Address) -> Result<()> {
+    let (app, input) = (driver.app, enter(driver, &address.handle)?);
     let outcome =
-        await_result(hands, |results| Ok(choose(app, results, address)?), |sight, result| sight.click(result.rect));
+        await_result(driver, |results| Ok(choose(app, results, address)?), |fresh, result| fresh.click(result.rect));
     if outcome.is_err() {
-        leave(hands, &address.handle, &input)?;
+        leave(driver, &address.handle, &input)?;
     }
-    hands.expect_results(false);
+    driver.expect_results(false);
     outcome
 }
 
 /// Searches for a name and clicks nothing. Gives the section in which it was first read.
-pub fn try_out(hands: &mut Hands, name: &str) -> Result<Section> {
-    let input = enter(hands, name)?;
+pub fn try_out(driver: &mut Driver, name: &str) -> Result<Section> {
+    let input = enter(driver, name)?;
     let is_exact = |result: &&SearchResult| names::compare(&result.name, name) == Likeness::Exact;
-    let outcome = await_result(hands, |results| Ok(results.iter().find(is_exact)), |_, result| Ok(result.section));
-    leave(hands, name, &input)?;
-    hands.expect_results(false);
+    let outcome = await_result(driver, |results| Ok(results.iter().find(is_exact)), |_, result| Ok(result.section));
+    leave(driver, name, &input)?;
+    driver.expect_results(false);
     outcome
 }
 
 /// Gives what the chat's input box holds.
-pub fn focus_field(hands: &mut Hands) -> Result<String> {
-    let sight = hands.look_to_act()?;
-    let field = sight.screen.places.search.ok_or(Stop::disturbed("the search field is not in view"))?;
-    let input = sight.screen.input.clone();
-    sight.click(field)?;
+pub fn focus_field(driver: &mut Driver) -> Result<String> {
+    let fresh = driver.look_to_act()?;
+    let field = fresh.screen.places.search.ok_or(Stop::disturbed("the search field is not in view"))?;
+    let input = fresh.screen.input.clone();
+    fresh.click(field)?;
     // If the click was swallowed, the name would be pasted into the open chat's input box.
-    match hands.watch(DRAWING, |screen| screen.state == State::Search)?.state {
+    match driver.watch(DRAWING, |screen| screen.state == State::Search)?.state {
         State::Search => Ok(input),
         _ => Err(Stop::disturbed("the search field did not take the focus")),
     }
 }
 
-fn enter(hands: &mut Hands, query: &str) -> Result<String> {
-    let input = focus_field(hands)?;
-    hands.expect_results(true);
-    hands.put_on_clipboard(query)?;
-    hands.press(Key::Paste).map(|()| input)
+fn enter(driver: &mut Driver, query: &str) -> Result<String> {
+    let input = focus_field(driver)?;
+    driver.expect_results(true);
+    driver.put_on_clipboard(query)?;
+    driver.press(Key::Paste).map(|()| input)
 }
 
 fn await_result<T>(
-    hands: &mut Hands,
+    driver: &mut Driver,
     pick: impl Fn(&[SearchResult]) -> Result<Option<&SearchResult>>,
-    take: impl FnOnce(Sight, &SearchResult) -> Result<T>,
+    take: impl FnOnce(FreshReading, &SearchResult) -> Result<T>,
 ) -> Result<T> {
-    let clock = hands.clock.clone();
+    let clock = driver.clock.clone();
     let deadline = clock.elapsed() + SEARCHING;
     let (mut last, mut since, mut answered) = (Vec::new(), clock.elapsed(), false);
     loop {
         let late = clock.elapsed() > deadline;
         // A tooltip is a pop-up too, but a smaller one.
-        let floating = hands.pop_ups()?.into_iter().max_by_key(|window| window.bounds.area());
+        let floating = driver.pop_ups()?.into_iter().max_by_key(|window| window.bounds.area());
         answered |= floating.is_some() || !last.is_empty();
-        let sight = match floating {
-            Some(window) => hands.look_at_results(window)?,
-            None => hands.look_to_act()?,
+        let fresh = match floating {
+            Some(window) => driver.look_at_results(window)?,
+            None => driver.look_to_act()?,
         };
-        if sight.screen.results != last {
-            (last, since) = (sight.screen.results.clone(), clock.elapsed());
+        if fresh.screen.results != last {
+            (last, since) = (fresh.screen.results.clone(), clock.elapsed());
         } else if clock.elapsed() >= since + STILL
             && let Some(result) = pick(&last)?
         {
-            return take(sight, result);
+            return take(fresh, result);
         }
         match (late, answered) {
             (false, _) => clock.sleep(GLANCE * 3),
@@ -118,37 +118,37 @@ fn choose<'a>(
 }
 
 /// Empties the field and moves the focus off it. Escape would also close the open chat.
-fn leave(hands: &mut Hands, query: &str, input_before: &str) -> Result<()> {
-    let screen = hands.look()?;
+fn leave(driver: &mut Driver, query: &str, input_before: &str) -> Result<()> {
+    let screen = driver.look()?;
     if screen.state != State::Search || screen.input != input_before {
         return Ok(());
     }
     // With nothing selected, Backspace would leave a part of the name, which would pass for the owner's query.
-    match hands.select_all()? {
-        Some(selected) if selected == query => hands.delete_all()?,
-        _ => hands.deselect()?,
+    match driver.select_all()? {
+        Some(selected) if selected == query => driver.delete_all()?,
+        _ => driver.deselect()?,
     }
-    click_away(hands)
+    click_away(driver)
 }
 
 /// Ends a search that a crash or a lock cut short. A query that is no listed name is the owner's, and stays.
-pub fn end_abandoned(hands: &mut Hands, is_listed: impl Fn(&str) -> bool) -> Result<()> {
-    let sight = hands.look_to_act()?;
-    let (field, input) = (sight.screen.places.search, sight.screen.input.clone());
-    sight.click(field.ok_or(Stop::disturbed("the search field is not in view"))?)?;
-    match hands.copy_all()? {
-        Some(query) if is_listed(&query) => leave(hands, &query, &input),
+pub fn end_abandoned(driver: &mut Driver, is_listed: impl Fn(&str) -> bool) -> Result<()> {
+    let fresh = driver.look_to_act()?;
+    let (field, input) = (fresh.screen.places.search, fresh.screen.input.clone());
+    fresh.click(field.ok_or(Stop::disturbed("the search field is not in view"))?)?;
+    match driver.copy_all()? {
+        Some(query) if is_listed(&query) => leave(driver, &query, &input),
         Some(_) => Ok(()),
-        None => click_away(hands),
+        None => click_away(driver),
     }
 }
 
-pub fn click_away(hands: &mut Hands) -> Result<()> {
-    let sight = hands.look_to_act()?;
-    let places = &sight.screen.places;
+pub fn click_away(driver: &mut Driver) -> Result<()> {
+    let fresh = driver.look_to_act()?;
+    let places = &fresh.screen.places;
     // With no chat open, the pane beside the list is blank.
     let blank = places.list.map(|list| list.shifted(list.width(), 0));
     let Some(place) = places.input.or(blank) else { return Ok(()) };
-    sight.click(place)?;
-    hands.watch(DRAWING, |screen| screen.state != State::Search).map(drop)
+    fresh.click(place)?;
+    driver.watch(DRAWING, |screen| screen.state != State::Search).map(drop)
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::collect::{Collected, collect};
-use super::hands::{Hands, SendAction};
+use super::driver::{Driver, SendAction};
 use super::navigate::{self, Approach, Opened, shows};
 use super::screen::{Position, Screen};
 use super::settings::SendKey;
@@ -32,18 +32,23 @@ pub fn box_is_empty(screen: &Screen) -> bool {
 }
 
 /// `leftover` is kept true to what may be in the box, however this ends.
-pub fn prepare(hands: &mut Hands, outgoing: &Outgoing, anchor: &Anchor, leftover: &mut Leftover) -> Result<Readiness> {
+pub fn prepare(
+    driver: &mut Driver,
+    outgoing: &Outgoing,
+    anchor: &Anchor,
+    leftover: &mut Leftover,
+) -> Result<Readiness> {
     let address = outgoing.reply.to();
-    navigate::open(hands, address, Approach::ANY)?;
-    let collected = collect(hands, address, Some(anchor), 0)?;
+    navigate::open(driver, address, Approach::ANY)?;
+    let collected = collect(driver, address, Some(anchor), 0)?;
     if collected.has_news() {
         return Ok(Readiness::Changed);
     }
     if outgoing.purpose == Purpose::Check {
         return Ok(Readiness::Ready(collected.screen.into()));
     }
-    let Some(pasted) = paste(hands, outgoing, &collected.screen, leftover)? else { return Ok(Readiness::Changed) };
-    let screen = check_paste(hands, &pasted, outgoing.reply.text())?;
+    let Some(pasted) = paste(driver, outgoing, &collected.screen, leftover)? else { return Ok(Readiness::Changed) };
+    let screen = check_paste(driver, &pasted, outgoing.reply.text())?;
     Ok(if is_unchanged(&screen, &collected.screen, address) {
         Readiness::Ready(screen.into())
     } else {
@@ -53,35 +58,35 @@ pub fn prepare(hands: &mut Hands, outgoing: &Outgoing, anchor: &Anchor, leftover
 
 /// Gives the window with the text in its box, or `None` if the chat is no longer as `before` shows it.
 pub fn paste(
-    hands: &mut Hands,
+    driver: &mut Driver,
     outgoing: &Outgoing,
     before: &Screen,
     leftover: &mut Leftover,
 ) -> Result<Option<Screen>> {
     let (address, text) = (outgoing.reply.to(), outgoing.reply.text());
     for step in [Step::Focus, Step::Paste] {
-        let sight = hands.look_to_act()?;
-        let Some(input) = sight.screen.places.input.filter(|_| is_unchanged(&sight.screen, before, address)) else {
+        let fresh = driver.look_to_act()?;
+        let Some(input) = fresh.screen.places.input.filter(|_| is_unchanged(&fresh.screen, before, address)) else {
             return Ok(None);
         };
-        if !box_is_empty(&sight.screen) {
+        if !box_is_empty(&fresh.screen) {
             return Err(Stop::disturbed("the input box holds the owner's text"));
         }
         match step {
-            Step::Focus => sight.click(input).and_then(|()| hands.put_on_clipboard(text))?,
+            Step::Focus => fresh.click(input).and_then(|()| driver.put_on_clipboard(text))?,
             Step::Paste => {
                 *leftover = Leftover::Possible;
-                hands.press(Key::Paste)?;
+                driver.press(Key::Paste)?;
                 // Until it shows in the right box, it may be in any.
                 *leftover = Leftover::Unseen;
             }
         }
     }
     // The client reads the clipboard in its own time, so it must not change until the text shows.
-    let pasted = hands.watch(STALL, |screen| !screen.input.is_empty() || !shows(screen, address))?;
+    let pasted = driver.watch(STALL, |screen| !screen.input.is_empty() || !shows(screen, address))?;
     if !shows(&pasted, address) {
         // The paste may have gone to the chat that is open now, and beside the owner's own words.
-        clear_open_box(hands, text)?;
+        clear_open_box(driver, text)?;
         return Err(Stop::disturbed("another chat was opened"));
     }
     *leftover = Leftover::Possible;
@@ -103,13 +108,13 @@ fn is_unchanged(now: &Screen, before: &Screen, address: &Address) -> bool {
     shows(now, address) && bubbles(now).eq(bubbles(before))
 }
 
-pub fn check_paste(hands: &mut Hands, pasted: &Screen, text: &str) -> Result<Screen> {
-    match hands.copy_all()? {
+pub fn check_paste(driver: &mut Driver, pasted: &Screen, text: &str) -> Result<Screen> {
+    match driver.copy_all()? {
         None => return Err(Stop::disturbed("the input box could not be copied back")),
         Some(copied) if copied != text => return Err(Stop::disturbed("the input box does not hold exactly the draft")),
         Some(_) => {}
     }
-    let screen = hands.watch(DRAWING, |screen| screen.input == pasted.input && screen.send_enabled != Some(false))?;
+    let screen = driver.watch(DRAWING, |screen| screen.input == pasted.input && screen.send_enabled != Some(false))?;
     match screen.send_enabled {
         _ if screen.input != pasted.input => Err(Stop::disturbed("the input box changed after it was copied back")),
         Some(false) => Err(Stop::disturbed("the Send button did not turn on")),
@@ -125,37 +130,37 @@ enum Cleared {
 }
 
 /// Clears the open chat's box only if it holds exactly `text`.
-fn clear_open_box(hands: &mut Hands, text: &str) -> Result<Cleared> {
-    if box_is_empty(&hands.watch(DRAWING, |_| true)?) {
+fn clear_open_box(driver: &mut Driver, text: &str) -> Result<Cleared> {
+    if box_is_empty(&driver.watch(DRAWING, |_| true)?) {
         return Ok(Cleared::Empty);
     }
-    let sight = hands.look_to_act()?;
-    let input = sight.screen.places.input;
-    sight.click(input.ok_or(Stop::disturbed("the input box is not in view"))?)?;
+    let fresh = driver.look_to_act()?;
+    let input = fresh.screen.places.input;
+    fresh.click(input.ok_or(Stop::disturbed("the input box is not in view"))?)?;
     // A send key that this client takes for a new line leaves one behind.
-    let copied = hands.select_all()?;
+    let copied = driver.select_all()?;
     if copied.as_deref().is_none_or(|copied| copied != text && copied.strip_suffix('\n') != Some(text)) {
-        hands.deselect()?;
+        driver.deselect()?;
         return Ok(if copied.is_some() { Cleared::OtherText } else { Cleared::Unknown });
     }
     // The copy is the whole proof: the focused box holds our text, and nothing else.
-    hands.delete_all()?;
-    Ok(if box_is_empty(&hands.watch(DRAWING, box_is_empty)?) { Cleared::Empty } else { Cleared::Unknown })
+    driver.delete_all()?;
+    Ok(if box_is_empty(&driver.watch(DRAWING, box_is_empty)?) { Cleared::Empty } else { Cleared::Unknown })
 }
 
-pub fn clear_box(hands: &mut Hands, address: &Address, text: &str) -> Result<Leftover> {
-    let (screen, signature) = (hands.look_or_raise()?, letters(text.lines().last().unwrap_or_default()));
+pub fn clear_box(driver: &mut Driver, address: &Address, text: &str) -> Result<Leftover> {
+    let (screen, signature) = (driver.look_or_raise()?, letters(text.lines().last().unwrap_or_default()));
     // The chat may have been switched in the instant before the paste.
     let strayed = !shows(&screen, address) && letters(&screen.input).contains(&signature);
-    let was_open = matches!(navigate::open(hands, address, Approach::ANY)?, Opened::Already);
+    let was_open = matches!(navigate::open(driver, address, Approach::ANY)?, Opened::Already);
     if was_open && box_is_empty(&screen) {
         // A client that has stalled shows an empty box with our paste still to come. One that answers a click has not.
-        search::focus_field(hands)?;
-        search::click_away(hands)?;
+        search::focus_field(driver)?;
+        search::click_away(driver)?;
     }
-    let cleared = clear_open_box(hands, text)?;
+    let cleared = clear_open_box(driver, text)?;
     Ok(match cleared {
-        _ if !shows(&hands.look()?, address) => Leftover::Possible,
+        _ if !shows(&driver.look()?, address) => Leftover::Possible,
         Cleared::Empty if strayed => Leftover::Stuck,
         Cleared::Empty => Leftover::None,
         Cleared::Unknown => Leftover::Possible,
@@ -164,14 +169,14 @@ pub fn clear_box(hands: &mut Hands, address: &Address, text: &str) -> Result<Lef
 }
 
 pub fn submit(
-    hands: &mut Hands,
+    driver: &mut Driver,
     outgoing: &Outgoing,
     prepared: &Screen,
     key: SendKey,
 ) -> std::result::Result<Evidence, NotSent> {
-    let channel = hands.app.channel;
-    let sight = hands.look_to_act().map_err(NotSent::for_now)?;
-    let screen = &sight.screen;
+    let channel = driver.app.channel;
+    let fresh = driver.look_to_act().map_err(NotSent::for_now)?;
+    let screen = &fresh.screen;
     if !is_unchanged(screen, prepared, outgoing.reply.to()) || screen.input != prepared.input {
         return Err(NotSent::for_now("the chat changed just before the send"));
     }
@@ -183,28 +188,28 @@ pub fn submit(
                 NotSent::for_now(format!("this client shows no Send button; set {channel}.send_key"))
             })?),
         };
-    let fault = sight.send(action, || outgoing.halted.load(Ordering::SeqCst)).map_err(NotSent::for_now)?;
+    let fault = fresh.send(action, || outgoing.halted.load(Ordering::SeqCst)).map_err(NotSent::for_now)?;
     let mut signals = evidence([("route", key.word().into())]);
     signals.extend(fault.map(|fault| ("input_fault".to_owned(), fault.to_string().into())));
     Ok(signals)
 }
 
 /// `before` is the anchor as it stood before the send.
-pub fn verify(hands: &mut Hands, address: &Address, sent: &str, before: &str) -> Finding {
+pub fn verify(driver: &mut Driver, address: &Address, sent: &str, before: &str) -> Finding {
     let Ok(before) = serde_json::from_str::<Anchor>(before) else {
         return Finding::erased();
     };
-    let deadline = hands.clock.elapsed() + READ_BACK;
+    let deadline = driver.clock.elapsed() + READ_BACK;
     loop {
-        let late = hands.clock.elapsed() > deadline;
+        let late = driver.clock.elapsed() > deadline;
         let collected =
-            navigate::open(hands, address, Approach::ANY).and_then(|_| collect(hands, address, Some(&before), 0));
+            navigate::open(driver, address, Approach::ANY).and_then(|_| collect(driver, address, Some(&before), 0));
         match collected.map(|collected| read_signals(address, sent, &collected)) {
             Ok(finding) if late || finding.status != SendStatus::Unknown => return finding,
             Err(stop) if late || matches!(stop, Stop::OwnerBusy | Stop::Doubt(..)) => {
                 return Finding::cannot_tell(stop);
             }
-            _ => hands.clock.sleep(GLANCE * 2),
+            _ => driver.clock.sleep(GLANCE * 2),
         }
     }
 }

@@ -18,7 +18,7 @@ pub enum Stop {
     Down(#[from] Health),
     #[error("{1}")]
     Doubt(ChatProblem, String),
-    /// One chat could not be read this time. It becomes that concern only if it lasts.
+    /// One chat could not be read this time. It becomes that problem only if it lasts.
     #[error("{1}")]
     Unread(ChatProblem, &'static str),
 }

@@ -1,11 +1,11 @@
 //! The one holder of the screen, the keyboard, the mouse and the clipboard.
 
 mod field;
+mod fresh;
 mod looking;
 mod sharing;
-mod sight;
 mod survey;
 
-pub use sharing::Hands;
-pub use sight::{MOST_NOTCHES, SendAction, Sight};
+pub use fresh::{FreshReading, MOST_NOTCHES, SendAction};
+pub use sharing::Driver;
 pub use survey::Belongings;

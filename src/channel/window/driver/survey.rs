@@ -1,6 +1,6 @@
 //! What `doctor` asks about the desktop. None of it moves anything.
 
-use super::sharing::Hands;
+use super::sharing::Driver;
 use crate::channel::window::screen::Screen;
 use crate::channel::window::stop::Result;
 use crate::desktop::{Focus, Window};
@@ -14,7 +14,7 @@ pub struct Belongings {
     pub clipboard: Option<String>,
 }
 
-impl Hands {
+impl Driver {
     /// Fails where clicks and keys would be dropped.
     pub fn check_input(&mut self) -> Result<()> {
         Ok(self.desktop.pointer().map(drop)?)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::sharing::{Hands, Visit};
+use super::sharing::{Driver, Visit};
 use crate::channel::window::screen::{Screen, State};
 use crate::channel::window::stop::{Result, Stop};
 use crate::channel::window::timing::GLANCE;
@@ -16,7 +16,7 @@ const FIRST_FRAME: Duration = Duration::from_millis(700);
 const REPAINT: Duration = Duration::from_millis(300);
 const COMING_FORWARD: Duration = Duration::from_secs(3);
 
-impl Hands {
+impl Driver {
     /// The window, the bounds of its frame, and what that shows.
     pub(super) fn observe(&mut self) -> Result<(Window, Rect, Screen)> {
         let app = self.app.name;

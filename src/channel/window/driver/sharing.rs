@@ -30,7 +30,7 @@ pub(super) struct Visit {
     pub(super) searching: bool,
 }
 
-pub struct Hands {
+pub struct Driver {
     pub app: &'static App,
     pub(super) desktop: Box<dyn Desktop>,
     pub(super) reader: Box<dyn Look>,
@@ -47,7 +47,7 @@ pub struct Hands {
     pub(super) seen: Option<(Screen, Duration, Duration)>,
 }
 
-impl Hands {
+impl Driver {
     pub fn new(
         app: &'static App,
         desktop: Box<dyn Desktop>,

@@ -1,6 +1,6 @@
 //! The focused text field, through the clipboard.
 
-use super::sharing::Hands;
+use super::sharing::Driver;
 use crate::channel::window::stop::Result;
 use crate::channel::window::timing::{GLANCE, STALL};
 use crate::desktop::Key;
@@ -8,7 +8,7 @@ use crate::desktop::Key;
 /// Without a marker, a swallowed copy would hand us back what we pasted.
 const MARKER: &str = "\u{2063}";
 
-impl Hands {
+impl Driver {
     pub fn put_on_clipboard(&mut self, text: &str) -> Result<()> {
         self.check_undisturbed(true)?;
         self.write_clipboard(text)

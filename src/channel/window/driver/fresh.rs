@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::sharing::Hands;
+use super::sharing::Driver;
 use crate::channel::window::screen::{Screen, State};
 use crate::channel::window::stop::{Result, Stop};
 use crate::channel::window::timing::GLANCE;
@@ -15,10 +15,10 @@ const BANNER: Duration = Duration::from_millis(1500);
 /// The owner cannot interrupt one turn of the wheel, so none is longer.
 pub const MOST_NOTCHES: i32 = 30;
 
-/// A reading newer than our last action. It borrows the hands and any action uses it up, so no
+/// A reading newer than our last action. It borrows the driver and any action uses it up, so no
 /// click can rest on coordinates from before another.
-pub struct Sight<'a> {
-    hands: &'a mut Hands,
+pub struct FreshReading<'a> {
+    driver: &'a mut Driver,
     window: Window,
     frame: Rect,
     pub screen: Screen,
@@ -29,29 +29,29 @@ pub enum SendAction {
     Button(Rect),
 }
 
-impl Hands {
+impl Driver {
     /// Brings the window forward if it is not ours yet, and reads it.
-    pub fn look_to_act(&mut self) -> Result<Sight<'_>> {
+    pub fn look_to_act(&mut self) -> Result<FreshReading<'_>> {
         if self.visit.is_none() {
             self.begin_visit()?;
         }
         let (window, frame, screen) = self.observe()?;
-        Ok(Sight { hands: self, window, frame, screen })
+        Ok(FreshReading { driver: self, window, frame, screen })
     }
 
     /// Reads a floating window of search results.
-    pub fn look_at_results(&mut self, window: Window) -> Result<Sight<'_>> {
+    pub fn look_at_results(&mut self, window: Window) -> Result<FreshReading<'_>> {
         let frame = self.desktop.capture(&window)?;
         let results = self
             .reader
             .read_results(&frame)
             .map_err(|error| Health::new(Condition::CannotSee, format!("{error:#}")))?;
         let screen = Screen { state: State::Search, results, ..Screen::default() };
-        Ok(Sight { hands: self, window, frame: frame.bounds(), screen })
+        Ok(FreshReading { driver: self, window, frame: frame.bounds(), screen })
     }
 }
 
-impl Sight<'_> {
+impl FreshReading<'_> {
     /// The scale is worked out for each frame: the window may have moved to another display.
     fn on_desktop(&self, place: Rect) -> Point {
         let (centre, bounds) = (place.centre(), self.window.bounds);
@@ -64,22 +64,22 @@ impl Sight<'_> {
     /// A capture shows the window alone, but a click goes to whatever is on top.
     fn is_exposed(&mut self, point: Point) -> Result<bool> {
         let is_above = |pop_up: &Window| pop_up.id != self.window.id && pop_up.bounds.contains(point);
-        Ok(!self.hands.pop_ups()?.iter().any(is_above) && self.hands.desktop.reaches_client(point)?)
+        Ok(!self.driver.pop_ups()?.iter().any(is_above) && self.driver.desktop.reaches_client(point)?)
     }
 
     fn await_exposure(&mut self, point: Point) -> Result<()> {
         if self.is_exposed(point)? {
             return Ok(());
         }
-        let deadline = self.hands.clock.elapsed() + BANNER;
+        let deadline = self.driver.clock.elapsed() + BANNER;
         while !self.is_exposed(point)? {
-            if self.hands.clock.elapsed() > deadline {
-                return Err(Stop::disturbed(format!("another window lies over {}'s", self.hands.app.name)));
+            if self.driver.clock.elapsed() > deadline {
+                return Err(Stop::disturbed(format!("another window lies over {}'s", self.driver.app.name)));
             }
-            self.hands.clock.sleep(GLANCE * 5);
+            self.driver.clock.sleep(GLANCE * 5);
         }
-        let is_main = self.hands.main_window == Some(self.window.id);
-        let now = if is_main { self.hands.look()? } else { self.hands.look_at_results(self.window.clone())?.screen };
+        let is_main = self.driver.main_window == Some(self.window.id);
+        let now = if is_main { self.driver.look()? } else { self.driver.look_at_results(self.window.clone())?.screen };
         if now == self.screen { Ok(()) } else { Err(Stop::disturbed("the window changed while another lay over it")) }
     }
 
@@ -90,10 +90,10 @@ impl Sight<'_> {
     ) -> Result<()> {
         let point = self.on_desktop(place);
         self.await_exposure(point)?;
-        if !self.hands.desktop.windows()?.contains(&self.window) {
+        if !self.driver.desktop.windows()?.contains(&self.window) {
             return Err(Stop::disturbed("the window moved"));
         }
-        self.hands.act(|desktop| action(desktop, point))
+        self.driver.act(|desktop| action(desktop, point))
     }
 
     pub fn click(self, place: Rect) -> Result<()> {
@@ -115,15 +115,15 @@ impl Sight<'_> {
         if self.screen.doubtful || !button.map_or(Ok(true), |point| self.is_exposed(point))? {
             return Err(Stop::disturbed("something lies over the chat"));
         }
-        self.hands.check_undisturbed(false)?;
+        self.driver.check_undisturbed(false)?;
         if halted() {
             return Err(Stop::disturbed("the owner paused"));
         }
         let done = match action {
-            SendAction::Key(key) => self.hands.own_input(|desktop| desktop.press(key)),
+            SendAction::Key(key) => self.driver.own_input(|desktop| desktop.press(key)),
             SendAction::Button(button) => {
                 let point = self.on_desktop(button);
-                self.hands.own_input(|desktop| desktop.click(point))
+                self.driver.own_input(|desktop| desktop.click(point))
             }
         };
         Ok(done.err())
