@@ -2,6 +2,7 @@
 
 pub mod anchor;
 pub mod answer;
+pub mod backoff;
 pub mod codes;
 pub mod context;
 pub mod exchange;

@@ -9,13 +9,14 @@ use std::time::{Duration, SystemTime};
 use super::notifications::{self, Record};
 use super::settings::Settings;
 use crate::channel::window::{Signs, Triggers};
+use crate::domain::backoff::Backoff;
 use crate::domain::health::{Check, Condition, Health};
 use crate::system::foreign_db::{ForeignDb, Unreadable};
 
-const FILE_CHECK: Duration = Duration::from_millis(500);
+/// Between two listings, by how many changes in a row led to nothing.
+const FILE_CHECK: Backoff = Backoff { first: Duration::from_millis(500), factor: 2, cap: Duration::from_secs(30) };
 /// A listing that takes longer is waiting on a dialog.
 const LISTING: Duration = Duration::from_secs(1);
-const LONGEST_BACK_OFF: Duration = Duration::from_secs(30);
 
 pub struct Sources {
     store: Option<NotificationStore>,
@@ -121,7 +122,7 @@ struct DataFolder {
     /// `None` until it has been listed.
     latest: Option<Option<SystemTime>>,
     next_check: Duration,
-    back_off: Duration,
+    fruitless_changes: u32,
 }
 
 impl DataFolder {
@@ -133,15 +134,22 @@ impl DataFolder {
     fn listed_by(list: impl Fn() -> io::Result<Option<SystemTime>> + Send + 'static) -> Self {
         let ((requests, asked), (answer, answers)) = (sync_channel(1), sync_channel(1));
         std::thread::spawn(move || asked.iter().try_for_each(|()| answer.send(list())));
-        let (next_check, back_off) = (Duration::ZERO, FILE_CHECK);
-        Self { requests, answers, is_waiting: false, is_refused: false, latest: None, next_check, back_off }
+        Self {
+            requests,
+            answers,
+            is_waiting: false,
+            is_refused: false,
+            latest: None,
+            next_check: Duration::ZERO,
+            fruitless_changes: 0,
+        }
     }
 
     fn changed(&mut self, now: Duration) -> bool {
         if now < self.next_check {
             return false;
         }
-        self.next_check = now + self.back_off;
+        self.next_check = now + FILE_CHECK.after(self.fruitless_changes);
         let before = self.latest;
         self.ignore_so_far();
         before.is_some() && self.latest != before
@@ -175,7 +183,7 @@ impl DataFolder {
 
     /// The files also change for muted chats and read marks, so triggers that find nothing slow down.
     fn change_found(&mut self, something: bool) {
-        self.back_off = if something { FILE_CHECK } else { (self.back_off * 2).min(LONGEST_BACK_OFF) };
+        self.fruitless_changes = if something { 0 } else { self.fruitless_changes.saturating_add(1) };
     }
 }
 

@@ -1,5 +1,9 @@
 //! Any chat window, seen as a [`screen::Screen`]: the screen is the sensor, the keyboard the
 //! actuator, and a notification only a reason to look.
+//!
+//! `chat_window` is the way in. `watcher` decides when to `scan`, a scan's `round` compares rows and has each
+//! changed chat opened (`navigate`), read back to its anchor (`collect`) and turned into messages (`record`).
+//! `send` holds the steps of a send. All of them reach the desktop only through `driver`.
 
 mod app;
 mod chat_window;
@@ -23,6 +27,8 @@ mod stitch;
 pub(super) mod stop;
 pub(super) mod timing;
 mod triggers;
+mod watch;
+mod watcher;
 
 pub use app::App;
 pub use chat_window::ChatWindow;

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use crate::domain::backoff::Backoff;
 use crate::domain::message::Address;
 
+const RETRY: Backoff = Backoff { first: Duration::from_secs(1), factor: 3, cap: Duration::from_secs(24 * 3600) };
 /// The owner is told once this many tries have failed, some 13 seconds after the first.
 const TRIES_IN_SILENCE: u32 = 4;
 /// After some 18 minutes it is left until its row changes, since each try holds the desktop.
@@ -25,12 +27,16 @@ pub enum Verdict {
 }
 
 #[derive(Default)]
-pub struct Retries(BTreeMap<Address, Retry>);
+pub struct Retries {
+    chats: BTreeMap<Address, Retry>,
+    /// The first end of a wait that the last scan left running.
+    next: Option<Duration>,
+}
 
 impl Retries {
     pub fn note_failure(&mut self, chat: &Address, now: Duration) -> Verdict {
-        let retry = self.0.entry(chat.clone()).or_default();
-        (retry.at, retry.tries) = (now + Duration::from_secs(3_u64.pow(retry.tries)), retry.tries + 1);
+        let retry = self.chats.entry(chat.clone()).or_default();
+        (retry.at, retry.tries) = (now + RETRY.after(retry.tries), retry.tries + 1);
         match retry.tries {
             ..TRIES_IN_SILENCE => Verdict::TryAgain,
             TRIES_IN_SILENCE..MOST_TRIES => Verdict::TellAndTryAgain,
@@ -40,31 +46,36 @@ impl Retries {
 
     /// Adds a badge that we have just taken away. Gives all that were taken since the chat was last read.
     pub fn count_unread(&mut self, chat: &Address, badge: usize) -> usize {
-        let retry = self.0.entry(chat.clone()).or_default();
+        let retry = self.chats.entry(chat.clone()).or_default();
         retry.unread += badge;
         retry.unread
     }
 
     pub fn forget(&mut self, chat: &Address) {
-        self.0.remove(chat);
+        self.chats.remove(chat);
     }
 
     /// A trigger ends the wait.
     pub fn hurry(&mut self, chat: &Address) {
-        self.0.get_mut(chat).into_iter().for_each(|retry| retry.at = Duration::ZERO);
+        self.chats.get_mut(chat).into_iter().for_each(|retry| retry.at = Duration::ZERO);
     }
 
     pub fn is_waiting(&self, chat: &Address, now: Duration) -> bool {
-        self.0.get(chat).is_some_and(|retry| now < retry.at)
+        self.chats.get(chat).is_some_and(|retry| now < retry.at)
     }
 
-    /// When the next wait after `now` ends.
-    pub fn next(&self, now: Duration) -> Option<Duration> {
-        self.0.values().map(|retry| retry.at).filter(|at| *at > now).min()
+    /// Notes when the next wait after `now` ends.
+    pub fn await_next(&mut self, now: Duration) {
+        self.next = self.chats.values().map(|retry| retry.at).filter(|at| *at > now).min();
+    }
+
+    /// True once, when that wait has ended.
+    pub fn take_ended_wait(&mut self, now: Duration) -> bool {
+        self.next.take_if(|at| now >= *at).is_some()
     }
 
     /// Whether a chat waits that the owner has not been told of.
     pub fn has_untold(&self, now: Duration) -> bool {
-        self.0.values().any(|retry| now < retry.at && retry.tries < TRIES_IN_SILENCE)
+        self.chats.values().any(|retry| now < retry.at && retry.tries < TRIES_IN_SILENCE)
     }
 }

@@ -31,11 +31,11 @@ pub struct Round<'a> {
     now: ZonedDateTime,
     /// Something was seen that only the whole list can settle.
     pub wants_whole_list: bool,
-    pub retries: Retries,
+    retries: &'a mut Retries,
 }
 
 impl<'a> Round<'a> {
-    pub fn new(app: &'static App, view: &'a View, now: ZonedDateTime, retries: Retries) -> Self {
+    pub fn new(app: &'static App, view: &'a View, now: ZonedDateTime, retries: &'a mut Retries) -> Self {
         let stored: Vec<Option<ChatState>> =
             view.chats.iter().map(|chat| parse_cursor(chat.cursor.as_deref())).collect();
         let states = stored
@@ -83,7 +83,12 @@ impl<'a> Round<'a> {
         }
     }
 
-    pub fn is_due(&self, index: usize, now: Duration) -> bool {
+    pub fn has_work_left(&self, now: Duration) -> bool {
+        self.wants_whole_list
+            || (0..self.states.len()).any(|index| self.is_due(index, now) || !self.states[index].located)
+    }
+
+    fn is_due(&self, index: usize, now: Duration) -> bool {
         self.states[index].due && !self.retries.is_waiting(&self.chats[index].address, now)
     }
 
@@ -263,12 +268,12 @@ impl<'a> Round<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> (Vec<Update>, Retries) {
+    pub fn finish(mut self) -> Vec<Update> {
         for index in 0..self.chats.len() {
             if self.stored[index].as_ref() != Some(&self.states[index]) {
                 self.update(index).cursor = Some(to_cursor(&self.states[index]));
             }
         }
-        (self.updates.into_values().collect(), self.retries)
+        self.updates.into_values().collect()
     }
 }

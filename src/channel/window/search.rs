@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::app::App;
-use super::driver::{Driver, FreshReading};
+use super::driver::{Driver, FreshReading, Keys};
 use super::screen::{SearchResult, Section, State};
 use super::stop::{Result, Stop};
 use super::timing::{DRAWING, GLANCE};
@@ -25,7 +25,7 @@ pub fn open(driver: &mut Driver, address: &Address) -> Result<()> {
     if outcome.is_err() {
         leave(driver, &address.handle, &input)?;
     }
-    driver.expect_results(false);
+    driver.allow_keys(Keys::MainWindowOnly);
     outcome
 }
 
@@ -35,7 +35,7 @@ pub fn try_out(driver: &mut Driver, name: &str) -> Result<Section> {
     let is_exact = |result: &&SearchResult| names::compare(&result.name, name) == Likeness::Exact;
     let outcome = await_result(driver, |results| Ok(results.iter().find(is_exact)), |_, result| Ok(result.section));
     leave(driver, name, &input)?;
-    driver.expect_results(false);
+    driver.allow_keys(Keys::MainWindowOnly);
     outcome
 }
 
@@ -54,7 +54,7 @@ pub fn focus_field(driver: &mut Driver) -> Result<String> {
 
 fn enter(driver: &mut Driver, query: &str) -> Result<String> {
     let input = focus_field(driver)?;
-    driver.expect_results(true);
+    driver.allow_keys(Keys::AlsoPopUps);
     driver.put_on_clipboard(query)?;
     driver.press(Key::Paste).map(|()| input)
 }

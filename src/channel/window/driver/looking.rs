@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::sharing::{Driver, Visit};
+use super::sharing::{Driver, Keys, Shown, Visit};
 use crate::channel::window::screen::{Screen, State};
 use crate::channel::window::stop::{Result, Stop};
 use crate::channel::window::timing::GLANCE;
@@ -20,7 +20,7 @@ impl Driver {
     /// The window, the bounds of its frame, and what that shows.
     pub(super) fn observe(&mut self) -> Result<(Window, Rect, Screen)> {
         let app = self.app.name;
-        let (window, earlier, now) = (self.window()?, self.seen.take(), self.clock.elapsed());
+        let (window, earlier, now) = (self.window()?, self.shown.take(), self.clock.elapsed());
         let unseen = |cause: String| match window.protected {
             true => Health::new(
                 Condition::Protected,
@@ -44,8 +44,8 @@ impl Driver {
             .into()),
             State::CannotSee => Err(unseen(format!("the capture is blank or does not show {app}")).into()),
             _ => {
-                let since = earlier.filter(|(earlier, ..)| *earlier == screen).map_or(now, |(_, since, _)| since);
-                self.seen = Some((screen.clone(), since, now));
+                let since = earlier.filter(|earlier| earlier.screen == screen).map_or(now, |earlier| earlier.since);
+                self.shown = Some(Shown { screen: screen.clone(), since, until: now });
                 Ok((window, frame.bounds(), screen))
             }
         }
@@ -80,8 +80,15 @@ impl Driver {
         self.last_own_input = Some(self.clock.elapsed());
         let is_up = |other: &Window| other.id == window.id || other.presence != Presence::Minimised;
         let known = self.desktop.windows()?.iter().filter(|other| is_up(other)).map(|other| other.id).collect();
-        self.visit =
-            Some(Visit { window: window.id, focus, pointer, home: None, clipboard: None, known, searching: false });
+        self.visit = Some(Visit {
+            window: window.id,
+            focus,
+            pointer,
+            home: None,
+            clipboard: None,
+            known,
+            keys: Keys::MainWindowOnly,
+        });
         self.desktop.raise(&window)?;
         self.await_front(window)?;
         let home = self.look().or_else(|_| self.watch(FIRST_FRAME, |_| true))?.title;
@@ -133,6 +140,6 @@ impl Driver {
     }
 
     fn stands_still(&self) -> bool {
-        self.seen.as_ref().is_some_and(|(_, since, until)| *until >= *since + GLANCE)
+        self.shown.as_ref().is_some_and(|shown| shown.until >= shown.since + GLANCE)
     }
 }

@@ -7,5 +7,5 @@ mod sharing;
 mod survey;
 
 pub use fresh::{FreshReading, MOST_NOTCHES, SendAction};
-pub use sharing::Driver;
+pub use sharing::{Driver, Keys};
 pub use survey::Belongings;

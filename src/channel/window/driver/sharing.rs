@@ -15,7 +15,10 @@ use crate::system::geometry::Point;
 /// How late the system may stamp our own input.
 const INPUT_LAG: Duration = Duration::from_millis(80);
 
-/// What we took, to give back.
+/// The time for which the window is ours, and what we took, to give back.
+///
+/// Outside a visit the window is only captured. The first action begins one, by raising it. Within one, any input
+/// that is not ours or a loss of focus makes every action fail, until `end_visit`.
 pub(super) struct Visit {
     pub(super) window: WindowId,
     pub(super) focus: Focus,
@@ -26,8 +29,22 @@ pub(super) struct Visit {
     pub(super) clipboard: Option<String>,
     /// The client's windows that were up when we came. Any other is a pop-up.
     pub(super) known: Vec<WindowId>,
-    /// Our own search is on, so its results may have the focus.
-    pub(super) searching: bool,
+    pub(super) keys: Keys,
+}
+
+/// Which window may have the focus when we press a key.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Keys {
+    MainWindowOnly,
+    /// During our own search, whose results may take the focus.
+    AlsoPopUps,
+}
+
+/// A reading that no action of ours has followed, and from when to when the window has shown it.
+pub(super) struct Shown {
+    pub(super) screen: Screen,
+    pub(super) since: Duration,
+    pub(super) until: Duration,
 }
 
 pub struct Driver {
@@ -43,8 +60,7 @@ pub struct Driver {
     pub(super) main_window: Option<WindowId>,
     /// We have left the list away from its top, perhaps in a visit that was cut short.
     pub list_scrolled: bool,
-    /// The last reading since our last action, and from when to when the window has shown it.
-    pub(super) seen: Option<(Screen, Duration, Duration)>,
+    pub(super) shown: Option<Shown>,
 }
 
 impl Driver {
@@ -66,14 +82,13 @@ impl Driver {
             visit: None,
             main_window: None,
             list_scrolled: false,
-            seen: None,
+            shown: None,
         }
     }
 
-    /// Changes how long the owner must have been away, and gives what it was.
-    pub fn set_idle(&mut self, idle: Duration) -> Duration {
-        self.free_at = Duration::ZERO;
-        std::mem::replace(&mut self.idle, idle)
+    /// Changes how long the owner must have been away.
+    pub fn set_idle(&mut self, idle: Duration) {
+        (self.idle, self.free_at) = (idle, Duration::ZERO);
     }
 
     pub fn rest(&mut self) {
@@ -134,14 +149,13 @@ impl Driver {
         Ok(self.desktop.windows()?.into_iter().filter(is_new).collect())
     }
 
-    /// While results are expected, keys may go to their pop-up. At no other time may they.
-    pub fn expect_results(&mut self, searching: bool) {
-        self.visit.iter_mut().for_each(|visit| visit.searching = searching);
+    pub fn allow_keys(&mut self, keys: Keys) {
+        self.visit.iter_mut().for_each(|visit| visit.keys = keys);
     }
 
     pub(super) fn own_input<T>(&mut self, action: impl FnOnce(&mut dyn Desktop) -> T) -> T {
         let result = action(self.desktop.as_mut());
-        (self.last_own_input, self.seen) = (Some(self.clock.elapsed()), None);
+        (self.last_own_input, self.shown) = (Some(self.clock.elapsed()), None);
         result
     }
 
@@ -151,7 +165,7 @@ impl Driver {
     }
 
     pub fn press(&mut self, key: Key) -> Result<()> {
-        self.check_undisturbed(self.visit.as_ref().is_some_and(|visit| visit.searching))?;
+        self.check_undisturbed(self.visit.as_ref().is_some_and(|visit| visit.keys == Keys::AlsoPopUps))?;
         Ok(self.own_input(|desktop| desktop.press(key))?)
     }
 
