@@ -12,7 +12,7 @@ use crate::channel::window::overlap::Page;
 use crate::channel::window::screen::{Screen, Section};
 use crate::channel::window::scrolling::{self, Part};
 use crate::channel::window::stop::{Result, Stop};
-use crate::channel::window::timing::{DRAWING, GLANCE};
+use crate::channel::window::timing::DRAWING;
 use crate::channel::window::{ChatWindow, SendKey, collect, search, send};
 use crate::channel::{Leftover, Outgoing, Purpose, to_cursor};
 use crate::desktop::Presence;
@@ -24,6 +24,11 @@ use crate::domain::send::SendStatus;
 use crate::domain::signature::Identity;
 
 const GIVING_BACK: Duration = Duration::from_secs(2);
+const GIVING_BACK_CHECK: Duration = Duration::from_millis(40);
+/// How long the box gets to empty after the send key.
+const EMPTYING: Duration = Duration::from_millis(2100);
+/// How long the window gets to go behind the one that has the focus again.
+const GOING_BEHIND: Duration = Duration::from_millis(350);
 
 /// Each step, with what to do if it fails for a cause that names no remedy of its own.
 const STEPS: [(&str, &str); 11] = [
@@ -103,7 +108,7 @@ impl Rehearser<'_> {
             Ok((send::check_paste(driver, &pasted, text)?, "the box held exactly that text".to_owned()))
         })?;
         self.step("send", |driver| match send::submit(driver, &outgoing, &ready, key) {
-            Ok(_) if driver.watch(DRAWING * 3, send::box_is_empty).is_ok_and(|now| send::box_is_empty(&now)) => {
+            Ok(_) if driver.watch(EMPTYING, send::box_is_empty).is_ok_and(|now| send::box_is_empty(&now)) => {
                 Ok(((), format!("`{key}` emptied the box")))
             }
             Ok(_) => Err(Stop::disturbed("the text stayed in the box")),
@@ -185,7 +190,7 @@ fn restore(
     let deadline = driver.clock.elapsed() + GIVING_BACK;
     let mut now = driver.belongings()?;
     while before.as_ref().is_some_and(|before| *before != now) && driver.clock.elapsed() < deadline {
-        driver.clock.sleep(GLANCE * 2);
+        driver.clock.sleep(GIVING_BACK_CHECK);
         now = driver.belongings()?;
     }
     let before = before.ok_or(Stop::disturbed("the focus could not be read at the start"))?;
@@ -200,7 +205,7 @@ fn restore(
 
 /// None of these is a fault: a window that cannot be read from behind is raised.
 fn capture_behind(driver: &mut Driver) -> Result<((), String)> {
-    driver.clock.sleep(DRAWING / 2);
+    driver.clock.sleep(GOING_BEHIND);
     let is_hidden = driver.is_hidden_at_its_centre()?;
     let found = match (driver.window()?.presence, driver.look()) {
         (Presence::Elsewhere, _) => "it went back to another desktop, so it is raised for each look",

@@ -8,13 +8,15 @@ use super::scrollback::Scrollback;
 use super::scrolling::{self, Part};
 use super::stitch::Transcript;
 use super::stop::{Result, Stop};
-use super::timing::DRAWING;
+use super::timing::{DRAWING, SCROLLING};
 use crate::domain::anchor::{Alignment, Anchor};
 use crate::domain::message::{Address, Side};
 use crate::domain::notice::ChatProblem;
 
 /// How far back an anchor is looked for.
 pub const MOST_MESSAGES: usize = 200;
+/// An anchor with this many more messages above it than the badge counted is taken to be the true one.
+const SPARE_MESSAGES: usize = 8;
 const MISMATCH: &str =
     "the chat of this name does not hold the messages last recorded: it may be someone else, or messages were deleted";
 
@@ -63,7 +65,7 @@ pub fn collect(driver: &mut Driver, address: &Address, anchor: Option<&Anchor>, 
 fn at_the_end(driver: &mut Driver, address: &Address) -> Result<Screen> {
     let ended = |screen: &Screen| rows::shows_the_end(screen, &address.handle);
     let mut screen =
-        driver.watch(DRAWING / 2, |screen| ended(screen) || rows::on_screen(screen, &address.handle).is_none())?;
+        driver.watch(SCROLLING, |screen| ended(screen) || rows::on_screen(screen, &address.handle).is_none())?;
     if shows(&screen, address) && !screen.doubtful && !ended(&screen) {
         scrolling::scroll_to_end(driver, Part::Messages, 1)?;
         screen = driver.watch(DRAWING, |_| true)?;
@@ -107,7 +109,7 @@ fn read_back(
             }
             // Fewer than the badge counted may mean that the true anchor lies further up.
             Some(Alignment::Found { next, recalled })
-                if transcript.at_top || exhausted || incoming(next) >= unread || next > unread + 8 =>
+                if transcript.at_top || exhausted || incoming(next) >= unread || next > unread + SPARE_MESSAGES =>
             {
                 return Ok(Some((next, recalled)));
             }

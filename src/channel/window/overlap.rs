@@ -5,7 +5,15 @@ use crate::domain::text::same_reading;
 use crate::system::geometry::Rect;
 
 /// How far a position may be off between two readings.
-pub const SLACK: i32 = 3;
+pub const SLACK_PIXELS: i32 = 3;
+/// How far a scroll may be off from the distance expected.
+const SCROLL_SLACK_PIXELS: i32 = 9;
+/// A mark this near the pane's edge may be cut, so it is not missed.
+const EDGE_PIXELS: i32 = 6;
+/// Two pages fit if they lack at most one in this many of the marks that they share.
+const MARKS_PER_MISS: usize = 4;
+/// A misread line is a miss on each of the two pages.
+const MISSES_PER_MISREADING: usize = 2;
 
 /// Something that can be recognised on the next page.
 struct Landmark {
@@ -17,7 +25,7 @@ struct Landmark {
 
 impl Landmark {
     fn is_like(&self, other: &Self) -> bool {
-        (self.x - other.x).abs() <= SLACK && same_reading(&self.what, &other.what)
+        (self.x - other.x).abs() <= SLACK_PIXELS && same_reading(&self.what, &other.what)
     }
 }
 
@@ -28,9 +36,9 @@ struct Fit {
 }
 
 impl Fit {
-    /// A further fit shares less, so it may merely leave out a misread line, which is a miss on each page.
+    /// A further fit shares less, so it may merely leave out a misread line.
     fn beats(&self, other: &Self) -> bool {
-        self.misses + if self.distance < other.distance { 0 } else { 2 } < other.misses
+        self.misses + if self.distance < other.distance { 0 } else { MISSES_PER_MISREADING } < other.misses
     }
 }
 
@@ -118,28 +126,30 @@ impl Page {
             fits = fits.iter().filter(|fit| !fits.iter().any(|other| other.beats(fit))).copied().collect();
         }
         let (distance, assumed) = (fits.last()?.distance, fits.len() > 1);
-        let in_full = expected.is_some_and(|expected| (distance - expected).abs() <= SLACK * 3);
+        let in_full = expected.is_some_and(|expected| (distance - expected).abs() <= SCROLL_SLACK_PIXELS);
         (in_full || !assumed)
             .then_some(Shift { distance, basis: if assumed { Basis::Repeating } else { Basis::Measured } })
     }
 
     fn shares_only_a_blank_with(&self, older: &Self, distance: i32) -> bool {
         let Some((lower, upper)) = self.cut_above.zip(older.cut_below) else { return false };
-        let is_one = (lower.left - upper.left).abs() <= SLACK && (lower.right - upper.right).abs() <= SLACK;
+        let is_one =
+            (lower.left - upper.left).abs() <= SLACK_PIXELS && (lower.right - upper.right).abs() <= SLACK_PIXELS;
         is_one && self.misses(older, distance) == Some(0) && older.misses(self, -distance) == Some(0)
     }
 
     /// Whether the pane would look just the same after such a scroll, as inside a run of identical messages.
     pub fn could_hide(&self, expected: Option<i32>) -> bool {
-        let is_that_far =
-            |distance: i32| expected.map_or(distance <= self.furthest(None), |far| (distance - far).abs() <= SLACK);
+        let is_that_far = |distance: i32| {
+            expected.map_or(distance <= self.furthest(None), |far| (distance - far).abs() <= SLACK_PIXELS)
+        };
         self.fits(self).iter().any(|fit| fit.misses == 0 && is_that_far(fit.distance))
     }
 
     /// A scroll can fall short but not overshoot. With nothing expected yet it is a single notch, which is
     /// never half a pane.
     fn furthest(&self, expected: Option<i32>) -> i32 {
-        expected.map_or(self.pane.height() / 2, |expected| expected + SLACK * 3)
+        expected.map_or(self.pane.height() / 2, |expected| expected + SCROLL_SLACK_PIXELS)
     }
 
     /// Every way in which `older` could lie above this page, the nearest first.
@@ -151,7 +161,7 @@ impl Page {
         let mut distances: Vec<i32> =
             own.flat_map(|old| theirs.iter().filter(|new| old.is_like(new)).map(|new| new.top - old.top)).collect();
         distances.sort_unstable();
-        distances.dedup_by(|later, earlier| *later - *earlier <= SLACK);
+        distances.dedup_by(|later, earlier| *later - *earlier <= SLACK_PIXELS);
         let fit =
             |distance| Some(Fit { distance, misses: self.misses(older, distance)? + older.misses(self, -distance)? });
         distances.into_iter().filter(|distance| *distance > 0).filter_map(fit).collect()
@@ -159,13 +169,13 @@ impl Page {
 
     /// How many of this page's marks `other` lacks in the part that they share, or `None` if too many.
     fn misses(&self, other: &Self, distance: i32) -> Option<usize> {
-        let inside = other.pane.inset(0, SLACK * 2);
+        let inside = other.pane.inset(0, EDGE_PIXELS);
         let is_shared = |mark: &&Landmark| mark.top + distance >= inside.top && mark.bottom + distance <= inside.bottom;
         let is_missed = |mark: &&Landmark| {
-            !other.marks.iter().any(|seen| (seen.top - mark.top - distance).abs() <= SLACK && mark.is_like(seen))
+            !other.marks.iter().any(|seen| (seen.top - mark.top - distance).abs() <= SLACK_PIXELS && mark.is_like(seen))
         };
         let shared = self.marks.iter().filter(is_shared);
-        Some(shared.clone().filter(is_missed).count()).filter(|missed| missed * 4 <= shared.count())
+        Some(shared.clone().filter(is_missed).count()).filter(|missed| missed * MARKS_PER_MISS <= shared.count())
     }
 }
 

@@ -15,6 +15,8 @@ use crate::domain::signature::looks_signed;
 use crate::domain::time_label;
 
 const REST_OF_MINUTE: SignedDuration = SignedDuration::from_secs(59);
+/// How many readings of a chat's row count as unchanged.
+const MOST_MARKS: usize = 4;
 
 /// One chat's cursor.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
@@ -67,7 +69,7 @@ impl ChatState {
 
     pub fn also_accept(&mut self, row: Option<&Row>) {
         self.marks.extend(row.map(Mark::of).filter(|mark| !self.marks.contains(mark)));
-        self.marks.drain(..self.marks.len().saturating_sub(4));
+        self.marks.drain(..self.marks.len().saturating_sub(MOST_MARKS));
     }
 
     pub fn accept(&mut self, row: &Row) {

@@ -10,6 +10,9 @@ use crate::domain::names::{self, Ambiguity};
 use crate::domain::text::{fold, letters};
 use crate::domain::{codes, time_label};
 
+/// A preview may differ from its message by one letter in this many.
+const LETTERS_PER_MISREADING: usize = 5;
+
 /// A row as it looked, without its words.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
@@ -88,7 +91,7 @@ pub fn previews(row: &Row, item: &Item) -> bool {
     starts.filter_map(|start| preview.get(start..)).map(letters).any(|shown| {
         let length = shown.chars().count();
         let beginning: String = letters(text).chars().take(length.max(1)).collect();
-        strsim::levenshtein(&shown, &beginning) <= length / 5
+        strsim::levenshtein(&shown, &beginning) <= length / LETTERS_PER_MISREADING
     })
 }
 

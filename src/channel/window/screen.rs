@@ -16,6 +16,8 @@ pub trait Look: Send {
 
 /// Below this, a text may hold a wrong character.
 pub const SURE: f32 = 0.6;
+/// A line this near above or below an overlay may be touched by its shadow.
+const OVERLAY_MARGIN_PIXELS: i32 = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -159,7 +161,8 @@ impl Item {
         self.clipped.top |= from_above;
         self.clipped.bottom |= !from_above;
         if self.kind == Kind::Text {
-            let is_clear = |line: &Line| !line.rect.overlaps(overlay.inset(-line.rect.height(), -2));
+            let is_clear =
+                |line: &Line| !line.rect.overlaps(overlay.inset(-line.rect.height(), -OVERLAY_MARGIN_PIXELS));
             let lines = std::mem::take(&mut self.lines).into_iter().filter(is_clear).collect();
             self.set_lines(lines);
         }

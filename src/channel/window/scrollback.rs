@@ -12,6 +12,10 @@ use crate::domain::message::Address;
 
 /// Enough for the messages that are looked through, in a client that moves one notch a turn.
 const MOST_TURNS: usize = 600;
+/// A turn aims to move the pane by its height over this, so that two pages share some lines.
+const TURNS_A_PANE: i32 = 2;
+/// More than the one notch down that it undoes, so that it ends against the top.
+const NOTCHES_BACK_TO_TOP: i32 = 2;
 
 enum Turned {
     To {
@@ -55,7 +59,8 @@ impl<'a> Scrollback<'a> {
         let mut assumed = false;
         while !self.is_exhausted() {
             let stride = self.notch.filter(|_| !self.by_single_notches);
-            let notches = stride.map_or(1, |notch| (transcript.page.pane.height() / 2 / notch).clamp(1, MOST_NOTCHES));
+            let notches =
+                stride.map_or(1, |notch| (transcript.page.pane.height() / TURNS_A_PANE / notch).clamp(1, MOST_NOTCHES));
             self.turns += 1;
             let (shift, at_once) = match self.turn(driver, &transcript.page, notches)? {
                 Turned::To { screen, expected, at_once } => (transcript.add_older(&screen, expected), at_once),
@@ -133,7 +138,8 @@ impl<'a> Scrollback<'a> {
     fn prove_the_top(&mut self, driver: &mut Driver, from: &Page) -> Result<Turned> {
         let top = driver.look()?;
         if self.scroll(driver, 1)?.is_some() {
-            let is_back = self.scroll(driver, -2)?.is_some_and(|screen| Page::of(&screen).lies_as(from));
+            let is_back =
+                self.scroll(driver, -NOTCHES_BACK_TO_TOP)?.is_some_and(|screen| Page::of(&screen).lies_as(from));
             return Ok(if is_back { Turned::AtTop } else { Turned::CannotTell });
         }
         if self.turns == 1 && !from.is_cut_above() {

@@ -6,20 +6,26 @@ use super::overlap::Page;
 use super::rows;
 use super::screen::{Row, Screen};
 use super::stop::{Result, Stop};
-use super::timing::DRAWING;
+use super::timing::SCROLLING;
 use crate::system::geometry::Rect;
 
 /// Turns of the wheel in one pass over the list, or back to an end.
 const MOST_TURNS: usize = 1500;
 /// Turns in a row inside one blank bubble, where the pane looks the same whether or not it moves.
 pub const MOST_BLIND_TURNS: usize = 40;
+/// The first turn down the list, before it is known how far a notch goes.
+const FIRST_NOTCHES: i32 = 2;
+/// A turn is at most this many times the one before.
+const MOST_GROWTH: i32 = 3;
+/// How much of a page a turn aims to move, so that two pages share some rows.
+const THIRDS_OF_A_PAGE: i32 = 2;
 
 /// Scrolls a part of the window. Gives the new reading, or `None` if nothing moved.
 pub fn scroll(driver: &mut Driver, part: Part, notches: i32) -> Result<Option<Screen>> {
     let fresh = driver.look_to_act()?;
     let before = fresh.screen.clone();
     fresh.scroll(part.place(&before).ok_or(Stop::disturbed("the window's layout changed"))?, notches)?;
-    let after = driver.watch(DRAWING / 2, |screen| part.moved(&before, screen))?;
+    let after = driver.watch(SCROLLING, |screen| part.moved(&before, screen))?;
     Ok(part.moved(&before, &after).then_some(after))
 }
 
@@ -95,7 +101,7 @@ fn read_list(
 ) -> Result<Option<(Vec<Row>, bool)>> {
     scroll_to_end(driver, Part::List, -1)?;
     let mut page = rows::whole(&driver.look()?);
-    let (mut all, mut notches) = (page.clone(), most_notches.min(2));
+    let (mut all, mut notches) = (page.clone(), most_notches.min(FIRST_NOTCHES));
     for _ in 0..MOST_TURNS {
         if enough(&all, &page)? {
             return Ok(Some((all, true)));
@@ -107,9 +113,9 @@ fn read_list(
         if !rows::append_page(&mut all, page.clone()) {
             return Ok(None);
         }
-        // Aim for two thirds of a page.
         let moved = (all.len() - known + 1) as i32;
-        notches = (notches * (page.len() as i32 * 2 / 3) / moved).clamp(1, (notches * 3).min(most_notches));
+        notches = (notches * (page.len() as i32 * THIRDS_OF_A_PAGE / 3) / moved)
+            .clamp(1, (notches * MOST_GROWTH).min(most_notches));
     }
     Err(Stop::disturbed("the list has no end"))
 }

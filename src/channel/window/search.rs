@@ -6,7 +6,7 @@ use super::app::App;
 use super::driver::{Driver, FreshReading, Keys};
 use super::screen::{SearchResult, Section, State};
 use super::stop::{Result, Stop};
-use super::timing::{DRAWING, GLANCE};
+use super::timing::DRAWING;
 use crate::desktop::Key;
 use crate::domain::message::Address;
 use crate::domain::names::{self, Ambiguity, Likeness};
@@ -15,6 +15,7 @@ use crate::domain::notice::ChatProblem;
 /// Sections arrive one by one, so results must stand still for this long.
 const STILL: Duration = Duration::from_millis(400);
 const SEARCHING: Duration = Duration::from_secs(3);
+const RESULTS_CHECK: Duration = Duration::from_millis(60);
 
 /// Clicks the one exact result under the right heading. Return is never pressed: it would take
 /// the first result, whatever that is.
@@ -84,7 +85,7 @@ fn await_result<T>(
             return take(fresh, result);
         }
         match (late, answered) {
-            (false, _) => clock.sleep(GLANCE * 3),
+            (false, _) => clock.sleep(RESULTS_CHECK),
             (true, false) => {
                 return Err(Stop::Unread(ChatProblem::Missing, "it is not in the list, and search shows nothing"));
             }

@@ -9,7 +9,7 @@ use super::navigate::{self, Approach, Opened, shows};
 use super::screen::{Position, Screen};
 use super::settings::SendKey;
 use super::stop::{Result, Stop};
-use super::timing::{DRAWING, GLANCE, STALL};
+use super::timing::{DRAWING, STALL};
 use super::{rows, search};
 use crate::channel::{Finding, Leftover, NotSent, Outgoing, Purpose, evidence};
 use crate::desktop::Key;
@@ -20,6 +20,7 @@ use crate::domain::text::letters;
 
 /// How long a sent bubble gets to appear.
 const READ_BACK: Duration = Duration::from_secs(6);
+const READ_BACK_CHECK: Duration = Duration::from_millis(40);
 
 pub enum Readiness {
     /// With the window as it was when the box was found to hold exactly the draft.
@@ -209,7 +210,7 @@ pub fn verify(driver: &mut Driver, address: &Address, sent: &str, before: &str) 
             Err(stop) if late || matches!(stop, Stop::OwnerBusy | Stop::Doubt(..)) => {
                 return Finding::cannot_tell(stop);
             }
-            _ => driver.clock.sleep(GLANCE * 2),
+            _ => driver.clock.sleep(READ_BACK_CHECK),
         }
     }
 }

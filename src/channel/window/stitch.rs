@@ -1,11 +1,18 @@
 //! Joins pages of the message pane, read while scrolling back, into one transcript.
 
 use super::app::App;
-use super::overlap::{Page, SLACK, Shift};
+use super::overlap::{Page, SLACK_PIXELS, Shift};
 use super::screen::{Item, Line, Position, Screen};
 use crate::domain::anchor::Entry;
 use crate::domain::codes;
 use crate::domain::message::{Kind, Side};
+
+/// A chat that leaves room for this many more bubbles below it is too short to scroll.
+const FREE_BUBBLES: i32 = 3;
+/// However tall the bubbles in view are, a pane is taken to hold this many.
+const FEWEST_BUBBLES_A_PANE: i32 = 8;
+/// Enough to tell two codes apart most of the time, and too few to give one away.
+const CODE_DIGESTS: u64 = 97;
 
 pub struct Transcript {
     app: &'static App,
@@ -28,9 +35,9 @@ impl Transcript {
             .map(|item| item.rect.height())
             .min()
             .unwrap_or(0)
-            .min(page.pane.height() / 8);
+            .min(page.pane.height() / FEWEST_BUBBLES_A_PANE);
         let at_top = items.first().zip(items.last()).is_none_or(|(first, last)| {
-            !first.clipped.top && screen.overlays.is_empty() && last.rect.bottom + row * 3 < page.pane.bottom
+            !first.clipped.top && screen.overlays.is_empty() && last.rect.bottom + row * FREE_BUBBLES < page.pane.bottom
         });
         Self { app, items, at_top, page, scrolled: 0 }
     }
@@ -85,8 +92,13 @@ impl Transcript {
 
 /// The anchor is stored, so it holds no verification code either, not even a bare one.
 fn anchored(text: &str) -> String {
-    let digest =
-        || format!("{}{}", codes::MASK, xxhash_rust::xxh3::xxh3_64(crate::domain::text::letters(text).as_bytes()) % 97);
+    let digest = || {
+        format!(
+            "{}{}",
+            codes::MASK,
+            xxhash_rust::xxh3::xxh3_64(crate::domain::text::letters(text).as_bytes()) % CODE_DIGESTS
+        )
+    };
     if codes::is_bare(text) { digest() } else { codes::mask(text).into_owned() }
 }
 
@@ -97,7 +109,7 @@ fn joined(mut upper: Item, lower: &Item, seam: i32) -> Item {
         let mut lines: Vec<Line> = upper.lines.iter().filter(is_above).cloned().collect();
         // A line on the seam can lie a pixel higher on one page than on the other.
         let last = lines.last().map_or(i32::MIN, |line| line.rect.bottom);
-        let is_below = |line: &&Line| line.rect.centre().y >= last.max(seam - SLACK);
+        let is_below = |line: &&Line| line.rect.centre().y >= last.max(seam - SLACK_PIXELS);
         lines.extend(lower.lines.iter().filter(is_below).cloned());
         if upper.kind == Kind::Text {
             upper.set_lines(lines);

@@ -1,12 +1,15 @@
 //! The focused text field, through the clipboard.
 
+use std::time::Duration;
+
 use super::sharing::Driver;
 use crate::channel::window::stop::Result;
-use crate::channel::window::timing::{GLANCE, STALL};
+use crate::channel::window::timing::STALL;
 use crate::desktop::Key;
 
 /// Without a marker, a swallowed copy would hand us back what we pasted.
 const MARKER: &str = "\u{2063}";
+const CLIPBOARD_CHECK: Duration = Duration::from_millis(5);
 
 impl Driver {
     pub fn put_on_clipboard(&mut self, text: &str) -> Result<()> {
@@ -44,7 +47,7 @@ impl Driver {
         let deadline = self.clock.elapsed() + STALL;
         let copied = loop {
             match self.desktop.clipboard_text()?.filter(|text| text != MARKER) {
-                None if self.clock.elapsed() < deadline => self.clock.sleep(GLANCE / 4),
+                None if self.clock.elapsed() < deadline => self.clock.sleep(CLIPBOARD_CHECK),
                 copied => break copied,
             }
         };

@@ -5,7 +5,6 @@ use std::time::Duration;
 use super::sharing::Driver;
 use crate::channel::window::screen::{Screen, State};
 use crate::channel::window::stop::{Result, Stop};
-use crate::channel::window::timing::GLANCE;
 use crate::desktop::{Desktop, Fault, Key, Window};
 use crate::domain::health::{Condition, Health};
 use crate::system::geometry::{Point, Rect};
@@ -14,6 +13,7 @@ use crate::system::geometry::{Point, Rect};
 const BANNER: Duration = Duration::from_millis(1500);
 /// The owner cannot interrupt one turn of the wheel, so none is longer.
 pub const MOST_NOTCHES: i32 = 30;
+const BANNER_CHECK: Duration = Duration::from_millis(100);
 
 /// A reading newer than our last action. It borrows the driver and any action uses it up, so no
 /// click can rest on coordinates from before another.
@@ -76,7 +76,7 @@ impl FreshReading<'_> {
             if self.driver.clock.elapsed() > deadline {
                 return Err(Stop::disturbed(format!("another window lies over {}'s", self.driver.app.name)));
             }
-            self.driver.clock.sleep(GLANCE * 5);
+            self.driver.clock.sleep(BANNER_CHECK);
         }
         let is_main = self.driver.main_window == Some(self.window.id);
         let now = if is_main { self.driver.look()? } else { self.driver.look_at_results(self.window.clone())?.screen };

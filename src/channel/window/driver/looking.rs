@@ -15,6 +15,7 @@ const FIRST_FRAME: Duration = Duration::from_millis(700);
 /// How long a window that had stopped painting gets to catch up, since nothing shows when it has.
 const REPAINT: Duration = Duration::from_millis(300);
 const COMING_FORWARD: Duration = Duration::from_secs(3);
+const FOCUS_CHECK: Duration = Duration::from_millis(10);
 
 impl Driver {
     /// The window, the bounds of its frame, and what that shows.
@@ -116,7 +117,7 @@ impl Driver {
             if self.clock.elapsed() > deadline {
                 return Err(Stop::disturbed(format!("{}'s main window did not come forward", self.app.name)));
             }
-            self.clock.sleep(GLANCE / 2);
+            self.clock.sleep(FOCUS_CHECK);
         }
     }
 
