@@ -1,17 +1,21 @@
 //! Joins pages of the message pane, read while scrolling back, into one transcript.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use super::overlap::{Page, SLACK, Shift};
-use crate::channel::window::screen::{Item, Line, Position, Screen};
+use super::app::App;
+use super::overlap::{Page, SLACK_PIXELS, Shift};
+use super::screen::{Item, Line, Position, Screen};
 use crate::domain::anchor::Entry;
 use crate::domain::codes;
 use crate::domain::message::{Kind, Side};
-use crate::domain::text::pattern;
+
+/// A chat that leaves room for this many more bubbles below it is too short to scroll.
+const FREE_BUBBLES: i32 = 3;
+/// However tall the bubbles in view are, a pane is taken to hold this many.
+const FEWEST_BUBBLES_A_PANE: i32 = 8;
+/// Enough to tell two codes apart most of the time, and too few to give one away.
+const CODE_DIGESTS: u64 = 97;
 
 pub struct Transcript {
+    app: &'static App,
     /// In the first page's coordinates, so that older ones lie above zero.
     pub items: Vec<Item>,
     /// Nothing precedes the first item.
@@ -22,7 +26,7 @@ pub struct Transcript {
 }
 
 impl Transcript {
-    pub fn new(screen: &Screen) -> Self {
+    pub fn new(app: &'static App, screen: &Screen) -> Self {
         let (items, page) = (screen.messages.clone(), Page::of(screen));
         // A chat too short to fill the pane starts at its top and leaves room below.
         let row = items
@@ -31,11 +35,11 @@ impl Transcript {
             .map(|item| item.rect.height())
             .min()
             .unwrap_or(0)
-            .min(page.pane.height() / 8);
+            .min(page.pane.height() / FEWEST_BUBBLES_A_PANE);
         let at_top = items.first().zip(items.last()).is_none_or(|(first, last)| {
-            !first.clipped.top && screen.overlays.is_empty() && last.rect.bottom + row * 3 < page.pane.bottom
+            !first.clipped.top && screen.overlays.is_empty() && last.rect.bottom + row * FREE_BUBBLES < page.pane.bottom
         });
-        Self { items, at_top, page, scrolled: 0 }
+        Self { app, items, at_top, page, scrolled: 0 }
     }
 
     /// Adds a page from further back, unless [`Page::shift_to`] finds no place for it.
@@ -70,15 +74,11 @@ impl Transcript {
 
     /// The bubbles and recalls, each with its index in `items`. What an edge cuts off is left out.
     pub fn entries(&self) -> (Vec<usize>, Vec<Entry>) {
-        static RECALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)撤回|收回|recalled|unsent"));
-        static OWN_RECALL: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"(?i)^(?:你已?(?:撤回|收回)|you ?(?:recalled|unsent))"));
         let entry = |item: &Item| {
             let text = item.text.as_deref().unwrap_or_default();
             match item.side {
                 Position::System => {
-                    let side = if OWN_RECALL.is_match(text) { Side::Out } else { Side::In };
-                    RECALL.is_match(text).then(|| Entry::seen(side, Kind::Notice, String::new()))
+                    (self.app.recalled_by)(text).map(|side| Entry::seen(side, Kind::Notice, String::new()))
                 }
                 Position::In => Some(Entry::seen(Side::In, item.kind, anchored(text))),
                 Position::Out => Some(Entry::seen(Side::Out, item.kind, anchored(text))),
@@ -92,8 +92,13 @@ impl Transcript {
 
 /// The anchor is stored, so it holds no verification code either, not even a bare one.
 fn anchored(text: &str) -> String {
-    let digest =
-        || format!("{}{}", codes::MASK, xxhash_rust::xxh3::xxh3_64(crate::domain::text::letters(text).as_bytes()) % 97);
+    let digest = || {
+        format!(
+            "{}{}",
+            codes::MASK,
+            xxhash_rust::xxh3::xxh3_64(crate::domain::text::letters(text).as_bytes()) % CODE_DIGESTS
+        )
+    };
     if codes::is_bare(text) { digest() } else { codes::mask(text).into_owned() }
 }
 
@@ -104,7 +109,7 @@ fn joined(mut upper: Item, lower: &Item, seam: i32) -> Item {
         let mut lines: Vec<Line> = upper.lines.iter().filter(is_above).cloned().collect();
         // A line on the seam can lie a pixel higher on one page than on the other.
         let last = lines.last().map_or(i32::MIN, |line| line.rect.bottom);
-        let is_below = |line: &&Line| line.rect.centre().y >= last.max(seam - SLACK);
+        let is_below = |line: &&Line| line.rect.centre().y >= last.max(seam - SLACK_PIXELS);
         lines.extend(lower.lines.iter().filter(is_below).cloned());
         if upper.kind == Kind::Text {
             upper.set_lines(lines);

@@ -1,18 +1,22 @@
 //! Reads the open chat back to its anchor.
 
-use super::hands::{DRAWING, Hands, Result, Stop};
+use super::driver::Driver;
 use super::navigate::shows;
 use super::rows;
+use super::screen::{Position, Screen};
 use super::scrollback::Scrollback;
 use super::scrolling::{self, Part};
 use super::stitch::Transcript;
-use crate::channel::window::screen::{Position, Screen};
+use super::stop::{Result, Stop};
+use super::timing::{DRAWING, SCROLLING};
 use crate::domain::anchor::{Alignment, Anchor};
 use crate::domain::message::{Address, Side};
 use crate::domain::notice::ChatProblem;
 
 /// How far back an anchor is looked for.
 pub const MOST_MESSAGES: usize = 200;
+/// An anchor with this many more messages above it than the badge counted is taken to be the true one.
+const SPARE_MESSAGES: usize = 8;
 const MISMATCH: &str =
     "the chat of this name does not hold the messages last recorded: it may be someone else, or messages were deleted";
 
@@ -38,39 +42,39 @@ impl Collected {
 
 /// `unread` is how many incoming messages the list said were new. With no anchor, all that is
 /// read counts as following it.
-pub fn collect(hands: &mut Hands, address: &Address, anchor: Option<&Anchor>, unread: usize) -> Result<Collected> {
+pub fn collect(driver: &mut Driver, address: &Address, anchor: Option<&Anchor>, unread: usize) -> Result<Collected> {
     let mut scrollback = Scrollback::new(address);
     let mut read = || loop {
-        let screen = at_the_end(hands, address)?;
-        let mut transcript = Transcript::new(&screen);
-        if let Some((next, recalled)) = read_back(hands, anchor, unread, &mut transcript, &mut scrollback)? {
+        let screen = at_the_end(driver, address)?;
+        let mut transcript = Transcript::new(driver.app, &screen);
+        if let Some((next, recalled)) = read_back(driver, anchor, unread, &mut transcript, &mut scrollback)? {
             return Ok(Collected { screen, transcript, next, recalled });
         }
-        if !scrollback.slow_down(hands)? {
+        if !scrollback.slow_down(driver)? {
             let why = "the pages read while scrolling back do not fit together, so some messages may be missed";
             return Err(Stop::Unread(ChatProblem::Gap, why));
         }
     };
     let collected = read();
     if scrollback.has_moved() && !matches!(collected, Err(Stop::OwnerBusy | Stop::Disturbed(_))) {
-        scrolling::scroll_to_end(hands, Part::Messages, 1)?;
+        scrolling::scroll_to_end(driver, Part::Messages, 1)?;
     }
     collected
 }
 
-fn at_the_end(hands: &mut Hands, address: &Address) -> Result<Screen> {
+fn at_the_end(driver: &mut Driver, address: &Address) -> Result<Screen> {
     let ended = |screen: &Screen| rows::shows_the_end(screen, &address.handle);
     let mut screen =
-        hands.watch(DRAWING / 2, |screen| ended(screen) || rows::on_screen(screen, &address.handle).is_none())?;
+        driver.watch(SCROLLING, |screen| ended(screen) || rows::on_screen(screen, &address.handle).is_none())?;
     if shows(&screen, address) && !screen.doubtful && !ended(&screen) {
-        scrolling::scroll_to_end(hands, Part::Messages, 1)?;
-        screen = hands.watch(DRAWING, |_| true)?;
+        scrolling::scroll_to_end(driver, Part::Messages, 1)?;
+        screen = driver.watch(DRAWING, |_| true)?;
     }
     let undrawn = screen.messages.is_empty()
         && rows::on_screen(&screen, &address.handle)
             .is_some_and(|row| !row.preview.is_empty() && !row.preview.starts_with('['));
     match shows(&screen, address) {
-        false => Err(Stop::Disturbed("another chat was opened")),
+        false => Err(Stop::disturbed("another chat was opened")),
         true if screen.doubtful => Err(Stop::covered()),
         true if undrawn || screen.messages.iter().any(|item| item.clipped.bottom) => {
             Err(Stop::Unread(ChatProblem::Gap, "the chat's end does not come into view"))
@@ -81,7 +85,7 @@ fn at_the_end(hands: &mut Hands, address: &Address) -> Result<Screen> {
 
 /// `None` if the pages do not fit together.
 fn read_back(
-    hands: &mut Hands,
+    driver: &mut Driver,
     anchor: Option<&Anchor>,
     unread: usize,
     transcript: &mut Transcript,
@@ -105,7 +109,7 @@ fn read_back(
             }
             // Fewer than the badge counted may mean that the true anchor lies further up.
             Some(Alignment::Found { next, recalled })
-                if transcript.at_top || exhausted || incoming(next) >= unread || next > unread + 8 =>
+                if transcript.at_top || exhausted || incoming(next) >= unread || next > unread + SPARE_MESSAGES =>
             {
                 return Ok(Some((next, recalled)));
             }
@@ -126,7 +130,7 @@ fn read_back(
             }
             _ => {}
         }
-        if !scrollback.extend(hands, transcript)? {
+        if !scrollback.extend(driver, transcript)? {
             return Ok(None);
         }
     }

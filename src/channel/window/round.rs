@@ -5,14 +5,16 @@ use std::time::Duration;
 
 use jiff::ZonedDateTime;
 
+use super::app::App;
 use super::collect::collect;
-use super::hands::{Hands, Result, Stop};
+use super::driver::Driver;
 use super::navigate::{self, Approach, Opened, shows};
 use super::record::{ChatState, label_time, record};
 use super::retries::{Retries, Verdict};
 use super::rows::{self, Mark};
+use super::screen::{Row, Screen};
 use super::stitch::Transcript;
-use crate::channel::window::screen::{Row, Screen};
+use super::stop::{Result, Stop};
 use crate::channel::{Listed, Update, View, parse_cursor, to_cursor};
 use crate::domain::anchor::{Alignment, Anchor};
 use crate::domain::message::Address;
@@ -21,6 +23,7 @@ use crate::domain::notice::ChatProblem;
 use crate::domain::text::{fold, letters};
 
 pub struct Round<'a> {
+    app: &'static App,
     pub chats: &'a [Listed],
     pub states: Vec<ChatState>,
     stored: Vec<Option<ChatState>>,
@@ -28,11 +31,11 @@ pub struct Round<'a> {
     now: ZonedDateTime,
     /// Something was seen that only the whole list can settle.
     pub wants_whole_list: bool,
-    pub retries: Retries,
+    retries: &'a mut Retries,
 }
 
 impl<'a> Round<'a> {
-    pub fn new(view: &'a View, now: ZonedDateTime, retries: Retries) -> Self {
+    pub fn new(app: &'static App, view: &'a View, now: ZonedDateTime, retries: &'a mut Retries) -> Self {
         let stored: Vec<Option<ChatState>> =
             view.chats.iter().map(|chat| parse_cursor(chat.cursor.as_deref())).collect();
         let states = stored
@@ -41,7 +44,16 @@ impl<'a> Round<'a> {
             // A clock that is set back repeats its minutes, and an earlier look says nothing of those.
             .map(|state| ChatState { read_at: state.read_at.map(|read| read.min(now.timestamp())), ..state })
             .collect();
-        Self { chats: &view.chats, states, stored, updates: BTreeMap::new(), now, wants_whole_list: false, retries }
+        Self {
+            app,
+            chats: &view.chats,
+            states,
+            stored,
+            updates: BTreeMap::new(),
+            now,
+            wants_whole_list: false,
+            retries,
+        }
     }
 
     fn update(&mut self, index: usize) -> &mut Update {
@@ -65,13 +77,18 @@ impl<'a> Round<'a> {
 
     pub fn mark_due(&mut self, index: usize) {
         let state = &mut self.states[index];
-        if state.concern != Some(ChatProblem::Ambiguous) {
-            (state.due, state.stirred) = (true, true);
+        if state.problem != Some(ChatProblem::Ambiguous) {
+            (state.due, state.has_new_activity) = (true, true);
             self.retries.hurry(&self.chats[index].address);
         }
     }
 
-    pub fn is_due(&self, index: usize, now: Duration) -> bool {
+    pub fn has_work_left(&self, now: Duration) -> bool {
+        self.wants_whole_list
+            || (0..self.states.len()).any(|index| self.is_due(index, now) || !self.states[index].located)
+    }
+
+    fn is_due(&self, index: usize, now: Duration) -> bool {
         self.states[index].due && !self.retries.is_waiting(&self.chats[index].address, now)
     }
 
@@ -85,10 +102,10 @@ impl<'a> Round<'a> {
         self.updates.values().any(|update| !update.messages.is_empty())
     }
 
-    pub fn raise(&mut self, index: usize, concern: ChatProblem, why: String) {
+    pub fn raise(&mut self, index: usize, problem: ChatProblem, why: String) {
         (self.states[index].due, self.states[index].located) = (false, true);
-        if self.states[index].concern.replace(concern) != Some(concern) {
-            self.update(index).concern = Some(Some((concern, why)));
+        if self.states[index].problem.replace(problem) != Some(problem) {
+            self.update(index).concern = Some(Some((problem, why)));
         }
     }
 
@@ -111,8 +128,8 @@ impl<'a> Round<'a> {
                     // Search will find it, or show that it is gone.
                     let state = &mut self.states[index];
                     (state.located, state.absent, state.due) = (true, true, true);
-                    state.concern = state.concern.map(|concern| {
-                        if concern == ChatProblem::Ambiguous { ChatProblem::Unconfirmed } else { concern }
+                    state.problem = state.problem.map(|problem| {
+                        if problem == ChatProblem::Ambiguous { ChatProblem::Unconfirmed } else { problem }
                     });
                 }
                 Ok(None) => smudged.iter().for_each(|row| self.compare_smudged_row(index, row)),
@@ -127,11 +144,11 @@ impl<'a> Round<'a> {
         let is_new = !state.marks.contains(&Mark::of(row));
         if is_new
             && chat.may_mark_read
-            && state.concern.is_none()
+            && state.problem.is_none()
             && letters(rows::name(row)) == letters(&chat.address.handle)
         {
             state.also_accept(Some(row));
-            (state.due, state.absent, state.stirred) = (true, true, true);
+            (state.due, state.absent, state.has_new_activity) = (true, true, true);
         }
     }
 
@@ -143,9 +160,9 @@ impl<'a> Round<'a> {
     fn compare_row(&mut self, index: usize, row: &Row, whole: bool) {
         let state = &mut self.states[index];
         state.absent = false;
-        if state.concern == Some(ChatProblem::Ambiguous) {
+        if state.problem == Some(ChatProblem::Ambiguous) {
             if whole {
-                (state.concern, state.due) = (None, true);
+                (state.problem, state.due) = (None, true);
                 self.update(index).concern = Some(None);
             } else if state.has_changed(row, &self.now) {
                 // Its namesake may only be out of view.
@@ -153,14 +170,14 @@ impl<'a> Round<'a> {
                 self.wants_whole_list = true;
             }
         } else if !state.located
-            && !state.stirred
+            && !state.has_new_activity
             && label_time(&row.time, &self.now).is_none_or(|time| time <= state.since)
         {
             // The baseline. What is unread now stays unread; a read chat is opened for its history.
             state.accept(row);
             (state.located, state.due) = (true, !row.unread);
-        } else if state.has_changed(row, &self.now) || state.may_hide_news(row, &self.now) {
-            (state.located, state.stirred) = (true, true);
+        } else if state.has_changed(row, &self.now) || state.may_hide_news(self.app, row, &self.now) {
+            (state.located, state.has_new_activity) = (true, true);
             state.due = !row.unread || self.chats[index].may_mark_read;
             if !state.due {
                 // A dot does not say how many, so it stands for all.
@@ -178,7 +195,7 @@ impl<'a> Round<'a> {
         if self.retries.is_waiting(&self.chats[index].address, now) {
             return None;
         }
-        let (state, transcript) = (&self.states[index], Transcript::new(screen));
+        let (state, transcript) = (&self.states[index], Transcript::new(self.app, screen));
         let entries = transcript.entries().1;
         let news = !screen.doubtful
             && self.anchor(index).is_some_and(|anchor| match anchor.align(&entries, transcript.at_top) {
@@ -186,19 +203,19 @@ impl<'a> Round<'a> {
                 // A repeated message leaves the row as it was, and can make this page too short to align.
                 _ => {
                     let at_the_end = rows::shows_the_end(screen, &self.chats[index].address.handle);
-                    state.concern.is_none() && at_the_end && !anchor.could_end(&entries)
+                    state.problem.is_none() && at_the_end && !anchor.could_end(&entries)
                 }
             });
-        (state.concern != Some(ChatProblem::Ambiguous) && (state.due || news)).then_some(index)
+        (state.problem != Some(ChatProblem::Ambiguous) && (state.due || news)).then_some(index)
     }
 
     /// Opens a chat if it is not open, and records what is new in it.
-    pub fn read_chat(&mut self, hands: &mut Hands, index: usize) -> Result<()> {
+    pub fn read_chat(&mut self, driver: &mut Driver, index: usize) -> Result<()> {
         let chat = &self.chats[index];
         let approach = Approach { may_mark_read: chat.may_mark_read, in_list: !self.states[index].absent };
         let anchor = self.anchor(index);
-        let unselected = rows::on_screen(&hands.look()?, &chat.address.handle);
-        let read = navigate::open(hands, &chat.address, approach).and_then(|opened| {
+        let unselected = rows::on_screen(&driver.look()?, &chat.address.handle);
+        let read = navigate::open(driver, &chat.address, approach).and_then(|opened| {
             let clicked = match opened {
                 Opened::Left => return Ok(None),
                 Opened::Already => None,
@@ -207,14 +224,14 @@ impl<'a> Round<'a> {
             let badge = clicked.as_ref().and_then(|row| row.unread_count).unwrap_or(0);
             self.states[index].marked_read |= clicked.as_ref().is_some_and(|row| row.unread);
             let unread = self.retries.count_unread(&chat.address, badge as usize);
-            Ok(Some((collect(hands, &chat.address, anchor.as_ref(), unread)?, clicked)))
+            Ok(Some((collect(driver, &chat.address, anchor.as_ref(), unread)?, clicked)))
         });
         let read = match read {
-            Err(Stop::Unread(concern, why)) => match self.retries.note_failure(&chat.address, hands.clock.elapsed()) {
-                Verdict::GiveUp => Err(Stop::Doubt(concern, why.to_owned())),
+            Err(Stop::Unread(problem, why)) => match self.retries.note_failure(&chat.address, driver.clock.elapsed()) {
+                Verdict::GiveUp => Err(Stop::Doubt(problem, why.to_owned())),
                 verdict => {
                     if matches!(verdict, Verdict::TellAndTryAgain) {
-                        self.raise(index, concern, why.to_owned());
+                        self.raise(index, problem, why.to_owned());
                     }
                     (self.states[index].due, self.states[index].located) = (true, true);
                     return Ok(());
@@ -226,20 +243,21 @@ impl<'a> Round<'a> {
             Ok(Some((collected, clicked))) => {
                 let mut state = std::mem::take(&mut self.states[index]);
                 record(
+                    self.app,
                     self.update(index),
                     &mut state,
                     anchor.as_ref(),
                     &collected,
                     clicked.as_ref(),
-                    &hands.clock.local(),
+                    &driver.clock.local(),
                 );
                 self.states[index] = state;
             }
             Ok(None) => self.states[index].due = false,
-            Err(Stop::Doubt(concern, why)) => {
-                self.raise(index, concern, why);
+            Err(Stop::Doubt(problem, why)) => {
+                self.raise(index, problem, why);
                 // Do not come back until its row changes again.
-                if let Some(row) = rows::on_screen(&hands.look()?, &chat.address.handle) {
+                if let Some(row) = rows::on_screen(&driver.look()?, &chat.address.handle) {
                     self.states[index].accept(&row);
                 }
                 self.states[index].also_accept(unselected.as_ref());
@@ -250,12 +268,12 @@ impl<'a> Round<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> (Vec<Update>, Retries) {
+    pub fn finish(mut self) -> Vec<Update> {
         for index in 0..self.chats.len() {
             if self.stored[index].as_ref() != Some(&self.states[index]) {
                 self.update(index).cursor = Some(to_cursor(&self.states[index]));
             }
         }
-        (self.updates.into_values().collect(), self.retries)
+        self.updates.into_values().collect()
     }
 }

@@ -1,7 +1,8 @@
 //! What `doctor` asks about the desktop. None of it moves anything.
 
-use super::{Hands, Result};
+use super::sharing::Driver;
 use crate::channel::window::screen::Screen;
+use crate::channel::window::stop::Result;
 use crate::desktop::{Focus, Window};
 use crate::domain::health::{Condition, Health};
 use crate::system::frame::Frame;
@@ -13,7 +14,7 @@ pub struct Belongings {
     pub clipboard: Option<String>,
 }
 
-impl Hands {
+impl Driver {
     /// Fails where clicks and keys would be dropped.
     pub fn check_input(&mut self) -> Result<()> {
         Ok(self.desktop.pointer().map(drop)?)

@@ -3,11 +3,15 @@
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 
-use crate::channel::window::screen::{Item, Position, Row, Screen};
+use super::app::App;
+use super::screen::{Item, Position, Row, Screen};
 use crate::domain::message::Kind;
 use crate::domain::names::{self, Ambiguity};
 use crate::domain::text::{fold, letters};
 use crate::domain::{codes, time_label};
+
+/// A preview may differ from its message by one letter in this many.
+const LETTERS_PER_MISREADING: usize = 5;
 
 /// A row as it looked, without its words.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,8 +43,8 @@ pub fn name(row: &Row) -> &str {
     row.name.as_deref().unwrap_or_default()
 }
 
-pub fn shows_a_draft(row: &Row) -> bool {
-    ["[草稿]", "[Draft]"].iter().any(|tag| fold(&row.preview).starts_with(tag))
+pub fn shows_a_draft(app: &App, row: &Row) -> bool {
+    app.draft_tags.iter().any(|tag| fold(&row.preview).starts_with(tag))
 }
 
 pub fn whole(screen: &Screen) -> Vec<Row> {
@@ -87,7 +91,7 @@ pub fn previews(row: &Row, item: &Item) -> bool {
     starts.filter_map(|start| preview.get(start..)).map(letters).any(|shown| {
         let length = shown.chars().count();
         let beginning: String = letters(text).chars().take(length.max(1)).collect();
-        strsim::levenshtein(&shown, &beginning) <= length / 5
+        strsim::levenshtein(&shown, &beginning) <= length / LETTERS_PER_MISREADING
     })
 }
 
