@@ -21,7 +21,6 @@ mod schedule;
 mod sending;
 pub mod signers;
 mod starting;
-pub mod status;
 pub mod tasks;
 mod turns;
 mod verdicts;
@@ -243,7 +242,7 @@ impl Daemon {
                     // The desktop must not stay held while the store is out of order.
                     Event::Report(report) if report.reading.is_none() => {
                         if let Done::Prepared(sending, ..) = &report.done {
-                            self.withdraw(report.lane, sending);
+                            self.clear_box(report.lane, sending);
                         }
                     }
                     event => self.inbox.push_front(event),

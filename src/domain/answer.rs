@@ -1,5 +1,7 @@
 //! What an agent hands back. Nothing in it can change a mode, a list or a recipient.
 
+use std::time::Duration;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -53,6 +55,23 @@ impl Answer {
     }
 }
 
+/// It never quotes what the agent printed, which may hold the chat.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    /// Worth waiting out.
+    #[error("{why}")]
+    Outage { why: String, retry_after: Option<Duration> },
+    /// It answered, but not with anything usable.
+    #[error("{0}")]
+    Unusable(&'static str),
+}
+
+impl Failure {
+    pub fn outage(why: impl ToString) -> Self {
+        Self::Outage { why: why.to_string(), retry_after: None }
+    }
+}
+
 /// The agent's reading of the other side.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -63,6 +82,7 @@ pub struct Impression {
     pub expectation: String,
 }
 
-fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(deserializer: D) -> Result<T, D::Error> {
+/// Reads a field whose fault must not cost the rest.
+pub fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(deserializer: D) -> Result<T, D::Error> {
     Ok(serde_json::from_value(serde_json::Value::deserialize(deserializer)?).unwrap_or_default())
 }

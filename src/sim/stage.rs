@@ -11,16 +11,17 @@ use tempfile::TempDir;
 use super::client::Client;
 use super::desktop::PerfectReader;
 use super::font::Font;
-use super::look::Look;
+use super::look::Style;
 use super::notifications::NotificationCentre;
 use super::world::{Shared, World};
 use crate::agent::Agent;
 use crate::channel::imessage::{self, IMessage};
+use crate::channel::wechat::look::Reader;
 use crate::channel::wechat::{self, WeChat};
+use crate::channel::window::screen;
 use crate::config::Config;
 use crate::daemon::wiring::{self, OpenChannel};
 use crate::daemon::{Daemon, Threads};
-use crate::screen::{ReadScreen, Reader};
 use crate::store::Store;
 use crate::system::clock::Clock;
 
@@ -40,7 +41,7 @@ pub struct Stage {
     /// Stands in for the agent named `default`.
     pub agent: Option<Arc<dyn Agent>>,
     /// Stands in for `osascript`.
-    pub imessage_sender: Option<imessage::script::Sender>,
+    pub imessage_sender: Option<Arc<dyn imessage::script::Sender>>,
     /// Has its way with the daemon's database at each start.
     pub tamper: Option<Tamper>,
     eyes: Eyes,
@@ -53,7 +54,7 @@ impl Stage {
     pub fn new(eyes: Eyes, config: &str) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let font = if eyes == Eyes::Pixels { Font::find()? } else { Font::default() };
-        let client = Client::new(Look::default(), font, "2026-12-24T21:30:10+08:00[+08:00]".parse()?);
+        let client = Client::new(Style::default(), font, "2026-12-24T21:30:10+08:00[+08:00]".parse()?);
         let centre = NotificationCentre::create(&folder.path().join("notifications.db"))?;
         let world = Shared::new(World::new(client, Some(centre), eyes == Eyes::Pixels));
         Ok(Self {
@@ -94,15 +95,13 @@ impl Stage {
             let clock = Arc::new(world.clone());
             Ok(match (name, &config.wechat, config.imessage.clone().zip(sender.clone())) {
                 (wechat::NAME, Some(settings), _) => {
-                    let reader: Box<dyn ReadScreen> = match eyes {
+                    let reader: Box<dyn screen::Look> = match eyes {
                         Eyes::Pixels => Box::new(Reader::load(&wechat::find_model(None)?)?),
                         Eyes::Perfect => Box::new(PerfectReader(world.clone())),
                     };
                     Box::new(WeChat::new(settings.clone(), Box::new(world.clone()), reader, clock))
                 }
-                (imessage::NAME, _, Some((settings, sender))) => {
-                    Box::new(IMessage::new(settings, clock).sending_with(sender))
-                }
+                (imessage::NAME, _, Some((settings, sender))) => Box::new(IMessage::new(settings, sender, clock)),
                 _ => real(config, name)?,
             })
         });

@@ -1,7 +1,7 @@
 //! Finding the right chat, and reading all of it.
 
+use understudy::internal::channel::window::screen::Section;
 use understudy::internal::domain::message::Kind;
-use understudy::internal::screen::Section;
 use understudy::internal::sim::client::Bubble;
 use understudy::internal::sim::stage::Eyes;
 use understudy::internal::sim::world::Call;
@@ -164,7 +164,7 @@ stories! {
         assert_eq!((world.client.open, world.client.list_scroll), (Some(MUM), 0));
     }
 
-    fn a_sweep_of_fifty_listed_chats_is_one_capture_and_no_click(eyes) {
+    fn a_scan_of_fifty_listed_chats_is_one_capture_and_no_click(eyes) {
         let mut story = Story::new(eyes);
         for number in 0..48 {
             let chat = story.person(&format!("p{number}"), &format!("同学{}", number + 10));

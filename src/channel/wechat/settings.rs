@@ -4,16 +4,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::domain::words::{Period, word_enum};
-
-word_enum! {
-    pub enum SendKey {
-        Return = "return",
-        /// Control-Return on Linux.
-        CommandReturn = "cmd-return",
-        Button = "button",
-    }
-}
+use crate::channel::window::SendKey;
+use crate::domain::words::Period;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -26,7 +18,7 @@ pub struct Settings {
     pub send_key: SendKey,
     /// The longest time between two looks at the list.
     pub sweep: Period,
-    /// The same where nothing knocks: with no readable notification store, or WeChat in front.
+    /// The same where no notification comes: with no readable notification store, or WeChat in front.
     pub poll: Period,
     /// How often every listed chat is looked for.
     pub locate: Period,

@@ -105,8 +105,9 @@ pub struct Echo {
     pub asked: Mutex<Vec<String>>,
 }
 
+#[async_trait::async_trait]
 impl Agent for Echo {
-    fn draft(&self, context: &Context) -> Result<Answer, Failure> {
+    async fn draft(&self, context: &Context) -> Result<Answer, Failure> {
         self.asked.lock().unwrap().push(serde_json::json!(context).to_string());
         if let Some(answer) = super::owner::special_answer(context) {
             return Ok(answer);
@@ -125,7 +126,7 @@ impl Agent for Echo {
                 self.world.sleep(std::time::Duration::from_secs(60));
                 Err(Failure::outage("no answer within a minute"))
             }
-            Some(2 | 3) => Err(Failure::Nonsense("its answer is not JSON")),
+            Some(2 | 3) => Err(Failure::Unusable("its answer is not JSON")),
             Some(roll) if roll < 4 + RUBBISH.len() => {
                 Ok(Answer::new(Action::Reply, format!("{text}{}", RUBBISH[roll - 4])))
             }

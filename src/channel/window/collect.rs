@@ -1,0 +1,137 @@
+//! Reads the open chat back to its anchor.
+
+use super::driver::Driver;
+use super::navigate::shows;
+use super::rows;
+use super::screen::{Position, Screen};
+use super::scrollback::Scrollback;
+use super::scrolling::{self, Part};
+use super::stitch::Transcript;
+use super::stop::{Result, Stop};
+use super::timing::{DRAWING, SCROLLING};
+use crate::domain::anchor::{Alignment, Anchor};
+use crate::domain::message::{Address, Side};
+use crate::domain::notice::ChatProblem;
+
+/// How far back an anchor is looked for.
+pub const MOST_MESSAGES: usize = 200;
+/// An anchor with this many more messages above it than the badge counted is taken to be the true one.
+const SPARE_MESSAGES: usize = 8;
+const MISMATCH: &str =
+    "the chat of this name does not hold the messages last recorded: it may be someone else, or messages were deleted";
+
+pub struct Collected {
+    /// The chat's end, before any scrolling back.
+    pub screen: Screen,
+    pub transcript: Transcript,
+    /// The transcript's entries from here on follow the anchor.
+    pub next: usize,
+    pub recalled: Vec<String>,
+}
+
+impl Collected {
+    /// The index of the transcript's first item that follows the anchor.
+    pub fn start(&self) -> usize {
+        self.next.checked_sub(1).map_or(0, |last| self.transcript.entries().0[last] + 1)
+    }
+
+    pub fn has_news(&self) -> bool {
+        self.next < self.transcript.entries().1.len() || !self.recalled.is_empty()
+    }
+}
+
+/// `unread` is how many incoming messages the list said were new. With no anchor, all that is
+/// read counts as following it.
+pub fn collect(driver: &mut Driver, address: &Address, anchor: Option<&Anchor>, unread: usize) -> Result<Collected> {
+    let mut scrollback = Scrollback::new(address);
+    let mut read = || loop {
+        let screen = at_the_end(driver, address)?;
+        let mut transcript = Transcript::new(driver.app, &screen);
+        if let Some((next, recalled)) = read_back(driver, anchor, unread, &mut transcript, &mut scrollback)? {
+            return Ok(Collected { screen, transcript, next, recalled });
+        }
+        if !scrollback.slow_down(driver)? {
+            let why = "the pages read while scrolling back do not fit together, so some messages may be missed";
+            return Err(Stop::Unread(ChatProblem::Gap, why));
+        }
+    };
+    let collected = read();
+    if scrollback.has_moved() && !matches!(collected, Err(Stop::OwnerBusy | Stop::Disturbed(_))) {
+        scrolling::scroll_to_end(driver, Part::Messages, 1)?;
+    }
+    collected
+}
+
+fn at_the_end(driver: &mut Driver, address: &Address) -> Result<Screen> {
+    let ended = |screen: &Screen| rows::shows_the_end(screen, &address.handle);
+    let mut screen =
+        driver.watch(SCROLLING, |screen| ended(screen) || rows::on_screen(screen, &address.handle).is_none())?;
+    if shows(&screen, address) && !screen.doubtful && !ended(&screen) {
+        scrolling::scroll_to_end(driver, Part::Messages, 1)?;
+        screen = driver.watch(DRAWING, |_| true)?;
+    }
+    let undrawn = screen.messages.is_empty()
+        && rows::on_screen(&screen, &address.handle)
+            .is_some_and(|row| !row.preview.is_empty() && !row.preview.starts_with('['));
+    match shows(&screen, address) {
+        false => Err(Stop::disturbed("another chat was opened")),
+        true if screen.doubtful => Err(Stop::covered()),
+        true if undrawn || screen.messages.iter().any(|item| item.clipped.bottom) => {
+            Err(Stop::Unread(ChatProblem::Gap, "the chat's end does not come into view"))
+        }
+        true => Ok(screen),
+    }
+}
+
+/// `None` if the pages do not fit together.
+fn read_back(
+    driver: &mut Driver,
+    anchor: Option<&Anchor>,
+    unread: usize,
+    transcript: &mut Transcript,
+    scrollback: &mut Scrollback,
+) -> Result<Option<(usize, Vec<String>)>> {
+    let unconfirmed = |why: &str| Err(Stop::Doubt(ChatProblem::Unconfirmed, why.to_owned()));
+    loop {
+        let entries = transcript.entries().1;
+        let incoming = |next: usize| entries[next..].iter().filter(|entry| entry.side == Side::In).count();
+        let exhausted = scrollback.is_exhausted() || entries.len() > MOST_MESSAGES;
+        // A chat begins with a time.
+        let is_stuck =
+            scrollback.top_is_assumed && transcript.items.first().is_some_and(|first| first.side != Position::System);
+        if is_stuck && incoming(0) < unread {
+            return Err(Stop::unmoving());
+        }
+        match anchor.map(|anchor| anchor.align(&entries, transcript.at_top)) {
+            // One whole bubble is needed for an anchor, even under one taller than the pane.
+            None if transcript.at_top || exhausted || incoming(0) >= unread && entries.len() > unread => {
+                return Ok(Some((0, Vec::new())));
+            }
+            // Fewer than the badge counted may mean that the true anchor lies further up.
+            Some(Alignment::Found { next, recalled })
+                if transcript.at_top || exhausted || incoming(next) >= unread || next > unread + SPARE_MESSAGES =>
+            {
+                return Ok(Some((next, recalled)));
+            }
+            Some(Alignment::Mismatch) if scrollback.top_is_assumed => {
+                return Err(if is_stuck { Stop::unmoving() } else { Stop::Unread(ChatProblem::Unconfirmed, MISMATCH) });
+            }
+            Some(Alignment::Mismatch) => return unconfirmed(MISMATCH),
+            Some(Alignment::Ambiguous) => {
+                return unconfirmed("the messages last recorded appear more than once, so what is new cannot be told");
+            }
+            _ if exhausted => {
+                return Err(Stop::Doubt(
+                    ChatProblem::Gap,
+                    format!(
+                        "the messages last recorded are not among the latest {MOST_MESSAGES}, so some may be missed"
+                    ),
+                ));
+            }
+            _ => {}
+        }
+        if !scrollback.extend(driver, transcript)? {
+            return Ok(None);
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The one holder of the screen, the keyboard, the mouse and the clipboard.
+
+mod field;
+mod fresh;
+mod looking;
+mod sharing;
+mod survey;
+
+pub use fresh::{FreshReading, MOST_NOTCHES, SendAction};
+pub use sharing::{Driver, Keys};
+pub use survey::Belongings;

@@ -1,0 +1,279 @@
+//! One round of reading: which listed chats have changed, and what was found in them.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use jiff::ZonedDateTime;
+
+use super::app::App;
+use super::collect::collect;
+use super::driver::Driver;
+use super::navigate::{self, Approach, Opened, shows};
+use super::record::{ChatState, label_time, record};
+use super::retries::{Retries, Verdict};
+use super::rows::{self, Mark};
+use super::screen::{Row, Screen};
+use super::stitch::Transcript;
+use super::stop::{Result, Stop};
+use crate::channel::{Listed, Update, View, parse_cursor, to_cursor};
+use crate::domain::anchor::{Alignment, Anchor};
+use crate::domain::message::Address;
+use crate::domain::names::{self, Ambiguity, Likeness};
+use crate::domain::notice::ChatProblem;
+use crate::domain::text::{fold, letters};
+
+pub struct Round<'a> {
+    app: &'static App,
+    pub chats: &'a [Listed],
+    pub states: Vec<ChatState>,
+    stored: Vec<Option<ChatState>>,
+    updates: BTreeMap<usize, Update>,
+    now: ZonedDateTime,
+    /// Something was seen that only the whole list can settle.
+    pub wants_whole_list: bool,
+    retries: &'a mut Retries,
+}
+
+impl<'a> Round<'a> {
+    pub fn new(app: &'static App, view: &'a View, now: ZonedDateTime, retries: &'a mut Retries) -> Self {
+        let stored: Vec<Option<ChatState>> =
+            view.chats.iter().map(|chat| parse_cursor(chat.cursor.as_deref())).collect();
+        let states = stored
+            .iter()
+            .map(|state| state.clone().unwrap_or(ChatState { since: now.timestamp(), ..ChatState::default() }))
+            // A clock that is set back repeats its minutes, and an earlier look says nothing of those.
+            .map(|state| ChatState { read_at: state.read_at.map(|read| read.min(now.timestamp())), ..state })
+            .collect();
+        Self {
+            app,
+            chats: &view.chats,
+            states,
+            stored,
+            updates: BTreeMap::new(),
+            now,
+            wants_whole_list: false,
+            retries,
+        }
+    }
+
+    fn update(&mut self, index: usize) -> &mut Update {
+        self.updates.entry(index).or_insert_with(|| Update::new(&self.chats[index].address))
+    }
+
+    fn anchor(&self, index: usize) -> Option<Anchor> {
+        self.updates.get(&index).and_then(|update| update.anchor.clone()).or_else(|| self.chats[index].anchor.clone())
+    }
+
+    pub fn index_of(&self, address: &Address) -> Option<usize> {
+        self.chats.iter().position(|chat| chat.address == *address)
+    }
+
+    /// The chats that a notification's title can mean.
+    pub fn named(&self, title: &str) -> Vec<usize> {
+        (0..self.chats.len())
+            .filter(|index| names::compare(title, &self.chats[*index].address.handle) == Likeness::Exact)
+            .collect()
+    }
+
+    pub fn mark_due(&mut self, index: usize) {
+        let state = &mut self.states[index];
+        if state.problem != Some(ChatProblem::Ambiguous) {
+            (state.due, state.has_new_activity) = (true, true);
+            self.retries.hurry(&self.chats[index].address);
+        }
+    }
+
+    pub fn has_work_left(&self, now: Duration) -> bool {
+        self.wants_whole_list
+            || (0..self.states.len()).any(|index| self.is_due(index, now) || !self.states[index].located)
+    }
+
+    fn is_due(&self, index: usize, now: Duration) -> bool {
+        self.states[index].due && !self.retries.is_waiting(&self.chats[index].address, now)
+    }
+
+    /// Due, and stored as such, so that a crash after opening them loses nothing.
+    pub fn ready_to_open(&self, now: Duration) -> Vec<usize> {
+        let is_stored = |index: &usize| self.stored[*index].as_ref().is_some_and(|stored| stored.due);
+        (0..self.chats.len()).filter(|index| self.is_due(*index, now)).filter(is_stored).collect()
+    }
+
+    pub fn found_messages(&self) -> bool {
+        self.updates.values().any(|update| !update.messages.is_empty())
+    }
+
+    pub fn raise(&mut self, index: usize, problem: ChatProblem, why: String) {
+        (self.states[index].due, self.states[index].located) = (false, true);
+        if self.states[index].problem.replace(problem) != Some(problem) {
+            self.update(index).concern = Some(Some((problem, why)));
+        }
+    }
+
+    /// Notes which listed chats have changed among `rows`. `whole` says that these are all the rows.
+    pub fn compare(&mut self, rows: &[Row], whole: bool) {
+        // Matching every name against every row would be slow with hundreds listed.
+        let initial = |name: &str| names::skeleton(name).chars().next();
+        let initials: Vec<Option<char>> = rows.iter().map(|row| initial(rows::name(row))).collect();
+        let is_smudged = |row: &&Row| row.unread && letters(rows::name(row)) != fold(rows::name(row));
+        let smudged: Vec<&Row> = rows.iter().filter(is_smudged).collect();
+        for index in 0..self.chats.len() {
+            let handle = &self.chats[index].address.handle;
+            let found = if initials.contains(&initial(handle)) { rows::find(rows, handle) } else { Ok(None) };
+            match found {
+                Ok(Some(row)) if self.shares_its_cut_name(index, row) => {
+                    self.raise(index, ChatProblem::Ambiguous, Ambiguity::SamePrefix.to_string())
+                }
+                Ok(Some(row)) => self.compare_row(index, row, whole),
+                Ok(None) if whole => {
+                    // Search will find it, or show that it is gone.
+                    let state = &mut self.states[index];
+                    (state.located, state.absent, state.due) = (true, true, true);
+                    state.problem = state.problem.map(|problem| {
+                        if problem == ChatProblem::Ambiguous { ChatProblem::Unconfirmed } else { problem }
+                    });
+                }
+                Ok(None) => smudged.iter().for_each(|row| self.compare_smudged_row(index, row)),
+                Err(ambiguity) => self.raise(index, ChatProblem::Ambiguous, ambiguity.to_string()),
+            }
+        }
+    }
+
+    /// A stray mark in a name as read must not hide the chat. Its row is not clicked, but search will find it.
+    fn compare_smudged_row(&mut self, index: usize, row: &Row) {
+        let (chat, state) = (&self.chats[index], &mut self.states[index]);
+        let is_new = !state.marks.contains(&Mark::of(row));
+        if is_new
+            && chat.may_mark_read
+            && state.problem.is_none()
+            && letters(rows::name(row)) == letters(&chat.address.handle)
+        {
+            state.also_accept(Some(row));
+            (state.due, state.absent, state.has_new_activity) = (true, true, true);
+        }
+    }
+
+    fn shares_its_cut_name(&self, index: usize, row: &Row) -> bool {
+        let cut = |chat: &Listed| names::compare(rows::name(row), &chat.address.handle) == Likeness::Cut;
+        cut(&self.chats[index]) && self.chats.iter().filter(|chat| cut(chat)).count() > 1
+    }
+
+    fn compare_row(&mut self, index: usize, row: &Row, whole: bool) {
+        let state = &mut self.states[index];
+        state.absent = false;
+        if state.problem == Some(ChatProblem::Ambiguous) {
+            if whole {
+                (state.problem, state.due) = (None, true);
+                self.update(index).concern = Some(None);
+            } else if state.has_changed(row, &self.now) {
+                // Its namesake may only be out of view.
+                state.accept(row);
+                self.wants_whole_list = true;
+            }
+        } else if !state.located
+            && !state.has_new_activity
+            && label_time(&row.time, &self.now).is_none_or(|time| time <= state.since)
+        {
+            // The baseline. What is unread now stays unread; a read chat is opened for its history.
+            state.accept(row);
+            (state.located, state.due) = (true, !row.unread);
+        } else if state.has_changed(row, &self.now) || state.may_hide_news(self.app, row, &self.now) {
+            (state.located, state.has_new_activity) = (true, true);
+            state.due = !row.unread || self.chats[index].may_mark_read;
+            if !state.due {
+                // A dot does not say how many, so it stands for all.
+                state.withheld =
+                    row.unread_count.map_or(u32::MAX, |count| count.saturating_sub(state.old_unread.unwrap_or(0)));
+            }
+        }
+    }
+
+    /// The listed chat that `screen` has open, if it needs a closer look. Its messages may be new
+    /// though its row is not, since an open chat gets no unread mark.
+    pub fn open_with_news(&self, screen: &Screen, now: Duration) -> Option<usize> {
+        let index =
+            self.chats.iter().position(|chat| chat.address.group == screen.group && shows(screen, &chat.address))?;
+        if self.retries.is_waiting(&self.chats[index].address, now) {
+            return None;
+        }
+        let (state, transcript) = (&self.states[index], Transcript::new(self.app, screen));
+        let entries = transcript.entries().1;
+        let news = !screen.doubtful
+            && self.anchor(index).is_some_and(|anchor| match anchor.align(&entries, transcript.at_top) {
+                Alignment::Found { next, recalled } => next < entries.len() || !recalled.is_empty(),
+                // A repeated message leaves the row as it was, and can make this page too short to align.
+                _ => {
+                    let at_the_end = rows::shows_the_end(screen, &self.chats[index].address.handle);
+                    state.problem.is_none() && at_the_end && !anchor.could_end(&entries)
+                }
+            });
+        (state.problem != Some(ChatProblem::Ambiguous) && (state.due || news)).then_some(index)
+    }
+
+    /// Opens a chat if it is not open, and records what is new in it.
+    pub fn read_chat(&mut self, driver: &mut Driver, index: usize) -> Result<()> {
+        let chat = &self.chats[index];
+        let approach = Approach { may_mark_read: chat.may_mark_read, in_list: !self.states[index].absent };
+        let anchor = self.anchor(index);
+        let unselected = rows::on_screen(&driver.look()?, &chat.address.handle);
+        let read = navigate::open(driver, &chat.address, approach).and_then(|opened| {
+            let clicked = match opened {
+                Opened::Left => return Ok(None),
+                Opened::Already => None,
+                Opened::ByUs(row) => row,
+            };
+            let badge = clicked.as_ref().and_then(|row| row.unread_count).unwrap_or(0);
+            self.states[index].marked_read |= clicked.as_ref().is_some_and(|row| row.unread);
+            let unread = self.retries.count_unread(&chat.address, badge as usize);
+            Ok(Some((collect(driver, &chat.address, anchor.as_ref(), unread)?, clicked)))
+        });
+        let read = match read {
+            Err(Stop::Unread(problem, why)) => match self.retries.note_failure(&chat.address, driver.clock.elapsed()) {
+                Verdict::GiveUp => Err(Stop::Doubt(problem, why.to_owned())),
+                verdict => {
+                    if matches!(verdict, Verdict::TellAndTryAgain) {
+                        self.raise(index, problem, why.to_owned());
+                    }
+                    (self.states[index].due, self.states[index].located) = (true, true);
+                    return Ok(());
+                }
+            },
+            read => read,
+        };
+        match read {
+            Ok(Some((collected, clicked))) => {
+                let mut state = std::mem::take(&mut self.states[index]);
+                record(
+                    self.app,
+                    self.update(index),
+                    &mut state,
+                    anchor.as_ref(),
+                    &collected,
+                    clicked.as_ref(),
+                    &driver.clock.local(),
+                );
+                self.states[index] = state;
+            }
+            Ok(None) => self.states[index].due = false,
+            Err(Stop::Doubt(problem, why)) => {
+                self.raise(index, problem, why);
+                // Do not come back until its row changes again.
+                if let Some(row) = rows::on_screen(&driver.look()?, &chat.address.handle) {
+                    self.states[index].accept(&row);
+                }
+                self.states[index].also_accept(unselected.as_ref());
+            }
+            Err(stop) => return Err(stop),
+        }
+        self.retries.forget(&chat.address);
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Vec<Update> {
+        for index in 0..self.chats.len() {
+            if self.stored[index].as_ref() != Some(&self.states[index]) {
+                self.update(index).cursor = Some(to_cursor(&self.states[index]));
+            }
+        }
+        self.updates.into_values().collect()
+    }
+}

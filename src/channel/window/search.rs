@@ -1,0 +1,155 @@
+//! Opening a chat through the search field, and leaving that field as it was found.
+
+use std::time::Duration;
+
+use super::app::App;
+use super::driver::{Driver, FreshReading, Keys};
+use super::screen::{SearchResult, Section, State};
+use super::stop::{Result, Stop};
+use super::timing::DRAWING;
+use crate::desktop::Key;
+use crate::domain::message::Address;
+use crate::domain::names::{self, Ambiguity, Likeness};
+use crate::domain::notice::ChatProblem;
+
+/// Sections arrive one by one, so results must stand still for this long.
+const STILL: Duration = Duration::from_millis(400);
+const SEARCHING: Duration = Duration::from_secs(3);
+const RESULTS_CHECK: Duration = Duration::from_millis(60);
+
+/// Clicks the one exact result under the right heading. Return is never pressed: it would take
+/// the first result, whatever that is.
+pub fn open(driver: &mut Driver, address: &Address) -> Result<()> {
+    let (app, input) = (driver.app, enter(driver, &address.handle)?);
+    let outcome =
+        await_result(driver, |results| Ok(choose(app, results, address)?), |fresh, result| fresh.click(result.rect));
+    if outcome.is_err() {
+        leave(driver, &address.handle, &input)?;
+    }
+    driver.allow_keys(Keys::MainWindowOnly);
+    outcome
+}
+
+/// Searches for a name and clicks nothing. Gives the section in which it was first read.
+pub fn try_out(driver: &mut Driver, name: &str) -> Result<Section> {
+    let input = enter(driver, name)?;
+    let is_exact = |result: &&SearchResult| names::compare(&result.name, name) == Likeness::Exact;
+    let outcome = await_result(driver, |results| Ok(results.iter().find(is_exact)), |_, result| Ok(result.section));
+    leave(driver, name, &input)?;
+    driver.allow_keys(Keys::MainWindowOnly);
+    outcome
+}
+
+/// Gives what the chat's input box holds.
+pub fn focus_field(driver: &mut Driver) -> Result<String> {
+    let fresh = driver.look_to_act()?;
+    let field = fresh.screen.places.search.ok_or(Stop::disturbed("the search field is not in view"))?;
+    let input = fresh.screen.input.clone();
+    fresh.click(field)?;
+    // If the click was swallowed, the name would be pasted into the open chat's input box.
+    match driver.watch(DRAWING, |screen| screen.state == State::Search)?.state {
+        State::Search => Ok(input),
+        _ => Err(Stop::disturbed("the search field did not take the focus")),
+    }
+}
+
+fn enter(driver: &mut Driver, query: &str) -> Result<String> {
+    let input = focus_field(driver)?;
+    driver.allow_keys(Keys::AlsoPopUps);
+    driver.put_on_clipboard(query)?;
+    driver.press(Key::Paste).map(|()| input)
+}
+
+fn await_result<T>(
+    driver: &mut Driver,
+    pick: impl Fn(&[SearchResult]) -> Result<Option<&SearchResult>>,
+    take: impl FnOnce(FreshReading, &SearchResult) -> Result<T>,
+) -> Result<T> {
+    let clock = driver.clock.clone();
+    let deadline = clock.elapsed() + SEARCHING;
+    let (mut last, mut since, mut answered) = (Vec::new(), clock.elapsed(), false);
+    loop {
+        let late = clock.elapsed() > deadline;
+        // A tooltip is a pop-up too, but a smaller one.
+        let floating = driver.pop_ups()?.into_iter().max_by_key(|window| window.bounds.area());
+        answered |= floating.is_some() || !last.is_empty();
+        let fresh = match floating {
+            Some(window) => driver.look_at_results(window)?,
+            None => driver.look_to_act()?,
+        };
+        if fresh.screen.results != last {
+            (last, since) = (fresh.screen.results.clone(), clock.elapsed());
+        } else if clock.elapsed() >= since + STILL
+            && let Some(result) = pick(&last)?
+        {
+            return take(fresh, result);
+        }
+        match (late, answered) {
+            (false, _) => clock.sleep(RESULTS_CHECK),
+            (true, false) => {
+                return Err(Stop::Unread(ChatProblem::Missing, "it is not in the list, and search shows nothing"));
+            }
+            (true, true) => {
+                return Err(Stop::Doubt(
+                    ChatProblem::Missing,
+                    "no chat has this name: it is gone or was renamed".into(),
+                ));
+            }
+        }
+    }
+}
+
+fn choose<'a>(
+    app: &App,
+    results: &'a [SearchResult],
+    address: &Address,
+) -> std::result::Result<Option<&'a SearchResult>, Ambiguity> {
+    let pick = |section| {
+        let listed: Vec<&SearchResult> = results.iter().filter(|result| result.section == section).collect();
+        let name = |result: &&'a SearchResult| match section {
+            Section::Groups => (app.group_name)(&result.name),
+            _ => result.name.as_str(),
+        };
+        Ok(names::pick(listed.iter().map(name), &address.handle)?.map(|index| listed[index]))
+    };
+    match (pick(Section::Contacts)?, pick(Section::Groups)?) {
+        (Some(_), Some(_)) => Err(Ambiguity::BothKinds),
+        (person, group) => Ok(if address.group { group } else { person }),
+    }
+}
+
+/// Empties the field and moves the focus off it. Escape would also close the open chat.
+fn leave(driver: &mut Driver, query: &str, input_before: &str) -> Result<()> {
+    let screen = driver.look()?;
+    if screen.state != State::Search || screen.input != input_before {
+        return Ok(());
+    }
+    // With nothing selected, Backspace would leave a part of the name, which would pass for the owner's query.
+    match driver.select_all()? {
+        Some(selected) if selected == query => driver.delete_all()?,
+        _ => driver.deselect()?,
+    }
+    click_away(driver)
+}
+
+/// Ends a search that a crash or a lock cut short. A query that is no listed name is the owner's, and stays.
+pub fn end_abandoned(driver: &mut Driver, is_listed: impl Fn(&str) -> bool) -> Result<()> {
+    let fresh = driver.look_to_act()?;
+    let (field, input) = (fresh.screen.places.search, fresh.screen.input.clone());
+    fresh.click(field.ok_or(Stop::disturbed("the search field is not in view"))?)?;
+    match driver.copy_all()? {
+        Some(query) if is_listed(&query) => leave(driver, &query, &input),
+        Some(_) => Ok(()),
+        None => click_away(driver),
+    }
+}
+
+pub fn click_away(driver: &mut Driver) -> Result<()> {
+    let fresh = driver.look_to_act()?;
+    let places = &fresh.screen.places;
+    // With no chat open, the pane beside the list is blank.
+    let blank = places.list.map(|list| list.shifted(list.width(), 0));
+    let Some(place) = places.input.or(blank) else { return Ok(()) };
+    fresh.click(place)?;
+    driver.watch(DRAWING, |screen| screen.state != State::Search).map(drop)
+}

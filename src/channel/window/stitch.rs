@@ -1,0 +1,130 @@
+//! Joins pages of the message pane, read while scrolling back, into one transcript.
+
+use super::app::App;
+use super::overlap::{Page, SLACK_PIXELS, Shift};
+use super::screen::{Item, Line, Position, Screen};
+use crate::domain::anchor::Entry;
+use crate::domain::codes;
+use crate::domain::message::{Kind, Side};
+
+/// A chat that leaves room for this many more bubbles below it is too short to scroll.
+const FREE_BUBBLES: i32 = 3;
+/// However tall the bubbles in view are, a pane is taken to hold this many.
+const FEWEST_BUBBLES_A_PANE: i32 = 8;
+/// Enough to tell two codes apart most of the time, and too few to give one away.
+const CODE_DIGESTS: u64 = 97;
+
+pub struct Transcript {
+    app: &'static App,
+    /// In the first page's coordinates, so that older ones lie above zero.
+    pub items: Vec<Item>,
+    /// Nothing precedes the first item.
+    pub at_top: bool,
+    /// The page read last, and how far it is scrolled back.
+    pub page: Page,
+    scrolled: i32,
+}
+
+impl Transcript {
+    pub fn new(app: &'static App, screen: &Screen) -> Self {
+        let (items, page) = (screen.messages.clone(), Page::of(screen));
+        // A chat too short to fill the pane starts at its top and leaves room below.
+        let row = items
+            .iter()
+            .filter(|item| item.side != Position::System)
+            .map(|item| item.rect.height())
+            .min()
+            .unwrap_or(0)
+            .min(page.pane.height() / FEWEST_BUBBLES_A_PANE);
+        let at_top = items.first().zip(items.last()).is_none_or(|(first, last)| {
+            !first.clipped.top && screen.overlays.is_empty() && last.rect.bottom + row * FREE_BUBBLES < page.pane.bottom
+        });
+        Self { app, items, at_top, page, scrolled: 0 }
+    }
+
+    /// Adds a page from further back, unless [`Page::shift_to`] finds no place for it.
+    pub fn add_older(&mut self, screen: &Screen, expected: Option<i32>) -> Option<Shift> {
+        let page = Page::of(screen);
+        let shift = self.page.shift_to(&page, expected)?;
+        let newer_top = self.page.pane.top - self.scrolled;
+        (self.page, self.scrolled) = (page, self.scrolled + shift.distance);
+        // In the middle of what the two pages share, neither has an edge or a pill.
+        let seam = (newer_top + self.page.pane.bottom - self.scrolled) / 2;
+        // What was cut off gives way to the new page's reading of it, or was no message at all.
+        let mut cut: Vec<Item> = self.items.extract_if(.., |item| item.clipped.top).collect();
+        let level = |a: &Item, b: &Item| a.rect.top < b.rect.bottom && b.rect.top < a.rect.bottom;
+        let mut older: Vec<Item> = Vec::new();
+        for upper in screen.messages.iter().map(|item| moved(item, -self.scrolled)) {
+            if self.items.iter().any(|known| level(known, &upper)) {
+                continue;
+            }
+            // A pill can cut one bubble in two, on either page.
+            match cut.extract_if(.., |lower| level(lower, &upper)).last() {
+                Some(lower) => older.push(joined(upper, &lower, seam)),
+                // The newer page has shown all that lies here, such as the bubble of this avatar.
+                None if upper.clipped.bottom && upper.rect.top >= newer_top => {}
+                None if upper.clipped.bottom => return None,
+                None => older.push(upper),
+            }
+        }
+        self.items.append(&mut older);
+        self.items.sort_by_key(|item| item.rect.top);
+        Some(shift)
+    }
+
+    /// The bubbles and recalls, each with its index in `items`. What an edge cuts off is left out.
+    pub fn entries(&self) -> (Vec<usize>, Vec<Entry>) {
+        let entry = |item: &Item| {
+            let text = item.text.as_deref().unwrap_or_default();
+            match item.side {
+                Position::System => {
+                    (self.app.recalled_by)(text).map(|side| Entry::seen(side, Kind::Notice, String::new()))
+                }
+                Position::In => Some(Entry::seen(Side::In, item.kind, anchored(text))),
+                Position::Out => Some(Entry::seen(Side::Out, item.kind, anchored(text))),
+            }
+        };
+        let first_whole = self.items.iter().rposition(|item| item.clipped.top).map_or(0, |cut| cut + 1);
+        let whole = self.items.iter().enumerate().skip(first_whole).take_while(|(_, item)| !item.clipped.bottom);
+        whole.filter_map(|(index, item)| Some((index, entry(item)?))).unzip()
+    }
+}
+
+/// The anchor is stored, so it holds no verification code either, not even a bare one.
+fn anchored(text: &str) -> String {
+    let digest = || {
+        format!(
+            "{}{}",
+            codes::MASK,
+            xxhash_rust::xxh3::xxh3_64(crate::domain::text::letters(text).as_bytes()) % CODE_DIGESTS
+        )
+    };
+    if codes::is_bare(text) { digest() } else { codes::mask(text).into_owned() }
+}
+
+/// One message from its parts on two pages.
+fn joined(mut upper: Item, lower: &Item, seam: i32) -> Item {
+    if upper.clipped.bottom {
+        let is_above = |line: &&Line| line.rect.centre().y < seam;
+        let mut lines: Vec<Line> = upper.lines.iter().filter(is_above).cloned().collect();
+        // A line on the seam can lie a pixel higher on one page than on the other.
+        let last = lines.last().map_or(i32::MIN, |line| line.rect.bottom);
+        let is_below = |line: &&Line| line.rect.centre().y >= last.max(seam - SLACK_PIXELS);
+        lines.extend(lower.lines.iter().filter(is_below).cloned());
+        if upper.kind == Kind::Text {
+            upper.set_lines(lines);
+        }
+        (upper.rect, upper.clipped.bottom) = (upper.rect.union(lower.rect), lower.clipped.bottom);
+        upper.failed |= lower.failed;
+        upper.sending |= lower.sending;
+    }
+    upper.quote = upper.quote.or_else(|| lower.quote.clone());
+    upper
+}
+
+fn moved(item: &Item, down: i32) -> Item {
+    let mut item = item.clone();
+    item.rect = item.rect.shifted(0, down);
+    item.lines.iter_mut().for_each(|line| line.rect = line.rect.shifted(0, down));
+    item
+}

@@ -1,0 +1,132 @@
+//! Turns requested lines into text, and recognises only those not seen before.
+
+use std::collections::HashMap;
+use std::ops::Index;
+
+use anyhow::Result;
+use image::GrayImage;
+use image::imageops::{FilterType, resize};
+
+use super::emoji;
+use super::recognise::{Glyph, HEIGHT, LEAST_WIDTH, Recogniser, WIDTH_STEP};
+use super::requests::{LineId, Request, Requests};
+use super::units::Share;
+
+/// Lines remembered in each of the cache's two generations.
+const LINES_PER_GENERATION: usize = 2000;
+/// The network's time grows with the width, and it reads slightly narrowed text as well.
+const NARROWED_PERCENT: u32 = 80;
+const FULL_WIDTH_PERCENT: u32 = 100;
+
+#[derive(Debug, Clone, Default)]
+pub struct Text {
+    pub text: String,
+    /// That of the least certain character.
+    pub confidence: f32,
+}
+
+/// The recogniser drops a space beside a Chinese character, but the one after a mention says where the name ends.
+fn end_mentions(placed: &[(i32, char)], spaces: &[i32]) -> String {
+    let (mut text, mut name_length) = (String::new(), None);
+    for (index, (x, character)) in placed.iter().enumerate() {
+        let after_a_gap = || spaces.iter().any(|space| (placed[index - 1].0..*x).contains(space));
+        if name_length.is_some_and(|length| length > 0) && character.is_alphanumeric() && after_a_gap() {
+            text.push(' ');
+            name_length = None;
+        }
+        name_length = match character {
+            '@' => Some(0),
+            _ => name_length.filter(|_| character.is_alphanumeric()).map(|length| length + 1),
+        };
+        text.push(*character);
+    }
+    text
+}
+
+pub struct Texts(Vec<Text>);
+
+impl Index<LineId> for Texts {
+    type Output = Text;
+
+    fn index(&self, id: LineId) -> &Text {
+        &self.0[id.0]
+    }
+}
+
+/// The recogniser behind a cache keyed by a line's pixels, so scrolled text costs nothing.
+pub struct CachedRecogniser {
+    recogniser: Recogniser,
+    recent: HashMap<u128, Vec<Glyph>>,
+    older: HashMap<u128, Vec<Glyph>>,
+}
+
+impl CachedRecogniser {
+    pub fn new(recogniser: Recogniser) -> Self {
+        Self { recogniser, recent: HashMap::new(), older: HashMap::new() }
+    }
+
+    pub fn forget(&mut self) {
+        self.recent.clear();
+        self.older.clear();
+    }
+
+    pub fn read(&mut self, requests: Requests) -> Result<Texts> {
+        if self.recent.len() > LINES_PER_GENERATION {
+            self.older = std::mem::take(&mut self.recent);
+        }
+        let (mut keys, mut unseen) = (Vec::new(), Vec::new());
+        for piece in requests.0.iter().flat_map(|request| &request.pieces) {
+            if let Some(glyphs) = self.older.remove(&piece.key) {
+                self.recent.insert(piece.key, glyphs);
+            } else if !self.recent.contains_key(&piece.key) && !keys.contains(&piece.key) {
+                keys.push(piece.key);
+                unseen.push(&piece.picture);
+            }
+        }
+        self.recent.extend(keys.into_iter().zip(self.recognise(&unseen)?));
+        Ok(Texts(requests.0.iter().map(|request| self.assemble(request)).collect()))
+    }
+
+    /// Narrowing runs "rn" together, so a line with a doubtful "m" is read again at its full width.
+    fn recognise(&self, lines: &[&GrayImage]) -> Result<Vec<Vec<Glyph>>> {
+        const SURE_OF_AN_M: Share = 0.98;
+        let mut read =
+            self.recogniser.read_all(&lines.iter().map(|line| scaled(line, NARROWED_PERCENT)).collect::<Vec<_>>())?;
+        let is_doubtful = |glyph: &Glyph| glyph.character == 'm' && glyph.confidence < SURE_OF_AN_M;
+        let doubted: Vec<usize> = (0..read.len()).filter(|index| read[*index].iter().any(is_doubtful)).collect();
+        let wide: Vec<GrayImage> = doubted.iter().map(|index| scaled(lines[*index], FULL_WIDTH_PERCENT)).collect();
+        for (index, again) in doubted.into_iter().zip(self.recogniser.read_all(&wide)?) {
+            read[index] = again;
+        }
+        Ok(read)
+    }
+
+    fn assemble(&self, request: &Request) -> Text {
+        const CONFIDENCE_STEPS: f32 = 1000.0;
+        let mut placed: Vec<(i32, char)> =
+            request.emoji.iter().map(|columns| ((columns.start + columns.end) / 2, emoji::MARK)).collect();
+        let mut confidence = 1.0_f32;
+        for piece in &request.pieces {
+            let glyphs = self.recent.get(&piece.key).map_or(&[][..], Vec::as_slice);
+            confidence = confidence.min(certainty(glyphs));
+            let column = |glyph: &Glyph| piece.columns.start + (glyph.position * piece.columns.len() as f32) as i32;
+            placed.extend(glyphs.iter().map(|glyph| (column(glyph), glyph.character)));
+        }
+        placed.sort_by_key(|(x, _)| *x);
+        let text = end_mentions(&placed, &request.spaces);
+        // With nothing beside it to give a size, a full stop is a ring like any other.
+        let text = if request.is_speck && matches!(text.trim(), "0" | "o" | "O" | "°") { "。" } else { text.trim() };
+        Text { text: text.to_owned(), confidence: (confidence * CONFIDENCE_STEPS).round() / CONFIDENCE_STEPS }
+    }
+}
+
+/// That of the least certain character. Half-width against full-width punctuation is often a toss-up, and harmless.
+fn certainty(glyphs: &[Glyph]) -> f32 {
+    let letters = glyphs.iter().filter(|glyph| glyph.character.is_alphanumeric());
+    letters.map(|glyph| glyph.confidence).fold(if glyphs.is_empty() { 0.0 } else { 1.0 }, f32::min)
+}
+
+fn scaled(picture: &GrayImage, percent_of_width: u32) -> GrayImage {
+    let width = picture.width() * HEIGHT * percent_of_width / FULL_WIDTH_PERCENT / picture.height().max(1);
+    resize(picture, width.next_multiple_of(WIDTH_STEP).max(LEAST_WIDTH), HEIGHT, FilterType::CatmullRom)
+}
