@@ -10,8 +10,13 @@ mod control;
 mod daemon;
 mod desktop;
 mod domain;
+mod engine;
 mod executor;
+mod outside;
 mod service;
+mod wording;
+// `demo` needs only a part of what the simulated client can do.
+#[cfg_attr(not(feature = "internal"), allow(dead_code))]
 mod sim;
 mod store;
 mod system;
@@ -21,11 +26,12 @@ mod vision;
 pub use cli::main;
 
 /// For this package's own tests, benchmarks and examples. It is no interface, and changes freely.
+#[cfg(feature = "internal")]
 #[doc(hidden)]
 pub mod internal {
     macro_rules! expose {
         ($($module:ident),+) => { $(pub mod $module { pub use crate::$module::*; })+ };
     }
 
-    expose!(agent, alert, channel, config, daemon, desktop, domain, sim, store, system, views, vision);
+    expose!(agent, alert, channel, config, daemon, desktop, domain, engine, outside, sim, store, system, views, vision);
 }

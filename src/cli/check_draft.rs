@@ -4,8 +4,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::invocation::{Ending, Invocation};
-use crate::daemon::desk::Desk;
 use crate::domain::gates::{Gate, Verdict};
+use crate::engine::{self, Scope};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,8 +23,8 @@ struct GateVerdict {
 
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     let (config, store) = invocation.config_and_store()?;
-    let desk = Desk { store: &store, config: &config, local: jiff::ZonedDateTime::now() };
-    let review = desk.review(config.party(&arguments.person)?, &arguments.text, None)?;
+    let scope = Scope::new(&store, &config, jiff::ZonedDateTime::now(), fastrand::Rng::new());
+    let review = engine::review(&scope, config.party(&arguments.person)?, &arguments.text)?;
     for (gate, verdict) in &review.verdicts {
         let line = GateVerdict { gate: *gate, verdict: verdict.word(), reason: verdict.reason() };
         invocation.out.item(&line, || format!("{gate:<12} {verdict}"))?;

@@ -36,7 +36,7 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     invocation.out.text("The real pipeline, reading a simulated WeChat window from its pixels.\n")?;
     let play = if arguments.scenario == Scenario::Refund { demo::play_refund } else { demo::play };
     let (mut stage, tally) = play(arguments.frames.is_some())?;
-    invocation.out.text(&conversation(stage.daemon()?.desk().store)?)?;
+    invocation.out.text(&conversation(stage.scope()?.store)?)?;
     if let Some(folder) = &arguments.frames {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
         for (number, frame) in stage.world.lock().frames.iter().flatten().enumerate() {

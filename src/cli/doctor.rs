@@ -1,6 +1,7 @@
 //! `doctor`: what works, and the remedy for what does not.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
@@ -8,7 +9,7 @@ use serde::Serialize;
 use super::invocation::{Ending, Invocation};
 use super::report;
 use crate::config::Config;
-use crate::daemon::inquiry::Inquiry;
+use crate::domain::diagnosis::Inquiry;
 use crate::domain::health::{Check, Condition, Health};
 
 const NO_DAEMON: &str =
@@ -37,7 +38,7 @@ struct CheckLine<'a> {
 
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     let config = match invocation.config() {
-        Ok(config) => config,
+        Ok(config) => Arc::new(config),
         Err(error) => {
             print(invocation, &Check { check: "config".into(), health: Health::failing(error) })?;
             return Ok(Ending::Failed);
@@ -71,7 +72,7 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     Ok(Ending::unfinished_if(checks.iter().any(|check| check.health.condition != Condition::Ok)))
 }
 
-fn rehearse(invocation: &Invocation, config: &Config, arguments: &Arguments) -> Result<Vec<Check>> {
+fn rehearse(invocation: &Invocation, config: &Arc<Config>, arguments: &Arguments) -> Result<Vec<Check>> {
     let inquiry = Inquiry::Rehearsal { act: arguments.rehearse, frames: arguments.report.is_some() };
     let (findings, by_daemon) = crate::control::inquire(config, inquiry)?;
     let rehearsal = findings.rehearsal.unwrap_or_default();

@@ -1,5 +1,8 @@
 //! `drafts`: what waits for the owner's approval.
 
+use std::num::ParseIntError;
+use std::str::FromStr;
+
 use anyhow::Result;
 
 use super::invocation::{Ending, Invocation};
@@ -8,13 +11,13 @@ use crate::views::drafts::{HeldDraft, held_drafts};
 /// `7` is turn 7's first held draft and `7.1` its next, so that approving what was shown can
 /// never send a later draft. A task's confirmed values are numbered alike.
 #[derive(Clone, Copy)]
-pub struct VersionedId {
-    pub id: i64,
+pub struct VersionedId<Id> {
+    pub id: Id,
     pub version: u32,
 }
 
-impl std::str::FromStr for VersionedId {
-    type Err = std::num::ParseIntError;
+impl<Id: FromStr<Err = ParseIntError>> FromStr for VersionedId<Id> {
+    type Err = ParseIntError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let (id, version) = text.split_once('.').unwrap_or((text, "0"));

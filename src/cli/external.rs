@@ -4,8 +4,9 @@ use anyhow::{Context as _, Result};
 
 use super::describe;
 use super::invocation::{Ending, Invocation};
-use crate::daemon::owner::Command;
 use crate::domain::context::Context;
+use crate::domain::ids::TurnId;
+use crate::engine::Command;
 use crate::views::turns::{TurnStatus, waiting_turns};
 
 #[derive(clap::Subcommand)]
@@ -13,9 +14,9 @@ pub enum Arguments {
     /// List the turns that wait for a draft
     List,
     /// Print a turn's context, as a `command` agent would get it
-    Load { turn: i64 },
+    Load { turn: TurnId },
     /// Hand in the answer on standard input, as a `command` agent would print it
-    Answer { turn: i64 },
+    Answer { turn: TurnId },
 }
 
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {

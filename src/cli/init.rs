@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use toml_edit::{DocumentMut, Value};
 
-use super::{Ending, Invocation};
+use super::invocation::{Ending, Invocation};
 use crate::config::Config;
 use crate::system::paths;
 

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::invocation::{Ending, Invocation};
 use crate::channel::wechat;
 use crate::config::Config;
-use crate::daemon::STOP_DEADLINE;
+use crate::engine::STOP_DEADLINE;
 use crate::service::{self, Job, launchd, systemd};
 use crate::system::{paths, process};
 

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::output::Output;
 use crate::config::{self, Config};
-use crate::daemon::owner::Command;
+use crate::engine::Command;
 use crate::store::Store;
 
 /// The exit status.
@@ -42,6 +42,7 @@ impl Invocation {
 
     pub fn config_and_store(&self) -> Result<(Config, Store)> {
         let config = self.config()?;
+        crate::control::greet(&config.data_dir)?;
         let store = Store::open_to_read(&config.data_dir)?;
         Ok((config, store))
     }

@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::describe;
 use super::invocation::{Ending, Invocation};
 use super::output::Output;
+use crate::domain::ids::{MessageId, TurnId};
 use crate::store::LedgerRow;
 use crate::views::history::one_line;
 use crate::views::ledger::Timeline;
@@ -13,10 +14,10 @@ use crate::views::turns::TurnDetail;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A message's id, as `history` shows it
-    message: Option<i64>,
+    message: Option<MessageId>,
     /// A turn's id, as `status` and alerts show it
     #[arg(long, conflicts_with = "message")]
-    turn: Option<i64>,
+    turn: Option<TurnId>,
     /// How many of the latest steps to show
     #[arg(long, default_value_t = 200)]
     limit: u32,

@@ -34,7 +34,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::daemon::owner::Command as Order;
+use crate::domain::ids::TurnId;
+use crate::engine::Command as Order;
 use crate::views::replies::{Forgotten, Paused};
 use crate::views::turns::TurnStatus;
 use invocation::{Ending, Invocation};
@@ -81,16 +82,16 @@ enum Command {
     /// Let a held draft go
     Approve {
         /// As `drafts` lists it
-        draft: drafts::VersionedId,
+        draft: drafts::VersionedId<TurnId>,
     },
     /// Send your own text in place of a draft
     Edit {
-        draft: drafts::VersionedId,
+        draft: drafts::VersionedId<TurnId>,
         #[arg(allow_hyphen_values = true)]
         text: String,
     },
     /// Drop a draft and leave its messages unanswered
-    Reject { draft: drafts::VersionedId },
+    Reject { draft: drafts::VersionedId<TurnId> },
     /// Settle an unknown send or a blocked turn, or re-anchor a chat
     Resolve(resolve::Arguments),
     /// Stop drafting and sending, for one person or for all; messages are still recorded

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Ending, Invocation};
+use super::invocation::{Ending, Invocation};
 use crate::vision::download;
 
 #[derive(clap::Args)]

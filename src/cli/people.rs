@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::invocation::{Ending, Invocation};
-use crate::daemon::owner::{Command, Correction};
+use crate::domain::ids::FactId;
+use crate::engine::{Command, Correction};
 use crate::views::people::PersonDetail;
 use crate::views::replies::Corrected;
 
@@ -25,10 +26,10 @@ pub struct Arguments {
     add_fact: Vec<String>,
     /// Drop a fact
     #[arg(long, value_name = "ID", requires = "person")]
-    remove_fact: Vec<i64>,
+    remove_fact: Vec<FactId>,
     /// Mark a disputed fact as right
     #[arg(long, value_name = "ID", requires = "person")]
-    confirm_fact: Vec<i64>,
+    confirm_fact: Vec<FactId>,
     /// Replace the summary
     #[arg(long, value_name = "TEXT", requires = "person")]
     summary: Option<String>,

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::invocation::{Ending, Invocation};
-use crate::daemon::owner::Command;
-use crate::daemon::signers::NAMESPACE;
+use crate::domain::ids::ProposalId;
+use crate::engine::Command;
+use crate::engine::SIGNATURE_NAMESPACE;
 use crate::views::proposals::{Statement, open_proposals};
 use crate::views::replies::Decided;
 
@@ -20,15 +21,15 @@ pub struct Arguments {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Print the exact text to sign
-    Show { id: i64 },
+    Show { id: ProposalId },
     /// Apply a proposal with the signature that ssh-keygen made
     Apply {
-        id: i64,
+        id: ProposalId,
         /// `-` for standard input
         signature: PathBuf,
     },
     /// Turn a proposal down
-    Decline { id: i64 },
+    Decline { id: ProposalId },
 }
 
 pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
@@ -55,7 +56,7 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
             for proposal in &open_proposals(&invocation.config_and_store()?.1)? {
                 let (id, from) = (proposal.id, proposal.from.map_or("none", |from| from.word()));
                 invocation.out.item(proposal, || {
-                    let how = format!("understudy proposals show {id} | ssh-keygen -Y sign -n {NAMESPACE} -f KEY | understudy proposals apply {id} -");
+                    let how = format!("understudy proposals show {id} | ssh-keygen -Y sign -n {SIGNATURE_NAMESPACE} -f KEY | understudy proposals apply {id} -");
                     format!("{id}  {}: {from} to {} (from the {})\n   {how}", proposal.person, proposal.to, proposal.source)
                 })?;
             }

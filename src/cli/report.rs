@@ -11,7 +11,7 @@ use serde_json::Value;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use crate::channel::rehearsal::{Rehearsal, Step};
+use crate::domain::rehearsal::{Rehearsal, Step};
 
 const INDEX: &str = "report.json";
 

@@ -4,7 +4,9 @@ use anyhow::{Context, Result};
 use clap::ArgGroup;
 
 use super::invocation::{Ending, Invocation};
-use crate::daemon::owner::{Command, Resolution};
+use crate::domain::ids::TurnId;
+use crate::domain::turn::Resolution;
+use crate::engine::Command;
 use crate::views::replies::Reanchored;
 use crate::views::turns::TurnStatus;
 
@@ -13,7 +15,7 @@ use crate::views::turns::TurnStatus;
 pub struct Arguments {
     /// The blocked turn
     #[arg(required_unless_present = "reanchor", conflicts_with = "reanchor")]
-    turn: Option<i64>,
+    turn: Option<TurnId>,
     /// You have seen the reply in the chat
     #[arg(long)]
     sent: bool,

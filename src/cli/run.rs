@@ -1,16 +1,16 @@
 //! `run`: the daemon.
 
+use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::{Result, ensure};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::{Ending, Invocation};
-use crate::config::watch::watch;
-use crate::daemon::{Daemon, Event, Threads, wiring};
-use crate::store::Store;
-use crate::system::clock::{Clock, SystemClock};
+use super::invocation::{Ending, Invocation};
+use crate::config::Config;
+use crate::daemon::{Daemon, wait_for_config};
+use crate::outside::Real;
+use crate::store::Lock;
+use crate::system::clock::SystemClock;
 use crate::views::status::Status;
 
 pub const NO_CHANNEL: &str = "no channel is enabled: add [wechat], [imessage] or a bridge to the config";
@@ -27,34 +27,43 @@ pub struct Arguments {
 
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     let path = invocation.config_file()?;
-    let content = std::fs::read(&path).ok();
-    let config = Arc::new(invocation.config()?);
-    ensure!(!config.channels().is_empty(), NO_CHANNEL);
-    let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, stop.clone())?;
-    }
-    let store = Store::open(&config.data_dir)?;
+    let (config, content) = loop {
+        let content = std::fs::read(&path).ok();
+        match load(&path) {
+            Ok(config) => break (Arc::new(config), content),
+            Err(error) if arguments.once || content.is_none() => return Err(error),
+            Err(error) => {
+                eprintln!("error: {error:#}\nThe daemon waits, and starts once the file is mended.");
+                if !wait_for_config(&path, content, format!("{error:#}"))? {
+                    return Ok(Ending::Done);
+                }
+            }
+        }
+    };
+    let lock = Lock::take(&config.data_dir)?;
     super::logging::start(&config, !arguments.quiet)?;
-    let clock: Arc<dyn Clock> = Arc::new(SystemClock::default());
-    let mut daemon = Daemon::new(config.clone(), store, clock.clone(), wiring::real_channels(clock), Threads::Own)?;
-    let _listening = crate::control::listen(&config.data_dir, daemon.events())?;
+    let mut daemon = Daemon::start(config.clone(), lock, Arc::new(Real::new(Arc::new(SystemClock::default()))))?;
     tracing::info!(mode = %config.mode, channels = ?config.channels(), "started");
     if !arguments.once {
-        let events = daemon.events();
-        let _watching = watch(&path, content, move |saved| {
-            // This fails only once the daemon has stopped.
-            let _ = events.send(Event::Saved(saved.map(Arc::new).map_err(|error| format!("{error:#}"))));
-        })?;
-        let ran = daemon.run(&stop).and_then(|()| daemon.shut_down());
-        return ran.map(|_| Ending::Done).inspect_err(|error| tracing::error!("stopped: {error:#}"));
+        daemon.follow_config(&path, content)?;
+        let ran = daemon.engine.run(&mut daemon.shell).and_then(|()| daemon.stop());
+        return ran.map(|()| Ending::Done).inspect_err(|error| tracing::error!("stopped: {error:#}"));
     }
-    let caught_up = daemon.run_once(&stop)?;
-    let mut status = Status::read(&daemon.shut_down()?, &config)?;
+    let caught_up = daemon.engine.run_once(&mut daemon.shell)?;
+    daemon.stop()?;
+    // No later try follows, so a channel that could not start is this command's error.
+    daemon.engine.failed_channel().map_or(Ok(()), |why| Err(anyhow::anyhow!("{why}")))?;
+    let mut status = Status::read(daemon.engine.scope().store, &config)?;
     status.unfinished |= !caught_up;
     super::status::print(invocation, &status)?;
     if !caught_up {
         invocation.out.text("Some chats were not read, because the desktop is in use.")?;
     }
     Ok(Ending::unfinished_if(status.unfinished))
+}
+
+fn load(path: &Path) -> Result<Config> {
+    let config = Config::load(path)?;
+    ensure!(!config.channels().is_empty(), NO_CHANNEL);
+    Ok(config)
 }

@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::describe;
 use super::invocation::{Ending, Invocation};
-use crate::daemon::owner::Command;
 use crate::domain::lifecycle::State;
+use crate::engine::Command;
 use crate::store::Store;
 use crate::views::turns::TurnStatus;
 

@@ -7,7 +7,24 @@ use super::invocation::{Ending, Invocation};
 use super::output::local;
 use crate::views::status::Status;
 
+#[derive(serde::Serialize)]
+struct Waiting<'a> {
+    unfinished: bool,
+    waiting_for_config: &'a str,
+}
+
+/// Why a running daemon cannot use its config, if it has none.
+fn config_awaited(invocation: &Invocation) -> Result<Option<String>> {
+    let Some(data_dir) = crate::config::data_dir_in(&invocation.config_file()?) else { return Ok(None) };
+    Ok(crate::control::greet(&data_dir)?.and_then(|hello| hello.waiting))
+}
+
 pub fn run(invocation: &Invocation) -> Result<Ending> {
+    if let Some(why) = config_awaited(invocation)? {
+        let waiting = Waiting { unfinished: true, waiting_for_config: &why };
+        invocation.out.item(&waiting, || format!("The daemon waits, and starts once the config is mended.\n{why}"))?;
+        return Ok(Ending::Unfinished);
+    }
     let (config, store) = invocation.config_and_store()?;
     let status = Status::read(&store, &config)?;
     invocation.out.text(if crate::control::is_running(&config) {
@@ -29,8 +46,8 @@ pub fn print(invocation: &Invocation, status: &Status) -> Result<()> {
                 "{}: {} (last knock {}, last sweep {})",
                 channel.name,
                 channel.health.condition,
-                time(channel.last_knock),
-                time(channel.last_sweep)
+                time(channel.last_trigger),
+                time(channel.last_scan)
             ));
             lines.extend((!channel.health.detail.is_empty()).then(|| format!("  {}", channel.health.detail)));
         }

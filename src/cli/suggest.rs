@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::invocation::{Ending, Invocation};
-use crate::daemon::inquiry::Inquiry;
+use crate::domain::diagnosis::Inquiry;
 use crate::domain::message::Address;
 use crate::domain::names;
 
@@ -24,7 +24,7 @@ struct Suggestion<'a> {
 }
 
 pub fn run(invocation: &Invocation) -> Result<Ending> {
-    let config = invocation.config()?;
+    let config = std::sync::Arc::new(invocation.config()?);
     let (findings, _) = crate::control::inquire(&config, Inquiry::RecentChats)?;
     invocation.out.text(ADVICE)?;
     let is_known = |chat: &Address| {

@@ -7,8 +7,9 @@ use super::describe;
 use super::drafts::VersionedId;
 use super::invocation::{Ending, Invocation};
 use super::ledger::print_steps;
-use crate::daemon::owner::Command;
-use crate::daemon::tasks::Verdict;
+use crate::domain::ids::TaskId;
+use crate::engine::Command;
+use crate::engine::Verdict;
 use crate::views::tasks::{TaskDetail, TaskStatus, latest_tasks};
 
 #[derive(clap::Args)]
@@ -25,16 +26,16 @@ enum Action {
         limit: u32,
     },
     /// Show one task and each of its steps
-    Show { task: i64 },
+    Show { task: TaskId },
     /// Let a confirmed task run
     Approve {
         /// As `tasks` lists it
-        task: VersionedId,
+        task: VersionedId<TaskId>,
     },
     /// Say what became of a task that failed or needs a person, or call one off
     #[command(group(ArgGroup::new("how").required(true).args(["executed", "failed", "retry", "cancel"])))]
     Resolve {
-        task: i64,
+        task: TaskId,
         /// It has been done
         #[arg(long)]
         executed: bool,

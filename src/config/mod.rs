@@ -3,7 +3,6 @@
 mod file;
 mod parties;
 mod syntax;
-pub mod watch;
 mod workflows;
 
 use std::collections::{BTreeMap, HashMap};
@@ -16,6 +15,7 @@ use crate::agent;
 use crate::alert;
 use crate::channel::{bridge, imessage, wechat};
 use crate::domain::gates::Phrases;
+use crate::domain::job::Abilities;
 use crate::domain::message::Address;
 use crate::domain::policy::{Mode, Party};
 use crate::domain::signature::Identity;
@@ -156,6 +156,20 @@ impl Config {
     pub fn channels(&self) -> Vec<&str> {
         let built_in = [self.wechat.as_ref().map(|_| wechat::NAME), self.imessage.as_ref().map(|_| imessage::NAME)];
         built_in.into_iter().flatten().chain(self.bridges.keys().map(String::as_str)).collect()
+    }
+
+    pub fn abilities(&self, channel: &str) -> Abilities {
+        let is_a_window = channel == wechat::NAME;
+        Abilities { input_box: is_a_window, shared_cap: is_a_window }
+    }
+
+    /// Everything that a channel is made from, in a form that can be compared. `None` if it is off.
+    pub fn channel_settings(&self, channel: &str) -> Option<String> {
+        Some(match channel {
+            wechat::NAME => format!("{:?}", (self.wechat.as_ref()?, &self.model_dir)),
+            imessage::NAME => format!("{:?}", self.imessage.as_ref()?),
+            bridge => format!("{:?}", self.bridges.get(bridge)?),
+        })
     }
 
     pub fn workflow_of(&self, party: &str) -> Option<&Workflow> {

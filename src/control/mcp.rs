@@ -10,9 +10,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::client::{ask_daemon, greet};
 use crate::config::Config;
-use crate::daemon::owner::Command;
 use crate::domain::context::{Context, Entry};
+use crate::domain::ids::TurnId;
+use crate::engine::Command;
 use crate::store::Store;
 use crate::views::status::Status;
 use crate::views::turns::{TurnStatus, waiting_turns};
@@ -23,7 +25,7 @@ const INSTRUCTIONS: &str = "Draft replies to the owner's chats: list_waiting_tur
     them. Copy placeholders such as [PHONE_1] exactly. The signature is added for you.";
 
 #[derive(Deserialize, schemars::JsonSchema)]
-struct TurnId {
+struct OfTurn {
     turn: i64,
 }
 
@@ -85,7 +87,7 @@ impl Tools {
 const NO_DAEMON: &str = "the understudy daemon is not running; the owner starts it with `understudy run`";
 
 fn order<T: DeserializeOwned>(config: &Config, command: &Command) -> Result<T> {
-    super::ask_daemon(&config.data_dir, command)?.context(NO_DAEMON)
+    ask_daemon(&config.data_dir, command)?.context(NO_DAEMON)
 }
 
 #[tool_router]
@@ -93,15 +95,15 @@ impl Tools {
     #[tool(description = "List the turns that wait for a draft from you.", annotations(read_only_hint = true))]
     async fn list_waiting_turns(&self) -> Answer {
         self.answer(|config| {
-            anyhow::ensure!(super::is_running(config), NO_DAEMON);
+            anyhow::ensure!(greet(&config.data_dir)?.is_some(), NO_DAEMON);
             Ok(WaitingTurns { turns: waiting_turns(&Store::open_to_read(&config.data_dir)?)? })
         })
         .await
     }
 
     #[tool(description = "Load a waiting turn: the new messages, the person, their history and what is remembered.")]
-    async fn load_context(&self, Parameters(TurnId { turn }): Parameters<TurnId>) -> Answer {
-        self.answer(move |config| order::<Context>(config, &Command::Load { turn })).await
+    async fn load_context(&self, Parameters(OfTurn { turn }): Parameters<OfTurn>) -> Answer {
+        self.answer(move |config| order::<Context>(config, &Command::Load { turn: TurnId(turn) })).await
     }
 
     #[tool(
@@ -120,7 +122,7 @@ impl Tools {
         draft.action.get_or_insert_with(|| "reply".into());
         self.answer(move |config| {
             let answer = serde_json::from_value(serde_json::to_value(&draft)?)?;
-            order::<TurnStatus>(config, &Command::HandIn { turn: draft.turn, answer })
+            order::<TurnStatus>(config, &Command::HandIn { turn: TurnId(draft.turn), answer })
         })
         .await
     }
@@ -132,7 +134,7 @@ impl Tools {
     async fn status(&self) -> Answer {
         self.answer(|config| {
             let status = Status::read(&Store::open_to_read(&config.data_dir)?, config)?;
-            Ok(DaemonStatus { running: super::is_running(config), status })
+            Ok(DaemonStatus { running: greet(&config.data_dir)?.is_some(), status })
         })
         .await
     }
@@ -149,14 +151,10 @@ impl ServerHandler for Tools {
 
 /// Serves on standard input and output until the client leaves.
 pub fn serve(config: PathBuf) -> Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let served = runtime.block_on(async {
+    crate::system::runtime::wait(async {
         let server =
             Tools(config).serve(rmcp::transport::stdio()).await.context("no MCP client is on standard input")?;
         server.waiting().await?;
         Ok(())
-    });
-    // Dropping it would wait for a read of standard input that may never end.
-    runtime.shutdown_background();
-    served
+    })
 }

@@ -10,13 +10,14 @@ use super::message::{Kind, Side};
 use super::policy::Relationship;
 use super::task::{Field, Fields, TaskState};
 use super::text::shorten;
+use crate::domain::ids::{MessageId, TaskId, TurnId};
 
 pub const PROTOCOL: u32 = 1;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Context {
     pub protocol: u32,
-    pub turn: i64,
+    pub turn: TurnId,
     pub person: Person,
     pub channel: String,
     pub owner: String,
@@ -50,7 +51,7 @@ pub struct WorkflowBrief {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct TaskBrief {
-    pub id: i64,
+    pub id: TaskId,
     pub state: TaskState,
     pub requester: Option<String>,
     pub fields: Fields,
@@ -73,7 +74,7 @@ pub struct Redraft {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Entry {
-    pub id: i64,
+    pub id: MessageId,
     pub channel: String,
     pub side: Side,
     pub author: Author,

@@ -64,7 +64,7 @@ pub struct Update {
     pub revisions: Vec<Revision>,
     pub marked_read: bool,
     /// `Some(None)` ends a problem.
-    pub concern: Option<Option<(ChatProblem, String)>>,
+    pub problem: Option<Option<(ChatProblem, String)>>,
 }
 
 impl Update {
@@ -76,7 +76,7 @@ impl Update {
             messages: Vec::new(),
             revisions: Vec::new(),
             marked_read: false,
-            concern: None,
+            problem: None,
         }
     }
 }
@@ -152,6 +152,8 @@ pub struct Finding {
     pub evidence: Evidence,
     /// A later look may learn more.
     pub look_again: bool,
+    /// The chat's input box was seen to be empty, so nothing of ours is left in it.
+    pub box_empty: bool,
 }
 
 impl Finding {
@@ -160,7 +162,12 @@ impl Finding {
     }
 
     pub fn cannot_tell(why: impl ToString) -> Self {
-        Self { status: SendStatus::Unknown, evidence: evidence([("why", why.to_string().into())]), look_again: true }
+        Self {
+            status: SendStatus::Unknown,
+            evidence: evidence([("why", why.to_string().into())]),
+            look_again: true,
+            box_empty: false,
+        }
     }
 }
 

@@ -43,6 +43,10 @@ impl Health {
         Self::new(Condition::Failing, format!("{cause:#}"))
     }
 
+    pub fn is_logged_out(&self) -> bool {
+        self.condition == Condition::LoggedOut
+    }
+
     pub fn is_down(&self) -> bool {
         self.condition > Condition::Degraded
     }

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use super::intent::Classification;
 use super::message::{Address, Message};
 use super::words::word_enum;
+use crate::domain::ids::{MessageId, TurnId};
 
 word_enum! {
     pub enum Author {
@@ -19,13 +20,13 @@ word_enum! {
 /// A stored message.
 #[derive(Debug, Clone)]
 pub struct Record {
-    pub id: i64,
+    pub id: MessageId,
     pub address: Address,
     pub author: Author,
     pub message: Message,
     pub classification: Option<Classification>,
     pub recalled: bool,
-    pub turn: Option<i64>,
+    pub turn: Option<TurnId>,
 }
 
 /// Sorts by time. A chat whose times are coarse keeps its order on screen, which is the order of ids.
@@ -73,7 +74,7 @@ mod tests {
             Timestamp::from_second(second).unwrap(),
         );
         Record {
-            id,
+            id: MessageId(id),
             address: Address { channel: channel.into(), handle: "a".into(), group: false },
             author: Author::Them,
             message: Message { approximate: channel == "wechat", ..message },
@@ -99,12 +100,12 @@ mod tests {
     #[test]
     fn channels_interleave_by_time() {
         let merged = merge(vec![record(1, "wechat", 10), record(2, "wechat", 30), record(3, "imessage", 20)]);
-        assert_eq!(merged.iter().map(|record| record.id).collect::<Vec<_>>(), [1, 3, 2]);
+        assert_eq!(merged.iter().map(|record| record.id.0).collect::<Vec<_>>(), [1, 3, 2]);
     }
 
     #[test]
     fn the_budget_keeps_the_newest() {
         let kept = within_budget((0..5).map(|id| record(id, "imessage", id)).collect(), 65, 100);
-        assert_eq!(kept.iter().map(|record| record.id).collect::<Vec<_>>(), [3, 4]);
+        assert_eq!(kept.iter().map(|record| record.id.0).collect::<Vec<_>>(), [3, 4]);
     }
 }

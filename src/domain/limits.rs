@@ -8,7 +8,7 @@ use super::lifecycle::Wait;
 use super::words::Period;
 
 const MINUTE: SignedDuration = SignedDuration::from_mins(1);
-const HOUR: SignedDuration = SignedDuration::from_hours(1);
+pub const HOUR: SignedDuration = SignedDuration::from_hours(1);
 pub const DAY: SignedDuration = SignedDuration::from_hours(24);
 
 /// A `[limits]` table. What it leaves out comes from the table above it, or the default.
@@ -83,7 +83,7 @@ impl Limits {
         &self,
         now: &ZonedDateTime,
         in_chat: &[Timestamp],
-        on_wechat: Option<&[Timestamp]>,
+        on_channel: Option<&[Timestamp]>,
     ) -> Option<(Wait, Timestamp)> {
         let instant = now.timestamp();
         let room_at = |sends: &[Timestamp], cap: usize, window: SignedDuration| match cap.checked_sub(1) {
@@ -95,7 +95,7 @@ impl Limits {
             (Wait::Gap, room_at(in_chat, 1, self.min_gap)),
             (Wait::Cap, room_at(in_chat, self.per_hour, HOUR)),
             (Wait::Cap, room_at(in_chat, self.per_day, DAY)),
-            (Wait::Cap, on_wechat.and_then(|sends| room_at(sends, self.wechat_per_hour, HOUR))),
+            (Wait::Cap, on_channel.and_then(|sends| room_at(sends, self.wechat_per_hour, HOUR))),
             (Wait::QuietHours, self.quiet_hours.end_after(now)),
         ];
         let due = waits.into_iter().filter_map(|(wait, until)| Some((wait, until?)));

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::intent::{Classification, Respect};
 use super::policy::Relationship;
 use super::text::{letters, shorten};
+use crate::domain::ids::{FactId, MessageId};
 
 const LONGEST_NOTE: usize = 200;
 pub const LONGEST_SUMMARY: usize = 1200;
@@ -18,16 +19,16 @@ pub struct Claim {
     pub topic: Option<String>,
     pub text: String,
     /// The id of the message that says so.
-    pub message: Option<i64>,
+    pub message: Option<MessageId>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Fact {
-    pub id: i64,
+    pub id: FactId,
     pub topic: Option<String>,
     pub text: String,
     /// `None` for what the owner entered.
-    pub message: Option<i64>,
+    pub message: Option<MessageId>,
     /// Another fact says otherwise, and the owner has not settled which is right.
     pub disputed: bool,
 }
@@ -68,12 +69,12 @@ pub enum Audit {
     Keep,
     AlreadyKnown,
     /// Keep it, and flag these facts along with it.
-    Contradicts(Vec<i64>),
+    Contradicts(Vec<FactId>),
     Refuse(&'static str),
 }
 
 /// `is_theirs` says whether a message id is one that this person sent.
-pub fn audit(claim: &Claim, known: &[Fact], is_theirs: impl Fn(i64) -> bool) -> Audit {
+pub fn audit(claim: &Claim, known: &[Fact], is_theirs: impl Fn(MessageId) -> bool) -> Audit {
     let plain = |text: &str| letters(text).to_lowercase();
     if !claim.message.is_some_and(is_theirs) {
         return Audit::Refuse("it cites no message of this person");
@@ -90,7 +91,7 @@ pub fn audit(claim: &Claim, known: &[Fact], is_theirs: impl Fn(i64) -> bool) -> 
             .zip(claim.topic.as_deref())
             .is_some_and(|(a, b)| !plain(a).is_empty() && plain(a) == plain(b))
     };
-    let against: Vec<i64> = known
+    let against: Vec<FactId> = known
         .iter()
         .filter(|fact| same_topic(fact) || affirmed(&fact.text) == affirmed(&claim.text))
         .map(|fact| fact.id)
@@ -127,11 +128,19 @@ mod tests {
             id,
             topic: topic.map(Into::into),
             text: text.into(),
-            message: Some(7),
+            message: Some(MessageId(7)),
             disputed: false,
         };
-        let known = [fact(1, Some("city"), "住在杭州"), fact(2, None, "喜欢咖啡"), fact(3, None, "eats meat")];
-        audit(&Claim { topic: topic.map(Into::into), text: text.into(), message }, &known, |id| id == 7)
+        let known = [
+            fact(FactId(1), Some("city"), "住在杭州"),
+            fact(FactId(2), None, "喜欢咖啡"),
+            fact(FactId(3), None, "eats meat"),
+        ];
+        audit(
+            &Claim { topic: topic.map(Into::into), text: text.into(), message: message.map(MessageId) },
+            &known,
+            |id| id.0 == 7,
+        )
     }
 
     #[test]
@@ -143,9 +152,9 @@ mod tests {
 
     #[test]
     fn contradictions_are_flagged_and_repeats_dropped() {
-        assert_eq!(audited(Some("City"), "住在上海", Some(7)), Audit::Contradicts(vec![1]));
-        assert_eq!(audited(None, "不喜欢咖啡", Some(7)), Audit::Contradicts(vec![2]));
-        assert_eq!(audited(None, "doesn't eat meat", Some(7)), Audit::Contradicts(vec![3]));
+        assert_eq!(audited(Some("City"), "住在上海", Some(7)), Audit::Contradicts(vec![FactId(1)]));
+        assert_eq!(audited(None, "不喜欢咖啡", Some(7)), Audit::Contradicts(vec![FactId(2)]));
+        assert_eq!(audited(None, "doesn't eat meat", Some(7)), Audit::Contradicts(vec![FactId(3)]));
         assert_eq!(audited(None, "喜欢咖啡。", Some(7)), Audit::AlreadyKnown);
     }
 }

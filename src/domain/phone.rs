@@ -1,6 +1,13 @@
 //! The commands that the owner types in their self-chat. Anything else there is a note of their own.
 
+use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
+
+use super::health::Condition;
+use super::ids::{TaskId, TurnId};
+use super::notice::ChatProblem;
+use super::policy::Mode;
+use super::task::TaskState;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum PhoneCommand {
@@ -11,6 +18,66 @@ pub enum PhoneCommand {
     Pause(Option<String>),
     Resume(Option<String>),
     Status,
+}
+
+/// What became of a command.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PhoneAnswer {
+    Status(Brief),
+    Paused,
+    Resumed,
+    StillPaused,
+    Approved(TurnId),
+    Edited(TurnId),
+    Rejected(TurnId),
+    TaskApproved(TaskId),
+    TaskCancelled(TaskId),
+    TooOld,
+    NoSuchCode,
+    CodeUsed,
+    TaskMovedOn(TaskId),
+    TaskNotEditable,
+    /// With the error that the command line would give.
+    Refused(String),
+}
+
+impl PhoneAnswer {
+    pub fn is_done(&self) -> bool {
+        use PhoneAnswer::*;
+        !matches!(self, TooOld | NoSuchCode | CodeUsed | TaskMovedOn(_) | TaskNotEditable | Refused(_))
+    }
+}
+
+/// The status, for a phone's screen.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Brief {
+    pub mode: Mode,
+    pub paused: bool,
+    pub paused_people: Vec<String>,
+    pub channels: Vec<(String, Condition)>,
+    pub pending: Vec<Pending>,
+}
+
+/// Something that waits for the owner.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Pending {
+    /// `standing` is the word for its reason, its wait or its state.
+    Turn {
+        turn: TurnId,
+        person: String,
+        standing: String,
+    },
+    Chat {
+        person: String,
+        channel: String,
+        problem: ChatProblem,
+    },
+    Task {
+        task: TaskId,
+        state: TaskState,
+    },
 }
 
 pub fn parse(text: &str) -> Option<PhoneCommand> {

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::notice::Notice;
 use super::words::word_enum;
+use crate::domain::ids::{TaskId, TurnId};
 
 word_enum! {
     pub enum RouteKind {
@@ -22,8 +23,8 @@ pub struct Outline {
     pub at: jiff::Timestamp,
     pub notice: Notice,
     pub person: Option<String>,
-    pub turn: Option<i64>,
-    pub task: Option<i64>,
+    pub turn: Option<TurnId>,
+    pub task: Option<TaskId>,
     pub topic: Option<String>,
     /// The same for people to read.
     #[serde(skip)]

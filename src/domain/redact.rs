@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::text::{letters, pattern};
@@ -125,7 +127,16 @@ impl Redactor {
 }
 
 /// Rewrites every string in `value`, so that a field added later cannot be forgotten.
-pub fn map_strings(value: &mut Value, change: &mut impl FnMut(&str) -> String) {
+pub fn map_text<T: Serialize + DeserializeOwned>(
+    value: &T,
+    mut change: impl FnMut(&str) -> String,
+) -> serde_json::Result<T> {
+    let mut value = serde_json::to_value(value)?;
+    map_strings(&mut value, &mut change);
+    serde_json::from_value(value)
+}
+
+fn map_strings(value: &mut Value, change: &mut impl FnMut(&str) -> String) {
     match value {
         Value::String(text) => *text = change(text),
         Value::Array(items) => items.iter_mut().for_each(|item| map_strings(item, change)),

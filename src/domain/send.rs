@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use super::message::Address;
 use super::text::same_reading;
 use super::words::word_enum;
+use crate::domain::ids::{AttemptId, TurnId};
 
 word_enum! {
     pub enum SendStatus {
@@ -18,13 +19,20 @@ word_enum! {
     }
 }
 
+impl SendStatus {
+    /// No later look changes it.
+    pub fn is_settled(self) -> bool {
+        matches!(self, Self::Confirmed | Self::NotSent)
+    }
+}
+
 /// The signals read back after a send, each recorded under its name.
 pub type Evidence = BTreeMap<String, serde_json::Value>;
 
 #[derive(Debug, Clone)]
 pub struct Attempt {
-    pub id: i64,
-    pub turn: i64,
+    pub id: AttemptId,
+    pub turn: TurnId,
     pub request_id: String,
     pub address: Address,
     /// With the signature.

@@ -14,12 +14,12 @@ pub struct Identity {
 
 /// A signed reply. Two drafts are the same if their bodies are.
 #[derive(Debug, Clone)]
-pub struct Draft {
+pub struct Signed {
     body: String,
     text: String,
 }
 
-impl Draft {
+impl Signed {
     pub fn body(&self) -> &str {
         &self.body
     }
@@ -40,10 +40,10 @@ pub fn looks_signed(text: &str) -> bool {
 
 impl Identity {
     /// Signs `text` once, replacing any signature that an agent copied from the history.
-    pub fn sign(&self, text: &str, time: Time) -> Draft {
+    pub fn sign(&self, text: &str, time: Time) -> Signed {
         let body = self.unsigned(text);
         let text = format!("{body}\n{} · Agent · {}", self.agent.trim(), time.strftime("%H%M"));
-        Draft { body, text }
+        Signed { body, text }
     }
 
     /// `text` without its signature, with plain line breaks and no control characters.
@@ -84,7 +84,7 @@ pub mod tests {
         Identity { owner: "老周".into(), agent: "小凝".into() }
     }
 
-    pub fn draft(body: &str) -> Draft {
+    pub fn draft(body: &str) -> Signed {
         identity().sign(body, time(21, 35, 0, 0))
     }
 

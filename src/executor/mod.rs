@@ -5,5 +5,4 @@ mod http;
 mod report;
 mod settings;
 
-pub use crate::domain::task::run::{Order, Outcome, Status};
 pub use settings::Settings;

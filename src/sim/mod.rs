@@ -5,6 +5,7 @@ pub mod client;
 pub mod demo;
 mod desktop;
 pub mod font;
+pub mod inline;
 pub mod look;
 pub mod messages_app;
 pub mod notifications;

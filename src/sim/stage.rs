@@ -1,27 +1,28 @@
-//! The real daemon, wired to a simulated world in a temporary folder.
+//! The real engine, wired to a simulated world in a temporary folder.
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
 
 use super::client::Client;
 use super::desktop::PerfectReader;
 use super::font::Font;
+use super::inline::{Events, Inline};
 use super::look::Style;
 use super::notifications::NotificationCentre;
 use super::world::{Shared, World};
 use crate::agent::Agent;
+use crate::channel::Channel;
 use crate::channel::imessage::{self, IMessage};
 use crate::channel::wechat::look::Reader;
 use crate::channel::wechat::{self, WeChat};
-use crate::channel::window::screen;
+use crate::channel::window::screen::Look;
 use crate::config::Config;
-use crate::daemon::wiring::{self, OpenChannel};
-use crate::daemon::{Daemon, Threads};
+use crate::engine::{Engine, Scope};
+use crate::outside::{Real, Wiring};
 use crate::store::Store;
 use crate::system::clock::Clock;
 
@@ -32,7 +33,7 @@ pub enum Eyes {
     Perfect,
 }
 
-pub type Tamper = Box<dyn Fn(&mut rusqlite::Connection) -> rusqlite::Result<()>>;
+pub type OpenStore = Box<dyn Fn(&Path) -> Result<Store>>;
 
 pub struct Stage {
     pub world: Shared,
@@ -42,10 +43,9 @@ pub struct Stage {
     pub agent: Option<Arc<dyn Agent>>,
     /// Stands in for `osascript`.
     pub imessage_sender: Option<Arc<dyn imessage::script::Sender>>,
-    /// Has its way with the daemon's database at each start.
-    pub tamper: Option<Tamper>,
+    pub open_store: OpenStore,
     eyes: Eyes,
-    daemon: Option<Daemon>,
+    running: Option<(Engine, Inline)>,
     folder: TempDir,
 }
 
@@ -56,15 +56,14 @@ impl Stage {
         let font = if eyes == Eyes::Pixels { Font::find()? } else { Font::default() };
         let client = Client::new(Style::default(), font, "2026-12-24T21:30:10+08:00[+08:00]".parse()?);
         let centre = NotificationCentre::create(&folder.path().join("notifications.db"))?;
-        let world = Shared::new(World::new(client, Some(centre), eyes == Eyes::Pixels));
         Ok(Self {
-            world,
+            world: Shared::new(World::new(client, Some(centre), eyes == Eyes::Pixels)),
             config: config.to_owned(),
             agent: None,
             imessage_sender: None,
-            tamper: None,
+            open_store: Box::new(Store::open),
             eyes,
-            daemon: None,
+            running: None,
             folder,
         })
     }
@@ -73,55 +72,89 @@ impl Stage {
         self.folder.path()
     }
 
-    /// Drops the daemon as a crash would, with no chance to tidy up.
+    pub fn wiring(&self) -> Arc<dyn Wiring> {
+        Arc::new(Simulated {
+            world: self.world.clone(),
+            eyes: self.eyes,
+            agent: self.agent.clone(),
+            imessage_sender: self.imessage_sender.clone(),
+            real: Real::new(Arc::new(self.world.clone())),
+        })
+    }
+
+    /// Drops the engine as a crash would, with no chance to tidy up.
     pub fn kill(&mut self) {
-        self.daemon = None;
+        self.running = None;
     }
 
-    /// The daemon, which is started if it is not running.
-    pub fn daemon(&mut self) -> Result<&mut Daemon> {
-        if self.daemon.is_none() {
-            self.daemon = Some(self.start()?);
+    /// The engine is started if it is not running.
+    fn running(&mut self) -> Result<&mut (Engine, Inline)> {
+        if self.running.is_none() {
+            let config = Config::parse(self.config.as_bytes(), self.folder())?;
+            let (store, wiring) = ((self.open_store)(&config.data_dir)?, self.wiring());
+            let random = fastrand::Rng::with_seed(self.world.elapsed().as_micros() as u64);
+            self.running = Some((Engine::new(config.into(), store, wiring.clock(), random)?, Inline::new(wiring)));
         }
-        self.daemon.as_mut().context("the daemon did not start")
+        self.running.as_mut().context("the engine did not start")
     }
 
-    fn start(&self) -> Result<Daemon> {
-        let config = Config::parse(self.config.as_bytes(), self.folder())?;
-        let clock: Arc<dyn Clock> = Arc::new(self.world.clone());
-        let (world, eyes, sender) = (self.world.clone(), self.eyes, self.imessage_sender.clone());
-        let real = wiring::real_channels(clock.clone());
-        let open: OpenChannel = Box::new(move |config, name| {
-            let clock = Arc::new(world.clone());
-            Ok(match (name, &config.wechat, config.imessage.clone().zip(sender.clone())) {
-                (wechat::NAME, Some(settings), _) => {
-                    let reader: Box<dyn screen::Look> = match eyes {
-                        Eyes::Pixels => Box::new(Reader::load(&wechat::find_model(None)?)?),
-                        Eyes::Perfect => Box::new(PerfectReader(world.clone())),
-                    };
-                    Box::new(WeChat::new(settings.clone(), Box::new(world.clone()), reader, clock))
-                }
-                (imessage::NAME, _, Some((settings, sender))) => Box::new(IMessage::new(settings, sender, clock)),
-                _ => real(config, name)?,
-            })
-        });
-        let mut store = Store::open(&config.data_dir)?;
-        self.tamper.iter().try_for_each(|tamper| tamper(store.connection()))?;
-        let mut daemon = Daemon::new(Arc::new(config), store, clock, open, Threads::Inline)?;
-        self.agent.iter().for_each(|agent| daemon.set_agent("default", agent.clone()));
-        Ok(daemon)
+    pub fn scope(&mut self) -> Result<Scope<'_>> {
+        Ok(self.running()?.0.scope())
+    }
+
+    pub fn events(&mut self) -> Result<Events> {
+        Ok(self.running()?.1.events.clone())
+    }
+
+    pub fn tick(&mut self) -> Result<()> {
+        let (engine, outside) = self.running()?;
+        engine.tick(outside)
     }
 
     /// As `run --once` does.
     pub fn settle(&mut self) -> Result<()> {
-        self.daemon()?.run_once(&AtomicBool::new(false)).map(drop)
+        let (engine, outside) = self.running()?;
+        engine.run_once(outside)?;
+        engine.failed_channel().map_or(Ok(()), |why| bail!("{why}"))
     }
 
     pub fn run_for(&mut self, time: Duration) -> Result<()> {
         let end = self.world.elapsed() + time;
         while self.world.elapsed() < end {
-            self.daemon()?.tick()?;
+            self.tick()?;
         }
         Ok(())
+    }
+}
+
+struct Simulated {
+    world: Shared,
+    eyes: Eyes,
+    agent: Option<Arc<dyn Agent>>,
+    imessage_sender: Option<Arc<dyn imessage::script::Sender>>,
+    real: Real,
+}
+
+impl Wiring for Simulated {
+    fn clock(&self) -> Arc<dyn Clock> {
+        self.real.clock()
+    }
+
+    fn channel(&self, config: &Config, name: &str) -> Result<Box<dyn Channel>> {
+        Ok(match (name, &config.wechat, config.imessage.clone().zip(self.imessage_sender.clone())) {
+            (wechat::NAME, Some(settings), _) => {
+                let reader: Box<dyn Look> = match self.eyes {
+                    Eyes::Pixels => Box::new(Reader::load(&wechat::find_model(None)?)?),
+                    Eyes::Perfect => Box::new(PerfectReader(self.world.clone())),
+                };
+                Box::new(WeChat::new(settings.clone(), Box::new(self.world.clone()), reader, self.clock()))
+            }
+            (imessage::NAME, _, Some((settings, sender))) => Box::new(IMessage::new(settings, sender, self.clock())),
+            _ => self.real.channel(config, name)?,
+        })
+    }
+
+    fn agent(&self, config: &Arc<Config>, name: &str) -> Option<Arc<dyn Agent>> {
+        self.agent.clone().filter(|_| name == "default").or_else(|| self.real.agent(config, name))
     }
 }

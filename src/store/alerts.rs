@@ -6,20 +6,23 @@ use rusqlite::{Params, params};
 use serde::Serialize;
 
 use super::Store;
-use super::columns::{Millis, time};
+use super::columns::{Json, Millis, stored_as_word, time};
+use crate::domain::cause::Cause;
+use crate::domain::ids::{AlertId, TaskId, TurnId};
 use crate::domain::notice::Notice;
+use crate::domain::push::RouteKind;
 use crate::domain::words::word_enum;
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone)]
 pub struct Alert {
     pub at: Timestamp,
     pub notice: Notice,
     pub person: Option<String>,
-    pub turn: Option<i64>,
-    pub task: Option<i64>,
-    /// Fixed words that, unlike `detail`, may leave the machine.
+    pub turn: Option<TurnId>,
+    pub task: Option<TaskId>,
+    /// Fixed words that, unlike `cause`, may leave the machine.
     pub topic: Option<String>,
-    pub detail: String,
+    pub cause: Cause,
 }
 
 word_enum! {
@@ -34,8 +37,10 @@ word_enum! {
     }
 }
 
+stored_as_word!(PushStatus);
+
 pub struct DuePush {
-    pub alert: i64,
+    pub alert: AlertId,
     pub status: PushStatus,
     pub tries: u32,
 }
@@ -50,27 +55,24 @@ pub struct RouteStatus {
 
 impl Store {
     /// Stores an alert for `routes` and gives its id, unless one with the same `key` was stored before.
-    pub fn add_alert(&self, key: &str, alert: &Alert, routes: &[&str]) -> Result<Option<i64>> {
-        let Alert { at, notice, person, turn, task, topic, detail } = alert;
-        let key = format!("{notice}:{key}");
+    pub fn add_alert(&self, key: &str, alert: &Alert, routes: &[RouteKind]) -> Result<Option<AlertId>> {
+        let Alert { at, notice, person, turn, task, topic, cause } = alert;
         // Looking first spares a write, since a cause that lasts is told again and again.
-        if self.one("SELECT 1 FROM alerts WHERE key = ?", [&key], |_| Ok(()))?.is_some() {
+        if self.one("SELECT 1 FROM alerts WHERE key = ?", [key], |_| Ok(()))?.is_some() {
             return Ok(None);
         }
         self.write(|| {
-            self.run(
-                "INSERT INTO alerts (key, at, notice, party, turn, task, topic, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                params![key, Millis(*at), notice, person, turn, task, topic, detail],
+            let id = self.insert(
+                "INSERT INTO alerts (key, at, notice, party, turn, task, topic, cause) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                params![key, Millis(*at), notice, person, turn, task, topic, Json(cause)],
             )?;
-            let id = self.connection.last_insert_rowid();
             for route in routes {
                 self.run(
                     "INSERT INTO pushes (alert, route, status, next_at) VALUES (?, ?, ?, 0)",
-                    params![id, route, PushStatus::Waiting],
+                    params![id, route.word(), PushStatus::Waiting],
                 )?;
             }
-            tracing::warn!(%notice, person, turn, task, detail);
-            Ok(Some(id))
+            Ok(Some(AlertId(id)))
         })
     }
 
@@ -83,12 +85,12 @@ impl Store {
                 turn: row.get("turn")?,
                 task: row.get("task")?,
                 topic: row.get("topic")?,
-                detail: row.get("detail")?,
+                cause: row.get::<_, Json<_>>("cause")?.0,
             })
         })
     }
 
-    pub fn alert(&self, id: i64) -> Result<Alert> {
+    pub fn alert(&self, id: AlertId) -> Result<Alert> {
         self.alerts("id = ?", [id])?.pop().context("an alert has no row")
     }
 
@@ -110,7 +112,7 @@ impl Store {
 
     pub fn set_push(
         &self,
-        (alert, route): (i64, &str),
+        (alert, route): (AlertId, &str),
         status: PushStatus,
         next_at: Option<Timestamp>,
         fault: Option<&str>,

@@ -4,9 +4,11 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::{Params, params};
 
+use super::Store;
 use super::columns::{Millis, address, time};
-use super::{Store, Turn};
+use crate::domain::ids::{AttemptId, ChatId, MessageId, TurnId};
 use crate::domain::send::{Attempt, SendStatus};
+use crate::domain::turn::Turn;
 
 impl Store {
     fn attempts(&self, condition: &str, values: impl Params) -> Result<Vec<Attempt>> {
@@ -32,22 +34,22 @@ impl Store {
     pub fn begin_attempt(&self, turn: &Turn, text: &str, before: &str, now: Timestamp) -> Result<Attempt> {
         // The time keeps ids apart for a bridge that outlives this store.
         let request_id = format!("{}-{}-{}", now.as_millisecond(), turn.id, self.attempts_of(turn.id)?.len() + 1);
-        self.run(
+        let id = self.insert(
             "INSERT INTO attempts (request_id, turn, chat, party, text, before, status, at, check_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)",
             params![request_id, turn.id, turn.chat, turn.party, text, before, SendStatus::Pending, Millis(now)],
         )?;
-        self.attempt(self.connection.last_insert_rowid())
+        self.attempt(AttemptId(id))
     }
 
-    pub fn attempt(&self, id: i64) -> Result<Attempt> {
+    pub fn attempt(&self, id: AttemptId) -> Result<Attempt> {
         self.attempts("a.id = ?", [id])?.pop().context("an attempt has no row")
     }
 
-    pub fn attempts_of(&self, turn: i64) -> Result<Vec<Attempt>> {
+    pub fn attempts_of(&self, turn: TurnId) -> Result<Vec<Attempt>> {
         self.attempts("turn = ? ORDER BY a.id", [turn])
     }
 
-    pub fn settle_attempt(&self, id: i64, status: SendStatus, check_at: Option<Timestamp>) -> Result<()> {
+    pub fn settle_attempt(&self, id: AttemptId, status: SendStatus, check_at: Option<Timestamp>) -> Result<()> {
         self.run(
             "UPDATE attempts SET status = ?, checks = checks + 1, check_at = ? WHERE id = ?",
             params![status, check_at.map(Millis), id],
@@ -60,21 +62,21 @@ impl Store {
     }
 
     /// Attempts in a chat that no stored message is known to be, newest first.
-    pub fn unseen_attempts(&self, chat: i64) -> Result<Vec<Attempt>> {
+    pub fn unseen_attempts(&self, chat: ChatId) -> Result<Vec<Attempt>> {
         self.attempts("a.id IN (SELECT id FROM attempts WHERE chat = ? ORDER BY id DESC LIMIT 50) AND message IS NULL ORDER BY a.id DESC", [chat])
     }
 
     /// An unknown send that has now shown is due to be looked at again.
-    pub fn link_attempt(&self, id: i64, message: i64) -> Result<()> {
+    pub fn link_attempt(&self, id: AttemptId, message: MessageId) -> Result<()> {
         self.run(
             "UPDATE attempts SET message = ?, check_at = iif(status = 'unknown', 0, check_at) WHERE id = ?",
-            [message, id],
+            params![message, id],
         )?;
         Ok(())
     }
 
     /// When replies may have gone to a chat, newest first.
-    pub fn sends_in_chat(&self, chat: i64, most: usize) -> Result<Vec<Timestamp>> {
+    pub fn sends_in_chat(&self, chat: ChatId, most: usize) -> Result<Vec<Timestamp>> {
         let sql = "SELECT at FROM attempts WHERE chat = ? AND status != 'not-sent' ORDER BY id DESC LIMIT ?";
         self.all(sql, params![chat, most as i64], |row| time(row, "at"))
     }

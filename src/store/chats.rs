@@ -9,17 +9,18 @@ use super::Store;
 use super::columns::{Json, Millis, address, maybe_json, maybe_time};
 use crate::domain::anchor::Anchor;
 use crate::domain::health::{Condition, Health};
+use crate::domain::ids::ChatId;
 use crate::domain::message::Address;
 use crate::domain::notice::ChatProblem;
 
 #[derive(Debug, Clone)]
 pub struct Chat {
-    pub id: i64,
+    pub id: ChatId,
     pub address: Address,
     pub party: String,
     pub cursor: Option<String>,
     pub anchor: Option<Anchor>,
-    pub concern: Option<(ChatProblem, String)>,
+    pub problem: Option<(ChatProblem, String)>,
     pub takeover_until: Option<Timestamp>,
     pub pasted: Option<String>,
 }
@@ -31,8 +32,10 @@ pub struct ChannelStatus {
     pub cursor: Option<String>,
     #[serde(flatten)]
     pub health: Health,
-    pub last_knock: Option<Timestamp>,
-    pub last_sweep: Option<Timestamp>,
+    #[serde(rename = "last_knock")]
+    pub last_trigger: Option<Timestamp>,
+    #[serde(rename = "last_sweep")]
+    pub last_scan: Option<Timestamp>,
 }
 
 fn chat(row: &Row) -> rusqlite::Result<Chat> {
@@ -42,7 +45,7 @@ fn chat(row: &Row) -> rusqlite::Result<Chat> {
         party: row.get("party")?,
         cursor: row.get("cursor")?,
         anchor: maybe_json(row, "anchor")?,
-        concern: row.get::<_, Option<ChatProblem>>("concern")?.zip(row.get("concern_detail")?),
+        problem: row.get::<_, Option<ChatProblem>>("concern")?.zip(row.get("concern_detail")?),
         takeover_until: maybe_time(row, "takeover_until")?,
         pasted: row.get("pasted")?,
     })
@@ -55,23 +58,23 @@ impl Store {
                 name: name.to_owned(),
                 cursor: row.get("cursor")?,
                 health: Health { condition: row.get("condition")?, detail: row.get("detail")? },
-                last_knock: maybe_time(row, "last_knock")?,
-                last_sweep: maybe_time(row, "last_sweep")?,
+                last_trigger: maybe_time(row, "last_knock")?,
+                last_scan: maybe_time(row, "last_sweep")?,
             })
         })?;
         Ok(found.unwrap_or_else(|| ChannelStatus {
             name: name.to_owned(),
             cursor: None,
             health: Health::new(Condition::NotStarted, ""),
-            last_knock: None,
-            last_sweep: None,
+            last_trigger: None,
+            last_scan: None,
         }))
     }
 
     pub fn save_channel(&self, status: &ChannelStatus) -> Result<()> {
-        let ChannelStatus { name, cursor, health, last_knock, last_sweep } = status;
+        let ChannelStatus { name, cursor, health, last_trigger, last_scan } = status;
         let values =
-            params![name, cursor, health.condition, health.detail, last_knock.map(Millis), last_sweep.map(Millis)];
+            params![name, cursor, health.condition, health.detail, last_trigger.map(Millis), last_scan.map(Millis)];
         self.run("INSERT OR REPLACE INTO channels VALUES (?, ?, ?, ?, ?, ?)", values)?;
         Ok(())
     }
@@ -100,13 +103,13 @@ impl Store {
     }
 
     pub fn save_chat(&self, chat: &Chat) -> Result<()> {
-        let (concern, detail) = chat.concern.clone().unzip();
+        let (problem, detail) = chat.problem.clone().unzip();
         self.run(
             "UPDATE chats SET cursor = ?, anchor = ?, concern = ?, concern_detail = ?, takeover_until = ? WHERE id = ?",
             params![
                 chat.cursor,
                 chat.anchor.as_ref().map(Json),
-                concern,
+                problem,
                 detail,
                 chat.takeover_until.map(Millis),
                 chat.id
@@ -115,7 +118,12 @@ impl Store {
         Ok(())
     }
 
-    pub fn set_pasted(&self, chat: i64, text: Option<&str>) -> Result<()> {
+    /// What the chat shows when it is next read is history.
+    pub fn start_chat_anew(&self, chat: &Chat) -> Result<()> {
+        self.save_chat(&Chat { cursor: None, anchor: None, problem: None, ..chat.clone() })
+    }
+
+    pub fn set_pasted(&self, chat: ChatId, text: Option<&str>) -> Result<()> {
         self.run("UPDATE chats SET pasted = ?1 WHERE id = ?2 AND pasted IS NOT ?1", params![text, chat])?;
         Ok(())
     }

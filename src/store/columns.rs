@@ -6,9 +6,9 @@ use rusqlite::{Result, Row, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{ProposalStatus, PushStatus};
 use crate::domain::health::Condition;
 use crate::domain::history::Author;
+use crate::domain::ids::{AlertId, AttemptId, ChatId, FactId, MessageId, ProposalId, TaskId, TurnId};
 use crate::domain::intent::{Intent, Respect};
 use crate::domain::lifecycle::{Actor, Outcome, Reason, State, Wait};
 use crate::domain::message::{Address, Kind};
@@ -20,19 +20,39 @@ use crate::domain::task::TaskState;
 
 macro_rules! stored_as_word {
     ($($name:ty),+) => {$(
+        impl rusqlite::ToSql for $name {
+            fn to_sql(&self, column: rusqlite::types::Assign) -> rusqlite::Result<()> {
+                self.word().to_sql(column)
+            }
+        }
+
+        impl rusqlite::types::FromSql for $name {
+            fn column_result(value: rusqlite::types::ValueRef) -> rusqlite::types::FromSqlResult<Self> {
+                value.as_str()?.parse().map_err(|error: String| rusqlite::types::FromSqlError::Other(error.into()))
+            }
+        }
+    )+};
+}
+
+pub(super) use stored_as_word;
+
+macro_rules! stored_as_integer {
+    ($($name:ident),+) => {$(
         impl ToSql for $name {
             fn to_sql(&self, column: Assign) -> Result<()> {
-                self.word().to_sql(column)
+                self.0.to_sql(column)
             }
         }
 
         impl FromSql for $name {
             fn column_result(value: ValueRef) -> FromSqlResult<Self> {
-                value.as_str()?.parse().map_err(|error: String| FromSqlError::Other(error.into()))
+                value.as_i64().map(Self)
             }
         }
     )+};
 }
+
+stored_as_integer!(AlertId, AttemptId, ChatId, FactId, MessageId, ProposalId, TaskId, TurnId);
 
 stored_as_word!(
     Actor,
@@ -45,8 +65,6 @@ stored_as_word!(
     Notice,
     Outcome,
     Private,
-    ProposalStatus,
-    PushStatus,
     TaskState,
     Reason,
     Relationship,

@@ -8,8 +8,6 @@ use super::Store;
 use super::columns::Millis;
 use crate::domain::redact;
 
-const WITHOUT_TEXT: &str = "json_remove(progress, '$.draft', '$.answer', '$.redraft')";
-
 /// A task with no values has no prompt to confirm, and can never run.
 const TASK_WITHOUT_TEXT: &str =
     "fields = '{}', requester = NULL, progress = json_remove(progress, '$.message', '$.prompts')";
@@ -32,7 +30,7 @@ impl Store {
             ),
             &format!("DELETE FROM facts WHERE message IN ({IN_GROUPS})"),
             &format!(
-                "UPDATE turns SET sender = NULL, progress = {WITHOUT_TEXT} WHERE id IN (SELECT turn FROM messages WHERE id IN ({IN_GROUPS}))"
+                "UPDATE turns SET sender = NULL, products = NULL WHERE id IN (SELECT turn FROM messages WHERE id IN ({IN_GROUPS}))"
             ),
             &format!(
                 "UPDATE attempts SET before = '' WHERE status != 'pending' AND chat IN (SELECT chat FROM messages WHERE id IN ({IN_GROUPS}))"
@@ -41,7 +39,7 @@ impl Store {
                 "UPDATE messages SET text = NULL, quote = NULL, sender = NULL WHERE party = ?1 OR id IN ({IN_GROUPS})"
             ),
             "UPDATE attempts SET text = '', before = '', check_at = iif(status = 'pending', 0, NULL) WHERE party = ?1",
-            &format!("UPDATE turns SET sender = NULL, progress = {WITHOUT_TEXT} WHERE party = ?1"),
+            "UPDATE turns SET sender = NULL, products = NULL WHERE party = ?1",
             &format!(
                 "UPDATE tasks SET {TASK_WITHOUT_TEXT} WHERE party = ?1 OR requester IN (SELECT handle FROM chats WHERE party = ?1 AND NOT is_group)"
             ),
@@ -67,7 +65,7 @@ impl Store {
             "UPDATE attempts SET text = '', before = '', check_at = NULL WHERE at < ? AND text != '' AND turn NOT IN ({OPEN})"
         ))?;
         run(&format!(
-            "UPDATE turns SET progress = {WITHOUT_TEXT} WHERE created_at < ? AND progress != {WITHOUT_TEXT} AND id NOT IN ({OPEN})"
+            "UPDATE turns SET products = NULL WHERE created_at < ? AND products IS NOT NULL AND id NOT IN ({OPEN})"
         ))?;
         run("UPDATE people SET summary = NULL, stance = NULL WHERE updated_at < ?")?;
         run(&format!("UPDATE tasks SET {TASK_WITHOUT_TEXT} WHERE updated_at < ? AND fields != '{{}}'"))?;

@@ -6,14 +6,16 @@ use rusqlite::{Params, params};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::Store;
 use super::columns::{Json, Millis, time};
-use super::{Store, Turn};
+use crate::domain::ids::{ChatId, TaskId, TurnId};
+use crate::domain::ledger::Entry;
 use crate::domain::lifecycle::Actor;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct LedgerRow {
     pub at: Timestamp,
-    pub turn: Option<i64>,
+    pub turn: Option<TurnId>,
     pub person: Option<String>,
     pub channel: Option<String>,
     pub step: String,
@@ -22,29 +24,20 @@ pub struct LedgerRow {
 }
 
 impl Store {
-    pub fn note(&self, turn: &Turn, step: &str, actor: Actor, detail: Value, now: Timestamp) -> Result<()> {
-        tracing::info!(turn = turn.id, step, %actor, %detail);
-        self.add_row(Some(turn.id), Some(turn.chat), step, actor, detail, now)
-    }
-
-    /// A step that belongs to no turn.
-    pub fn note_event(&self, chat: Option<i64>, step: &str, actor: Actor, detail: Value, now: Timestamp) -> Result<()> {
-        tracing::info!(chat, step, %actor, %detail);
-        self.add_row(None, chat, step, actor, detail, now)
-    }
-
-    fn add_row(
+    pub fn add_entry(
         &self,
-        turn: Option<i64>,
-        chat: Option<i64>,
-        step: &str,
+        turn: Option<TurnId>,
+        chat: Option<ChatId>,
         actor: Actor,
-        detail: Value,
+        entry: &Entry,
         now: Timestamp,
     ) -> Result<()> {
-        let values = params![Millis(now), turn, chat, step, actor, Json(detail)];
-        self.run("INSERT INTO ledger (at, turn, chat, step, actor, detail) VALUES (?, ?, ?, ?, ?, ?)", values)?;
-        Ok(())
+        let mut detail = serde_json::to_value(entry)?;
+        let step = detail.as_object_mut().and_then(|fields| fields.remove("step")).unwrap_or_default();
+        let (step, chat_alone) = (step.as_str(), chat.filter(|_| turn.is_none()));
+        tracing::info!(turn = turn.map(|id| id.0), chat = chat_alone.map(|id| id.0), step, %actor, %detail);
+        let values = params![Millis(now), turn, chat, step, actor, Json(&detail)];
+        self.run("INSERT INTO ledger (at, turn, chat, step, actor, detail) VALUES (?, ?, ?, ?, ?, ?)", values).map(drop)
     }
 
     fn ledger_rows(&self, condition: &str, values: impl Params) -> Result<Vec<LedgerRow>> {
@@ -64,7 +57,7 @@ impl Store {
         })
     }
 
-    pub fn ledger_of(&self, turn: i64) -> Result<Vec<LedgerRow>> {
+    pub fn ledger_of(&self, turn: TurnId) -> Result<Vec<LedgerRow>> {
         self.ledger_rows("turn = ?", [turn])
     }
 
@@ -72,7 +65,7 @@ impl Store {
         self.ledger_rows("l.id IN (SELECT id FROM ledger ORDER BY id DESC LIMIT ?)", [most as i64])
     }
 
-    pub fn ledger_of_task(&self, task: i64) -> Result<Vec<LedgerRow>> {
+    pub fn ledger_of_task(&self, task: TaskId) -> Result<Vec<LedgerRow>> {
         self.ledger_rows("step = 'task' AND json_extract(detail, '$.task') = ?", [task])
     }
 }

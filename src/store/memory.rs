@@ -6,6 +6,7 @@ use rusqlite::params;
 
 use super::Store;
 use super::columns::{Json, Millis, maybe_json};
+use crate::domain::ids::FactId;
 use crate::domain::memory::{Claim, Fact, Relation, Stance};
 use crate::domain::redact::{Placeholder, Redactor};
 
@@ -42,20 +43,20 @@ impl Store {
         })
     }
 
-    pub fn add_fact(&self, party: &str, claim: &Claim) -> Result<i64> {
-        self.run(
+    pub fn add_fact(&self, party: &str, claim: &Claim) -> Result<FactId> {
+        let id = self.insert(
             "INSERT INTO facts (party, topic, text, message) VALUES (?, ?, ?, ?)",
             params![party, claim.topic, claim.text, claim.message],
         )?;
-        Ok(self.connection.last_insert_rowid())
+        Ok(FactId(id))
     }
 
-    pub fn set_disputed(&self, fact: i64, disputed: bool) -> Result<()> {
+    pub fn set_disputed(&self, fact: FactId, disputed: bool) -> Result<()> {
         self.run("UPDATE facts SET disputed = ? WHERE id = ?", params![disputed, fact])?;
         Ok(())
     }
 
-    pub fn remove_fact(&self, fact: i64) -> Result<()> {
+    pub fn remove_fact(&self, fact: FactId) -> Result<()> {
         self.run("DELETE FROM facts WHERE id = ?", [fact])?;
         Ok(())
     }

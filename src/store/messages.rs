@@ -7,6 +7,7 @@ use rusqlite::{Params, Row, params};
 use super::columns::{Millis, address, time};
 use super::{Chat, Store};
 use crate::domain::history::{Author, Record};
+use crate::domain::ids::{ChatId, MessageId, TurnId};
 use crate::domain::intent::Classification;
 use crate::domain::message::{Message, Side};
 
@@ -52,10 +53,10 @@ impl Store {
         message: &Message,
         author: Author,
         classification: Option<Classification>,
-    ) -> Result<i64> {
+    ) -> Result<MessageId> {
         let Message { key, kind, sender, text, quote, approximate, doubtful, history, forgeable, route, .. } = message;
         let (intent, respect) = classification.map(|found| (found.intent, found.respect)).unzip();
-        self.run(
+        let id = self.insert(
             "INSERT INTO messages (chat, party, key, author, kind, sender, text, quote, at, approximate, doubtful,
                                    history, forgeable, route, intent, respect)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -78,49 +79,49 @@ impl Store {
                 respect
             ],
         )?;
-        Ok(self.connection.last_insert_rowid())
+        Ok(MessageId(id))
     }
 
-    pub fn put_in_turn(&self, message: i64, turn: i64) -> Result<()> {
-        self.run("UPDATE messages SET turn = ? WHERE id = ?", [turn, message])?;
+    pub fn put_in_turn(&self, message: MessageId, turn: TurnId) -> Result<()> {
+        self.run("UPDATE messages SET turn = ? WHERE id = ?", params![turn, message])?;
         Ok(())
     }
 
-    pub fn edit_message(&self, id: i64, text: &str, classification: Classification) -> Result<()> {
+    pub fn edit_message(&self, id: MessageId, text: &str, classification: Classification) -> Result<()> {
         let values = params![text, classification.intent, classification.respect, id];
         self.run("UPDATE messages SET text = ?, intent = ?, respect = ? WHERE id = ? AND text IS NOT NULL", values)?;
         Ok(())
     }
 
     /// What the sender took back is not kept.
-    pub fn recall_message(&self, id: i64) -> Result<()> {
+    pub fn recall_message(&self, id: MessageId) -> Result<()> {
         self.erase_placeholders_of("id = ?", [id])?;
         self.run("UPDATE messages SET recalled = 1, text = NULL, quote = NULL WHERE id = ?", [id])?;
         Ok(())
     }
 
-    pub fn message(&self, id: i64) -> Result<Option<Record>> {
+    pub fn message(&self, id: MessageId) -> Result<Option<Record>> {
         Ok(self.records("m.id = ?", [id])?.pop())
     }
 
     /// Whether the party sent this message, and it still has its text.
-    pub fn their_message(&self, party: &str, id: i64) -> Result<bool> {
+    pub fn their_message(&self, party: &str, id: MessageId) -> Result<bool> {
         Ok(!self
             .records("m.id = ? AND m.party = ? AND author = 'them' AND text IS NOT NULL", params![id, party])?
             .is_empty())
     }
 
-    pub fn message_by_key(&self, chat: i64, key: &str) -> Result<Option<Record>> {
+    pub fn message_by_key(&self, chat: ChatId, key: &str) -> Result<Option<Record>> {
         Ok(self.records("m.chat = ? AND key = ?", params![chat, key])?.pop())
     }
 
     /// What the other side said in a turn and has not taken back.
-    pub fn messages_of(&self, turn: i64) -> Result<Vec<Record>> {
+    pub fn messages_of(&self, turn: TurnId) -> Result<Vec<Record>> {
         self.records("turn = ? AND author = 'them' AND NOT recalled ORDER BY m.id", [turn])
     }
 
     /// A turn's reply as it showed in the chat.
-    pub fn reply_of(&self, turn: i64) -> Result<Option<Record>> {
+    pub fn reply_of(&self, turn: TurnId) -> Result<Option<Record>> {
         Ok(self.records("turn = ? AND author = 'agent' ORDER BY m.id LIMIT 1", [turn])?.pop())
     }
 

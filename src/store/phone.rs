@@ -6,6 +6,7 @@ use rusqlite::{Params, params};
 
 use super::Store;
 use super::columns::Millis;
+use crate::domain::ids::AlertId;
 use crate::domain::phone::make_code;
 
 /// How far apart the two rows of one message to oneself can be dated.
@@ -13,16 +14,16 @@ const TWIN_MILLISECONDS: i64 = 20_000;
 
 pub struct Code {
     pub code: String,
-    pub alert: i64,
+    pub alert: AlertId,
     pub version: u32,
     pub used: bool,
 }
 
 impl Store {
     /// Gives an alert a code that no other has ever had.
-    pub fn add_code(&self, alert: i64, version: u32) -> Result<()> {
+    pub fn add_code(&self, alert: AlertId, version: u32, mut random: fastrand::Rng) -> Result<()> {
         for _ in 0..1000 {
-            let values = params![make_code(|count| fastrand::usize(..count)), alert, version];
+            let values = params![make_code(|count| random.usize(..count)), alert, version];
             if self.run("INSERT OR IGNORE INTO codes (code, alert, version) VALUES (?, ?, ?)", values)? > 0 {
                 return Ok(());
             }
@@ -45,7 +46,7 @@ impl Store {
         self.find_code("code = ?", [code])
     }
 
-    pub fn code_of(&self, alert: i64) -> Result<Option<Code>> {
+    pub fn code_of(&self, alert: AlertId) -> Result<Option<Code>> {
         self.find_code("alert = ?", [alert])
     }
 

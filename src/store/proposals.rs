@@ -6,7 +6,8 @@ use rusqlite::params;
 use serde::Serialize;
 
 use super::Store;
-use super::columns::{Millis, time};
+use super::columns::{Millis, stored_as_word, time};
+use crate::domain::ids::ProposalId;
 use crate::domain::policy::Relationship;
 use crate::domain::words::word_enum;
 
@@ -20,9 +21,11 @@ word_enum! {
     }
 }
 
+stored_as_word!(ProposalStatus);
+
 #[derive(Debug, Clone, Serialize)]
 pub struct Proposal {
-    pub id: i64,
+    pub id: ProposalId,
     pub person: String,
     pub from: Option<Relationship>,
     pub to: Relationship,
@@ -86,7 +89,7 @@ impl Store {
         })
     }
 
-    pub fn proposal(&self, id: i64) -> Result<Proposal> {
+    pub fn proposal(&self, id: ProposalId) -> Result<Proposal> {
         self.proposals()?
             .into_iter()
             .find(|proposal| proposal.id == id)
@@ -100,15 +103,15 @@ impl Store {
         to: Relationship,
         source: &str,
         now: Timestamp,
-    ) -> Result<i64> {
-        self.run(
+    ) -> Result<ProposalId> {
+        let id = self.insert(
             "INSERT INTO proposals (party, current, wanted, source, nonce, status, at) VALUES (?, ?, ?, ?, lower(hex(randomblob(16))), 'open', ?)",
             params![party, from, to, source, Millis(now)],
         )?;
-        Ok(self.connection.last_insert_rowid())
+        Ok(ProposalId(id))
     }
 
-    pub fn close_proposal(&self, id: i64, status: ProposalStatus) -> Result<()> {
+    pub fn close_proposal(&self, id: ProposalId, status: ProposalStatus) -> Result<()> {
         self.run("UPDATE proposals SET status = ? WHERE id = ?", params![status, id])?;
         Ok(())
     }

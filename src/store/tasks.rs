@@ -3,12 +3,14 @@
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use rusqlite::{Params, params};
-use serde_json::{Value, json};
 
+use super::Store;
 use super::columns::{Json, Millis, address, time};
-use super::{Store, Turn};
+use crate::domain::ids::{ChatId, TaskId};
+use crate::domain::ledger::{Entry, TaskStep};
 use crate::domain::lifecycle::Actor;
 use crate::domain::task::{Task, TaskState};
+use crate::domain::turn::Turn;
 
 impl Store {
     fn tasks(&self, condition: &str, values: impl Params) -> Result<Vec<Task>> {
@@ -34,7 +36,7 @@ impl Store {
         Ok(tasks)
     }
 
-    pub fn task(&self, id: i64) -> Result<Task> {
+    pub fn task(&self, id: TaskId) -> Result<Task> {
         self.tasks("t.id = ?", [id])?.pop().with_context(|| format!("there is no task {id}"))
     }
 
@@ -42,12 +44,12 @@ impl Store {
         self.tasks("1 ORDER BY t.id DESC LIMIT ?", [most as i64])
     }
 
-    pub fn latest_tasks_in(&self, chat: i64, most: usize) -> Result<Vec<Task>> {
-        self.tasks("t.chat = ? ORDER BY t.id DESC LIMIT ?", [chat, most as i64])
+    pub fn latest_tasks_in(&self, chat: ChatId, most: usize) -> Result<Vec<Task>> {
+        self.tasks("t.chat = ? ORDER BY t.id DESC LIMIT ?", params![chat, most as i64])
     }
 
-    pub fn task_in(&self, chat: i64, id: i64) -> Result<Option<Task>> {
-        Ok(self.tasks("t.id = ? AND t.chat = ?", [id, chat])?.pop())
+    pub fn task_in(&self, chat: ChatId, id: TaskId) -> Result<Option<Task>> {
+        Ok(self.tasks("t.id = ? AND t.chat = ?", params![id, chat])?.pop())
     }
 
     pub fn tasks_in_states(&self, states: &[TaskState]) -> Result<Vec<Task>> {
@@ -65,12 +67,12 @@ impl Store {
 
     /// It has no values yet; its first step gives it those and its first ledger row.
     pub fn begin_task(&self, workflow: &str, turn: &Turn, now: Timestamp) -> Result<Task> {
-        self.run(
+        let id = self.insert(
             "INSERT INTO tasks (workflow, chat, party, requester, state, fields, progress, created_at, updated_at)
              VALUES (?1, ?2, ?3, ?4, ?5, '{}', '{}', ?6, ?6)",
             params![workflow, turn.chat, turn.party, turn.sender, TaskState::NeedInfo, Millis(now)],
         )?;
-        self.task(self.connection.last_insert_rowid())
+        self.task(TaskId(id))
     }
 
     /// Saves the task in its next state, or refuses if the stored one does not lead there.
@@ -79,7 +81,7 @@ impl Store {
         task: &mut Task,
         next: TaskState,
         actor: Actor,
-        detail: Value,
+        step: Option<TaskStep>,
         now: Timestamp,
     ) -> Result<()> {
         self.write(|| {
@@ -87,15 +89,20 @@ impl Store {
             ensure!(stored.leads_to(next), "task {} is {stored}, and cannot become {next}", task.id);
             (task.state, task.updated_at) = (next, now);
             self.run("UPDATE tasks SET state = ?, updated_at = ? WHERE id = ?", params![next, Millis(now), task.id])?;
-            self.note_task(task, actor, detail, now)
+            self.note_task(task, actor, step, now)
         })
     }
 
     /// Saves everything about a task but its state, with a ledger row.
-    pub fn note_task(&self, task: &Task, actor: Actor, mut detail: Value, now: Timestamp) -> Result<()> {
+    pub fn note_task(&self, task: &Task, actor: Actor, step: Option<TaskStep>, now: Timestamp) -> Result<()> {
         self.save_task(task)?;
-        (detail["task"], detail["state"]) = (json!(task.id), json!(task.state));
-        self.note_event(Some(task.chat), "task", actor, detail, now)
+        self.add_entry(
+            None,
+            Some(task.chat),
+            actor,
+            &Entry::Task { task: task.id, state: task.state, grounds: step },
+            now,
+        )
     }
 
     pub fn save_task(&self, task: &Task) -> Result<()> {

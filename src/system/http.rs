@@ -27,9 +27,6 @@ pub fn is_loopback(url: &str) -> bool {
 
 /// A client for `url`. Each request sets its own deadline.
 pub async fn client(url: &str, redirects: Redirects) -> Result<Client> {
-    // This fails only if it has been done before.
-    #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
     let mut builder = Client::builder()
         .user_agent(concat!("understudy/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(Duration::from_secs(15));

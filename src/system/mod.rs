@@ -2,6 +2,7 @@
 
 pub mod awake;
 pub mod clock;
+pub mod file_changes;
 pub mod foreign_db;
 pub mod frame;
 pub mod geometry;
@@ -10,5 +11,4 @@ pub mod paths;
 pub mod process;
 pub mod runtime;
 pub mod secret;
-pub mod stirring;
 pub mod text;

@@ -8,6 +8,7 @@ use super::turns::TurnStatus;
 use crate::config::Config;
 use crate::domain::context::Entry;
 use crate::domain::history::{Record, merge};
+use crate::domain::ids::TurnId;
 use crate::domain::lifecycle::{Outcome, State};
 use crate::domain::message::Kind;
 use crate::store::Store;
@@ -19,7 +20,7 @@ pub struct HistoryLine {
     pub record: Record,
     #[serde(flatten)]
     pub entry: Entry,
-    pub turn: Option<i64>,
+    pub turn: Option<TurnId>,
     pub state: Option<State>,
     pub outcome: Option<Outcome>,
 }

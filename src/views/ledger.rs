@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::turns::TurnDetail;
 use crate::domain::history::Author;
+use crate::domain::ids::{MessageId, TaskId, TurnId};
 use crate::domain::task::TaskState;
 use crate::store::{LedgerRow, Store};
 
@@ -20,14 +21,14 @@ pub enum Timeline {
 /// A message that began no turn.
 #[derive(Debug, Serialize)]
 pub struct NoTurn {
-    pub message: i64,
+    pub message: MessageId,
     /// Always null, for programs that look at `turn` in every line.
-    pub turn: Option<i64>,
+    pub turn: Option<TurnId>,
     pub why: &'static str,
 }
 
 impl Timeline {
-    pub fn of_message(store: &Store, id: i64) -> Result<Self> {
+    pub fn of_message(store: &Store, id: MessageId) -> Result<Self> {
         let record = store.message(id)?.with_context(|| format!("there is no message {id}"))?;
         if let Some(turn) = record.turn {
             return Ok(Self::Turn(Box::new(TurnDetail::read(store, turn)?)));
@@ -55,7 +56,7 @@ pub fn signals_seen(steps: &[LedgerRow]) -> Vec<String> {
 }
 
 /// A task's state at each of its steps.
-pub fn task_states(store: &Store, task: i64) -> Result<Vec<TaskState>> {
+pub fn task_states(store: &Store, task: TaskId) -> Result<Vec<TaskState>> {
     #[derive(Deserialize)]
     struct Step {
         state: TaskState,

@@ -1,5 +1,6 @@
 //! Read-only, typed queries that every front end shares: the command line, the phone and MCP.
 
+pub mod alerts;
 pub mod drafts;
 pub mod history;
 pub mod ledger;

@@ -3,17 +3,18 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::domain::ids::ProposalId;
 use crate::store::{Proposal, ProposalStatus, Store};
 
 /// The exact text that the owner signs.
 #[derive(Debug, Serialize)]
 pub struct Statement {
-    pub id: i64,
+    pub id: ProposalId,
     pub statement: String,
 }
 
 impl Statement {
-    pub fn read(store: &Store, id: i64) -> Result<Self> {
+    pub fn read(store: &Store, id: ProposalId) -> Result<Self> {
         Ok(Self { id, statement: store.proposal(id)?.statement() })
     }
 }

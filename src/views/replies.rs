@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::domain::ids::ProposalId;
 use crate::store::ProposalStatus;
 
 /// Answers both `pause` and `resume`.
@@ -34,6 +35,6 @@ pub struct Forgotten {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Decided {
-    pub proposal: i64,
+    pub proposal: ProposalId,
     pub status: ProposalStatus,
 }

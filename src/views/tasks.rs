@@ -3,13 +3,14 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::domain::ids::TaskId;
 use crate::domain::task::{Fields, Task, TaskState};
 use crate::store::Store;
 
 /// A task without its values.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct TaskStatus {
-    pub task: i64,
+    pub task: TaskId,
     /// What `tasks approve` takes: the number, with the version once the values have been confirmed anew.
     pub id: String,
     pub workflow: String,
@@ -54,7 +55,7 @@ impl TaskDetail {
         }
     }
 
-    pub fn read(store: &Store, task: i64) -> Result<Self> {
+    pub fn read(store: &Store, task: TaskId) -> Result<Self> {
         store.task(task).map(Self::of)
     }
 }

@@ -6,12 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::answer::Impression;
 use crate::domain::history::Record;
+use crate::domain::ids::TurnId;
 use crate::domain::lifecycle::{Outcome, Reason, State, Wait};
-use crate::store::{LedgerRow, Store, Turn};
+use crate::domain::turn::Turn;
+use crate::store::{LedgerRow, Store};
+use crate::wording;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct TurnStatus {
-    pub turn: i64,
+    pub turn: TurnId,
     pub person: String,
     pub channel: String,
     pub state: State,
@@ -30,18 +33,18 @@ impl TurnStatus {
             turn: turn.id,
             person: turn.party.clone(),
             channel: turn.address.channel.clone(),
-            state: turn.state,
-            outcome: turn.outcome,
-            reason: turn.reason,
-            waiting: turn.waiting,
-            until: turn.not_before.filter(|_| turn.waiting.is_some()),
-            hold: turn.progress.hold.clone().filter(|_| turn.waiting == Some(Wait::Approval)),
-            attempted: turn.attempted,
+            state: turn.state(),
+            outcome: turn.outcome(),
+            reason: turn.reason(),
+            waiting: turn.waits_for(),
+            until: turn.waits_until(),
+            hold: turn.hold().map(wording::alerts::hold),
+            attempted: turn.is_attempted(),
             request_id: turn.request_id.clone(),
         }
     }
 
-    pub fn read(store: &Store, turn: i64) -> Result<Self> {
+    pub fn read(store: &Store, turn: TurnId) -> Result<Self> {
         Ok(Self::of(&store.turn(turn)?))
     }
 
@@ -69,13 +72,13 @@ pub struct TurnDetail {
 }
 
 impl TurnDetail {
-    pub fn read(store: &Store, id: i64) -> Result<Self> {
+    pub fn read(store: &Store, id: TurnId) -> Result<Self> {
         let turn = store.turn(id)?;
         Ok(Self {
             status: TurnStatus::of(&turn),
             messages: store.messages_of(id)?,
-            draft: turn.progress.draft,
-            reading: turn.progress.answer.and_then(|answer| answer.reading),
+            draft: turn.stage.draft().map(|draft| draft.text.clone()),
+            reading: turn.notes.and_then(|notes| notes.reading),
             steps: store.ledger_of(id)?,
         })
     }
@@ -91,7 +94,7 @@ pub fn waiting_turns(store: &Store) -> Result<Vec<TurnStatus>> {
     Ok(store
         .open_turns()?
         .iter()
-        .filter(|turn| turn.waiting == Some(Wait::ExternalDraft))
+        .filter(|turn| turn.waits_for() == Some(Wait::ExternalDraft))
         .map(TurnStatus::of)
         .collect())
 }

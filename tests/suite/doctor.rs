@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use understudy::internal::daemon::Event;
-use understudy::internal::daemon::inquiry::{Findings, Inquiry};
 use understudy::internal::desktop::Key;
+use understudy::internal::domain::diagnosis::Inquiry;
 use understudy::internal::sim::client::Network;
 use understudy::internal::sim::stage::Eyes;
 use understudy::internal::sim::world::{Capture, Clipboard, EDITOR, World};
@@ -94,10 +93,7 @@ fn suggested_entries_can_be_pasted_as_they_are() {
 
 /// The condition and detail of one check, as the daemon on the simulated desktop makes it.
 fn finding(story: &mut Story, send_test: bool, name: &str) -> String {
-    let (reply, answer) = std::sync::mpsc::sync_channel(1);
-    story.daemon().unwrap().events().send(Event::Inquiry(Inquiry::Doctor { send_test }, reply)).unwrap();
-    story.wait(1);
-    let findings: Findings = serde_json::from_value(answer.recv().unwrap().unwrap()).unwrap();
+    let findings = story.inquire(Inquiry::Doctor { send_test });
     let health = &findings.checks.iter().find(|check| check.check == name).unwrap().health;
     format!("{}: {}", health.condition, health.detail)
 }

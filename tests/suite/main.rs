@@ -36,8 +36,10 @@ mod sending;
 mod server;
 mod stored;
 mod story;
+mod supervision;
 mod triggers;
 mod turns;
+mod upgrading;
 mod window;
 mod workflows;
 #[cfg(target_os = "linux")]

@@ -1,7 +1,8 @@
 //! What is remembered, what an agent is shown of it, and erasing it.
 
 use serde_json::json;
-use understudy::internal::daemon::owner::{Command, Correction};
+use understudy::internal::domain::ids::{FactId, TurnId};
+use understudy::internal::engine::{Command, Correction};
 use understudy::internal::sim::messages_app::MessagesApp;
 use understudy::internal::sim::stage::Eyes;
 use understudy::internal::system::clock::Clock;
@@ -44,7 +45,7 @@ fn summary_facts_and_state_carry_over_to_the_next_turn() {
     );
     assert_eq!(asked[1].facts.iter().map(|fact| fact.text.as_str()).collect::<Vec<_>>(), ["我搬到苏州啦"]);
     let steps: Vec<String> =
-        story.store().ledger_of(1).unwrap().iter().map(|row| format!("{} {}", row.step, row.actor)).collect();
+        story.store().ledger_of(TurnId(1)).unwrap().iter().map(|row| format!("{} {}", row.step, row.actor)).collect();
     assert!(steps.contains(&"reading manual".into()) && steps.contains(&"fact-refused machine".into()));
     assert!(
         story.store().facts("lin").unwrap().iter().all(|fact| fact.disputed)
@@ -55,7 +56,7 @@ fn summary_facts_and_state_carry_over_to_the_next_turn() {
 #[test]
 fn a_fact_may_not_cite_someone_elses_message() {
     let mut story = remembering();
-    let lins = story.store().messages_of(1).unwrap()[0].id;
+    let lins = story.store().messages_of(TurnId(1)).unwrap()[0].id;
     story.script(move |_, _| {
         Ok(serde_json::from_value(
             json!({"action": "reply", "text": "Noted.", "facts": [{"text": "lives in Suzhou", "message": lins}]}),
@@ -72,7 +73,7 @@ fn the_owners_corrections_reach_the_agent() {
     let mut story = remembering();
     let correction = Correction {
         add_facts: vec!["对花生过敏".into()],
-        remove_facts: vec![1],
+        remove_facts: vec![FactId(1)],
         relations: vec![("sam".into(), Some("表姐".into()))],
         ..Correction::default()
     };

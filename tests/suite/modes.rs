@@ -1,7 +1,8 @@
 //! The five modes, pause, and who may change them.
 
 use serde_json::json;
-use understudy::internal::daemon::owner::Command;
+use understudy::internal::domain::ids::TurnId;
+use understudy::internal::engine::{Command, Event};
 use understudy::internal::sim::stage::Eyes;
 use understudy::internal::sim::world::Call;
 
@@ -32,14 +33,14 @@ stories! {
 
     fn dry_run_drafts_and_checks_the_target_but_records_no_attempt(eyes) {
         let story = in_mode(eyes, "mode = \"dry-run\"");
-        assert_eq!((story.fate(1), story.turn(1).progress.draft, keys(&story)), ("dry-run", Some(REPLIES[0].into()), 0));
-        assert!(story.store().attempts_of(1).unwrap().is_empty());
+        assert_eq!((story.fate(1), story.turn(1).draft_text(), keys(&story)), ("dry-run", REPLIES[0], 0));
+        assert!(story.store().attempts_of(TurnId(1)).unwrap().is_empty());
     }
 
     fn review_sends_only_what_the_owner_approves(eyes) {
         let mut story = in_mode(eyes, "mode = \"review\"");
         assert!(story.fate(1) == "approval" && keys(&story) == 0 && story.status().unfinished);
-        story.order(Command::Approve { turn: 1, version: 0 }).unwrap();
+        story.order(Command::Approve { turn: TurnId(1), version: 0 }).unwrap();
         story.go();
         assert_eq!(story.delivered(), [(LIN, REPLIES[0].into())]);
     }
@@ -171,15 +172,17 @@ fn an_approval_is_of_the_draft_that_was_shown() {
     let mut story = in_mode(Eyes::Perfect, "mode = \"review\"");
     story.says(LIN, "改成周日了");
     story.go();
-    assert!(story.order(Command::Approve { turn: 1, version: 0 }).unwrap_err().to_string().contains("rewritten"));
+    assert!(
+        story.order(Command::Approve { turn: TurnId(1), version: 0 }).unwrap_err().to_string().contains("rewritten")
+    );
     assert!(
         story
-            .order(Command::Edit { turn: 1, version: 1, text: "我是老周本人".into() })
+            .order(Command::Edit { turn: TurnId(1), version: 1, text: "我是老周本人".into() })
             .unwrap_err()
             .to_string()
             .contains("honesty")
     );
-    story.order(Command::Edit { turn: 1, version: 1, text: "周日可以".into() }).unwrap();
+    story.order(Command::Edit { turn: TurnId(1), version: 1, text: "周日可以".into() }).unwrap();
     story.go();
     assert_eq!(story.delivered(), [(LIN, "周日可以".into())]);
 }
@@ -189,7 +192,7 @@ fn an_approved_draft_that_has_gone_stale_is_not_sent() {
     let mut story = in_mode(Eyes::Perfect, "mode = \"review\"");
     story.world().client.chats[LIN].muted = true;
     story.says(LIN, "改成周日了");
-    story.order(Command::Approve { turn: 1, version: 0 }).unwrap();
+    story.order(Command::Approve { turn: TurnId(1), version: 0 }).unwrap();
     story.wait(10);
     assert_eq!((story.recipients(), story.fate(1), story.asked().len()), (vec![], "approval", 2));
     let reject = |version: u32| json!({"command": "reject", "turn": 1, "version": version});
@@ -215,16 +218,12 @@ fn pause_records_and_holds_across_a_restart() {
 #[test]
 fn a_pause_during_the_paste_stops_the_send_and_clears_the_box() {
     let mut story = Story::started(Eyes::Perfect);
-    let events = story.daemon().unwrap().events();
+    let events = story.events().unwrap();
     story.once(
         |_, call| call == Call::Press(understudy::internal::desktop::Key::Paste),
         move |_| {
-            events
-                .send(understudy::internal::daemon::Event::Command(
-                    Command::Pause { person: None },
-                    std::sync::mpsc::sync_channel(1).0,
-                ))
-                .is_err()
+            events.send(Event::Command(Command::Pause { person: None }, Box::new(drop)));
+            false
         },
     );
     story.says(LIN, "周六有空吗");

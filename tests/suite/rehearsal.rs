@@ -1,10 +1,9 @@
 //! `doctor --rehearse` on the simulated desktop.
 
-use understudy::internal::channel::rehearsal::Rehearsal;
-use understudy::internal::daemon::Event;
-use understudy::internal::daemon::inquiry::{Findings, Inquiry};
 use understudy::internal::desktop::{Key, Presence};
+use understudy::internal::domain::diagnosis::Inquiry;
 use understudy::internal::domain::health::Condition;
+use understudy::internal::domain::rehearsal::Rehearsal;
 use understudy::internal::sim::client::Network;
 use understudy::internal::sim::stage::Eyes;
 use understudy::internal::sim::world::{Call, Capture, Clipboard, EDITOR, World};
@@ -19,10 +18,7 @@ fn with_file_transfer(eyes: Eyes) -> (Story, usize) {
 }
 
 fn rehearse(story: &mut Story, act: bool, frames: bool) -> Rehearsal {
-    let (reply, answer) = std::sync::mpsc::sync_channel(1);
-    story.daemon().unwrap().events().send(Event::Inquiry(Inquiry::Rehearsal { act, frames }, reply)).unwrap();
-    story.wait(1);
-    let findings: Findings = serde_json::from_value(answer.recv().unwrap().unwrap()).unwrap();
+    let findings = story.inquire(Inquiry::Rehearsal { act, frames });
     findings.rehearsal.unwrap()
 }
 

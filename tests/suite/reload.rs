@@ -48,3 +48,32 @@ fn a_broken_config_does_not_keep_the_owner_from_pausing() {
     assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("line 2"), "{output:?}");
     until("the pause", || home.read("log").contains("\"paused\""));
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn with_a_broken_config_the_daemon_waits_says_why_and_starts_once_it_is_mended() {
+    let home = bridged(COMMAND_AGENT);
+    let good = home.read("config.toml");
+    home.configure("\"auto\"", "“auto”");
+    let mut daemon = home.daemon();
+    let awaited = || {
+        let (code, lines) = home.json(&["status"]);
+        lines.first().filter(|_| code == 3).map(|status| status["waiting_for_config"].to_string()).unwrap_or_default()
+    };
+    assert!(awaited().contains("line 2"));
+    assert!(home.complaint(&["pause"]).contains("waits for a config"));
+    home.write("config.toml", good.replace("auto", "atuo"));
+    until("the new reason", || awaited().contains("atuo"));
+    says(&home, 1, "周六有空吗");
+    home.write("config.toml", good);
+    until("the reply", || outbox(&home).len() == 1);
+    assert_eq!(daemon.terminate(), Some(0));
+}
+
+#[test]
+fn a_daemon_that_waits_for_its_config_stops_when_told() {
+    let home = crate::home::Home::new(&format!("{}{COMMAND_AGENT}", crate::home::BASE));
+    let mut daemon = home.daemon();
+    assert!(home.status()["waiting_for_config"].as_str().unwrap().contains("no channel is enabled"));
+    assert_eq!((daemon.terminate(), home.path("data/control.sock").exists()), (Some(0), false));
+}

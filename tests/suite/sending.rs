@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use understudy::internal::daemon::owner::{Command, Resolution};
 use understudy::internal::desktop::Key;
+use understudy::internal::domain::ids::TurnId;
+use understudy::internal::domain::turn::Resolution;
+use understudy::internal::engine::Command;
 use understudy::internal::sim::client::Network;
 use understudy::internal::sim::stage::Eyes;
 use understudy::internal::sim::world::{Call, Clipboard, DETACHED, EDITOR, World};
@@ -82,8 +84,8 @@ stories! {
         story.skip(600);
         assert_eq!((story.recipients(), story.fate(1), story.alerts()), (vec![LIN], "send-unknown", vec!["send-unknown"]));
         assert!(story.status().unfinished);
-        assert!(story.order(Command::Resolve { turn: 1, resolution: Resolution::Retry }).is_err());
-        story.order(Command::Resolve { turn: 1, resolution: Resolution::Sent }).unwrap();
+        assert!(story.order(Command::Resolve { turn: TurnId(1), resolution: Resolution::Retry }).is_err());
+        story.order(Command::Resolve { turn: TurnId(1), resolution: Resolution::Sent }).unwrap();
         assert!(story.fate(1) == "answered" && !story.status().unfinished);
     }
 

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use understudy::internal::daemon::owner::{Command, Correction};
 use understudy::internal::domain::message::Kind;
+use understudy::internal::engine::{Command, Correction};
 use understudy::internal::sim::client::{Bubble, Network};
 use understudy::internal::sim::demo::REFUND_CONFIG;
 use understudy::internal::sim::stage::Eyes;
-use understudy::internal::store::Chat;
+use understudy::internal::store::{Chat, back_up};
 
 use crate::bridge::{bridged, outbox, says};
 use crate::home::{COMMAND_AGENT, Home, until};
@@ -27,7 +27,7 @@ const VIEWS: [&str; 9] = [
     "status",
 ];
 
-fn home_with(fixture: &Path) -> Home {
+pub fn home_with(fixture: &Path) -> Home {
     let home = Home::new(&std::fs::read_to_string(fixture.join("config.toml")).unwrap()).with_variable("TZ", "CST-8");
     std::fs::create_dir(home.path("data")).unwrap();
     std::fs::copy(fixture.join("understudy.db"), home.path("data/understudy.db")).unwrap();
@@ -87,7 +87,7 @@ fn write_fixture(folder: &Path) {
     story.order(Command::Pause { person: Some("sam".into()) }).unwrap();
 
     std::fs::create_dir_all(folder).unwrap();
-    story.store().copy_to(&folder.join("understudy.db")).unwrap();
+    back_up(&story.folder().join("data"), &folder.join("understudy.db")).unwrap();
     std::fs::write(folder.join("config.toml"), story.config.trim_start()).unwrap();
     let home = home_with(folder);
     let shown = VIEWS.map(|view| format!("{}\n", json!({"command": view, "shows": show(&home, view)})));
@@ -123,7 +123,7 @@ fn check_that_reading_resumes(fixture: &Path) {
     story.config = std::fs::read_to_string(fixture.join("config.toml")).unwrap();
     std::fs::create_dir(story.folder().join("data")).unwrap();
     std::fs::copy(fixture.join("understudy.db"), story.folder().join("data/understudy.db")).unwrap();
-    let stored = story.daemon().unwrap().desk().store.chats().unwrap();
+    let stored = story.scope().unwrap().store.chats().unwrap();
     for (party, chat) in [("lin", LIN), ("sam", SAM), ("refunds", group)] {
         let anchor = json!(stored.iter().find(|chat| chat.party == party).unwrap().anchor);
         story.world().client.chats[chat].bubbles.clear();
@@ -187,7 +187,7 @@ fn a_backup_taken_while_the_daemon_writes_is_whole_and_private() {
 fn a_restored_backup_does_not_answer_again() {
     let mut story = Story::started(Eyes::Perfect);
     let (copy, data) = (story.folder().join("copy.db"), story.folder().join("data"));
-    story.store().copy_to(&copy).unwrap();
+    back_up(&story.folder().join("data"), &copy).unwrap();
     story.says(LIN, "周六有空吗");
     story.go();
     story.kill();

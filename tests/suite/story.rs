@@ -6,15 +6,18 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use understudy::internal::agent::{Agent, Failure};
-use understudy::internal::daemon::owner::Command;
 use understudy::internal::domain::answer::{Action, Answer};
 use understudy::internal::domain::context::Context;
+use understudy::internal::domain::diagnosis::{Findings, Inquiry};
 use understudy::internal::domain::history::Author;
+use understudy::internal::domain::ids::TurnId;
 use understudy::internal::domain::message::Kind;
+use understudy::internal::domain::turn::Turn;
+use understudy::internal::engine::{Command, Event, Reply};
 use understudy::internal::sim::client::Bubble;
 use understudy::internal::sim::stage::{Eyes, Stage};
 use understudy::internal::sim::world::{Call, World};
-use understudy::internal::store::{Store, Turn};
+use understudy::internal::store::Store;
 use understudy::internal::views::status::Status;
 
 macro_rules! stories {
@@ -86,6 +89,15 @@ impl Agent for Scripted {
 
 pub fn reply(text: &str) -> Result<Answer, Failure> {
     Ok(Answer::new(Action::Reply, text))
+}
+
+/// Where the engine answers, and where that answer comes out as the socket would give it.
+pub fn reply_line() -> (Reply, std::sync::mpsc::Receiver<Result<serde_json::Value, String>>) {
+    let (sender, answer) = std::sync::mpsc::channel();
+    let reply: Reply = Box::new(move |response| {
+        let _ = sender.send(response.map(|response| serde_json::json!(response)).map_err(|error| format!("{error:#}")));
+    });
+    (reply, answer)
 }
 
 pub struct Story {
@@ -224,11 +236,18 @@ impl Story {
     }
 
     pub fn order(&mut self, command: Command) -> anyhow::Result<serde_json::Value> {
-        let daemon = self.daemon().unwrap();
-        let (reply, answer) = std::sync::mpsc::sync_channel(1);
-        daemon.events().send(understudy::internal::daemon::Event::Command(command, reply)).unwrap();
+        self.ask(|reply| Event::Command(command, reply))
+    }
+
+    pub fn inquire(&mut self, inquiry: Inquiry) -> Findings {
+        serde_json::from_value(self.ask(|reply| Event::Inquiry(inquiry, reply)).unwrap()).unwrap()
+    }
+
+    fn ask(&mut self, event: impl FnOnce(Reply) -> Event) -> anyhow::Result<serde_json::Value> {
+        let (reply, answer) = reply_line();
+        self.events().unwrap().send(event(reply));
         loop {
-            daemon.tick().unwrap();
+            self.tick().unwrap();
             if let Ok(answer) = answer.try_recv() {
                 return answer.map_err(anyhow::Error::msg);
             }
@@ -266,17 +285,17 @@ impl Story {
     }
 
     pub fn turn(&self, id: i64) -> Turn {
-        self.store().turn(id).unwrap()
+        self.store().turn(TurnId(id)).unwrap()
     }
 
     /// A turn's outcome, else its reason, else what it waits for, else its state.
     pub fn fate(&self, id: i64) -> &'static str {
         let turn = self.turn(id);
-        turn.outcome
+        turn.outcome()
             .map(|outcome| outcome.word())
-            .or(turn.reason.map(|reason| reason.word()))
-            .or(turn.waiting.map(|wait| wait.word()))
-            .unwrap_or(turn.state.word())
+            .or(turn.reason().map(|reason| reason.word()))
+            .or(turn.waits_for().map(|wait| wait.word()))
+            .unwrap_or(turn.state().word())
     }
 
     /// What was stored as new from a person, without spaces, which pixels do not keep.
@@ -291,8 +310,8 @@ impl Story {
     }
 
     pub fn status(&mut self) -> Status {
-        let desk = self.daemon().unwrap().desk();
-        Status::read(desk.store, desk.config).unwrap()
+        let scope = self.scope().unwrap();
+        Status::read(scope.store, scope.config).unwrap()
     }
 
     /// The first concern about a chat, with its reason.

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use jiff::SignedDuration;
-use understudy::internal::daemon::owner::Command;
 use understudy::internal::desktop::Key;
 use understudy::internal::domain::health::Condition;
+use understudy::internal::domain::ids::TurnId;
 use understudy::internal::domain::message::Kind;
+use understudy::internal::engine::Command;
 use understudy::internal::sim::client::Bubble;
 use understudy::internal::sim::stage::Eyes;
 use understudy::internal::sim::world::{Call, Capture, EDITOR, MAIN};
@@ -19,7 +20,7 @@ stories! {
         story.says(LIN, "周六有空吗");
         story.go();
         assert_eq!(story.world().client.delivered, [(LIN, format!("{}\n小凝 · Agent · 2232", REPLIES[0]))]);
-        let ledger = story.store().ledger_of(1).unwrap();
+        let ledger = story.store().ledger_of(TurnId(1)).unwrap();
         let steps: Vec<String> = ledger.iter().map(|row| format!("{} {}", row.step, row.actor)).collect();
         let expected = "queued machine, received machine, classified machine, loaded machine, reading unavailable, drafted manual, gated machine, \
             attempt machine, read-back machine, sent machine, written-back machine, closed machine";

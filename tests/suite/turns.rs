@@ -1,8 +1,10 @@
 //! Bursts, stale drafts, the owner taking over, gates and limits.
 
 use understudy::internal::agent::Failure;
-use understudy::internal::daemon::owner::{Command, Resolution};
+use understudy::internal::domain::ids::TurnId;
 use understudy::internal::domain::message::Kind;
+use understudy::internal::domain::turn::Resolution;
+use understudy::internal::engine::Command;
 use understudy::internal::sim::client::Bubble;
 use understudy::internal::sim::stage::Eyes;
 
@@ -142,12 +144,16 @@ fn a_refused_draft_is_written_again_with_the_reason_at_most_twice() {
         (story.delivered(), story.fate(2), story.asked().len()),
         (vec![(LIN, "晚上好，我问问他".into())], "gate", 5)
     );
-    let verdicts =
-        story.store().ledger_of(2).unwrap().into_iter().filter_map(|row| Some(row.detail["gates"].as_object()?.len()));
+    let verdicts = story
+        .store()
+        .ledger_of(TurnId(2))
+        .unwrap()
+        .into_iter()
+        .filter_map(|row| Some(row.detail["gates"].as_object()?.len()));
     assert_eq!(verdicts.collect::<Vec<_>>(), [8, 8, 8]);
 
     story.script(|_, _| reply("I'll ask him."));
-    story.order(Command::Resolve { turn: 2, resolution: Resolution::Retry }).unwrap();
+    story.order(Command::Resolve { turn: TurnId(2), resolution: Resolution::Retry }).unwrap();
     story.go();
     assert_eq!(story.recipients(), [LIN, SAM]);
 }
@@ -167,8 +173,8 @@ fn a_commitment_is_held_and_a_leak_is_blocked() {
         story.go();
     }
     assert_eq!((story.recipients(), story.fate(1), story.fate(2)), (vec![], "approval", "gate"));
-    assert!(story.order(Command::Approve { turn: 2, version: 0 }).is_err());
-    story.order(Command::Approve { turn: 1, version: 0 }).unwrap();
+    assert!(story.order(Command::Approve { turn: TurnId(2), version: 0 }).is_err());
+    story.order(Command::Approve { turn: TurnId(1), version: 0 }).unwrap();
     story.go();
     assert_eq!(story.recipients(), [LIN]);
 }
@@ -254,7 +260,7 @@ fn an_agent_outage_is_told_after_a_send_that_met_obstacles() {
     story.world().client.chats[LIN].input = "我自己还没写完的话".into();
     story.says(LIN, "周六有空吗");
     story.wait(25);
-    assert_eq!(story.store().ledger_of(1).unwrap().iter().filter(|row| row.step == "obstacle").count(), 3);
+    assert_eq!(story.store().ledger_of(TurnId(1)).unwrap().iter().filter(|row| row.step == "obstacle").count(), 3);
     story.says(LIN, "几点出发");
     story.wait(300);
     assert_eq!((story.fate(1), story.alerts()), ("agent", vec!["reply-delayed"]));

@@ -1,8 +1,9 @@
 //! Requests in a simulated WeChat group. Each test counts the runs that the executor itself recorded.
 
 use serde_json::{Value, json};
-use understudy::internal::daemon::owner::Command;
-use understudy::internal::daemon::tasks::Verdict;
+use understudy::internal::domain::ids::{TaskId, TurnId};
+use understudy::internal::engine::Command;
+use understudy::internal::engine::Verdict;
 use understudy::internal::sim::client::Network;
 use understudy::internal::sim::demo::REFUND_CONFIG;
 use understudy::internal::sim::stage::Eyes;
@@ -53,7 +54,7 @@ impl Story {
 
     fn task_states(&self, task: i64) -> String {
         self.store()
-            .ledger_of_task(task)
+            .ledger_of_task(TaskId(task))
             .unwrap()
             .iter()
             .map(|row| row.detail["state"].as_str().unwrap())
@@ -159,11 +160,11 @@ fn a_confirmation_counts_only_below_a_prompt_that_was_read_back() {
 
     let mut story = desk_with(Eyes::Perfect, "\"auto\"", "\"review\"");
     story.exchange(JIE, REQUEST, "");
-    story.order(Command::Edit { turn: 1, version: 0, text: "请核对一下".into() }).unwrap();
+    story.order(Command::Edit { turn: TurnId(1), version: 0, text: "请核对一下".into() }).unwrap();
     story.go();
     story.exchange(JIE, CONFIRM, "");
     assert!(story.delivered().len() == 1 && story.runs().is_empty());
-    story.order(Command::Approve { turn: 2, version: 0 }).unwrap();
+    story.order(Command::Approve { turn: TurnId(2), version: 0 }).unwrap();
     story.go();
     story.exchange(JIE, CONFIRM, "");
     assert_eq!(story.runs(), ["T-1001"]);
@@ -184,7 +185,7 @@ fn a_cancelled_or_expired_task_never_runs_and_frees_its_key() {
 #[test]
 fn by_default_the_owner_approves_the_values_that_they_saw() {
     let mut story = desk_with(Eyes::Perfect, "approval = \"requester\"", "");
-    let approve = |version| Command::Task { task: 1, verdict: Verdict::Approve { version } };
+    let approve = |version| Command::Task { task: TaskId(1), verdict: Verdict::Approve { version } };
     story.exchange(JIE, REQUEST, "核对");
     assert!(story.order(approve(0)).is_err());
     story.exchange(JIE, CONFIRM, "等老周批准");
@@ -207,7 +208,7 @@ fn a_cancellation_still_settling_beats_the_owners_approval() {
     story.exchange(JIE, REQUEST, "核对");
     story.exchange(JIE, CONFIRM, "批准");
     story.says_in_group(GROUP, JIE, "取消退款");
-    story.order(Command::Task { task: 1, verdict: Verdict::Approve { version: 0 } }).unwrap();
+    story.order(Command::Task { task: TaskId(1), verdict: Verdict::Approve { version: 0 } }).unwrap();
     story.wait(10);
     assert!(story.runs().is_empty() && story.task_states(1).ends_with("cancelled"));
 }
@@ -218,7 +219,7 @@ fn a_cancellation_counts_beside_an_urgent_message() {
     story.exchange(JIE, REQUEST, "核对");
     story.exchange(JIE, CONFIRM, "批准");
     assert!(story.burst(JIE, &["取消退款", "@退款助手 客户的验证码是 483920"]).contains("已取消"));
-    assert!(story.order(Command::Task { task: 1, verdict: Verdict::Approve { version: 0 } }).is_err());
+    assert!(story.order(Command::Task { task: TaskId(1), verdict: Verdict::Approve { version: 0 } }).is_err());
     assert!(story.runs().is_empty() && story.alerts().contains(&"escalated"));
 }
 
@@ -329,7 +330,7 @@ fn a_manual_executor_hands_over_to_a_listed_person() {
         told[0].0 == crate::story::SAM && told[0].1.contains("T-1001") && told[1].1.contains("已转人工"),
         "{told:?}"
     );
-    story.order(Command::Task { task: 1, verdict: Verdict::Executed }).unwrap();
+    story.order(Command::Task { task: TaskId(1), verdict: Verdict::Executed }).unwrap();
     story.wait(5);
     assert!(
         story.delivered().pop().unwrap().1.contains("已完成")
@@ -340,7 +341,7 @@ fn a_manual_executor_hands_over_to_a_listed_person() {
     story.order(Command::Pause { person: Some("sam".into()) }).unwrap();
     story.exchange(JIE, "@退款助手 pc T-1002 原因：发错货", "核对");
     story.exchange(JIE, CONFIRM, "已转人工");
-    story.order(Command::Task { task: 2, verdict: Verdict::Cancel }).unwrap();
+    story.order(Command::Task { task: TaskId(2), verdict: Verdict::Cancel }).unwrap();
     story.order(Command::Resume { person: Some("sam".into()) }).unwrap();
     story.wait(10);
     assert_eq!(story.recipients().iter().filter(|chat| **chat == crate::story::SAM).count(), 1);

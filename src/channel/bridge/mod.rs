@@ -259,7 +259,12 @@ impl Channel for Bridge {
                         at: None,
                     });
                 }
-                return Finding { status, evidence: evidence([("result", delivery.word().into())]), look_again: false };
+                return Finding {
+                    status,
+                    evidence: evidence([("result", delivery.word().into())]),
+                    look_again: false,
+                    box_empty: false,
+                };
             }
             if self.link.is_none() || self.clock.elapsed() >= deadline {
                 return Finding::cannot_tell("the bridge gave no result");

@@ -297,6 +297,7 @@ impl Channel for IMessage {
                     ("ghost_row", ghost.into()),
                 ];
                 Finding {
+                    box_empty: false,
                     status,
                     evidence: evidence(signals),
                     look_again: error == 0 && !(sent && (delivered || attempt.address.group)),

@@ -191,7 +191,7 @@ impl Reader<'_> {
     fn take(&mut self, row: &Row, was_reported: bool) -> Result<()> {
         self.phone_messages.extend(self.phone_message(row));
         if let Some(index) = self.directory.person(&row.handle).filter(|_| was_reported) {
-            self.update(index).concern = Some(None);
+            self.update(index).problem = Some(None);
         }
         let Some((index, chat)) = row.chats.iter().find_map(|chat| Some((self.directory.find(chat)?, chat))) else {
             return Ok(());
@@ -221,7 +221,7 @@ impl Reader<'_> {
     fn report_orphan(&mut self, row: &Row) {
         if let Some(index) = self.directory.person(&row.handle).filter(|_| !row.from_me && row.kind.is_spoken()) {
             let why = format!("message row {} belongs to no chat, so it cannot be answered", row.rowid);
-            self.update(index).concern = Some(Some((ChatProblem::Unconfirmed, why)));
+            self.update(index).problem = Some(Some((ChatProblem::Unconfirmed, why)));
         }
     }
 

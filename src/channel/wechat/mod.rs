@@ -12,7 +12,6 @@ mod triggers;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::rehearsal::{Plan, Rehearsal};
 pub use super::window::SendKey;
 use super::window::screen::Look;
 use super::window::{ChatWindow, Intervals};
@@ -20,6 +19,7 @@ use super::{Channel, Finding, Leftover, NotSent, Outgoing, Prepared, Reading, Vi
 use crate::desktop::Desktop;
 use crate::domain::health::{Check, Health};
 use crate::domain::message::Address;
+use crate::domain::rehearsal::{Plan, Rehearsal};
 use crate::domain::send::{Attempt, Evidence};
 use crate::domain::signature::Identity;
 use crate::system::clock::Clock;
@@ -81,10 +81,6 @@ pub fn find_model(model_dir: Option<&Path>) -> anyhow::Result<PathBuf> {
 impl Channel for WeChat {
     fn name(&self) -> &str {
         NAME
-    }
-
-    fn has_input_box(&self) -> bool {
-        true
     }
 
     fn trigger_database(&self) -> Option<&Path> {

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use super::examine::{self, health_of};
 use super::report;
-use crate::channel::rehearsal::{Plan, Rehearsal, Step};
 use crate::channel::window::driver::{Belongings, Driver};
 use crate::channel::window::navigate::{self, Approach, Opened};
 use crate::channel::window::overlap::Page;
@@ -20,6 +19,7 @@ use crate::domain::anchor::Anchor;
 use crate::domain::gates::Cleared;
 use crate::domain::health::{Check, Condition, Health};
 use crate::domain::message::Address;
+use crate::domain::rehearsal::{Plan, Rehearsal, Step};
 use crate::domain::send::SendStatus;
 use crate::domain::signature::Identity;
 

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use super::look::annotate;
-use crate::channel::rehearsal::View;
 use crate::channel::window::driver::Driver;
+use crate::domain::rehearsal::View;
 
 /// `None` if there is no window to capture.
 pub fn view(driver: &mut Driver, step: &str) -> Option<View> {

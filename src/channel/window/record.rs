@@ -135,12 +135,12 @@ pub fn record(
     let ends_incoming = update.messages.last().is_some_and(|last| last.side == Side::In);
     if anchor.is_none() && state.has_new_activity && ends_incoming && first_new == items.len() {
         let why = "something came before this chat was first read, and it cannot be told from older messages; none was answered";
-        (update.concern, state.problem) =
+        (update.problem, state.problem) =
             (Some(Some((ChatProblem::Unconfirmed, why.into()))), Some(ChatProblem::Unconfirmed));
     } else if state.problem.is_some()
         && (collected.has_news() || clicked.is_some() || state.problem != Some(ChatProblem::Unconfirmed))
     {
-        (update.concern, state.problem) = (Some(None), None);
+        (update.problem, state.problem) = (Some(None), None);
     }
     update.marked_read |= std::mem::take(&mut state.marked_read);
     if anchor != Some(&next) {

@@ -105,7 +105,7 @@ impl<'a> Round<'a> {
     pub fn raise(&mut self, index: usize, problem: ChatProblem, why: String) {
         (self.states[index].due, self.states[index].located) = (false, true);
         if self.states[index].problem.replace(problem) != Some(problem) {
-            self.update(index).concern = Some(Some((problem, why)));
+            self.update(index).problem = Some(Some((problem, why)));
         }
     }
 
@@ -163,7 +163,7 @@ impl<'a> Round<'a> {
         if state.problem == Some(ChatProblem::Ambiguous) {
             if whole {
                 (state.problem, state.due) = (None, true);
-                self.update(index).concern = Some(None);
+                self.update(index).problem = Some(None);
             } else if state.has_changed(row, &self.now) {
                 // Its namesake may only be out of view.
                 state.accept(row);

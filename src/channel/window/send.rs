@@ -242,5 +242,10 @@ fn read_signals(address: &Address, sent: &str, collected: &Collected) -> Finding
         ("row_updated", row.into()),
         ("time_label", label.into()),
     ];
-    Finding { status, evidence: evidence(signals), look_again: status == SendStatus::Unknown && bubble.is_some() }
+    Finding {
+        status,
+        evidence: evidence(signals),
+        look_again: status == SendStatus::Unknown && bubble.is_some(),
+        box_empty: emptied,
+    }
 }

@@ -7,10 +7,10 @@ use regex::Regex;
 use super::situation::Situation;
 use super::verdict::Verdict;
 use crate::domain::lexicon::{Cues, gate_cues, gate_verbatim, gate_words};
-use crate::domain::signature::Draft;
+use crate::domain::signature::Signed;
 use crate::domain::text::holds_word;
 
-pub fn check(draft: &Draft, plain: &str, situation: &Situation) -> Verdict {
+pub fn check(draft: &Signed, plain: &str, situation: &Situation) -> Verdict {
     static INTRODUCTIONS: LazyLock<Cues> = LazyLock::new(|| gate_cues("introductions"));
     let gives_another_name = !holds_word(plain, &situation.identity.agent)
         && (INTRODUCTIONS.is_match(plain) || gives_a_name(draft.body(), plain));

@@ -5,15 +5,15 @@ use super::verdict::{Gate, Verdict};
 use super::{address, commitment, honesty, privacy, structure, terminology, time, variation};
 use crate::domain::lexicon::normalise;
 use crate::domain::message::Address;
-use crate::domain::signature::{Draft, Identity};
+use crate::domain::signature::{Identity, Signed};
 
 /// Every gate's verdict on one draft.
 pub struct Review {
-    draft: Draft,
+    draft: Signed,
     pub verdicts: Vec<(Gate, Verdict)>,
 }
 
-pub fn review(draft: &Draft, situation: &Situation) -> Review {
+pub fn review(draft: &Signed, situation: &Situation) -> Review {
     let plain = normalise(draft.body());
     let verdict = |gate| match gate {
         Gate::Time | Gate::Variation | Gate::Commitment if situation.template => Verdict::Pass,
@@ -30,6 +30,11 @@ pub fn review(draft: &Draft, situation: &Situation) -> Review {
 }
 
 impl Review {
+    /// The text that was reviewed, unsigned.
+    pub fn body(&self) -> &str {
+        self.draft.body()
+    }
+
     pub fn gravest(&self) -> Verdict {
         self.verdicts.iter().map(|(_, verdict)| *verdict).max().unwrap_or(Verdict::Pass)
     }
@@ -54,7 +59,7 @@ impl Review {
 #[derive(Debug)]
 pub struct Cleared {
     to: Address,
-    draft: Draft,
+    draft: Signed,
 }
 
 impl Cleared {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Workflow;
+use crate::domain::ids::TaskId;
 use crate::domain::policy::without_mentions;
 use crate::domain::text::{fold, pattern};
 
@@ -17,7 +18,7 @@ pub enum Wish {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Decision {
     pub wish: Wish,
-    pub task: Option<i64>,
+    pub task: Option<TaskId>,
 }
 
 impl Workflow {
@@ -61,7 +62,7 @@ pub fn bare(text: &str) -> String {
 }
 
 /// The number in `#3` or `任务3`.
-pub fn number_in(text: &str) -> Option<i64> {
+pub fn number_in(text: &str) -> Option<TaskId> {
     static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(?:[#＃]|任务\s*|task\s*)([0-9]{1,12})(?-u:\b)"));
     NUMBER.captures(text)?[1].parse().ok()
 }
@@ -72,7 +73,7 @@ mod tests {
 
     fn read(text: &str) -> Option<(Wish, Option<i64>)> {
         let found = decision(text, &["确认退款".into(), "Confirm refund".into()], &["取消退款".into()])?;
-        Some((found.wish, found.task))
+        Some((found.wish, found.task.map(|task| task.0)))
     }
 
     #[test]

@@ -3,7 +3,6 @@
 pub mod decision;
 pub mod request;
 pub mod run;
-pub mod wording;
 
 use std::collections::BTreeMap;
 
@@ -14,6 +13,7 @@ use sha2::{Digest, Sha256};
 use super::message::Address;
 use super::text::fold;
 use super::words::word_enum;
+use crate::domain::ids::{ChatId, MessageId, TaskId, TurnId};
 
 pub type Fields = BTreeMap<String, String>;
 
@@ -114,9 +114,9 @@ fn is_same_sender(a: Option<&str>, b: Option<&str>) -> bool {
 
 #[derive(Debug, Clone)]
 pub struct Task {
-    pub id: i64,
+    pub id: TaskId,
     pub workflow: String,
-    pub chat: i64,
+    pub chat: ChatId,
     pub address: Address,
     pub party: String,
     pub requester: Option<String>,
@@ -131,9 +131,9 @@ pub struct Task {
 #[serde(default)]
 pub struct TaskProgress {
     /// The turns whose replies ask to confirm the current values.
-    pub prompts: Vec<i64>,
+    pub prompts: Vec<TurnId>,
     /// The message that confirmed them.
-    pub confirmed_by: Option<i64>,
+    pub confirmed_by: Option<MessageId>,
     /// How many sets of values have been confirmed.
     pub confirmations: u32,
     pub approved: bool,

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Field, Fields, Task, TaskState, Workflow, comparable};
+use crate::domain::ids::TaskId;
 use crate::domain::text::holds_word;
 
 const LONGEST_VALUE: usize = 200;
@@ -14,7 +15,7 @@ const LONGEST_VALUE: usize = 200;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Suggestion {
-    pub id: Option<i64>,
+    pub id: Option<TaskId>,
     pub fields: BTreeMap<String, Value>,
     pub confidence: f64,
 }
@@ -63,7 +64,7 @@ impl Workflow {
     }
 
     /// Which of the sender's `open` tasks the values are for. `named` is one that the message or the agent picked.
-    pub fn attach<'a>(&self, given: &Fields, named: Option<i64>, open: &'a [Task]) -> Attachment<'a> {
+    pub fn attach<'a>(&self, given: &Fields, named: Option<TaskId>, open: &'a [Task]) -> Attachment<'a> {
         let key = self.key_of(given);
         let same_key = || open.iter().find(|task| key.is_some() && task.key == key);
         if let Some(task) = open.iter().find(|task| Some(task.id) == named).or_else(same_key) {

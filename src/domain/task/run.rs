@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::Fields;
+use crate::domain::ids::TaskId;
 use crate::domain::words::word_enum;
 
 #[derive(Debug, Serialize)]
 pub struct Order {
     pub protocol: u32,
-    pub task: i64,
+    pub task: TaskId,
     pub workflow: String,
     pub idempotency_key: String,
     pub requester: Option<String>,

@@ -3,7 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use understudy::internal::domain::lifecycle::{Outcome, Wait};
+use understudy::internal::domain::lifecycle::Outcome;
 use understudy::internal::domain::message::Side;
 use understudy::internal::domain::notice::Notice;
 use understudy::internal::store::{Alert, LedgerRow, Store};
@@ -117,15 +117,15 @@ impl Testimony {
                 && row.channel.as_deref() == Some(channel)
                 && row.step == "readable-again"
         };
-        chat.concern.is_some() || store.latest_ledger(100_000).unwrap().iter().skip(since as usize).any(ended_since)
+        chat.problem.is_some() || store.latest_ledger(100_000).unwrap().iter().skip(since as usize).any(ended_since)
     }
 
     pub fn check(&self, store: &Store) -> Result<Tally, String> {
         let owed = self.check_replies()?;
         let (records, alerts) = (store.latest_messages(100_000).unwrap(), store.latest_alerts(100_000).unwrap());
         let told = |about: &dyn Fn(&Alert) -> bool| alerts.iter().any(about);
-        if let Some(turn) = store.open_turns().unwrap().iter().find(|turn| turn.waiting != Some(Wait::Approval)) {
-            return Err(format!("unsettled: turn {} is still {} ({:?})", turn.id, turn.state, turn.waiting));
+        if let Some(turn) = store.open_turns().unwrap().iter().find(|turn| turn.hold().is_none()) {
+            return Err(format!("unsettled: turn {} is still {} ({:?})", turn.id, turn.state(), turn.waiting));
         }
         if let Some(record) = records.iter().find(|record| record.message.text.is_empty()) {
             return Err(format!("invented: message {} is {} with no text", record.id, record.message.kind));
@@ -152,15 +152,15 @@ impl Testimony {
                 return Err(format!("stored though unlisted: message {number} of {place:?}"));
             };
             let turns = stored.iter().filter_map(|record| Some(store.turn(record.turn?).unwrap()));
-            let mut unanswered = turns.filter(|turn| turn.party == party && turn.outcome != Some(Outcome::Answered));
+            let mut unanswered = turns.filter(|turn| turn.party == party && turn.outcome() != Some(Outcome::Answered));
             let first = self.said.iter().position(|said| *said == (place, number)).unwrap();
             let owner_wrote_since = self.owner_wrote.iter().any(|(to, said, _)| *to == place && *said > first);
             let is_unrecorded = stored.len() < self.said.iter().filter(|said| **said == (place, number)).count();
             for _ in 0..owed[&(place, number)] {
                 let of_the_chat =
-                    |alert: &Alert| alert.notice == Notice::ChatConcern && alert.person.as_deref() == Some(party);
+                    |alert: &Alert| alert.notice == Notice::ChatProblem && alert.person.as_deref() == Some(party);
                 match unanswered.next() {
-                    Some(turn) if turn.outcome == Some(Outcome::AnsweredByOwner) && owner_wrote_since => {
+                    Some(turn) if turn.outcome() == Some(Outcome::AnsweredByOwner) && owner_wrote_since => {
                         tally.taken_over += 1
                     }
                     Some(turn) if told(&|alert| alert.turn == Some(turn.id) && alert.notice != Notice::Delayed) => {

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
-use understudy::internal::daemon::Event;
-use understudy::internal::daemon::status::Status;
 use understudy::internal::domain::answer::Answer;
 use understudy::internal::domain::context::Context;
 use understudy::internal::domain::message::Kind;
+use understudy::internal::engine::Event;
 use understudy::internal::sim::client::Bubble;
 use understudy::internal::system::clock::Clock;
+use understudy::internal::views::status::Status;
 
 use super::cast::{self, GROUP};
 use super::run::Run;
@@ -115,11 +115,11 @@ pub fn play(run: &mut Run, random: &mut Rng) -> Result<(), String> {
         }
         run.run_for(random.u64(1..15), Duration::from_secs(2))?;
         let now = run.stage.world.now();
-        let Ok(daemon) = run.stage.daemon() else { continue };
-        let status = json!(Status::read(daemon.desk().store, daemon.desk().config).unwrap());
+        let Ok(scope) = run.stage.scope() else { continue };
+        let status = json!(Status::read(scope.store, scope.config).unwrap());
         let command = command(&status, random);
-        let (reply, answer) = std::sync::mpsc::sync_channel(1);
-        daemon.events().send(Event::Command(serde_json::from_value(command.clone()).unwrap(), reply)).unwrap();
+        let (reply, answer) = crate::story::reply_line();
+        run.stage.events().unwrap().send(Event::Command(serde_json::from_value(command.clone()).unwrap(), reply));
         run.tick(Duration::ZERO)?;
         let line = format!("{now} {} {command} {}", status["turns"], json!(answer.try_recv().ok()));
         run.mischief.lock().unwrap().log.push(line);

@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use serde_json::json;
-use understudy::internal::domain::lifecycle::Wait;
 use understudy::internal::domain::notice::Notice;
 use understudy::internal::sim::stage::{Eyes, Stage};
 use understudy::internal::sim::world::{Call, Clipboard, EDITOR};
 use understudy::internal::store::{self, Store};
 use understudy::internal::system::clock::Clock;
+use understudy::internal::views::alerts::latest_alerts;
 
 use super::cast::{self, Echo, MUM, Place};
 use super::checker::{Tally, Testimony, numbers};
@@ -50,7 +50,7 @@ impl Run {
             app.lock().unwrap().send(way, recipient, text, now)
         })));
         stage.agent = Some(agent.clone());
-        stage.tamper = Some(storage::tamper(fuse.clone()));
+        stage.open_store = storage::breakable(fuse.clone());
         for _ in 0..2 {
             stage.world.sleep(Duration::from_secs(3600));
             stage.settle().unwrap();
@@ -92,7 +92,7 @@ impl Run {
     pub fn tick(&mut self, stride: Duration) -> Result<(), String> {
         let (before, stage) = (self.stage.world.elapsed(), &mut self.stage);
         stage.world.lock().calls.clear();
-        match catch_unwind(AssertUnwindSafe(|| stage.daemon()?.tick())) {
+        match catch_unwind(AssertUnwindSafe(|| stage.tick())) {
             Err(panic) if !panic.is::<Crashed>() => resume_unwind(panic),
             _ if self.fuse.is_blown() => {
                 self.stage.kill();
@@ -102,7 +102,7 @@ impl Run {
             }
             Ok(Ok(())) => {}
             // It could not start, and launchd tries again.
-            Ok(Err(error)) if store::is_passing(&error) => self.stage.world.sleep(Duration::from_secs(10)),
+            Ok(Err(error)) if store::is_temporary(&error) => self.stage.world.sleep(Duration::from_secs(10)),
             Ok(Err(error)) => return Err(format!("stopped: {error:#}")),
             Err(_) => unreachable!("only a blown fuse unwinds"),
         }
@@ -139,7 +139,7 @@ impl Run {
         let store = Store::open_to_read(&self.stage.folder().join("data")).unwrap();
         // The longest back-off is under ten minutes, and the clock may have been set back.
         for _ in 0..12 {
-            if store.open_turns().unwrap().iter().any(|turn| turn.waiting != Some(Wait::Approval)) {
+            if store.open_turns().unwrap().iter().any(|turn| turn.hold().is_none()) {
                 self.run_for(400, Duration::from_secs(40))?;
             }
         }
@@ -202,7 +202,7 @@ impl Run {
         let mut lines = self.mischief.lock().unwrap().log.clone();
         let ledger = store.latest_ledger(100_000).unwrap();
         lines.extend(ledger.iter().map(|row| format!("{}     {}", row.at, json!(row))));
-        let alerts = store.latest_alerts(100_000).unwrap();
+        let alerts = latest_alerts(&store, 100_000).unwrap();
         lines.extend(alerts.iter().map(|alert| format!("{}     alert {}", alert.at, json!(alert))));
         lines.sort_by_key(|line| line.split(' ').next().unwrap().parse::<jiff::Timestamp>().unwrap().as_millisecond());
         lines.extend(self.testimony().received.iter().map(|received| format!("received {received:?}")));

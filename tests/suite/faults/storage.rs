@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use std::time::Duration;
 
 use rusqlite::Connection;
-use understudy::internal::sim::stage::Tamper;
+use understudy::internal::sim::stage::OpenStore;
+use understudy::internal::store::Store;
 
 /// Counts down the daemon's commits and effects. From the one that finds it at zero, none happens.
 pub struct Fuse {
@@ -52,8 +53,10 @@ impl Fuse {
 
 /// While the flag is set, each write also writes to a temporary database that has no room, so that
 /// SQLite itself reports a full disk.
-pub fn tamper(fuse: Arc<Fuse>) -> Tamper {
-    Box::new(move |connection| {
+pub fn breakable(fuse: Arc<Fuse>) -> OpenStore {
+    Box::new(move |folder| {
+        let mut store = Store::open(folder)?;
+        let connection = store.connection();
         connection.busy_timeout(Duration::ZERO)?;
         connection
             .execute_batch("PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY; CREATE TEMP TABLE ballast (load);")?;
@@ -68,7 +71,8 @@ pub fn tamper(fuse: Arc<Fuse>) -> Tamper {
         }
         connection.execute_batch("PRAGMA temp.max_page_count = 16")?;
         let fuse = fuse.clone();
-        connection.commit_hook(Some(move || fuse.counts_commits.load(Ordering::SeqCst) && fuse.step()))
+        connection.commit_hook(Some(move || fuse.counts_commits.load(Ordering::SeqCst) && fuse.step()))?;
+        Ok(store)
     })
 }
 

@@ -1,0 +1,58 @@
+//! What every channel can do.
+
+use crate::domain::exchange::{Finding, Leftover, NotSent, Outgoing, Prepared, Reading, View};
+use crate::domain::health::{Check, Health};
+use crate::domain::message::Address;
+use crate::domain::rehearsal::{Plan, Rehearsal};
+use crate::domain::send::{Attempt, Evidence};
+use crate::domain::signature::Identity;
+
+/// Every other call is followed by a `read`, unless it is a `prepare` that came out ready.
+pub trait Channel: Send {
+    fn name(&self) -> &str;
+
+    /// The database whose changes trigger it. While its files lie still, the channel is read less often.
+    fn trigger_database(&self) -> Option<&std::path::Path> {
+        None
+    }
+
+    /// What is new since `view`. It ends by giving back whatever of the desktop was taken.
+    fn read(&mut self, view: &View) -> Reading;
+
+    /// Does all of a send that can be undone.
+    fn prepare(&mut self, view: &View, outgoing: &Outgoing) -> (Prepared, Leftover);
+
+    /// Checks once more and acts once. `Ok` means only that the message may have gone.
+    fn submit(&mut self, outgoing: &Outgoing, attempt: &Attempt) -> Result<Evidence, NotSent>;
+
+    /// Looks for the message on the other side of the send. It also works after a restart.
+    fn verify(&mut self, attempt: &Attempt) -> Finding;
+
+    /// Clears the chat's input box, if it holds exactly `text`.
+    fn clear_box(&mut self, _address: &Address, _text: &str) -> Leftover {
+        Leftover::None
+    }
+
+    /// Tries each thing that the channel depends on. With `send_test`, it also sends a message that
+    /// reaches nobody else, if it has such a chat.
+    fn examine(&mut self, send_test: Option<&Identity>) -> Vec<Check>;
+
+    /// Tries each thing that it does in a window, if it drives one.
+    fn rehearse(&mut self, _plan: &Plan) -> Option<Rehearsal> {
+        None
+    }
+
+    /// The chats that the owner has lately had, listed or not, the latest first.
+    fn recent_chats(&mut self) -> Result<Vec<Address>, Health> {
+        Ok(Vec::new())
+    }
+}
+
+/// A cursor is this channel's own JSON, so one that does not parse can only be absent.
+pub fn parse_cursor<T: serde::de::DeserializeOwned>(cursor: Option<&str>) -> Option<T> {
+    serde_json::from_str(cursor?).ok()
+}
+
+pub fn to_cursor(state: &impl serde::Serialize) -> String {
+    serde_json::json!(state).to_string()
+}

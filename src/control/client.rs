@@ -1,0 +1,87 @@
+//! Sending a command to the running daemon, or carrying it out here if none is running.
+
+use std::io::{BufReader, Write};
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use jiff::ZonedDateTime;
+use serde::de::DeserializeOwned;
+
+use crate::config::Config;
+use crate::daemon::{Hello, MAX_REQUEST, REPLY_DEADLINE, Request, socket_path};
+use crate::domain::diagnosis::{Findings, Inquiry};
+use crate::engine::{self, Command, Scope};
+use crate::outside;
+use crate::store::{self, AlreadyRunning, Store};
+
+/// A daemon that is starting holds the lock a moment before it listens.
+const TRIES_WHILE_STARTING: u32 = 50;
+const BETWEEN_TRIES: Duration = Duration::from_millis(100);
+
+pub fn is_running(config: &Config) -> bool {
+    UnixStream::connect(socket_path(&config.data_dir)).is_ok()
+}
+
+/// `None` if no daemon is running. The inner error is the daemon's refusal.
+fn exchange<T: DeserializeOwned>(data_dir: &Path, request: &Request) -> Result<Option<Result<T, String>>> {
+    let line = serde_json::to_string(request)? + "\n";
+    ensure!(line.len() as u64 <= MAX_REQUEST, "the request is over the limit of {MAX_REQUEST} bytes");
+    let Ok(mut stream) = UnixStream::connect(socket_path(data_dir)) else { return Ok(None) };
+    stream.set_read_timeout(Some(REPLY_DEADLINE * 2))?;
+    let broke_off = "the daemon broke off; `status` shows whether the command took effect";
+    stream.write_all(line.as_bytes()).ok().context(broke_off)?;
+    serde_json::from_reader(BufReader::new(stream)).map(Some).context(broke_off)
+}
+
+/// How the running daemon stands, if one is. It is an error if that is an older program than this one.
+pub fn greet(data_dir: &Path) -> Result<Option<Hello>> {
+    match exchange::<Hello>(data_dir, &Request::Hello) {
+        // One that breaks off is stopping.
+        Ok(None) | Err(_) => Ok(None),
+        Ok(Some(Ok(hello))) if hello.format >= store::FORMAT => Ok(Some(hello)),
+        Ok(Some(_)) => bail!(
+            "the running daemon is older than this command: restart it with `understudy install`, \
+             or stop and repeat `understudy run`"
+        ),
+    }
+}
+
+fn ask<T: DeserializeOwned>(data_dir: &Path, request: &Request) -> Result<Option<T>> {
+    // Any daemon understands a pause, and nothing must keep the owner from one.
+    if !matches!(request, Request::Command(Command::Pause { .. })) {
+        greet(data_dir)?;
+    }
+    exchange(data_dir, request)?.transpose().map_err(|refusal| anyhow!(refusal))
+}
+
+/// The running daemon's answer, or `None` if none is running.
+pub fn ask_daemon<T: DeserializeOwned>(data_dir: &Path, command: &Command) -> Result<Option<T>> {
+    ask(data_dir, &Request::Command(command.clone()))
+}
+
+/// Has the running daemon carry out a command, or does so on the store if none is running.
+pub fn request<T: DeserializeOwned>(config: &Config, command: &Command) -> Result<T> {
+    let mut tries = 0;
+    let store = loop {
+        if let Some(response) = ask_daemon(&config.data_dir, command)? {
+            return Ok(response);
+        }
+        match Store::open(&config.data_dir) {
+            Err(error) if error.is::<AlreadyRunning>() && tries < TRIES_WHILE_STARTING => tries += 1,
+            opened => break opened?,
+        }
+        std::thread::sleep(BETWEEN_TRIES);
+    };
+    let scope = Scope::new(&store, config, ZonedDateTime::now(), fastrand::Rng::new());
+    engine::adopt_config(&scope)?;
+    Ok(serde_json::from_value(serde_json::to_value(engine::obey(&scope, command)?)?)?)
+}
+
+/// Gives the findings, and whether they are the daemon's and not just this process's.
+pub fn inquire(config: &Arc<Config>, inquiry: Inquiry) -> Result<(Findings, bool)> {
+    let asked = ask(&config.data_dir, &Request::Inquiry(inquiry))?;
+    Ok(asked.map_or_else(|| (outside::answer_here(inquiry, config), false), |findings| (findings, true)))
+}

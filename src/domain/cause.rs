@@ -1,0 +1,170 @@
+//! Why the owner is alerted. An alert is stored as its cause, and `wording` makes the sentence.
+
+use jiff::SignedDuration;
+use serde::{Deserialize, Serialize};
+
+use super::health::Health;
+use super::ids::{FactId, MessageId, ProposalId, TaskId};
+use super::intent::Intent;
+use super::lifecycle::{Outcome, Reason};
+use super::notice::{ChatProblem, Notice};
+use super::phone::PhoneAnswer;
+use super::policy::{Mode, Relationship};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    /// `version` counts the turn's held drafts before this one.
+    DraftHeld {
+        hold: Hold,
+        version: u32,
+    },
+    Blocked(Blockage),
+    FailedAfterSending,
+    Urgent {
+        message: MessageId,
+        intent: Intent,
+    },
+    Escalated,
+    PartlyEscalated,
+    /// Beside a task's confirmation or cancellation stood something that is for the owner.
+    BesideDecision {
+        why: String,
+    },
+    NamelessRequest,
+    AfterTakeover,
+    MarkedRead {
+        outcome: Outcome,
+    },
+    NothingForTheAgent,
+    CapReached,
+    AgentsDown {
+        why: String,
+    },
+    LeftoverText,
+    Channel {
+        channel: String,
+        health: Health,
+    },
+    Chat {
+        channel: String,
+        problem: ChatProblem,
+        why: String,
+    },
+    UnreadTrigger {
+        channel: String,
+    },
+    Proposal {
+        proposal: ProposalId,
+        to: Relationship,
+    },
+    Contradiction {
+        fact: FactId,
+        others: Vec<FactId>,
+    },
+    ConfigRefused {
+        why: String,
+    },
+    /// `version` counts the task's confirmed values before these.
+    TaskConfirmed {
+        version: u32,
+    },
+    TaskExpired,
+    TaskNotDone {
+        task: TaskId,
+        in_doubt: bool,
+        why: Option<String>,
+    },
+    Answer(PhoneAnswer),
+    /// Format 1 of the database kept only the sentence.
+    Recorded {
+        notice: Notice,
+        sentence: String,
+    },
+}
+
+impl Cause {
+    pub fn notice(&self) -> Notice {
+        match self {
+            Self::DraftHeld { .. } => Notice::Held,
+            Self::Blocked(blockage) if blockage.reason() == Reason::SendUnknown => Notice::SendUnknown,
+            Self::Blocked(_) | Self::FailedAfterSending => Notice::Blocked,
+            Self::Urgent { .. } => Notice::Urgent,
+            Self::Escalated | Self::PartlyEscalated | Self::BesideDecision { .. } | Self::NamelessRequest => {
+                Notice::Escalated
+            }
+            Self::AfterTakeover | Self::MarkedRead { .. } | Self::NothingForTheAgent => Notice::Unanswered,
+            Self::CapReached | Self::AgentsDown { .. } => Notice::Delayed,
+            Self::LeftoverText => Notice::TextInBox,
+            Self::Channel { health, .. } if health.is_logged_out() => Notice::LoggedOut,
+            Self::Channel { .. } => Notice::ChannelDown,
+            Self::Chat { .. } => Notice::ChatProblem,
+            Self::UnreadTrigger { .. } => Notice::UnreadTrigger,
+            Self::Proposal { .. } => Notice::Proposal,
+            Self::Contradiction { .. } => Notice::Contradiction,
+            Self::ConfigRefused { .. } => Notice::Config,
+            Self::TaskConfirmed { .. } => Notice::TaskApproval,
+            Self::TaskNotDone { in_doubt: true, .. } => Notice::TaskManual,
+            Self::TaskNotDone { .. } | Self::TaskExpired => Notice::TaskFailed,
+            Self::Answer(_) => Notice::Answer,
+            Self::Recorded { notice, .. } => *notice,
+        }
+    }
+
+    /// The version that the owner is asked to approve, if they are.
+    pub fn approval_of(&self) -> Option<u32> {
+        match self {
+            Self::DraftHeld { version, .. } | Self::TaskConfirmed { version } => Some(*version),
+            _ => None,
+        }
+    }
+
+    /// Fixed words that, unlike the rest, may leave the machine.
+    pub fn topic(&self) -> Option<String> {
+        let Self::Channel { channel, health } = self else { return None };
+        Some(format!("{channel}: {}", health.condition))
+    }
+}
+
+/// Why a draft waits for the owner's approval.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Hold {
+    Objections(Vec<String>),
+    Mode(Mode),
+    OlderThan(SignedDuration),
+    Breaker,
+}
+
+/// Why a turn is blocked.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Blockage {
+    Missing(String),
+    Objections(Vec<String>),
+    Overtaken,
+    UnrecordedReply,
+    UnusableAnswers(String),
+    Obstacle(String),
+    ChatKeptChanging,
+    Refused(String),
+    MarkedFailed,
+    NotSeen,
+    ChannelOff,
+    Internal(String),
+}
+
+impl Blockage {
+    pub fn reason(&self) -> Reason {
+        match self {
+            Self::Missing(_) => Reason::MissingContext,
+            Self::Objections(_) => Reason::Gate,
+            Self::Overtaken | Self::UnrecordedReply => Reason::Stale,
+            Self::UnusableAnswers(_) => Reason::AgentFailed,
+            Self::Obstacle(_) | Self::ChatKeptChanging => Reason::CannotSend,
+            Self::Refused(_) | Self::MarkedFailed => Reason::SendFailed,
+            Self::NotSeen | Self::ChannelOff => Reason::SendUnknown,
+            Self::Internal(_) => Reason::Internal,
+        }
+    }
+}

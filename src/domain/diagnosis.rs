@@ -1,0 +1,40 @@
+//! Questions that only a process with the daemon's permissions can answer truly.
+
+use serde::{Deserialize, Serialize};
+
+use super::health::{Check, Health};
+use super::message::Address;
+use super::rehearsal::Rehearsal;
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(tag = "command", rename_all = "kebab-case")]
+pub enum Inquiry {
+    Doctor {
+        send_test: bool,
+    },
+    /// Unless it may `act`, it only looks.
+    Rehearsal {
+        act: bool,
+        frames: bool,
+    },
+    RecentChats,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Findings {
+    pub checks: Vec<Check>,
+    pub chats: Vec<Address>,
+    pub rehearsal: Option<Rehearsal>,
+}
+
+impl Findings {
+    pub fn of_fault(channel: &str, health: Health) -> Self {
+        Self { checks: vec![Check { check: channel.to_owned(), health }], ..Self::default() }
+    }
+
+    pub fn add(&mut self, more: Self) {
+        self.checks.extend(more.checks);
+        self.chats.extend(more.chats);
+        self.rehearsal = self.rehearsal.take().or(more.rehearsal);
+    }
+}

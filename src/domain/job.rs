@@ -1,0 +1,61 @@
+//! The jobs that the engine gives a channel, one at a time, and the report that ends each.
+
+use std::sync::Arc;
+
+use super::diagnosis::{Findings, Inquiry};
+use super::exchange::{Finding, Leftover, NotSent, Outgoing, Prepared, Reading};
+use super::ids::TurnId;
+use super::message::Address;
+use super::send::{Attempt, Evidence};
+use super::signature::Identity;
+
+pub struct Sending {
+    pub turn: TurnId,
+    /// The turn's, when its draft was cleared.
+    pub revision: u32,
+    pub outgoing: Outgoing,
+}
+
+pub enum Job {
+    Read,
+    Prepare(Arc<Sending>),
+    Submit(Arc<Sending>, Attempt),
+    Verify(Attempt),
+    ClearBox(Address, String),
+    Diagnose(Inquiry, Identity),
+}
+
+pub enum Done {
+    Read,
+    Prepared(Arc<Sending>, Prepared, Leftover),
+    Refused(Attempt, NotSent, Leftover),
+    /// With what the channel said of the send itself, if the look followed it directly.
+    Looked(Attempt, Option<Evidence>, Finding),
+    Cleared(Address, Leftover),
+    Diagnosed(Findings),
+}
+
+impl Done {
+    pub fn turn(&self) -> Option<TurnId> {
+        match self {
+            Self::Prepared(sending, ..) => Some(sending.turn),
+            Self::Refused(attempt, ..) | Self::Looked(attempt, ..) => Some(attempt.turn),
+            Self::Read | Self::Cleared(..) | Self::Diagnosed(_) => None,
+        }
+    }
+}
+
+pub struct Report {
+    pub done: Done,
+    /// `None` while the channel holds a prepared send.
+    pub reading: Option<Reading>,
+}
+
+/// What the engine must know of a kind of channel, in place of its name.
+#[derive(Debug, Clone, Copy)]
+pub struct Abilities {
+    /// A draft can be left in an input box for the owner to send.
+    pub input_box: bool,
+    /// Replies to all its chats together count against a cap.
+    pub shared_cap: bool,
+}

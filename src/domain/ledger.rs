@@ -1,0 +1,203 @@
+//! What the ledger records: ids and fixed words, never a message's text.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::health::Condition;
+use super::ids::{FactId, MessageId, ProposalId, TaskId, TurnId};
+use super::intent::{Intent, Respect};
+use super::lifecycle::{Outcome, Reason, Wait};
+use super::message::Kind;
+use super::notice::ChatProblem;
+use super::policy::{Mode, Relationship};
+use super::send::{Evidence, SendStatus};
+use super::task::TaskState;
+
+/// The variant's name is the row's `step`, and its fields are the row's `detail`.
+#[derive(Debug, Clone, Serialize)]
+#[serde(tag = "step", rename_all = "kebab-case")]
+pub enum Entry {
+    Queued {
+        mode: Mode,
+    },
+    Received {
+        message: MessageId,
+        kind: Kind,
+        intent: Intent,
+        respect: Respect,
+    },
+    Classified {
+        intents: Vec<Intent>,
+    },
+    Loaded(Loading),
+    AgentFailed {
+        agent: String,
+        why: String,
+    },
+    Reading {
+        agent: String,
+    },
+    Drafted {
+        by: String,
+        characters: usize,
+    },
+    Refused {
+        gates: BTreeMap<&'static str, String>,
+    },
+    Gated {
+        gates: BTreeMap<&'static str, String>,
+    },
+    Held {
+        why: String,
+    },
+    Approved,
+    Waiting {
+        r#for: Wait,
+        until: Option<Timestamp>,
+    },
+    Obstacle {
+        why: String,
+    },
+    Attempt {
+        request_id: String,
+    },
+    ReadBack {
+        outcome: SendStatus,
+        signals: Evidence,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        why: Option<String>,
+    },
+    Sent {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        request_id: Option<String>,
+    },
+    FactRefused {
+        why: &'static str,
+    },
+    WrittenBack {
+        summary: &'static str,
+        facts: Vec<FactId>,
+    },
+    Closed {
+        outcome: Outcome,
+        #[serde(flatten)]
+        grounds: Option<Grounds>,
+    },
+    Blocked {
+        reason: Reason,
+        why: String,
+    },
+    #[serde(rename = "queued")]
+    Retried,
+
+    Channel {
+        channel: String,
+        condition: Condition,
+    },
+    Config {
+        mode: Mode,
+        listed: usize,
+    },
+    Takeover {
+        message: MessageId,
+        until: Option<Timestamp>,
+    },
+    Unconfirmed {
+        why: String,
+    },
+    Gap {
+        why: String,
+    },
+    Ambiguous {
+        why: String,
+    },
+    Missing {
+        why: String,
+    },
+    ReadableAgain {
+        why: String,
+    },
+    ReAnchored,
+    Paused {
+        person: Option<String>,
+    },
+    Resumed {
+        person: Option<String>,
+    },
+    Corrected {
+        person: String,
+    },
+    Forgotten {
+        person: String,
+    },
+    Phone {
+        done: bool,
+    },
+    #[serde(rename = "proposal")]
+    Proposed {
+        proposal: ProposalId,
+        person: String,
+        to: Relationship,
+        source: &'static str,
+    },
+    #[serde(rename = "proposal")]
+    ProposalDecided {
+        proposal: ProposalId,
+        person: String,
+        status: &'static str,
+    },
+    Task {
+        task: TaskId,
+        state: TaskState,
+        #[serde(flatten)]
+        grounds: Option<TaskStep>,
+    },
+}
+
+impl Entry {
+    pub fn of_problem(problem: ChatProblem, why: String) -> Self {
+        match problem {
+            ChatProblem::Unconfirmed => Self::Unconfirmed { why },
+            ChatProblem::Gap => Self::Gap { why },
+            ChatProblem::Ambiguous => Self::Ambiguous { why },
+            ChatProblem::Missing => Self::Missing { why },
+        }
+    }
+}
+
+/// Why a turn is `loaded`.
+#[derive(Debug, Clone, Serialize)]
+#[serde(untagged)]
+pub enum Loading {
+    First { new: usize, history: usize, facts: usize },
+    Refused { redraft: u32 },
+    Stale { stale: &'static str },
+    Edited { edited: bool },
+}
+
+/// Why a turn closed, where its outcome does not say it all.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Grounds {
+    Why(&'static str),
+    /// This agent chose so.
+    By(String),
+    /// The owner's own answer.
+    Message(MessageId),
+    Target(&'static str),
+    Send(SendStatus),
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(untagged)]
+pub enum TaskStep {
+    Values { turn: TurnId, doubted: Vec<String> },
+    Repeat { turn: TurnId, repeats: TaskId },
+    Decision { turn: TurnId, message: MessageId },
+    Approval { approved: bool },
+    Verdict { by: &'static str },
+    Run { executor: &'static str, run: u32 },
+    Result { why: Option<String> },
+}

@@ -1,0 +1,40 @@
+//! Storing an alert for pushing.
+
+use anyhow::Result;
+
+use crate::domain::cause::Cause;
+use crate::domain::notice::Notice;
+use crate::domain::push::RouteKind;
+use crate::domain::task::Task;
+use crate::domain::turn::Turn;
+use crate::engine::scope::Scope;
+use crate::store::Alert;
+use crate::wording;
+
+#[derive(Clone, Copy)]
+pub enum About<'a> {
+    Daemon,
+    Party(&'a str),
+    Turn(&'a Turn),
+    Task(&'a Task),
+}
+
+/// The owner hears of one subject and kind of notice once for each `key`.
+pub fn raise(scope: &Scope, about: About, key: impl ToString, cause: Cause) -> Result<()> {
+    let (person, turn, task) = match about {
+        About::Daemon => (None, None, None),
+        About::Party(party) => (Some(party.to_owned()), None, None),
+        About::Turn(turn) => (Some(turn.party.clone()), Some(turn.id), None),
+        About::Task(task) => (Some(task.party.clone()), None, Some(task.id)),
+    };
+    let notice = cause.notice();
+    let mut routes = scope.config.alerts.routes();
+    routes.retain(|route| notice != Notice::Answer || *route == RouteKind::SelfChat);
+    let key = format!("{notice}:{}", serde_json::to_string(&(&person, turn, task, key.to_string()))?);
+    let alert = Alert { at: scope.now(), notice, person, turn, task, topic: cause.topic(), cause };
+    let Some(id) = scope.store.add_alert(&key, &alert, &routes)? else { return Ok(()) };
+    let (turn, task, detail) = (turn.map(|id| id.0), task.map(|id| id.0), wording::alerts::cause(&alert.cause));
+    tracing::warn!(%notice, person = alert.person, turn, task, detail);
+    // With a code, the owner can answer it from the phone.
+    alert.cause.approval_of().map_or(Ok(()), |version| scope.store.add_code(id, version, scope.random()))
+}

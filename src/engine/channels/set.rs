@@ -1,0 +1,135 @@
+//! All the channels, kept in line with the config.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use anyhow::Result;
+
+use super::slot::Slot;
+use crate::domain::exchange::{Listed, View};
+use crate::domain::ids::TurnId;
+use crate::domain::job::Job;
+use crate::domain::policy::Mode;
+use crate::domain::send::SendStatus;
+use crate::engine::port::{Effect, Outside};
+use crate::engine::scope::{Resources, Scope};
+
+#[derive(Default)]
+pub struct Channels {
+    slots: Vec<Slot>,
+    /// Some channel's settings are not yet the config's.
+    outdated: bool,
+}
+
+impl Channels {
+    pub fn iter(&self) -> impl Iterator<Item = &Slot> {
+        self.slots.iter()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Slot> {
+        self.slots.iter().find(|slot| slot.name() == name)
+    }
+
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut Slot> {
+        self.slots.iter_mut().find(|slot| slot.name() == name)
+    }
+
+    pub fn are_idle(&self) -> bool {
+        !self.iter().any(Slot::is_working)
+    }
+
+    pub fn is_sending(&self, turn: TurnId) -> bool {
+        self.iter().filter_map(Slot::sending).any(|sending| sending.turn == turn)
+    }
+
+    pub fn read_afresh(&mut self) {
+        self.slots.iter_mut().for_each(Slot::read_afresh);
+    }
+
+    pub fn halt_sends(&self, affected: impl Fn(TurnId) -> bool) {
+        for sending in self.iter().filter_map(Slot::sending).filter(|sending| affected(sending.turn)) {
+            sending.outgoing.halted.store(true, Ordering::SeqCst);
+        }
+    }
+
+    /// In doubt, a send is halted.
+    pub fn halt_paused_sends(&self, scope: &Scope) {
+        self.halt_sends(|turn| {
+            scope.store.turn(turn).and_then(|turn| scope.store.is_paused(&turn.party)).unwrap_or(true)
+        });
+    }
+
+    /// A send under way was cleared under a config that may have been more lenient.
+    pub fn take_new_config(&mut self) {
+        self.halt_sends(|_| true);
+        self.outdated = true;
+    }
+
+    /// Opens, replaces and closes the channels whose settings have changed, each once its job is done.
+    /// The others carry on. Gives whether any was.
+    pub fn follow_config(&mut self, resources: &Resources, outside: &mut dyn Outside) -> Result<bool> {
+        if !self.outdated {
+            return Ok(false);
+        }
+        let config = &resources.config;
+        let is_outdated = |slot: &Slot| slot.settings != config.channel_settings(slot.name());
+        for slot in self.slots.extract_if(.., |slot| is_outdated(slot) && !slot.is_working()) {
+            outside.start(Effect::CloseChannel(slot.name().to_owned()), config);
+        }
+        for name in config.channels() {
+            if self.get(name).is_none() {
+                self.slots.push(Slot::new(resources.store.channel(name)?, config));
+            }
+        }
+        self.load_views(&resources.scope())?;
+        self.outdated = self.slots.iter().any(is_outdated);
+        Ok(true)
+    }
+
+    /// Keeps new jobs from these channels, and from no other.
+    pub fn reserve(&mut self, names: &[String]) {
+        self.slots.iter_mut().for_each(|slot| slot.reserved = names.contains(&slot.status.name));
+    }
+
+    pub fn load_views(&mut self, Scope { store, config, .. }: &Scope) -> Result<()> {
+        let chats = store.chats()?;
+        let open_unread = config.wechat.as_ref().is_some_and(|settings| settings.open_unread);
+        for slot in &mut self.slots {
+            let listed = chats.iter().filter(|chat| chat.address.channel == slot.name()).filter_map(|chat| {
+                Some(Listed {
+                    may_mark_read: config.party_at(&chat.address)?.mode != Mode::ReadOnly || open_unread,
+                    address: chat.address.clone(),
+                    cursor: chat.cursor.clone(),
+                    anchor: chat.anchor.clone(),
+                })
+            });
+            let (cursor, owner) = (slot.status.cursor.clone(), config.alerts.imessage.clone());
+            slot.view = Arc::new(View { cursor, chats: listed.collect(), owner });
+        }
+        Ok(())
+    }
+
+    /// What an earlier send left open comes before any new one: an attempt to look for, or text in a box.
+    pub fn tidy_up(&mut self, resources: &Resources, outside: &mut dyn Outside) -> Result<()> {
+        for attempt in resources.store.attempts_to_check(resources.clock.now())? {
+            let slot = self.get_mut(&attempt.address.channel).filter(|slot| slot.is_free());
+            if let Some(slot) = slot.filter(|slot| attempt.status == SendStatus::Pending || slot.can_send()) {
+                slot.start(Job::Verify(attempt), resources, outside);
+            }
+        }
+        for chat in resources.store.chats_with_pastes()? {
+            let slot =
+                self.get_mut(&chat.address.channel).filter(|slot| slot.may_clear_a_box(resources.clock.elapsed()));
+            if let Some((slot, text)) = slot.zip(chat.pasted) {
+                slot.start(Job::ClearBox(chat.address, text), resources, outside);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn start_reads(&mut self, now: std::time::Duration, resources: &Resources, outside: &mut dyn Outside) {
+        for slot in self.slots.iter_mut().filter(|slot| slot.due_at().is_some_and(|due| due <= now)) {
+            slot.start(Job::Read, resources, outside);
+        }
+    }
+}

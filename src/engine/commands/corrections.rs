@@ -1,0 +1,75 @@
+//! The owner's corrections: to what is remembered, to which chat is trusted, and forgetting.
+
+use anyhow::{Result, ensure};
+
+use crate::domain::ledger::{Entry, Grounds};
+use crate::domain::lifecycle::{Actor, Outcome};
+use crate::domain::memory::Claim;
+use crate::domain::turn::Turn;
+use crate::engine::journal;
+use crate::engine::protocol::Correction;
+use crate::engine::scope::Scope;
+use crate::store::Chat;
+use crate::views::replies::{Corrected, Forgotten, Reanchored};
+
+pub fn correct(scope: &Scope, person: &str, correction: &Correction) -> Result<Corrected> {
+    let (Scope { store, config, .. }, party) = (scope, scope.config.party(person)?);
+    for fact in correction.remove_facts.iter().chain(&correction.confirm_facts) {
+        ensure!(store.facts(person)?.iter().any(|known| known.id == *fact), "`{person}` has no fact {fact}");
+    }
+    correction.remove_facts.iter().try_for_each(|fact| store.remove_fact(*fact))?;
+    correction.confirm_facts.iter().try_for_each(|fact| store.set_disputed(*fact, false))?;
+    for text in &correction.add_facts {
+        store.add_fact(person, &Claim { text: text.clone(), ..Claim::default() })?;
+    }
+    store.remember(person, correction.summary.as_deref(), None, scope.now())?;
+    for (other, relation) in &correction.relations {
+        ensure!(
+            !config.party(other)?.group && !party.group,
+            "only people can be related; a group must not learn private matters"
+        );
+        store.relate(person, relation.as_deref(), other)?;
+    }
+    scope.record(None, Actor::Manual, &Entry::Corrected { person: person.to_owned() })?;
+    Ok(Corrected { person: person.to_owned(), corrected: true })
+}
+
+/// Takes the person's troubled chats as they are now: what they show becomes history.
+pub fn reanchor(scope: &Scope, person: &str) -> Result<Reanchored> {
+    let chats = scope.config.party(person)?.addresses.iter().map(|address| scope.store.chat(address));
+    let mut troubled = chats.collect::<Result<Vec<_>>>()?;
+    troubled.retain(|chat| chat.problem.is_some());
+    ensure!(!troubled.is_empty(), "no chat of `{person}` needs re-anchoring");
+    for chat in &troubled {
+        scope.store.start_chat_anew(chat)?;
+        scope.record(Some(chat.id), Actor::Manual, &Entry::ReAnchored)?;
+        // Their messages were read from a chat that may not be the one now trusted.
+        close_unsent(scope, scope.store.unsettled_in(chat.id)?, Outcome::LeftToOwner, "the chat was re-anchored")?;
+    }
+    Ok(Reanchored { person: person.to_owned(), reanchored: troubled.len() })
+}
+
+pub fn forget(scope: &Scope, person: &str) -> Result<Forgotten> {
+    // Someone taken off the list can still be forgotten.
+    let chats: Vec<Chat> = scope.store.chats()?.into_iter().filter(|chat| chat.party == person).collect();
+    ensure!(
+        !chats.is_empty() || !scope.store.history(person, 1)?.is_empty(),
+        "nothing is stored under the id `{person}`"
+    );
+    // In a group they are known by a handle.
+    let is_theirs = |turn: &Turn, chat: &Chat| {
+        chat.id == turn.chat || !chat.address.group && turn.sender.as_ref() == Some(&chat.address.handle)
+    };
+    let mut turns = scope.store.unsettled_turns()?;
+    turns.retain(|turn| chats.iter().any(|chat| is_theirs(turn, chat)));
+    close_unsent(scope, turns, Outcome::Dismissed, "forgotten")?;
+    scope.store.forget(person, scope.now())?;
+    scope.record(None, Actor::Manual, &Entry::Forgotten { person: person.to_owned() })?;
+    Ok(Forgotten { person: person.to_owned(), forgotten: true })
+}
+
+fn close_unsent(scope: &Scope, turns: Vec<Turn>, outcome: Outcome, why: &'static str) -> Result<()> {
+    turns.into_iter().filter(|turn| !turn.is_attempted()).try_for_each(|mut turn| {
+        journal::apply(scope, &mut turn, |turn| turn.close(outcome, Actor::Manual, Some(Grounds::Why(why))))
+    })
+}

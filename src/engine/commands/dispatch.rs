@@ -1,0 +1,91 @@
+//! Each command is one transaction.
+
+use anyhow::Result;
+
+use super::{corrections, external, starting};
+use crate::domain::ids::TurnId;
+use crate::domain::ledger::Entry;
+use crate::domain::lifecycle::{Actor, State};
+use crate::domain::turn::{Resolution, Turn};
+use crate::engine::protocol::{Command, Response};
+use crate::engine::scope::Scope;
+use crate::engine::{journal, memory, workflows};
+use crate::views::replies::{Decided, Paused};
+use crate::views::tasks::TaskStatus;
+use crate::views::turns::TurnStatus;
+
+/// For a command that rewrites what channels work from, the channels that must be between jobs.
+pub fn channels_to_wait_for(Scope { store, .. }: &Scope, command: &Command) -> Result<Option<Vec<String>>> {
+    let (person, groups_too) = match command {
+        Command::Resolve { turn, .. } => return Ok(Some(vec![store.turn(*turn)?.address.channel])),
+        Command::Reanchor { person } => (person, false),
+        Command::Forget { person } => (person, true),
+        _ => return Ok(None),
+    };
+    let chats = store.chats()?.into_iter().filter(|chat| chat.party == *person || groups_too && chat.address.group);
+    Ok(Some(chats.map(|chat| chat.address.channel).collect()))
+}
+
+pub fn obey(scope: &Scope, command: &Command) -> Result<Response> {
+    let response = scope.store.write(|| carry_out(scope, command))?;
+    if matches!(command, Command::Forget { .. }) {
+        scope.store.scrub()?;
+    }
+    Ok(response)
+}
+
+fn carry_out(scope: &Scope, command: &Command) -> Result<Response> {
+    Ok(match command {
+        Command::Pause { person } => set_paused(scope, person.clone(), true)?,
+        Command::Resume { person } => set_paused(scope, person.clone(), false)?,
+        Command::Approve { turn, version } => change(scope, *turn, |turn| Ok(turn.approve(*version)?))?,
+        Command::Reject { turn, version } => change(scope, *turn, |turn| Ok(turn.reject(*version)?))?,
+        Command::Edit { turn, version, text } => change(scope, *turn, |turn| {
+            Ok(turn.edit(*version, &memory::review(scope, scope.config.party(&turn.party)?, text)?)?)
+        })?,
+        Command::Resolve { turn, resolution } => change(scope, *turn, |turn| resolve(scope, turn, *resolution))?,
+        Command::Send { person, channel, text, request_id } => {
+            let turn = starting::start_message(scope, person, channel.as_deref(), text, request_id.as_deref())?;
+            Response::Turn(TurnStatus::of(&turn))
+        }
+        Command::Load { turn } => Response::Context(external::load(scope, *turn)?.into()),
+        Command::HandIn { turn, answer } => change(scope, *turn, |turn| external::hand_in(scope, turn, answer))?,
+        Command::History { person, limit } => Response::History(external::history(scope, person, *limit)?),
+        Command::Task { task, verdict } => {
+            Response::Task(TaskStatus::of(&workflows::decide_task(scope, *task, *verdict)?))
+        }
+        Command::Reanchor { person } => Response::Reanchored(corrections::reanchor(scope, person)?),
+        Command::Correct { person, correction } => {
+            Response::Corrected(corrections::correct(scope, person, correction)?)
+        }
+        Command::Forget { person } => Response::Forgotten(corrections::forget(scope, person)?),
+        Command::Decide { proposal, signature } => {
+            let status = memory::decide_proposal(scope, *proposal, signature.as_deref())?;
+            Response::Decided(Decided { proposal: *proposal, status })
+        }
+    })
+}
+
+fn change(scope: &Scope, id: TurnId, change: impl FnOnce(&mut Turn) -> Result<()>) -> Result<Response> {
+    let mut turn = scope.store.turn(id)?;
+    change(&mut turn)?;
+    journal::commit(scope, &mut turn)?;
+    Ok(Response::Turn(TurnStatus::of(&turn)))
+}
+
+fn resolve(scope: &Scope, turn: &mut Turn, resolution: Resolution) -> Result<()> {
+    if let Some((status, attempt)) = turn.resolve(resolution)?.zip(scope.store.attempts_of(turn.id)?.pop()) {
+        scope.store.settle_attempt(attempt.id, status, None)?;
+    }
+    if turn.state() == State::Sent { memory::write_back(scope, turn) } else { Ok(()) }
+}
+
+fn set_paused(scope: &Scope, person: Option<String>, paused: bool) -> Result<Response> {
+    person.as_ref().map(|id| scope.config.party(id)).transpose()?;
+    scope.store.set_pause(person.as_deref(), paused)?;
+    let entry =
+        if paused { Entry::Paused { person: person.clone() } } else { Entry::Resumed { person: person.clone() } };
+    scope.record(None, Actor::Manual, &entry)?;
+    let paused = person.as_ref().map_or(Ok(paused), |id| scope.store.is_paused(id))?;
+    Ok(Response::Paused(Paused { person, paused }))
+}

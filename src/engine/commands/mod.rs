@@ -1,0 +1,10 @@
+//! Carrying out the owner's commands, from the command line, the phone or an external agent.
+
+mod corrections;
+mod dispatch;
+mod external;
+mod phone;
+mod starting;
+
+pub use dispatch::{channels_to_wait_for, obey};
+pub use phone::take_phone_message;

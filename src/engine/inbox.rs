@@ -1,0 +1,257 @@
+//! Storing what a channel read. The caller commits it as one, so that messages, anchor and cursor
+//! always move together.
+
+use anyhow::Result;
+
+use super::alerts::{self, About};
+use super::scope::Scope;
+use super::{journal, workflows};
+use crate::domain::cause::{Blockage, Cause};
+use crate::domain::codes;
+use crate::domain::exchange::{Revision, Update};
+use crate::domain::history::{Author, Record};
+use crate::domain::ids::MessageId;
+use crate::domain::intent::{Classification, Intent, classify};
+use crate::domain::ledger::{Entry, Grounds};
+use crate::domain::lifecycle::{Actor, Outcome, Wait};
+use crate::domain::message::{Address, Kind, MAX_CHARACTERS, Message, Side};
+use crate::domain::notice::ChatProblem;
+use crate::domain::policy::{Mode, Party, without_mentions};
+use crate::domain::send::shows_as;
+use crate::domain::text::{letters, shorten};
+use crate::domain::turn::Turn;
+use crate::store::Chat;
+
+/// How many stored messages the history on screen is compared with, after a re-anchor.
+const HISTORY_COMPARED: usize = 200;
+/// How many of our replies are known again when they come back.
+const RECENT_REPLIES: usize = 20;
+/// How many messages back a request for a verification code makes a bare number one.
+const CODE_ASKED_WITHIN: usize = 3;
+
+/// Gives the chat as it now stands, or `None` if it is not listed, when nothing is stored.
+pub fn take_update(scope: &Scope, update: &Update) -> Result<Option<Chat>> {
+    let Some(party) = scope.config.party_at(&update.address) else { return Ok(None) };
+    let mut inbox = Inbox { scope, party, chat: scope.store.chat(&update.address)? };
+    let has_history = update.messages.iter().any(|message| message.history);
+    let known = if has_history { scope.store.history(&party.id, HISTORY_COMPARED)? } else { Vec::new() };
+    let was_forgotten = scope.store.forgotten_at(&party.id)?.is_some();
+    for message in &update.messages {
+        let is_repeat = || message.approximate && is_among(message, &update.address, &known);
+        let unwanted = message.history && (was_forgotten || is_repeat());
+        if !unwanted && scope.store.message_by_key(inbox.chat.id, &message.key)?.is_none() {
+            inbox.take_message(message, update.marked_read)?;
+        }
+    }
+    let is_for_the_agent = |message: &Message| {
+        let addressed = party.is_addressed_by(&message.text) || workflows::decision_in(scope, party, message).is_some();
+        message.side == Side::In && !message.history && addressed
+    };
+    if update.marked_read && !update.messages.iter().any(is_for_the_agent) {
+        let key = format!("{}:{}", inbox.chat.id, scope.local.date());
+        alerts::raise(scope, About::Party(&party.id), key, Cause::NothingForTheAgent)?;
+    }
+    inbox.revise(&update.revisions)?;
+    if let Some(problem) = update.problem.as_ref().filter(|problem| **problem != inbox.chat.problem) {
+        inbox.take_problem(problem.clone())?;
+    }
+    let mut chat = inbox.chat;
+    chat.cursor = update.cursor.clone().or(chat.cursor);
+    if let Some(mut anchor) = update.anchor.clone() {
+        if was_forgotten {
+            anchor.seal(|key| update.messages.iter().any(|message| message.history && message.key == key));
+        }
+        chat.anchor = Some(anchor);
+    }
+    scope.store.save_chat(&chat)?;
+    Ok(Some(chat))
+}
+
+/// Takes in edits and recalls that a channel found outside a reading.
+pub fn revise(scope: &Scope, address: &Address, revisions: &[Revision]) -> Result<()> {
+    let Some(party) = scope.config.party_at(address) else { return Ok(()) };
+    Inbox { scope, party, chat: scope.store.chat(address)? }.revise(revisions)
+}
+
+/// After a re-anchor, the history on screen comes again under new keys.
+fn is_among(message: &Message, address: &Address, known: &[Record]) -> bool {
+    let masked = letters(&codes::mask(&message.text));
+    known.iter().any(|old| {
+        old.address == *address
+            && (old.message.side, old.message.kind) == (message.side, message.kind)
+            && letters(&old.message.text) == masked
+    })
+}
+
+/// A quote reads `name: text`.
+fn mask_quote(quote: &str) -> String {
+    let bare = quote.split_once([':', '：']).is_some_and(|(_, text)| codes::is_bare(text));
+    if bare { codes::mask_digits(quote) } else { codes::mask_even_if_bare(quote) }.into_owned()
+}
+
+/// One listed chat, while its news is stored.
+struct Inbox<'a> {
+    scope: &'a Scope<'a>,
+    party: &'a Party,
+    chat: Chat,
+}
+
+impl Inbox<'_> {
+    fn take_problem(&mut self, problem: Option<(ChatProblem, String)>) -> Result<()> {
+        self.chat.problem.clone_from(&problem);
+        let Self { scope, party, chat } = self;
+        let Some((problem, why)) = problem else {
+            return scope.record(Some(chat.id), Actor::Machine, &Entry::ReadableAgain { why: String::new() });
+        };
+        scope.record(Some(chat.id), Actor::Machine, &Entry::of_problem(problem, why.clone()))?;
+        let cause = Cause::Chat { channel: chat.address.channel.clone(), problem, why };
+        alerts::raise(scope, About::Party(&party.id), format!("{}:{}", chat.id, scope.now()), cause)
+    }
+
+    fn take_message(&mut self, message: &Message, marked_read: bool) -> Result<()> {
+        let (scope, party) = (self.scope, self.party);
+        let (text, mut classification) = self.clean_and_classify(&message.text)?;
+        let message = &Message { text, quote: message.quote.as_deref().map(mask_quote), ..message.clone() };
+        if message.side == Side::Out {
+            return self.take_own(message);
+        }
+        // A transcript is the sender's own words; a file's name or a card's heading is not.
+        let is_urgent_speech = message.kind == Kind::Voice && classification.intent.is_urgent();
+        if message.kind != Kind::Text && !is_urgent_speech {
+            classification.intent = Intent::Other;
+        }
+        let id = scope.store.add_message(&self.chat, message, Author::Them, Some(classification))?;
+        if message.history || !message.kind.is_spoken() || self.is_echo(message)? || !self.is_addressed(message)? {
+            return Ok(());
+        }
+        let mut turn = self.turn_for(message)?;
+        scope.store.put_in_turn(id, turn.id)?;
+        let Classification { intent, respect } = classification;
+        turn.note(Actor::Machine, Entry::Received { message: id, kind: message.kind, intent, respect });
+        if workflows::intent_of(scope, party, message, Some(classification)).is_urgent() {
+            turn.alert(intent, Cause::Urgent { message: id, intent });
+        }
+        turn.progress.marked_read |= marked_read;
+        turn.outdate("a new message came")?;
+        match self.chat.takeover_until.filter(|until| message.at < *until) {
+            _ if !turn.is_open() => false,
+            Some(until) => turn.wait(Wait::Takeover, Some(until)),
+            None => turn.wait(Wait::Settle, Some(scope.now() + party.limits.settle)),
+        };
+        journal::commit(scope, &mut turn)
+    }
+
+    /// A self-chat hands our own reply back as incoming. A window never does, and there it is a friend's quote.
+    fn is_echo(&self, message: &Message) -> Result<bool> {
+        Ok(!message.approximate
+            && self.scope.config.identity.has_signed(&message.text)
+            && self.is_a_recent_reply(message, |sent, seen| letters(&codes::mask(sent)) == letters(seen))?)
+    }
+
+    fn is_addressed(&self, message: &Message) -> Result<bool> {
+        Ok(self.party.is_addressed_by(&message.text)
+            || workflows::bears_on_a_task(self.scope, self.party, self.chat.id, message)?)
+    }
+
+    fn is_a_recent_reply(&self, message: &Message, same: fn(&str, &str) -> bool) -> Result<bool> {
+        let replies = self.scope.store.replies_to(&self.party.id, RECENT_REPLIES)?;
+        Ok(replies.iter().any(|attempt| same(&attempt.text, &message.text)))
+    }
+
+    /// The text as it may be stored: bounded, and with no verification code in it.
+    fn clean_and_classify(&self, text: &str) -> Result<(String, Classification)> {
+        let (store, party, text) = (self.scope.store, self.party, shorten(text, MAX_CHARACTERS));
+        let mut classification = classify(&without_mentions(&text, &party.mention), store.relationship(&party.id)?.0);
+        let asks_for_a_code = |earlier: &Record| codes::is_named_in(&earlier.message.text);
+        if codes::is_bare(&text) && store.history(&party.id, CODE_ASKED_WITHIN)?.iter().any(asks_for_a_code) {
+            classification.intent = Intent::VerificationCode;
+            return Ok((codes::mask_digits(&text).into_owned(), classification));
+        }
+        Ok((codes::mask(&text).into_owned(), classification))
+    }
+
+    /// The sender's turn that has not been attempted yet, or a new one.
+    fn turn_for(&self, message: &Message) -> Result<Turn> {
+        let Self { scope, party, chat } = self;
+        let (sender, mode) = (message.sender.as_deref(), if message.withheld { Mode::ReadOnly } else { party.mode });
+        if let Some(mut turn) = scope.store.unsettled_in(chat.id)?.into_iter().rfind(|turn| turn.accepts(sender, mode))
+        {
+            if turn.waits_for() != Some(Wait::Takeover) || chat.takeover_until.is_some_and(|until| message.at < until) {
+                return Ok(turn);
+            }
+            journal::apply(scope, &mut turn, |turn| turn.close(Outcome::LeftToOwner, Actor::Machine, None))?;
+        }
+        scope.store.begin_turn(chat, sender, mode, None, scope.now())
+    }
+
+    fn take_own(&mut self, message: &Message) -> Result<()> {
+        let Scope { store, config, .. } = self.scope;
+        let mut unseen = store.unseen_attempts(self.chat.id)?.into_iter();
+        let attempt = unseen.find(|attempt| !attempt.text.is_empty() && shows_as(&attempt.text, &message.text));
+        let by_agent = attempt.is_some() || config.identity.has_signed(&message.text);
+        // What we sent is known exactly; what was read back may have a wrong character.
+        let text = attempt.as_ref().map_or(&message.text, |attempt| &attempt.text);
+        let (author, text) = match by_agent {
+            true => (Author::Agent, config.identity.unsigned(&codes::mask(text))),
+            false => (Author::Owner, text.clone()),
+        };
+        let id = store.add_message(&self.chat, &Message { text, ..message.clone() }, author, None)?;
+        match attempt {
+            Some(attempt) => store.link_attempt(attempt.id, id).and_then(|()| store.put_in_turn(id, attempt.turn)),
+            None if message.history => Ok(()),
+            None if by_agent => self.stop_at_unrecorded_reply(message),
+            // The owner is one of the team in a workflow's group, and their words do not suspend it.
+            None if !message.kind.is_spoken() || config.workflow_of(&self.party.id).is_some() => Ok(()),
+            None => self.step_back(message, id),
+        }
+    }
+
+    /// The owner has written in the chat.
+    fn step_back(&mut self, message: &Message, id: MessageId) -> Result<()> {
+        let Self { scope, party, chat } = self;
+        chat.takeover_until = chat.takeover_until.max(Some(message.at.min(scope.now()) + party.limits.takeover));
+        scope.record(Some(chat.id), Actor::Manual, &Entry::Takeover { message: id, until: chat.takeover_until })?;
+        for mut turn in scope.store.unsettled_in(chat.id)? {
+            // A row can come late; the owner's older words answer nothing said since.
+            let came_first = |first: &Record| message.approximate || first.message.at <= message.at;
+            if !turn.is_attempted()
+                && turn.request_id.is_none()
+                && scope.store.messages_of(turn.id)?.first().is_none_or(came_first)
+            {
+                turn.close(Outcome::AnsweredByOwner, Actor::Manual, Some(Grounds::Message(id)))?;
+                journal::commit(scope, &mut turn)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A signed reply that the store knows nothing of, as after restoring a backup, may have answered
+    /// what is still open.
+    fn stop_at_unrecorded_reply(&self, message: &Message) -> Result<()> {
+        if self.is_a_recent_reply(message, shows_as)? {
+            return Ok(());
+        }
+        for mut turn in self.scope.store.unsettled_in(self.chat.id)? {
+            if turn.is_open() && !turn.is_attempted() {
+                journal::apply(self.scope, &mut turn, |turn| turn.block(Blockage::UnrecordedReply))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn revise(&self, revisions: &[Revision]) -> Result<()> {
+        let store = self.scope.store;
+        for revision in revisions {
+            let Some(record) = store.message_by_key(self.chat.id, &revision.key)? else { continue };
+            let why = match revision.text.as_ref().map(|text| self.clean_and_classify(text)).transpose()? {
+                Some((text, found)) => store.edit_message(record.id, &text, found).map(|()| "a message was edited")?,
+                None => store.recall_message(record.id).map(|()| "a message was taken back")?,
+            };
+            let turn = record.turn.map(|turn| store.turn(turn)).transpose()?;
+            if let Some(mut turn) = turn.filter(|turn| turn.is_open() && !turn.is_attempted()) {
+                journal::apply(self.scope, &mut turn, |turn| turn.outdate(why))?;
+            }
+        }
+        Ok(())
+    }
+}

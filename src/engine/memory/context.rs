@@ -1,0 +1,109 @@
+//! Gathering what an agent is given for a turn.
+
+use anyhow::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::domain::context::{Context, Entry, PROTOCOL, Person, TaskBrief, WorkflowBrief, derive_summary, local_time};
+use crate::domain::history::{Author, Record, merge, within_budget};
+use crate::domain::ids::MessageId;
+use crate::domain::message::{Kind, Message, Side};
+use crate::domain::policy::Party;
+use crate::domain::redact::map_text;
+use crate::domain::task::Task;
+use crate::domain::text::shorten;
+use crate::domain::turn::Turn;
+use crate::engine::scope::Scope;
+
+/// More messages than any budget holds.
+pub const LOOK_BACK: usize = 300;
+/// The lines around a mention that a group's agent sees.
+pub const GROUP_LINES: usize = 12;
+const LONGEST_OLD_MESSAGE: usize = 600;
+const LONGEST_NEW_MESSAGE: usize = 4000;
+const MOST_NEW_MESSAGES: usize = 100;
+const RECENT_TASKS: usize = 10;
+const MOST_FACTS: usize = 60;
+
+/// A group is a party of its own, so nothing said in private can enter its context.
+pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
+    let Scope { store, config, local, .. } = scope;
+    let mut new = store.messages_of(turn.id)?;
+    new.drain(..new.len().saturating_sub(MOST_NEW_MESSAGES));
+    new.iter_mut().for_each(|record| record.message.text = shorten(&record.message.text, LONGEST_NEW_MESSAGE));
+    let mut history = store.history(&party.id, if party.group { GROUP_LINES + new.len() } else { LOOK_BACK })?;
+    history.retain(|record| record.turn != Some(turn.id) && record.message.kind.is_spoken());
+    let history = within_budget(merge(history), config.memory.budget, LONGEST_OLD_MESSAGE);
+    new.extend(turn.request_id.as_ref().map(|_| own_message(turn)));
+    let (summary, state) = store.summary_and_stance(&party.id)?;
+    let mut facts = store.facts(&party.id)?;
+    facts.drain(..facts.len().saturating_sub(MOST_FACTS));
+    let entries =
+        |records: Vec<Record>| records.into_iter().map(|record| Entry::new(record, local.time_zone())).collect();
+    let brief = |Task { id, state, requester, fields, .. }| TaskBrief { id, state, requester, fields };
+    Ok(Context {
+        protocol: PROTOCOL,
+        turn: turn.id,
+        person: Person {
+            id: party.id.clone(),
+            group: party.group,
+            profile: party.profile.clone(),
+            relationship: store.relationship(&party.id)?.0,
+            call: party.call.clone(),
+        },
+        channel: turn.address.channel.clone(),
+        owner: config.identity.owner.clone(),
+        agent: config.identity.agent.clone(),
+        now: local_time(scope.now(), local.time_zone()),
+        weekday: local.strftime("%A").to_string(),
+        summary: summary.unwrap_or_else(|| excerpt(history.iter().chain(&new))),
+        new_messages: entries(new),
+        history: entries(history),
+        facts,
+        relations: store.relations(&party.id)?,
+        state,
+        redraft: turn.redraft().cloned(),
+        workflow: config.workflow_of(&party.id).map(|workflow| WorkflowBrief {
+            id: workflow.id.clone(),
+            name: workflow.name.clone(),
+            fields: workflow.fields.clone(),
+        }),
+        tasks: store.latest_tasks_in(turn.chat, RECENT_TASKS)?.into_iter().map(brief).collect(),
+    })
+}
+
+/// A turn that answers no message has its own text for a context.
+fn own_message(turn: &Turn) -> Record {
+    Record {
+        id: MessageId(0),
+        address: turn.address.clone(),
+        author: Author::Owner,
+        message: Message::new(String::new(), Side::Out, Kind::Text, turn.draft_text().to_owned(), turn.created_at),
+        classification: None,
+        recalled: false,
+        turn: None,
+    }
+}
+
+/// The context as the named agent may have it.
+pub fn context_for(scope: &Scope, agent: &str, context: &Context) -> Result<Context> {
+    let mut redacted = redacted_for(scope, agent, &context.person.id, context.clone())?;
+    // The id names the agent's session, so it must stay one person's alone.
+    redacted.person.id.clone_from(&context.person.id);
+    Ok(redacted)
+}
+
+pub fn redacted_for<T: Serialize + DeserializeOwned>(scope: &Scope, agent: &str, party: &str, value: T) -> Result<T> {
+    if scope.config.agents.get(agent).is_some_and(|settings| settings.is_local()) {
+        return Ok(value);
+    }
+    let mut redactor = scope.store.redactor(party)?;
+    let known = redactor.0.len();
+    let redacted = map_text(&value, |text| redactor.redact(text))?;
+    scope.store.write(|| scope.store.add_placeholders(party, &redactor.0[known..], scope.now()))?;
+    Ok(redacted)
+}
+
+pub fn excerpt<'a>(records: impl DoubleEndedIterator<Item = &'a Record>) -> String {
+    derive_summary(records.map(|record| (record.author, record.message.kind, record.message.text.as_str())))
+}

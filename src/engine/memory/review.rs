@@ -1,0 +1,50 @@
+//! Gathering what the gates check a draft against.
+
+use anyhow::Result;
+
+use super::context::LOOK_BACK;
+use crate::domain::gates::{self, Review, Situation};
+use crate::domain::limits::DAY;
+use crate::domain::policy::Party;
+use crate::domain::turn::{Turn, Writer};
+use crate::engine::scope::Scope;
+
+/// How many replies to a person a new one must differ from. In a group it is the last alone.
+const RECENT_REPLIES: usize = 5;
+
+/// Signs `text` as of now, and runs it through every gate.
+pub fn review(scope: &Scope, party: &Party, text: &str) -> Result<Review> {
+    review_with(scope, party, text, None)
+}
+
+pub fn review_draft(scope: &Scope, party: &Party, turn: &Turn) -> Result<Review> {
+    if turn.writer() != Some(Writer::Workflow) {
+        return review(scope, party, turn.draft_text());
+    }
+    let task = turn.progress.task.map(|task| scope.store.task(task)).transpose()?;
+    let values = task.into_iter().flat_map(|task| task.fields.into_values());
+    review_with(scope, party, turn.draft_text(), Some(values.collect()))
+}
+
+/// A workflow's own words come with the `task_values` that they may quote.
+fn review_with(scope: &Scope, party: &Party, text: &str, task_values: Option<Vec<String>>) -> Result<Review> {
+    let (Scope { store, config, local, .. }, template) = (scope, task_values.is_some());
+    let said = store.history(&party.id, LOOK_BACK)?.into_iter();
+    let said = said.flat_map(|record| [Some(record.message.text), record.message.sender]).flatten();
+    let replies = store.replies_to(&party.id, if party.group { 1 } else { RECENT_REPLIES })?;
+    let recent = replies.iter().filter(|reply| reply.at > scope.now() - DAY);
+    let situation = Situation {
+        identity: &config.identity,
+        phrases: config.phrases(),
+        template,
+        now: local.datetime(),
+        relationship: store.relationship(&party.id)?.0.or(party.relationship),
+        call: &party.call,
+        never_call: &party.never_call,
+        banned: &config.gates.banned,
+        conversation: &said.chain(task_values.into_iter().flatten()).collect::<Vec<_>>(),
+        recent: &recent.map(|reply| config.identity.unsigned(&reply.text)).collect::<Vec<_>>(),
+        max_length: party.limits.max_length,
+    };
+    Ok(gates::review(&config.identity.sign(text, local.time()), &situation))
+}

@@ -1,0 +1,73 @@
+//! After a confirmed send: summary, facts and the agent's state, in one transaction.
+
+use anyhow::Result;
+
+use super::context::excerpt;
+use super::relationships::propose;
+use crate::domain::answer::{Action, Answer};
+use crate::domain::cause::Cause;
+use crate::domain::codes;
+use crate::domain::history::{Author, merge};
+use crate::domain::ids::FactId;
+use crate::domain::ledger::Entry;
+use crate::domain::lifecycle::{Actor, Outcome, State};
+use crate::domain::memory::{self, Audit, Claim, LONGEST_SUMMARY, MOST_FACTS_A_TURN};
+use crate::domain::text::shorten;
+use crate::domain::turn::Turn;
+use crate::engine::journal;
+use crate::engine::scope::Scope;
+
+/// The messages that an excerpt and the tone are taken from.
+const RECENT_MESSAGES: usize = 20;
+const MESSAGES_FOR_TONE: usize = 6;
+
+pub fn write_back(scope: &Scope, turn: &mut Turn) -> Result<()> {
+    scope.store.write(|| {
+        if turn.state() == State::Sent {
+            remember(scope, turn)?;
+        }
+        journal::apply(scope, turn, |turn| turn.close(Outcome::Answered, Actor::Machine, None))
+    })
+}
+
+fn remember(scope: &Scope, turn: &mut Turn) -> Result<()> {
+    let (store, notes) = (scope.store, turn.notes.clone().unwrap_or_else(|| Answer::new(Action::Reply, "")));
+    let history = merge(store.history(&turn.party, RECENT_MESSAGES)?);
+    let written = notes.summary.as_deref().filter(|summary| !summary.trim().is_empty());
+    // An excerpt never replaces a summary that an agent wrote.
+    let is_excerpt = |old: String| Author::ALL.iter().any(|author| old.starts_with(&format!("{author}: ")));
+    let may_excerpt = store.summary_and_stance(&turn.party)?.0.is_none_or(is_excerpt);
+    let summary = written.map(|summary| shorten(&codes::mask(summary), LONGEST_SUMMARY));
+    let summary = summary.or_else(|| may_excerpt.then(|| excerpt(history.iter()))).filter(|text| !text.is_empty());
+    store.remember(&turn.party, summary.as_deref(), notes.state.map(|state| state.bounded()).as_ref(), scope.now())?;
+    let mut kept = Vec::new();
+    for claim in notes.facts.iter().take(MOST_FACTS_A_TURN) {
+        kept.extend(audit(scope, turn, claim)?);
+    }
+    journal::commit(scope, turn)?;
+    let tone: Vec<_> =
+        history.iter().rev().filter_map(|record| record.classification).take(MESSAGES_FOR_TONE).collect();
+    let drifted = store.relationship(&turn.party)?.0.and_then(|current| memory::drift(current, &tone));
+    let change = notes.relationship.map(|to| (to, "agent")).or(drifted.map(|to| (to, "tone")));
+    if let Some((to, source)) = change.filter(|_| !turn.address.group) {
+        propose(scope, &turn.party, to, source)?;
+    }
+    Ok(turn.write_back(if written.is_some() { "agent" } else { "excerpt" }, kept)?)
+}
+
+/// Gives the id of the fact, if it was kept.
+fn audit(Scope { store, .. }: &Scope, turn: &mut Turn, claim: &Claim) -> Result<Option<FactId>> {
+    let cited = claim.message.map(|id| store.their_message(&turn.party, id)).transpose()?.unwrap_or(false);
+    match memory::audit(claim, &store.facts(&turn.party)?, |_| cited) {
+        Audit::Keep => return store.add_fact(&turn.party, claim).map(Some),
+        Audit::AlreadyKnown => {}
+        Audit::Refuse(why) => turn.note(Actor::Machine, Entry::FactRefused { why }),
+        Audit::Contradicts(others) => {
+            let fact = store.add_fact(&turn.party, claim)?;
+            others.iter().chain([&fact]).try_for_each(|fact| store.set_disputed(*fact, true))?;
+            turn.alert(fact, Cause::Contradiction { fact, others });
+            return Ok(Some(fact));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,106 @@
+//! The engine's one way in and out. The daemon stands behind it with threads and tasks, and the
+//! simulation with a virtual clock.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::protocol::{Command, Response};
+use crate::config::Config;
+use crate::domain::answer::{Answer, Failure};
+use crate::domain::context::Context;
+use crate::domain::diagnosis::{Findings, Inquiry};
+use crate::domain::exchange::View;
+use crate::domain::ids::{AlertId, TaskId, TurnId};
+use crate::domain::job::{Job, Report};
+use crate::domain::push::{Push, RouteKind, Unpushed};
+use crate::domain::task::run::{Order, Outcome};
+
+pub trait Outside {
+    /// `config` is the one that the effect was decided under.
+    fn start(&mut self, effect: Effect, config: &Arc<Config>);
+
+    /// The next event, waited for at most this long.
+    fn next_event(&mut self, longest: Duration) -> Option<Event>;
+}
+
+pub enum Effect {
+    /// Opens the channel first, if it is not open. It ends in `Report` or `ChannelFailed`.
+    Job {
+        channel: String,
+        job: Job,
+        view: Arc<View>,
+    },
+    /// Only of a channel that has no job.
+    CloseChannel(String),
+    Call(Box<Call>),
+}
+
+/// Slow work that needs no channel.
+pub enum Call {
+    /// Asks each candidate in order, until one answers.
+    Draft {
+        turn: TurnId,
+        revision: u32,
+        candidates: Vec<Candidate>,
+    },
+    Push {
+        route: RouteKind,
+        alert: AlertId,
+        tries: u32,
+        push: Push,
+    },
+    Execute {
+        executor: String,
+        order: Order,
+    },
+    /// Adds the checks that need no channel, and ends in the reply instead of an event.
+    Examine {
+        inquiry: Inquiry,
+        findings: Findings,
+        reply: Reply,
+    },
+}
+
+/// An agent to try, with the context as it may have it.
+pub struct Candidate {
+    pub agent: String,
+    pub context: Context,
+}
+
+pub enum Event {
+    Report(String, Box<Report>),
+    /// The channel could not be opened, or it crashed. Either way it is now closed.
+    ChannelFailed {
+        channel: String,
+        why: String,
+    },
+    /// The database that triggers a channel has changed. From the first of these on, the channel is
+    /// read less often while none comes.
+    Activity(String),
+    Drafted(Box<Drafted>),
+    Pushed(Pushed),
+    Executed(TaskId, Outcome),
+    Command(Command, Reply),
+    Inquiry(Inquiry, Reply),
+    /// The error says why it cannot be used.
+    ConfigSaved(Result<Arc<Config>, String>),
+    Stop,
+}
+
+pub type Reply = Box<dyn FnOnce(anyhow::Result<Response>) + Send>;
+
+pub struct Drafted {
+    pub turn: TurnId,
+    pub revision: u32,
+    pub failures: Vec<(String, Failure)>,
+    pub answer: Option<(String, Answer)>,
+    /// The agent next in line is external.
+    pub external: bool,
+}
+
+pub struct Pushed {
+    pub route: RouteKind,
+    pub alert: AlertId,
+    pub tries: u32,
+    pub outcome: Result<(), Unpushed>,
+}

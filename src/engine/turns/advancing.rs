@@ -1,0 +1,110 @@
+//! Takes a turn as far as it can go without an agent or a channel.
+
+use anyhow::Result;
+
+use crate::domain::cause::Cause;
+use crate::domain::context::Context;
+use crate::domain::exchange::Purpose;
+use crate::domain::gates::Cleared;
+use crate::domain::ids::AttemptId;
+use crate::domain::lifecycle::{Actor, Outcome, Wait};
+use crate::domain::limits::HOUR;
+use crate::domain::policy::Party;
+use crate::domain::turn::{Draft, Facts, Next, Release, Turn};
+use crate::engine::scope::Scope;
+use crate::engine::{journal, memory, workflows};
+
+/// What a turn needs from outside.
+pub enum Want {
+    Nothing,
+    Draft(Box<Context>),
+    Send(Cleared, Purpose),
+}
+
+/// What the schedule knows and the store does not.
+#[derive(Clone, Copy)]
+pub struct Surroundings {
+    /// An earlier turn with the same party is under way.
+    pub behind: bool,
+    pub channel_ready: bool,
+}
+
+pub fn advance(scope: &Scope, turn: &mut Turn, around: Surroundings) -> Result<Want> {
+    let party = scope.party_of(turn).filter(|_| scope.config.channels().contains(&turn.address.channel.as_str()));
+    let facts = Facts { now: scope.now(), party, paused: scope.store.is_paused(&turn.party)?, behind: around.behind };
+    loop {
+        let (before, mut want) = (turn.state(), Want::Nothing);
+        match turn.next(facts)? {
+            Next::Nothing => {}
+            Next::Classify => {
+                let messages = scope.store.messages_of(turn.id)?;
+                turn.classify(messages.iter().filter_map(|record| Some(record.classification?.intent)).collect())?;
+            }
+            Next::Observe(party) => scope.store.write(|| {
+                workflows::take_cancellations(scope, turn, party)?;
+                journal::apply(scope, turn, |turn| turn.close(Outcome::Observed, Actor::Machine, None))
+            })?,
+            Next::Load(party) => want = load(scope, turn, party, around)?,
+            Next::Gate(party) => turn.gate(&memory::review_draft(scope, party, turn)?)?,
+            Next::Release(party) => want = release(scope, turn, party, around)?,
+            Next::WriteBack => memory::write_back(scope, turn)?,
+        }
+        journal::commit(scope, turn)?;
+        if turn.state() == before || !turn.is_open() || !matches!(want, Want::Nothing) {
+            return Ok(want);
+        }
+    }
+}
+
+fn latest_reply(scope: &Scope, party: &Party) -> Result<Option<AttemptId>> {
+    Ok(scope.store.replies_to(&party.id, 1)?.first().map(|attempt| attempt.id))
+}
+
+fn load(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) -> Result<Want> {
+    let messages = scope.store.messages_of(turn.id)?;
+    let decisions = workflows::count_decisions(scope, party, &messages);
+    let mut for_the_owner = None;
+    if turn.answers_messages() {
+        let parts = messages.iter().map(|record| {
+            (record.message.kind, workflows::intent_of(scope, party, &record.message, record.classification))
+        });
+        for_the_owner = turn.triage(&parts.collect::<Vec<_>>(), decisions > 0)?;
+    }
+    if !turn.is_open() || around.behind || turn.waits_for() == Some(Wait::ExternalDraft) {
+        return Ok(Want::Nothing);
+    }
+    // Anything beside a confirmation might take it back, so only decisions alone need no agent.
+    let needs_no_agent = for_the_owner.is_some() || decisions > 0 && decisions == messages.len();
+    scope.store.write(|| {
+        let (context, mut want) = (memory::context(scope, turn, party)?, Want::Nothing);
+        match turn.load(&context, latest_reply(scope, party)?)? {
+            _ if !turn.is_open() => {}
+            Some(given) => turn.take_draft(Draft { text: scope.config.identity.unsigned(&given.text), ..given }, "")?,
+            None if needs_no_agent => {
+                for_the_owner.iter().for_each(|why| turn.alert("", Cause::BesideDecision { why: why.to_string() }));
+                workflows::take_request(scope, turn, party, None)?;
+            }
+            None => want = Want::Draft(context.into()),
+        }
+        journal::commit(scope, turn).map(|()| want)
+    })
+}
+
+fn release(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) -> Result<Want> {
+    let (store, limits, channel) = (scope.store, &party.limits, &turn.address.channel);
+    let abilities = scope.config.abilities(channel);
+    let on_channel = abilities.shared_cap.then(|| store.sends_on_channel(channel, scope.now() - HOUR)).transpose()?;
+    let newest_message = store.messages_of(turn.id)?.iter().map(|record| record.message.at).max();
+    let facts = Release {
+        local: &scope.local,
+        party,
+        review: memory::review_draft(scope, party, turn)?,
+        latest_reply: latest_reply(scope, party)?,
+        newest_message: newest_message.unwrap_or(turn.created_at),
+        sends_in_chat: &store.sends_in_chat(turn.chat, limits.per_day.max(limits.per_hour).max(limits.breaker))?,
+        sends_on_channel: on_channel.as_deref(),
+        input_box: abilities.input_box,
+        channel_ready: around.channel_ready,
+    };
+    Ok(turn.release(facts)?.map_or(Want::Nothing, |(reply, purpose)| Want::Send(reply, purpose)))
+}

@@ -1,0 +1,56 @@
+//! Taking in what agents say.
+
+use anyhow::Result;
+
+use crate::domain::answer::{Action, Answer};
+use crate::domain::cause::Cause;
+use crate::domain::ledger::{Entry, Grounds};
+use crate::domain::lifecycle::{Actor, Outcome, State, Wait};
+use crate::domain::redact::map_text;
+use crate::domain::turn::{Draft, Turn, Writer};
+use crate::engine::port::Drafted;
+use crate::engine::scope::Scope;
+use crate::engine::{journal, workflows};
+
+pub fn take_drafted(scope: &Scope, drafted: &Drafted) -> Result<()> {
+    let _span = tracing::info_span!("turn", id = drafted.turn.0).entered();
+    let mut turn = scope.store.turn(drafted.turn)?;
+    for (agent, failure) in &drafted.failures {
+        turn.note(Actor::Unavailable, Entry::AgentFailed { agent: agent.clone(), why: failure.to_string() });
+    }
+    let overtaken = turn.progress.revision != drafted.revision;
+    match &drafted.answer {
+        _ if turn.state() != State::Loaded => {}
+        Some(_) if overtaken => turn.drop_stale_draft("the conversation moved on while the agent wrote")?,
+        None if overtaken => {}
+        Some((agent, answer)) => take_answer(scope, &mut turn, agent, answer)?,
+        None if drafted.external => drop(turn.wait(Wait::ExternalDraft, None)),
+        None => turn.take_failures(&drafted.failures, scope.now())?,
+    }
+    journal::commit(scope, &mut turn)
+}
+
+/// The caller commits the turn.
+pub fn take_answer(scope: &Scope, turn: &mut Turn, agent: &str, answer: &Answer) -> Result<()> {
+    let redactor = scope.store.redactor(&turn.party)?;
+    let answer = map_text(answer, |text| redactor.restore(text))?;
+    // Its words stay with the turn, where `forget` reaches them; the ledger says who read.
+    let reader = if answer.reading.is_some() { Actor::Manual } else { Actor::Unavailable };
+    turn.note(reader, Entry::Reading { agent: agent.to_owned() });
+    turn.notes = Some(Answer { text: String::new(), ..answer.clone() });
+    if let Some(party) = scope.party_of(turn).filter(|party| scope.config.workflow_of(&party.id).is_some()) {
+        let suggestion = answer.task.as_ref().filter(|_| answer.action != Action::Escalate);
+        if suggestion.is_some() || workflows::count_decisions(scope, party, &scope.store.messages_of(turn.id)?) > 0 {
+            if answer.action == Action::Escalate {
+                turn.alert("", Cause::PartlyEscalated);
+            }
+            return workflows::take_request(scope, turn, party, suggestion);
+        }
+    }
+    let (text, by_agent) = (scope.config.identity.unsigned(&answer.text), Some(Grounds::By(agent.to_owned())));
+    Ok(match answer.action {
+        Action::Reply => turn.take_draft(Draft { text, writer: Writer::Agent }, agent),
+        Action::Skip => turn.close(Outcome::Skipped, Actor::Manual, by_agent),
+        Action::Escalate => turn.close(Outcome::Escalated, Actor::Manual, by_agent),
+    }?)
+}

@@ -1,0 +1,9 @@
+//! Carrying out the engine's effects, for the daemon and the simulation alike. It decides nothing.
+
+mod calls;
+mod doctor;
+mod wiring;
+
+pub use calls::{if_it_crashes, perform};
+pub use doctor::answer_here;
+pub use wiring::{Real, Wiring};

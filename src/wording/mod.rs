@@ -1,0 +1,6 @@
+//! Every sentence that goes to a person's phone or into a chat. Logic elsewhere passes data, so a
+//! language is added here alone.
+
+pub mod alerts;
+pub mod phone;
+pub mod tasks;
