@@ -3,7 +3,7 @@
 mod bubbles;
 pub mod client;
 pub mod demo;
-mod desktop;
+pub mod desktop;
 pub mod font;
 pub mod inline;
 pub mod look;

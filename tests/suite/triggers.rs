@@ -1,16 +1,21 @@
 //! Triggers, scans, and what counts as new.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::SignedDuration;
+use understudy::internal::channel::wechat::{NAME, Settings, WeChat};
+use understudy::internal::channel::{Channel, Listed, View};
 use understudy::internal::desktop::Key;
 use understudy::internal::domain::health::Condition;
 use understudy::internal::domain::ids::TurnId;
-use understudy::internal::domain::message::Kind;
+use understudy::internal::domain::message::{Address, Kind};
 use understudy::internal::engine::Command;
 use understudy::internal::sim::client::Bubble;
+use understudy::internal::sim::desktop::PerfectReader;
 use understudy::internal::sim::stage::Eyes;
-use understudy::internal::sim::world::{Call, Capture, EDITOR, MAIN};
+use understudy::internal::sim::world::{Call, Capture, EDITOR, MAIN, Shared};
+use understudy::internal::system::geometry::Point;
 
 use crate::story::{LIN, MUM, REPLIES, SAM, Story, stories};
 
@@ -306,6 +311,75 @@ fn a_long_wait_for_the_owner_is_reported() {
     assert_eq!((story.inputs(), story.alerts()), (0, vec!["channel-down"]));
     story.wait(20);
     assert!(story.recipients() == [LIN] && !story.status().unfinished);
+}
+
+/// The channel with no engine, and what an engine would store for it.
+struct Alone {
+    channel: WeChat,
+    view: View,
+    world: Shared,
+}
+
+impl Alone {
+    fn new(story: &Story) -> Self {
+        let world = story.world.clone();
+        let settings = Settings { notifications: Some(story.folder().join("notifications.db")), ..Settings::default() };
+        let reader = Box::new(PerfectReader(world.clone()));
+        let channel = WeChat::new(settings, Box::new(world.clone()), reader, Arc::new(world.clone()));
+        let listed = |name: &str| Listed {
+            address: Address { channel: NAME.into(), handle: name.into(), group: false },
+            may_mark_read: true,
+            cursor: None,
+            anchor: None,
+        };
+        Self { channel, view: View { chats: vec![listed("林小雨"), listed("Sam")], ..View::default() }, world }
+    }
+
+    /// Reads once a second. Gives the chats that each reading named as behind.
+    fn read_for(&mut self, seconds: usize) -> Vec<Vec<String>> {
+        let mut named = Vec::new();
+        for _ in 0..seconds {
+            self.world.lock().pass(Duration::from_secs(1));
+            let reading = self.channel.read(&self.view);
+            for update in reading.updates {
+                let chat = self.view.chats.iter_mut().find(|chat| chat.address == update.address).unwrap();
+                chat.cursor = update.cursor.or(chat.cursor.take());
+                chat.anchor = update.anchor.or(chat.anchor.take());
+            }
+            named.push(reading.behind.into_iter().map(|address| address.handle).collect());
+        }
+        named
+    }
+
+    fn catches_up(&mut self) -> bool {
+        self.read_for(200).last().unwrap().is_empty()
+    }
+}
+
+#[test]
+fn every_reading_names_the_chats_that_may_hold_unread_messages() {
+    let story = Story::new(Eyes::Perfect);
+    story.world().pass(Duration::from_secs(3600));
+    let mut alone = Alone::new(&story);
+    assert_eq!(alone.read_for(1), [["林小雨", "Sam"]], "never read");
+    assert!(alone.catches_up());
+
+    story.world().owner_touches_the_keyboard();
+    story.says(LIN, "取消");
+    assert_eq!(alone.read_for(20), [["林小雨"]; 20], "waiting for the owner");
+    assert!(alone.catches_up());
+
+    story.world().client.menu = Some(Point { x: 400, y: 262 });
+    story.says(LIN, "周六有空吗，一起去西湖边上走走");
+    assert!(alone.read_for(30).iter().all(|named| named.iter().any(|name| name == "林小雨")), "being retried");
+    story.world().client.menu = None;
+    assert!(alone.catches_up());
+
+    story.world().client.search = Some("the owner's query".into());
+    story.says(SAM, "Never mind");
+    assert_eq!(alone.read_for(20), [["林小雨", "Sam"]; 20], "scans fail");
+    story.world().client.search = None;
+    assert!(alone.catches_up());
 }
 
 #[test]

@@ -42,7 +42,7 @@ pub struct ChatState {
     pub withheld: u32,
     /// It is to be opened. This is stored first, because opening wipes the unread mark.
     pub due: bool,
-    /// Something came after it was listed, before it had an anchor.
+    /// Something has come since it was last read, or since it was listed.
     #[serde(rename = "stirred")]
     pub has_new_activity: bool,
     /// We took its unread mark, and have not recorded its messages yet.
@@ -52,6 +52,11 @@ pub struct ChatState {
 }
 
 impl ChatState {
+    /// Whether it may hold messages that have not been recorded.
+    pub fn is_behind(&self) -> bool {
+        self.due || !self.located || self.has_new_activity || self.problem.is_some()
+    }
+
     pub fn has_changed(&self, row: &Row, now: &ZonedDateTime) -> bool {
         let mark = Mark::of(row);
         let newly_unread = row.unread && self.old_unread != Some(row.unread_count.unwrap_or(0));

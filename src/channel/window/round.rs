@@ -1,6 +1,6 @@
 //! One round of reading: which listed chats have changed, and what was found in them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use jiff::ZonedDateTime;
@@ -32,6 +32,8 @@ pub struct Round<'a> {
     /// Something was seen that only the whole list can settle.
     pub wants_whole_list: bool,
     retries: &'a mut Retries,
+    /// A chat whose reading was cut short. The open one can hold news without being due.
+    interrupted: Option<usize>,
 }
 
 impl<'a> Round<'a> {
@@ -53,6 +55,7 @@ impl<'a> Round<'a> {
             now,
             wants_whole_list: false,
             retries,
+            interrupted: None,
         }
     }
 
@@ -86,6 +89,11 @@ impl<'a> Round<'a> {
     pub fn has_work_left(&self, now: Duration) -> bool {
         self.wants_whole_list
             || (0..self.states.len()).any(|index| self.is_due(index, now) || !self.states[index].located)
+    }
+
+    pub fn behind(&self) -> BTreeSet<Address> {
+        let is_behind = |index: &usize| self.states[*index].is_behind() || self.interrupted == Some(*index);
+        (0..self.chats.len()).filter(is_behind).map(|index| self.chats[index].address.clone()).collect()
     }
 
     fn is_due(&self, index: usize, now: Duration) -> bool {
@@ -262,7 +270,10 @@ impl<'a> Round<'a> {
                 }
                 self.states[index].also_accept(unselected.as_ref());
             }
-            Err(stop) => return Err(stop),
+            Err(stop) => {
+                self.interrupted = Some(index);
+                return Err(stop);
+            }
         }
         self.retries.forget(&chat.address);
         Ok(())

@@ -1,5 +1,6 @@
 //! When to scan the window, and what the engine is told of it.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::cursor::Cursor;
@@ -35,6 +36,8 @@ pub struct Watcher {
     /// The stored cursor, parsed once.
     cursor: Option<Cursor>,
     retries: Retries,
+    /// The chats that the last scan left unread. Kept, so that no chat's cursor is parsed between scans.
+    behind: BTreeSet<Address>,
     /// A chat that a send found changed.
     recheck: Option<Address>,
     /// The end of the last visit, until the window has been looked at once more.
@@ -68,6 +71,7 @@ impl Watcher {
             owner: Owner::default(),
             cursor: None,
             retries: Retries::default(),
+            behind: BTreeSet::new(),
             recheck: None,
             departure: None,
             list_read_at: None,
@@ -120,9 +124,19 @@ impl Watcher {
             Watch::GaveUp(_) | Watch::Down(_) => false,
         };
         (reading.triggered, reading.busy) = (occasion.signs.any(), self.owner.is_busy);
+        reading.behind = self.chats_behind(view, &cursor);
         reading.cursor = (cursor != stored).then(|| to_cursor(&cursor));
         self.cursor = Some(cursor);
         reading
+    }
+
+    fn chats_behind(&self, view: &View, cursor: &Cursor) -> Vec<Address> {
+        // After a failed scan, or with changed rows out of view, any chat may have news.
+        let list_is_unread = self.watch.failure_count() > 0 || cursor.must_scroll;
+        let chats = view.chats.iter();
+        let behind =
+            chats.filter(|chat| list_is_unread || chat.cursor.is_none() || self.behind.contains(&chat.address));
+        behind.map(|chat| chat.address.clone()).collect()
     }
 
     /// Notes whether the owner is at the desktop. True if they have just left the app's window.
@@ -222,6 +236,7 @@ impl Watcher {
             let named = signs.titles.iter().flatten().flat_map(|title| round.named(title));
             reading.unread_triggers = named.map(|index| view.chats[index].address.clone()).collect();
         }
+        self.behind = round.behind();
         reading.updates = round.finish();
         self.retries.await_next(ended);
         self.owner.is_busy |= matches!(outcome, Err(Stop::OwnerBusy));
