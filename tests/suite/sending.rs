@@ -40,6 +40,33 @@ stories! {
         assert_eq!(story.delivered(), [(LIN, REPLIES[0].into())]);
     }
 
+    fn in_paste_mode_the_next_draft_waits_quietly_for_the_box(eyes) {
+        for (open, edit) in [(MUM, ""), (LIN, ""), (MUM, "，不过")] {
+            let mut story = Story::new(eyes);
+            story.configure("mode = \"auto\"", "mode = \"paste\"");
+            let mut story = story.start();
+            story.world().client.open_chat(open);
+            story.says(LIN, "周六有空吗");
+            story.go();
+            story.world().client.chats[LIN].input.push_str(edit);
+            let left = story.world().client.chats[LIN].input.clone();
+            story.says(LIN, "几点出发");
+            story.wait(130);
+            story.world().calls.clear();
+            story.wait(60);
+            assert_eq!(story.inputs(), 0, "the window is left alone");
+            // More tries than any obstacle is given.
+            (0..7).for_each(|_| story.skip(1000));
+            assert!(story.fate(1) == "pasted" && story.turn(2).is_open(), "{}", story.fate(2));
+            assert_eq!(story.world().client.chats[LIN].input, left);
+
+            story.world().client.chats[LIN].input.clear();
+            story.wait(10);
+            assert_eq!((story.fate(2), story.recipients()), ("pasted", vec![]));
+            assert!(story.world().client.chats[LIN].input.starts_with(REPLIES[1]));
+        }
+    }
+
     fn a_swallowed_click_paste_or_copy_sends_nothing_unchecked(eyes) {
         for swallowed in [Call::Click, Call::Press(Key::Paste), Call::Press(Key::Copy), Call::Press(Key::SelectAll)] {
             let mut story = Story::started(eyes);

@@ -90,7 +90,9 @@ fn find_send_key(window: &mut ChatWindow, identity: &Identity) -> Result<SendKey
         let tried = send::prepare(driver, &outgoing, &anchor, &mut leftover).and_then(|readiness| match readiness {
             Readiness::Ready(screen) => Ok(send::submit(driver, &outgoing, &screen, key)
                 .map(|_| send::verify(driver, &address, text, &to_cursor(&anchor)))),
-            Readiness::Changed => Err(Stop::disturbed("the chat changed during the test; try again")),
+            Readiness::Changed | Readiness::EarlierDraft => {
+                Err(Stop::disturbed("the chat changed during the test; try again"))
+            }
         });
         if matches!(&tried, Ok(Ok(finding)) if finding.status == SendStatus::Confirmed) {
             return Ok(key);

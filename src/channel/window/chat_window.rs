@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::app::App;
 use super::driver::Driver;
+use super::earlier_drafts::EarlierDrafts;
 use super::navigate;
 use super::record::ChatState;
 use super::screen::{Look, Screen};
@@ -13,7 +14,7 @@ use super::settings::{Intervals, SendKey};
 use super::stop::{Result, Stop};
 use super::triggers::Triggers;
 use super::watcher::Watcher;
-use crate::channel::{Finding, Leftover, NotSent, Outgoing, Prepared, Reading, View, parse_cursor, to_cursor};
+use crate::channel::{Finding, Leftover, NotSent, Outgoing, Prepared, Purpose, Reading, View, parse_cursor, to_cursor};
 use crate::desktop::Desktop;
 use crate::domain::message::Address;
 use crate::domain::notice::ChatProblem;
@@ -32,6 +33,7 @@ pub struct ChatWindow {
     idle: Duration,
     watcher: Watcher,
     sending: Sending,
+    earlier_drafts: EarlierDrafts,
 }
 
 /// `prepare` leads to `Ready`, and `submit` or `clear_box` back, so the key is pressed at most once for each paste.
@@ -56,6 +58,7 @@ impl ChatWindow {
             idle: intervals.idle,
             watcher: Watcher::new(intervals),
             sending: Sending::Idle,
+            earlier_drafts: EarlierDrafts::default(),
         }
     }
 
@@ -70,6 +73,9 @@ impl ChatWindow {
         if let Some(problem @ (ChatProblem::Ambiguous | ChatProblem::Missing)) = state.and_then(|state| state.problem) {
             return (Prepared::Obstacle(format!("the chat is {problem}")), Leftover::None);
         }
+        if outgoing.purpose == Purpose::Paste && self.earlier_drafts.is_still_in(&mut self.driver, address) {
+            return (Prepared::Later, Leftover::None);
+        }
         let mut leftover = Leftover::None;
         let anchor = listed.and_then(|chat| chat.anchor.as_ref());
         let readiness = anchor
@@ -79,12 +85,17 @@ impl ChatWindow {
         }
         let prepared = match readiness {
             Ok(Readiness::Ready(screen)) => {
+                self.earlier_drafts.forget(address);
                 self.sending = Sending::Ready(screen);
                 Prepared::Ready { before: to_cursor(&anchor) }
             }
             Ok(Readiness::Changed) => {
                 self.watcher.open_at_next_read(address);
                 Prepared::Changed(Vec::new())
+            }
+            Ok(Readiness::EarlierDraft) => {
+                self.earlier_drafts.found_in(address, self.driver.clock.elapsed());
+                Prepared::Later
             }
             Err(stop) => self.not_prepared(address, stop),
         };

@@ -10,6 +10,7 @@ mod chat_window;
 pub(super) mod collect;
 mod cursor;
 pub(super) mod driver;
+mod earlier_drafts;
 pub(super) mod navigate;
 pub(super) mod overlap;
 mod record;

@@ -16,6 +16,7 @@ use crate::desktop::Key;
 use crate::domain::anchor::Anchor;
 use crate::domain::message::{Address, Kind};
 use crate::domain::send::{Evidence, SendStatus, shows_as};
+use crate::domain::signature::looks_signed;
 use crate::domain::text::letters;
 
 /// How long a sent bubble gets to appear.
@@ -26,6 +27,8 @@ pub enum Readiness {
     /// With the window as it was when the box was found to hold exactly the draft.
     Ready(Box<Screen>),
     Changed,
+    /// In paste mode, the box still holds a draft that we left there.
+    EarlierDraft,
 }
 
 pub fn box_is_empty(screen: &Screen) -> bool {
@@ -48,6 +51,9 @@ pub fn prepare(
     if outgoing.purpose == Purpose::Check {
         return Ok(Readiness::Ready(collected.screen.into()));
     }
+    if outgoing.purpose == Purpose::Paste && holds_a_signature(&collected.screen.input) {
+        return Ok(Readiness::EarlierDraft);
+    }
     let Some(pasted) = paste(driver, outgoing, &collected.screen, leftover)? else { return Ok(Readiness::Changed) };
     let screen = check_paste(driver, &pasted, outgoing.reply.text())?;
     Ok(if is_unchanged(&screen, &collected.screen, address) {
@@ -55,6 +61,11 @@ pub fn prepare(
     } else {
         Readiness::Changed
     })
+}
+
+/// The owner may have written on after the time that ends a signature.
+fn holds_a_signature(text: &str) -> bool {
+    text.split(|c: char| c.is_ascii_digit()).any(looks_signed)
 }
 
 /// Gives the window with the text in its box, or `None` if the chat is no longer as `before` shows it.
