@@ -78,7 +78,11 @@ stories! {
     }
 
     fn words_typed_just_after_the_copy_back_do_not_go(eyes) {
-        let mut story = Story::started(eyes);
+        let story = Story::new(eyes);
+        // Six lines show, and the words land on the last.
+        story.world().client.look.input_height = 210;
+        let mut story = story.start();
+        story.script(|_, _| reply(&REPLIES[..5].join("\n")));
         story.once(|world, _| world.calls.last() == Some(&Call::Press(Key::Right)), |world| {
             world.client.chats[LIN].input.push_str("还有");
             false
@@ -86,6 +90,7 @@ stories! {
         story.says(LIN, "周六有空吗");
         story.wait(15);
         assert!(story.recipients().is_empty() && story.world().client.chats[LIN].input.ends_with("还有"));
+        assert_eq!(story.world().client.chats[LIN].input.lines().count(), 6);
         assert!(story.alerts().contains(&"text-left-in-box"));
     }
 
@@ -227,15 +232,14 @@ fn at_every_step(interfere: fn(&mut World), check: impl Fn(&mut Story, usize)) {
 #[test]
 fn a_disturbance_between_any_two_steps_gives_one_reply_in_the_right_chat() {
     for disturb in DISTURBANCES {
-        let unknown = std::cell::Cell::new(0);
+        let missed_at = std::cell::Cell::new(None);
         at_every_step(disturb, |story, step| {
             let outcome = (story.recipients(), story.fate(1));
-            // A switch with no input from anyone, after the very last look, makes the key miss.
-            unknown.set(unknown.get() + u32::from(outcome == (vec![], "send-unknown")));
-            assert!(
-                outcome == (vec![LIN], "answered") || outcome.0.is_empty() && unknown.get() == 1,
-                "step {step}: {outcome:?}"
-            );
+            if outcome != (vec![LIN], "answered") {
+                // A switch with no input from anyone, after the very last look, makes the key miss.
+                assert_eq!(outcome, (vec![], "send-unknown"), "step {step}");
+                assert_eq!(missed_at.replace(Some(step)), None, "step {step}: only one moment is unguarded");
+            }
             let world = story.world();
             assert_eq!((&world.stray_keys, &world.clipboard), (&vec![], &Clipboard::Picture), "step {step}");
             assert!(world.client.chats.iter().all(|chat| chat.input.is_empty()), "step {step}");
@@ -273,8 +277,20 @@ fn a_second_message_at_any_step_is_recorded_once_and_answered() {
 #[test]
 fn the_login_screen_at_any_step_stops_everything() {
     at_every_step(
-        |world| world.client.logged_in = false,
-        |story, step| assert!(story.recipients().len() <= 1 && story.alerts().contains(&"logged-out"), "step {step}"),
+        |world| {
+            world.client.logged_in = false;
+            world.calls.clear();
+        },
+        |story, step| {
+            assert!(story.recipients().len() <= 1 && story.alerts().contains(&"logged-out"), "step {step}");
+            let calls = story.world().calls.clone();
+            let (unseen, seen) = calls.split_at(calls.iter().position(|call| *call == Call::Capture).unwrap());
+            // Giving the focus back is a raise.
+            let inputs = |calls: &[Call]| calls.iter().filter(|call| call.is_input() && **call != Call::Raise).count();
+            assert_eq!(inputs(seen), 0, "step {step}: {seen:?}");
+            // The three keys of a copy back are the longest run with no look between.
+            assert!(inputs(unseen) <= 3, "step {step}: {unseen:?}");
+        },
     );
 }
 

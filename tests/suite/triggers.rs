@@ -382,31 +382,24 @@ fn every_reading_names_the_chats_that_may_hold_unread_messages() {
     assert!(alone.catches_up());
 }
 
+/// Other tests in this process do open sockets, so a whole reply is traced in a process of its own.
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "needs strace"]
 fn the_core_opens_no_network_socket() {
-    // Other tests in this process do open sockets, so the story runs in a process of its own.
-    const ALONE: &str = "UNDERSTUDY_TEST_ALONE";
-    if std::env::var_os(ALONE).is_none() {
-        let mut alone = std::process::Command::new(std::env::current_exe().unwrap());
-        let output =
-            alone.args(["--exact", "triggers::the_core_opens_no_network_socket"]).env(ALONE, "1").output().unwrap();
-        return assert!(String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
-    }
-    let sockets = || {
-        std::fs::read_dir("/proc/self/fd")
-            .unwrap()
-            .flatten()
-            .filter(|fd| fd.path().read_link().is_ok_and(|to| to.to_string_lossy().starts_with("socket:")))
-            .count()
-    };
-    let before = sockets();
-    let mut story = Story::started(Eyes::Perfect);
-    story.world().hook = Some(Box::new(move |_, _| {
-        assert_eq!(sockets(), before);
-        false
-    }));
-    story.says(LIN, "周六有空吗");
-    story.go();
-    assert_eq!((story.recipients(), sockets()), (vec![LIN], before));
+    const STORY: &str = "triggers::a_trigger_ends_in_one_signed_reply_and_every_step_is_recorded::logic";
+    let output = std::process::Command::new("strace")
+        .args(["-f", "-e", "trace=socket,openat"])
+        .arg(std::env::current_exe().unwrap())
+        .args(["--exact", STORY])
+        .output()
+        .expect("strace is not installed");
+    let (result, trace) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(
+        result.contains("1 passed") && trace.contains("understudy.db"),
+        "the story was not traced: {result}{trace}"
+    );
+    let opened: Vec<&str> =
+        trace.lines().filter(|call| call.contains("socket(") && !call.contains("AF_UNIX")).collect();
+    assert!(opened.is_empty(), "{opened:?}");
 }
