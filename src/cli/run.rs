@@ -27,14 +27,16 @@ pub struct Arguments {
 
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     let path = invocation.config_file()?;
+    let may_wait = !arguments.once && path.exists();
     let (config, content) = loop {
         let content = std::fs::read(&path).ok();
         match load(&path) {
             Ok(config) => break (Arc::new(config), content),
-            Err(error) if arguments.once || content.is_none() => return Err(error),
+            Err(error) if !may_wait => return Err(error),
             Err(error) => {
                 eprintln!("error: {error:#}\nThe daemon waits, and starts once the file is mended.");
-                if !wait_for_config(&path, content, format!("{error:#}"))? {
+                let fault = || load(&path).err().map(|error| format!("{error:#}"));
+                if !wait_for_config(&path, content, &format!("{error:#}"), fault)? {
                     return Ok(Ending::Done);
                 }
             }

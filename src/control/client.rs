@@ -82,6 +82,7 @@ pub fn request<T: DeserializeOwned>(config: &Config, command: &Command) -> Resul
 
 /// Gives the findings, and whether they are the daemon's and not just this process's.
 pub fn inquire(config: &Arc<Config>, inquiry: Inquiry) -> Result<(Findings, bool)> {
-    let asked = ask(&config.data_dir, &Request::Inquiry(inquiry))?;
+    let is_working = greet(&config.data_dir)?.is_some_and(|hello| hello.waiting.is_none());
+    let asked = if is_working { ask(&config.data_dir, &Request::Inquiry(inquiry))? } else { None };
     Ok(asked.map_or_else(|| (outside::answer_here(inquiry, config), false), |findings| (findings, true)))
 }

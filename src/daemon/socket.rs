@@ -116,7 +116,10 @@ async fn answer(stream: &mut UnixStream, destination: Destination) -> Result<Ans
             (Request::Hello, destination) => {
                 return Ok(Answer::Hello(Hello { format: store::FORMAT, waiting: destination.err() }));
             }
-            (_, Err(why)) => bail!("the daemon waits for a config that it can use: {why}"),
+            (_, Err(why)) => bail!(
+                "the daemon waits for a config that it can use, and sends nothing meanwhile; with \
+             `mode = \"read-only\"` it sends nothing after that either. The fault: {why}"
+            ),
             (Request::Inquiry(inquiry), Ok(events)) => (Event::Inquiry(inquiry, reply), events),
             (Request::Command(command), Ok(events)) => (Event::Command(command, reply), events),
         };

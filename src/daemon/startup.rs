@@ -3,6 +3,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Result;
 use tokio::signal::unix::{SignalKind, signal};
@@ -15,6 +16,8 @@ use crate::engine::{Engine, Event};
 use crate::outside::Wiring;
 use crate::store::{Lock, Store};
 use crate::system::runtime;
+
+const LOAD_AGAIN: Duration = Duration::from_secs(3);
 
 pub struct Daemon {
     /// Dropped before the engine, whose store holds the lock that makes the socket ours.
@@ -59,17 +62,29 @@ impl Daemon {
     }
 }
 
-/// Tells whoever asks `why` the config cannot be used, until the file no longer holds `content`. False
-/// if the daemon is told to stop first.
-pub fn wait_for_config(path: &Path, content: Option<Vec<u8>>, why: String) -> Result<bool> {
+/// Tells whoever asks `why` the config cannot be used, until the file no longer holds `content` or
+/// `fault` gives something else. False if the daemon is told to stop first.
+pub fn wait_for_config(
+    path: &Path,
+    content: Option<Vec<u8>>,
+    why: &str,
+    fault: impl Fn() -> Option<String>,
+) -> Result<bool> {
     let stop = stop_signal()?;
     // With `data_dir` itself unreadable, there is no telling where a command would look for the socket.
     let lock = config::data_dir_in(path).map(|folder| Lock::take(&folder)).transpose()?;
-    let _listening = lock.as_ref().map(|lock| socket::listen(lock, Err(why))).transpose()?;
+    let _listening = lock.as_ref().map(|lock| socket::listen(lock, Err(why.to_owned()))).transpose()?;
     let mut watch = ConfigWatch::new(path, content)?;
+    // The mend may be in a file that the config names. This runs on the calling thread, which may block.
+    let mended_elsewhere = async {
+        while fault().as_deref() == Some(why) {
+            tokio::time::sleep(LOAD_AGAIN).await;
+        }
+    };
     Ok(runtime::wait(async {
         tokio::select! {
             () = watch.saved() => true,
+            () = mended_elsewhere => true,
             () = stop => false,
         }
     }))

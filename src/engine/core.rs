@@ -89,9 +89,13 @@ impl Engine {
         self.channels.iter().find(|slot| slot.has_failed()).map(|slot| slot.status.health.detail.as_str())
     }
 
+    pub fn is_stopping(&self) -> bool {
+        self.stopping
+    }
+
     /// Until it is told to stop.
     pub fn run(&mut self, outside: &mut dyn Outside) -> Result<()> {
-        while !self.stopping {
+        while !self.is_stopping() {
             self.tick(outside)?;
         }
         Ok(())
@@ -128,6 +132,7 @@ impl Engine {
                 tracing::error!("cannot write to the store, so nothing is sent for now: {error:#}");
                 self.changed = true;
                 self.resources.clock.sleep(STORE_REST);
+                self.look_past_unstored(outside);
                 return Ok(());
             }
             worked => worked?,
@@ -237,6 +242,17 @@ impl Engine {
         }
         self.changed = true;
         Ok(())
+    }
+
+    /// An order to stop must not wait behind an event that cannot be stored.
+    fn look_past_unstored(&mut self, outside: &mut dyn Outside) {
+        while let Some(event) = outside.next_event(Duration::ZERO) {
+            match event {
+                Event::Stop => self.stopping = true,
+                Event::Activity(channel) => self.channels.get_mut(&channel).into_iter().for_each(Slot::take_activity),
+                event => self.events.push_back(event),
+            }
+        }
     }
 
     fn keep_unstored(&mut self, event: Event, outside: &mut dyn Outside) {

@@ -106,6 +106,10 @@ impl Stage {
         Ok(self.running()?.1.events.clone())
     }
 
+    pub fn is_stopping(&mut self) -> Result<bool> {
+        Ok(self.running()?.0.is_stopping())
+    }
+
     pub fn tick(&mut self) -> Result<()> {
         let (engine, outside) = self.running()?;
         engine.tick(outside)

@@ -13,6 +13,8 @@ const BUSY_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(2);
 const FILE_NAME: &str = "understudy.db";
 /// The database as it was before an upgrade. It is there only until the upgraded one has opened whole.
 const BEFORE_UPGRADE: &str = "understudy.before-upgrade.db";
+/// The flag of a database that has been upgraded, and not yet compared with that copy.
+const UNCHECKED: &str = "upgrade-unchecked";
 /// Append only. Each one's number is the database's format once it has run.
 const MIGRATIONS: &[&str] =
     &[include_str!("migrations/0001_initial.sql"), include_str!("migrations/0002_stages_and_causes.sql")];
@@ -54,23 +56,37 @@ impl Store {
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
              PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
         )?;
-        if (1..FORMAT).contains(&version) {
+        let is_older = (1..FORMAT).contains(&version);
+        if is_older {
             tracing::info!(from = version, to = FORMAT, "upgrading the database");
             // What an upgrade that was cut short left behind may be older than the database.
             unfinished_copies(&folder)?.iter().chain([&older]).try_for_each(|path| paths::remove(path))?;
             copy_to_file(&store.connection, &older).context("an upgrade needs room for a copy of it")?;
         }
-        let kept = || format!("it could not be upgraded; {} is the database as it was", older.display());
-        match store.migrate(version) {
-            migrated if !older.exists() => migrated?,
-            migrated => {
-                migrated.and_then(|()| store.check_against(&existing(&older)?)).with_context(kept)?;
-                // Left there, it would keep what `forget` erases.
-                paths::remove(&older)?;
-                store.scrub().unwrap_or_else(|error| tracing::warn!("{error:#}"));
-            }
+        if version < FORMAT {
+            store.write(|| store.migrate(version).and_then(|()| store.set_flag(UNCHECKED, is_older)))?;
+        }
+        if store.flag(UNCHECKED)? {
+            store.finish_upgrade(&older)?;
         }
         Ok(store)
+    }
+
+    fn finish_upgrade(&self, older: &Path) -> Result<()> {
+        if older.exists() {
+            self.check_against(&existing(older)?).with_context(|| {
+                format!(
+                    "its upgrade did not open whole. {} is the database as it was: put it in this one's place \
+                     to go back to the older program, or move it away to go on with this one",
+                    older.display()
+                )
+            })?;
+        }
+        // Left there, it would keep what `forget` erases.
+        paths::remove(older)?;
+        self.set_flag(UNCHECKED, false)?;
+        self.scrub().unwrap_or_else(|error| tracing::warn!("{error:#}"));
+        Ok(())
     }
 
     /// Opens the store beside a running daemon. Before the first run it is empty. One in an older format
@@ -107,16 +123,14 @@ impl Store {
 
     /// All in one transaction, so that a database is in its old format or the newest, and never between.
     fn migrate(&self, version: usize) -> Result<()> {
-        if version == FORMAT {
-            return Ok(());
-        }
         let steps = MIGRATIONS[version..].join(";");
         self.write(|| Ok(self.connection.execute_batch(&format!("{steps}; PRAGMA user_version = {FORMAT}"))?))
     }
 
     /// No table has lost a row, and all that the engine will take up can be read.
     fn check_against(&self, older: &Self) -> Result<()> {
-        let tables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'";
+        let tables =
+            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name != 'flags'";
         for table in older.all(tables, [], |row| row.get::<_, String>(0))? {
             let count = format!("SELECT count(*) FROM \"{}\"", table.replace('"', "\"\""));
             let rows = |store: &Self| store.one(&count, [], |row| row.get::<_, i64>(0));

@@ -116,7 +116,7 @@ fn a_database_from_a_newer_release_is_refused_and_left_alone() {
         home.complaint(&["run", "--once"]).contains("newer understudy")
             && home.complaint(&["status"]).contains("newer understudy")
     );
-    set_version(1);
+    set_version(understudy::internal::store::FORMAT as u32);
     assert_eq!(home.json(&["history", "lin"]).1.len(), 1);
 }
 

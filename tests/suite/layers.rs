@@ -15,7 +15,7 @@ const ROOMS: &[(&str, &str)] = &[
     ("desktop", ""),
     ("channel", "domain"),
     ("channel/window", "domain channel desktop"),
-    ("channel/wechat", "domain channel channel/window vision"),
+    ("channel/wechat", "domain channel channel/window desktop vision"),
     ("channel/imessage", "domain channel"),
     ("channel/bridge", "domain channel"),
     ("agent", "domain wording"),

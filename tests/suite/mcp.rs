@@ -47,6 +47,6 @@ fn a_client_lists_loads_and_answers_a_turn_and_can_do_no_more() {
     until("a redraft", || call("load_context", json!({"turn": 1}))["redraft"].is_object());
     call("hand_in_draft", json!({"turn": 1, "text": "记下了：[PHONE_1]", "summary": "留了电话"}));
     until("the reply", || home.steps("closed").len() == 1);
-    refuses(call("hand_in_draft", json!({"turn": 1, "text": "再说一遍"})), "not loaded");
+    refuses(call("hand_in_draft", json!({"turn": 1, "text": "再说一遍"})), "not waiting for an external draft");
     assert!(outbox(&home) == ["记下了：13912345678"] && home.json(&["people", "lin"]).1[0]["summary"] == "留了电话");
 }

@@ -65,7 +65,13 @@ fn with_a_broken_config_the_daemon_waits_says_why_and_starts_once_it_is_mended()
     home.write("config.toml", good.replace("auto", "atuo"));
     until("the new reason", || awaited().contains("atuo"));
     says(&home, 1, "周六有空吗");
-    home.write("config.toml", good);
+    std::fs::remove_file(home.path("config.toml")).unwrap();
+    until("the socket's end", || !home.path("data/control.sock").exists());
+    let server =
+        "agents.spare = { kind = \"openai\", url = \"http://localhost:1\", model = \"m\", prompt_file = \"p.txt\" }\n";
+    home.write("config.toml", good.replace(COMMAND_AGENT, &format!("{COMMAND_AGENT}{server}")));
+    until("a fault in another file", || awaited().contains("p.txt"));
+    home.write("p.txt", "Be brief.");
     until("the reply", || outbox(&home).len() == 1);
     assert_eq!(daemon.terminate(), Some(0));
 }

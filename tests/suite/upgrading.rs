@@ -162,3 +162,10 @@ fn a_database_killed_at_each_stage_of_its_upgrade_opens_whole() {
     assert_eq!(rows("pragma_integrity_check WHERE integrity_check != 'ok'") + rows("pragma_foreign_key_check"), 0);
     assert_eq!(home.json(&["approve", "7"]).0, 0);
 }
+
+#[test]
+fn a_copy_left_by_an_upgrade_is_not_held_against_another_database() {
+    let home = in_format_1();
+    std::fs::rename(home.path("data/understudy.db"), home.path(KEPT)).unwrap();
+    assert_eq!((home.json(&["pause"]).0, home.json(&["resume"]).0, home.path(KEPT).exists()), (0, 0, true));
+}

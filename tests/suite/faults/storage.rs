@@ -116,3 +116,20 @@ impl Intruder {
         self.0.execute_batch("DELETE FROM flags WHERE name = 'disk full'").unwrap();
     }
 }
+
+#[test]
+fn an_order_to_stop_is_heard_while_the_store_cannot_be_written() {
+    use understudy::internal::engine::Event;
+
+    let mut story = crate::story::Story::started(understudy::internal::sim::stage::Eyes::Perfect);
+    story.open_store = breakable(Fuse::new());
+    story.kill();
+    story.go();
+    let intruder = Intruder::new(story.folder());
+    intruder.lock();
+    story.says(crate::story::LIN, "周六有空吗");
+    story.run_for(Duration::from_secs(60)).unwrap();
+    story.events().unwrap().send(Event::Stop);
+    story.run_for(Duration::from_secs(2)).unwrap();
+    assert!(story.is_stopping().unwrap() && story.heard("lin").is_empty());
+}
