@@ -44,3 +44,8 @@ mod window;
 mod workflows;
 #[cfg(target_os = "linux")]
 mod x11;
+
+/// How much a long test does: `scripts/proofs` sets `UNDERSTUDY_FULL`, and `scripts/test` does not.
+fn size<T>(short: T, full: T) -> T {
+    if std::env::var_os("UNDERSTUDY_FULL").is_some() { full } else { short }
+}

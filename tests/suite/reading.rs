@@ -59,13 +59,14 @@ fn shared_real_screenshots_rescaled_shifted_and_recompressed_gain_no_message_and
     type Shift = fn([f32; 3]) -> [f32; 3];
     let (plain, warm, muted): (Shift, Shift, Shift) =
         (|rgb| rgb, |[r, g, b]| [r + 4.0, g, b * 0.96], |rgb| rgb.map(|value| value * 0.75 + rgb[1] * 0.25));
-    for (name, scale, shift, quality) in [
+    let variants = [
         ("0.8x", 0.8, plain, None),
-        ("1.25x warm", 1.25, warm, None),
-        ("1.5x muted", 1.5, muted, None),
-        ("2x", 2.0, plain, None),
         ("JPEG", 1.0, plain, Some(80)),
-    ] {
+        ("1.5x muted", 1.5, muted, None),
+        ("1.25x warm", 1.25, warm, None),
+        ("2x", 2.0, plain, None),
+    ];
+    for (name, scale, shift, quality) in variants.into_iter().take(crate::size(3, variants.len())) {
         let folder = tempfile::tempdir().unwrap();
         for picture in real_pictures() {
             let original = image::open(&picture).unwrap().into_rgb8();
@@ -281,11 +282,11 @@ fn essentials(screen: &Screen) -> Vec<String> {
 
 #[test]
 #[ignore = "needs the recogniser and a Chinese font"]
-fn three_hundred_seeded_frames_are_read_right() {
+fn seeded_frames_are_read_right() {
     let fonts: Vec<Font> = Font::installed().iter().map(|path| Font::load(path).unwrap()).collect();
     let first: u64 = std::env::var("UNDERSTUDY_SEED").map_or(0, |seed| seed.parse().unwrap());
-    let (mut reader, mut wrong) = (reader(), 0);
-    for seed in first..first + 300 {
+    let (mut reader, mut wrong, frames) = (reader(), 0, crate::size(60, 300));
+    for seed in first..first + frames {
         let client = seeded_client(seed, &fonts);
         let scene = Scene::of(&client);
         let frame = scene.paint(&client);
@@ -299,8 +300,8 @@ fn three_hundred_seeded_frames_are_read_right() {
             frame.save(&Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("seed-{seed}.png"))).unwrap();
         }
     }
-    println!("{} of 300 frames right, in {} fonts", 300 - wrong, fonts.len());
-    assert!(wrong <= 3);
+    println!("{} of {frames} frames right, in {} fonts", frames - wrong, fonts.len());
+    assert!(wrong <= frames.div_ceil(100));
 }
 
 /// The frames above, scrolled, with a menu, a pinned message or selected text.
@@ -310,7 +311,7 @@ fn no_overlay_or_edge_invents_a_message_at_any_scale_or_theme() {
     let fonts: Vec<Font> = Font::installed().iter().map(|path| Font::load(path).unwrap()).collect();
     let first: u64 = std::env::var("UNDERSTUDY_SEED").map_or(0, |seed| seed.parse().unwrap());
     let (mut reader, mut faults, mut believed) = (reader(), Vec::new(), 0);
-    for seed in first..first + 150 {
+    for seed in first..first + crate::size(45, 150) {
         let (mut client, mut random) = (seeded_client(seed, &fonts), fastrand::Rng::with_seed(!seed));
         let again = client.chats[0].bubbles.clone();
         (0..2).for_each(|_| client.chats[0].bubbles.extend(again.iter().cloned()));

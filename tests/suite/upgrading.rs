@@ -119,10 +119,9 @@ fn beside_an_older_daemon_a_command_says_to_restart_it_and_a_pause_still_goes() 
     assert_eq!(format_of(&home), 1);
 }
 
-/// `UNDERSTUDY_MESSAGES=N` says how many messages it holds; `scripts/proofs` gives a million.
 #[test]
 fn a_database_killed_at_each_stage_of_its_upgrade_opens_whole() {
-    let messages: i64 = std::env::var("UNDERSTUDY_MESSAGES").map_or(100_000, |count| count.parse().unwrap());
+    let messages: i64 = crate::size(100_000, 1_000_000);
     let home = in_format_1();
     let before = (home.status(), home.json(&["drafts"]));
     let fill = format!(

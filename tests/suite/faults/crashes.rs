@@ -22,7 +22,7 @@ fn a_crash_at_any_step_breaks_no_rule() {
     };
     let seed = (0..).find(has_both_channels).unwrap();
     let (steps, mut all_answered) = (play(seed, None).0.fuse.steps_taken(), 0);
-    for step in 0..steps {
+    for step in (0..steps).step_by(crate::size(5, 1)) {
         let (run, tally) = play(seed, Some(step));
         // A crash may leave one send unknown, and loses nothing else.
         assert!(

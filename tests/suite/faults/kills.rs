@@ -67,7 +67,7 @@ fn a_killed_daemon_doubles_nothing_and_reports_what_it_left() {
         until("an undisturbed reply", || home.steps("closed").len() == turns);
         start.elapsed()
     });
-    let kills = super::setting("UNDERSTUDY_KILLS").unwrap_or(12);
+    let kills = super::setting("UNDERSTUDY_KILLS").unwrap_or(crate::size(12, 200));
     for kill in 1..=kills {
         let daemon = home.daemon();
         let (life, notice) = (on_wechat.mul_f64(random.f64() * 1.5), on_imessage.mul_f64(random.f64()));

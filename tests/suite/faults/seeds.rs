@@ -57,12 +57,12 @@ fn try_seeds(usual: u64, eyes: Eyes, faults: fn(u64) -> Vec<Fault>) {
 
 #[test]
 fn no_rule_breaks_under_faults() {
-    try_seeds(300, Eyes::Perfect, faults_of);
+    try_seeds(crate::size(100, 2000), Eyes::Perfect, faults_of);
 }
 
 #[test]
 fn with_no_fault_everything_is_answered() {
-    try_seeds(100, Eyes::Perfect, |_| Vec::new());
+    try_seeds(crate::size(30, 1000), Eyes::Perfect, |_| Vec::new());
 }
 
 /// One question comes again and again, so two pages nearly fit together in a second way.
@@ -84,5 +84,5 @@ fn what_a_stalled_client_does_late_is_waited_for() {
 #[test]
 #[ignore = "needs the recogniser and a Chinese font"]
 fn the_rules_hold_through_real_pixels() {
-    try_seeds(4, Eyes::Pixels, |seed| if seed == 0 { Vec::new() } else { faults_of(seed) });
+    try_seeds(crate::size(2, 20), Eyes::Pixels, |seed| if seed == 0 { Vec::new() } else { faults_of(seed) });
 }
