@@ -353,7 +353,7 @@ fn no_overlay_or_edge_invents_a_message_at_any_scale_or_theme() {
             faults.push(format!("seed {seed}: {found:?}"));
         }
     }
-    assert!(faults.is_empty() && believed > 250, "{believed} believed\n{}", faults.join("\n"));
+    assert!(faults.is_empty() && believed > crate::size(75, 250), "{believed} believed\n{}", faults.join("\n"));
 }
 
 #[test]

@@ -43,6 +43,7 @@ impl Pane {
         const CUT_TOP_ABOVE_AVATAR: AvatarPercent = AvatarPercent(22);
         const CUT_BOTTOM_ABOVE_AVATAR: AvatarPercent = AvatarPercent(14);
         const LOWEST_MESSAGE: AvatarPercent = AvatarPercent(62);
+        const WIDEST_SHADOW: AvatarPercent = AvatarPercent(50);
         const MOST_TRIM_PER_HEIGHT: Ratio = Ratio(1, 3);
 
         let mut ink = planes.apart_from(area, ground, planes.noise()).closed(PINHOLE);
@@ -97,7 +98,9 @@ impl Pane {
         for block in &blocks {
             let core = block.rect.inset(0, SOFT_EDGE.min(MOST_TRIM_PER_HEIGHT.of(block.rect.height())));
             if !found.iter().any(|other| other.item.rect.overlaps(core) || other.extent.contains(core.centre())) {
-                found.extend(finder.without_avatar(*block, requests));
+                let reaches = |overlay: &Overlay| overlay.rect.inset(-unit.of(WIDEST_SHADOW), -unit.of(WIDEST_SHADOW));
+                let is_shadow = overlays.iter().any(|overlay| reaches(overlay).intersect(block.rect) == block.rect);
+                found.extend(finder.without_avatar(*block, requests).filter(|new| !is_shadow || new.content.is_some()));
             }
         }
         found.sort_by_key(|found| found.extent.top);
