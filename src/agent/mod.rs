@@ -15,7 +15,6 @@ mod table;
 
 use std::sync::Arc;
 
-pub use crate::domain::answer::Failure;
 pub use draft::Agent;
 use server::Server;
 use settings::Kind;

@@ -4,7 +4,7 @@ mod route;
 mod settings;
 mod web;
 
-pub use crate::domain::push::{Outline, Push, RouteKind, Unpushed};
+pub use crate::domain::push::{Push, RouteKind, Unpushed};
 pub use route::Route;
 pub use settings::Settings;
 pub use web::Web;

@@ -10,6 +10,5 @@ mod socket;
 mod startup;
 mod worker;
 
-pub use shell::Shell;
 pub use socket::{Hello, MAX_REQUEST, REPLY_DEADLINE, Request, socket_path};
 pub use startup::{Daemon, wait_for_config};

@@ -27,10 +27,6 @@ impl Signed {
     pub fn text(&self) -> &str {
         &self.text
     }
-
-    pub fn is_signed(&self) -> bool {
-        self.text.strip_prefix(&self.body).is_some_and(|rest| rest.contains(" · Agent · "))
-    }
 }
 
 /// Whether `text` ends as some agent's reply does, for those who do not know its name.

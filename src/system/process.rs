@@ -40,6 +40,7 @@ pub enum Failure {
 static DISCLAIM: OnceLock<fn(&mut Command)> = OnceLock::new();
 
 /// Sets how a configured program sheds our permissions, on a system that would lend them to a child.
+#[cfg(any(target_os = "macos", test))]
 pub fn disclaim_with(disclaim: fn(&mut Command)) {
     DISCLAIM.get_or_init(|| disclaim);
 }

@@ -65,6 +65,7 @@ impl CachedRecogniser {
         Self { recogniser, recent: HashMap::new(), older: HashMap::new() }
     }
 
+    #[cfg(feature = "internal")]
     pub fn forget(&mut self) {
         self.recent.clear();
         self.older.clear();

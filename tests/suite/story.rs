@@ -5,8 +5,8 @@ use std::ops::{Deref, DerefMut};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use understudy::internal::agent::{Agent, Failure};
-use understudy::internal::domain::answer::{Action, Answer};
+use understudy::internal::agent::Agent;
+use understudy::internal::domain::answer::{Action, Answer, Failure};
 use understudy::internal::domain::context::Context;
 use understudy::internal::domain::diagnosis::{Findings, Inquiry};
 use understudy::internal::domain::history::Author;

@@ -3,13 +3,14 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
-use understudy::internal::agent::{Agent, Failure};
+use understudy::internal::agent::Agent;
 use understudy::internal::channel::{
     self, Channel, Finding, Leftover, NotSent, Outgoing, Prepared, Reading, Update, View,
 };
 use understudy::internal::config::Config;
 use understudy::internal::daemon::Daemon;
 use understudy::internal::domain::answer::Answer;
+use understudy::internal::domain::answer::Failure;
 use understudy::internal::domain::context::Context;
 use understudy::internal::domain::health::{Check, Health};
 use understudy::internal::domain::message::{Kind, Message, Side};

@@ -1,6 +1,6 @@
 //! Bursts, stale drafts, the owner taking over, gates and limits.
 
-use understudy::internal::agent::Failure;
+use understudy::internal::domain::answer::Failure;
 use understudy::internal::domain::ids::TurnId;
 use understudy::internal::domain::message::Kind;
 use understudy::internal::domain::turn::Resolution;

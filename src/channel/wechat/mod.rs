@@ -12,7 +12,6 @@ mod triggers;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use super::window::SendKey;
 use super::window::screen::Look;
 use super::window::{ChatWindow, Intervals};
 use super::{Channel, Finding, Leftover, NotSent, Outgoing, Prepared, Reading, View};

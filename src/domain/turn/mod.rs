@@ -13,8 +13,8 @@ mod stage;
 mod tests;
 mod verdicts;
 
-pub use model::{Happening, Progress, Refusal, Turn, Waiting};
+pub use model::{Happening, Refusal, Turn, Waiting};
 pub use next::{Facts, Next};
 pub use release::Release;
-pub use stage::{Approval, Draft, Products, Stage, Writer};
+pub use stage::{Draft, Products, Stage, Writer};
 pub use verdicts::Resolution;

@@ -1,5 +1,6 @@
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
+use super::model::Progress;
 use super::*;
 use crate::domain::answer::Failure;
 use crate::domain::cause::{Blockage, Hold};

@@ -2,8 +2,8 @@
 
 use std::sync::Mutex;
 
-use understudy::internal::agent::{Agent, Failure};
-use understudy::internal::domain::answer::{Action, Answer};
+use understudy::internal::agent::Agent;
+use understudy::internal::domain::answer::{Action, Answer, Failure};
 use understudy::internal::domain::context::Context;
 use understudy::internal::domain::message::Kind;
 use understudy::internal::sim::client::Bubble;

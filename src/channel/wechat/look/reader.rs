@@ -37,6 +37,7 @@ impl Reader {
     }
 
     /// Makes the next frame a first read.
+    #[cfg(feature = "internal")]
     pub fn forget(&mut self) {
         self.recogniser.forget();
         self.latest.clear();
