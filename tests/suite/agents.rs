@@ -4,8 +4,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use understudy::internal::agent::{self, Failure};
+use understudy::internal::agent;
 use understudy::internal::config::Config;
+use understudy::internal::domain::answer::Failure;
 use understudy::internal::domain::answer::{Action, Answer};
 use understudy::internal::system::runtime;
 
