@@ -26,6 +26,8 @@ pub struct Arguments {
 }
 
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
+    // Before any other thread has a pool of its own.
+    crate::desktop::memory::use_one_pool();
     let path = invocation.config_file()?;
     let may_wait = !arguments.once && path.exists();
     let (config, content) = loop {

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::task::{Context, Poll, Wake, Waker};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
@@ -74,10 +76,22 @@ impl Outside for Shell {
         }
     }
 
+    /// The thread is parked, since a timer of the runtime's would wake its thread too, many times a second.
     fn next_event(&mut self, longest: Duration) -> Option<Event> {
-        if longest.is_zero() {
-            return self.events.try_recv().ok();
+        let (waker, deadline) = (Waker::from(Arc::new(Unpark(thread::current()))), Instant::now() + longest);
+        loop {
+            if let Poll::Ready(event) = self.events.poll_recv(&mut Context::from_waker(&waker)) {
+                return event;
+            }
+            thread::park_timeout(deadline.checked_duration_since(Instant::now())?);
         }
-        runtime::wait(async { tokio::time::timeout(longest, self.events.recv()).await.ok()? })
+    }
+}
+
+struct Unpark(Thread);
+
+impl Wake for Unpark {
+    fn wake(self: Arc<Self>) {
+        self.0.unpark();
     }
 }

@@ -49,7 +49,6 @@ impl WeChat {
                 paths::home().join("Library/Containers/com.tencent.xinWeChat/Data/Documents/xwechat_files")
             });
         }
-        crate::desktop::memory::use_one_pool();
         let reader = Reader::load(&find_model(model_dir)?)?;
         let awake = settings.keep_awake.then(awake::keep).and_then(|kept| {
             kept.inspect_err(|failure| tracing::warn!(%failure, "cannot keep the display awake")).ok()
