@@ -8,16 +8,14 @@ use std::thread::JoinHandle;
 
 use anyhow::Result;
 use tokio::sync::mpsc;
-use tokio::task::JoinSet;
 
-use super::activity;
+use super::activity::Poller;
 use crate::channel::{self, Channel};
 use crate::config::Config;
 use crate::domain::exchange::View;
 use crate::domain::job::{Job, Report};
 use crate::engine::Event;
 use crate::outside::Wiring;
-use crate::system::runtime;
 
 enum Order {
     Job(Job, Arc<View>, Arc<Config>),
@@ -34,11 +32,11 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(name: &str, wiring: Arc<dyn Wiring>, events: mpsc::Sender<Event>) -> Self {
+    pub fn new(name: &str, wiring: Arc<dyn Wiring>, events: mpsc::Sender<Event>, poller: Poller) -> Self {
         let ((orders, mut queue), working) = (mpsc::channel(MOST_WAITING_ORDERS), Arc::new(AtomicBool::new(false)));
         let (name, is_working) = (name.to_owned(), working.clone());
         let thread = std::thread::spawn(move || {
-            let mut host = Host { name, wiring, events, open: None };
+            let mut host = Host { name, wiring, events, poller, open: None };
             while let Some(order) = queue.blocking_recv() {
                 let Order::Job(job, view, config) = order else {
                     host.close();
@@ -77,8 +75,8 @@ struct Host {
     name: String,
     wiring: Arc<dyn Wiring>,
     events: mpsc::Sender<Event>,
-    /// The channel, and the task that watches its database.
-    open: Option<(Box<dyn Channel>, JoinSet<()>)>,
+    poller: Poller,
+    open: Option<Box<dyn Channel>>,
 }
 
 impl Host {
@@ -95,20 +93,20 @@ impl Host {
     }
 
     fn work(&mut self, job: Job, view: &View, config: &Config) -> Result<Report> {
-        if let Some((channel, _)) = &mut self.open {
+        if let Some(channel) = &mut self.open {
             return Ok(channel::work(channel.as_mut(), job, view));
         }
-        let (channel, watch) = self.open.insert((self.wiring.channel(config, &self.name)?, JoinSet::new()));
+        let channel = self.open.insert(self.wiring.channel(config, &self.name)?);
         let report = channel::work(channel.as_mut(), job, view);
         // Only now, since the first touch of a protected file can block until the owner has answered a prompt.
         if let Some(database) = channel.trigger_database() {
-            let watching = activity::watch(database.to_owned(), self.name.clone(), self.events.clone());
-            watch.spawn_on(watching, runtime::handle());
+            self.poller.watch(&self.name, database);
         }
         Ok(report)
     }
 
     fn close(&mut self) {
+        self.poller.stop_watching(&self.name);
         // A channel that crashed may do so again as it tidies up.
         let _ = catch_unwind(AssertUnwindSafe(|| self.open = None));
     }
