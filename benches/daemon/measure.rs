@@ -47,7 +47,7 @@ pub fn wechat() {
             held.push(spells()[earlier..].iter().sum());
         }
         let (reply, held) = (median(replies), median(held));
-        println!("WeChat, {} chats: knock to confirmed reply {reply:.2} s, desktop held {held:.2} s", load.chats);
+        println!("WeChat, {} chats: notification to confirmed reply {reply:.2} s, desktop held {held:.2} s", load.chats);
         println!("  the X server sent {:.0} kB a message", (bytes_served(&display) - served) / 1e3 / MESSAGES as f64);
         idle(&rig, &display);
         reply
@@ -108,7 +108,7 @@ pub fn soak_imessage() {
 pub fn soak_wechat() {
     const BURST: usize = 25;
     let mut display = Display::start();
-    // A burst can come just as the focus goes back. It then has no knock, and waits for a sweep.
+    // A burst can come just as the focus goes back. It then has no notification, and waits for a sweep.
     let rig = Rig::start(Load { stored: 1000, sweep: "5s", ..USUAL }, Some(&mut display));
     for sent in (BURST..=SOAK).step_by(BURST) {
         // Five digits, because a bare 911 is left to the owner as distress.

@@ -18,8 +18,8 @@ const EVERY: Duration = Duration::from_millis(100);
 pub struct Poller(Arc<Mutex<HashMap<String, FileChanges>>>);
 
 impl Poller {
-    /// One blocking task serves all channels until the engine stops listening. An async timer would cost
-    /// half as much again of the idle daemon's processor time.
+    /// One blocking task serves all channels until the engine stops listening. An async timer would wake
+    /// two threads for each look.
     pub fn start(events: mpsc::Sender<Event>) -> Self {
         let poller = Self::default();
         let polling = poller.clone();

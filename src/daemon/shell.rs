@@ -88,6 +88,9 @@ impl Outside for Shell {
 
     /// The thread is parked, since a timer of the runtime's would wake its thread too, many times a second.
     fn next_event(&mut self, longest: Duration) -> Option<Event> {
+        if longest.is_zero() {
+            return self.events.try_recv().ok();
+        }
         let (waker, deadline) = (Waker::from(Arc::new(Unpark(thread::current()))), Instant::now() + longest);
         loop {
             if let Poll::Ready(event) = self.events.poll_recv(&mut Context::from_waker(&waker)) {

@@ -149,8 +149,9 @@ impl Slot {
         self.clearings.0 >= MOST_FAILED_CLEARINGS
     }
 
+    /// The poller has spaced these already, so the read need not wait a second time.
     pub fn take_activity(&mut self) {
-        self.activity = Some(true);
+        (self.activity, self.next_read) = (Some(true), Duration::ZERO);
     }
 
     pub fn read_afresh(&mut self) {
