@@ -1,7 +1,10 @@
 //! The binary as a whole, as its own process, against the simulated client. Run it through
-//! `scripts/bench`; an argument picks `wechat`, `imessage`, `soak-imessage` or `soak-wechat`.
+//! `scripts/bench`; an argument picks `wechat`, `imessage`, `crowd`, `soak-imessage` or `soak-wechat`.
 #![allow(clippy::unwrap_used)]
 
+#[cfg(target_os = "linux")]
+#[path = "daemon/crowd.rs"]
+mod crowd;
 #[cfg(target_os = "linux")]
 #[allow(dead_code)]
 #[path = "../tests/suite/display.rs"]
@@ -20,9 +23,10 @@ mod rig;
 #[cfg(target_os = "linux")]
 fn main() {
     let picked: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts: [(&str, fn()); 4] = [
+    let parts: [(&str, fn()); 5] = [
         ("wechat", measure::wechat),
         ("imessage", measure::imessage),
+        ("crowd", crowd::crowd),
         ("soak-imessage", measure::soak_imessage),
         ("soak-wechat", measure::soak_wechat),
     ];

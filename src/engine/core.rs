@@ -181,7 +181,7 @@ impl Engine {
         if self.changed || now >= self.wake_at {
             (self.changed, self.wake_at) = (false, now + HEARTBEAT);
             channels.tidy_up(resources, outside)?;
-            self.turns.advance_all(channels, resources, outside)?;
+            self.turns.advance_due(channels, resources, outside)?;
             self.wake_at = self.wake_at.min(self.turns.wake_at());
             self.changed |= self.runs.advance_all(channels, resources, outside)?;
             self.pushes.start_due(resources, outside)?;
@@ -222,6 +222,9 @@ impl Engine {
                 let taken = reports::take(slot, report, resources, outside)?;
                 if taken.has_news {
                     self.channels.halt_paused_sends(&resources.scope());
+                }
+                if report.reading.as_ref().is_some_and(|reading| !reading.phone_messages.is_empty()) {
+                    self.turns.reconsider();
                 }
                 self.changed |= taken.may_move_a_turn;
                 return Ok(());
@@ -279,6 +282,7 @@ impl Engine {
         let response = commands::obey(&scope, command);
         self.channels.halt_paused_sends(&scope);
         reply(response);
+        self.turns.reconsider();
         // A cancellation may have come since the last reading.
         if matches!(command, Command::Task { .. }) {
             self.channels.read_afresh();
@@ -314,6 +318,7 @@ impl Engine {
             Ok(config) => {
                 self.resources.config = config;
                 self.channels.take_new_config();
+                self.turns.reconsider();
                 Ok(())
             }
             Err(error) if store::is_temporary(&error) => Err(error),

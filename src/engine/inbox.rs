@@ -174,8 +174,8 @@ impl Inbox<'_> {
     fn turn_for(&self, message: &Message) -> Result<Turn> {
         let Self { scope, party, chat } = self;
         let (sender, mode) = (message.sender.as_deref(), if message.withheld { Mode::ReadOnly } else { party.mode });
-        if let Some(mut turn) = scope.store.unsettled_in(chat.id)?.into_iter().rfind(|turn| turn.accepts(sender, mode))
-        {
+        let theirs = scope.store.unsettled_from(chat.id, sender)?;
+        if let Some(mut turn) = theirs.into_iter().rfind(|turn| turn.accepts(sender, mode)) {
             if turn.waits_for() != Some(Wait::Takeover) || chat.takeover_until.is_some_and(|until| message.at < until) {
                 return Ok(turn);
             }

@@ -1,14 +1,20 @@
 //! The connection: transactions and queries.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 
 use super::lock::Lock;
+use crate::domain::ids::TurnId;
 
 const CACHED_STATEMENTS: usize = 128;
 
 pub struct Store {
     pub(super) connection: Connection,
+    /// Those begun or saved since the engine last asked.
+    pub(super) saved_turns: RefCell<BTreeSet<TurnId>>,
     /// Only the one process that writes has it.
     _lock: Option<Lock>,
 }
@@ -16,7 +22,7 @@ pub struct Store {
 impl Store {
     pub(super) fn new(connection: Connection, lock: Option<Lock>) -> Self {
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-        Self { connection, _lock: lock }
+        Self { connection, saved_turns: RefCell::default(), _lock: lock }
     }
 
     /// Runs `work` in one transaction, or within the one already open.
@@ -51,11 +57,6 @@ impl Store {
     #[cfg(feature = "internal")]
     pub fn connection(&mut self) -> &mut Connection {
         &mut self.connection
-    }
-
-    /// How many rows this connection has changed so far.
-    pub fn changes(&self) -> u64 {
-        self.connection.total_changes()
     }
 
     /// Returns the new row's id.

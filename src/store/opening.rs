@@ -16,8 +16,11 @@ const BEFORE_UPGRADE: &str = "understudy.before-upgrade.db";
 /// The flag of a database that has been upgraded, and not yet compared with that copy.
 const UNCHECKED: &str = "upgrade-unchecked";
 /// Append only. Each one's number is the database's format once it has run.
-const MIGRATIONS: &[&str] =
-    &[include_str!("migrations/0001_initial.sql"), include_str!("migrations/0002_stages_and_causes.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/0001_initial.sql"),
+    include_str!("migrations/0002_stages_and_causes.sql"),
+    include_str!("migrations/0003_lead.sql"),
+];
 pub const FORMAT: usize = MIGRATIONS.len();
 /// The name of a copy starts with this until it is whole.
 const UNFINISHED: &str = ".understudy-copy-";

@@ -1,5 +1,7 @@
 //! Turns.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use rusqlite::{Params, Row, params};
@@ -57,6 +59,19 @@ impl Store {
         self.turns("state NOT IN ('closed', 'blocked')", [])
     }
 
+    pub fn open_turn(&self, id: TurnId) -> Result<Option<Turn>> {
+        Ok(self.turns("t.id = ?", [id])?.pop().filter(Turn::is_open))
+    }
+
+    pub fn open_turn_ids(&self) -> Result<Vec<TurnId>> {
+        self.all("SELECT id FROM turns WHERE state NOT IN ('closed', 'blocked')", [], |row| row.get(0))
+    }
+
+    /// The turns that have been begun or saved since the last call, whether or not that was committed.
+    pub fn take_saved_turns(&self) -> BTreeSet<TurnId> {
+        self.saved_turns.take()
+    }
+
     pub fn blocked_turns(&self) -> Result<Vec<Turn>> {
         self.turns("state = 'blocked'", [])
     }
@@ -69,6 +84,10 @@ impl Store {
     /// The chat's turns that are open or blocked.
     pub fn unsettled_in(&self, chat: ChatId) -> Result<Vec<Turn>> {
         self.turns("t.chat = ? AND state != 'closed'", [chat])
+    }
+
+    pub fn unsettled_from(&self, chat: ChatId, sender: Option<&str>) -> Result<Vec<Turn>> {
+        self.turns("t.chat = ? AND sender IS ? AND state != 'closed'", params![chat, sender])
     }
 
     /// A turn that answers no message is `given` a request id and its draft.
@@ -88,6 +107,7 @@ impl Store {
                  VALUES (?, ?, ?, ?, ?, ?, ?, ?, '{}')",
                 params![chat.id, chat.party, sender, State::Queued, mode, request_id, Millis(now), products],
             )?;
+            self.saved_turns.borrow_mut().insert(TurnId(id));
             let actor = if request_id.is_some() { Actor::Manual } else { Actor::Machine };
             self.add_entry(Some(TurnId(id)), Some(chat.id), actor, &Entry::Queued { mode }, now)?;
             self.turn(TurnId(id))
@@ -113,6 +133,7 @@ impl Store {
             ],
         )?;
         ensure!(saved == 1, "turn {} has closed", turn.id);
+        self.saved_turns.borrow_mut().insert(turn.id);
         Ok(())
     }
 }

@@ -17,6 +17,8 @@ use crate::engine::{journal, memory, workflows};
 /// What a turn needs from outside.
 pub enum Want {
     Nothing,
+    /// Its context is not gathered until its agent can take it.
+    Agent,
     Draft(Box<Context>),
     Send(Cleared, Purpose),
 }
@@ -26,6 +28,7 @@ pub enum Want {
 pub struct Surroundings {
     /// An earlier turn with the same party is under way.
     pub behind: bool,
+    pub agent_free: bool,
     pub channel_ready: bool,
 }
 
@@ -75,6 +78,9 @@ fn load(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) -> 
     }
     // Anything beside a confirmation might take it back, so only decisions alone need no agent.
     let needs_no_agent = for_the_owner.is_some() || decisions > 0 && decisions == messages.len();
+    if !around.agent_free && !needs_no_agent && turn.stage.draft().is_none() {
+        return Ok(Want::Agent);
+    }
     scope.store.write(|| {
         let (context, mut want) = (memory::context(scope, turn, party)?, Want::Nothing);
         match turn.load(&context, latest_reply(scope, party)?)? {
