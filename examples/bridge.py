@@ -122,7 +122,7 @@ class Bridge:
         stdin = sys.stdin.fileno()
         pending = b""
         while True:
-            # Messages go first: `run --once` stops waiting at the first health line.
+            # Messages go first: the first health line ends the backlog, and `run --once`.
             self.offer_messages()
             self.report_health()
             if not select.select([stdin], [], [], POLL_SECONDS)[0]:

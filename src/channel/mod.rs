@@ -5,6 +5,7 @@ pub mod bridge;
 pub mod imessage;
 mod interface;
 mod jobs;
+mod listing;
 pub mod wechat;
 pub mod window;
 

@@ -37,6 +37,7 @@ pub enum Cause {
         outcome: Outcome,
     },
     NothingForTheAgent,
+    OwnMessageFailed,
     CapReached,
     AgentsDown {
         why: String,
@@ -94,6 +95,7 @@ impl Cause {
                 Notice::Escalated
             }
             Self::AfterTakeover | Self::MarkedRead { .. } | Self::NothingForTheAgent => Notice::Unanswered,
+            Self::OwnMessageFailed => Notice::Unanswered,
             Self::CapReached | Self::AgentsDown { .. } => Notice::Delayed,
             Self::LeftoverText => Notice::TextInBox,
             Self::Channel { health, .. } if health.is_logged_out() => Notice::LoggedOut,

@@ -7,6 +7,8 @@ use super::words::word_enum;
 
 /// Longer texts are cut before they are stored.
 pub const MAX_CHARACTERS: usize = 20_000;
+/// In the key of a part, between its message's key and its number.
+const PART: &str = "#part-";
 
 word_enum! {
     pub enum Side {
@@ -93,5 +95,15 @@ impl Message {
             forgeable: false,
             route: None,
         }
+    }
+
+    /// An attachment that came in one with this message, and is stored after it.
+    pub fn part(&self, number: usize, kind: Kind, text: String) -> Self {
+        Self { key: format!("{}{PART}{number}", self.key), kind, text, quote: None, ..self.clone() }
+    }
+
+    /// The key of the message that this is a part of.
+    pub fn part_of(&self) -> Option<&str> {
+        self.key.rsplit_once(PART).map(|(whole, _)| whole)
     }
 }

@@ -15,7 +15,7 @@ pub mod ids;
 pub mod intent;
 pub mod job;
 pub mod ledger;
-mod lexicon;
+pub mod lexicon;
 pub mod lifecycle;
 pub mod limits;
 pub mod memory;

@@ -149,7 +149,9 @@ impl Inbox<'_> {
     }
 
     fn is_addressed(&self, message: &Message) -> Result<bool> {
+        let caption = message.part_of().map(|key| self.scope.store.message_by_key(self.chat.id, key)).transpose()?;
         Ok(self.party.is_addressed_by(&message.text)
+            || caption.flatten().is_some_and(|caption| caption.turn.is_some())
             || workflows::bears_on_a_task(self.scope, self.party, self.chat.id, message)?)
     }
 
@@ -247,6 +249,15 @@ impl Inbox<'_> {
                 Some((text, found)) => store.edit_message(record.id, &text, found).map(|()| "a message was edited")?,
                 None => store.recall_message(record.id).map(|()| "a message was taken back")?,
             };
+            // On a channel with exact rows, the owner's message is taken back only when it has failed.
+            if record.author == Author::Owner && record.message.route.is_some() && record.message.part_of().is_none() {
+                alerts::raise(
+                    self.scope,
+                    About::Party(&self.party.id),
+                    record.id.to_string(),
+                    Cause::OwnMessageFailed,
+                )?;
+            }
             let turn = record.turn.map(|turn| store.turn(turn)).transpose()?;
             if let Some(mut turn) = turn.filter(|turn| turn.is_open() && !turn.is_attempted()) {
                 journal::apply(self.scope, &mut turn, |turn| turn.outdate(why))?;

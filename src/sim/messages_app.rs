@@ -20,6 +20,16 @@ const OLDEST_SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS attachment (ROWID INTEGER PRIMARY KEY AUTOINCREMENT, mime_type TEXT, transfer_name TEXT);
     CREATE TABLE IF NOT EXISTS message_attachment_join (message_id INTEGER, attachment_id INTEGER, UNIQUE (message_id, attachment_id));";
 
+/// Those of later systems that change what a row means.
+const LATER_COLUMNS: [(&str, &str); 3] = [
+    (
+        "message",
+        "subject thread_originator_guid reply_to_guid is_auto_reply is_audio_message schedule_type schedule_state",
+    ),
+    ("chat", "display_name group_id is_filtered is_blackholed"),
+    ("attachment", "guid original_guid"),
+];
+
 pub struct MessagesApp(pub Connection);
 
 impl MessagesApp {
@@ -30,6 +40,16 @@ impl MessagesApp {
         connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF;")?;
         connection.execute_batch(OLDEST_SCHEMA)?;
         Ok(Self(connection))
+    }
+
+    /// Upgrades a database that `open` created.
+    pub fn add_later_columns(&self) -> Result<()> {
+        for (table, columns) in LATER_COLUMNS {
+            for column in columns.split(' ') {
+                self.0.execute_batch(&format!("ALTER TABLE {table} ADD COLUMN {column}"))?;
+            }
+        }
+        Ok(())
     }
 
     /// Adds a row that is in no chat yet, and gives its id. The text is only in the archived body.

@@ -58,6 +58,7 @@ pub fn cause(cause: &Cause) -> String {
         Cause::AfterTakeover => "it came after you took over, and has no answer".into(),
         Cause::MarkedRead { outcome } => format!("it was marked read and not answered ({outcome})"),
         Cause::NothingForTheAgent => "the chat was marked read, and nothing in it was for the agent".into(),
+        Cause::OwnMessageFailed => "a message that you wrote in this chat failed to send".into(),
         Cause::CapReached => "a cap on replies has been reached".into(),
         Cause::LeftoverText => "an input box may hold a draft of ours that could not be cleared safely".into(),
         Cause::Channel { channel, health } => format!("{channel}: {health}"),

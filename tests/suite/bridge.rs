@@ -3,12 +3,19 @@
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 
+use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
 use crate::home::{BASE, COMMAND_AGENT, Home, lines_of, until};
 
-/// A home whose one person, `lin`, writes through the example bridge.
+/// A home whose one person, `lin`, writes through the example bridge. It has run once, so what comes is new.
 pub fn bridged(agents: &str) -> Home {
+    let home = unstarted(agents);
+    home.once();
+    home
+}
+
+fn unstarted(agents: &str) -> Home {
     let bridge = json!(["python3", concat!(env!("CARGO_MANIFEST_DIR"), "/examples/bridge.py"), "."]);
     let person =
         "[[people]]\nid = \"lin\"\nbridges.files = \"lin\"\nprofile = \"大学同学\"\nrelationship = \"friend\"\n";
@@ -152,4 +159,49 @@ fn distress_in_a_voice_transcript_is_urgent() {
     home.configure("settle = \"0s\"", "settle = \"1s\"");
     home.once();
     assert_eq!((outbox(&home).len(), &home.status()["alerts"][0]["notice"]), (0, &"urgent-message".into()));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_backlog_with_no_times_is_history_and_what_follows_is_answered() {
+    let home = unstarted(COMMAND_AGENT);
+    // More than one read takes, from a messenger that is down at first.
+    home.write("offline", "");
+    says(&home, 0, "在吗？");
+    home.once();
+    (1..300).for_each(|id| says(&home, id, "上周说的那本书呢？"));
+    std::fs::remove_file(home.path("offline")).unwrap();
+    assert_eq!((home.once(), outbox(&home).len(), home.steps("queued").len()), (0, 0, 0));
+    offer(&home, json!({"id": "new", "chat": "lin", "text": "这个几点？", "quote": "周六爬山去吗"}));
+    assert_eq!((home.once(), outbox(&home)), (0, vec!["reply 1".to_owned()]));
+    let request = home.requests().remove(0);
+    assert_eq!(request["new_messages"].as_array().unwrap().len(), 1);
+    assert_eq!(request["new_messages"][0]["quote"], "周六爬山去吗");
+    assert_eq!(request["history"][0]["text"], "上周说的那本书呢？");
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_chat_that_was_listed_by_a_fast_clock_is_answered() {
+    let home = bridged(COMMAND_AGENT);
+    let store = rusqlite::Connection::open(home.path("data/understudy.db")).unwrap();
+    let fast = (Timestamp::now() + SignedDuration::from_hours(1)).to_string();
+    store.execute("UPDATE chats SET cursor = json_set(cursor, '$.at', ?)", [fast]).unwrap();
+    offer(&home, json!({"id": "1", "chat": "lin", "text": "去年的问题吗", "at": "2020-01-01T00:00:00Z"}));
+    offer(&home, json!({"id": "2", "chat": "lin", "text": "周六有空吗", "at": Timestamp::now()}));
+    home.once();
+    let asked = home.requests().remove(0)["new_messages"].take();
+    assert_eq!((outbox(&home).len(), asked.as_array().unwrap().len(), &asked[0]["text"]), (1, 1, &json!("周六有空吗")));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_late_message_from_just_before_the_listing_gets_no_reply_but_can_be_urgent() {
+    let home = bridged(COMMAND_AGENT);
+    let at = Timestamp::now() - SignedDuration::from_hours(1);
+    for (id, text) in [("1", "周六有空吗"), ("2", "我不想活了")] {
+        offer(&home, json!({"id": id, "chat": "lin", "text": text, "at": at}));
+        home.once();
+    }
+    assert_eq!((outbox(&home).len(), &home.status()["alerts"][0]["notice"]), (0, &json!("urgent-message")));
 }

@@ -404,7 +404,7 @@ fn a_missing_permission_names_its_setting_and_other_channels_keep_running() {
     let home = &mac.home;
     home.configure("imessage = {", "bridges.files.command = [\"sh\", \"bridge.sh\"]\nimessage = {");
     home.configure("id = \"lin\"", "id = \"lin\"\nmode = \"read-only\"\nbridges.files = \"lin\"");
-    home.write("bridge.sh", r#"echo '{"type": "message", "id": "1", "chat": "lin", "text": "hello"}'; echo '{"type": "health", "connected": true}'; cat > /dev/null"#);
+    home.write("bridge.sh", r#"echo '{"type": "message", "id": "1", "chat": "lin", "text": "hello", "at": "2100-01-01T00:00:00Z"}'; echo '{"type": "health", "connected": true}'; cat > /dev/null"#);
     drop(mac.messages);
     std::fs::set_permissions(home.path("chat.db"), std::fs::Permissions::from_mode(0o000)).unwrap();
     let mut run = home.command(&["run", "--once", "--json"]);

@@ -32,6 +32,7 @@ mod rehearsal;
 mod relationships;
 mod released;
 mod reload;
+mod rows;
 mod sending;
 mod server;
 mod stored;

@@ -44,6 +44,9 @@ fn working(answer: Value) -> Home {
     let home = sealed(&released("working.toml"));
     home.write("bridge.py", released("bridge.py"));
     home.write("answer.json", answer.to_string());
+    // What is offered at the first start is history.
+    home.write("inbox.jsonl", "");
+    home.once();
     home
 }
 

@@ -1,5 +1,6 @@
 //! Any other messenger, through an outside program that speaks JSON lines.
 
+mod backlog;
 mod link;
 mod protocol;
 
@@ -9,21 +10,23 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use jiff::Timestamp;
 use serde::Deserialize;
 use tokio::sync::mpsc::error::TryRecvError;
 
+use super::listing::Listing;
 use super::{
-    Channel, Finding, Leftover, NotSent, Outgoing, Prepared, Reading, Update, View, evidence, parse_cursor, to_cursor,
+    Channel, Finding, Leftover, Listed, NotSent, Outgoing, Prepared, Reading, Update, View, evidence, to_cursor,
 };
 use crate::domain::backoff::Backoff;
 use crate::domain::health::{Check, Condition, Health};
-use crate::domain::message::{Kind, Message, Side};
+use crate::domain::message::{Kind, MAX_CHARACTERS, Message, Side};
 use crate::domain::send::{Attempt, Evidence, SendStatus};
 use crate::domain::signature::Identity;
+use crate::domain::text::shorten;
 use crate::domain::words::{Period, one_or_many};
 use crate::system::clock::Clock;
 use crate::system::process::Program;
+use backlog::{Age, Backlog, Stage};
 use link::Link;
 use protocol::{Delivery, FromBridge, Incoming, ToBridge};
 
@@ -57,6 +60,7 @@ pub struct Bridge {
     /// `None` while a bridge that has just started has not said.
     health: Option<Health>,
     garbled: bool,
+    stage: Stage,
     restart_at: Duration,
     /// Since it last ran for longer than the longest delay.
     failures: u32,
@@ -78,6 +82,7 @@ impl Bridge {
             started_at: Duration::ZERO,
             health: None,
             garbled: false,
+            stage: Stage::Connecting,
             restart_at: Duration::ZERO,
             failures: 0,
             inbox: Vec::new(),
@@ -125,11 +130,15 @@ impl Bridge {
 
     fn take_line(&mut self, line: FromBridge) {
         match line {
-            FromBridge::Health { connected: true } => self.health = Some(Health::ok()),
+            FromBridge::Health { connected: true } => {
+                (self.health, self.stage) = (Some(Health::ok()), self.stage.max(Stage::Connected))
+            }
             FromBridge::Health { connected: false } => {
                 self.health = Some(Health::new(Condition::Disconnected, "the bridge says that it is disconnected"))
             }
-            FromBridge::Message(message) => self.inbox.push(message),
+            FromBridge::Message(message) => {
+                self.inbox.push(Incoming { early: self.stage == Stage::Connecting, ..message })
+            }
             FromBridge::Result { request_id, status, id } => remember(&mut self.results, (request_id, status, id)),
             FromBridge::Unknown => {}
         }
@@ -157,10 +166,23 @@ impl Channel for Bridge {
         self.poll();
         let now = self.clock.now();
         let mut updates: BTreeMap<usize, Update> = BTreeMap::new();
-        for (index, chat) in view.chats.iter().enumerate().filter(|(_, chat)| chat.cursor.is_none()) {
-            updates.insert(index, Update { cursor: Some(to_cursor(&now)), ..Update::new(&chat.address) });
+        let taken: Vec<Incoming> = self.inbox.drain(..self.inbox.len().min(HELD)).collect();
+        let ends_backlog = self.stage == Stage::Connected && !self.inbox.iter().any(|message| message.early);
+        let backlog = if self.stage == Stage::Live { Backlog::Taken } else { Backlog::Awaited };
+        let listing_of = |chat: &Listed| {
+            Listing::parse(chat.cursor.as_deref()).unwrap_or(Listing { at: now, newest: None, place: backlog })
+        };
+        for (index, chat) in view.chats.iter().enumerate().filter(|(_, chat)| ends_backlog || chat.cursor.is_none()) {
+            let mut listing = listing_of(chat);
+            let has_changed = ends_backlog && backlog::end(&mut listing, now);
+            if has_changed || chat.cursor.is_none() {
+                updates.insert(index, Update { cursor: Some(to_cursor(&listing)), ..Update::new(&chat.address) });
+            }
         }
-        for incoming in self.inbox.drain(..self.inbox.len().min(HELD)) {
+        if ends_backlog {
+            self.stage = Stage::Live;
+        }
+        for incoming in taken {
             if !self.own.contains(&incoming.id) {
                 self.to_acknowledge.push((incoming.id.clone(), incoming.chat.clone()));
             }
@@ -169,12 +191,19 @@ impl Channel for Bridge {
             else {
                 continue;
             };
-            let listed_at: Timestamp = parse_cursor(chat.cursor.as_deref()).unwrap_or(now);
+            let (update, mut listing) =
+                (updates.entry(index).or_insert_with(|| Update::new(&chat.address)), listing_of(chat));
+            if listing.place == Backlog::Taken && listing.correct(now) {
+                update.cursor = Some(to_cursor(&listing));
+            }
+            let age = backlog::age(&listing, &incoming);
             let side = if incoming.from_me { Side::Out } else { Side::In };
             let kind = incoming.kind.map_or(Kind::Text, |kind| kind.parse().unwrap_or(Kind::Other));
-            updates.entry(index).or_insert_with(|| Update::new(&chat.address)).messages.push(Message {
+            update.messages.push(Message {
                 sender: incoming.sender.filter(|_| chat.address.group && side == Side::In),
-                history: incoming.at.is_some_and(|at| at.as_second() < listed_at.as_second()),
+                history: age == Age::History,
+                withheld: age == Age::Unsure,
+                quote: incoming.quote.as_str().map(|quote| shorten(quote, MAX_CHARACTERS)),
                 ..Message::new(incoming.id, side, kind, incoming.text, incoming.at.unwrap_or(now))
             });
         }
@@ -257,6 +286,8 @@ impl Channel for Bridge {
                         sender: None,
                         from_me: true,
                         at: None,
+                        quote: serde_json::Value::Null,
+                        early: false,
                     });
                 }
                 return Finding {

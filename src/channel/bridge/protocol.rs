@@ -56,6 +56,12 @@ pub struct Incoming {
     #[serde(default)]
     pub from_me: bool,
     pub at: Option<Timestamp>,
+    /// Anything but a string is passed over, as an unknown field is.
+    #[serde(default)]
+    pub quote: serde_json::Value,
+    /// It was offered before the bridge first said that it is connected.
+    #[serde(skip)]
+    pub early: bool,
 }
 
 word_enum! {

@@ -3,6 +3,7 @@
 const HEADER: &[u8] = b"\x04\x0bstreamtyped";
 /// "A new type follows, one character long: a string of bytes."
 const STRING: &[u8] = b"\x84\x01+";
+const TRANSCRIPT: &[u8] = b"IMAudioTranscription";
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Damage {
@@ -26,7 +27,19 @@ pub fn decode(body: &[u8]) -> Result<String, Damage> {
     }
     let archive = body.strip_prefix(HEADER).ok_or(Damage::UnknownFormat)?;
     let start = archive.windows(STRING.len()).position(|window| window == STRING).ok_or(Damage::NoString)?;
-    let (length, rest) = match &archive[start + STRING.len()..] {
+    string_at(&archive[start + STRING.len()..])
+}
+
+/// What Messages heard in a voice message.
+pub fn transcript(body: &[u8]) -> Option<String> {
+    let start = body.windows(TRANSCRIPT.len()).position(|window| window == TRANSCRIPT)?;
+    // The key ends, and an object follows whose class and type are references.
+    let [0x86, 0x92, 0x84, _, _, value @ ..] = &body[start + TRANSCRIPT.len()..] else { return None };
+    string_at(value).ok()
+}
+
+fn string_at(bytes: &[u8]) -> Result<String, Damage> {
+    let (length, rest) = match bytes {
         [0x81, a, b, rest @ ..] => (usize::from(u16::from_le_bytes([*a, *b])), rest),
         [0x82, a, b, c, d, rest @ ..] => (u32::from_le_bytes([*a, *b, *c, *d]) as usize, rest),
         [length @ 0..=0x7f, rest @ ..] => (usize::from(*length), rest),

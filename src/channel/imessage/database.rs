@@ -1,21 +1,26 @@
 //! Reading `chat.db`, whichever macOS wrote it.
 
-use std::collections::HashSet;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, OptionalExtension, Params, Result};
+use rusqlite::{Connection, Params, Result};
 
 use super::body;
+use super::handle::group_name;
 use crate::domain::message::Kind;
 use crate::domain::text::EMOJI;
 use crate::system::foreign_db::{APPLE_EPOCH, apple_time, parse_plist};
 
 const LINK_PREVIEW: &str = "com.apple.messages.URLBalloonProvider";
 const GROUP_STYLE: i64 = 43;
+/// `is_filtered` up to this is a known or an unknown sender. Above it are junk, promotions and transactions.
+const UNKNOWN_SENDER: i64 = 1;
+const MOST_ATTACHMENTS: usize = 20;
 
 /// The columns that we use. Any that this macOS lacks reads as NULL.
-const COLUMNS: [&str; 17] = [
+const COLUMNS: [&str; 23] = [
     "guid",
     "service",
     "text",
@@ -33,13 +38,45 @@ const COLUMNS: [&str; 17] = [
     "balloon_bundle_id",
     "message_summary_info",
     "destination_caller_id",
+    "subject",
+    "thread_originator_guid",
+    "is_auto_reply",
+    "is_spam",
+    "schedule_type",
+    "schedule_state",
 ];
+const CHAT_COLUMNS: [&str; 7] =
+    ["guid", "chat_identifier", "style", "is_filtered", "is_blackholed", "group_id", "original_group_id"];
+const ATTACHMENT_COLUMNS: [&str; 4] = ["mime_type", "transfer_name", "is_sticker", "hide_attachment"];
 
 #[derive(Debug, Clone)]
 pub struct Chat {
     pub guid: String,
     pub identifier: String,
     pub group: bool,
+    pub junk: bool,
+    /// A group can split into several chats, which keep its id. These are their names.
+    kin: Vec<String>,
+}
+
+impl Chat {
+    /// The names under which a group may be listed, its own first.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(group_name(&self.guid)).chain(self.kin.iter().map(String::as_str))
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Attachment {
+    pub kind: Kind,
+    name: String,
+}
+
+impl Attachment {
+    /// Only a file's name says anything.
+    pub fn description(&self) -> String {
+        if self.kind == Kind::File { self.name.clone() } else { String::new() }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -62,7 +99,14 @@ pub struct Row {
     pub original: Option<String>,
     pub unsent: bool,
     pub link_preview: bool,
-    pub attachment_name: Option<String>,
+    pub subject: String,
+    pub transcript: Option<String>,
+    pub attachments: Vec<Attachment>,
+    /// The guid of the row that began its thread. `reply_to_guid` is only the row before.
+    pub replies_to: Option<String>,
+    pub spam: bool,
+    /// By Send Later, and not marked as done.
+    pub scheduled: bool,
     pub at: Option<Timestamp>,
     pub sent: bool,
     pub delivered: bool,
@@ -80,31 +124,61 @@ impl Row {
         let text = self.text.clone().ok().flatten().unwrap_or_default();
         text.replace(EMOJI, "").replace("\r\n", "\n").replace('\r', "\n").trim().to_owned()
     }
+
+    /// The words, under the subject if there is one.
+    pub fn full_text(&self) -> String {
+        match self.words() {
+            words if self.subject.is_empty() || words == self.subject => words,
+            words if words.is_empty() => self.subject.clone(),
+            words => format!("{}\n{words}", self.subject),
+        }
+    }
+
+    /// A scheduled row bears the date at which it is to go.
+    pub fn waits_to_go(&self, now: Timestamp) -> bool {
+        self.scheduled && (!self.sent || self.at.is_some_and(|at| at > now))
+    }
+
+    /// Whether this is a row of the owner's that the other side cannot have.
+    pub fn has_not_gone(&self, now: Timestamp) -> bool {
+        self.from_me && (self.error != 0 || self.waits_to_go(now))
+    }
 }
 
 /// One snapshot of the database.
 pub struct Messages<'a> {
     connection: &'a Connection,
     select: String,
-    has_stickers: bool,
+    chat_columns: String,
+    attachment_columns: String,
+    /// The names of the chats under each group id.
+    groups: OnceCell<HashMap<String, Vec<String>>>,
 }
 
 impl<'a> Messages<'a> {
     pub fn new(connection: &'a Connection) -> Result<Self> {
-        let columns_of = |table| {
-            connection
+        let columns = |table: &str, alias: &str, wanted: &[&str]| -> Result<String> {
+            let present: HashSet<String> = connection
                 .prepare_cached("SELECT name FROM pragma_table_info(?)")?
                 .query_map([table], |row| row.get(0))?
-                .collect::<Result<HashSet<String>>>()
+                .collect::<Result<_>>()?;
+            let column = |name: &&str| match present.contains(*name) {
+                true => format!("{alias}.{name} AS {name}"),
+                false => format!("NULL AS {name}"),
+            };
+            Ok(wanted.iter().map(column).collect::<Vec<_>>().join(", "))
         };
-        let present = columns_of("message")?;
-        let columns = COLUMNS
-            .map(|name| if present.contains(name) { format!("m.{name} AS {name}") } else { format!("NULL AS {name}") });
         let select = format!(
             "SELECT m.ROWID AS rowid, h.id AS handle, {} FROM message m LEFT JOIN handle h ON h.ROWID = m.handle_id",
-            columns.join(", ")
+            columns("message", "m", &COLUMNS)?
         );
-        Ok(Self { connection, select, has_stickers: columns_of("attachment")?.contains("is_sticker") })
+        Ok(Self {
+            connection,
+            select,
+            chat_columns: columns("chat", "c", &CHAT_COLUMNS)?,
+            attachment_columns: columns("attachment", "a", &ATTACHMENT_COLUMNS)?,
+            groups: OnceCell::new(),
+        })
     }
 
     fn rows(&self, condition: &str, values: impl Params) -> Result<Vec<Row>> {
@@ -151,8 +225,47 @@ impl<'a> Messages<'a> {
         self.connection.query_row(sql, [seconds], |row| row.get(0))
     }
 
+    /// The latest date of any row, up to `limit`.
+    pub fn newest_until(&self, limit: Timestamp) -> Result<Option<Timestamp>> {
+        let nanoseconds = limit.as_nanosecond() - i128::from(APPLE_EPOCH) * 1_000_000_000;
+        let sql = "SELECT CAST(max(date) AS INTEGER) FROM message WHERE date <= ?";
+        let date: Option<i64> =
+            self.connection.query_row(sql, [i64::try_from(nanoseconds).unwrap_or(i64::MAX)], |row| row.get(0))?;
+        Ok(date.and_then(apple_time).filter(|date| *date <= limit))
+    }
+
     pub fn chats(&self) -> Result<Vec<Chat>> {
-        self.connection.prepare_cached("SELECT guid, chat_identifier, style FROM chat")?.query_map([], chat)?.collect()
+        let sql = format!("SELECT {} FROM chat c", self.chat_columns);
+        self.connection.prepare_cached(&sql)?.query_map([], |row| self.chat(row))?.collect()
+    }
+
+    fn chat(&self, row: &rusqlite::Row) -> Result<Chat> {
+        let guid: String = row.get("guid").unwrap_or_default();
+        let in_guid = |_| guid.rsplit(';').next().unwrap_or_default().to_owned();
+        let group = is_group(row);
+        let mut kin = Vec::new();
+        for id in group_ids(row).filter(|_| group) {
+            kin.extend(self.groups()?.get(&id).into_iter().flatten().cloned());
+        }
+        let junk =
+            row.get("is_filtered").unwrap_or(0_i64) > UNKNOWN_SENDER || row.get("is_blackholed").unwrap_or(false);
+        Ok(Chat { identifier: row.get("chat_identifier").unwrap_or_else(in_guid), guid, group, junk, kin })
+    }
+
+    fn groups(&self) -> Result<&HashMap<String, Vec<String>>> {
+        if let Some(groups) = self.groups.get() {
+            return Ok(groups);
+        }
+        let mut groups: HashMap<String, Vec<String>> = HashMap::new();
+        let mut statement = self.connection.prepare(&format!("SELECT {} FROM chat c", self.chat_columns))?;
+        let mut rows = statement.query([])?;
+        while let Some(row) = rows.next()? {
+            let guid: String = row.get("guid").unwrap_or_default();
+            for id in group_ids(row).filter(|_| is_group(row)) {
+                groups.entry(id).or_default().push(group_name(&guid).to_owned());
+            }
+        }
+        Ok(self.groups.get_or_init(|| groups))
     }
 
     fn decode(&self, row: &rusqlite::Row) -> Result<Row> {
@@ -175,25 +288,39 @@ impl<'a> Messages<'a> {
         let worded = text
             .as_ref()
             .is_ok_and(|text| text.iter().flat_map(|text| text.chars()).any(|c| c != EMOJI && !c.is_whitespace()));
-        let attachment = if worded { None } else { self.attachment(rowid)? };
+        let subject = string("subject")?.trim().to_owned();
+        let marked = text.as_ref().is_ok_and(|text| text.as_ref().is_some_and(|text| text.contains(EMOJI)));
+        // A card's or a preview's files are what it is drawn from.
+        let attachments = match balloon.is_empty() {
+            true => self.attachments(rowid, marked && worded || number("cache_has_attachments")? != 0)?,
+            false => Vec::new(),
+        };
         let (unsent_parts, original) = edits(bytes("message_summary_info")?);
         let kind = match number("associated_message_type")? {
             1000 => Kind::Sticker,
             2000..4000 => Kind::Reaction,
             _ if number("item_type")? != 0 || number("is_system_message")? != 0 => Kind::Notice,
+            _ if number("is_auto_reply")? != 0 => Kind::Notice,
             _ if text.is_err() => Kind::Unreadable,
             _ if number("is_audio_message")? != 0 => Kind::Voice,
             2 | 3 => Kind::Card,
             _ if !balloon.is_empty() && (balloon != LINK_PREVIEW || !worded) => Kind::Card,
-            _ if worded => Kind::Text,
-            _ if attachment.is_none() && number("cache_has_attachments")? != 0 => Kind::File,
-            _ => attachment.as_ref().map_or(Kind::Other, |(kind, _)| *kind),
+            _ if worded || !subject.is_empty() => Kind::Text,
+            _ => attachments.first().map_or(Kind::Other, |first| first.kind),
         };
-        let chats = "SELECT guid, chat_identifier, style FROM chat_message_join CROSS JOIN chat ON chat.ROWID = chat_id WHERE message_id = ?";
+        let chats = format!(
+            "SELECT {} FROM chat_message_join CROSS JOIN chat c ON c.ROWID = chat_id WHERE message_id = ?",
+            self.chat_columns
+        );
+        let sent = number("is_sent")? != 0;
         Ok(Row {
             rowid,
             guid: string("guid")?,
-            chats: self.connection.prepare_cached(chats)?.query_map([rowid], chat)?.collect::<Result<_>>()?,
+            chats: self
+                .connection
+                .prepare_cached(&chats)?
+                .query_map([rowid], |row| self.chat(row))?
+                .collect::<Result<_>>()?,
             handle: string("handle")?,
             own_handle: string("destination_caller_id")?,
             from_me: number("is_from_me")? != 0,
@@ -203,37 +330,60 @@ impl<'a> Messages<'a> {
             original,
             unsent: unsent_parts && !worded,
             link_preview: balloon == LINK_PREVIEW,
-            attachment_name: attachment.and_then(|(_, name)| name),
+            subject,
+            transcript: if kind == Kind::Voice { body::transcript(bytes("attributedBody")?) } else { None },
+            attachments,
+            replies_to: Some(string("thread_originator_guid")?).filter(|guid| !guid.is_empty()),
+            spam: number("is_spam")? != 0,
+            scheduled: number("schedule_type")? != 0 && (!sent || number("schedule_state")? != 0),
             at: Some(number("date")?).filter(|date| *date != 0).and_then(apple_time),
-            sent: number("is_sent")? != 0,
+            sent,
             delivered: number("is_delivered")? != 0,
             error: number("error")?,
         })
     }
 
-    fn attachment(&self, rowid: i64) -> Result<Option<(Kind, Option<String>)>> {
-        let sticker = if self.has_stickers { "is_sticker" } else { "0" };
+    /// `expected` says that the row speaks of one, whose own row may come later.
+    fn attachments(&self, rowid: i64, expected: bool) -> Result<Vec<Attachment>> {
         let sql = format!(
-            "SELECT mime_type, transfer_name, {sticker} FROM message_attachment_join CROSS JOIN attachment ON attachment.ROWID = attachment_id WHERE message_id = ?"
+            "SELECT {} FROM message_attachment_join CROSS JOIN attachment a ON a.ROWID = attachment_id WHERE message_id = ? LIMIT {MOST_ATTACHMENTS}",
+            self.attachment_columns
         );
-        let describe = |row: &rusqlite::Row| {
-            let kind = match row.get::<_, String>(0).unwrap_or_default().split('/').next() {
-                _ if row.get(2).unwrap_or(false) => Kind::Sticker,
-                Some("image") => Kind::Image,
-                Some("video") => Kind::Video,
-                Some("audio") => Kind::Voice,
-                _ => Kind::File,
-            };
-            Ok((kind, row.get(1).ok()))
-        };
-        self.connection.prepare_cached(&sql)?.query_row([rowid], describe).optional()
+        let found: Vec<Option<Attachment>> = self
+            .connection
+            .prepare_cached(&sql)?
+            .query_map([rowid], |row| Ok(attachment(row)))?
+            .collect::<Result<_>>()?;
+        if found.is_empty() && expected {
+            return Ok(vec![Attachment { kind: Kind::File, name: String::new() }]);
+        }
+        Ok(found.into_iter().flatten().collect())
     }
 }
 
-fn chat(row: &rusqlite::Row) -> Result<Chat> {
-    let guid: String = row.get(0).unwrap_or_default();
-    let identifier = row.get(1).unwrap_or_else(|_| guid.rsplit(';').next().unwrap_or_default().to_owned());
-    Ok(Chat { group: row.get(2) == Ok(GROUP_STYLE) || guid.contains(";+;"), identifier, guid })
+/// `None` for what Messages does not show: the makings of a preview, or the layout of an MMS.
+fn attachment(row: &rusqlite::Row) -> Option<Attachment> {
+    let [mime, name] = ["mime_type", "transfer_name"].map(|column| row.get::<_, String>(column).unwrap_or_default());
+    let is_set = |column| row.get(column).unwrap_or(false);
+    let kind = match mime.split('/').next() {
+        _ if is_set("is_sticker") => Kind::Sticker,
+        _ if is_set("hide_attachment") || mime == "application/smil" => return None,
+        _ if name.ends_with(".pluginPayloadAttachment") => return None,
+        Some("image") => Kind::Image,
+        Some("video") => Kind::Video,
+        Some("audio") => Kind::Voice,
+        _ => Kind::File,
+    };
+    Some(Attachment { kind, name })
+}
+
+fn is_group(chat: &rusqlite::Row) -> bool {
+    chat.get("style") == Ok(GROUP_STYLE) || chat.get::<_, String>("guid").is_ok_and(|guid| guid.contains(";+;"))
+}
+
+fn group_ids(chat: &rusqlite::Row) -> impl Iterator<Item = String> {
+    let ids = ["group_id", "original_group_id"].map(|column| chat.get::<_, String>(column).unwrap_or_default());
+    ids.into_iter().filter(|id| !id.trim().is_empty())
 }
 
 /// From `message_summary_info`: whether any part was unsent, and the text before the first edit.

@@ -22,10 +22,27 @@ impl TryFrom<String> for Region {
     }
 }
 
+/// Messages marks a chat that a filter has sorted away: `+15555550115(smsft)`.
+pub fn unfiltered(handle: &str) -> &str {
+    let is_mark = |mark: &str| {
+        mark.starts_with(|c: char| c.is_ascii_alphabetic())
+            && mark.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
+    };
+    match handle.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')) {
+        Some((bare, mark)) if !bare.is_empty() && is_mark(mark) => bare,
+        _ => handle,
+    }
+}
+
+/// A group's guid without the service, which macOS 26 rewrites to `any`.
+pub fn group_name(guid: &str) -> &str {
+    unfiltered(guid.rsplit(";+;").next().unwrap_or(guid))
+}
+
 pub fn normalise(handle: &str, region: Option<Region>) -> String {
     let plain: String =
         handle.nfkc().filter(|c| !is_invisible(*c) && !c.is_whitespace()).collect::<String>().to_lowercase();
-    let plain = plain.trim_start_matches("mailto:").trim_start_matches("tel:");
+    let plain = unfiltered(&plain).trim_start_matches("mailto:").trim_start_matches("tel:");
     if plain.contains(|c: char| c == '@' || c.is_alphabetic()) {
         return plain.to_owned();
     }
@@ -48,6 +65,7 @@ mod tests {
             "(+86) 13800000000",
             "138 0000 0000",
             "008613800000000",
+            "+8613800000000(smsft_fi)",
             "＋８６13800000000",
         ] {
             assert_eq!(normalise(typed, region("cn")), "+8613800000000", "{typed}");

@@ -2,12 +2,17 @@
 
 pub mod body;
 mod chats;
+mod content;
 pub mod database;
+mod directory;
 pub mod handle;
 mod read;
 pub mod script;
 pub mod self_chat;
 mod settings;
+mod spelling;
+mod tapback;
+mod unsettled;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -28,8 +33,10 @@ use crate::domain::text::shorten;
 use crate::system::clock::Clock;
 use crate::system::foreign_db::{ForeignDb, Unreadable};
 use chats::{chats_of, is_chat_of};
+use content::Route;
 use database::{Messages, Row};
-use read::{Cursor, Directory, Route};
+use directory::Directory;
+use read::Cursor;
 use script::{Ran, Sender, Way};
 pub use settings::{NAME, Settings};
 
@@ -93,11 +100,14 @@ impl IMessage {
     fn find_sent(&mut self, attempt: &Attempt, before: &Before) -> Result<(Option<Row>, bool), Unreadable> {
         let rows = self.database.read(|connection| Messages::new(connection)?.own_after(before.rowid))?;
         let ghost = rows.iter().any(|row| row.chats.is_empty() && row.words().is_empty());
+        let text = spelling::plain(&attempt.text);
         let is_ours = |row: &Row| {
-            row.words() == attempt.text
+            !row.scheduled
+                && spelling::plain(&row.words()) == text
                 && row.chats.iter().any(|chat| is_chat_of(chat, &attempt.address, self.settings.region))
         };
-        Ok((rows.into_iter().find(is_ours), ghost))
+        // Messages may try a failed row again as a new one, by SMS.
+        Ok((rows.into_iter().filter(is_ours).min_by_key(|row| row.error != 0), ghost))
     }
 }
 
@@ -105,7 +115,7 @@ impl IMessage {
 fn revision(messages: &Messages, message: &Message) -> rusqlite::Result<Option<Revision>> {
     let route: Option<Route> = parse_cursor(message.route.as_deref());
     let Some(row) = route.map(|route| messages.by_guid(&route.message)).transpose()?.flatten() else { return Ok(None) };
-    let words = shorten(&row.words(), MAX_CHARACTERS);
+    let words = shorten(&row.full_text(), MAX_CHARACTERS);
     let key = message.key.clone();
     Ok(match message.kind {
         // Messages can correct a row's direction just after inserting it.
@@ -188,7 +198,8 @@ impl Channel for IMessage {
     fn recent_chats(&mut self) -> Result<Vec<Address>, Health> {
         let rows = self.database.read(|connection| Messages::new(connection)?.just_before(i64::MAX, 2000));
         let mut addresses = Vec::new();
-        for chat in rows.map_err(|unreadable| health_of(&unreadable))?.into_iter().flat_map(|row| row.chats) {
+        let rows = rows.map_err(|unreadable| health_of(&unreadable))?.into_iter().filter(|row| !row.spam);
+        for chat in rows.flat_map(|row| row.chats).filter(|chat| !chat.junk) {
             let handle = if chat.group { chat.guid } else { handle::normalise(&chat.identifier, self.settings.region) };
             // A short code is a machine's.
             let personal = chat.group || handle.starts_with('+') || handle.contains('@');

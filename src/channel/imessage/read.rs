@@ -1,17 +1,20 @@
 //! Following `chat.db`. A plain row-id cursor would both lose and repeat messages, so rows
 //! without a chat are kept waiting, and a message's key is its content and not its guid.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::Result;
 use serde::{Deserialize, Serialize};
 
+use super::content::Content;
 use super::database::{Chat, Messages, Row};
-use super::handle::{Region, normalise};
-use crate::channel::{PhoneMessage, Update, View, parse_cursor, to_cursor};
-use crate::domain::codes;
-use crate::domain::message::{Kind, Message, Side};
+use super::directory::Directory;
+use super::handle::normalise;
+use super::unsettled::{self, Fate, Unsettled};
+use crate::channel::listing::{CLOCK_ERROR, Dated, Listing};
+use crate::channel::{PhoneMessage, Revision, Update, to_cursor};
+use crate::domain::message::{Kind, Message};
 use crate::domain::notice::ChatProblem;
 
 const BATCH: usize = 500;
@@ -20,7 +23,6 @@ const MOST_WAITING: usize = 1000;
 /// A row with no chat is reported after the first, and given up after the second.
 const LATE: SignedDuration = SignedDuration::from_mins(10);
 const LOST: SignedDuration = SignedDuration::from_hours(7 * 24);
-const TWIN_WINDOW: SignedDuration = SignedDuration::from_secs(90);
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -32,6 +34,7 @@ pub struct Cursor {
     /// When the cursor last moved.
     moved_at: Timestamp,
     waiting: Vec<Waiting>,
+    unsettled: Vec<Unsettled>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -45,47 +48,12 @@ impl Cursor {
     /// Whether time alone has given it something to do.
     pub fn is_due(&self, now: Timestamp) -> bool {
         self.waiting.iter().any(|waiting| now > waiting.since + if waiting.reported { LOST } else { LATE })
+            || self.unsettled.iter().any(|row| row.due.is_some_and(|due| due <= now))
     }
 }
 
-/// Where a message came from, kept with it.
-#[derive(Serialize, Deserialize)]
-pub struct Route {
-    pub chat: String,
-    pub message: String,
-}
-
-/// The listed chats, by what `chat.db` calls them.
-pub struct Directory<'a> {
-    view: &'a View,
-    by_handle: HashMap<(bool, &'a str), usize>,
-    region: Option<Region>,
-}
-
-impl<'a> Directory<'a> {
-    pub fn new(view: &'a View, region: Option<Region>) -> Self {
-        let keys =
-            view.chats.iter().map(|chat| (chat.address.group, name_of(&chat.address.handle, chat.address.group)));
-        Self { view, by_handle: keys.zip(0..).collect(), region }
-    }
-
-    fn person(&self, handle: &str) -> Option<usize> {
-        self.by_handle.get(&(false, normalise(handle, self.region).as_str())).copied()
-    }
-
-    fn find(&self, chat: &Chat) -> Option<usize> {
-        if chat.group {
-            self.by_handle.get(&(true, name_of(&chat.guid, true))).copied()
-        } else {
-            self.person(&chat.identifier)
-        }
-    }
-}
-
-/// A group's guid without the service, which macOS 26 rewrites to `any`.
-pub fn name_of(handle: &str, group: bool) -> &str {
-    if group { handle.rsplit(";+;").next().unwrap_or(handle) } else { handle }
-}
+/// The id and guid of the database's last row when a chat was listed.
+type LastRow = Option<(i64, String)>;
 
 pub struct Batch {
     pub cursor: Cursor,
@@ -100,10 +68,19 @@ struct Reader<'a> {
     now: Timestamp,
     updates: BTreeMap<usize, Update>,
     phone_messages: Vec<PhoneMessage>,
+    unsettled: Vec<Unsettled>,
 }
 
 pub fn read(messages: &Messages, directory: &Directory, cursor: Option<&Cursor>, now: Timestamp) -> Result<Batch> {
-    let mut reader = Reader { messages, directory, now, updates: BTreeMap::new(), phone_messages: Vec::new() };
+    let mut reader = Reader {
+        messages,
+        directory,
+        now,
+        updates: BTreeMap::new(),
+        phone_messages: Vec::new(),
+        unsettled: Vec::new(),
+    };
+    let earlier = cursor.map(|cursor| cursor.unsettled.clone()).unwrap_or_default();
     let mut cursor = match cursor {
         Some(cursor) if cursor.rowid == 0 || messages.row(cursor.rowid)?.is_some_and(|row| row.guid == cursor.guid) => {
             cursor.clone()
@@ -111,13 +88,17 @@ pub fn read(messages: &Messages, directory: &Directory, cursor: Option<&Cursor>,
         Some(lost) => reanchored(messages, lost, now)?,
         None => at(messages.last()?, now, now),
     };
+    if now.as_second() < cursor.baseline.as_second() {
+        cursor.baseline = now - CLOCK_ERROR;
+    }
     reader.take_history(cursor.rowid)?;
+    earlier.into_iter().try_for_each(|entry| reader.follow(entry))?;
     let mut waiting = Vec::new();
     for mut entry in std::mem::take(&mut cursor.waiting) {
         let Some(row) = messages.row(entry.rowid)? else { continue };
         if !row.chats.is_empty() {
             reader.take(&row, entry.reported)?;
-        } else if now <= entry.since + LOST {
+        } else if !entry.reported || now <= entry.since + LOST {
             if !entry.reported && now > entry.since + LATE {
                 reader.report_orphan(&row);
                 entry.reported = true;
@@ -131,7 +112,7 @@ pub fn read(messages: &Messages, directory: &Directory, cursor: Option<&Cursor>,
             reader.take(row, false)?;
         } else if waiting.len() >= MOST_WAITING {
             reader.report_orphan(row);
-        } else if row.at.is_none_or(|at| at + SignedDuration::from_secs(1) >= cursor.baseline) {
+        } else if row.at.is_none_or(|at| at >= cursor.baseline - CLOCK_ERROR) {
             waiting.push(Waiting { rowid: row.rowid, since: now, reported: false });
         }
     }
@@ -139,8 +120,9 @@ pub fn read(messages: &Messages, directory: &Directory, cursor: Option<&Cursor>,
     if let Some(last) = rows.into_iter().next_back() {
         cursor = at(Some(last), cursor.baseline, now);
     }
+    unsettled::bound(&mut reader.unsettled);
     Ok(Batch {
-        cursor: Cursor { waiting, ..cursor },
+        cursor: Cursor { waiting, unsettled: reader.unsettled, ..cursor },
         updates: reader.updates.into_values().collect(),
         phone_messages: reader.phone_messages,
         more,
@@ -149,13 +131,14 @@ pub fn read(messages: &Messages, directory: &Directory, cursor: Option<&Cursor>,
 
 fn at(row: Option<Row>, baseline: Timestamp, now: Timestamp) -> Cursor {
     let (rowid, guid) = row.map(|row| (row.rowid, row.guid)).unwrap_or_default();
-    Cursor { rowid, guid, baseline, moved_at: now, waiting: Vec::new() }
+    Cursor { rowid, guid, baseline, moved_at: now, ..Cursor::default() }
 }
 
 /// Row ids mean nothing in a replaced database, so go back by date. What is read twice has the
 /// same key, and is dropped when stored.
 fn reanchored(messages: &Messages, lost: &Cursor, now: Timestamp) -> Result<Cursor> {
-    let since = (lost.moved_at - LOST).max(lost.baseline - SignedDuration::from_secs(1));
+    let baseline = if now < lost.baseline { now - CLOCK_ERROR } else { lost.baseline };
+    let since = (lost.moved_at.min(now) - LOST).max(baseline - SignedDuration::from_secs(1));
     let before_first = messages.just_before(messages.first_since(since)?.unwrap_or(i64::MAX), 1)?.pop();
     Ok(at(before_first, lost.baseline, now))
 }
@@ -175,14 +158,15 @@ impl Reader<'_> {
         if fresh.is_empty() {
             return Ok(());
         }
+        let place: LastRow = self.messages.last()?.map(|row| (row.rowid, row.guid));
+        let listing = to_cursor(&Listing { at: self.now, newest: self.messages.newest_until(self.now)?, place });
         for index in &fresh {
-            self.update(*index).cursor = Some(to_cursor(&self.now));
+            self.update(*index).cursor = Some(listing.clone());
         }
         for chat in self.messages.chats()? {
             let Some(index) = self.directory.find(&chat).filter(|index| fresh.contains(index)) else { continue };
             for row in self.messages.latest_in(&chat.guid, up_to, HISTORY)? {
-                let message = self.message(&row, &chat)?.map(|message| Message { history: true, ..message });
-                self.update(index).messages.extend(message);
+                self.add(&row, index, &chat, true)?;
             }
         }
         Ok(())
@@ -193,16 +177,81 @@ impl Reader<'_> {
         if let Some(index) = self.directory.person(&row.handle).filter(|_| was_reported) {
             self.update(index).problem = Some(None);
         }
-        let Some((index, chat)) = row.chats.iter().find_map(|chat| Some((self.directory.find(chat)?, chat))) else {
-            return Ok(());
+        let Some((index, chat)) = self.listed_chat(row) else { return Ok(()) };
+        let history = self.is_history(row, index, chat)?;
+        self.add(row, index, chat, history)
+    }
+
+    fn listed_chat<'r>(&self, row: &'r Row) -> Option<(usize, &'r Chat)> {
+        row.chats.iter().find_map(|chat| Some((self.directory.find(chat)?, chat)))
+    }
+
+    fn content(&self, row: &Row, chat: &Chat) -> Result<Vec<Message>> {
+        Content { messages: self.messages, directory: self.directory, row, chat }.to_messages(self.now)
+    }
+
+    fn add(&mut self, row: &Row, index: usize, chat: &Chat, history: bool) -> Result<()> {
+        let is_followed = |entry: &Unsettled| self.unsettled.iter().any(|other| other.guid == entry.guid);
+        let entry = Unsettled::of(row, self.now).filter(|entry| !history || entry.fate == Fate::Unsent);
+        let entry = entry.filter(|entry| !is_followed(entry));
+        self.unsettled.extend(entry);
+        if !row.has_not_gone(self.now) {
+            for message in self.content(row, chat)? {
+                self.update(index).messages.push(Message { history, ..message });
+            }
+        }
+        Ok(())
+    }
+
+    /// What was there at the listing is history. So is an old message that iCloud brings under a new row id.
+    fn is_history(&mut self, row: &Row, index: usize, chat: &Chat) -> Result<bool> {
+        // With no cursor, the chat is being listed in this very read.
+        let Some(mut listing) = Listing::<LastRow>::parse(self.directory.view.chats[index].cursor.as_deref()) else {
+            return Ok(true);
         };
-        let listed_at = parse_cursor(self.directory.view.chats[index].cursor.as_deref()).unwrap_or(self.now);
-        // Older databases keep whole seconds.
-        let message = self
-            .message(row, chat)?
-            .map(|message| Message { history: message.at.as_second() < listed_at.as_second(), ..message });
-        if let Some(message) = message {
-            self.update(index).messages.push(message);
+        if listing.correct(self.now) {
+            self.update(index).cursor = Some(to_cursor(&listing));
+        }
+        if let Some((last, guid)) = listing.place.as_ref().filter(|(last, _)| row.rowid <= *last)
+            && self.messages.row(*last)?.is_some_and(|last| last.guid == *guid)
+        {
+            return Ok(true);
+        }
+        Ok(match row.at.map_or(Dated::After, |at| listing.judge(at)) {
+            Dated::Before => true,
+            Dated::After => false,
+            // It is old if the chat has already gone on past the listing.
+            Dated::Unsure => {
+                let earlier = self.messages.latest_in(&chat.guid, row.rowid - 1, HISTORY)?;
+                earlier.iter().filter_map(|row| row.at).any(|at| listing.at <= at && at <= self.now)
+            }
+        })
+    }
+
+    /// Looks again at a row of the owner's whose fate was open.
+    fn follow(&mut self, entry: Unsettled) -> Result<()> {
+        let Some(row) = self.messages.by_guid(&entry.guid)? else { return Ok(()) };
+        let (Some((index, chat)), now) = (self.listed_chat(&row), self.now) else { return Ok(()) };
+        match (entry.fate, row.has_not_gone(now)) {
+            (Fate::OnItsWay, false) if entry.has_settled(&row, now) => {}
+            (Fate::OnItsWay, false) => self.unsettled.push(entry),
+            (Fate::OnItsWay, true) => {
+                for Message { key, .. } in self.content(&row, chat)? {
+                    self.update(index).revisions.push(Revision { key, text: None });
+                }
+                self.unsettled.push(Unsettled { fate: Fate::Withdrawn, since: now, ..entry });
+            }
+            // Another try clears the error first, and may fail again.
+            (_, not_gone) if not_gone || !row.sent => {
+                self.unsettled.push(Unsettled { due: row.at.filter(|at| row.scheduled && *at > now), ..entry })
+            }
+            (fate, _) => {
+                let at = entry.went_at(&row, now);
+                for message in self.content(&row, chat)? {
+                    let key = if fate == Fate::Withdrawn { format!("again-{}", message.key) } else { message.key };
+                    self.update(index).messages.push(Message { key, at, ..message });
+                }
+            }
         }
         Ok(())
     }
@@ -214,7 +263,7 @@ impl Reader<'_> {
         let chat = row.chats.iter().find(|chat| !chat.group && is_owner(&chat.identifier))?;
         let genuine = (row.from_me || is_owner(&row.handle)) && !row.is_forgeable_in(chat);
         // An edit or an unsend must not turn a row into a second command.
-        let as_typed = row.kind == Kind::Text && !row.unsent && row.original.is_none();
+        let as_typed = row.kind == Kind::Text && !row.unsent && row.original.is_none() && !row.waits_to_go(self.now);
         Some(PhoneMessage { text: row.words(), at: row.at?, from_me: row.from_me }).filter(|_| genuine && as_typed)
     }
 
@@ -224,56 +273,4 @@ impl Reader<'_> {
             self.update(index).problem = Some(Some((ChatProblem::Unconfirmed, why)));
         }
     }
-
-    fn message(&self, row: &Row, chat: &Chat) -> Result<Option<Message>> {
-        let handle = normalise(&row.handle, self.directory.region);
-        let own_echo =
-            !row.from_me && !row.own_handle.is_empty() && handle == normalise(&row.own_handle, self.directory.region);
-        if own_echo || row.unsent || self.is_preview_twin(row, chat)? {
-            return Ok(None);
-        }
-        let side = if row.from_me { Side::Out } else { Side::In };
-        let words = row.words();
-        let original = Row { text: Ok(row.original.clone().or(Some(words.clone()))), ..row.clone() }.words();
-        let sender = if row.from_me { "" } else { &handle };
-        let content = format!("{side}\0{sender}\0{}", codes::mask_even_if_bare(&original));
-        let when = row.at.map_or_else(|| row.guid.clone(), |at| at.as_nanosecond().to_string());
-        let key = format!("{when}-{:08x}", xxhash_rust::xxh3::xxh3_64(content.as_bytes()) as u32);
-        let text = row.attachment_name.clone().filter(|_| row.kind == Kind::File).unwrap_or(words);
-        Ok(Some(Message {
-            sender: Some(handle).filter(|_| chat.group && !row.from_me),
-            forgeable: row.is_forgeable_in(chat),
-            route: Some(to_cursor(&Route { chat: chat.guid.clone(), message: row.guid.clone() })),
-            ..Message::new(key, side, row.kind, text, row.at.unwrap_or(self.now))
-        }))
-    }
-
-    /// A link can come as two rows, its text and its preview.
-    fn is_preview_twin(&self, row: &Row, chat: &Chat) -> Result<bool> {
-        let words = row.words();
-        if words.is_empty() || !row.link_preview && !words.contains("://") {
-            return Ok(false);
-        }
-        let is_twin = |earlier: &Row| {
-            let close = row.at.zip(earlier.at).is_some_and(|(a, b)| a.duration_since(b).abs() <= TWIN_WINDOW);
-            let same_source = earlier.from_me == row.from_me
-                && earlier.handle == row.handle
-                && earlier.chats.iter().all(|other| other.guid == chat.guid);
-            let repeats = if row.link_preview {
-                !earlier.link_preview && holds_link(&earlier.words(), &words) || earlier.words() == words
-            } else {
-                earlier.link_preview && earlier.words() == words
-            };
-            close && same_source && repeats
-        };
-        Ok(self.messages.just_before(row.rowid, 30)?.iter().any(is_twin))
-    }
-}
-
-/// Whether `text` holds this very link, and not a longer one that starts the same.
-fn holds_link(text: &str, link: &str) -> bool {
-    let rest = |(start, _): (usize, &str)| text.get(start + link.len()..).unwrap_or_default();
-    text.match_indices(link)
-        .map(rest)
-        .any(|rest| !rest.trim_start_matches(['.', ',', '!', '?', ')']).starts_with(|c: char| c.is_ascii_graphic()))
 }

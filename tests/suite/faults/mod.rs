@@ -5,7 +5,7 @@ mod checker;
 mod crashes;
 #[cfg(target_os = "linux")]
 mod kills;
-mod messages;
+pub mod messages;
 mod mischief;
 mod owner;
 mod run;
