@@ -338,6 +338,16 @@ fn a_chat_that_was_listed_by_a_fast_clock_loses_nothing() {
 }
 
 #[test]
+fn nothing_is_lost_while_the_clock_is_still_fast() {
+    let mut mac = Mac::new();
+    for text in ["周六几点见？", "在哪里见？"] {
+        mac.app.add(LIN, false, text, mac.now() - HOUR).unwrap();
+        mac.story.wait(5);
+    }
+    assert_eq!((mac.story.heard("lin").len(), mac.sent().len()), (2, 2));
+}
+
+#[test]
 fn what_was_there_at_the_listing_is_history_whatever_its_date() {
     let mut mac = Mac::new();
     mac.story.configure("people = [", "people = [{ id = \"sam\", imessage = \"+15555550116\" }, ");

@@ -220,10 +220,11 @@ impl Reader<'_> {
         Ok(match row.at.map_or(Dated::After, |at| listing.judge(at)) {
             Dated::Before => true,
             Dated::After => false,
-            // It is old if the chat has already gone on past the listing.
+            // It is old if the chat has already gone on past the listing. Our own rows go by our clock.
             Dated::Unsure => {
                 let earlier = self.messages.latest_in(&chat.guid, row.rowid - 1, HISTORY)?;
-                earlier.iter().filter_map(|row| row.at).any(|at| listing.at <= at && at <= self.now)
+                let theirs = earlier.iter().filter(|row| !row.from_me);
+                theirs.filter_map(|row| row.at).any(|at| listing.at <= at && at <= self.now)
             }
         })
     }

@@ -36,7 +36,12 @@ impl Target {
             Self::Text(quoted) => {
                 let whole = spelling::plain(words);
                 let start = quoted.strip_suffix("...").map(str::trim_end).filter(|start| !start.is_empty());
-                whole == *quoted || start.is_some_and(|start| whole.starts_with(start))
+                // A long text may be cut at the end of a line, with no mark.
+                let is_first_lines = || {
+                    whole.starts_with(quoted)
+                        && words.lines().next().is_some_and(|line| quoted.starts_with(&spelling::plain(line)))
+                };
+                is_first_lines() || start.is_some_and(|start| whole.starts_with(start))
             }
         }
     }
@@ -157,6 +162,15 @@ mod tests {
             |¿Cómo que “周六见”?|“周六见”って何時|Ты сказал «周六见»|Loved the image|I liked an image you sent\
             |Send me a picture|发一张图片|喜欢这张图片吗|Me gusta la foto|周六见";
         assert_eq!(texts.split('|').filter(|text| is_tapback(text)).collect::<Vec<_>>(), [""; 0]);
+    }
+
+    #[test]
+    fn a_quote_holds_at_least_the_first_line() {
+        let is_met = |quoted: &str| Target::Text(quoted.into()).is_met_by("周六见\n小凝 · Agent · 2135", false);
+        assert_eq!(
+            ["周六见 小凝 · Agent · 2135", "周六见", "周六", "周六见 老周"].map(is_met),
+            [true, true, false, false]
+        );
     }
 
     #[test]
