@@ -76,6 +76,7 @@ class Bridge:
         self.acks = folder / "acked.jsonl"
         self.offline = folder / "offline"
         self.acked = {key(record) for record in parse(read_from(self.acks))}
+        self.sent = {record.get("request_id") for record in parse(read_from(self.outbox))}
         self.offset = 0
         self.connected: bool | None = None
 
@@ -92,17 +93,14 @@ class Bridge:
             self.connected = connected
             say({"type": "health", "connected": connected})
 
-    def was_sent(self, request_id: str) -> bool:
-        sent = parse(read_from(self.outbox))
-        return any(record.get("request_id") == request_id for record in sent)
-
     def send(self, request_id: str, chat: str, text: str) -> str:
         # This comes first, because "failed" promises that nothing ever went.
-        if self.was_sent(request_id):
+        if request_id in self.sent:
             return "sent"
         if self.offline.exists():
             return "failed"
         append(self.outbox, {"request_id": request_id, "chat": chat, "text": text})
+        self.sent.add(request_id)
         return "sent"
 
     def handle(self, line: Record) -> None:
@@ -111,7 +109,7 @@ class Bridge:
             status = self.send(line["request_id"], line["chat"], line["text"])
             say({"type": "result", "request_id": line["request_id"], "status": status})
         elif kind == "query":
-            status = "sent" if self.was_sent(line["request_id"]) else "unknown"
+            status = "sent" if line["request_id"] in self.sent else "unknown"
             say({"type": "result", "request_id": line["request_id"], "status": status})
         elif kind == "ack" and key(line) not in self.acked:
             self.acked.add(key(line))

@@ -205,3 +205,25 @@ fn a_late_message_from_just_before_the_listing_gets_no_reply_but_can_be_urgent()
     }
     assert_eq!((outbox(&home).len(), &home.status()["alerts"][0]["notice"]), (0, &json!("urgent-message")));
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_storm_of_messages_does_not_hide_the_result_of_a_send() {
+    let bridge = r#"
+import json, sys
+def say(**line): print(json.dumps(line), flush=True)
+say(type="health", connected=True)
+say(type="message", id="1", chat="lin", text="Is Saturday good?")
+for line in map(json.loads, sys.stdin):
+    if line["type"] == "send":
+        for number in range(5000):
+            say(type="message", id=str(number), chat="unlisted", text="noise")
+        say(type="result", request_id=line["request_id"], status="sent")
+"#;
+    let person = "[[people]]\nid = 'lin'\nbridges.storm = 'lin'\nprofile = '同学'\nrelationship = 'friend'\n";
+    let home = Home::new(&format!("{BASE}bridges.storm.command = ['python3', 'storm.py']\n{COMMAND_AGENT}{person}"));
+    home.write("storm.py", bridge);
+    let _daemon = home.daemon();
+    until("the read-back", || !home.steps("read-back").is_empty());
+    assert_eq!(home.steps("read-back")[0]["outcome"], "confirmed");
+}

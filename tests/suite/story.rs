@@ -264,7 +264,9 @@ impl Story {
         let unsigned = |(chat, text): &(usize, String)| {
             let (body, signature) = text.rsplit_once('\n').expect("a reply has no signature");
             assert!(
-                signature.starts_with("小凝 · Agent · 2") || signature.starts_with("小凝 · Agent · 0"),
+                signature
+                    .strip_prefix("小凝 · Agent · ")
+                    .is_some_and(|time| jiff::civil::Time::strptime("%H%M", time).is_ok()),
                 "{signature}"
             );
             (*chat, body.to_owned())

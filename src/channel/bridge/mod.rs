@@ -33,6 +33,9 @@ use protocol::{Delivery, FromBridge, Incoming, ToBridge};
 const RESTART: Backoff = Backoff { first: Duration::from_millis(500), factor: 2, cap: Duration::from_secs(60) };
 /// Messages taken in one read, and results kept for a late look.
 const HELD: usize = 256;
+/// What may wait to be read. A send's result comes down the same pipe, so a storm must fit in here to let it through.
+const MOST_WAITING_BYTES: usize = 64 << 20;
+const LINES_AT_ONCE: usize = 4096;
 
 /// A `[bridges.NAME]` table.
 #[derive(Debug, Clone, Deserialize)]
@@ -115,12 +118,16 @@ impl Bridge {
                 Err(failure) => self.disconnect(failure.to_string()),
             }
         }
-        for _ in 0..HELD * 4 {
-            match self.link.as_mut().filter(|_| self.inbox.len() < HELD * 4).map(Link::receive) {
+        let mut waiting: usize = self.inbox.iter().map(Incoming::bytes).sum();
+        for _ in 0..LINES_AT_ONCE {
+            match self.link.as_mut().filter(|_| waiting < MOST_WAITING_BYTES).map(Link::receive) {
                 None | Some(Err(TryRecvError::Empty)) => break,
                 Some(Err(TryRecvError::Disconnected)) => self.disconnect("the bridge program ended".into()),
                 Some(Ok(None)) => self.garbled = true,
-                Some(Ok(Some(line))) => self.take_line(line),
+                Some(Ok(Some(line))) => {
+                    waiting += if let FromBridge::Message(message) = &line { message.bytes() } else { 0 };
+                    self.take_line(line);
+                }
             }
         }
         if self.health.is_none() && self.clock.elapsed() > self.started_at + self.settings.timeout.duration() {

@@ -64,6 +64,14 @@ pub struct Incoming {
     pub early: bool,
 }
 
+impl Incoming {
+    /// About what it takes in memory.
+    pub fn bytes(&self) -> usize {
+        let texts = [Some(&*self.id), Some(&self.chat), Some(&self.text), self.sender.as_deref(), self.quote.as_str()];
+        size_of::<Self>() + texts.into_iter().flatten().map(str::len).sum::<usize>()
+    }
+}
+
 word_enum! {
     pub enum Delivery {
         Sent = "sent",
