@@ -64,11 +64,15 @@ impl Settings {
     /// The program that it starts, if any.
     pub fn program(&self) -> Option<&str> {
         match &self.kind {
-            Kind::Command(command) | Kind::OpenClaw(OpenClaw { command, .. }) => {
-                command.words.first().map(String::as_str)
-            }
+            Kind::Command(command) => command.words.first().map(String::as_str),
+            Kind::OpenClaw(openclaw) => openclaw.program(),
             _ => None,
         }
+    }
+
+    /// What a draft from it proves about its powers, if anything.
+    pub fn assurance(&self) -> Option<String> {
+        if let Kind::OpenClaw(openclaw) = &self.kind { Some(openclaw.assurance()) } else { None }
     }
 
     /// The environment variable that its key comes from, if any.

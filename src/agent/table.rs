@@ -31,6 +31,8 @@ word_enum! {
 struct Table {
     kind: KindName,
     command: Option<Words>,
+    agent: Option<String>,
+    allow_tools: Option<bool>,
     rules: Option<Vec<Rule>>,
     #[serde(alias = "base_url")]
     url: Option<String>,
@@ -62,7 +64,8 @@ impl<'de> Deserialize<'de> for Settings {
                 Kind::Anthropic(table.take_endpoint("https://api.anthropic.com", "ANTHROPIC_API_KEY"))
             }
             KindName::OpenClaw => {
-                Kind::OpenClaw(OpenClaw { command: table.take_command(), prompt: table.take_prompt() })
+                let (agent, allow_tools) = (table.agent.take(), table.allow_tools.take().unwrap_or_default());
+                Kind::OpenClaw(OpenClaw::new(table.take_command(), table.take_prompt(), agent, allow_tools))
             }
             KindName::Command => Kind::Command(table.take_command()),
             KindName::External => Kind::External,
@@ -112,6 +115,8 @@ impl Table {
     fn key_left(&self) -> Option<&'static str> {
         let keys = [
             ("`command`", self.command.is_some()),
+            ("`agent`", self.agent.is_some()),
+            ("`allow_tools`", self.allow_tools.is_some()),
             ("`rules`", self.rules.is_some()),
             ("`url` or `base_url`", self.url.is_some()),
             ("`model`", self.model.is_some()),

@@ -1,8 +1,10 @@
 //! The tools of an external agent, over MCP. None can approve, sign, or change a mode or list.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
+use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 use rmcp::{ServerHandler, ServiceExt, schemars, tool, tool_handler, tool_router};
@@ -140,7 +142,16 @@ impl Tools {
     }
 }
 
-#[tool_handler]
+/// Some clients refuse a schema that names a draft that they do not know, and MCP needs none named.
+fn router() -> ToolRouter<Tools> {
+    let mut router = Tools::tool_router();
+    for route in router.map.values_mut() {
+        Arc::make_mut(&mut route.attr.input_schema).remove("$schema");
+    }
+    router
+}
+
+#[tool_handler(router = router())]
 impl ServerHandler for Tools {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())

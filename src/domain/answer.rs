@@ -64,6 +64,9 @@ pub enum Failure {
     /// It answered, but not with anything usable.
     #[error("{0}")]
     Unusable(&'static str),
+    /// The provider will not take this request, however often it is asked.
+    #[error("{0}")]
+    Refused(String),
 }
 
 impl Failure {

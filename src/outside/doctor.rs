@@ -125,11 +125,16 @@ async fn trial_draft(config: &Arc<Config>, name: &str, wiring: &dyn Wiring) -> R
         "history": [], "summary": "Nothing has been said before.", "facts": [], "relations": [], "state": {},
     }))
     .map_err(Health::failing)?;
+    let assurance = config.agents.get(name).and_then(|settings| settings.assurance());
+    let assurance = assurance.map(|assurance| assurance + "; ").unwrap_or_default();
     match agent.draft(&context).await {
-        Ok(answer) => Ok(format!("to a trial message: {} {}", answer.action, answer.text).trim_end().to_owned()),
+        Ok(answer) => {
+            Ok(format!("{assurance}to a trial message: {} {}", answer.action, answer.text).trim_end().to_owned())
+        }
         Err(outage @ Failure::Outage { .. }) => {
             Err(Health::failing(format!("{outage}; see that it runs, and check its table")))
         }
+        Err(Failure::Refused(why)) => Err(Health::failing(why)),
         Err(unusable) => Err(Health::failing(format!("{unusable}; docs/agents.md says what it must print"))),
     }
 }

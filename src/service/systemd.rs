@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::files::write_file;
+use super::files::{text, write_file};
 use super::job::{Job, PATH};
 use super::tools::{LAST_LINES, quote_log, tool};
 use crate::system::paths;
@@ -18,7 +18,12 @@ pub fn file(home: &Path) -> PathBuf {
 
 pub fn definition(job: &Job) -> Result<String> {
     let quoted = |word: &String| format!("\"{}\"", word.replace('\\', "\\\\").replace('"', "\\\"").replace('%', "%%"));
-    let command: Vec<String> = job.arguments(&job.binary)?.iter().map(quoted).collect();
+    let mut words = job.arguments(&job.binary)?;
+    // systemd refuses these in a program's path however they are quoted, but not in an argument.
+    if text(&job.binary)?.contains(['\'', '"', '\\']) {
+        words.splice(..0, ["/bin/sh", "-c", r#"exec "$0" "$@""#].map(str::to_owned));
+    }
+    let command: Vec<String> = words.iter().map(quoted).collect();
     // The colon turns off the expansion of variables. `mixed` lets a send in flight keep its child.
     Ok(format!(
         "[Unit]\nDescription=understudy\nAfter=graphical-session.target\n\n\

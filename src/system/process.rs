@@ -1,4 +1,4 @@
-//! Running another program: no shell, a deadline, and bounded output.
+//! Running another program: no shell, a deadline, bounded output, and an end soon after ours.
 
 use std::ffi::OsStr;
 use std::io::{self, Read};
@@ -10,13 +10,15 @@ use std::time::Duration;
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout};
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::{paths, runtime};
 
 pub const MAX_OUTPUT: usize = 1 << 20;
 /// How long the pipes get to close after an exit. A server that was left running can hold them open.
 const PIPE_GRACE: Duration = Duration::from_millis(500);
+/// From SIGTERM until SIGKILL.
+const STOP_GRACE: Duration = Duration::from_secs(2);
 
 pub struct Output {
     pub status: ExitStatus,
@@ -56,13 +58,11 @@ pub fn run_tool(
 
 pub struct Program {
     command: Command,
-    /// It is killed when this process ends, however that happens.
-    tethered: bool,
 }
 
 impl Program {
-    /// One that the owner configures. It gets none of our permissions, and does not outlive us. It
-    /// runs in `folder`, where a relative path to it starts too.
+    /// One that the owner configures. It gets none of our permissions. It runs in `folder`, where a
+    /// relative path to it starts too.
     pub fn configured(words: &[String], folder: &Path) -> Self {
         let program = words.first().map_or("", String::as_str);
         let mut command = if program.contains('/') {
@@ -78,17 +78,17 @@ impl Program {
         if let Some(disclaim) = DISCLAIM.get() {
             disclaim(&mut command);
         }
-        Self { command, tethered: true }
+        Self { command }
     }
 
     /// A system tool, which has our permissions.
     pub fn tool(tool: impl AsRef<OsStr>, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
         let mut command = Command::new(tool);
         command.args(arguments);
-        Self { command, tethered: false }
+        Self { command }
     }
 
-    /// Dropping the future kills the program, with its own children.
+    /// Dropping the future stops the program, with its own children.
     pub async fn run(self, input: &[u8], deadline: Duration) -> Result<Output, Failure> {
         runtime::blocking(|| self.start()).await?.finish(input, deadline).await
     }
@@ -100,8 +100,8 @@ impl Program {
         let mut command = tokio::process::Command::from(self.command);
         command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let leader = command.spawn().map_err(|cause| Failure::NotStarted { program, cause })?;
-        let tether = leader.id().filter(|_| self.tethered).and_then(tether);
-        let mut group = Group { leader, tether };
+        let tether = leader.id().and_then(tether);
+        let mut group = Group { leader, tether, is_stopping: false };
         match (group.leader.stdin.take(), group.leader.stdout.take(), group.leader.stderr.take()) {
             (Some(stdin), Some(stdout), Some(stderr)) => Ok(Running { group, stdin, stdout, stderr }),
             _ => Err(Failure::Lost(io::ErrorKind::BrokenPipe.into())),
@@ -109,27 +109,51 @@ impl Program {
     }
 }
 
-/// A shell in the group that kills it when its pipe from us closes. `None` if the group has already ended.
+/// A shell in the group that stops it when its pipe from us closes, as it does however we end. It
+/// is no parent of the program, which so keeps its permissions and starts at once. `None` if the
+/// group has already ended.
 fn tether(group: u32) -> Option<Child> {
+    let script =
+        format!("trap '' TERM HUP; read line; kill -TERM 0; /bin/sleep {}; kill -KILL 0", STOP_GRACE.as_secs());
     let mut shell = tokio::process::Command::new("/bin/sh");
-    shell.args(["-c", "read line; kill -9 0"]).process_group(group.cast_signed());
+    shell.args(["-c", &script]).process_group(group.cast_signed());
     shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
 }
 
-/// A program's own process group. Dropping it kills the group, unless the program has ended by
+/// A program's own process group. Dropping it stops the group, unless the program has ended by
 /// itself: what it then leaves running, it left on purpose.
 pub struct Group {
     leader: Child,
     tether: Option<Child>,
+    is_stopping: bool,
+}
+
+impl Group {
+    /// SIGTERM now, and SIGKILL after the grace, whether or not we are still there.
+    fn stop(&mut self) {
+        self.is_stopping = true;
+        if let Some(mut tether) = self.tether.take()
+            && matches!(tether.try_wait(), Ok(None))
+        {
+            drop(tether.stdin.take());
+        } else {
+            self.kill();
+        }
+    }
+
+    fn kill(&self) {
+        // A leader that has been reaped has no id, so no stranger who has taken the number is hit.
+        if let Some(group) = self.leader.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
+            // It fails only for what has just ended. The runtime reaps the dead.
+            let _ = kill_process_group(group, Signal::KILL);
+        }
+    }
 }
 
 impl Drop for Group {
     fn drop(&mut self) {
-        // The kills fail only for what has just ended. The runtime reaps the dead.
-        if !matches!(self.leader.try_wait(), Ok(Some(_)))
-            && let Some(group) = self.leader.id().and_then(|id| Pid::from_raw(id.cast_signed()))
-        {
-            let _ = kill_process_group(group, Signal::KILL);
+        if !self.is_stopping && !matches!(self.leader.try_wait(), Ok(Some(_))) {
+            self.stop();
         }
         // Before its pipe closes, which would set it off.
         if let Some(tether) = &mut self.tether {
@@ -146,7 +170,7 @@ pub struct Running {
 }
 
 impl Running {
-    async fn finish(self, input: &[u8], deadline: Duration) -> Result<Output, Failure> {
+    pub async fn finish(self, input: &[u8], deadline: Duration) -> Result<Output, Failure> {
         let Self { mut group, mut stdin, mut stdout, mut stderr } = self;
         let (end, limit) = (Instant::now() + deadline, MAX_OUTPUT as u64);
         let (mut printed, mut complained) = (Vec::new(), Vec::new());
@@ -175,15 +199,26 @@ impl Running {
         };
         let pipes_held = tokio::select! {
             biased;
-            closed = async { tokio::try_join!(feed, read_stdout, read_stderr) } => closed.map(|_| false)?,
-            over = grace_over => over.map(|()| true)?,
+            closed = async { tokio::try_join!(feed, read_stdout, read_stderr) } => closed.map(|_| false),
+            over = grace_over => over.map(|()| true),
         };
-        if pipes_held {
-            // A write to a closed pipe would kill the server.
+        if !matches!(pipes_held, Ok(false)) {
+            // A write to a closed pipe would kill the server, or a program that is tidying up.
             runtime::handle().spawn(discard(stdout.take(limit)));
             runtime::handle().spawn(discard(stderr));
         }
-        Ok(Output { status: exit(&mut group.leader).await?, stdout: printed, stderr: complained })
+        let ended = match pipes_held {
+            Ok(_) => exit(&mut group.leader).await,
+            Err(failure) => Err(failure),
+        };
+        if ended.is_err() {
+            // It is waited for, so that a second try never runs beside the first.
+            group.stop();
+            if timeout(STOP_GRACE, group.leader.wait()).await.is_err() {
+                group.kill();
+            }
+        }
+        Ok(Output { status: ended?, stdout: printed, stderr: complained })
     }
 }
 

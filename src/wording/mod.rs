@@ -2,5 +2,6 @@
 //! language is added here alone.
 
 pub mod alerts;
+pub mod openclaw;
 pub mod phone;
 pub mod tasks;

@@ -11,7 +11,7 @@ use understudy::internal::domain::answer::{Action, Answer};
 use understudy::internal::system::runtime;
 
 use crate::bridge::{bridged, outbox, says, until_ended};
-use crate::home::{BASE, COMMAND_AGENT, Home, until, write_program};
+use crate::home::{BASE, COMMAND_AGENT, Home, until};
 use crate::server::{Server, http, serve};
 
 fn completion(content: impl Into<Value>, finish: &str) -> String {
@@ -120,43 +120,6 @@ fn anthropic_skips_thinking_blocks_and_refuses_a_cut_answer() {
 }
 
 #[test]
-fn openclaw_is_read_in_every_shape_and_never_delivers() {
-    let home = Home::new("");
-    write_program(
-        &home.path("openclaw"),
-        "#!/bin/sh\necho \"$@\" > arguments; cp \"$6\" message; cat report; exit $(cat status)",
-    );
-    let answer = |report: Value, status: &str| {
-        home.write("report", format!("{report:#}"));
-        home.write("status", status);
-        ask(&home, "kind = \"openclaw\"\ncommand = \"./openclaw\"").map(|answer| (answer.action, answer.text)).ok()
-    };
-    let payloads = json!([{"mediaUrl": "x"}, {"text": "我问问他"}]);
-    for report in [
-        json!({"runId": "1", "status": "ok", "result": {"payloads": payloads}}),
-        json!({"payloads": payloads, "meta": {}}),
-        json!({"ok": true, "final": "not this", "payloads": payloads}),
-    ] {
-        assert_eq!(answer(report, "0"), Some((Action::Reply, "我问问他".into())));
-    }
-    assert_eq!(answer(json!({"payloads": [{"text": "NO_REPLY"}]}), "0"), Some((Action::Skip, String::new())));
-    for (report, status) in [
-        (json!({"ok": false, "error": {"type": "cli_error", "message": "x"}}), "1"),
-        (json!({"status": "in_flight"}), "0"),
-        (json!({"ok": false, "status": "timeout", "final": "半"}), "2"),
-        (json!({}), "0"),
-    ] {
-        assert_eq!(answer(report, status), None);
-    }
-    let read = |name| std::fs::read_to_string(home.path(name)).unwrap();
-    assert!(
-        read("arguments").starts_with("agent --json --session-key understudy-6c696e --message-file ")
-            && !read("arguments").contains("周六")
-            && read("message").contains("周六")
-    );
-}
-
-#[test]
 fn a_program_that_runs_over_its_deadline_is_killed_with_its_children() {
     let home = Home::new("");
     let failure = ask(
@@ -220,6 +183,8 @@ fn each_kind_takes_its_documented_keys_and_refuses_the_others_without_their_valu
         ("timeout", "'9s'", "openai anthropic openclaw command"),
         ("rules", "[{ reply = 'hush' }]", "rules"),
         ("command", "'hush'", "openclaw command"),
+        ("agent", "'hush'", "openclaw"),
+        ("allow_tools", "true", "openclaw"),
         ("url", "'http://localhost/hush'", "openai anthropic"),
         ("model", "'hush'", "openai anthropic"),
         ("allow_remote", "false", "openai anthropic"),

@@ -204,3 +204,36 @@ fn completions_know_the_commands() {
         assert!(String::from_utf8(Home::new("").run(&["completions", shell]).stdout).unwrap().contains("send-test"));
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs systemd-analyze"]
+fn systemd_accepts_the_unit_wherever_the_binary_is() {
+    use std::process::Command;
+
+    // Beside the binary, so that a link will do for a copy.
+    let place = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let shell = r#""/bin/sh" "-c" "exec \"$0\" \"$@\"" "#;
+    let cases = [
+        ("zhou's bin", shell, "zhou's bin"),
+        ("a\"b=c", shell, r#"a\"b=c"#),
+        ("a\\n", shell, r"a\\n"),
+        ("周 100%h $HOME ; #*", "", "周 100%%h $HOME ; #*"),
+    ];
+    let mut verify = Command::new("systemd-analyze");
+    verify.args(["verify", "--man=no"]);
+    for (index, (name, start, spelled)) in cases.into_iter().enumerate() {
+        let (folder, file) = (place.path().join(name), place.path().join(format!("case{index}.service")));
+        std::fs::create_dir(&folder).unwrap();
+        std::fs::hard_link(env!("CARGO_BIN_EXE_understudy"), folder.join("understudy")).unwrap();
+        let mut install = Command::new(folder.join("understudy"));
+        install.args(["install", "--print", "--manager", "systemd", "--config"]).arg(folder.join("config.toml"));
+        let unit = String::from_utf8(install.output().unwrap().stdout).unwrap();
+        let at = format!("{}/{spelled}", place.path().canonicalize().unwrap().display());
+        assert!(unit.contains(&format!("ExecStart=:{start}\"{at}/understudy\" \"run\"")), "{unit}");
+        std::fs::write(&file, unit).unwrap();
+        verify.arg(file);
+    }
+    let verdict = verify.output().unwrap();
+    assert!(verdict.status.success() && !String::from_utf8_lossy(&verdict.stderr).contains("case"), "{verdict:?}");
+}

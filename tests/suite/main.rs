@@ -6,6 +6,7 @@ mod agents;
 mod alerts;
 mod bad_input;
 mod bridge;
+mod children;
 #[cfg(target_os = "linux")]
 mod clipboard;
 mod demo;
@@ -24,6 +25,7 @@ mod mcp;
 mod memory;
 mod modes;
 mod navigation;
+mod openclaw;
 mod phone;
 #[cfg(target_os = "linux")]
 mod qt;

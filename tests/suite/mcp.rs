@@ -50,3 +50,22 @@ fn a_client_lists_loads_and_answers_a_turn_and_can_do_no_more() {
     refuses(call("hand_in_draft", json!({"turn": 1, "text": "再说一遍"})), "not waiting for an external draft");
     assert!(outbox(&home) == ["记下了：13912345678"] && home.json(&["people", "lin"]).1[0]["summary"] == "留了电话");
 }
+
+#[test]
+fn no_schema_names_a_draft() {
+    let home = bridged("");
+    let mut server = Running(home.command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
+    let hello =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+    for line in [
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/list"}),
+    ] {
+        writeln!(server.0.stdin.as_ref().unwrap(), "{line}").unwrap();
+    }
+    let listed = BufReader::new(server.0.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();
+    assert!(!listed.contains("$schema"), "{listed}");
+    let tools = listed.parse::<Value>().unwrap()["result"]["tools"].take();
+    assert_eq!((&tools[2]["name"], &tools[2]["inputSchema"]["required"]), (&json!("load_context"), &json!(["turn"])));
+}

@@ -113,6 +113,9 @@ impl Turn {
         asking.failures += 1;
         let rounds = asking.failures;
         let why = failures.iter().map(|(name, failure)| format!("{name}: {failure}")).collect::<Vec<_>>().join("; ");
+        if let Some((_, Failure::Refused(_))) = failures.first() {
+            return self.block(Blockage::UnusableAnswers(why));
+        }
         let unusable = failures.iter().all(|(_, failure)| matches!(failure, Failure::Unusable(_)));
         self.progress.unusable_answers += u32::from(unusable);
         if self.progress.unusable_answers >= PATIENCE {
@@ -123,7 +126,7 @@ impl Turn {
         }
         let retry_after = |(_, failure): &(String, Failure)| match failure {
             Failure::Outage { retry_after, .. } => *retry_after,
-            Failure::Unusable(_) => None,
+            Failure::Unusable(_) | Failure::Refused(_) => None,
         };
         let usual = if unusable { Duration::ZERO } else { OUTAGE.after(rounds - 1) };
         let asked_for = failures.iter().filter_map(retry_after).max();
