@@ -1,55 +1,66 @@
 //! Anthropic's Messages API.
 
-use async_trait::async_trait;
+use reqwest::RequestBuilder;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
-use super::draft::Agent;
-use super::server::{Content, Message, Server, text_of};
-use super::{parse, prompt};
+use super::content::{self, Content};
+use super::dialect::{Dialect, Format};
+use super::endpoint::Endpoint;
+use super::schema::Schema;
+use super::server::{Api, Question};
 use crate::domain::answer::{Answer, Failure};
-use crate::domain::context::Context;
 
-pub struct Anthropic(pub Server);
+pub struct Anthropic;
 
 #[derive(Serialize)]
 struct Request<'a> {
-    model: Option<&'a str>,
-    max_tokens: u32,
-    system: String,
-    messages: [Message; 1],
+    #[serde(flatten)]
+    fields: Map<String, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output_config: Option<OutputConfig<'a>>,
+}
+
+#[derive(Serialize)]
+struct OutputConfig<'a> {
+    format: OutputFormat<'a>,
+}
+
+#[derive(Serialize)]
+struct OutputFormat<'a> {
+    r#type: &'static str,
+    schema: &'a Schema,
 }
 
 #[derive(Default, Deserialize)]
 struct Response {
-    r#type: Option<String>,
     stop_reason: Option<String>,
     content: Option<Content>,
 }
 
-#[async_trait]
-impl Agent for Anthropic {
-    async fn draft(&self, context: &Context) -> Result<Answer, Failure> {
-        let endpoint = &self.0.endpoint;
-        let request = Request {
-            model: endpoint.model.as_deref(),
-            max_tokens: endpoint.max_tokens.unwrap_or(2048),
-            system: endpoint.prompt.instructions(context),
-            messages: [Message { role: "user", content: prompt::data(context) }],
-        };
-        let path = if endpoint.url.ends_with("/v1") { "/messages" } else { "/v1/messages" };
-        let posted = self.0.post(path, &request, |request, key| {
-            key.into_iter().fold(request.header("anthropic-version", "2023-06-01"), |request, key| {
-                request.header("x-api-key", key)
-            })
-        });
-        let response: Response = posted.await?;
-        match response.stop_reason.as_deref() {
-            _ if response.r#type.as_deref() == Some("error") => {
-                Err(Failure::outage("the server reported an error in place of an answer"))
-            }
-            Some("max_tokens") => Err(Failure::Unusable("the answer was cut off; raise `max_tokens`")),
-            Some("refusal") => Err(Failure::Unusable("the model declined to answer")),
-            _ => parse::answer(&text_of(response.content)),
-        }
+impl Api for Anthropic {
+    fn url(&self, endpoint: &Endpoint) -> String {
+        endpoint.url_ending_in("/v1/messages")
+    }
+
+    fn body(&self, endpoint: &Endpoint, question: &Question, dialect: Dialect) -> serde_json::Result<String> {
+        let fields = endpoint.body_with([
+            ("max_tokens", Some(endpoint.max_tokens.unwrap_or(2048).into())),
+            ("system", Some(question.instructions.as_str().into())),
+            ("messages", Some(json!([{"role": "user", "content": question.data}]))),
+        ]);
+        let format = OutputFormat { r#type: "json_schema", schema: &question.schema };
+        let has_schema = dialect.format == Format::Schema && !fields.contains_key("output_config");
+        serde_json::to_string(&Request { fields, output_config: has_schema.then_some(OutputConfig { format }) })
+    }
+
+    fn headers(&self, _: &Endpoint, request: RequestBuilder, key: Option<&str>) -> RequestBuilder {
+        let request = request.header("anthropic-version", "2023-06-01");
+        key.into_iter().fold(request, |request, key| request.header("x-api-key", key))
+    }
+
+    fn read(&self, response: Value) -> Result<Answer, Failure> {
+        let response: Response = serde_json::from_value(response).unwrap_or_default();
+        content::answer(response.content, response.stop_reason.as_deref())
     }
 }

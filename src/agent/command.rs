@@ -36,7 +36,7 @@ impl Agent for Command {
             return Err(Failure::outage(format!("the program ended with {}", output.status)));
         }
         // Unlike a model's, a program's stray output is more likely a trace than a reply.
-        parse::object_in(&String::from_utf8_lossy(&output.stdout))
+        parse::json_answer(&String::from_utf8_lossy(&output.stdout))?
             .ok_or(Failure::Unusable("the program printed no JSON object with an action"))
     }
 }

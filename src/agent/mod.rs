@@ -2,13 +2,18 @@
 
 mod anthropic;
 mod command;
+mod complaint;
+mod content;
+mod dialect;
 mod draft;
 mod endpoint;
 mod openai;
 mod openclaw;
 mod parse;
 mod prompt;
+mod reasoning;
 mod rules;
+mod schema;
 mod server;
 mod settings;
 mod table;
@@ -25,8 +30,8 @@ pub fn build(settings: &Settings) -> Option<Arc<dyn Agent>> {
     Some(match settings.kind.clone() {
         Kind::Rules(rules) => Arc::new(rules),
         Kind::Command(command) => Arc::new(command),
-        Kind::OpenAi(endpoint) => Arc::new(openai::OpenAi(Server::new(endpoint))),
-        Kind::Anthropic(endpoint) => Arc::new(anthropic::Anthropic(Server::new(endpoint))),
+        Kind::OpenAi(endpoint) => Arc::new(Server::new(openai::OpenAi, endpoint)),
+        Kind::Anthropic(endpoint) => Arc::new(Server::new(anthropic::Anthropic, endpoint)),
         Kind::OpenClaw(openclaw) => Arc::new(openclaw),
         Kind::External => return None,
     })

@@ -1,71 +1,110 @@
 //! Any server with OpenAI's chat completions: llama.cpp, Ollama, DeepSeek and many more.
 
-use async_trait::async_trait;
 use reqwest::RequestBuilder;
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
-use super::draft::Agent;
-use super::server::{Content, Message, Server, text_of};
-use super::{parse, prompt};
-use crate::domain::answer::{Answer, Failure, or_default};
-use crate::domain::context::Context;
+use super::complaint::Complaint;
+use super::content::{self, Content};
+use super::dialect::{Dialect, Format};
+use super::endpoint::Endpoint;
+use super::schema::Schema;
+use super::server::{Api, Question};
+use crate::domain::answer::{Answer, Failure};
 
-pub struct OpenAi(pub Server);
+pub struct OpenAi;
 
 #[derive(Serialize)]
 struct Request<'a> {
-    model: Option<&'a str>,
-    messages: [Message; 2],
+    #[serde(flatten)]
+    fields: Map<String, Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    max_tokens: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    max_completion_tokens: Option<u32>,
+    response_format: Option<ResponseFormat<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum ResponseFormat<'a> {
+    JsonSchema { json_schema: NamedSchema<'a> },
+    JsonObject,
+}
+
+#[derive(Serialize)]
+struct NamedSchema<'a> {
+    name: &'static str,
+    schema: &'a Schema,
 }
 
 #[derive(Default, Deserialize)]
-struct Response {
-    #[serde(default, deserialize_with = "or_default")]
-    choices: Vec<Choice>,
-    error: Option<IgnoredAny>,
-}
-
-#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Choice {
     finish_reason: Option<String>,
     message: Option<Completion>,
+    error: Option<Value>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Completion {
     content: Option<Content>,
+    refusal: Option<String>,
+    tool_calls: Option<Vec<Value>>,
+    function_call: Value,
 }
 
-#[async_trait]
-impl Agent for OpenAi {
-    async fn draft(&self, context: &Context) -> Result<Answer, Failure> {
-        let endpoint = &self.0.endpoint;
+impl Api for OpenAi {
+    fn url(&self, endpoint: &Endpoint) -> String {
+        endpoint.url_ending_in("/chat/completions")
+    }
+
+    fn body(&self, endpoint: &Endpoint, question: &Question, dialect: Dialect) -> serde_json::Result<String> {
+        let messages = json!([
+            {"role": "system", "content": question.instructions},
+            {"role": "user", "content": question.data},
+        ]);
         // OpenAI's newer models refuse the older name, which most other servers still need.
-        let is_openai = endpoint.url.starts_with("https://api.openai.com");
-        let request = Request {
-            model: endpoint.model.as_deref(),
-            messages: [
-                Message { role: "system", content: endpoint.prompt.instructions(context) },
-                Message { role: "user", content: prompt::data(context) },
-            ],
-            max_tokens: endpoint.max_tokens.filter(|_| !is_openai),
-            max_completion_tokens: endpoint.max_tokens.filter(|_| is_openai),
+        let is_new = dialect.new_limit_name || endpoint.url.starts_with("https://api.openai.com");
+        let fields = endpoint.body_with([
+            ("messages", Some(messages)),
+            (if is_new { "max_completion_tokens" } else { "max_tokens" }, endpoint.max_tokens.map(Value::from)),
+            ("enable_thinking", dialect.no_thinking.then_some(false.into())),
+        ]);
+        let response_format = match dialect.format {
+            _ if fields.contains_key("response_format") => None,
+            Format::Schema => Some(ResponseFormat::JsonSchema {
+                json_schema: NamedSchema { name: "answer", schema: &question.schema },
+            }),
+            // Without a schema, only the instructions can say which object is wanted.
+            Format::Object if question.instructions.contains("\"action\"") => Some(ResponseFormat::JsonObject),
+            Format::Object | Format::Free => None,
         };
-        let sign = |request, key: Option<String>| key.into_iter().fold(request, RequestBuilder::bearer_auth);
-        let response: Response = self.0.post("/chat/completions", &request, sign).await?;
-        if response.error.is_some() {
-            return Err(Failure::outage("the server reported an error in place of an answer"));
+        serde_json::to_string(&Request { fields, response_format })
+    }
+
+    fn headers(&self, endpoint: &Endpoint, request: RequestBuilder, key: Option<&str>) -> RequestBuilder {
+        let is_azure = endpoint.url.contains("/openai/deployments/") || endpoint.url.contains("api-version=");
+        match key {
+            // Azure takes a key in one header and a token in the other, and this may be either.
+            Some(key) if is_azure => request.bearer_auth(key).header("api-key", key),
+            Some(key) => request.bearer_auth(key),
+            None => request,
         }
-        let choice = response.choices.into_iter().next().unwrap_or_default();
-        match choice.finish_reason.as_deref() {
-            Some("length") => Err(Failure::Unusable("the answer was cut off; raise `max_tokens`")),
-            Some("content_filter") => Err(Failure::Unusable("the server's filter cut the answer")),
-            _ => parse::answer(&text_of(choice.message.and_then(|message| message.content))),
+    }
+
+    fn read(&self, response: Value) -> Result<Answer, Failure> {
+        let choice = Choice::deserialize(&response["choices"][0]).unwrap_or_default();
+        let message = choice.message.unwrap_or_default();
+        if let Some(error) = &choice.error {
+            return Err(Complaint::in_answer(error).into());
         }
+        if message.refusal.is_some_and(|refusal| !refusal.is_empty()) {
+            return Err(content::declined());
+        }
+        // Some servers fill in an empty call.
+        let calls_a_function = message.function_call["name"].as_str().is_some_and(|name| !name.is_empty());
+        if calls_a_function || message.tool_calls.is_some_and(|calls| !calls.is_empty()) {
+            return Err(content::TOOL_CALL);
+        }
+        content::answer(message.content, choice.finish_reason.as_deref())
     }
 }

@@ -1,6 +1,7 @@
 //! What a model is told. Chats and memory go only in the data, never in the instructions.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context as _, Result};
 
@@ -10,26 +11,50 @@ use crate::system::{paths, text};
 /// The owner's replacement for the built-in instructions, if any.
 #[derive(Debug, Clone)]
 pub struct Prompt {
-    pub text: Option<String>,
-    pub file: Option<PathBuf>,
+    /// With a file, what it last held.
+    text: Arc<Mutex<Option<String>>>,
+    file: Option<PathBuf>,
 }
 
 impl Prompt {
     /// The file, if there is one, replaces the text.
+    pub fn new(text: Option<String>, file: Option<PathBuf>) -> Self {
+        Self { text: Arc::new(Mutex::new(text)), file }
+    }
+
+    /// Finds the file from the config's `folder`, and checks that it can be read.
     pub fn read_file(&mut self, folder: &Path) -> Result<()> {
-        let Some(file) = self.file.as_ref().map(|file| paths::resolve(file, folder)) else { return Ok(()) };
-        let read = || text::decode(&std::fs::read(&file)?).context("it is not UTF-8 text");
-        self.text = Some(read().with_context(|| format!("cannot read the prompt file {}", file.display()))?);
+        if let Some(file) = &mut self.file {
+            *file = paths::resolve(file, folder);
+            self.text = Arc::new(Mutex::new(Some(read(file)?)));
+        }
         Ok(())
+    }
+
+    /// The file is read for each request. An editor may empty it or move it away while it saves.
+    fn current(&self) -> Option<String> {
+        let saved = self.file.as_deref().map(read);
+        let mut text = self.text.lock().unwrap_or_else(PoisonError::into_inner);
+        match saved {
+            Some(Ok(saved)) if !saved.trim().is_empty() => *text = Some(saved),
+            Some(Err(error)) => tracing::warn!("{error:#}; its last text stays in use"),
+            _ => {}
+        }
+        text.clone()
     }
 
     pub fn instructions(&self, context: &Context) -> String {
         let workflow = if context.workflow.is_some() { include_str!("workflow_prompt.txt") } else { "" };
-        [self.text.as_deref().unwrap_or(include_str!("prompt.txt")), workflow]
+        [self.current().as_deref().unwrap_or(include_str!("prompt.txt")), workflow]
             .concat()
             .replace("{owner}", &context.owner)
             .replace("{agent}", &context.agent)
     }
+}
+
+fn read(file: &Path) -> Result<String> {
+    let read = || text::decode(&std::fs::read(file)?).context("it is not UTF-8 text");
+    read().with_context(|| format!("cannot read the prompt file {}", file.display()))
 }
 
 pub fn data(context: &Context) -> String {

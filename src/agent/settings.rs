@@ -50,12 +50,18 @@ impl Settings {
         matches!(self.kind, Kind::External)
     }
 
-    /// Whether numbers and addresses may reach it as they are.
+    /// Whether its replies are the owner's own words.
+    pub fn is_rules(&self) -> bool {
+        matches!(self.kind, Kind::Rules(_))
+    }
+
+    /// Whether numbers and addresses may reach it as they are. A server on this machine may be a proxy to any
+    /// other, so only the owner can say.
     pub fn is_local(&self) -> bool {
         match &self.kind {
             Kind::Rules(_) => true,
             Kind::OpenAi(endpoint) | Kind::Anthropic(endpoint) => {
-                http::is_loopback(&endpoint.url) && self.local != Some(false)
+                http::is_loopback(&endpoint.url) && self.local == Some(true)
             }
             Kind::Command(_) | Kind::OpenClaw(_) | Kind::External => self.local == Some(true),
         }

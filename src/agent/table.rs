@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
+use serde_json::{Map, Value};
 
 use super::command::Command;
 use super::endpoint::{Endpoint, Key};
@@ -37,7 +38,10 @@ struct Table {
     model: Option<String>,
     api_key_env: Option<String>,
     api_key_file: Option<PathBuf>,
+    api_key_header: Option<String>,
     max_tokens: Option<u32>,
+    max_completion_tokens: Option<u32>,
+    extra_body: Option<Map<String, Value>>,
     prompt: Option<String>,
     prompt_file: Option<PathBuf>,
     timeout: Option<Period>,
@@ -57,7 +61,7 @@ impl<'de> Deserialize<'de> for Settings {
         let name = table.kind;
         let kind = match name {
             KindName::Rules => Kind::Rules(Rules(table.rules.take().unwrap_or_default())),
-            KindName::OpenAi => Kind::OpenAi(table.take_endpoint("https://api.openai.com/v1", "OPENAI_API_KEY")),
+            KindName::OpenAi => Kind::OpenAi(table.take_openai()),
             KindName::Anthropic => {
                 Kind::Anthropic(table.take_endpoint("https://api.anthropic.com", "ANTHROPIC_API_KEY"))
             }
@@ -82,12 +86,21 @@ impl Table {
     }
 
     fn take_prompt(&mut self) -> Prompt {
-        Prompt { text: self.prompt.take(), file: self.prompt_file.take() }
+        Prompt::new(self.prompt.take(), self.prompt_file.take())
     }
 
     fn take_command(&mut self) -> Command {
         let words = self.command.take().map(|Words(words)| words).unwrap_or_default();
         Command { words, timeout: self.take_timeout(), folder: PathBuf::new() }
+    }
+
+    fn take_openai(&mut self) -> Endpoint {
+        let mut endpoint = self.take_endpoint("https://api.openai.com/v1", "OPENAI_API_KEY");
+        if let Some(limit) = self.max_completion_tokens.take() {
+            endpoint.max_tokens = None;
+            endpoint.extra_body.insert("max_completion_tokens".into(), limit.into());
+        }
+        endpoint
     }
 
     fn take_endpoint(&mut self, usual_url: &str, usual_variable: &str) -> Endpoint {
@@ -102,7 +115,9 @@ impl Table {
             url: self.url.take().as_deref().unwrap_or(usual_url).trim().trim_end_matches('/').to_owned(),
             model: self.model.take(),
             key,
+            key_header: self.api_key_header.take(),
             max_tokens: self.max_tokens.take(),
+            extra_body: self.extra_body.take().unwrap_or_default(),
             prompt: self.take_prompt(),
             timeout: self.take_timeout(),
             allow_remote: self.allow_remote.take().unwrap_or_default(),
@@ -117,7 +132,10 @@ impl Table {
             ("`model`", self.model.is_some()),
             ("`api_key_env`", self.api_key_env.is_some()),
             ("`api_key_file`", self.api_key_file.is_some()),
+            ("`api_key_header`", self.api_key_header.is_some()),
             ("`max_tokens`", self.max_tokens.is_some()),
+            ("`max_completion_tokens`", self.max_completion_tokens.is_some()),
+            ("`extra_body`", self.extra_body.is_some()),
             ("`prompt`", self.prompt.is_some()),
             ("`prompt_file`", self.prompt_file.is_some()),
             ("`timeout`", self.timeout.is_some()),

@@ -64,6 +64,20 @@ pub enum Failure {
     /// It answered, but not with anything usable.
     #[error("{0}")]
     Unusable(&'static str),
+    /// The provider will not take this request, however often it is asked.
+    #[error("{0}")]
+    Refused(String),
+}
+
+/// What a provider refuses a request for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ground {
+    Content,
+    Size,
+    Credit,
+    Key,
+    Model,
+    Request,
 }
 
 impl Failure {

@@ -32,6 +32,8 @@ pub enum Cause {
         why: String,
     },
     NamelessRequest,
+    /// The agent was not given all of the turn's messages.
+    Abridged,
     AfterTakeover,
     MarkedRead {
         outcome: Outcome,
@@ -94,6 +96,7 @@ impl Cause {
                 Notice::Escalated
             }
             Self::AfterTakeover | Self::MarkedRead { .. } | Self::NothingForTheAgent => Notice::Unanswered,
+            Self::Abridged => Notice::Escalated,
             Self::CapReached | Self::AgentsDown { .. } => Notice::Delayed,
             Self::LeftoverText => Notice::TextInBox,
             Self::Channel { health, .. } if health.is_logged_out() => Notice::LoggedOut,
@@ -145,6 +148,7 @@ pub enum Blockage {
     Overtaken,
     UnrecordedReply,
     UnusableAnswers(String),
+    RequestRefused(String),
     Obstacle(String),
     ChatKeptChanging,
     Refused(String),
@@ -160,7 +164,7 @@ impl Blockage {
             Self::Missing(_) => Reason::MissingContext,
             Self::Objections(_) => Reason::Gate,
             Self::Overtaken | Self::UnrecordedReply => Reason::Stale,
-            Self::UnusableAnswers(_) => Reason::AgentFailed,
+            Self::UnusableAnswers(_) | Self::RequestRefused(_) => Reason::AgentFailed,
             Self::Obstacle(_) | Self::ChatKeptChanging => Reason::CannotSend,
             Self::Refused(_) | Self::MarkedFailed => Reason::SendFailed,
             Self::NotSeen | Self::ChannelOff => Reason::SendUnknown,

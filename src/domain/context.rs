@@ -26,6 +26,9 @@ pub struct Context {
     pub now: String,
     pub weekday: String,
     pub new_messages: Vec<Entry>,
+    /// If the new messages are too many or too long to be given whole.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub abridged: Option<Abridged>,
     pub history: Vec<Entry>,
     pub summary: String,
     pub facts: Vec<Fact>,
@@ -40,6 +43,13 @@ pub struct Context {
     /// The group's latest.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tasks: Vec<TaskBrief>,
+}
+
+/// How many new messages are left out, and how many of the rest are cut short.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Abridged {
+    pub omitted: usize,
+    pub cut: usize,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

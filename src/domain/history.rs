@@ -43,23 +43,6 @@ pub fn merge(mut records: Vec<Record>) -> Vec<Record> {
     timed.into_iter().map(|(_, record)| record).collect()
 }
 
-/// The newest records whose texts fit in `budget` characters, each cut to `longest`.
-pub fn within_budget(records: Vec<Record>, budget: usize, longest: usize) -> Vec<Record> {
-    /// What an entry's fields cost beside its text.
-    const OVERHEAD: usize = 20;
-    let (mut kept, mut used) = (Vec::new(), 0);
-    for mut record in records.into_iter().rev() {
-        record.message.text = super::text::shorten(&record.message.text, longest);
-        used += record.message.text.chars().count() + OVERHEAD;
-        if used > budget {
-            break;
-        }
-        kept.push(record);
-    }
-    kept.reverse();
-    kept
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -101,11 +84,5 @@ mod tests {
     fn channels_interleave_by_time() {
         let merged = merge(vec![record(1, "wechat", 10), record(2, "wechat", 30), record(3, "imessage", 20)]);
         assert_eq!(merged.iter().map(|record| record.id.0).collect::<Vec<_>>(), [1, 3, 2]);
-    }
-
-    #[test]
-    fn the_budget_keeps_the_newest() {
-        let kept = within_budget((0..5).map(|id| record(id, "imessage", id)).collect(), 65, 100);
-        assert_eq!(kept.iter().map(|record| record.id.0).collect::<Vec<_>>(), [3, 4]);
     }
 }

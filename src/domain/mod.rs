@@ -3,6 +3,7 @@
 pub mod anchor;
 pub mod answer;
 pub mod backoff;
+pub mod budget;
 pub mod cause;
 pub mod codes;
 pub mod context;
@@ -24,6 +25,7 @@ pub mod names;
 pub mod notice;
 pub mod phone;
 pub mod policy;
+pub mod prose;
 pub mod push;
 pub mod redact;
 pub mod rehearsal;

@@ -130,6 +130,7 @@ async fn trial_draft(config: &Arc<Config>, name: &str, wiring: &dyn Wiring) -> R
         Err(outage @ Failure::Outage { .. }) => {
             Err(Health::failing(format!("{outage}; see that it runs, and check its table")))
         }
+        Err(Failure::Refused(why)) => Err(Health::failing(why)),
         Err(unusable) => Err(Health::failing(format!("{unusable}; docs/agents.md says what it must print"))),
     }
 }

@@ -55,6 +55,7 @@ pub fn cause(cause: &Cause) -> String {
         Cause::PartlyEscalated => "part of this is for you to answer".into(),
         Cause::BesideDecision { why } | Cause::AgentsDown { why } => why.clone(),
         Cause::NamelessRequest => "a request has no sender; have the group show its members' names".into(),
+        Cause::Abridged => "they wrote more than the agent can be given, so it saw only part; read the chat".into(),
         Cause::AfterTakeover => "it came after you took over, and has no answer".into(),
         Cause::MarkedRead { outcome } => format!("it was marked read and not answered ({outcome})"),
         Cause::NothingForTheAgent => "the chat was marked read, and nothing in it was for the agent".into(),
@@ -102,6 +103,7 @@ pub fn blockage(blockage: &Blockage) -> String {
             "the reply was not seen after the send, and will not be sent again; look at the chat, then `resolve`".into()
         }
         Blockage::ChannelOff => "its channel is off, so the reply cannot be looked for".into(),
+        Blockage::RequestRefused(why) => format!("{why}. It is not asked again until you `resolve --retry`"),
         Blockage::UnusableAnswers(why) | Blockage::Obstacle(why) | Blockage::Refused(why) | Blockage::Internal(why) => {
             why.clone()
         }

@@ -3,4 +3,5 @@
 
 pub mod alerts;
 pub mod phone;
+pub mod refusals;
 pub mod tasks;

@@ -12,21 +12,14 @@ use understudy::internal::system::runtime;
 
 use crate::bridge::{bridged, outbox, says, until_ended};
 use crate::home::{BASE, COMMAND_AGENT, Home, until, write_program};
-use crate::server::{Server, http, serve};
+use crate::server::{Server, completion, http, serve};
 
-fn completion(content: impl Into<Value>, finish: &str) -> String {
-    http(
-        "200 OK",
-        json!({"choices": [{"message": {"content": content.into(), "reasoning_content": "hmm"}, "finish_reason": finish}]}),
-    )
-}
-
-fn load(home: &Home, settings: &str) -> anyhow::Result<Config> {
+pub fn load(home: &Home, settings: &str) -> anyhow::Result<Config> {
     Config::parse(format!("{BASE}[agents.default]\n{settings}").as_bytes(), &home.path(""))
 }
 
 /// Asks the agent with these settings about one message.
-fn ask(home: &Home, settings: &str) -> Result<Answer, Failure> {
+pub fn ask(home: &Home, settings: &str) -> Result<Answer, Failure> {
     runtime::wait(draft(home, settings))
 }
 
@@ -68,7 +61,8 @@ fn http_faults_are_outages_and_useless_answers_are_not_replies() {
     let outages = [
         (http("429 Too Many Requests\r\nretry-after: 17", "{}"), "429", Some(17)),
         (http("503 Service Unavailable", "周六有空吗"), "503", None),
-        (http("401 Unauthorized", "{}"), "check the key", None),
+        (http("429 Too Many Requests", json!({"error": "token limit for this minute"})), "429", None),
+        (http("400 Bad Request", json!({"error": "upstream is overloaded"})), "400", None),
         (http("307 Temporary Redirect\r\nlocation: /elsewhere", ""), "307", None),
         (http("200 OK", "<html>"), "not JSON", None),
         (http("200 OK", json!({"choices": null, "error": {"message": "周六"}})), "reported an error", None),
@@ -225,6 +219,9 @@ fn each_kind_takes_its_documented_keys_and_refuses_the_others_without_their_valu
         ("allow_remote", "false", "openai anthropic"),
         ("api_key_file", "'hush'", "openai anthropic"),
         ("api_key_env", "'hush'", "openai anthropic"),
+        ("api_key_header", "'hush'", "openai anthropic"),
+        ("extra_body", "{ a = 'hush' }", "openai anthropic"),
+        ("max_completion_tokens", "9", "openai"),
         ("max_tokens", "9", "openai anthropic"),
         ("prompt", "'hush'", "openai anthropic openclaw"),
         ("prompt_file", "'hush'", "openai anthropic openclaw"),

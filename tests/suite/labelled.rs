@@ -72,6 +72,7 @@ fn drafts_stopped(name: &str) -> (f64, f64) {
             recent,
             max_length: 600,
             template: false,
+            owners_words: false,
         };
         let review = review(&identity.sign(&case.draft, now.time()), &situation);
         let counts = |gate: &Gate| case.gate.is_none_or(|labelled| labelled == *gate);

@@ -4,6 +4,7 @@
 
 mod agents;
 mod alerts;
+mod answers;
 mod bad_input;
 mod bridge;
 #[cfg(target_os = "linux")]
@@ -32,6 +33,7 @@ mod rehearsal;
 mod relationships;
 mod released;
 mod reload;
+mod requests;
 mod sending;
 mod server;
 mod stored;

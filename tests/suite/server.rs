@@ -4,12 +4,18 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// Answers each request with the next response, and keeps the requests' heads and bodies.
 pub struct Server {
     pub url: String,
     pub requests: Arc<Mutex<Vec<(String, Value)>>>,
+}
+
+impl Server {
+    pub fn bodies(&self) -> Vec<Value> {
+        self.requests.lock().unwrap().iter().map(|(_, body)| body.clone()).collect()
+    }
 }
 
 pub fn serve(responses: Vec<String>) -> Server {
@@ -47,4 +53,11 @@ pub fn serve(responses: Vec<String>) -> Server {
 pub fn http(status: &str, body: impl ToString) -> String {
     let body = body.to_string();
     format!("HTTP/1.1 {status}\r\nconnection: close\r\ncontent-length: {}\r\n\r\n{body}", body.len())
+}
+
+pub fn completion(content: impl Into<Value>, finish: &str) -> String {
+    http(
+        "200 OK",
+        json!({"choices": [{"message": {"content": content.into(), "reasoning_content": "hmm"}, "finish_reason": finish}]}),
+    )
 }

@@ -30,6 +30,7 @@ pub mod tests {
         let identity = identity();
         let situation = Situation {
             template: false,
+            owners_words: false,
             identity: &identity,
             phrases: &Phrases::new(&identity),
             now: jiff::civil::date(2026, 12, 25).at(21, 35, 0, 0),

@@ -21,4 +21,6 @@ pub struct Situation<'a> {
     pub max_length: usize,
     /// The daemon's own words about a task, which repeat by design and quote what people wrote.
     pub template: bool,
+    /// The owner wrote it, in a command or a rule, so it need not be shown to be prose.
+    pub owners_words: bool,
 }

@@ -7,6 +7,7 @@ use regex::Regex;
 use super::situation::Situation;
 use super::verdict::Verdict;
 use crate::domain::lexicon::{gate_verbatim, normalise};
+use crate::domain::prose::{self, Flaw, Setting};
 use crate::domain::text::is_emoji;
 
 pub fn check(body: &str, situation: &Situation) -> Verdict {
@@ -27,10 +28,21 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
         Verdict::Redraft("it is too long; be brief")
     } else if situation.template {
         Verdict::Pass
+    } else if let Some((_, reason)) = FAULTS.iter().find(|(fault, _)| fault.is_match(body)) {
+        Verdict::Redraft(reason)
+    } else if situation.owners_words {
+        Verdict::Pass
     } else {
-        FAULTS
-            .iter()
-            .find(|(fault, _)| fault.is_match(body))
-            .map_or(Verdict::Pass, |(_, reason)| Verdict::Redraft(reason))
+        let setting = Setting { owner: &situation.identity.owner, conversation: situation.conversation };
+        prose::flaw(body, setting).map_or(Verdict::Pass, |flaw| Verdict::Redraft(reason_for(flaw)))
+    }
+}
+
+fn reason_for(flaw: Flaw) -> &'static str {
+    match flaw {
+        Flaw::Markup => "it holds markup or escapes; write only words and ordinary punctuation",
+        Flaw::MachineWord => "it holds a control word or a name from code; to stay silent, use the action skip",
+        Flaw::Aside => "it holds an aside or a heading; write only the message",
+        Flaw::Notice => "it reads like an error notice",
     }
 }

@@ -73,6 +73,9 @@ impl Turn {
             return self.block(Blockage::Missing(part.to_owned())).map(|()| None);
         }
         self.progress.after_attempt = latest_reply;
+        if context.abridged.is_some() && self.answers_messages() {
+            self.alert("abridged", Cause::Abridged);
+        }
         match &self.stage {
             Stage::Classified { given } => {
                 let (given, new, history) = (given.clone(), context.new_messages.len(), context.history.len());
@@ -107,13 +110,30 @@ impl Turn {
         Ok(())
     }
 
-    /// No agent gave a usable answer. An outage is waited out; unusable answers are asked for again at once.
+    /// Those of a party's `agents` that have not refused this turn; all of them, if the config has left no other.
+    pub fn agents_to_ask<'a>(&self, agents: &'a [String]) -> Vec<&'a String> {
+        let willing: Vec<&String> = agents.iter().filter(|agent| !self.progress.refused_by.contains(agent)).collect();
+        if willing.is_empty() { agents.iter().collect() } else { willing }
+    }
+
+    pub fn note_failure(&mut self, agent: &str, failure: &Failure) {
+        if matches!(failure, Failure::Refused(_)) {
+            self.progress.refused_by.push(agent.to_owned());
+        }
+        self.note(Actor::Unavailable, Entry::AgentFailed { agent: agent.to_owned(), why: failure.to_string() });
+    }
+
+    /// No agent gave a usable answer. An outage is waited out, and unusable answers are asked for again at once.
+    /// A refusal by the first agent ends it.
     pub fn take_failures(&mut self, failures: &[(String, Failure)], now: Timestamp) -> Result<(), Refusal> {
         let Stage::Loaded(asking) = &mut self.stage else { return Err(self.refusal("redrafted")) };
         asking.failures += 1;
         let rounds = asking.failures;
         let why = failures.iter().map(|(name, failure)| format!("{name}: {failure}")).collect::<Vec<_>>().join("; ");
-        let unusable = failures.iter().all(|(_, failure)| matches!(failure, Failure::Unusable(_)));
+        if let Some((_, Failure::Refused(_))) = failures.first() {
+            return self.block(Blockage::RequestRefused(why));
+        }
+        let unusable = !failures.iter().any(|(_, failure)| matches!(failure, Failure::Outage { .. }));
         self.progress.unusable_answers += u32::from(unusable);
         if self.progress.unusable_answers >= PATIENCE {
             return self.block(Blockage::UnusableAnswers(why));
@@ -123,7 +143,7 @@ impl Turn {
         }
         let retry_after = |(_, failure): &(String, Failure)| match failure {
             Failure::Outage { retry_after, .. } => *retry_after,
-            Failure::Unusable(_) => None,
+            Failure::Unusable(_) | Failure::Refused(_) => None,
         };
         let usual = if unusable { Duration::ZERO } else { OUTAGE.after(rounds - 1) };
         let asked_for = failures.iter().filter_map(retry_after).max();
@@ -131,6 +151,21 @@ impl Turn {
         self.changed();
         self.wait(Wait::Agent, Some(now + delay));
         Ok(())
+    }
+
+    /// `as_fallback` if another agent was asked first, and failed.
+    pub fn await_external(&mut self, as_fallback: bool) {
+        if let Stage::Loaded(asking) = &mut self.stage {
+            asking.failures = u32::from(as_fallback);
+        }
+        self.wait(Wait::ExternalDraft, None);
+        self.changed();
+    }
+
+    /// `place` is that of the external agent among the party's, which the config may have changed since the wait began.
+    pub fn awaits_external(&self, place: Option<usize>) -> bool {
+        let is_its_turn = |place| place == 0 || self.stage.failures() > 0 || !self.progress.refused_by.is_empty();
+        self.waits_for() == Some(Wait::ExternalDraft) && place.is_some_and(is_its_turn)
     }
 
     /// An external agent has loaded the context as it now is.

@@ -59,6 +59,10 @@ pub struct Progress {
     pub refused_drafts: u32,
     pub stale_drafts: u32,
     pub unusable_answers: u32,
+    /// The agents whose providers have refused this turn for good.
+    pub refused_by: Vec<String>,
+    /// The latest answer came from a `rules` agent, so the owner wrote its words.
+    pub by_rules: bool,
     /// How often the chat turned out to have moved on just before the send.
     pub overtaken_sends: u32,
 }

@@ -85,6 +85,7 @@ impl Turn {
             refused_drafts: 0,
             stale_drafts: 0,
             unusable_answers: 0,
+            refused_by: Vec::new(),
             overtaken_sends: 0,
             ..self.progress.clone()
         };

@@ -41,7 +41,7 @@ fn carry_out(scope: &Scope, command: &Command) -> Result<Response> {
         Command::Approve { turn, version } => change(scope, *turn, |turn| Ok(turn.approve(*version)?))?,
         Command::Reject { turn, version } => change(scope, *turn, |turn| Ok(turn.reject(*version)?))?,
         Command::Edit { turn, version, text } => change(scope, *turn, |turn| {
-            Ok(turn.edit(*version, &memory::review(scope, scope.config.party(&turn.party)?, text)?)?)
+            Ok(turn.edit(*version, &memory::review_owners(scope, scope.config.party(&turn.party)?, text)?)?)
         })?,
         Command::Resolve { turn, resolution } => change(scope, *turn, |turn| resolve(scope, turn, *resolution))?,
         Command::Send { person, channel, text, request_id } => {

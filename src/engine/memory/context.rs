@@ -4,14 +4,14 @@ use anyhow::Result;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::domain::budget::latest_within;
 use crate::domain::context::{Context, Entry, PROTOCOL, Person, TaskBrief, WorkflowBrief, derive_summary, local_time};
-use crate::domain::history::{Author, Record, merge, within_budget};
+use crate::domain::history::{Author, Record, merge};
 use crate::domain::ids::MessageId;
 use crate::domain::message::{Kind, Message, Side};
 use crate::domain::policy::Party;
 use crate::domain::redact::map_text;
 use crate::domain::task::Task;
-use crate::domain::text::shorten;
 use crate::domain::turn::Turn;
 use crate::engine::scope::Scope;
 
@@ -19,8 +19,6 @@ use crate::engine::scope::Scope;
 pub const LOOK_BACK: usize = 300;
 /// The lines around a mention that a group's agent sees.
 pub const GROUP_LINES: usize = 12;
-const LONGEST_OLD_MESSAGE: usize = 600;
-const LONGEST_NEW_MESSAGE: usize = 4000;
 const MOST_NEW_MESSAGES: usize = 100;
 const RECENT_TASKS: usize = 10;
 const MOST_FACTS: usize = 60;
@@ -29,19 +27,20 @@ const MOST_FACTS: usize = 60;
 pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
     let Scope { store, config, local, .. } = scope;
     let mut new = store.messages_of(turn.id)?;
-    new.drain(..new.len().saturating_sub(MOST_NEW_MESSAGES));
-    new.iter_mut().for_each(|record| record.message.text = shorten(&record.message.text, LONGEST_NEW_MESSAGE));
+    let unlisted = new.drain(..new.len().saturating_sub(MOST_NEW_MESSAGES)).count();
     let mut history = store.history(&party.id, if party.group { GROUP_LINES + new.len() } else { LOOK_BACK })?;
     history.retain(|record| record.turn != Some(turn.id) && record.message.kind.is_spoken());
-    let history = within_budget(merge(history), config.memory.budget, LONGEST_OLD_MESSAGE);
     new.extend(turn.request_id.as_ref().map(|_| own_message(turn)));
     let (summary, state) = store.summary_and_stance(&party.id)?;
     let mut facts = store.facts(&party.id)?;
     facts.drain(..facts.len().saturating_sub(MOST_FACTS));
-    let entries =
-        |records: Vec<Record>| records.into_iter().map(|record| Entry::new(record, local.time_zone())).collect();
+    let entries = |records: Vec<Record>| -> Vec<Entry> {
+        records.into_iter().map(|record| Entry::new(record, local.time_zone())).collect()
+    };
+    let (new, history) = (entries(new), latest_within(entries(merge(history)), config.memory.budget)?);
+    let lines = history.iter().chain(&new).map(|entry| (entry.author, entry.kind, entry.text.as_str()));
     let brief = |Task { id, state, requester, fields, .. }| TaskBrief { id, state, requester, fields };
-    Ok(Context {
+    let mut context = Context {
         protocol: PROTOCOL,
         turn: turn.id,
         person: Person {
@@ -56,9 +55,10 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
         agent: config.identity.agent.clone(),
         now: local_time(scope.now(), local.time_zone()),
         weekday: local.strftime("%A").to_string(),
-        summary: summary.unwrap_or_else(|| excerpt(history.iter().chain(&new))),
-        new_messages: entries(new),
-        history: entries(history),
+        summary: summary.unwrap_or_else(|| derive_summary(lines)),
+        new_messages: new,
+        abridged: None,
+        history,
         facts,
         relations: store.relations(&party.id)?,
         state,
@@ -69,7 +69,9 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
             fields: workflow.fields.clone(),
         }),
         tasks: store.latest_tasks_in(turn.chat, RECENT_TASKS)?.into_iter().map(brief).collect(),
-    })
+    };
+    context.fit(config.memory.budget, unlisted)?;
+    Ok(context)
 }
 
 /// A turn that answers no message has its own text for a context.

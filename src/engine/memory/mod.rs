@@ -8,6 +8,6 @@ mod write_back;
 
 pub use context::{GROUP_LINES, context, context_for, redacted_for};
 pub use relationships::{adopt_config, decide_proposal};
-pub use review::{review, review_draft};
+pub use review::{review, review_draft, review_owners};
 pub use signers::NAMESPACE as SIGNATURE_NAMESPACE;
 pub use write_back::write_back;

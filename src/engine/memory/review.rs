@@ -12,22 +12,33 @@ use crate::engine::scope::Scope;
 /// How many replies to a person a new one must differ from. In a group it is the last alone.
 const RECENT_REPLIES: usize = 5;
 
-/// Signs `text` as of now, and runs it through every gate.
+/// Signs `text` as of now, and runs it through every gate as an agent's draft.
 pub fn review(scope: &Scope, party: &Party, text: &str) -> Result<Review> {
-    review_with(scope, party, text, None)
+    review_with(scope, party, text, false, None)
+}
+
+pub fn review_owners(scope: &Scope, party: &Party, text: &str) -> Result<Review> {
+    review_with(scope, party, text, true, None)
 }
 
 pub fn review_draft(scope: &Scope, party: &Party, turn: &Turn) -> Result<Review> {
     if turn.writer() != Some(Writer::Workflow) {
-        return review(scope, party, turn.draft_text());
+        let owners_words = turn.writer() == Some(Writer::Owner) || turn.progress.by_rules;
+        return review_with(scope, party, turn.draft_text(), owners_words, None);
     }
     let task = turn.progress.task.map(|task| scope.store.task(task)).transpose()?;
     let values = task.into_iter().flat_map(|task| task.fields.into_values());
-    review_with(scope, party, turn.draft_text(), Some(values.collect()))
+    review_with(scope, party, turn.draft_text(), false, Some(values.collect()))
 }
 
 /// A workflow's own words come with the `task_values` that they may quote.
-fn review_with(scope: &Scope, party: &Party, text: &str, task_values: Option<Vec<String>>) -> Result<Review> {
+fn review_with(
+    scope: &Scope,
+    party: &Party,
+    text: &str,
+    owners_words: bool,
+    task_values: Option<Vec<String>>,
+) -> Result<Review> {
     let (Scope { store, config, local, .. }, template) = (scope, task_values.is_some());
     let said = store.history(&party.id, LOOK_BACK)?.into_iter();
     let said = said.flat_map(|record| [Some(record.message.text), record.message.sender]).flatten();
@@ -37,6 +48,7 @@ fn review_with(scope: &Scope, party: &Party, text: &str, task_values: Option<Vec
         identity: &config.identity,
         phrases: config.phrases(),
         template,
+        owners_words,
         now: local.datetime(),
         relationship: store.relationship(&party.id)?.0.or(party.relationship),
         call: &party.call,

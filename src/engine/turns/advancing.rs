@@ -7,7 +7,7 @@ use crate::domain::context::Context;
 use crate::domain::exchange::Purpose;
 use crate::domain::gates::Cleared;
 use crate::domain::ids::AttemptId;
-use crate::domain::lifecycle::{Actor, Outcome, Wait};
+use crate::domain::lifecycle::{Actor, Outcome};
 use crate::domain::limits::HOUR;
 use crate::domain::policy::Party;
 use crate::domain::turn::{Draft, Facts, Next, Release, Turn};
@@ -70,7 +70,8 @@ fn load(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) -> 
         });
         for_the_owner = turn.triage(&parts.collect::<Vec<_>>(), decisions > 0)?;
     }
-    if !turn.is_open() || around.behind || turn.waits_for() == Some(Wait::ExternalDraft) {
+    let is_external = |name: &String| scope.config.agents.get(name).is_some_and(|agent| agent.is_external());
+    if !turn.is_open() || around.behind || turn.awaits_external(party.agents.iter().position(is_external)) {
         return Ok(Want::Nothing);
     }
     // Anything beside a confirmation might take it back, so only decisions alone need no agent.

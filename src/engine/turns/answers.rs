@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::domain::answer::{Action, Answer};
 use crate::domain::cause::Cause;
 use crate::domain::ledger::{Entry, Grounds};
-use crate::domain::lifecycle::{Actor, Outcome, State, Wait};
+use crate::domain::lifecycle::{Actor, Outcome, State};
 use crate::domain::redact::map_text;
 use crate::domain::turn::{Draft, Turn, Writer};
 use crate::engine::port::Drafted;
@@ -16,7 +16,7 @@ pub fn take_drafted(scope: &Scope, drafted: &Drafted) -> Result<()> {
     let _span = tracing::info_span!("turn", id = drafted.turn.0).entered();
     let mut turn = scope.store.turn(drafted.turn)?;
     for (agent, failure) in &drafted.failures {
-        turn.note(Actor::Unavailable, Entry::AgentFailed { agent: agent.clone(), why: failure.to_string() });
+        turn.note_failure(agent, failure);
     }
     let overtaken = turn.progress.revision != drafted.revision;
     match &drafted.answer {
@@ -24,7 +24,7 @@ pub fn take_drafted(scope: &Scope, drafted: &Drafted) -> Result<()> {
         Some(_) if overtaken => turn.drop_stale_draft("the conversation moved on while the agent wrote")?,
         None if overtaken => {}
         Some((agent, answer)) => take_answer(scope, &mut turn, agent, answer)?,
-        None if drafted.external => drop(turn.wait(Wait::ExternalDraft, None)),
+        None if drafted.external => turn.await_external(!drafted.failures.is_empty()),
         None => turn.take_failures(&drafted.failures, scope.now())?,
     }
     journal::commit(scope, &mut turn)
@@ -37,6 +37,7 @@ pub fn take_answer(scope: &Scope, turn: &mut Turn, agent: &str, answer: &Answer)
     // Its words stay with the turn, where `forget` reaches them; the ledger says who read.
     let reader = if answer.reading.is_some() { Actor::Manual } else { Actor::Unavailable };
     turn.note(reader, Entry::Reading { agent: agent.to_owned() });
+    turn.progress.by_rules = scope.config.agents.get(agent).is_some_and(|settings| settings.is_rules());
     turn.notes = Some(Answer { text: String::new(), ..answer.clone() });
     if let Some(party) = scope.party_of(turn).filter(|party| scope.config.workflow_of(&party.id).is_some()) {
         let suggestion = answer.task.as_ref().filter(|_| answer.action != Action::Escalate);

@@ -141,8 +141,12 @@ impl Turns {
 fn draft_call(scope: &Scope, turn: &Turn, context: &Context) -> Result<Call> {
     let candidate =
         |agent: &String| Ok(Candidate { context: memory::context_for(scope, agent, context)?, agent: agent.clone() });
-    let candidates =
-        scope.party_of(turn).iter().flat_map(|party| &party.agents).map(candidate).collect::<Result<_>>()?;
+    let candidates = scope
+        .party_of(turn)
+        .iter()
+        .flat_map(|party| turn.agents_to_ask(&party.agents))
+        .map(candidate)
+        .collect::<Result<_>>()?;
     Ok(Call::Draft { turn: turn.id, revision: turn.progress.revision, candidates })
 }
 
