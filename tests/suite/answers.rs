@@ -1,8 +1,10 @@
 //! From what a model's server says to what a friend receives, and what the owner is told.
 
 use serde_json::{Value, json};
+use understudy::internal::domain::prose::{Setting, flaw};
 use understudy::internal::sim::stage::Eyes;
 
+use crate::home::{lines_of, shared};
 use crate::server::{Server, completion, http, serve};
 use crate::story::{LIN, Story};
 
@@ -197,4 +199,21 @@ fn a_turn_that_fell_back_to_an_outside_agent_stays_with_it() {
     let first = model("openai", &server).replace(" }", ", fallback = \"spare\" }");
     let story = asked(&format!("{first}\nagents.spare = {{ kind = \"external\" }}"));
     assert_eq!((story.fate(1), server.bodies().len()), ("external-draft", 1));
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn shared_ordinary_chat_is_prose() {
+    let lines = |name: &str| lines_of(&shared(&format!("data/{name}.jsonl")));
+    let english = lines("recall/locomo").into_iter().flat_map(|chat| chat["messages"].as_array().unwrap().clone());
+    for (name, messages) in [
+        ("cped", lines("distress/cped-ordinary")),
+        ("psysuicide", lines("distress/psysuicide-valid")),
+        ("locomo", english.collect()),
+    ] {
+        let texts = messages.iter().map(|message| message["text"].as_str().unwrap());
+        let stopped: Vec<_> = texts.filter_map(|text| Some((flaw(text, Setting::default())?, text))).collect();
+        println!("{name}: {} of {} are stopped", stopped.len(), messages.len());
+        assert!(stopped.len() * 500 <= messages.len(), "{name}: {stopped:?}");
+    }
 }

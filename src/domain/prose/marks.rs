@@ -19,7 +19,7 @@ const SYNTAX: [&str; 7] = [
     r"&(?:[a-z]{2,6}|#x?[0-9a-fA-F]+);",
     r#"[A-Za-z]\((?:\)|["'])"#,
     // A key with its value, and a path.
-    r"[A-Za-z]{2}:+[A-Za-z]{2}",
+    r"[A-Za-z]{2}:+[A-Za-z][a-z]",
     r"/(?:Users|home|tmp|var|etc|mnt|private|root|opt)/",
     // A rule or a banner, and what is struck out.
     r"(?m)^ *(?:-{3}|[+%@:~]{2,} *[A-Za-z]|[+%@:~]{3})|[%@$]{2}|:{3}",
@@ -38,6 +38,8 @@ fn fits(before: char, mark: char, after: char, lone_star: bool) -> bool {
     let is_spaced = before == ' ' && after == ' ';
     match mark {
         '_' | '^' => is_inside_a_word,
+        // Typed for an apostrophe.
+        '`' => before.is_ascii_alphabetic() && after.is_ascii_lowercase(),
         '*' => is_spaced || before.is_ascii_digit() && after.is_ascii_digit() || lone_star && before != '\n',
         '#' => before != '#' && after != '#' && (before.is_alphanumeric() || after.is_alphanumeric()),
         '<' => is_spaced || after.is_ascii_digit() || "=-$¥".contains(after),

@@ -13,7 +13,7 @@ const SHORTHAND: &str = "ASAP BTW CONGRATS ETA FYI HAHA HAHAHA LMAO LMFAO NICE O
 const CONTROL: [&str; 5] = [
     r"(?-u:\b)(?:SILENT|SILENCE|SKIP|NO[ -]?(?:REPLY|RESPONSE)|ESCALATE|TERMINATE|HEARTBEAT|NOOP|EO[FMST])(?-u:\b)",
     // The names of a model's channels, once a server has dropped the marks around them.
-    r"assistant(?:final|analysis|commentary)|^(?:analysis|commentary|final|assistant|thought)[\p{Han}A-Z\n]",
+    r"assistant(?:final|analysis|commentary)|^(?:analysis|commentary|final|assistant|thought)[\p{Han}A-Z\n]|^(?:analysis|commentary) ",
     r"turn[0-9]+[a-z]+[0-9]",
     // An action, or its meaning, in the place of a reply.
     r"(?i)^(?:skip|escalate|reply|silent|silence|nil|nan|n/a|empty|no (?:reply|response|answer|output|content)(?: (?:is )?(?:needed|required|requested|necessary|generated))?)\.?$",
@@ -26,7 +26,9 @@ pub fn are_plain(text: &str, conversation: &[String]) -> bool {
         LazyLock::new(|| pattern(&CONTROL.map(|part| format!("(?:{part})")).join("|")));
     // Capitals that head a line or a value, or that are no part of a sentence.
     static SIGNAL: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?m)^ *([A-Z]{3,}):|([A-Z]{5,}): ?\x{FFFC}|(?:^|[.。!?] *)([A-Z]{4,}) *$|[【〔]([A-Za-z]{4,})[】〕]")
+        pattern(
+            r"(?m)^ *([A-Z]{3,}):|([A-Z]{5,}):|(?:^|[.。!?] *)([A-Z]{4,}) *$|\p{Han} +([A-Z]{5,}) *$|[【〔]([A-Za-z]{4,})[】〕]",
+        )
     });
     let was_said = |word: &str| conversation.iter().any(|said| said.contains(word));
     let is_plain = |word: &str| match word.contains('_') {
