@@ -35,13 +35,14 @@ impl Schema {
         let text = || json!({"type": "string"});
         let fact = object([("topic", text()), ("text", text()), ("message", json!({"type": "integer"}))]);
         let promises = json!({"type": "array", "items": text()});
+        let impressions = ["emotion", "need", "attitude", "expectation"].map(|name| (name, text()));
         let properties = Properties {
             action: json!({"type": "string", "enum": Action::ALL}),
             text: json!({"type": "string", "description": "The message to send, in plain text"}),
             summary: text(),
             facts: json!({"type": "array", "items": fact}),
             state: object([("goal", text()), ("stance", text()), ("tone", text()), ("promises", promises)]),
-            reading: object(["emotion", "need", "attitude", "expectation"].map(|name| (name, text()))),
+            reading: object(impressions.into_iter().chain([("distress", json!({"type": "boolean"}))])),
             relationship: json!({"type": "string", "enum": Relationship::ALL}),
             task: context.workflow.as_ref().map(task),
         };
