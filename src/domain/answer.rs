@@ -69,6 +69,17 @@ pub enum Failure {
     Refused(String),
 }
 
+/// What a provider refuses a request for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ground {
+    Content,
+    Size,
+    Credit,
+    Key,
+    Model,
+    Request,
+}
+
 impl Failure {
     pub fn outage(why: impl ToString) -> Self {
         Self::Outage { why: why.to_string(), retry_after: None }

@@ -4,4 +4,5 @@
 pub mod alerts;
 pub mod openclaw;
 pub mod phone;
+pub mod refusals;
 pub mod tasks;

@@ -4,6 +4,7 @@
 
 mod agents;
 mod alerts;
+mod answers;
 mod bad_input;
 mod bridge;
 mod children;
@@ -36,6 +37,7 @@ mod relationships;
 mod released;
 mod reload;
 mod rows;
+mod requests;
 mod sending;
 mod server;
 mod stored;
