@@ -43,7 +43,7 @@ impl Invocation {
     pub fn config_and_store(&self) -> Result<(Config, Store)> {
         let config = self.config()?;
         crate::control::greet(&config.data_dir)?;
-        let store = Store::open_to_read(&config.data_dir)?;
+        let store = crate::control::store_to_read(&config)?;
         Ok((config, store))
     }
 

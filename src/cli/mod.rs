@@ -8,6 +8,7 @@ mod describe;
 mod doctor;
 mod drafts;
 mod external;
+mod forget;
 mod history;
 mod init;
 mod inspect;
@@ -36,7 +37,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::domain::ids::TurnId;
 use crate::engine::Command as Order;
-use crate::views::replies::{Forgotten, Paused};
+use crate::views::replies::Paused;
 use crate::views::turns::TurnStatus;
 use invocation::{Ending, Invocation};
 use output::Output;
@@ -105,7 +106,7 @@ enum Command {
     /// Show or correct what is known of someone
     People(people::Arguments),
     /// Erase someone's messages and memory for good
-    Forget { person: String },
+    Forget(forget::Arguments),
     /// List, sign or decline proposed changes of relationship
     Proposals(proposals::Arguments),
     /// Fetch a waiting turn's context, or hand in a draft, as an external agent
@@ -179,7 +180,7 @@ fn dispatch(invocation: &Invocation, command: Command) -> Result<Ending> {
         Command::Send(arguments) => send::run(invocation, arguments),
         Command::CheckDraft(arguments) => check_draft::run(invocation, &arguments),
         Command::People(arguments) => people::run(invocation, arguments),
-        Command::Forget { person } => invocation.order::<Forgotten>(&Order::Forget { person }, "Forgotten."),
+        Command::Forget(arguments) => forget::run(invocation, arguments),
         Command::Proposals(arguments) => proposals::run(invocation, arguments),
         Command::External(arguments) => external::run(invocation, &arguments),
         Command::ReadScreen(arguments) if arguments.annotates_several() => Arguments::command()

@@ -39,6 +39,9 @@ pub struct Arguments {
     /// Drop this person's relation to OTHER
     #[arg(long, value_name = "OTHER", requires = "person")]
     unrelate: Vec<String>,
+    /// Say that FORMER, an id that is not listed, was this same person or group, and join their histories
+    #[arg(long, value_name = "FORMER", requires = "person")]
+    same_as: Option<String>,
 }
 
 pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
@@ -53,6 +56,7 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
         remove_facts: arguments.remove_fact,
         confirm_facts: arguments.confirm_fact,
         summary: arguments.summary,
+        same_as: arguments.same_as,
     };
     if let Some(person) = arguments.person.clone().filter(|_| correction != Correction::default()) {
         crate::control::request::<Corrected>(&invocation.config()?, &Command::Correct { person, correction })?;

@@ -80,12 +80,13 @@ pub struct GateSettings {
 pub struct MemorySettings {
     /// How much history an agent is given, in characters.
     pub budget: usize,
-    pub keep: Period,
+    /// Without it, nothing is erased for its age.
+    pub keep: Option<Period>,
 }
 
 impl Default for MemorySettings {
     fn default() -> Self {
-        Self { budget: 6000, keep: Period::seconds(365 * 86_400) }
+        Self { budget: 6000, keep: None }
     }
 }
 

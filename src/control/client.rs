@@ -80,6 +80,17 @@ pub fn request<T: DeserializeOwned>(config: &Config, command: &Command) -> Resul
     Ok(serde_json::from_value(serde_json::to_value(engine::obey(&scope, command)?)?)?)
 }
 
+/// The store, to read. If ids have changed in the config since, it is a copy in which they have too.
+pub fn store_to_read(config: &Config) -> Result<Store> {
+    let store = Store::open_to_read(&config.data_dir)?;
+    if engine::ids_agree(&store, config)? {
+        return Ok(store);
+    }
+    let copy = store.scratch_copy()?;
+    copy.write(|| engine::follow_handles(&Scope::new(&copy, config, ZonedDateTime::now(), fastrand::Rng::new())))?;
+    Ok(copy)
+}
+
 /// Gives the findings, and whether they are the daemon's and not just this process's.
 pub fn inquire(config: &Arc<Config>, inquiry: Inquiry) -> Result<(Findings, bool)> {
     let is_working = greet(&config.data_dir)?.is_some_and(|hello| hello.waiting.is_none());

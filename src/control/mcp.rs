@@ -10,12 +10,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::client::{ask_daemon, greet};
+use super::client::{ask_daemon, greet, store_to_read};
 use crate::config::Config;
 use crate::domain::context::{Context, Entry};
 use crate::domain::ids::TurnId;
 use crate::engine::Command;
-use crate::store::Store;
 use crate::views::status::Status;
 use crate::views::turns::{TurnStatus, waiting_turns};
 
@@ -96,7 +95,7 @@ impl Tools {
     async fn list_waiting_turns(&self) -> Answer {
         self.answer(|config| {
             anyhow::ensure!(greet(&config.data_dir)?.is_some(), NO_DAEMON);
-            Ok(WaitingTurns { turns: waiting_turns(&Store::open_to_read(&config.data_dir)?)? })
+            Ok(WaitingTurns { turns: waiting_turns(&store_to_read(config)?)? })
         })
         .await
     }
@@ -133,7 +132,7 @@ impl Tools {
     )]
     async fn status(&self) -> Answer {
         self.answer(|config| {
-            let status = Status::read(&Store::open_to_read(&config.data_dir)?, config)?;
+            let status = Status::read(&store_to_read(config)?, config)?;
             Ok(DaemonStatus { running: greet(&config.data_dir)?.is_some(), status })
         })
         .await

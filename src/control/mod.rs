@@ -3,4 +3,4 @@
 mod client;
 pub mod mcp;
 
-pub use client::{ask_daemon, greet, inquire, is_running, request};
+pub use client::{ask_daemon, greet, inquire, is_running, request, store_to_read};

@@ -58,6 +58,12 @@ pub enum Cause {
         proposal: ProposalId,
         to: Relationship,
     },
+    /// The id has none of its former handles. `same_kind` unless it went from a person to a group, or back.
+    IdReused {
+        id: String,
+        kept_as: String,
+        same_kind: bool,
+    },
     Contradiction {
         fact: FactId,
         others: Vec<FactId>,
@@ -101,6 +107,7 @@ impl Cause {
             Self::Chat { .. } => Notice::ChatProblem,
             Self::UnreadTrigger { .. } => Notice::UnreadTrigger,
             Self::Proposal { .. } => Notice::Proposal,
+            Self::IdReused { .. } => Notice::IdReused,
             Self::Contradiction { .. } => Notice::Contradiction,
             Self::ConfigRefused { .. } => Notice::Config,
             Self::TaskConfirmed { .. } => Notice::TaskApproval,

@@ -132,6 +132,11 @@ pub enum Entry {
     Forgotten {
         person: String,
     },
+    /// What was stored under one id, or one of its chats, now has another.
+    Moved {
+        from: String,
+        to: String,
+    },
     Phone {
         done: bool,
     },

@@ -17,6 +17,7 @@ word_enum! {
         ChatProblem = "chat-needs-you",
         UnreadTrigger = "knock-unread",
         Proposal = "relationship-proposal",
+        IdReused = "id-reused",
         Contradiction = "memory-contradiction",
         LoggedOut = "logged-out",
         Config = "config-refused",

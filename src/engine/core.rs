@@ -308,6 +308,7 @@ impl Engine {
                 memory::adopt_config(&Scope::new(scope.store, &config, scope.local.clone(), scope.random()))?;
                 scope.record(None, Actor::Manual, &Entry::Config { mode: config.mode, listed: config.parties.len() })
             })?;
+            scope.store.finish_erasing().unwrap_or_else(|error| tracing::warn!("{error:#}"));
             Ok(config)
         };
         match saved.clone().map_err(anyhow::Error::msg).and_then(adopt) {
@@ -327,8 +328,9 @@ impl Engine {
 
     fn expire_old_text(&mut self) -> Result<()> {
         let Resources { store, config, clock, .. } = &self.resources;
+        let Some(keep) = config.memory.keep else { return Ok(()) };
         if clock.elapsed() >= self.expire_at {
-            if store.write(|| store.expire(clock.now() - config.memory.keep.0))? > 0 {
+            if store.write(|| store.expire(clock.now() - keep.0))? > 0 {
                 self.channels.load_views(&self.resources.scope())?;
                 store.scrub().unwrap_or_else(|error| tracing::warn!("{error:#}"));
             }

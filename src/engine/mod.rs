@@ -20,7 +20,7 @@ mod workflows;
 
 pub use self::core::{Engine, STOP_DEADLINE};
 pub use commands::obey;
-pub use memory::{SIGNATURE_NAMESPACE, adopt_config, review};
+pub use memory::{SIGNATURE_NAMESPACE, adopt_config, follow_handles, ids_agree, review};
 pub use port::{Call, Candidate, Drafted, Effect, Event, Outside, Pushed, Reply};
 pub use protocol::{Command, Correction, Response, Verdict};
 pub use scope::Scope;

@@ -51,6 +51,8 @@ pub struct Correction {
     pub remove_facts: Vec<FactId>,
     pub confirm_facts: Vec<FactId>,
     pub summary: Option<String>,
+    /// An id that is no longer listed, and was this same person or group.
+    pub same_as: Option<String>,
     /// The other person, and what this one is to them; `None` removes the relation.
     pub relations: Vec<(String, Option<String>)>,
 }

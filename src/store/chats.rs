@@ -9,6 +9,7 @@ use super::Store;
 use super::columns::{Json, Millis, address, maybe_json, maybe_time};
 use crate::domain::anchor::Anchor;
 use crate::domain::health::{Condition, Health};
+use crate::domain::identity::erased_handle;
 use crate::domain::ids::ChatId;
 use crate::domain::message::Address;
 use crate::domain::notice::ChatProblem;
@@ -79,19 +80,29 @@ impl Store {
         Ok(())
     }
 
-    /// Makes sure that a listed chat has its row, under the party that lists it now.
+    /// Makes sure that a listed chat has its row, and in it its handle.
     pub fn list_chat(&self, address: &Address, party: &str) -> Result<()> {
-        let values = params![address.channel, address.handle, address.group, party];
-        if self.run("UPDATE chats SET party = ?4 WHERE channel = ?1 AND handle = ?2 AND is_group = ?3", values)? == 0 {
-            self.run("INSERT INTO chats (channel, handle, is_group, party) VALUES (?, ?, ?, ?)", values)?;
-        }
+        let Address { channel, handle, group } = address;
+        match self.find_chat(address)? {
+            Some(chat) if chat.address == *address => 0,
+            Some(chat) => self.run("UPDATE chats SET handle = ? WHERE id = ?", params![handle, chat.id])?,
+            None => self.run(
+                "INSERT INTO chats (channel, handle, is_group, party) VALUES (?, ?, ?, ?)",
+                params![channel, handle, group, party],
+            )?,
+        };
         Ok(())
     }
 
+    /// Also after its handle has been erased.
+    fn find_chat(&self, Address { channel, handle, group }: &Address) -> Result<Option<Chat>> {
+        let sql = "SELECT * FROM chats WHERE channel = ? AND handle = ? AND is_group = ?";
+        let find = |handle: &str| self.one(sql, params![channel, handle, group], chat);
+        find(handle)?.map_or_else(|| find(&erased_handle(handle)), |found| Ok(Some(found)))
+    }
+
     pub fn chat(&self, address: &Address) -> Result<Chat> {
-        let values = params![address.channel, address.handle, address.group];
-        self.one("SELECT * FROM chats WHERE channel = ? AND handle = ? AND is_group = ?", values, chat)?
-            .context("a chat has no row")
+        self.find_chat(address)?.context("a chat has no row")
     }
 
     pub fn chats(&self) -> Result<Vec<Chat>> {

@@ -1,58 +1,26 @@
 //! Erasing text. The ledger holds none, so it stays whole.
 
-use anyhow::{Result, ensure};
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use rusqlite::{Params, params};
 
 use super::Store;
 use super::columns::Millis;
+use super::opening::{BEFORE_UPGRADE, UNFINISHED};
+use crate::domain::ids::MessageId;
 use crate::domain::redact;
+use crate::system::paths;
 
+/// The flag of a database whose file may still hold pieces of someone who was forgotten.
+const TO_REWRITE: &str = "to-rewrite";
 /// A task with no values has no prompt to confirm, and can never run.
-const TASK_WITHOUT_TEXT: &str =
+pub(super) const TASK_WITHOUT_TEXT: &str =
     "fields = '{}', requester = NULL, progress = json_remove(progress, '$.message', '$.prompts')";
 
 impl Store {
-    /// Erases everything said to or by a party, and all that was drawn from it.
-    pub fn forget(&self, party: &str, now: Timestamp) -> Result<()> {
-        self.ensure_person(party)?;
-        self.run(
-            "UPDATE people SET summary = NULL, stance = NULL, forgotten_at = ? WHERE party = ?",
-            params![Millis(now), party],
-        )?;
-        // In a group they are known by a handle.
-        const IN_GROUPS: &str =
-            "SELECT id FROM messages WHERE sender IN (SELECT handle FROM chats WHERE party = ?1 AND NOT is_group)";
-        self.erase_placeholders_of(&format!("id IN ({IN_GROUPS})"), [party])?;
-        for sql in [
-            &format!(
-                "UPDATE people SET summary = NULL, stance = NULL WHERE party IN (SELECT party FROM messages WHERE id IN ({IN_GROUPS}))"
-            ),
-            &format!("DELETE FROM facts WHERE message IN ({IN_GROUPS})"),
-            &format!(
-                "UPDATE turns SET sender = NULL, products = NULL WHERE id IN (SELECT turn FROM messages WHERE id IN ({IN_GROUPS}))"
-            ),
-            &format!(
-                "UPDATE attempts SET before = '' WHERE status != 'pending' AND chat IN (SELECT chat FROM messages WHERE id IN ({IN_GROUPS}))"
-            ),
-            &format!(
-                "UPDATE messages SET text = NULL, quote = NULL, sender = NULL WHERE party = ?1 OR id IN ({IN_GROUPS})"
-            ),
-            "UPDATE attempts SET text = '', before = '', check_at = iif(status = 'pending', 0, NULL) WHERE party = ?1",
-            "UPDATE turns SET sender = NULL, products = NULL WHERE party = ?1",
-            &format!(
-                "UPDATE tasks SET {TASK_WITHOUT_TEXT} WHERE party = ?1 OR requester IN (SELECT handle FROM chats WHERE party = ?1 AND NOT is_group)"
-            ),
-            "UPDATE chats SET pasted = NULL WHERE party = ?1",
-            "DELETE FROM facts WHERE party = ?1",
-            "DELETE FROM placeholders WHERE party = ?1",
-            "DELETE FROM relations WHERE ?1 IN (person, other)",
-        ] {
-            self.run(sql, [party])?;
-        }
-        self.seal_anchors()
-    }
-
     /// Erases what was said before `cutoff`, except in turns that are still open. Facts stay.
     pub fn expire(&self, cutoff: Timestamp) -> Result<usize> {
         const OPEN: &str = "SELECT id FROM turns WHERE state NOT IN ('closed', 'blocked')";
@@ -73,7 +41,7 @@ impl Store {
             "DELETE FROM placeholders WHERE made_at < ?1 AND party NOT IN (SELECT party FROM messages WHERE text IS NOT NULL)",
         )?;
         if erased > 0 {
-            self.seal_anchors()?;
+            self.seal_anchors(&HashSet::new())?;
         }
         Ok(erased)
     }
@@ -95,24 +63,50 @@ impl Store {
         Ok(())
     }
 
-    /// Takes out of every anchor the texts that the messages no longer have.
-    fn seal_anchors(&self) -> Result<()> {
+    /// Takes out of every anchor the texts that the messages no longer have, or have `changed`.
+    pub(super) fn seal_anchors(&self, changed: &HashSet<MessageId>) -> Result<()> {
         for mut chat in self.chats()? {
             let Some(anchor) = &mut chat.anchor else { continue };
             let before = anchor.clone();
             let kept = |key: &str| {
                 self.one(
-                    "SELECT 1 FROM messages WHERE chat = ? AND key = ? AND text IS NOT NULL",
+                    "SELECT id FROM messages WHERE chat = ? AND key = ? AND text IS NOT NULL",
                     params![chat.id, key],
-                    |_| Ok(()),
+                    |row| row.get::<_, MessageId>(0),
                 )
             };
-            anchor.seal(|key| !matches!(kept(key), Ok(Some(()))));
+            anchor.seal(|key| !matches!(kept(key), Ok(Some(id)) if !changed.contains(&id)));
             if *anchor != before {
                 self.save_chat(&chat)?;
             }
         }
         Ok(())
+    }
+
+    pub(super) fn rewrite_later(&self) -> Result<()> {
+        self.set_flag(TO_REWRITE, true)
+    }
+
+    /// Once someone is forgotten, removes the copies in the data folder and writes the file anew: where
+    /// SQLite has moved a row between pages, erasing the row leaves the older bytes. Within a
+    /// transaction, this is left for the next call.
+    pub fn finish_erasing(&self) -> Result<()> {
+        if !self.connection.is_autocommit() || !self.flag(TO_REWRITE)? {
+            return Ok(());
+        }
+        if let Some(folder) = self.connection.path().and_then(|file| Path::new(file).parent()) {
+            for entry in std::fs::read_dir(folder)? {
+                let entry = entry?;
+                if [BEFORE_UPGRADE, UNFINISHED].iter().any(|copy| entry.file_name().to_string_lossy().starts_with(copy))
+                {
+                    paths::remove(&entry.path())?;
+                }
+            }
+        }
+        let unwritten = "the database cannot be written anew, so erased text may linger in it; try again";
+        self.connection.execute_batch("VACUUM").context(unwritten)?;
+        self.scrub()?;
+        self.set_flag(TO_REWRITE, false)
     }
 
     /// Empties the write-ahead log, where erased text would linger. Not within a transaction.

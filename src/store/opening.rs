@@ -12,15 +12,18 @@ use crate::system::paths;
 const BUSY_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(2);
 const FILE_NAME: &str = "understudy.db";
 /// The database as it was before an upgrade. It is there only until the upgraded one has opened whole.
-const BEFORE_UPGRADE: &str = "understudy.before-upgrade.db";
+pub(super) const BEFORE_UPGRADE: &str = "understudy.before-upgrade.db";
 /// The flag of a database that has been upgraded, and not yet compared with that copy.
 const UNCHECKED: &str = "upgrade-unchecked";
 /// Append only. Each one's number is the database's format once it has run.
-const MIGRATIONS: &[&str] =
-    &[include_str!("migrations/0001_initial.sql"), include_str!("migrations/0002_stages_and_causes.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/0001_initial.sql"),
+    include_str!("migrations/0002_stages_and_causes.sql"),
+    include_str!("migrations/0003_identity.sql"),
+];
 pub const FORMAT: usize = MIGRATIONS.len();
 /// The name of a copy starts with this until it is whole.
-const UNFINISHED: &str = ".understudy-copy-";
+pub(super) const UNFINISHED: &str = ".understudy-copy-";
 
 pub fn exists_in(folder: &Path) -> bool {
     folder.join(FILE_NAME).exists()
@@ -110,6 +113,13 @@ impl Store {
             anyhow::Ok(store)
         };
         open().with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    /// A copy to try changes on, which nobody else can open and which goes when it is dropped.
+    pub fn scratch_copy(&self) -> Result<Self> {
+        let mut copy = Connection::open("")?;
+        copy_pages(&self.connection, &mut copy)?;
+        Ok(Self::new(copy, None))
     }
 
     fn version(&self) -> Result<usize> {

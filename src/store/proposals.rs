@@ -47,7 +47,23 @@ impl Proposal {
     }
 }
 
+/// A relationship in force. When two people become one, the lesser holds: a signed one before any other,
+/// and then the more distant, so that moving a handle does not spare a signature.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Standing {
+    unsigned: bool,
+    pub in_force: Relationship,
+    pub configured: Option<Relationship>,
+}
+
 impl Store {
+    pub(super) fn standing(&self, party: &str) -> Result<Option<Standing>> {
+        let (Some(in_force), configured) = self.relationship(party)? else { return Ok(None) };
+        let sql = "SELECT 1 FROM proposals WHERE party = ? AND wanted = ? AND status = 'applied'";
+        let is_applied = self.one(sql, params![party, in_force], |_| Ok(()))?.is_some();
+        Ok(Some(Standing { unsigned: !is_applied && configured == Some(in_force), in_force, configured }))
+    }
+
     /// The relationship in force, and the one that the config held when last seen.
     pub fn relationship(&self, party: &str) -> Result<(Option<Relationship>, Option<Relationship>)> {
         let found = self.one("SELECT relationship, configured FROM people WHERE party = ?", [party], |row| {

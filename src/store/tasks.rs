@@ -9,8 +9,12 @@ use super::columns::{Json, Millis, address, time};
 use crate::domain::ids::{ChatId, TaskId};
 use crate::domain::ledger::{Entry, TaskStep};
 use crate::domain::lifecycle::Actor;
-use crate::domain::task::{Task, TaskState};
+use crate::domain::task::{Task, TaskState, Workflow};
 use crate::domain::turn::Turn;
+
+const HAS_RUN: &str = "state IN ('executing', 'executed', 'execute-failed', 'need-manual')";
+const IN_GROUPS: &str = "t.party IN (SELECT value FROM json_each(?1))";
+const IS_GONE: &str = "workflow NOT IN (SELECT value FROM json_each(?2))";
 
 impl Store {
     fn tasks(&self, condition: &str, values: impl Params) -> Result<Vec<Task>> {
@@ -61,8 +65,25 @@ impl Store {
         self.tasks_in_states(&[TaskState::NeedInfo, TaskState::WaitConfirm, TaskState::Confirmed])
     }
 
-    pub fn task_with_key(&self, workflow: &str, key: &str) -> Result<Option<Task>> {
-        Ok(self.tasks("workflow = ? AND key = ? AND state NOT IN ('cancelled', 'expired')", [workflow, key])?.pop())
+    /// The tasks that a request in `workflow` must not repeat: its own, and what ran in its groups or
+    /// under an id that no workflow has taken over.
+    pub fn keyed_tasks(&self, workflow: &Workflow, all: &[Workflow]) -> Result<Vec<Task>> {
+        let ids: Vec<&String> = all.iter().map(|workflow| &workflow.id).collect();
+        let condition = format!(
+            "key IS NOT NULL AND state NOT IN ('cancelled', 'expired') AND (workflow = ?3 OR {HAS_RUN} AND ({IN_GROUPS} OR {IS_GONE}))"
+        );
+        self.tasks(&condition, params![Json(&workflow.groups), Json(ids), workflow.id])
+    }
+
+    /// What ran under an id that is gone belongs to the workflow that its group has now.
+    pub fn follow_workflows(&self, all: &[Workflow]) -> Result<()> {
+        let ids: Vec<&String> = all.iter().map(|workflow| &workflow.id).collect();
+        let sql =
+            format!("UPDATE OR IGNORE tasks AS t SET workflow = ?3 WHERE {HAS_RUN} AND {IN_GROUPS} AND {IS_GONE}");
+        for workflow in all {
+            self.run(&sql, params![Json(&workflow.groups), Json(&ids), workflow.id])?;
+        }
+        Ok(())
     }
 
     /// It has no values yet; its first step gives it those and its first ledger row.

@@ -1,8 +1,12 @@
 //! What is known of each listed person or group.
 
-use anyhow::Result;
+use std::collections::BTreeSet;
+
+use anyhow::{Result, ensure};
 use serde::Serialize;
 
+use crate::config::Config;
+use crate::domain::identity::is_set_aside_from;
 use crate::domain::memory::{Fact, Relation, Stance};
 use crate::domain::policy::{Mode, Party, Relationship};
 use crate::store::Store;
@@ -39,4 +43,16 @@ impl PersonDetail {
             relations: store.relations(&party.id)?,
         })
     }
+}
+
+/// The id, listed or not, and what was set aside from it and may be the same person or group.
+pub fn ids_to_forget(store: &Store, config: &Config, id: &str) -> Result<BTreeSet<String>> {
+    let listed = config.party(id).ok();
+    let chats = store.chats()?.into_iter().filter(|chat| {
+        let may_be_the_same = listed.is_none_or(|party| party.group == chat.address.group);
+        chat.party == id || is_set_aside_from(&chat.party, id) && config.party(&chat.party).is_err() && may_be_the_same
+    });
+    let ids: BTreeSet<String> = chats.map(|chat| chat.party).chain(listed.map(|party| party.id.clone())).collect();
+    ensure!(!ids.is_empty(), "nothing is stored under the id `{id}`");
+    Ok(ids)
 }

@@ -34,6 +34,7 @@ fn headline(notice: Notice) -> &'static str {
         Notice::ChatProblem => "A chat cannot be followed",
         Notice::UnreadTrigger => "Someone wrote, and it cannot be read now",
         Notice::Proposal => "A change of relationship is proposed",
+        Notice::IdReused => "An id has new handles, so its history is set aside",
         Notice::Contradiction => "Two remembered facts disagree",
         Notice::LoggedOut => "WeChat is logged out",
         Notice::Config => "The edited config is not in use",
@@ -65,6 +66,12 @@ pub fn cause(cause: &Cause) -> String {
         Cause::UnreadTrigger { channel } => format!("they wrote on {channel}, which cannot be read now"),
         Cause::Proposal { proposal, to } => {
             format!("proposal {proposal}: make the relationship `{to}`; see `proposals`")
+        }
+        Cause::IdReused { id, kept_as, same_kind: true } => format!(
+            "what was stored, and any pause, is now under `{kept_as}`; if they are the same, run `understudy people {id} --same-as {kept_as}`"
+        ),
+        Cause::IdReused { kept_as, .. } => {
+            format!("a person and a group share nothing, so what was stored is now under `{kept_as}`")
         }
         Cause::Contradiction { fact, others } => {
             let others: Vec<String> = others.iter().map(ToString::to_string).collect();

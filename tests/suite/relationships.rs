@@ -98,3 +98,20 @@ fn an_edit_of_the_config_binds_only_until_there_is_a_signer() {
     home.json(&["proposals", "apply", "2", &sign(&home, "2", "owner", "understudy")]);
     assert_eq!((relationship(&home), home.json(&["proposals"]).1.len()), ("family".into(), 0));
 }
+
+#[test]
+#[ignore = "needs ssh-keygen and python3"]
+fn a_signed_relationship_survives_a_rename_a_merge_and_a_confirmed_change_of_handle() {
+    let home = with_proposal("ed25519");
+    home.json(&["proposals", "apply", "1", &sign(&home, "1", "owner", "understudy")]);
+    let sam = "[[people]]\nid = \"sam\"\nbridges.files = \"sam\"\nrelationship = \"friend\"\n";
+    home.write("config.toml", home.read("config.toml").replace("id = \"lin\"", "id = \"rain\"") + sam);
+    assert_eq!((home.once(), &home.json(&["people", "rain"]).1[0]["relationship"]), (0, &"close".into()));
+    home.configure(sam, "");
+    home.configure("\"rain\"\nbridges.files = \"lin\"", "\"lin\"\nbridges.files = [\"sam\", \"lin\"]");
+    assert_eq!((home.once(), relationship(&home)), (0, "close".into()));
+    home.configure("[\"sam\", \"lin\"]", "\"new\"");
+    assert_eq!((home.once(), relationship(&home)), (0, "friend".into()));
+    home.json(&["people", "lin", "--same-as", "lin~1"]);
+    assert_eq!((relationship(&home), home.json(&["proposals"]).1.len()), ("close".into(), 0));
+}

@@ -49,7 +49,7 @@ fn readers_and_backups_leave_an_older_database_as_it_is() {
     assert_eq!(home.json(&["resume", "lin"]).0, 0);
     assert_eq!(
         (format_of(&home), home.status(), files(&home)),
-        (2, status, vec!["lock".into(), "understudy.db".into()])
+        (3, status, vec!["lock".into(), "understudy.db".into()])
     );
 }
 
@@ -154,7 +154,7 @@ fn a_database_killed_at_each_stage_of_its_upgrade_opens_whole() {
         drop(writer);
         assert_eq!(format_of(&home), 1, "{stage}");
     }
-    assert_eq!((home.json(&["resume", "lin"]).0, format_of(&home)), (0, 2));
+    assert_eq!((home.json(&["resume", "lin"]).0, format_of(&home)), (0, 3));
     assert_eq!((rows("messages"), rows("turns"), files(&home).len()), (stored, turns, 2));
     assert_eq!((home.status(), home.json(&["drafts"])), before);
     assert_eq!(rows("turns WHERE id >= 1000 AND products ->> '$.draft.text' IS NOT NULL"), messages / 2);

@@ -360,3 +360,98 @@ fn a_task_waits_while_its_chat_cannot_be_followed() {
     story.wait(100);
     assert!(story.runs().is_empty());
 }
+
+/// Each is an edit that leaves it the same workflow.
+const EDITS: [&[(&str, &str)]; 8] = [
+    &[("id = \"refund\"", "id = \"payback\"")],
+    &[("\"refunds\"", "\"desk\"")],
+    &[("key = [\"platform\", \"order_id\"]", "key = [\"order_id\", \"platform\"]")],
+    &[("key = [\"platform\", \"order_id\"]", "key = \"order_id\"")],
+    &[("key = [\"platform\", \"order_id\"]", "")],
+    &[("order_id", "order")],
+    &[("order_id", "order"), ("key = [\"platform\", ", "key = [")],
+    &[
+        ("\"refund\"", "\"payback\""),
+        ("\"refunds\"", "\"desk\""),
+        ("key = [", "key = [\"reason\", "),
+        ("order_id", "order"),
+    ],
+];
+
+#[test]
+fn what_ran_stays_known_across_an_edit_of_the_workflow_even_once_its_values_are_erased() {
+    // The key's digest alone is left of an erased task, and it holds the platform and the order.
+    for (edits, erased) in EDITS.iter().flat_map(|edits| [(edits, false), (edits, true)]) {
+        let mut story = desk();
+        story.exchange(JIE, REQUEST, "核对");
+        story.exchange(JIE, CONFIRM, "已完成");
+        if erased {
+            story.order(Command::Forget { person: "refunds".into() }).unwrap();
+        }
+        story.config = edits.iter().fold(story.config.clone(), |config, (from, to)| config.replace(from, to));
+        story.configure("", "");
+        story.exchange(JIE, REQUEST, "这个请求已经有了：退款 #1 已完成");
+        story.burst(JIE, &[CONFIRM]);
+        assert_eq!(story.runs().len(), 1, "{edits:?}");
+        story.exchange(MEI, &REQUEST.replace("1001", "1002"), "#2，请小美核对");
+        story.exchange(MEI, CONFIRM, "#2 已完成");
+        assert_eq!(story.runs().len(), 2, "{edits:?}");
+    }
+}
+
+#[test]
+fn a_narrowed_key_knows_a_request_that_differs_in_the_rest() {
+    let mut story = desk_with(Eyes::Perfect, "key = [\"platform\", \"order_id\"]", "");
+    story.exchange(JIE, REQUEST, "核对");
+    story.exchange(JIE, CONFIRM, "已完成");
+    story.config = story.config.replace("order_id", "order");
+    story.configure("route_by", "key = \"order\"\nroute_by");
+    story.exchange(MEI, &REQUEST.replace("客户取消", "发错货"), "这个请求已经有了");
+}
+
+#[test]
+fn what_ran_is_known_to_a_renamed_workflow_in_a_new_group_but_not_to_another_workflow() {
+    for is_another in [false, true] {
+        let mut story = desk();
+        story.exchange(JIE, REQUEST, "核对");
+        story.exchange(JIE, CONFIRM, "已完成");
+        let (head, tables) = REFUND_CONFIG.split_once("[[groups]]").unwrap();
+        let second = tables.replace("\"refund", "\"reship").replace("售后群", "补发群");
+        let first = if is_another { REFUND_CONFIG.replace("\"refund\"", "\"payback\"") } else { head.to_owned() };
+        let group = story.chat("补发群", Some(7));
+        story.config = format!("{first}[[groups]]{second}");
+        story.configure("", "");
+        let mut story = story.start();
+        story.says_in_group(group, JIE, REQUEST);
+        story.go();
+        let (chat, reply) = story.delivered().pop().unwrap();
+        assert_eq!((chat, reply.contains("已经有了")), (group, !is_another), "{reply}");
+    }
+}
+
+#[test]
+fn an_open_task_follows_its_groups_new_id() {
+    let mut story = desk();
+    story.exchange(JIE, REQUEST, "核对");
+    story.config = story.config.replace("\"refunds\"", "\"desk\"");
+    story.configure("", "");
+    story.exchange(JIE, CONFIRM, "#1 已完成");
+    assert_eq!(story.runs(), ["T-1001"]);
+}
+
+#[test]
+fn forget_reaches_the_prompts_and_the_hand_over_of_their_task() {
+    let mut story = desk();
+    story.list("sam", "Sam");
+    story.list("jie", JIE);
+    story.chat(JIE, None);
+    let manual = "[workflows.executors.pc]\nkind = \"manual\"\nperson = \"sam\"\n[workflows.executors.pa]";
+    story.configure("[workflows.executors.pa]", manual);
+    let mut story = story.start();
+    story.exchange(JIE, "@退款助手 pc T-1001 原因：客户取消", "核对");
+    story.says_in_group(GROUP, JIE, CONFIRM);
+    story.wait(10);
+    assert!(story.recipients().contains(&crate::story::SAM) && story.disk_holds("T-1001"));
+    story.order(Command::Forget { person: "jie".into() }).unwrap();
+    assert!(!story.disk_holds("T-1001") && !story.disk_holds("客户取消"));
+}

@@ -1,6 +1,7 @@
 //! Tasks: a group's requests that get work done. An agent only ever suggests values for one.
 
 pub mod decision;
+mod repeats;
 pub mod request;
 pub mod run;
 
@@ -95,12 +96,16 @@ impl Workflow {
     /// What makes two requests the same one, once all its parts are known.
     pub fn key_of(&self, fields: &Fields) -> Option<String> {
         let parts = self.key.iter().map(|name| fields.get(name).map(|value| comparable(value)));
-        Some(hex::encode(Sha256::digest(parts.collect::<Option<Vec<_>>>()?.join("\0"))))
+        Some(digest(&parts.collect::<Option<Vec<_>>>()?))
     }
 
     pub fn may_decide(&self, sender: Option<&str>, task: &Task) -> bool {
         task.is_by(sender) || self.approvers.iter().any(|approver| is_same_sender(Some(approver), sender))
     }
+}
+
+fn digest(values: &[String]) -> String {
+    hex::encode(Sha256::digest(values.join("\0")))
 }
 
 fn comparable(value: &str) -> String {
@@ -136,6 +141,8 @@ pub struct TaskProgress {
     pub confirmed_by: Option<MessageId>,
     /// How many sets of values have been confirmed.
     pub confirmations: u32,
+    /// The names of the fields that its key was made of.
+    pub key_fields: Vec<String>,
     pub approved: bool,
     pub runs: u32,
     pub idempotency_key: Option<String>,

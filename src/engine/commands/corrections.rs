@@ -2,18 +2,25 @@
 
 use anyhow::{Result, ensure};
 
+use crate::domain::cause::Cause;
 use crate::domain::ledger::{Entry, Grounds};
 use crate::domain::lifecycle::{Actor, Outcome};
 use crate::domain::memory::Claim;
 use crate::domain::turn::Turn;
-use crate::engine::journal;
+use crate::engine::alerts::{self, About};
 use crate::engine::protocol::Correction;
 use crate::engine::scope::Scope;
-use crate::store::Chat;
+use crate::engine::{journal, memory};
+use crate::views::people::ids_to_forget;
 use crate::views::replies::{Corrected, Forgotten, Reanchored};
 
 pub fn correct(scope: &Scope, person: &str, correction: &Correction) -> Result<Corrected> {
     let (Scope { store, config, .. }, party) = (scope, scope.config.party(person)?);
+    if let Some(former) = &correction.same_as {
+        memory::join(scope, former, person)?;
+        // The relationship that came with it may differ from the config's.
+        memory::adopt_config(scope)?;
+    }
     for fact in correction.remove_facts.iter().chain(&correction.confirm_facts) {
         ensure!(store.facts(person)?.iter().any(|known| known.id == *fact), "`{person}` has no fact {fact}");
     }
@@ -50,21 +57,27 @@ pub fn reanchor(scope: &Scope, person: &str) -> Result<Reanchored> {
 }
 
 pub fn forget(scope: &Scope, person: &str) -> Result<Forgotten> {
-    // Someone taken off the list can still be forgotten.
-    let chats: Vec<Chat> = scope.store.chats()?.into_iter().filter(|chat| chat.party == person).collect();
-    ensure!(
-        !chats.is_empty() || !scope.store.history(person, 1)?.is_empty(),
-        "nothing is stored under the id `{person}`"
-    );
-    // In a group they are known by a handle.
-    let is_theirs = |turn: &Turn, chat: &Chat| {
-        chat.id == turn.chat || !chat.address.group && turn.sender.as_ref() == Some(&chat.address.handle)
-    };
-    let mut turns = scope.store.unsettled_turns()?;
-    turns.retain(|turn| chats.iter().any(|chat| is_theirs(turn, chat)));
-    close_unsent(scope, turns, Outcome::Dismissed, "forgotten")?;
-    scope.store.forget(person, scope.now())?;
-    scope.record(None, Actor::Manual, &Entry::Forgotten { person: person.to_owned() })?;
+    let Scope { store, config, .. } = scope;
+    let mentions: Vec<String> = config.parties.iter().flat_map(|party| party.mention.clone()).collect();
+    for id in ids_to_forget(store, config, person)? {
+        let theirs = store.belongings(&id)?;
+        let mut turns = store.unsettled_turns()?;
+        turns.retain(|turn| theirs.turns.contains(&turn.id));
+        let their_chats: Vec<_> = turns.iter().map(|turn| turn.chat).collect();
+        close_unsent(scope, turns, Outcome::Dismissed, "forgotten")?;
+        memory::redraft_for(scope, &theirs.groups.iter().cloned().collect())?;
+        for chat in store.chats_with_pastes()? {
+            if chat.party == id || theirs.groups.contains(&chat.party) || their_chats.contains(&chat.id) {
+                // Without its text, it cannot be told from a draft of the owner's.
+                store.set_pasted(chat.id, None)?;
+                let key = format!("{}:{}", chat.id, scope.now());
+                alerts::raise(scope, About::Party(&chat.party), key, Cause::LeftoverText)?;
+            }
+        }
+        store.forget(&theirs, &mentions, scope.now())?;
+        scope.record(None, Actor::Manual, &Entry::Forgotten { person: id })?;
+    }
+    memory::put_away_unlisted(scope)?;
     Ok(Forgotten { person: person.to_owned(), forgotten: true })
 }
 

@@ -29,7 +29,7 @@ pub fn channels_to_wait_for(Scope { store, .. }: &Scope, command: &Command) -> R
 pub fn obey(scope: &Scope, command: &Command) -> Result<Response> {
     let response = scope.store.write(|| carry_out(scope, command))?;
     if matches!(command, Command::Forget { .. }) {
-        scope.store.scrub()?;
+        scope.store.finish_erasing()?;
     }
     Ok(response)
 }

@@ -1,13 +1,17 @@
 //! What is known of each person: what an agent and the gates are told of it, and what a reply adds.
 
+mod adopting;
 mod context;
+mod identities;
 mod relationships;
 mod review;
 mod signers;
 mod write_back;
 
+pub use adopting::{adopt_config, put_away_unlisted};
 pub use context::{GROUP_LINES, context, context_for, redacted_for};
-pub use relationships::{adopt_config, decide_proposal};
+pub use identities::{follow_handles, ids_agree, join, redraft_for};
+pub use relationships::decide_proposal;
 pub use review::{review, review_draft};
 pub use signers::NAMESPACE as SIGNATURE_NAMESPACE;
 pub use write_back::write_back;

@@ -14,34 +14,24 @@ use crate::store::{Proposal, ProposalStatus};
 
 const SIGNER_FLAG: &str = "signer";
 
-/// Brings the store in line with the config's list.
-pub fn adopt_config(scope: &Scope) -> Result<()> {
+/// Takes the relationships that have been edited in the config. The caller commits.
+pub fn adopt(scope: &Scope) -> Result<()> {
     let Scope { store, config, .. } = scope;
-    store.write(|| {
-        // It is remembered, so that deleting the file does not give the config back its say.
-        let signed = store.flag(SIGNER_FLAG)? || signers::path(&config.folder).symlink_metadata().is_ok();
-        store.set_flag(SIGNER_FLAG, signed)?;
-        for party in &config.parties {
-            party.addresses.iter().try_for_each(|address| store.list_chat(address, &party.id))?;
-            let (in_force, last_seen) = store.relationship(&party.id)?;
-            if party.relationship == last_seen {
-                continue;
-            }
-            let binding = !signed || in_force.is_none();
-            store.set_relationship(
-                &party.id,
-                if binding { party.relationship } else { in_force },
-                party.relationship,
-            )?;
-            if let Some(edited) = party.relationship.filter(|_| !binding) {
-                propose(scope, &party.id, edited, "config")?;
-            }
+    // It is remembered, so that deleting the file does not give the config back its say.
+    let signed = store.flag(SIGNER_FLAG)? || signers::path(&config.folder).symlink_metadata().is_ok();
+    store.set_flag(SIGNER_FLAG, signed)?;
+    for party in &config.parties {
+        let (in_force, last_seen) = store.relationship(&party.id)?;
+        if party.relationship == last_seen {
+            continue;
         }
-        // If one is ever listed again, what came in between is history.
-        let mut unlisted = store.chats()?;
-        unlisted.retain(|chat| chat.cursor.is_some() && config.party_at(&chat.address).is_none());
-        unlisted.iter().try_for_each(|chat| store.start_chat_anew(chat))
-    })
+        let binding = !signed || in_force.is_none();
+        store.set_relationship(&party.id, if binding { party.relationship } else { in_force }, party.relationship)?;
+        if let Some(edited) = party.relationship.filter(|_| !binding) {
+            propose(scope, &party.id, edited, "config")?;
+        }
+    }
+    Ok(())
 }
 
 pub fn propose(scope: &Scope, party: &str, to: Relationship, source: &'static str) -> Result<()> {

@@ -141,10 +141,10 @@ impl<'a> Exchange<'a> {
                 return Ok(());
             }
         };
-        let fields = values.over(task.as_ref().map_or(&Fields::new(), |task| &task.fields), suggestion);
+        let mut fields = values.over(task.as_ref().map_or(&Fields::new(), |task| &task.fields), suggestion);
+        fields.retain(|name, _| self.workflow.fields.iter().any(|field| field.name == *name));
         let key = self.workflow.key_of(&fields);
-        let holder = key.as_ref().map(|key| store.task_with_key(&self.workflow.id, key)).transpose()?.flatten();
-        match (holder.filter(|holder| task.as_ref().is_none_or(|task| task.id != holder.id)), task) {
+        match (self.repeated(&fields, task.as_ref())?, task) {
             (Some(existing), task) => {
                 self.say(self.wording.repeated(&existing));
                 if let Some(mut task) = task {
@@ -170,6 +170,7 @@ impl<'a> Exchange<'a> {
                 };
                 (task.fields, task.key, task.progress.approved, task.progress.confirmed_by) =
                     (fields, key, false, None);
+                task.progress.key_fields.clone_from(&self.workflow.key);
                 tasks::step(
                     self.scope,
                     &mut task,
@@ -181,6 +182,15 @@ impl<'a> Exchange<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The task, other than their `own`, that these values ask for again.
+    fn repeated(&self, fields: &Fields, own: Option<&Task>) -> Result<Option<Task>> {
+        let Some(key) = self.workflow.key_of(fields) else { return Ok(None) };
+        let mut others = self.scope.store.keyed_tasks(self.workflow, &self.scope.config.workflows)?;
+        others.retain(|other| own.is_none_or(|own| own.id != other.id));
+        let holder = others.iter().find(|other| other.key.as_ref() == Some(&key)).cloned();
+        Ok(holder.or_else(|| self.workflow.repeated_among(fields, others)))
     }
 
     /// The task that a decision means. If there is not exactly one, the reply says so.
