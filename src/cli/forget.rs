@@ -35,9 +35,9 @@ fn what_goes(invocation: &Invocation, person: &str) -> Result<String> {
     let (config, store) = invocation.config_and_store()?;
     let describe = |id: &String| {
         let theirs = store.belongings(id)?;
-        let groups: String = theirs.groups.iter().map(|group| format!(", and their part in `{group}`")).collect();
+        let elsewhere: String = theirs.hosts.iter().map(|host| format!(", and their part in `{host}`")).collect();
         let (messages, facts) = (theirs.messages.len(), store.facts(id)?.len());
-        Ok(format!("This erases the messages ({messages}), facts ({facts}) and summary of `{id}`{groups}.\n"))
+        Ok(format!("This erases the messages ({messages}), facts ({facts}) and summary of `{id}`{elsewhere}.\n"))
     };
     ids_to_forget(&store, &config, person)?.iter().map(describe).collect()
 }

@@ -64,6 +64,15 @@ pub fn ask_daemon<T: DeserializeOwned>(data_dir: &Path, command: &Command) -> Re
 
 /// Has the running daemon carry out a command, or does so on the store if none is running.
 pub fn request<T: DeserializeOwned>(config: &Config, command: &Command) -> Result<T> {
+    match command {
+        Command::Pause { person: Some(_) } => drop(wait_for_ids(config)),
+        Command::Resume { person: Some(_) }
+        | Command::Send { .. }
+        | Command::Correct { .. }
+        | Command::Forget { .. }
+        | Command::Reanchor { .. } => wait_for_ids(config)?,
+        _ => {}
+    }
     let mut tries = 0;
     let store = loop {
         if let Some(response) = ask_daemon(&config.data_dir, command)? {
@@ -78,6 +87,19 @@ pub fn request<T: DeserializeOwned>(config: &Config, command: &Command) -> Resul
     let scope = Scope::new(&store, config, ZonedDateTime::now(), fastrand::Rng::new());
     engine::adopt_config(&scope)?;
     Ok(serde_json::from_value(serde_json::to_value(engine::obey(&scope, command)?)?)?)
+}
+
+/// Until a running daemon has taken up a change of ids, it would act on the wrong person.
+fn wait_for_ids(config: &Config) -> Result<()> {
+    for _ in 0..TRIES_WHILE_STARTING {
+        if greet(&config.data_dir)?.is_none_or(|hello| hello.waiting.is_some())
+            || engine::ids_agree(&Store::open_to_read(&config.data_dir)?, config)?
+        {
+            return Ok(());
+        }
+        std::thread::sleep(BETWEEN_TRIES);
+    }
+    bail!("the running daemon has not taken up the ids as they now are in the config; try again, or restart it")
 }
 
 /// The store, to read. If ids have changed in the config since, it is a copy in which they have too.

@@ -1,6 +1,6 @@
 //! Finding a forgotten person's words in what others wrote after them.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::ids::MessageId;
@@ -24,8 +24,8 @@ pub enum Source {
 #[derive(Default)]
 pub struct Traces {
     names: HashSet<String>,
-    /// The letters of each text that a quote may begin with.
-    quotable: BTreeSet<String>,
+    /// The letters of each text that may be quoted, between line breaks.
+    quotable: String,
     /// By their first bytes, each with the first message that it was.
     passages: HashMap<Vec<u8>, HashMap<String, MessageId>>,
     private_values: HashMap<String, MessageId>,
@@ -38,7 +38,7 @@ impl Traces {
     }
 
     pub fn add_quotable(&mut self, text: &str) {
-        self.quotable.insert(letters(text));
+        self.quotable += &format!("\n{}\n", letters(text));
     }
 
     /// Oldest first.
@@ -51,15 +51,14 @@ impl Traces {
         }
     }
 
-    /// A quote reads `name: text` or is the text alone, and may be cut short.
+    /// A quote reads `name: text` or is the text alone, and may be only a part of it.
     pub fn are_quoted_in(&self, quote: &str) -> bool {
-        let begins_a_text = |quoted: &str| {
-            let quoted = letters(quoted);
-            let next = self.quotable.range(quoted.clone()..).next().filter(|_| !quoted.is_empty());
-            next.is_some_and(|text| *text == quoted || quoted.len() >= SHORTEST_PASSAGE && text.starts_with(&quoted))
+        let is_their_text = |quoted: &str| match letters(quoted) {
+            part if part.len() >= SHORTEST_PASSAGE => self.quotable.contains(&part),
+            whole => !whole.is_empty() && self.quotable.contains(&format!("\n{whole}\n")),
         };
-        let is_theirs = |(name, text): (&str, &str)| self.names.contains(&fold(name)) || begins_a_text(text);
-        begins_a_text(quote) || quote.split_once([':', '：']).is_some_and(is_theirs)
+        let is_theirs = |(name, text): (&str, &str)| self.names.contains(&fold(name)) || is_their_text(text);
+        is_their_text(quote) || quote.split_once([':', '：']).is_some_and(is_theirs)
     }
 
     /// `text` without their whole messages and their private numbers, if it holds any.
@@ -102,7 +101,9 @@ mod tests {
     fn traces() -> Traces {
         let mut traces = Traces::default();
         traces.add_handle("林小雨");
-        for (id, text) in [(5, "我下个月搬到苏州工业园区"), (6, "电话13912345678"), (7, "周六见吧")] {
+        for (id, text) in
+            [(5, "我下个月搬到苏州工业园区"), (6, "电话13912345678"), (7, "周六见吧"), (8, "好的"), (8, "？")]
+        {
             traces.add_quotable(text);
             traces.add_words(MessageId(id), text);
         }
@@ -110,8 +111,9 @@ mod tests {
     }
 
     #[test]
-    fn a_quote_is_known_by_its_name_or_by_how_it_begins() {
-        for quote in ["林小雨：早", "小雨妈: 我下个月搬到…", "周六见吧"] {
+    fn a_quote_is_known_by_its_name_or_by_its_words() {
+        for quote in ["林小雨：早", "小雨妈: 我下个月搬到…", "周六见吧", "苏州工业园", "好的"]
+        {
             assert!(traces().are_quoted_in(quote), "{quote}");
         }
         for quote in ["阿杰：我", "阿杰：", "周日见吧"] {

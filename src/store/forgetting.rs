@@ -28,8 +28,8 @@ pub struct Belongings {
     handles: Vec<String>,
     /// Each group chat in which they wrote, with the name that they had there.
     seats: Vec<(ChatId, String)>,
-    /// The ids of those groups.
-    pub groups: BTreeSet<String>,
+    /// The ids of those groups, and of anyone who was handed a task of theirs.
+    pub hosts: BTreeSet<String>,
     tasks: Vec<TaskId>,
     /// Those that answer them, or tell of a task of theirs.
     pub turns: BTreeSet<TurnId>,
@@ -49,7 +49,7 @@ impl Store {
             people().filter(|chat| chat.party == party).map(|chat| chat.address.handle.clone()).collect();
         let owners: HashMap<_, _> =
             people().map(|chat| ((chat.address.channel.as_str(), chat.address.handle.as_str()), &chat.party)).collect();
-        let (mut seats, mut groups) = (Vec::new(), BTreeSet::new());
+        let (mut seats, mut hosts) = (Vec::new(), BTreeSet::new());
         let senders = "SELECT chat, sender, channel, party FROM chats JOIN (
                            SELECT chat, sender FROM messages WHERE sender IS NOT NULL
                            UNION SELECT chat, requester FROM tasks WHERE requester IS NOT NULL) ON chat = id";
@@ -63,7 +63,7 @@ impl Store {
             };
             if is_theirs {
                 seats.push((chat, sender));
-                groups.insert(group);
+                hosts.insert(group);
             }
         }
         let sql = format!("SELECT id FROM tasks WHERE party = ?1 OR (chat, requester) {THEIR_SEATS}");
@@ -77,12 +77,15 @@ impl Store {
             "SELECT id FROM messages WHERE party = ?3 OR (chat, sender) {THEIR_SEATS} OR author = 'agent' AND turn {CHOSEN}"
         );
         let messages = self.all(&sql, params![Json(&turns), Json(&seats), party], first)?;
-        Ok(Belongings { party: party.to_owned(), handles, seats, groups, tasks, turns, messages })
+        let sql = format!("SELECT DISTINCT party FROM turns WHERE id {CHOSEN}");
+        hosts.extend(self.all(&sql, [Json(&turns)], first::<String>)?);
+        hosts.remove(party);
+        Ok(Belongings { party: party.to_owned(), handles, seats, hosts, tasks, turns, messages })
     }
 
     /// Erases them, and all that was drawn from them. `mentions` are the words that address the agent.
     pub fn forget(&self, theirs: &Belongings, mentions: &[String], now: Timestamp) -> Result<()> {
-        let Belongings { party, seats, groups, tasks, turns, messages, .. } = theirs;
+        let Belongings { party, seats, hosts, tasks, turns, messages, .. } = theirs;
         let traces = self.traces(theirs, mentions)?;
         let (seats, tasks, turns, messages) = (Json(seats), Json(tasks), Json(turns), Json(messages));
         self.run(&format!("DELETE FROM facts WHERE message {CHOSEN}"), [&messages])?;
@@ -102,15 +105,15 @@ impl Store {
             self.run(sql, [party])?;
         }
         // With `forgotten_at`, nothing older is read in again.
-        for party in groups.iter().chain([party]) {
+        for party in hosts.iter().chain([party]) {
             self.ensure_person(party)?;
             let sql = "UPDATE people SET summary = NULL, stance = NULL, forgotten_at = ? WHERE party = ?";
             self.run(sql, params![Millis(now), party])?;
         }
         self.erase_quotes(&traces)?;
         let mut changed = HashSet::new();
-        for group in groups {
-            changed.extend(self.cut_from_group(group, &traces)?);
+        for host in hosts {
+            changed.extend(self.cut_traces(host, &traces)?);
         }
         self.seal_anchors(&changed)?;
         self.rewrite_later()
@@ -141,13 +144,13 @@ impl Store {
         self.run(&format!("UPDATE messages SET quote = NULL WHERE id {CHOSEN}"), [Json(theirs)]).map(drop)
     }
 
-    /// Takes the traces out of what the group keeps of others. Gives the messages whose text changed.
-    fn cut_from_group(&self, group: &str, traces: &Traces) -> Result<Vec<MessageId>> {
+    /// Takes the traces out of what is kept under another id. Gives the messages whose text changed.
+    fn cut_traces(&self, host: &str, traces: &Traces) -> Result<Vec<MessageId>> {
         const DRAFT: &str = "iif(state IN ('closed', 'blocked'), products ->> '$.draft.text', NULL)";
         let cut = |table: &str, text: &str, by_a_person: &str, change: &str| {
             let sql = format!("SELECT id, {text}, {by_a_person} FROM {table} WHERE party = ? AND {text} IS NOT NULL");
             let mut changed = Vec::new();
-            for (id, text, by_a_person) in self.all(&sql, [group], |row| <(i64, String, bool)>::try_from(row))? {
+            for (id, text, by_a_person) in self.all(&sql, [host], |row| <(i64, String, bool)>::try_from(row))? {
                 let source = if by_a_person { Source::Person(MessageId(id)) } else { Source::Agent };
                 if let Some(rest) = traces.cut_from(&text, source) {
                     self.run(&format!("UPDATE {table} SET {change} WHERE id = ?2"), params![rest, id])?;
@@ -166,9 +169,9 @@ impl Store {
             "UPDATE turns SET products = json_remove(products, '$.notes', '$.redraft') WHERE party = ? AND products IS NOT NULL",
             "UPDATE attempts SET before = '' WHERE party = ? AND status != 'pending'",
         ] {
-            self.run(sql, [group])?;
+            self.run(sql, [host])?;
         }
-        self.erase_unused_placeholders(group)?;
+        self.erase_unused_placeholders(host)?;
         Ok(changed.into_iter().map(MessageId).collect())
     }
 

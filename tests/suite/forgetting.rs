@@ -30,8 +30,9 @@ fn a_group_keeps_no_reply_to_them_no_quote_and_no_copy_of_their_words() {
     let group = story.group("team", "售后群");
     let mut story = story.start();
     story.script(|_, count| {
+        let summary = if count < 3 { "有人去了江苏" } else { "有人留了电话" };
         let text = ["祝你乔迁顺利", "证件记下了 [ID_1]", &format!("她刚才说{WORDS}"), REPLIES[0]][count].to_owned();
-        Ok(serde_json::from_value(json!({"action": "reply", "text": text, "summary": "有人去了江苏"})).unwrap())
+        Ok(serde_json::from_value(json!({"action": "reply", "text": text, "summary": summary})).unwrap())
     });
     let number = format!("@小凝 我的身份证是{ID_NUMBER}");
     let said = [
@@ -170,6 +171,7 @@ sys.exit(subprocess.run(sys.argv[2:], stdin=terminal).returncode)";
 #[ignore = "needs python3"]
 fn at_a_terminal_it_says_what_goes_and_asks() {
     let home = bridged(COMMAND_AGENT);
+    home.once();
     let cases: [(&str, &[&str], bool, bool); 6] = [
         ("\n", &[], true, false),
         ("no\n", &[], true, false),
@@ -197,4 +199,27 @@ fn at_a_terminal_it_says_what_goes_and_asks() {
     says(&home, 9, WORDS);
     home.once();
     assert!(disk_holds(&home, WORDS) && home.run(&["forget", "lin"]).status.success() && !disk_holds(&home, WORDS));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn on_imessage_no_reply_comes_back_at_the_next_start_and_no_row_keeps_the_handle() {
+    const HANDLE: &str = "+8613800000000";
+    let lin =
+        format!("[[people]]\nid = \"lin\"\nimessage = \"{HANDLE}\"\nprofile = \"同学\"\nrelationship = \"friend\"\n");
+    let channel = "imessage = { db = \"chat.db\", osascript = \"osascript\" }\n";
+    let team = "[[groups]]\nid = \"team\"\nimessage = \"iMessage;+;chat1\"\nprofile = \"群\"\nmention = \"@小凝\"\n";
+    let home = Home::new(&format!("{}{COMMAND_AGENT}{channel}{team}{lin}", crate::home::BASE));
+    crate::imessage::install_osascript(&home.path(""));
+    let messages = MessagesApp::open(&home.path("chat.db")).unwrap();
+    home.once();
+    let row = messages.insert(HANDLE, false, &format!("@小凝 {WORDS}"), jiff::Timestamp::now()).unwrap();
+    messages.join(row, "iMessage;+;chat1").unwrap();
+    home.once();
+    messages.add(HANDLE, false, "周六有空吗", jiff::Timestamp::now()).unwrap();
+    assert_eq!((home.once(), crate::imessage::sent_through(&home.path("")).len()), (0, 2));
+    assert_eq!((home.json(&["forget", "lin"]).0, home.once()), (0, 0));
+    assert_eq!([WORDS, "周六", "reply 1", "reply 2"].iter().find(|text| disk_holds(&home, text)), None);
+    home.configure(&lin, "");
+    assert!(home.once() == 0 && !disk_holds(&home, "13800000000"));
 }

@@ -325,3 +325,17 @@ fn an_upgrade_gathers_what_an_earlier_rename_or_reuse_left_behind() {
     let facts = |id| home.json(&["people", id]).1[0]["facts"].as_array().unwrap().len();
     assert_eq!((facts("lin"), facts("refunds")), (1, 0));
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_command_right_after_a_swap_reaches_the_person_who_now_has_the_id() {
+    let home = bridged(COMMAND_AGENT);
+    let listed = home.read("config.toml") + "[[people]]\nid = \"sam\"\nbridges.files = \"sam\"\n";
+    home.write("config.toml", &listed);
+    let _daemon = home.daemon();
+    says(&home, 1, "周六有空吗");
+    crate::home::until("the reply", || texts(&home, "lin").len() == 2);
+    let swapped = listed.replace("id = \"sam\"", "id = 'lin'").replace("id = \"lin\"", "id = 'sam'");
+    home.write("config.toml", swapped);
+    assert_eq!((home.json(&["forget", "lin"]).0, texts(&home, "sam").len()), (0, 2));
+}

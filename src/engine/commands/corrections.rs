@@ -63,11 +63,10 @@ pub fn forget(scope: &Scope, person: &str) -> Result<Forgotten> {
         let theirs = store.belongings(&id)?;
         let mut turns = store.unsettled_turns()?;
         turns.retain(|turn| theirs.turns.contains(&turn.id));
-        let their_chats: Vec<_> = turns.iter().map(|turn| turn.chat).collect();
         close_unsent(scope, turns, Outcome::Dismissed, "forgotten")?;
-        memory::redraft_for(scope, &theirs.groups.iter().cloned().collect())?;
+        memory::redraft_for(scope, &theirs.hosts.iter().cloned().collect())?;
         for chat in store.chats_with_pastes()? {
-            if chat.party == id || theirs.groups.contains(&chat.party) || their_chats.contains(&chat.id) {
+            if chat.party == id || theirs.hosts.contains(&chat.party) {
                 // Without its text, it cannot be told from a draft of the owner's.
                 store.set_pasted(chat.id, None)?;
                 let key = format!("{}:{}", chat.id, scope.now());
