@@ -120,8 +120,7 @@ impl OpenClaw {
         let trial = self.trial(config.revision.clone()).await?;
         // Another model may come with another runtime, and naming one turns the fallbacks off.
         let model = config.has_fallbacks(self.agent()).then_some(trial.model.as_str());
-        // The trial showed a new session. An old one holds whatever it was once given.
-        let report = self.cli.ask(self.agent(), &fresh(session), model, message).await;
+        let report = self.cli.ask(self.agent(), session, model, message).await;
         let reply = report.and_then(|report| match report.exposure()? {
             Some(exposure) => Err(self.refuse(&exposure)),
             None => report.reply(),
@@ -142,9 +141,9 @@ fn fresh(session: &str) -> String {
 impl Agent for OpenClaw {
     async fn draft(&self, context: &Context) -> Result<Answer, Failure> {
         let message = format!("{}\n{}", self.prompt.instructions(context), prompt::data(context));
-        // All direct chats share one session by default, which would mix people's contexts.
+        // An old session holds whatever it was once given, also by whoever had this id before.
         // OpenClaw ignores letter case in keys, and ids may hold any character.
-        let session = format!("understudy-{}", hex::encode(&context.person.id));
+        let session = fresh(&format!("understudy-{}", hex::encode(&context.person.id)));
         let reply = if self.allow_tools {
             self.cli.ask(self.agent(), &session, None, message).await?.reply()?
         } else {
