@@ -1,7 +1,9 @@
 //! Which routes the owner has set.
 
+use anyhow::{Context, Result};
 use serde::Deserialize;
 
+use super::bark;
 use crate::domain::push::RouteKind;
 
 /// The `[alerts]` table.
@@ -23,11 +25,20 @@ impl Settings {
             RouteKind::Ntfy => &self.ntfy,
             RouteKind::Bark => &self.bark,
             RouteKind::Webhook => &self.webhook,
+            RouteKind::Desktop => &None,
         };
         target.as_deref().map(str::trim).filter(|target| !target.is_empty())
     }
 
+    /// There is always one.
     pub fn routes(&self) -> Vec<RouteKind> {
-        RouteKind::ALL.iter().copied().filter(|kind| self.target(*kind).is_some()).collect()
+        let set: Vec<RouteKind> = RouteKind::ALL.iter().copied().filter(|kind| self.target(*kind).is_some()).collect();
+        if set.is_empty() { vec![RouteKind::Desktop] } else { set }
+    }
+
+    /// Cuts Bark's address down to what may be posted to.
+    pub fn complete(&mut self) -> Result<()> {
+        self.bark = self.target(RouteKind::Bark).map(bark::device_address).transpose().context("alerts.bark")?;
+        Ok(())
     }
 }

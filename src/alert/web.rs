@@ -48,7 +48,7 @@ impl Route for Web {
             RouteKind::Bark => {
                 request.json(&BarkBody { title: TITLE, group: TITLE, body: &outline.line, id: &outline.id })
             }
-            RouteKind::Webhook | RouteKind::SelfChat => request.json(&WebhookBody { outline, text: &outline.line }),
+            _ => request.json(&WebhookBody { outline, text: &outline.line }),
         };
         match request.send().await {
             Ok(response) if response.status().is_success() => Ok(()),

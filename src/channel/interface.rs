@@ -7,7 +7,7 @@ use crate::domain::rehearsal::{Plan, Rehearsal};
 use crate::domain::send::{Attempt, Evidence};
 use crate::domain::signature::Identity;
 
-/// Every other call is followed by a `read`, unless it is a `prepare` that came out ready.
+/// Every other call is followed by a `read`, unless it is a `peek`, or a `prepare` that came out ready.
 pub trait Channel: Send {
     fn name(&self) -> &str;
 
@@ -18,6 +18,11 @@ pub trait Channel: Send {
 
     /// What is new since `view`. It ends by giving back whatever of the desktop was taken.
     fn read(&mut self, view: &View) -> Reading;
+
+    /// The messages that no stored reading has given yet, if they can be seen without taking them.
+    fn peek(&mut self, _view: &View) -> Vec<(Address, crate::domain::message::Message)> {
+        Vec::new()
+    }
 
     /// Does all of a send that can be undone.
     fn prepare(&mut self, view: &View, outgoing: &Outgoing) -> (Prepared, Leftover);

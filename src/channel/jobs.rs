@@ -7,10 +7,11 @@ use crate::domain::job::{Done, Job, Report};
 use crate::domain::rehearsal::Plan;
 use crate::domain::signature::Identity;
 
-/// Every job ends with a reading, unless it leaves a send prepared.
+/// Every job ends with a reading, unless it leaves a send prepared or is a peek.
 pub fn work(channel: &mut dyn Channel, job: Job, view: &View) -> Report {
     let done = match job {
         Job::Read => Done::Read,
+        Job::Peek => return Report { done: Done::Peeked(channel.peek(view)), reading: None },
         Job::Prepare(sending) => {
             let (prepared, leftover) = channel.prepare(view, &sending.outgoing);
             if matches!(prepared, Prepared::Ready { .. }) && sending.outgoing.purpose == Purpose::Send {

@@ -46,7 +46,8 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     };
     let lock = Lock::take(&config.data_dir)?;
     super::logging::start(&config, !arguments.quiet)?;
-    let mut daemon = Daemon::start(config.clone(), lock, Arc::new(Real::new(Arc::new(SystemClock::default()))))?;
+    let wiring = Arc::new(Real::new(Arc::new(SystemClock::default())));
+    let Some(mut daemon) = Daemon::start_or_tell(&config, lock, wiring, may_wait)? else { return Ok(Ending::Done) };
     tracing::info!(mode = %config.mode, channels = ?config.channels(), "started");
     if !arguments.once {
         daemon.follow_config(&path, content)?;
@@ -59,6 +60,7 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     daemon.engine.failed_channel().map_or(Ok(()), |why| Err(anyhow::anyhow!("{why}")))?;
     let mut status = Status::read(daemon.engine.scope().store, &config)?;
     status.unfinished |= !caught_up;
+    status.take_fault(daemon.engine.store_fault());
     super::status::print(invocation, &status)?;
     if !caught_up {
         invocation.out.text("Some chats were not read, because the desktop is in use.")?;

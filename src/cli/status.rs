@@ -6,6 +6,7 @@ use super::describe;
 use super::invocation::{Ending, Invocation};
 use super::output::local;
 use crate::views::status::Status;
+use crate::wording::alerts::store_fault;
 
 #[derive(serde::Serialize)]
 struct Waiting<'a> {
@@ -26,7 +27,8 @@ pub fn run(invocation: &Invocation) -> Result<Ending> {
         return Ok(Ending::Unfinished);
     }
     let (config, store) = invocation.config_and_store()?;
-    let status = Status::read(&store, &config)?;
+    let mut status = Status::read(&store, &config)?;
+    status.take_fault(crate::control::greet(&config.data_dir)?.and_then(|hello| hello.storage));
     invocation.out.text(if crate::control::is_running(&config) {
         "The daemon is running."
     } else {
@@ -39,6 +41,7 @@ pub fn run(invocation: &Invocation) -> Result<Ending> {
 pub fn print(invocation: &Invocation, status: &Status) -> Result<()> {
     invocation.out.item(status, || {
         let mut lines = vec![format!("mode: {}{}", status.mode, if status.paused { ", paused" } else { "" })];
+        lines.extend(status.storage.map(|fault| format!("storage: {fault}\n  {}", store_fault(fault))));
         lines.extend(status.paused_people.iter().map(|person| format!("paused: {person}")));
         for channel in &status.channels {
             let time = |time: Option<_>| time.map_or_else(|| "never".to_owned(), local);

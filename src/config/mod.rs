@@ -158,6 +158,11 @@ impl Config {
         built_in.into_iter().flatten().chain(self.bridges.keys().map(String::as_str)).collect()
     }
 
+    /// The channel that carries the owner's commands from the phone, if one does.
+    pub fn phone_channel(&self) -> Option<&'static str> {
+        self.alerts.imessage.as_ref().map(|_| imessage::NAME)
+    }
+
     pub fn abilities(&self, channel: &str) -> Abilities {
         let is_a_window = channel == wechat::NAME;
         Abilities { input_box: is_a_window, shared_cap: is_a_window }
@@ -195,12 +200,13 @@ impl Config {
 
 fn checked_alerts(file: &file::File, parties: &[Party]) -> Result<alert::Settings> {
     let mut alerts = file.alerts.clone();
-    for kind in alerts.routes().into_iter().filter(|kind| *kind != alert::RouteKind::SelfChat) {
+    for kind in [alert::RouteKind::Ntfy, alert::RouteKind::Bark, alert::RouteKind::Webhook] {
         ensure!(
-            alerts.target(kind).is_some_and(http::is_web_address),
+            alerts.target(kind).is_none_or(http::is_web_address),
             "alerts.{kind} must start with http:// or https://"
         );
     }
+    alerts.complete()?;
     alerts.imessage = alerts
         .target(alert::RouteKind::SelfChat)
         .map(|typed| parties::imessage_handle(typed, file))

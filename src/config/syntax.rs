@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use toml::de::DeTable;
 
 use super::file::File;
-use crate::domain::text::pattern;
+use crate::domain::text::{letters, pattern};
 use crate::system;
 
 pub fn parse(bytes: &[u8]) -> Result<File> {
@@ -18,9 +18,23 @@ pub fn parse(bytes: &[u8]) -> Result<File> {
 pub fn data_dir(bytes: &[u8], default: &str) -> Option<PathBuf> {
     let text = decode(bytes).ok()?;
     // The parser recovers from most faults, but stops at a key with no `=`. So it starts at the key that is wanted.
-    let Some(key) = pattern(r#"(?m)^\s*(["']?data_dir)"#).captures(&text) else { return Some(default.into()) };
+    let Some(key) = pattern(r#"(?m)^\s*(["']?data_dir)"#).captures(&text) else {
+        return (!may_name_data_dir(&text)).then(|| default.into());
+    };
     let (table, _) = DeTable::parse_recoverable(text.get(key.get(1)?.start()..)?);
     table.get_ref().get("data_dir")?.get_ref().as_str().map(PathBuf::from)
+}
+
+/// Whether some key looks like a try at `data_dir`.
+fn may_name_data_dir(text: &str) -> bool {
+    let mut in_a_table = false;
+    text.lines().any(|line| {
+        in_a_table |= line.trim_start().starts_with('[');
+        let key = line.split(['=', '＝', ':', '：', '/', '~', '#']).next().unwrap_or_default();
+        let letters = letters(key).to_lowercase();
+        let is_alike = letters.starts_with("data") || letters.ends_with("dir") && letters != "modeldir";
+        strsim::damerau_levenshtein(&letters, "datadir") <= 2 || is_alike && !in_a_table
+    })
 }
 
 fn decode(bytes: &[u8]) -> Result<String> {
@@ -110,6 +124,19 @@ mod tests {
         for text in ["data_dir ＝ \"data\"", "data_dir = 3", "data_dirs = \"data\""] {
             assert_eq!(folder(text), None, "{text}");
         }
+    }
+
+    #[test]
+    fn nor_is_a_misspelt_one() {
+        for key in
+            ["datadir", "data-dir", "Data_Dir", "dat_dir", "daat_dir", "data dir", "data_folder", "[log]\ndatadir"]
+        {
+            assert_eq!(folder(&format!("{key} = \"data\"")), None, "{key}");
+        }
+        assert_eq!(
+            folder("model_dir = 'm'\nwechat.data_folder = 'w'\n[wechat]\ndata_folder = 'w'"),
+            Some("default".into())
+        );
     }
 
     #[test]

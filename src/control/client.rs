@@ -13,9 +13,10 @@ use serde::de::DeserializeOwned;
 use crate::config::Config;
 use crate::daemon::{Hello, MAX_REQUEST, REPLY_DEADLINE, Request, socket_path};
 use crate::domain::diagnosis::{Findings, Inquiry};
-use crate::engine::{self, Command, Scope};
+use crate::engine::{self, Command, HeldPauses, Response, Scope};
 use crate::outside;
-use crate::store::{self, AlreadyRunning, Store};
+use crate::store::{self, AlreadyRunning, PauseNote, Store};
+use crate::views::replies::Paused;
 
 /// A daemon that is starting holds the lock a moment before it listens.
 const TRIES_WHILE_STARTING: u32 = 50;
@@ -65,19 +66,33 @@ pub fn ask_daemon<T: DeserializeOwned>(data_dir: &Path, command: &Command) -> Re
 /// Has the running daemon carry out a command, or does so on the store if none is running.
 pub fn request<T: DeserializeOwned>(config: &Config, command: &Command) -> Result<T> {
     let mut tries = 0;
-    let store = loop {
+    let done = loop {
         if let Some(response) = ask_daemon(&config.data_dir, command)? {
             return Ok(response);
         }
-        match Store::open(&config.data_dir) {
+        match obey_here(config, command) {
             Err(error) if error.is::<AlreadyRunning>() && tries < TRIES_WHILE_STARTING => tries += 1,
-            opened => break opened?,
+            done => break done,
         }
         std::thread::sleep(BETWEEN_TRIES);
     };
+    let response = match (done, command) {
+        (Err(error), Command::Pause { person }) if store::fault_of(&error, &config.data_dir).is_some() => {
+            person.as_ref().map(|id| config.party(id)).transpose()?;
+            PauseNote::leave(&config.data_dir, person.as_deref()).map_err(|_| error)?;
+            Response::Paused(Paused { person: person.clone(), paused: true })
+        }
+        (done, _) => done?,
+    };
+    Ok(serde_json::from_value(serde_json::to_value(response)?)?)
+}
+
+fn obey_here(config: &Config, command: &Command) -> Result<Response> {
+    let store = Store::open(&config.data_dir)?;
     let scope = Scope::new(&store, config, ZonedDateTime::now(), fastrand::Rng::new());
     engine::adopt_config(&scope)?;
-    Ok(serde_json::from_value(serde_json::to_value(engine::obey(&scope, command)?)?)?)
+    HeldPauses::default().store(&scope)?;
+    engine::obey(&scope, command)
 }
 
 /// Gives the findings, and whether they are the daemon's and not just this process's.

@@ -133,8 +133,10 @@ impl Tools {
     )]
     async fn status(&self) -> Answer {
         self.answer(|config| {
-            let status = Status::read(&Store::open_to_read(&config.data_dir)?, config)?;
-            Ok(DaemonStatus { running: greet(&config.data_dir)?.is_some(), status })
+            let mut status = Status::read(&Store::open_to_read(&config.data_dir)?, config)?;
+            let hello = greet(&config.data_dir)?;
+            status.take_fault(hello.as_ref().and_then(|hello| hello.storage));
+            Ok(DaemonStatus { running: hello.is_some(), status })
         })
         .await
     }

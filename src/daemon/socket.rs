@@ -13,9 +13,11 @@ use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use crate::domain::diagnosis::Inquiry;
-use crate::engine::{Command, Event, Reply, Response};
-use crate::store::{self, Lock};
+use crate::domain::notice::StoreFault;
+use crate::engine::{Command, Event, Reply, Response, SharedFault};
+use crate::store::{self, FileId, Lock, PauseNote};
 use crate::system::runtime;
+use crate::views::replies::Paused;
 
 pub const MAX_REQUEST: u64 = 256 << 10;
 pub const REPLY_DEADLINE: Duration = Duration::from_secs(300);
@@ -41,6 +43,8 @@ pub struct Hello {
     pub format: usize,
     /// Why the config cannot be used, while the daemon waits for one that can.
     pub waiting: Option<String>,
+    /// Why it cannot write to its store, while it cannot.
+    pub storage: Option<StoreFault>,
 }
 
 #[derive(Serialize)]
@@ -50,8 +54,16 @@ enum Answer {
     Response(Box<Response>),
 }
 
-/// Where requests go, or why they cannot be carried out.
-pub type Destination = Result<mpsc::Sender<Event>, String>;
+/// Where requests go.
+#[derive(Clone)]
+pub enum Destination {
+    Engine(mpsc::Sender<Event>, SharedFault),
+    /// There is no engine until the config is mended.
+    Waiting {
+        why: String,
+        data_dir: PathBuf,
+    },
+}
 
 pub fn socket_path(data_dir: &Path) -> PathBuf {
     data_dir.join("control.sock")
@@ -60,12 +72,16 @@ pub fn socket_path(data_dir: &Path) -> PathBuf {
 /// Serves until it is dropped, and then removes the socket.
 pub struct Listening {
     path: PathBuf,
+    file: Option<FileId>,
     _server: JoinSet<()>,
 }
 
 impl Drop for Listening {
     fn drop(&mut self) {
-        let _ = std::fs::remove_file(&self.path);
+        // If the folder has been replaced, the path may be another daemon's by now.
+        if FileId::at(&self.path) == self.file {
+            let _ = std::fs::remove_file(&self.path);
+        }
     }
 }
 
@@ -82,7 +98,7 @@ pub fn listen(lock: &Lock, destination: Destination) -> Result<Listening> {
         .with_context(|| format!("cannot create {} (a socket's path may have about 100 bytes)", path.display()))?;
     let mut server = JoinSet::new();
     server.spawn_on(accept(listener, destination), runtime::handle());
-    Ok(Listening { path, _server: server })
+    Ok(Listening { file: FileId::at(&path), path, _server: server })
 }
 
 async fn accept(listener: UnixListener, destination: Destination) {
@@ -114,14 +130,24 @@ async fn answer(stream: &mut UnixStream, destination: Destination) -> Result<Ans
     let (event, events) =
         match (serde_json::from_str(&line).context("the request is not a known command")?, destination) {
             (Request::Hello, destination) => {
-                return Ok(Answer::Hello(Hello { format: store::FORMAT, waiting: destination.err() }));
+                let (waiting, storage) = match destination {
+                    Destination::Engine(_, fault) => (None, fault.get()),
+                    Destination::Waiting { why, .. } => (Some(why), None),
+                };
+                return Ok(Answer::Hello(Hello { format: store::FORMAT, waiting, storage }));
             }
-            (_, Err(why)) => bail!(
-                "the daemon waits for a config that it can use, and sends nothing meanwhile; with \
-             `mode = \"read-only\"` it sends nothing after that either. The fault: {why}"
-            ),
-            (Request::Inquiry(inquiry), Ok(events)) => (Event::Inquiry(inquiry, reply), events),
-            (Request::Command(command), Ok(events)) => (Event::Command(command, reply), events),
+            (Request::Command(Command::Pause { person }), Destination::Waiting { data_dir, .. }) => {
+                let paused = Paused { person: person.clone(), paused: true };
+                runtime::blocking(move || PauseNote::leave(&data_dir, person.as_deref())).await?;
+                return Ok(Answer::Response(Response::Paused(paused).into()));
+            }
+            (_, Destination::Waiting { why, .. }) => {
+                bail!(
+                    "the daemon waits for a config that it can use, and takes only `pause` meanwhile. The fault: {why}"
+                )
+            }
+            (Request::Inquiry(inquiry), Destination::Engine(events, _)) => (Event::Inquiry(inquiry, reply), events),
+            (Request::Command(command), Destination::Engine(events, _)) => (Event::Command(command, reply), events),
         };
     events.send(event).await.ok().context("the daemon is stopping")?;
     let response = timeout(REPLY_DEADLINE, response).await.ok().and_then(Result::ok);

@@ -3,11 +3,12 @@
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
+use super::clock::Jump;
 use super::health::Health;
 use super::ids::{FactId, MessageId, ProposalId, TaskId};
 use super::intent::Intent;
 use super::lifecycle::{Outcome, Reason};
-use super::notice::{ChatProblem, Notice};
+use super::notice::{ChatProblem, Notice, StoreFault};
 use super::phone::PhoneAnswer;
 use super::policy::{Mode, Relationship};
 
@@ -75,6 +76,12 @@ pub enum Cause {
         in_doubt: bool,
         why: Option<String>,
     },
+    Store(StoreFault),
+    UrgentUnstored {
+        intent: Intent,
+    },
+    Restored,
+    ClockJumped(Jump),
     Answer(PhoneAnswer),
     /// Format 1 of the database kept only the sentence.
     Recorded {
@@ -106,6 +113,10 @@ impl Cause {
             Self::TaskConfirmed { .. } => Notice::TaskApproval,
             Self::TaskNotDone { in_doubt: true, .. } => Notice::TaskManual,
             Self::TaskNotDone { .. } | Self::TaskExpired => Notice::TaskFailed,
+            Self::Store(_) => Notice::Store,
+            Self::UrgentUnstored { .. } => Notice::Urgent,
+            Self::Restored => Notice::Restored,
+            Self::ClockJumped(_) => Notice::Clock,
             Self::Answer(_) => Notice::Answer,
             Self::Recorded { notice, .. } => *notice,
         }
@@ -121,6 +132,9 @@ impl Cause {
 
     /// Fixed words that, unlike the rest, may leave the machine.
     pub fn topic(&self) -> Option<String> {
+        if let Self::Store(fault) = self {
+            return Some(fault.to_string());
+        }
         let Self::Channel { channel, health } = self else { return None };
         Some(format!("{channel}: {}", health.condition))
     }
@@ -144,6 +158,7 @@ pub enum Blockage {
     Objections(Vec<String>),
     Overtaken,
     UnrecordedReply,
+    Restored,
     UnusableAnswers(String),
     Obstacle(String),
     ChatKeptChanging,
@@ -159,7 +174,7 @@ impl Blockage {
         match self {
             Self::Missing(_) => Reason::MissingContext,
             Self::Objections(_) => Reason::Gate,
-            Self::Overtaken | Self::UnrecordedReply => Reason::Stale,
+            Self::Overtaken | Self::UnrecordedReply | Self::Restored => Reason::Stale,
             Self::UnusableAnswers(_) => Reason::AgentFailed,
             Self::Obstacle(_) | Self::ChatKeptChanging => Reason::CannotSend,
             Self::Refused(_) | Self::MarkedFailed => Reason::SendFailed,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::diagnosis::{Findings, Inquiry};
 use super::exchange::{Finding, Leftover, NotSent, Outgoing, Prepared, Reading};
 use super::ids::TurnId;
-use super::message::Address;
+use super::message::{Address, Message};
 use super::send::{Attempt, Evidence};
 use super::signature::Identity;
 
@@ -18,6 +18,7 @@ pub struct Sending {
 
 pub enum Job {
     Read,
+    Peek,
     Prepare(Arc<Sending>),
     Submit(Arc<Sending>, Attempt),
     Verify(Attempt),
@@ -27,6 +28,7 @@ pub enum Job {
 
 pub enum Done {
     Read,
+    Peeked(Vec<(Address, Message)>),
     Prepared(Arc<Sending>, Prepared, Leftover),
     Refused(Attempt, NotSent, Leftover),
     /// With what the channel said of the send itself, if the look followed it directly.
@@ -40,14 +42,14 @@ impl Done {
         match self {
             Self::Prepared(sending, ..) => Some(sending.turn),
             Self::Refused(attempt, ..) | Self::Looked(attempt, ..) => Some(attempt.turn),
-            Self::Read | Self::Cleared(..) | Self::Diagnosed(_) => None,
+            Self::Read | Self::Peeked(_) | Self::Cleared(..) | Self::Diagnosed(_) => None,
         }
     }
 }
 
 pub struct Report {
     pub done: Done,
-    /// `None` while the channel holds a prepared send.
+    /// `None` while the channel holds a prepared send, and after a peek.
     pub reading: Option<Reading>,
 }
 

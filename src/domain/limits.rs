@@ -88,7 +88,7 @@ impl Limits {
         let instant = now.timestamp();
         let room_at = |sends: &[Timestamp], cap: usize, window: SignedDuration| match cap.checked_sub(1) {
             // A send dated in the future means that the clock was set back.
-            Some(index) => sends.get(index).filter(|sent| **sent <= instant + MINUTE).map(|sent| *sent + window),
+            Some(index) => sends.iter().filter(|sent| **sent <= instant + MINUTE).nth(index).map(|sent| *sent + window),
             None => Some(instant + window),
         };
         let waits = [
@@ -151,6 +151,15 @@ mod tests {
         let sends = [at("10:20").timestamp(), at("10:00").timestamp()];
         assert_eq!(limits.wait(&at("10:30"), &sends, None), Some((Wait::Cap, at("11:00").timestamp())));
         assert_eq!(limits.wait(&at("11:00"), &sends, None), None);
+    }
+
+    #[test]
+    fn sends_under_a_clock_that_was_ahead_neither_fill_a_cap_nor_lift_it() {
+        let limits = Limits { per_hour: 2, ..Limits::default() };
+        let ahead = at("10:00").timestamp() + DAY * 400;
+        let sends = [ahead, ahead, at("10:20").timestamp(), at("10:00").timestamp()];
+        assert_eq!(limits.wait(&at("10:30"), &sends[..3], None), None);
+        assert_eq!(limits.wait(&at("10:30"), &sends, None), Some((Wait::Cap, at("11:00").timestamp())));
     }
 
     #[test]

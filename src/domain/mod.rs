@@ -4,6 +4,7 @@ pub mod anchor;
 pub mod answer;
 pub mod backoff;
 pub mod cause;
+pub mod clock;
 pub mod codes;
 pub mod context;
 pub mod diagnosis;

@@ -23,9 +23,22 @@ word_enum! {
         TaskApproval = "task-needs-approval",
         TaskFailed = "task-failed",
         TaskManual = "task-needs-you",
+        Store = "storage-failing",
+        Restored = "restored",
+        Clock = "clock-jumped",
         /// What became of a command from the phone.
         Answer = "answer",
         Test = "test",
+    }
+}
+
+word_enum! {
+    /// Why the store cannot be written.
+    pub enum StoreFault {
+        DiskFull = "disk-full",
+        Locked = "locked",
+        Unwritable = "unwritable",
+        Gone = "data-folder-gone",
     }
 }
 

@@ -20,6 +20,13 @@ pub enum PhoneCommand {
     Status,
 }
 
+impl PhoneCommand {
+    /// Such a command can do no harm by coming late.
+    pub fn stops_something(&self) -> bool {
+        matches!(self, Self::Pause(_) | Self::No(_))
+    }
+}
+
 /// What became of a command.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -34,6 +41,8 @@ pub enum PhoneAnswer {
     TaskApproved(TaskId),
     TaskCancelled(TaskId),
     TooOld,
+    /// It came late, and the owner has said otherwise since.
+    Undone,
     NoSuchCode,
     CodeUsed,
     TaskMovedOn(TaskId),
@@ -45,7 +54,7 @@ pub enum PhoneAnswer {
 impl PhoneAnswer {
     pub fn is_done(&self) -> bool {
         use PhoneAnswer::*;
-        !matches!(self, TooOld | NoSuchCode | CodeUsed | TaskMovedOn(_) | TaskNotEditable | Refused(_))
+        !matches!(self, TooOld | Undone | NoSuchCode | CodeUsed | TaskMovedOn(_) | TaskNotEditable | Refused(_))
     }
 }
 

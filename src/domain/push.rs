@@ -12,6 +12,8 @@ word_enum! {
         Ntfy = "ntfy",
         Bark = "bark",
         Webhook = "webhook",
+        /// The computer's own notifications, used while no other route is set.
+        Desktop = "desktop",
     }
 }
 
@@ -31,9 +33,10 @@ pub struct Outline {
     pub line: String,
 }
 
+#[derive(Clone)]
 pub struct Push {
     pub outline: Outline,
-    /// The whole story, signed, for the self-chat alone. Its first line is no other alert's.
+    /// The whole story, signed, for the self-chat alone. Its first line is no other alert's, in any store.
     pub private_text: String,
     /// An earlier try was cut off, and may have gone.
     pub interrupted: bool,

@@ -9,8 +9,12 @@ use fastrand::Rng;
 
 use super::alerts::{self, About, Pushes};
 use super::channels::{Channels, Inquiries, POLL, Slot};
+use super::clock_watch::ClockWatch;
+use super::outage::{self, Outage, Parts, SharedFault};
+use super::phone_first::PhoneFirst;
 use super::port::{Event, Outside, Reply};
 use super::protocol::Command;
+use super::restored::Restored;
 use super::scope::{Resources, Scope};
 use super::turns::Turns;
 use super::workflows::Runs;
@@ -20,6 +24,7 @@ use crate::domain::cause::Cause;
 use crate::domain::job::Done;
 use crate::domain::ledger::Entry;
 use crate::domain::lifecycle::Actor;
+use crate::domain::notice::StoreFault;
 use crate::store::{self, Store};
 use crate::system::clock::Clock;
 
@@ -32,6 +37,8 @@ const HEARTBEAT: Duration = Duration::from_secs(1);
 const EXPIRY_CHECK: Duration = Duration::from_secs(3600);
 /// How long a store that cannot be written is left alone.
 const STORE_REST: Duration = Duration::from_secs(1);
+/// How long a daemon whose data folder is gone may take to say so.
+const LAST_WORDS: Duration = Duration::from_secs(30);
 const SHORTEST_REST: Duration = Duration::from_millis(1);
 
 /// A command that rewrites what some channels work from, and so waits until they are between jobs.
@@ -48,6 +55,10 @@ pub struct Engine {
     runs: Runs,
     pushes: Pushes,
     inquiries: Inquiries,
+    outage: Outage,
+    restored: Restored,
+    clock_watch: ClockWatch,
+    phone_first: PhoneFirst,
     /// An event stays here until its transaction commits.
     events: VecDeque<Event>,
     deferred: Vec<Deferred>,
@@ -71,6 +82,10 @@ impl Engine {
             runs: Runs::default(),
             pushes: Pushes::default(),
             inquiries: Inquiries::default(),
+            outage: Outage::default(),
+            restored: Restored::default(),
+            clock_watch: ClockWatch::default(),
+            phone_first: PhoneFirst::default(),
             events: VecDeque::new(),
             deferred: Vec::new(),
             changed: true,
@@ -89,6 +104,15 @@ impl Engine {
         self.channels.iter().find(|slot| slot.has_failed()).map(|slot| slot.status.health.detail.as_str())
     }
 
+    /// Why the store cannot be written, while it cannot.
+    pub fn store_fault(&self) -> Option<StoreFault> {
+        self.outage.fault.get()
+    }
+
+    pub fn share_store_fault(&mut self, fault: SharedFault) {
+        self.outage.fault = fault;
+    }
+
     pub fn is_stopping(&self) -> bool {
         self.stopping
     }
@@ -105,9 +129,11 @@ impl Engine {
     /// chats that it could not get to.
     pub fn run_once(&mut self, outside: &mut dyn Outside) -> Result<bool> {
         // A reading from before now says nothing of what is new.
-        self.take_events(outside)?;
+        if let Err(error) = self.look_at_the_machine().and_then(|()| self.take_events(outside)) {
+            self.endure(error, outside)?;
+        }
         self.channels.read_afresh();
-        while !self.stopping && !self.is_done() {
+        while !self.stopping && !self.is_done() && !self.is_stranded() {
             self.tick(outside)?;
         }
         Ok(!self.channels.iter().any(Slot::has_more))
@@ -118,7 +144,7 @@ impl Engine {
         self.stopping = true;
         let clock = self.resources.clock.clone();
         let deadline = clock.elapsed() + STOP_DEADLINE;
-        while !(self.may_stop() && self.events.is_empty()) && clock.elapsed() < deadline {
+        while !(self.may_stop() && self.events.is_empty() || self.is_stranded()) && clock.elapsed() < deadline {
             self.wake_at = clock.elapsed() + HEARTBEAT;
             self.tick(outside)?;
         }
@@ -127,16 +153,10 @@ impl Engine {
 
     /// Does what can be done now, then waits for an event or for the next thing that is due.
     pub fn tick(&mut self, outside: &mut dyn Outside) -> Result<()> {
-        match self.work(outside) {
-            Err(error) if store::is_temporary(&error) => {
-                tracing::error!("cannot write to the store, so nothing is sent for now: {error:#}");
-                self.changed = true;
-                self.resources.clock.sleep(STORE_REST);
-                self.look_past_unstored(outside);
-                return Ok(());
-            }
-            worked => worked?,
+        if let Err(error) = self.work(outside) {
+            return self.endure(error, outside);
         }
+        self.outage.end();
         let now = self.resources.clock.elapsed();
         if let Some(slot) = self.channels.iter().find(|slot| slot.working_since().is_some_and(|at| now >= at + STUCK)) {
             bail!("the {} channel is stuck", slot.name());
@@ -146,6 +166,42 @@ impl Engine {
             let due = reads.chain(self.changed.then_some(now + POLL)).fold(self.wake_at, Duration::min);
             self.events.extend(outside.next_event(due.saturating_sub(now).max(SHORTEST_REST)));
         }
+        Ok(())
+    }
+
+    /// Waits out a store that cannot be written. Any other error ends the engine, and so does a store that is gone.
+    fn endure(&mut self, error: anyhow::Error, outside: &mut dyn Outside) -> Result<()> {
+        let Some(fault) = store::fault_of(&error, &self.resources.config.data_dir) else { return Err(error) };
+        tracing::error!("cannot write to the store, so nothing is sent for now: {error:#}");
+        let clock = self.resources.clock.clone();
+        let is_gone = fault == StoreFault::Gone;
+        if is_gone {
+            self.channels.halt_sends(|_| true);
+        }
+        self.changed = true;
+        self.phone_first.read_again();
+        let end = clock.elapsed() + if is_gone { LAST_WORDS } else { STORE_REST };
+        while clock.elapsed() < end && !(is_gone && self.outage.has_run_its_course(&self.channels, &self.events)) {
+            let Self { resources, channels, events, stopping, .. } = self;
+            self.outage.endure(fault, Parts { resources, channels, events, stopping }, outside);
+            clock.sleep(STORE_REST / 4);
+        }
+        if is_gone { Err(error) } else { Ok(()) }
+    }
+
+    /// The store cannot be written, and all that can be done without it has been.
+    fn is_stranded(&self) -> bool {
+        self.runs.is_idle() && self.outage.has_run_its_course(&self.channels, &self.events)
+    }
+
+    /// What the machine has done to us comes before any event.
+    fn look_at_the_machine(&mut self) -> Result<()> {
+        let scope = self.resources.scope();
+        scope.store.check_in_place()?;
+        self.outage.pauses.store(&scope)?;
+        self.restored.take_up(&scope)?;
+        self.phone_first.look(&self.channels, &self.resources);
+        self.changed |= self.clock_watch.look(&self.resources)?;
         Ok(())
     }
 
@@ -167,9 +223,12 @@ impl Engine {
 
     fn work(&mut self, outside: &mut dyn Outside) -> Result<()> {
         self.changed |= self.channels.follow_config(&self.resources, outside)?;
+        self.look_at_the_machine()?;
         self.take_events(outside)?;
         self.changed |= self.channels.follow_config(&self.resources, outside)?;
         self.obey_deferred()?;
+        self.restored.take_progress(&self.channels, &self.resources.scope())?;
+        self.outage.alerts.start_due(&self.resources, outside);
         if self.channels.are_idle() {
             self.expire_old_text()?;
         }
@@ -178,6 +237,11 @@ impl Engine {
         }
         let (resources, channels, now) = (&self.resources, &mut self.channels, self.resources.clock.elapsed());
         self.inquiries.advance(channels, resources, outside);
+        if self.phone_first.holds(channels, resources) {
+            (self.changed, self.wake_at) = (true, now + POLL);
+            channels.start_reads(now, resources, outside);
+            return self.pushes.start_due(resources, outside);
+        }
         if self.changed || now >= self.wake_at {
             (self.changed, self.wake_at) = (false, now + HEARTBEAT);
             channels.tidy_up(resources, outside)?;
@@ -192,9 +256,10 @@ impl Engine {
 
     fn take_events(&mut self, outside: &mut dyn Outside) -> Result<()> {
         while let Some(event) = self.events.pop_front().or_else(|| outside.next_event(Duration::ZERO)) {
+            let Some(event) = self.outage.take_own(event, &self.resources) else { continue };
             self.changed |= self.turns.is_wanting();
             match event {
-                Event::Command(command, reply) => self.take_command(command, reply),
+                Event::Command(command, reply) => self.take_command(command, reply)?,
                 Event::Inquiry(inquiry, reply) => self.inquiries.add(inquiry, reply, &self.resources),
                 event => match (self.store_event(&event, outside), event) {
                     (Ok(()), Event::Report(_, report)) => {
@@ -204,7 +269,8 @@ impl Engine {
                     }
                     (Ok(()), _) => {}
                     (Err(error), event) => {
-                        self.keep_unstored(event, outside);
+                        let kept = outage::unless_called_off(event, &mut self.channels, &self.resources, outside);
+                        kept.into_iter().for_each(|event| self.events.push_front(event));
                         return Err(error);
                     }
                 },
@@ -238,40 +304,35 @@ impl Engine {
             Event::Executed(task, outcome) => self.runs.take_outcome(&resources.scope(), *task, outcome)?,
             Event::ConfigSaved(saved) => self.take_saved(saved)?,
             Event::Stop => self.stopping = true,
-            Event::Command(..) | Event::Inquiry(..) => {}
+            Event::Command(..) | Event::Inquiry(..) | Event::Told(_) => {}
         }
         self.changed = true;
         Ok(())
     }
 
-    /// An order to stop must not wait behind an event that cannot be stored.
-    fn look_past_unstored(&mut self, outside: &mut dyn Outside) {
-        while let Some(event) = outside.next_event(Duration::ZERO) {
-            match event {
-                Event::Stop => self.stopping = true,
-                Event::Activity(channel) => self.channels.get_mut(&channel).into_iter().for_each(Slot::take_activity),
-                event => self.events.push_back(event),
-            }
+    fn take_command(&mut self, command: Command, reply: Reply) -> Result<()> {
+        let scope = self.resources.scope();
+        if let Command::Pause { person } = &command {
+            return match commands::obey(&scope, &command) {
+                Err(error) if store::is_temporary(&error) => {
+                    self.channels.halt_sends(|_| true);
+                    reply(self.outage.pauses.hold(&scope, person.clone()));
+                    Err(error)
+                }
+                response => {
+                    self.channels.halt_paused_sends(&scope);
+                    self.changed = true;
+                    reply(response);
+                    Ok(())
+                }
+            };
         }
-    }
-
-    fn keep_unstored(&mut self, event: Event, outside: &mut dyn Outside) {
-        // The desktop must not stay held while the store is out of order.
-        if let Event::Report(channel, report) = &event
-            && let (Done::Prepared(sending, ..), None) = (&report.done, &report.reading)
-            && let Some(slot) = self.channels.get_mut(channel)
-        {
-            return reports::call_off(slot, sending, &self.resources, outside);
-        }
-        self.events.push_front(event);
-    }
-
-    fn take_command(&mut self, command: Command, reply: Reply) {
-        match commands::channels_to_wait_for(&self.scope(), &command) {
+        match commands::channels_to_wait_for(&scope, &command) {
             Ok(Some(channels)) => self.deferred.push(Deferred { command, reply, channels }),
             Ok(None) => self.obey(&command, reply),
             Err(error) => reply(Err(error)),
         }
+        Ok(())
     }
 
     fn obey(&mut self, command: &Command, reply: Reply) {
@@ -328,7 +389,7 @@ impl Engine {
     fn expire_old_text(&mut self) -> Result<()> {
         let Resources { store, config, clock, .. } = &self.resources;
         if clock.elapsed() >= self.expire_at {
-            if store.write(|| store.expire(clock.now() - config.memory.keep.0))? > 0 {
+            if store.write(|| store.expire(store.believed(clock.now())? - config.memory.keep.0))? > 0 {
                 self.channels.load_views(&self.resources.scope())?;
                 store.scrub().unwrap_or_else(|error| tracing::warn!("{error:#}"));
             }

@@ -5,7 +5,7 @@ use anyhow::Result;
 
 use super::alerts::{self, About};
 use super::scope::Scope;
-use super::{journal, workflows};
+use super::{journal, restored, workflows};
 use crate::domain::cause::{Blockage, Cause};
 use crate::domain::codes;
 use crate::domain::exchange::{Revision, Update};
@@ -52,6 +52,7 @@ pub fn take_update(scope: &Scope, update: &Update) -> Result<Option<Chat>> {
         alerts::raise(scope, About::Party(&party.id), key, Cause::NothingForTheAgent)?;
     }
     inbox.revise(&update.revisions)?;
+    restored::hold_what_may_be_answered(scope, &inbox.chat, update)?;
     if let Some(problem) = update.problem.as_ref().filter(|problem| **problem != inbox.chat.problem) {
         inbox.take_problem(problem.clone())?;
     }

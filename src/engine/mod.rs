@@ -2,25 +2,32 @@
 //! for an effect; each effect comes back as one event.
 //!
 //! Its rooms, each of which uses only those before it: `scope`, `port`, `alerts`, `journal`, `memory`,
-//! `channels`, `workflows`, `inbox`, `turns`, `commands`, `reports`. `core` runs them.
+//! `channels`, `clock_watch`, `phone_first`, `restored`, `workflows`, `inbox`, `turns`, `commands`, `reports`,
+//! `outage`. `core` runs them.
 
 mod alerts;
 mod channels;
+mod clock_watch;
 mod commands;
 mod core;
 mod inbox;
 mod journal;
 mod memory;
+mod outage;
+mod phone_first;
 mod port;
 mod protocol;
 mod reports;
+mod restored;
 mod scope;
 mod turns;
 mod workflows;
 
 pub use self::core::{Engine, STOP_DEADLINE};
-pub use commands::obey;
+pub use alerts::unstored_push;
+pub use commands::{HeldPauses, obey};
 pub use memory::{SIGNATURE_NAMESPACE, adopt_config, review};
-pub use port::{Call, Candidate, Drafted, Effect, Event, Outside, Pushed, Reply};
+pub use outage::SharedFault;
+pub use port::{Call, Candidate, Drafted, Effect, Event, Outside, Pushed, Reply, Told};
 pub use protocol::{Command, Correction, Response, Verdict};
 pub use scope::Scope;

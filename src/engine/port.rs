@@ -49,6 +49,11 @@ pub enum Call {
         tries: u32,
         push: Push,
     },
+    /// Pushes an alert that is not stored.
+    Tell {
+        route: RouteKind,
+        push: Push,
+    },
     Execute {
         executor: String,
         order: Order,
@@ -79,6 +84,7 @@ pub enum Event {
     Activity(String),
     Drafted(Box<Drafted>),
     Pushed(Pushed),
+    Told(Told),
     Executed(TaskId, Outcome),
     Command(Command, Reply),
     Inquiry(Inquiry, Reply),
@@ -96,6 +102,13 @@ pub struct Drafted {
     pub answer: Option<(String, Answer)>,
     /// The agent next in line is external.
     pub external: bool,
+}
+
+pub struct Told {
+    pub route: RouteKind,
+    /// The outline's.
+    pub id: String,
+    pub outcome: Result<(), Unpushed>,
 }
 
 pub struct Pushed {

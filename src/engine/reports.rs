@@ -71,7 +71,7 @@ pub fn take_failure(slot: &mut Slot, why: &str, resources: &Resources) -> Result
 /// Gives the committed attempt, if a prepared send is to go ahead.
 fn take_done(scope: &Scope, slot: &Slot, done: &Done) -> Result<Option<Attempt>> {
     match done {
-        Done::Read | Done::Diagnosed(_) => {}
+        Done::Read | Done::Peeked(_) | Done::Diagnosed(_) => {}
         Done::Prepared(sending, prepared, leftover) => {
             let address = sending.outgoing.reply.to();
             turns::take_leftover(scope, address, *leftover)?;
@@ -102,6 +102,6 @@ fn take_reading(scope: &Scope, channel: &str, reading: &Reading) -> Result<Vec<C
     let chats = reading.updates.iter().filter_map(|update| inbox::take_update(scope, update).transpose());
     let chats = chats.collect::<Result<_>>()?;
     // After the messages, so that a draft which they make stale is not approved.
-    reading.phone_messages.iter().try_for_each(|message| commands::take_phone_message(scope, message))?;
+    commands::take_phone_messages(scope, &reading.phone_messages)?;
     Ok(chats)
 }

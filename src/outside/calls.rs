@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::domain::answer::Failure;
 use crate::domain::push::Unpushed;
 use crate::domain::task::run::{Outcome, Status};
-use crate::engine::{Call, Candidate, Drafted, Event, Pushed, Response};
+use crate::engine::{Call, Candidate, Drafted, Event, Pushed, Response, Told};
 
 pub async fn perform(call: Call, config: Arc<Config>, wiring: Arc<dyn Wiring>) -> Option<Event> {
     Some(match call {
@@ -30,8 +30,12 @@ pub async fn perform(call: Call, config: Arc<Config>, wiring: Arc<dyn Wiring>) -
             Event::Drafted(drafted.into())
         }
         Call::Push { route, alert, tries, push } => {
-            let outcome = wiring::push(&config, route, wiring.clock(), &push).await;
+            let outcome = wiring::push(&config, route, &*wiring, &push).await;
             Event::Pushed(Pushed { route, alert, tries, outcome })
+        }
+        Call::Tell { route, push } => {
+            let outcome = wiring::push(&config, route, &*wiring, &push).await;
+            Event::Told(Told { route, id: push.outline.id, outcome })
         }
         Call::Execute { executor, order } => {
             let outcome = match config.executors.get(&order.workflow).and_then(|executors| executors.get(&executor)) {
@@ -59,6 +63,11 @@ pub fn if_it_crashes(call: &Call) -> Option<Event> {
         &Call::Push { route, alert, tries, .. } => {
             Event::Pushed(Pushed { route, alert, tries, outcome: Err(Unpushed::Unknown(WHY.into())) })
         }
+        Call::Tell { route, push } => Event::Told(Told {
+            route: *route,
+            id: push.outline.id.clone(),
+            outcome: Err(Unpushed::Unknown(WHY.into())),
+        }),
         Call::Execute { order, .. } => Event::Executed(order.task, Outcome::because(Status::Manual, WHY)),
         // Whoever asked sees that the daemon broke off.
         Call::Examine { .. } => return None,

@@ -15,7 +15,7 @@ use crate::domain::diagnosis::{Findings, Inquiry};
 use crate::domain::health::{Check, Health};
 use crate::domain::notice::Notice;
 use crate::domain::push::{Outline, Push, RouteKind};
-use crate::system::clock::{Clock, SystemClock};
+use crate::system::clock::SystemClock;
 use crate::system::{process, runtime};
 use crate::wording;
 
@@ -48,8 +48,9 @@ pub async fn complete(
         trials.spawn(async move { Check::new(&format!("agent {name}"), trial_draft(&config, &name, &*wiring).await) });
     }
     for kind in config.alerts.routes() {
-        let (config, clock) = (config.clone(), wiring.clock());
-        trials.spawn(async move { Check::new(&format!("alerts by {kind}"), test_alert(&config, kind, clock).await) });
+        let (config, wiring) = (config.clone(), wiring.clone());
+        trials
+            .spawn(async move { Check::new(&format!("alerts by {kind}"), test_alert(&config, kind, &*wiring).await) });
     }
     let mut trials = trials.join_all().await;
     trials.sort_by(|a, b| a.check.cmp(&b.check));
@@ -75,10 +76,6 @@ fn examine_setup(config: &Config) -> Vec<Check> {
         for (name, error) in executors.iter().filter_map(|(name, executor)| Some((name, executor.key().err()?))) {
             checks.push(Check { check: format!("executor {name} of {workflow}"), health: Health::failing(error) });
         }
-    }
-    if config.alerts.routes().is_empty() {
-        let remedy = "nothing will tell you when it needs you: set imessage, ntfy, bark or webhook under [alerts]";
-        checks.push(Check { check: "alerts".into(), health: Health::failing(remedy) });
     }
     checks
 }
@@ -134,8 +131,8 @@ async fn trial_draft(config: &Arc<Config>, name: &str, wiring: &dyn Wiring) -> R
     }
 }
 
-async fn test_alert(config: &Config, kind: RouteKind, clock: Arc<dyn Clock>) -> Result<&'static str, Health> {
-    let (at, time) = (clock.now(), clock.local().time());
+async fn test_alert(config: &Config, kind: RouteKind, wiring: &dyn Wiring) -> Result<&'static str, Health> {
+    let (at, time) = (wiring.clock().now(), wiring.clock().local().time());
     let id = format!("test-{}", at.as_millisecond());
     let mut outline = Outline {
         id,
@@ -149,8 +146,9 @@ async fn test_alert(config: &Config, kind: RouteKind, clock: Arc<dyn Clock>) -> 
     };
     outline.line = wording::alerts::line(&outline);
     let private_text = config.identity.sign(&format!("[{}] {}", outline.id, outline.line), time).text().to_owned();
-    let pushed = wiring::push(config, kind, clock, &Push { outline, private_text, interrupted: false }).await;
-    pushed
-        .map(|()| "a test was pushed; see that it arrived")
-        .map_err(|fault| Health::failing(format!("{fault}; check alerts.{kind}")))
+    let pushed = wiring::push(config, kind, wiring, &Push { outline, private_text, interrupted: false }).await;
+    pushed.map(|()| "a test was pushed; see that it arrived").map_err(|fault| match kind {
+        RouteKind::Desktop => Health::failing(fault),
+        _ => Health::failing(format!("{fault}; check alerts.{kind}")),
+    })
 }

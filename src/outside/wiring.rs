@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use anyhow::{Context, Result};
 
 use crate::agent::{self, Agent};
-use crate::alert::{Push, Route, RouteKind, Unpushed, Web};
+use crate::alert::{Desktop, Push, Route, RouteKind, Unpushed, Web};
 use crate::channel::Channel;
 use crate::channel::bridge::Bridge;
 use crate::channel::imessage::script::Osascript;
@@ -24,6 +24,11 @@ pub trait Wiring: Send + Sync {
 
     /// `None` for an external agent, whose drafts are handed in.
     fn agent(&self, config: &Arc<Config>, name: &str) -> Option<Arc<dyn Agent>>;
+
+    /// Only the real thing reaches the computer's notifications.
+    fn desktop_alerts(&self) -> Desktop {
+        Desktop { program: None }
+    }
 }
 
 type Agents = HashMap<String, Arc<dyn Agent>>;
@@ -69,14 +74,22 @@ impl Wiring for Real {
         }
         agents.1.get(name).cloned()
     }
+
+    fn desktop_alerts(&self) -> Desktop {
+        Desktop::of_this_computer()
+    }
 }
 
-pub async fn push(config: &Config, kind: RouteKind, clock: Arc<dyn Clock>, push: &Push) -> Result<(), Unpushed> {
+pub async fn push(config: &Config, kind: RouteKind, wiring: &dyn Wiring, push: &Push) -> Result<(), Unpushed> {
+    if kind == RouteKind::Desktop {
+        return wiring.desktop_alerts().push(push).await;
+    }
     let unset = || Unpushed::TryAgain("it is not set".into());
     let target = config.alerts.target(kind).ok_or_else(unset)?.to_owned();
     if kind != RouteKind::SelfChat {
         return Web { kind, url: target }.push(push).await;
     }
-    let own_chat = SelfChat { settings: config.imessage.clone().ok_or_else(unset)?, handle: target, clock };
+    let own_chat =
+        SelfChat { settings: config.imessage.clone().ok_or_else(unset)?, handle: target, clock: wiring.clock() };
     own_chat.send(&push.private_text, push.interrupted).await
 }

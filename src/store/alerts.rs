@@ -9,6 +9,7 @@ use super::Store;
 use super::columns::{Json, Millis, stored_as_word, time};
 use crate::domain::cause::Cause;
 use crate::domain::ids::{AlertId, TaskId, TurnId};
+use crate::domain::intent::Intent;
 use crate::domain::notice::Notice;
 use crate::domain::push::RouteKind;
 use crate::domain::words::word_enum;
@@ -53,6 +54,13 @@ pub struct RouteStatus {
     pub fault: Option<String>,
 }
 
+fn urgency(cause: &Cause) -> u8 {
+    match cause {
+        Cause::Urgent { intent: Intent::Distress, .. } => 2,
+        cause => u8::from(cause.notice() == Notice::Urgent),
+    }
+}
+
 impl Store {
     /// Stores an alert for `routes` and gives its id, unless one with the same `key` was stored before.
     pub fn add_alert(&self, key: &str, alert: &Alert, routes: &[RouteKind]) -> Result<Option<AlertId>> {
@@ -68,8 +76,8 @@ impl Store {
             )?;
             for route in routes {
                 self.run(
-                    "INSERT INTO pushes (alert, route, status, next_at) VALUES (?, ?, ?, 0)",
-                    params![id, route.word(), PushStatus::Waiting],
+                    "INSERT INTO pushes (alert, route, status, next_at, urgency) VALUES (?, ?, ?, 0, ?)",
+                    params![id, route.word(), PushStatus::Waiting, urgency(cause)],
                 )?;
             }
             Ok(Some(AlertId(id)))
@@ -101,11 +109,14 @@ impl Store {
         Ok(alerts)
     }
 
-    /// The oldest push that is due. One due after `horizon` shows that the clock was set back.
-    pub fn due_push(&self, route: &str, now: Timestamp, horizon: Timestamp) -> Result<Option<DuePush>> {
+    /// The first push that is due among the urgent ones, or among the rest. One due after `horizon` shows that
+    /// the clock was set back.
+    pub fn due_push(&self, route: &str, urgent: bool, now: Timestamp, horizon: Timestamp) -> Result<Option<DuePush>> {
         let sql = "SELECT * FROM pushes INDEXED BY pushes_due
-                   WHERE route = ? AND next_at IS NOT NULL AND next_at NOT BETWEEN ? + 1 AND ? ORDER BY alert LIMIT 1";
-        self.one(sql, params![route, Millis(now), Millis(horizon)], |row| {
+                   WHERE route = ?1 AND urgency BETWEEN ?2 AND 2 * ?2
+                     AND next_at IS NOT NULL AND next_at NOT BETWEEN ?3 + 1 AND ?4
+                   ORDER BY urgency DESC, alert LIMIT 1";
+        self.one(sql, params![route, urgent, Millis(now), Millis(horizon)], |row| {
             Ok(DuePush { alert: row.get("alert")?, status: row.get("status")?, tries: row.get("tries")? })
         })
     }

@@ -10,13 +10,13 @@ const CACHED_STATEMENTS: usize = 128;
 pub struct Store {
     pub(super) connection: Connection,
     /// Only the one process that writes has it.
-    _lock: Option<Lock>,
+    lock: Option<Lock>,
 }
 
 impl Store {
     pub(super) fn new(connection: Connection, lock: Option<Lock>) -> Self {
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-        Self { connection, _lock: lock }
+        Self { connection, lock }
     }
 
     /// Runs `work` in one transaction, or within the one already open.
@@ -27,8 +27,24 @@ impl Store {
         let transaction =
             rusqlite::Transaction::new_unchecked(&self.connection, rusqlite::TransactionBehavior::Immediate)?;
         let result = work()?;
+        self.check_in_place()?;
         transaction.commit()?;
+        if let Some(lock) = &self.lock
+            && let Ok(end) = self.ledger_end()
+        {
+            lock.witness(end);
+        }
         Ok(result)
+    }
+
+    /// Fails once the writer's files are no longer where commands and other daemons look for them.
+    pub fn check_in_place(&self) -> Result<()> {
+        self.lock.as_ref().map_or(Ok(()), Lock::check_in_place)
+    }
+
+    /// The id of the ledger's last row, which only ever goes up.
+    pub(super) fn ledger_end(&self) -> Result<i64> {
+        Ok(self.one("SELECT id FROM ledger ORDER BY id DESC LIMIT 1", [], |row| row.get(0))?.unwrap_or(0))
     }
 
     /// Like `write`, but within an open transaction a failure undoes `work` alone.

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::{Connection, OpenFlags};
 
+use super::faults::is_disk_full;
 use super::{Lock, Store};
 use crate::system::paths;
 
@@ -16,8 +17,11 @@ const BEFORE_UPGRADE: &str = "understudy.before-upgrade.db";
 /// The flag of a database that has been upgraded, and not yet compared with that copy.
 const UNCHECKED: &str = "upgrade-unchecked";
 /// Append only. Each one's number is the database's format once it has run.
-const MIGRATIONS: &[&str] =
-    &[include_str!("migrations/0001_initial.sql"), include_str!("migrations/0002_stages_and_causes.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/0001_initial.sql"),
+    include_str!("migrations/0002_stages_and_causes.sql"),
+    include_str!("migrations/0003_machine.sql"),
+];
 pub const FORMAT: usize = MIGRATIONS.len();
 /// The name of a copy starts with this until it is whole.
 const UNFINISHED: &str = ".understudy-copy-";
@@ -37,20 +41,28 @@ impl Store {
         Self::open_with(Lock::take(folder)?)
     }
 
-    pub fn open_with(lock: Lock) -> Result<Self> {
+    pub fn open_with(mut lock: Lock) -> Result<Self> {
         let path = lock.folder().join(FILE_NAME);
         // SQLite gives its side files the same permissions.
         if !path.exists() {
             paths::open_private(&path)?;
         }
-        let open = || Self::upgraded(connect(&path)?, lock);
-        open().with_context(|| format!("cannot open {}", path.display()))
+        lock.guard(&path);
+        let open = || {
+            let store = Self::upgraded(connect(&path)?, lock)?;
+            store.settle_in(&path).map(|()| store)
+        };
+        open().with_context(|| cannot_open(&path))
     }
 
     fn upgraded(connection: Connection, lock: Lock) -> Result<Self> {
         let (folder, older) = (lock.folder().to_owned(), lock.folder().join(BEFORE_UPGRADE));
+        let witnessed = lock.witnessed();
         let store = Self::new(connection, Some(lock));
         let version = store.version()?;
+        if version > 0 {
+            store.look_for_signs_of_a_copy(witnessed)?;
+        }
         // Without `fullfsync`, a power cut on a Mac could erase the record of a send.
         store.connection.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
@@ -109,7 +121,7 @@ impl Store {
             store.connection.execute_batch("PRAGMA query_only = ON")?;
             anyhow::Ok(store)
         };
-        open().with_context(|| format!("cannot open {}", path.display()))
+        open().with_context(|| cannot_open(&path))
     }
 
     fn version(&self) -> Result<usize> {
@@ -143,6 +155,11 @@ impl Store {
     }
 }
 
+fn cannot_open(path: &Path) -> String {
+    let cause = if path.parent().is_some_and(is_disk_full) { ", whose disk is full" } else { "" };
+    format!("cannot open {}{cause}", path.display())
+}
+
 /// A reader needs it writable too, since a database in WAL mode cannot always be opened read-only.
 fn connect(path: &Path) -> Result<Connection> {
     let connection = Connection::open_with_flags(path, OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE)?;
@@ -166,6 +183,7 @@ fn copy_to_file(from: &Connection, target: &Path) -> Result<()> {
     let unfinished = tempfile::Builder::new().prefix(UNFINISHED).tempfile_in(folder)?;
     let mut copy = Connection::open(unfinished.path())?;
     copy_pages(from, &mut copy)?;
+    // This makes it one file, and it is how a restored copy knows that it is one.
     copy.execute_batch("PRAGMA journal_mode = DELETE")?;
     drop(copy);
     unfinished.as_file().sync_all()?;

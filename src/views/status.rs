@@ -1,4 +1,4 @@
-//! How things stand, from the store alone.
+//! How things stand, from the data folder alone.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -10,11 +10,12 @@ use super::turns::{TurnStatus, unclosed_turns};
 use crate::config::Config;
 use crate::domain::health::Condition;
 use crate::domain::lifecycle::{Reason, Wait};
-use crate::domain::notice::ChatProblem;
+use crate::domain::notice::{ChatProblem, StoreFault};
 use crate::domain::phone::{Brief, Pending};
 use crate::domain::policy::Mode;
+use crate::domain::push::RouteKind;
 use crate::domain::task::TaskState;
-use crate::store::{ChannelStatus, Proposal, RouteStatus, Store};
+use crate::store::{self, ChannelStatus, PauseNote, Proposal, RouteStatus, Store};
 
 const LATEST_ALERTS: usize = 10;
 
@@ -30,8 +31,10 @@ pub struct TroubledChat {
 
 #[derive(Debug, Serialize)]
 pub struct Status {
-    /// Some send is unknown, some turn held or blocked, or some source unreadable.
+    /// Some send is unknown, some turn held or blocked, some source unreadable, or nothing can be stored.
     pub unfinished: bool,
+    /// Why nothing can be stored, if that is so.
+    pub storage: Option<StoreFault>,
     pub mode: Mode,
     pub paused: bool,
     pub paused_people: Vec<String>,
@@ -65,19 +68,33 @@ impl Status {
                 })
             })
             .collect();
+        let notes = PauseNote::all_in(&config.data_dir);
+        let is_paused = |party: Option<&str>| {
+            anyhow::Ok(store.has_pause(party)? || notes.iter().any(|note| note.person.as_deref() == party))
+        };
+        let storage = store::is_disk_full(&config.data_dir).then_some(StoreFault::DiskFull);
+        let mut routes = Vec::new();
+        for kind in config.alerts.routes() {
+            // The owner has not set this one, so it is shown only when it is in trouble.
+            let is_shown =
+                |route: &RouteStatus| kind != RouteKind::Desktop || route.waiting > 0 || route.fault.is_some();
+            routes.extend(Some(store.route_status(kind.word())?).filter(is_shown));
+        }
         let mut paused_people = Vec::new();
         for party in &config.parties {
-            paused_people.extend(store.has_pause(Some(&party.id))?.then(|| party.id.clone()));
+            paused_people.extend(is_paused(Some(&party.id))?.then(|| party.id.clone()));
         }
         let mut tasks = store.tasks_in_states(&[TaskState::Confirmed, TaskState::NeedManual])?;
         tasks.retain(|task| task.state == TaskState::NeedManual || task.awaits_approval());
         Ok(Self {
-            unfinished: !tasks.is_empty()
+            unfinished: storage.is_some()
+                || !tasks.is_empty()
                 || channels.iter().any(|channel| channel.health.condition >= Condition::Degraded)
                 || turns.iter().any(TurnStatus::is_unfinished)
                 || !troubled_chats.is_empty(),
+            storage,
             mode: config.mode,
-            paused: store.has_pause(None)?,
+            paused: is_paused(None)?,
             paused_people,
             channels,
             turns,
@@ -85,13 +102,14 @@ impl Status {
             proposals: open_proposals(store)?,
             tasks: tasks.iter().map(TaskStatus::of).collect(),
             alerts: latest_alerts(store, LATEST_ALERTS)?,
-            routes: config
-                .alerts
-                .routes()
-                .iter()
-                .map(|route| store.route_status(route.word()))
-                .collect::<Result<_>>()?,
+            routes,
         })
+    }
+
+    /// Adds what only the daemon knows.
+    pub fn take_fault(&mut self, fault: Option<StoreFault>) {
+        self.storage = fault.or(self.storage);
+        self.unfinished |= fault.is_some();
     }
 
     pub fn in_brief(self) -> Brief {

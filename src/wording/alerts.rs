@@ -1,10 +1,13 @@
 //! What the owner is told.
 
+use jiff::SignedDuration;
+
 use super::phone;
 use crate::domain::cause::{Blockage, Cause, Hold};
+use crate::domain::clock::Jump;
 use crate::domain::history::Record;
 use crate::domain::message::{Address, Kind};
-use crate::domain::notice::Notice;
+use crate::domain::notice::{Notice, StoreFault};
 use crate::domain::push::Outline;
 use crate::domain::task::Task;
 use crate::domain::text::shorten;
@@ -40,6 +43,9 @@ fn headline(notice: Notice) -> &'static str {
         Notice::TaskApproval => "A task waits for your approval",
         Notice::TaskFailed => "A task failed",
         Notice::TaskManual => "A task needs a person",
+        Notice::Store => "Nothing can be stored, so nobody is answered",
+        Notice::Restored => "The database is a restored copy",
+        Notice::Clock => "The clock has jumped",
         Notice::Answer => "Your command",
         Notice::Test => "This is a test of your alerts",
     }
@@ -76,8 +82,38 @@ pub fn cause(cause: &Cause) -> String {
         Cause::TaskNotDone { task, why, .. } => {
             format!("{}; see `tasks show {task}`", why.as_deref().unwrap_or("so the executor reported"))
         }
+        Cause::Store(fault) => store_fault(*fault).into(),
+        Cause::UrgentUnstored { intent } => format!("a message looks like {intent}, and cannot be stored; read the chat"),
+        Cause::Restored => {
+            "it knows of no reply, task, pause or `forget` since it was made; what was under way waits for you in `status`"
+                .into()
+        }
+        Cause::ClockJumped(Jump::Back(by)) => format!("it went back by {}; see that it is right", roughly(*by)),
+        Cause::ClockJumped(Jump::Ahead(by)) => {
+            format!("it is {} later than when last seen; unless that much time has passed, correct it", roughly(*by))
+        }
         Cause::Answer(answer) => phone::answer(answer),
         Cause::Recorded { sentence, .. } => sentence.clone(),
+    }
+}
+
+pub fn store_fault(fault: StoreFault) -> &'static str {
+    match fault {
+        StoreFault::DiskFull => "the data folder's disk is full, and nothing is sent until it has room",
+        StoreFault::Locked => "another program has locked the database, and nothing is sent until it lets go",
+        StoreFault::Unwritable => "the database cannot be written, and nothing is sent until it can",
+        StoreFault::Gone => {
+            "the data folder or a file in it was deleted, moved or replaced, so the daemon stops; \
+             a new one starts from whatever is there then"
+        }
+    }
+}
+
+fn roughly(span: SignedDuration) -> String {
+    match (span.as_hours(), span.as_mins()) {
+        (hours @ 48.., _) => format!("{} days", (hours + 12) / 24),
+        (2.., minutes) => format!("{} hours", (minutes + 30) / 60),
+        (_, minutes) => format!("{minutes} minutes"),
     }
 }
 
@@ -96,6 +132,9 @@ pub fn blockage(blockage: &Blockage) -> String {
         Blockage::Objections(objections) => objections.join("; "),
         Blockage::Overtaken => "three drafts in a row were overtaken by new messages".into(),
         Blockage::UnrecordedReply => "a signed reply that is not in this database has gone since".into(),
+        Blockage::Restored => {
+            "the database is a restored copy, so this may have been answered; look at the chat, then `resolve`".into()
+        }
         Blockage::ChatKeptChanging => "the chat kept changing".into(),
         Blockage::MarkedFailed => "the client marked the reply as failed".into(),
         Blockage::NotSeen => {

@@ -19,6 +19,7 @@ pub fn answer(answer: &PhoneAnswer) -> String {
         PhoneAnswer::TaskApproved(task) => format!("Task {task} is approved."),
         PhoneAnswer::TaskCancelled(task) => format!("Task {task} is cancelled."),
         PhoneAnswer::TooOld => not_done("it was over five minutes old when it arrived; send it again"),
+        PhoneAnswer::Undone => not_done("it arrived late, and you have said otherwise since"),
         PhoneAnswer::NoSuchCode => not_done("there is no such code"),
         PhoneAnswer::CodeUsed => not_done("that code has been used"),
         PhoneAnswer::TaskMovedOn(task) => not_done(&format!("task {task} has moved on since that code")),

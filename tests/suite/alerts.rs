@@ -3,10 +3,15 @@
 use std::os::unix::fs::PermissionsExt;
 
 use crate::bridge::{bridged, outbox, says};
-use crate::home::{COMMAND_AGENT, json_lines, until};
+use crate::home::{BASE, COMMAND_AGENT, Home, json_lines, until, write_program};
 use crate::server::{http, serve};
 use crate::story::{LIN, Story};
+use understudy::internal::domain::cause::Cause;
+use understudy::internal::domain::ids::MessageId;
+use understudy::internal::domain::intent::Intent;
+use understudy::internal::domain::push::RouteKind;
 use understudy::internal::sim::stage::Eyes;
+use understudy::internal::store::Alert;
 
 #[test]
 #[ignore = "needs python3"]
@@ -112,4 +117,49 @@ fn a_second_cause_of_a_degraded_channel_is_told_too() {
     std::fs::rename(story.folder().join("notifications.db"), story.folder().join("away.db")).unwrap();
     story.wait(100);
     assert_eq!(told(&story, "channel-down"), 2);
+}
+
+#[test]
+fn an_urgent_alert_goes_before_those_that_wait() {
+    let server = serve(vec![http("200 OK", ""); 62]);
+    let mut story = Story::new(Eyes::Perfect);
+    story.config += &format!("[alerts]\nwebhook = '{}'\n", server.url);
+    let urgent = |intent| Cause::Urgent { message: MessageId(1), intent };
+    let causes = [vec![Cause::Escalated; 60], vec![urgent(Intent::Money), urgent(Intent::Distress)]].concat();
+    let scope = story.scope().unwrap();
+    for (number, cause) in causes.into_iter().enumerate() {
+        let (at, notice, person) = (scope.now(), cause.notice(), Some(number.to_string()));
+        let alert = Alert { at, notice, person, turn: None, task: None, topic: None, cause };
+        scope.store.add_alert(&number.to_string(), &alert, &[RouteKind::Webhook]).unwrap();
+    }
+    story.go();
+    let order: Vec<_> = server.requests.lock().unwrap().iter().map(|(_, body)| body["person"].clone()).collect();
+    assert_eq!(order, [61, 60].into_iter().chain(0..60).map(|number| number.to_string()).collect::<Vec<_>>());
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn with_no_route_an_alert_goes_to_the_desktop_without_the_message() {
+    let home = bridged(COMMAND_AGENT);
+    let notifier = home.path("notifier");
+    write_program(&notifier, "#!/bin/sh\nprintf '%s\\n' \"$@\" >> \"$0.log\"\n");
+    let home = home.with_variable("UNDERSTUDY_NOTIFIER", &notifier);
+    home.once();
+    says(&home, 1, "我不想活了");
+    assert_eq!(home.once(), 0);
+    let shown = home.read("notifier.log");
+    assert!(shown.lines().any(|line| line == "An urgent message came (lin, turn 1)") && shown.is_ascii(), "{shown}");
+
+    std::fs::remove_file(notifier).unwrap();
+    says(&home, 2, "我不想活了");
+    assert_eq!((home.once(), home.json(&["status"]).0), (0, 0));
+    assert!(home.status()["routes"][0]["fault"].as_str().unwrap().contains("cannot show notifications"));
+}
+
+#[test]
+fn bark_is_posted_to_at_its_key_alone() {
+    let server = serve(vec![http("200 OK", "")]);
+    Home::new(&format!("{BASE}alerts.bark = '{}/KEY/推送内容'", server.url)).run(&["doctor"]);
+    let (head, body) = server.requests.lock().unwrap().remove(0);
+    assert!(head.starts_with("post /key ") && body["body"] == "This is a test of your alerts", "{head}");
 }

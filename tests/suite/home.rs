@@ -122,7 +122,9 @@ impl Home {
         let binary =
             std::env::var_os("UNDERSTUDY_TEST_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_understudy").into());
         let mut command = Command::new(binary);
-        command.arg("--config").arg(self.path("config.toml")).args(arguments).stdin(Stdio::null()).envs(self.1.clone());
+        command.arg("--config").arg(self.path("config.toml")).args(arguments).stdin(Stdio::null());
+        // No alert of a test may reach the real desktop.
+        command.env("UNDERSTUDY_NOTIFIER", "").envs(self.1.clone());
         command
     }
 

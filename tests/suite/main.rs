@@ -20,6 +20,7 @@ mod install;
 mod labelled;
 mod layers;
 mod limits;
+mod machine;
 mod mcp;
 mod memory;
 mod modes;

@@ -186,3 +186,79 @@ fn an_alert_cut_off_by_a_kill_is_not_repeated() {
     phone.home.once();
     assert_eq!((phone.sent_to(OWN).len(), &phone.home.status()["routes"][0]["waiting"]), (1, &0.into()));
 }
+
+fn minutes_ago(minutes: i64) -> Timestamp {
+    Timestamp::now() - SignedDuration::from_mins(minutes)
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_late_pause_is_taken_before_a_reply_goes_on_any_channel() {
+    let home = crate::bridge::bridged(&format!("{COMMAND_AGENT}{}", CONFIG.split("[[").next().unwrap()));
+    install_osascript(&home.path(""));
+    let phone = Phone { messages: MessagesApp::open(&home.path("chat.db")).unwrap(), home };
+    phone.home.once();
+    crate::bridge::says(&phone.home, 1, "周六有空吗");
+    // It lies several readings behind.
+    phone.messages.0.execute_batch("BEGIN").unwrap();
+    for _ in 0..3000 {
+        phone.messages.add("+8613700000000", false, "广告", minutes_ago(30)).unwrap();
+    }
+    phone.messages.0.execute_batch("COMMIT").unwrap();
+    phone.messages.add(OWN, true, "pause", minutes_ago(20)).unwrap();
+    phone.home.once();
+    assert_eq!((crate::bridge::outbox(&phone.home).len(), phone.home.requests().len()), (0, 0));
+    assert!(phone.home.status()["turns"][0]["waiting"] == "paused" && phone.answer().ends_with("Paused."));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_late_command_counts_if_it_stops_something_and_was_not_undone() {
+    let phone = Phone::new();
+    let paused_after = |commands: &[(&str, i64)]| {
+        for (text, minutes) in commands {
+            phone.messages.add(OWN, true, text, minutes_ago(*minutes)).unwrap();
+        }
+        phone.home.once();
+        phone.home.status()["paused"] == true
+    };
+    assert!(paused_after(&[("pause", 3000)]));
+    assert!(paused_after(&[("resume", 100)]), "a late resume lifts nothing");
+    phone.home.json(&["resume"]);
+    assert!(!paused_after(&[("pause", 20)]) && phone.answer().contains("said otherwise since"));
+    paused_after(&[("resume lin", 15), ("pause lin", 20)]);
+    assert_eq!(phone.home.status()["paused_people"], serde_json::json!([]));
+    paused_after(&[("pause lin", 10)]);
+    assert_eq!(phone.home.status()["paused_people"], serde_json::json!(["lin"]));
+
+    phone.home.json(&["resume", "lin"]);
+    phone.friend_says("周六有空吗");
+    paused_after(&[(&format!("no {}", phone.code()), 20)]);
+    assert!(phone.answer().contains("Rejected") && phone.home.steps("closed")[0]["outcome"] == "rejected");
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn an_alert_of_a_new_store_is_not_taken_for_an_old_ones() {
+    let phone = Phone::new();
+    phone.friend_says("借我500块钱，转账给我");
+    std::fs::remove_dir_all(phone.home.path("data")).unwrap();
+    phone.home.once();
+    phone.friend_says("我不想活了");
+    let mut urgent = phone.sent_to(OWN);
+    urgent.retain(|text| text.starts_with("[1] An urgent message came (lin, turn 1)"));
+    assert!(urgent.len() == 2 && urgent[1].contains("我不想活了"), "{urgent:?}");
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_restored_copy_does_not_obey_an_approval_again() {
+    let phone = Phone::new();
+    phone.friend_says("周六有空吗");
+    crate::machine::back_up(&phone.home);
+    phone.types(&format!("ok {}", phone.code()));
+    // Without our reply in it, the chat says nothing of what went.
+    phone.messages.0.execute("DELETE FROM message WHERE text LIKE 'reply 1%'", []).unwrap();
+    crate::machine::restore(&phone.home);
+    assert_eq!((phone.home.once(), phone.sent_to(LIN)), (3, vec!["reply 1".to_owned()]));
+}

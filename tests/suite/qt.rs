@@ -10,7 +10,7 @@ fn passes(script: PathBuf, arguments: &[&str]) {
     let mut command = Command::new(python);
     // Other tests share the processor.
     command.arg(script).arg(env!("CARGO_BIN_EXE_understudy")).args(arguments).args(["--seconds", "240"]);
-    let output = command.env("PYTHONDONTWRITEBYTECODE", "1").output().unwrap();
+    let output = command.env("PYTHONDONTWRITEBYTECODE", "1").env("UNDERSTUDY_NOTIFIER", "").output().unwrap();
     let printed = String::from_utf8_lossy(&output.stdout);
     assert!(output.status.success(), "{printed}{}", String::from_utf8_lossy(&output.stderr));
     assert!(printed.contains(&format!("{} passed, 0 failed", arguments.len())), "{printed}");

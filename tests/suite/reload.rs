@@ -61,7 +61,7 @@ fn with_a_broken_config_the_daemon_waits_says_why_and_starts_once_it_is_mended()
         lines.first().filter(|_| code == 3).map(|status| status["waiting_for_config"].to_string()).unwrap_or_default()
     };
     assert!(awaited().contains("line 2"));
-    assert!(home.complaint(&["pause"]).contains("waits for a config"));
+    assert!(home.complaint(&["resume"]).contains("waits for a config"));
     home.write("config.toml", good.replace("auto", "atuo"));
     until("the new reason", || awaited().contains("atuo"));
     says(&home, 1, "周六有空吗");

@@ -6,7 +6,7 @@ use std::path::Path;
 use rusqlite::Connection;
 use serde_json::json;
 use understudy::internal::domain::turn::Writer;
-use understudy::internal::store::Store;
+use understudy::internal::store::{FORMAT, Mark, Store};
 
 use crate::home::{Home, Running};
 use crate::stored::home_with;
@@ -49,7 +49,7 @@ fn readers_and_backups_leave_an_older_database_as_it_is() {
     assert_eq!(home.json(&["resume", "lin"]).0, 0);
     assert_eq!(
         (format_of(&home), home.status(), files(&home)),
-        (2, status, vec!["lock".into(), "understudy.db".into()])
+        (FORMAT as i64, status, vec!["lock".into(), "understudy.db".into()])
     );
 }
 
@@ -154,7 +154,7 @@ fn a_database_killed_at_each_stage_of_its_upgrade_opens_whole() {
         drop(writer);
         assert_eq!(format_of(&home), 1, "{stage}");
     }
-    assert_eq!((home.json(&["resume", "lin"]).0, format_of(&home)), (0, 2));
+    assert_eq!((home.json(&["resume", "lin"]).0, format_of(&home)), (0, FORMAT as i64));
     assert_eq!((rows("messages"), rows("turns"), files(&home).len()), (stored, turns, 2));
     assert_eq!((home.status(), home.json(&["drafts"])), before);
     assert_eq!(rows("turns WHERE id >= 1000 AND products ->> '$.draft.text' IS NOT NULL"), messages / 2);
@@ -167,4 +167,13 @@ fn a_copy_left_by_an_upgrade_is_not_held_against_another_database() {
     let home = in_format_1();
     std::fs::rename(home.path("data/understudy.db"), home.path(KEPT)).unwrap();
     assert_eq!((home.json(&["pause"]).0, home.json(&["resume"]).0, home.path(KEPT).exists()), (0, 0, true));
+}
+
+#[test]
+fn a_backup_in_an_older_format_is_known_for_a_copy_and_a_database_in_use_is_not() {
+    for (journal, is_a_copy) in [("DELETE", true), ("WAL", false)] {
+        let home = in_format_1();
+        database(&home).execute_batch(&format!("PRAGMA journal_mode = {journal}")).unwrap();
+        assert_eq!(Store::open(&home.path("data")).unwrap().mark(Mark::Copy).unwrap().is_some(), is_a_copy);
+    }
 }

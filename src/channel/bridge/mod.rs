@@ -18,7 +18,7 @@ use super::{
 };
 use crate::domain::backoff::Backoff;
 use crate::domain::health::{Check, Condition, Health};
-use crate::domain::message::{Kind, Message, Side};
+use crate::domain::message::{Address, Kind, Message, Side};
 use crate::domain::send::{Attempt, Evidence, SendStatus};
 use crate::domain::signature::Identity;
 use crate::domain::words::{Period, one_or_many};
@@ -190,6 +190,17 @@ impl Channel for Bridge {
             more: self.health.is_none() || !self.inbox.is_empty() || !self.to_acknowledge.is_empty(),
             ..Reading::default()
         }
+    }
+
+    fn peek(&mut self, view: &View) -> Vec<(Address, Message)> {
+        self.poll();
+        let peek = |incoming: &Incoming| {
+            let chat = view.chats.iter().find(|chat| chat.address.handle == incoming.chat)?;
+            let kind = incoming.kind.as_ref().map_or(Kind::Text, |kind| kind.parse().unwrap_or(Kind::Other));
+            let message = Message::new(incoming.id.clone(), Side::In, kind, incoming.text.clone(), self.clock.now());
+            Some((chat.address.clone(), message))
+        };
+        self.inbox.iter().filter(|incoming| !incoming.from_me).filter_map(peek).collect()
     }
 
     fn prepare(&mut self, _view: &View, outgoing: &Outgoing) -> (Prepared, Leftover) {

@@ -166,6 +166,14 @@ impl Channel for IMessage {
         }
     }
 
+    fn peek(&mut self, view: &View) -> Vec<(Address, Message)> {
+        self.database.touch();
+        let updates = self.read(view).updates.into_iter();
+        // The next read must find the same again.
+        self.database.touch();
+        updates.flat_map(|update| std::iter::repeat(update.address).zip(update.messages)).collect()
+    }
+
     fn examine(&mut self, _send_test: Option<&Identity>) -> Vec<Check> {
         let readable = self.database.read(|connection| Messages::new(connection)?.last());
         let readable = readable.map(|_| "it can be read").map_err(|unreadable| match unreadable {

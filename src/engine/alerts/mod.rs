@@ -2,6 +2,8 @@
 
 mod pushing;
 mod raising;
+mod unstored;
 
 pub use pushing::Pushes;
 pub use raising::{About, raise};
+pub use unstored::{Unstored, unstored_push};

@@ -1,25 +1,27 @@
-//! Pushing stored alerts: oldest first, one at a time on each route, until each has gone.
+//! Pushing stored alerts: urgent ones first and then the oldest, until each has gone.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use anyhow::Result;
 use jiff::SignedDuration;
+use jiff::civil::Time;
 
+use crate::config::Config;
 use crate::domain::backoff::Backoff;
 use crate::domain::ids::AlertId;
 use crate::domain::notice::Notice;
 use crate::domain::push::{Outline, Push, RouteKind, Unpushed};
 use crate::engine::port::{Call, Effect, Outside, Pushed};
 use crate::engine::scope::{Resources, Scope};
-use crate::store::{Alert, Code, PushStatus};
+use crate::store::{Alert, Code, Mark, PushStatus};
 use crate::wording::alerts as wording;
 
-const AFTER_FAILURE: Backoff = Backoff::seconds(2, 2, 600);
+pub(super) const AFTER_FAILURE: Backoff = Backoff::seconds(2, 2, 600);
 const TOO_OLD: SignedDuration = SignedDuration::from_hours(72);
 
-/// The routes with a push under way.
+/// The pushes under way, by route and whether they are urgent: an urgent one does not wait for a slow one.
 #[derive(Default)]
-pub struct Pushes(HashSet<RouteKind>);
+pub struct Pushes(HashMap<(RouteKind, bool), AlertId>);
 
 impl Pushes {
     pub fn is_idle(&self) -> bool {
@@ -28,9 +30,11 @@ impl Pushes {
 
     pub fn start_due(&mut self, resources: &Resources, outside: &mut dyn Outside) -> Result<()> {
         let (store, now) = (&resources.store, resources.clock.now());
-        for route in resources.config.alerts.routes() {
-            while !self.0.contains(&route)
-                && let Some(due) = store.due_push(route.word(), now, now + AFTER_FAILURE.cap)?
+        let lanes = resources.config.alerts.routes().into_iter().flat_map(|route| [(route, true), (route, false)]);
+        for (route, urgent) in lanes {
+            while !self.0.contains_key(&(route, true))
+                && !self.0.contains_key(&(route, urgent))
+                && let Some(due) = store.due_push(route.word(), urgent, now, now + AFTER_FAILURE.cap)?
             {
                 let key = (due.alert, route.word());
                 let Some(push) = compose(&resources.scope(), due.alert, due.status == PushStatus::Pushing)? else {
@@ -38,7 +42,7 @@ impl Pushes {
                     continue;
                 };
                 store.set_push(key, PushStatus::Pushing, Some(now), None)?;
-                self.0.insert(route);
+                self.0.insert((route, urgent), due.alert);
                 let call = Call::Push { route, alert: due.alert, tries: due.tries, push };
                 outside.start(Effect::Call(call.into()), &resources.config);
             }
@@ -58,7 +62,7 @@ impl Pushes {
             scope.store.set_push((*alert, route.word()), status, next_at, fault.as_deref())?;
             if outcome.is_ok() { scope.store.hasten_pushes(route.word()) } else { Ok(()) }
         })?;
-        self.0.remove(route);
+        self.0.retain(|(lane, _), pushing| (lane, &*pushing) != (route, alert));
         Ok(())
     }
 }
@@ -67,7 +71,7 @@ impl Pushes {
 fn compose(scope: &Scope, id: AlertId, interrupted: bool) -> Result<Option<Push>> {
     let alert = scope.store.alert(id)?;
     let story = match (scope.store.code_of(id)?, alert.turn) {
-        _ if scope.now().duration_since(alert.at) > TOO_OLD => None,
+        _ if scope.store.believed(scope.now())?.duration_since(alert.at) > TOO_OLD => None,
         (Some(code), _) => request_for_approval(scope, &alert, &code)?,
         (None, Some(turn)) if matches!(alert.notice, Notice::Urgent | Notice::Escalated) => {
             Some(wording::quote(&scope.store.messages_of(turn)?) + &wording::cause(&alert.cause))
@@ -76,12 +80,26 @@ fn compose(scope: &Scope, id: AlertId, interrupted: bool) -> Result<Option<Push>
     };
     let Some(story) = story else { return Ok(None) };
     let Alert { at, notice, person, turn, task, topic, .. } = alert;
-    let mut outline =
-        Outline { id: format!("{}-{id}", at.as_second()), at, notice, person, turn, task, topic, line: String::new() };
-    outline.line = wording::line(&outline);
+    // Numbers start again in a new store, and go back in a restored one.
+    let made = format!("{:?} {}", scope.store.mark(Mark::Tag)?, at.as_millisecond());
+    let tag = xxhash_rust::xxh3::xxh3_64(made.as_bytes()) as u32;
+    let unique = format!("{}-{id}-{tag:08x}", at.as_second());
+    let outline = Outline { id: unique, at, notice, person, turn, task, topic, line: String::new() };
     let time = at.to_zoned_datetime(scope.local.time_zone().clone()).time();
-    let signed = scope.config.identity.sign(&format!("[{id}] {}\n{story}", outline.line), time);
-    Ok(Some(Push { private_text: signed.text().to_owned(), outline, interrupted }))
+    Ok(Some(Push { interrupted, ..finish(scope.config, outline, (&id.to_string(), tag), &story, time) }))
+}
+
+/// The self-chat knows an alert by its first line, which `number` and `tag` make unlike any other.
+pub(super) fn finish(
+    config: &Config,
+    mut outline: Outline,
+    (number, tag): (&str, u32),
+    story: &str,
+    time: Time,
+) -> Push {
+    outline.line = wording::line(&outline);
+    let signed = config.identity.sign(&format!("[{number}] {} #{tag:08x}\n{story}", outline.line), time);
+    Push { private_text: signed.text().to_owned(), outline, interrupted: false }
 }
 
 /// `None` once that version has been decided or replaced.

@@ -165,6 +165,12 @@ impl Slot {
         outside.start(Effect::Job { channel: self.name().to_owned(), job, view: self.view.clone() }, &resources.config);
     }
 
+    /// A peek changes nothing, so it may go beside a job whose report waits to be stored.
+    pub fn peek(&self, resources: &Resources, outside: &mut dyn Outside) {
+        let (channel, view) = (self.name().to_owned(), self.view.clone());
+        outside.start(Effect::Job { channel, job: Job::Peek, view }, &resources.config);
+    }
+
     /// Ends the job, now that its report is stored as `status` and `chats`.
     pub fn finish(&mut self, status: Option<ChannelStatus>, chats: Vec<Chat>) {
         self.worker = Worker::Idle;

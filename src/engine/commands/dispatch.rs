@@ -10,6 +10,7 @@ use crate::domain::turn::{Resolution, Turn};
 use crate::engine::protocol::{Command, Response};
 use crate::engine::scope::Scope;
 use crate::engine::{journal, memory, workflows};
+use crate::store::Mark;
 use crate::views::replies::{Decided, Paused};
 use crate::views::tasks::TaskStatus;
 use crate::views::turns::TurnStatus;
@@ -83,6 +84,9 @@ fn resolve(scope: &Scope, turn: &mut Turn, resolution: Resolution) -> Result<()>
 fn set_paused(scope: &Scope, person: Option<String>, paused: bool) -> Result<Response> {
     person.as_ref().map(|id| scope.config.party(id)).transpose()?;
     scope.store.set_pause(person.as_deref(), paused)?;
+    if !paused {
+        scope.store.mark_time(Mark::Resumed(person.as_deref()), scope.now())?;
+    }
     let entry =
         if paused { Entry::Paused { person: person.clone() } } else { Entry::Resumed { person: person.clone() } };
     scope.record(None, Actor::Manual, &entry)?;

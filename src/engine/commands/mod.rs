@@ -3,8 +3,10 @@
 mod corrections;
 mod dispatch;
 mod external;
+mod held_pauses;
 mod phone;
 mod starting;
 
 pub use dispatch::{channels_to_wait_for, obey};
-pub use phone::take_phone_message;
+pub use held_pauses::HeldPauses;
+pub use phone::take_phone_messages;

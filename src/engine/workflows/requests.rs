@@ -19,6 +19,7 @@ use crate::engine::alerts::{self, About};
 use crate::engine::journal;
 use crate::engine::memory::GROUP_LINES;
 use crate::engine::scope::Scope;
+use crate::store::Mark;
 use crate::wording::tasks::Wording;
 
 /// How far back a sender's last task is looked for, to say what became of it.
@@ -221,7 +222,9 @@ impl<'a> Exchange<'a> {
                 task.progress.confirmations += 1;
                 // Made now, so that a backup from before the run holds it too.
                 task.progress.idempotency_key = Some(tasks::new_idempotency_key(self.scope));
-                task.progress.approved = self.workflow.approval == Approval::Requester;
+                // One from a restored copy may have been confirmed and run since that was made.
+                let is_restored = Some(task.id.0) <= self.scope.store.mark(Mark::RestoredTask)?;
+                task.progress.approved = self.workflow.approval == Approval::Requester && !is_restored;
                 tasks::step(self.scope, &mut task, TaskState::Confirmed, Actor::Manual, Some(detail))?;
                 if task.progress.approved {
                     // The result is the answer.

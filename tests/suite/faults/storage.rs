@@ -133,3 +133,41 @@ fn an_order_to_stop_is_heard_while_the_store_cannot_be_written() {
     story.run_for(Duration::from_secs(2)).unwrap();
     assert!(story.is_stopping().unwrap() && story.heard("lin").is_empty());
 }
+
+#[test]
+fn on_a_full_disk_the_owner_is_told_of_it_and_of_distress_and_a_pause_holds() {
+    use crate::server::{http, serve};
+    use understudy::internal::engine::Command;
+    use understudy::internal::sim::messages_app::MessagesApp;
+    use understudy::internal::system::clock::Clock;
+
+    let server = serve(vec![http("200 OK", ""); 8]);
+    let mut story = crate::story::Story::new(understudy::internal::sim::stage::Eyes::Perfect);
+    story.config += &format!(
+        "[[people]]\nid = 'kim'\nimessage = 'kim@example.com'\nprofile = '邻居'\nrelationship = 'friend'\n\
+         [imessage]\ndb = 'chat.db'\n[alerts]\nwebhook = '{}'\n",
+        server.url
+    );
+    let messages = MessagesApp::open(&story.folder().join("chat.db")).unwrap();
+    story.open_store = breakable(Fuse::new());
+    let mut story = story.start();
+    let (intruder, clock) = (Intruder::new(story.folder()), story.world.clone());
+    let told = || server.requests.lock().unwrap().iter().map(|(_, body)| body["text"].clone()).collect::<Vec<_>>();
+    intruder.fill_the_disk();
+    // The second comes behind a reading that cannot be stored.
+    for text in ["在吗", "我不想活了"] {
+        messages.add("kim@example.com", false, text, clock.now()).unwrap();
+        story.run_for(Duration::from_secs(5)).unwrap();
+    }
+    assert_eq!(told(), ["Nothing can be stored, so nobody is answered (disk-full)", "An urgent message came (kim)"]);
+    assert_eq!(story.order(Command::Pause { person: None }).unwrap()["paused"], true);
+    assert!(story.order(Command::Resume { person: None }).unwrap_err().to_string().contains("disk is full"));
+    assert!(story.status().paused && story.heard("kim").is_empty());
+
+    story.kill();
+    intruder.let_go();
+    story.says(crate::story::LIN, "周六有空吗");
+    story.wait(60);
+    assert!(story.store().has_pause(None).unwrap() && story.recipients().is_empty());
+    assert_eq!((story.heard("kim").len(), story.heard("lin").len()), (2, 1));
+}

@@ -1,0 +1,64 @@
+//! Numbers that the store keeps about itself and the machine.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::params;
+
+use super::Store;
+
+#[derive(Clone, Copy)]
+pub enum Mark<'a> {
+    /// Random, to tell this store's alerts from another's.
+    Tag,
+    /// Which file on the disk this is. A copy is another.
+    File,
+    /// Where the ledger ended when this was found to be a copy. It is there until the engine has acted on that.
+    Copy,
+    /// When the engine last took up a copy.
+    RestoredAt,
+    /// The latest task in that copy.
+    RestoredTask,
+    ClockSeen,
+    ClockLead,
+    ClockProbation,
+    /// When the owner last said `resume`, for this party or for everyone.
+    Resumed(Option<&'a str>),
+}
+
+impl Mark<'_> {
+    fn name(self) -> String {
+        match self {
+            Self::Tag => "tag".into(),
+            Self::File => "file".into(),
+            Self::Copy => "copy".into(),
+            Self::RestoredAt => "restored-at".into(),
+            Self::RestoredTask => "restored-task".into(),
+            Self::ClockSeen => "clock-seen".into(),
+            Self::ClockLead => "clock-lead".into(),
+            Self::ClockProbation => "clock-probation".into(),
+            Self::Resumed(party) => format!("resumed:{}", party.unwrap_or_default()),
+        }
+    }
+}
+
+impl Store {
+    pub fn mark(&self, mark: Mark) -> Result<Option<i64>> {
+        self.one("SELECT value FROM marks WHERE name = ?", [mark.name()], |row| row.get(0))
+    }
+
+    pub fn set_mark(&self, mark: Mark, value: i64) -> Result<()> {
+        self.run("INSERT OR REPLACE INTO marks VALUES (?, ?)", params![mark.name(), value]).map(drop)
+    }
+
+    pub fn remove_mark(&self, mark: Mark) -> Result<()> {
+        self.run("DELETE FROM marks WHERE name = ?", [mark.name()]).map(drop)
+    }
+
+    pub fn marked_time(&self, mark: Mark) -> Result<Option<Timestamp>> {
+        Ok(self.mark(mark)?.map(Timestamp::from_millisecond).transpose()?)
+    }
+
+    pub fn mark_time(&self, mark: Mark, time: Timestamp) -> Result<()> {
+        self.set_mark(mark, time.as_millisecond())
+    }
+}
