@@ -21,6 +21,7 @@ use crate::domain::message::{Address, Kind, MAX_CHARACTERS, Message, Side};
 use crate::domain::notice::StoreFault;
 use crate::domain::policy::without_mentions;
 use crate::domain::text::shorten;
+use crate::store::Alert;
 use crate::wording;
 
 /// Another program's lock is mostly over sooner than this.
@@ -88,6 +89,13 @@ impl Outage {
             self.look_past(event, fault, &mut parts, outside);
         }
         if self.lasting {
+            // The store may have taken an alert as its last write, and a stored push needs another.
+            for Alert { person, cause, .. } in resources.store.untried_urgent_alerts().unwrap_or_default() {
+                let intent = if let Cause::Urgent { intent, .. } = cause { intent } else { Intent::Other };
+                if self.urgent.insert((person.clone().unwrap_or_default(), intent)) {
+                    self.alerts.raise(resources, person.as_deref(), &cause);
+                }
+            }
             for event in parts.events.iter() {
                 let Event::Report(_, report) = event else { continue };
                 for update in report.reading.iter().flat_map(|reading| &reading.updates) {

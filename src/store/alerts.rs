@@ -109,6 +109,11 @@ impl Store {
         Ok(alerts)
     }
 
+    /// The urgent alerts that some route has yet to try.
+    pub fn untried_urgent_alerts(&self) -> Result<Vec<Alert>> {
+        self.alerts("id IN (SELECT alert FROM pushes WHERE next_at IS NOT NULL AND urgency > 0 AND tries = 0)", [])
+    }
+
     /// The first push that is due among the urgent ones, or among the rest. One due after `horizon` shows that
     /// the clock was set back.
     pub fn due_push(&self, route: &str, urgent: bool, now: Timestamp, horizon: Timestamp) -> Result<Option<DuePush>> {

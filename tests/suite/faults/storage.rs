@@ -60,7 +60,7 @@ pub fn breakable(fuse: Arc<Fuse>) -> OpenStore {
         connection.busy_timeout(Duration::ZERO)?;
         connection
             .execute_batch("PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY; CREATE TEMP TABLE ballast (load);")?;
-        for table in ["channels", "chats", "turns", "messages", "attempts", "ledger", "alerts"] {
+        for table in ["channels", "chats", "turns", "messages", "attempts", "ledger", "alerts", "pushes"] {
             for change in ["INSERT", "UPDATE"] {
                 connection.execute_batch(&format!(
                     "CREATE TEMP TRIGGER full_{change}_{table} AFTER {change} ON main.{table}
@@ -137,8 +137,10 @@ fn an_order_to_stop_is_heard_while_the_store_cannot_be_written() {
 #[test]
 fn on_a_full_disk_the_owner_is_told_of_it_and_of_distress_and_a_pause_holds() {
     use crate::server::{http, serve};
+    use understudy::internal::domain::{cause::Cause, ids::MessageId, intent::Intent, push::RouteKind};
     use understudy::internal::engine::Command;
     use understudy::internal::sim::messages_app::MessagesApp;
+    use understudy::internal::store::Alert;
     use understudy::internal::system::clock::Clock;
 
     let server = serve(vec![http("200 OK", ""); 8]);
@@ -153,13 +155,19 @@ fn on_a_full_disk_the_owner_is_told_of_it_and_of_distress_and_a_pause_holds() {
     let mut story = story.start();
     let (intruder, clock) = (Intruder::new(story.folder()), story.world.clone());
     let told = || server.requests.lock().unwrap().iter().map(|(_, body)| body["text"].clone()).collect::<Vec<_>>();
+    // One alert was the last thing that had room.
+    let (scope, cause) = (story.scope().unwrap(), Cause::Urgent { message: MessageId(1), intent: Intent::Money });
+    let (at, notice, person) = (scope.now(), cause.notice(), Some("sam".to_owned()));
+    let alert = Alert { at, notice, person, turn: None, task: None, topic: None, cause };
+    scope.store.add_alert("last", &alert, &[RouteKind::Webhook]).unwrap();
     intruder.fill_the_disk();
     // The second comes behind a reading that cannot be stored.
     for text in ["在吗", "我不想活了"] {
         messages.add("kim@example.com", false, text, clock.now()).unwrap();
         story.run_for(Duration::from_secs(5)).unwrap();
     }
-    assert_eq!(told(), ["Nothing can be stored, so nobody is answered (disk-full)", "An urgent message came (kim)"]);
+    let full = "Nothing can be stored, so nobody is answered (disk-full)";
+    assert_eq!(told(), [full, "An urgent message came (sam)", "An urgent message came (kim)"]);
     assert_eq!(story.order(Command::Pause { person: None }).unwrap()["paused"], true);
     assert!(story.order(Command::Resume { person: None }).unwrap_err().to_string().contains("disk is full"));
     assert!(story.status().paused && story.heard("kim").is_empty());
