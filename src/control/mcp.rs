@@ -134,8 +134,10 @@ impl Tools {
     )]
     async fn status(&self) -> Answer {
         self.answer(|config| {
-            let status = Status::read(&store_to_read(config)?, config)?;
-            Ok(DaemonStatus { running: greet(&config.data_dir)?.is_some(), status })
+            let mut status = Status::read(&store_to_read(config)?, config)?;
+            let hello = greet(&config.data_dir)?;
+            status.take_fault(hello.as_ref().and_then(|hello| hello.storage));
+            Ok(DaemonStatus { running: hello.is_some(), status })
         })
         .await
     }

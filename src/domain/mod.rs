@@ -5,6 +5,7 @@ pub mod answer;
 pub mod backoff;
 pub mod budget;
 pub mod cause;
+pub mod clock;
 pub mod codes;
 pub mod context;
 pub mod diagnosis;

@@ -25,6 +25,7 @@ mod labelled;
 mod layers;
 mod limits;
 mod load;
+mod machine;
 mod mcp;
 mod memory;
 mod modes;
