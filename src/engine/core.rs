@@ -178,7 +178,7 @@ impl Engine {
         if is_gone {
             self.channels.halt_sends(|_| true);
         }
-        self.changed = true;
+        self.reconsider();
         self.phone_first.read_again();
         let end = clock.elapsed() + if is_gone { LAST_WORDS } else { STORE_REST };
         while clock.elapsed() < end && !(is_gone && self.outage.has_run_its_course(&self.channels, &self.events)) {
@@ -201,8 +201,16 @@ impl Engine {
         self.outage.pauses.store(&scope)?;
         self.restored.take_up(&scope)?;
         self.phone_first.look(&self.channels, &self.resources);
-        self.changed |= self.clock_watch.look(&self.resources)?;
+        if self.clock_watch.look(&self.resources)? {
+            self.reconsider();
+        }
         Ok(())
+    }
+
+    /// After a change that may concern any turn.
+    fn reconsider(&mut self) {
+        self.turns.reconsider();
+        self.changed = true;
     }
 
     fn may_stop(&self) -> bool {
@@ -324,7 +332,7 @@ impl Engine {
                 }
                 response => {
                     self.channels.halt_paused_sends(&scope);
-                    self.changed = true;
+                    self.reconsider();
                     reply(response);
                     Ok(())
                 }
@@ -343,12 +351,11 @@ impl Engine {
         let response = commands::obey(&scope, command);
         self.channels.halt_paused_sends(&scope);
         reply(response);
-        self.turns.reconsider();
         // A cancellation may have come since the last reading.
         if matches!(command, Command::Task { .. }) {
             self.channels.read_afresh();
         }
-        self.changed = true;
+        self.reconsider();
     }
 
     fn obey_deferred(&mut self) -> Result<()> {

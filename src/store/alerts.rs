@@ -143,7 +143,7 @@ impl Store {
 
     /// Once a route works again, what waits for it need not sit out its back-off.
     pub fn hasten_pushes(&self, route: &str) -> Result<()> {
-        self.run("UPDATE pushes SET next_at = 0 WHERE route = ? AND next_at IS NOT NULL", [route])?;
+        self.run("UPDATE pushes SET next_at = 0 WHERE route = ? AND next_at > 0", [route])?;
         Ok(())
     }
 

@@ -10,6 +10,7 @@ ALTER TABLE pushes ADD COLUMN urgency INTEGER NOT NULL DEFAULT 0;
 UPDATE pushes SET urgency = 1 WHERE alert IN (SELECT id FROM alerts WHERE notice = 'urgent-message');
 DROP INDEX pushes_due;
 CREATE INDEX pushes_due ON pushes (route, urgency DESC, alert) WHERE next_at IS NOT NULL;
+CREATE INDEX pushes_put_off ON pushes (route) WHERE next_at > 0;
 
 -- A message finds its sender's turn without going through those of the whole group.
 DROP INDEX turns_unsettled;
