@@ -16,6 +16,11 @@ pub trait Channel: Send {
         None
     }
 
+    /// Whether looking into a chat takes away its unread mark.
+    fn marks_read(&self) -> bool {
+        false
+    }
+
     /// What is new since `view`. It ends by giving back whatever of the desktop was taken.
     fn read(&mut self, view: &View) -> Reading;
 

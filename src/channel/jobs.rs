@@ -2,8 +2,9 @@
 
 use super::interface::Channel;
 use crate::domain::diagnosis::{Findings, Inquiry};
-use crate::domain::exchange::{Prepared, Purpose, View};
+use crate::domain::exchange::{Finding, Leftover, Prepared, Purpose, View};
 use crate::domain::job::{Done, Job, Report};
+use crate::domain::message::Address;
 use crate::domain::rehearsal::Plan;
 use crate::domain::signature::Identity;
 
@@ -28,6 +29,10 @@ pub fn work(channel: &mut dyn Channel, job: Job, view: &View) -> Report {
                 Done::Refused(attempt, refusal, leftover)
             }
         },
+        Job::Verify(attempt) if must_stay_shut(channel, view, &attempt.address) => {
+            Done::Looked(attempt, None, Finding::cannot_tell("read-only mode does not open the chat to look"))
+        }
+        Job::ClearBox(address, _) if must_stay_shut(channel, view, &address) => Done::Cleared(address, Leftover::Stuck),
         Job::Verify(attempt) => {
             let finding = channel.verify(&attempt);
             Done::Looked(attempt, None, finding)
@@ -39,6 +44,11 @@ pub fn work(channel: &mut dyn Channel, job: Job, view: &View) -> Report {
         Job::Diagnose(inquiry, identity) => Done::Diagnosed(diagnose(channel, inquiry, identity)),
     };
     Report { done, reading: Some(channel.read(view)) }
+}
+
+/// The mode may have been lowered to read-only since a send was begun.
+fn must_stay_shut(channel: &dyn Channel, view: &View, address: &Address) -> bool {
+    channel.marks_read() && view.chats.iter().any(|chat| chat.address == *address && !chat.may_mark_read)
 }
 
 pub fn diagnose(channel: &mut dyn Channel, inquiry: Inquiry, identity: Identity) -> Findings {

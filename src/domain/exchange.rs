@@ -124,6 +124,8 @@ pub enum Prepared {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Leftover {
     None,
+    /// The box was empty already, which does not say where the paste went.
+    NotFound,
     /// To be cleared when there is a chance.
     Possible,
     /// The same, but it may have landed in another chat, so the owner is told too.

@@ -1,6 +1,9 @@
 //! Matching chat names as read from the screen against the listed ones.
 
-use super::text::{EMOJI, fold, is_emoji};
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use super::text::{EMOJI, fold, is_chinese, is_emoji};
 
 /// Characters that recognition, or an impostor, can swap for one another.
 const LOOK_ALIKES: &[&str] = &[
@@ -46,13 +49,13 @@ pub enum Likeness {
 }
 
 pub fn compare(seen: &str, listed: &str) -> Likeness {
-    let (seen, listed) = (fold(seen), fold(listed));
+    let (seen, listed) = (folded(seen), folded(listed));
     let stem = seen.trim_end_matches(['.', '·']);
     if seen == listed {
         Likeness::Exact
     } else if stem.len() < seen.len() && stem.chars().count() >= 3 && listed.starts_with(stem) {
         Likeness::Cut
-    } else if skeleton(&seen) == skeleton(&listed) {
+    } else if bones(&folded(&seen)).eq(bones(&folded(&listed))) {
         Likeness::LookAlike
     } else {
         Likeness::Different
@@ -61,9 +64,23 @@ pub fn compare(seen: &str, listed: &str) -> Likeness {
 
 /// Equal for names that cannot safely be told apart on screen.
 pub fn skeleton(name: &str) -> String {
-    let plain =
-        |c: char| LOOK_ALIKES.iter().find(|set| set.contains(c)).and_then(|set| set.chars().next()).unwrap_or(c);
-    fold(name).chars().filter(|c| *c != EMOJI).map(plain).collect()
+    bones(&folded(name)).collect()
+}
+
+/// Every scan compares each row with each listed name, and most names are as `fold` would leave them.
+fn folded(name: &str) -> Cow<'_, str> {
+    if name.chars().all(|c| c.is_ascii_graphic() || is_chinese(c)) { name.into() } else { fold(name).into() }
+}
+
+fn bones(folded: &str) -> impl Iterator<Item = char> {
+    static PLAIN: LazyLock<Vec<(char, char)>> = LazyLock::new(|| {
+        let pairs = |set: &'static &str| set.chars().filter_map(|c| Some((c, set.chars().next()?)));
+        let mut plain: Vec<_> = LOOK_ALIKES.iter().flat_map(pairs).collect();
+        plain.sort_unstable();
+        plain
+    });
+    let plain = |c: char| PLAIN.binary_search_by_key(&c, |(from, _)| *from).map_or(c, |index| PLAIN[index].1);
+    folded.chars().filter(|c| *c != EMOJI).map(plain)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]

@@ -74,7 +74,7 @@ fn take_done(scope: &Scope, slot: &Slot, done: &Done) -> Result<Option<Attempt>>
         Done::Read | Done::Diagnosed(_) => {}
         Done::Prepared(sending, prepared, leftover) => {
             let address = sending.outgoing.reply.to();
-            turns::take_leftover(scope, address, *leftover)?;
+            turns::take_paste(scope, address, *leftover)?;
             if let Prepared::Changed(revisions) = prepared {
                 inbox::revise(scope, address, revisions)?;
             }

@@ -13,7 +13,7 @@ use crate::system::geometry::Point;
 
 const LABEL_GAP: SignedDuration = SignedDuration::from_mins(5);
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Bubble {
     pub own: bool,
     pub kind: Kind,
@@ -43,7 +43,7 @@ impl Bubble {
     }
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Chat {
     pub name: String,
     pub members: Option<u32>,

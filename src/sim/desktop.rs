@@ -1,6 +1,6 @@
 //! The world as the daemon meets it: a desktop, and for fast runs a reader that needs no pixels.
 
-use std::sync::MutexGuard;
+use std::sync::{Arc, MutexGuard};
 use std::time::Duration;
 
 use super::paint::{Placed, Shape, paint};
@@ -57,11 +57,15 @@ impl World {
         }
     }
 
+    fn scene(&mut self) -> Arc<Scene> {
+        if self.draws { Scene::of(&self.client).into() } else { self.last_scene.of(&self.client) }
+    }
+
     /// What the main window shows, which is what it painted last.
-    fn painted(&mut self) -> Scene {
+    fn painted(&mut self) -> Arc<Scene> {
         let is_frozen =
             self.presence() == Presence::Covered || self.elapsed < self.stalled_until.max(self.repainted_at);
-        let scene = self.last_painted.take().filter(|_| is_frozen).unwrap_or_else(|| Scene::of(&self.client));
+        let scene = self.last_painted.take().filter(|_| is_frozen).unwrap_or_else(|| self.scene());
         self.last_painted.insert(scene).clone()
     }
 
@@ -80,7 +84,12 @@ impl World {
                 }
             }
             Input::Scroll(at, notches) => {
-                self.under(at).into_iter().for_each(|(_, pixel)| self.client.scroll(pixel, notches))
+                let Some((_, pixel)) = self.under(at) else { return };
+                if self.draws {
+                    self.client.scroll(pixel, notches);
+                } else {
+                    self.client.scroll_in(pixel, notches, |client| self.last_scene.of(client));
+                }
             }
             Input::Press(key) => {
                 let text = if let Clipboard::Text(text) = &self.clipboard { Some(text.clone()) } else { None };
@@ -105,11 +114,11 @@ impl World {
     }
 
     /// The scene under a point of the desktop, and the pixel in it.
-    fn under(&self, at: Point) -> Option<(Scene, Point)> {
+    fn under(&mut self, at: Point) -> Option<(Arc<Scene>, Point)> {
         let scenes = Scene::of_results(&self.client)
-            .map(|scene| (RESULTS, scene))
+            .map(|scene| (RESULTS, Arc::new(scene)))
             .into_iter()
-            .chain([(MAIN, Scene::of(&self.client))]);
+            .chain([(MAIN, self.scene())]);
         let (bounds, scene) = scenes
             .map(|(id, scene)| (self.window(id, "", scene.bounds).bounds, scene))
             .find(|(bounds, _)| bounds.contains(at))?;
@@ -153,11 +162,13 @@ impl Desktop for Shared {
 
     fn capture(&mut self, window: &Window) -> Result<Frame> {
         let (mut world, effective) = self.call(Call::Capture);
-        let scene = if window.id == RESULTS { Scene::of_results(&world.client) } else { Some(world.painted()) };
+        let scene =
+            if window.id == RESULTS { Scene::of_results(&world.client).map(Arc::new) } else { Some(world.painted()) };
         let scene = scene.ok_or_else(|| Fault::Failed("the window has closed".into()))?;
-        let scene = if world.elapsed < world.drawn_at { scene.half_drawn() } else { scene };
+        let scene =
+            if world.elapsed < world.drawn_at { Arc::new(Arc::unwrap_or_clone(scene).half_drawn()) } else { scene };
         let blank = |colour| Frame::filled(scene.bounds.width(), scene.bounds.height(), colour);
-        world.last_truth = Screen::default();
+        world.last_captured = None;
         match world.capture {
             _ if !effective => return Ok(blank(0)),
             Capture::Protected | Capture::Denied => {
@@ -172,7 +183,7 @@ impl Desktop for Shared {
         if let Some(frames) = world.frames.as_mut().filter(|frames| frames.last() != Some(&frame)) {
             frames.push(frame.clone());
         }
-        world.last_truth = scene.truth;
+        world.last_captured = Some(scene);
         Ok(frame)
     }
 
@@ -270,7 +281,7 @@ pub struct PerfectReader(pub Shared);
 impl Look for PerfectReader {
     fn read(&mut self, _frame: &Frame) -> anyhow::Result<Screen> {
         let mut world = self.0.lock();
-        let mut screen = world.last_truth.clone();
+        let mut screen = world.last_captured.as_ref().map(|scene| scene.truth.clone()).unwrap_or_default();
         world.misread.iter_mut().for_each(|misread| misread(&mut screen));
         Ok(screen)
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::channel::{self, Channel};
 use crate::config::Config;
-use crate::engine::{Effect, Event, Outside};
+use crate::engine::{Call, Effect, Event, Outside};
 use crate::outside::{Wiring, perform};
 use crate::system::runtime;
 
@@ -25,15 +25,30 @@ impl Events {
     }
 }
 
+/// Takes a call in place of the real thing, and gives how long it lasts and the event that ends it.
+pub type Callee = Arc<dyn Fn(&Call) -> Option<(Duration, Event)>>;
+
 pub struct Inline {
     pub events: Events,
+    pub callee: Option<Callee>,
+    /// The callee's answers, soonest first, each with when it comes. The engine goes on meanwhile.
+    awaited: VecDeque<(Duration, Event)>,
     wiring: Arc<dyn Wiring>,
     channels: HashMap<String, Box<dyn Channel>>,
 }
 
 impl Inline {
     pub fn new(wiring: Arc<dyn Wiring>) -> Self {
-        Self { events: Events::default(), wiring, channels: HashMap::new() }
+        Self { events: Events::default(), callee: None, awaited: VecDeque::new(), wiring, channels: HashMap::new() }
+    }
+
+    fn call(&mut self, call: Call, config: &Arc<Config>) -> Option<Event> {
+        let Some((length, event)) = self.callee.as_ref().and_then(|callee| callee(&call)) else {
+            return runtime::wait(perform(call, config.clone(), self.wiring.clone()));
+        };
+        let due = self.wiring.clock().elapsed() + length;
+        self.awaited.insert(self.awaited.partition_point(|(other, _)| *other <= due), (due, event));
+        None
     }
 }
 
@@ -41,7 +56,7 @@ impl Outside for Inline {
     fn start(&mut self, effect: Effect, config: &Arc<Config>) {
         let event = match effect {
             Effect::CloseChannel(name) => self.channels.remove(&name).and(None),
-            Effect::Call(call) => runtime::wait(perform(*call, config.clone(), self.wiring.clone())),
+            Effect::Call(call) => self.call(*call, config),
             Effect::Job { channel: name, job, view } => {
                 Some(match self.channels.remove(&name).map_or_else(|| self.wiring.channel(config, &name), Ok) {
                     Ok(mut open) => {
@@ -57,7 +72,8 @@ impl Outside for Inline {
     }
 
     fn next_event(&mut self, longest: Duration) -> Option<Event> {
-        let event = self.events.lock().pop_front();
+        let answer = self.awaited.pop_front_if(|(due, _)| *due <= self.wiring.clock().elapsed());
+        let event = answer.map(|(_, event)| event).or_else(|| self.events.lock().pop_front());
         if event.is_none() && !longest.is_zero() {
             self.wiring.clock().sleep(longest);
         }

@@ -9,7 +9,7 @@ pub enum Generation {
     NewerFour,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Style {
     pub generation: Generation,
     pub dark: bool,

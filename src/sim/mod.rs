@@ -6,6 +6,7 @@ pub mod demo;
 pub mod desktop;
 pub mod font;
 pub mod inline;
+mod last_scene;
 pub mod look;
 pub mod messages_app;
 pub mod notifications;

@@ -1,5 +1,7 @@
 //! How the client answers clicks and the wheel, which depends on where things are laid out.
 
+use std::sync::Arc;
+
 use super::client::Client;
 use super::scene::{Scene, Target};
 use crate::system::geometry::Point;
@@ -20,14 +22,18 @@ impl Client {
     }
 
     pub fn scroll(&mut self, at: Point, notches: i32) {
+        self.scroll_in(at, notches, |client| Scene::of(client).into());
+    }
+
+    pub(super) fn scroll_in(&mut self, at: Point, notches: i32, mut scene_of: impl FnMut(&Self) -> Arc<Scene>) {
         let notches = if self.one_notch { notches.signum() } else { notches };
-        let (places, distance) = (Scene::of(self).truth.places, self.look.fixed(self.notch) * notches);
+        let (places, distance) = (scene_of(self).truth.places.clone(), self.look.fixed(self.notch) * notches);
         if places.list.is_some_and(|list| list.contains(at)) {
             self.list_scroll = (self.list_scroll + distance).max(0);
         } else if places.messages.is_some_and(|pane| pane.contains(at)) {
             self.pane_scroll = (self.pane_scroll - distance).max(0);
         }
-        let scene = Scene::of(self);
+        let scene = scene_of(self);
         (self.list_scroll, self.pane_scroll) = (scene.list_scroll, scene.pane_scroll);
     }
 }

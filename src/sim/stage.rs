@@ -10,12 +10,13 @@ use tempfile::TempDir;
 use super::client::Client;
 use super::desktop::PerfectReader;
 use super::font::Font;
-use super::inline::{Events, Inline};
+use super::inline::{Callee, Events, Inline};
 use super::look::Style;
 use super::notifications::NotificationCentre;
 use super::world::{Shared, World};
 use crate::agent::Agent;
 use crate::channel::Channel;
+use crate::channel::bridge::{self, Bridge};
 use crate::channel::imessage::{self, IMessage};
 use crate::channel::wechat::look::Reader;
 use crate::channel::wechat::{self, WeChat};
@@ -43,6 +44,10 @@ pub struct Stage {
     pub agent: Option<Arc<dyn Agent>>,
     /// Stands in for `osascript`.
     pub imessage_sender: Option<Arc<dyn imessage::script::Sender>>,
+    /// Stands in for every bridge's program.
+    pub bridge: Option<bridge::StandIn>,
+    /// Stands in for alert routes and executors.
+    pub callee: Option<Callee>,
     pub open_store: OpenStore,
     eyes: Eyes,
     running: Option<(Engine, Inline)>,
@@ -61,6 +66,8 @@ impl Stage {
             config: config.to_owned(),
             agent: None,
             imessage_sender: None,
+            bridge: None,
+            callee: None,
             open_store: Box::new(Store::open),
             eyes,
             running: None,
@@ -78,6 +85,7 @@ impl Stage {
             eyes: self.eyes,
             agent: self.agent.clone(),
             imessage_sender: self.imessage_sender.clone(),
+            bridge: self.bridge.clone(),
             real: Real::new(Arc::new(self.world.clone())),
         })
     }
@@ -93,7 +101,10 @@ impl Stage {
             let config = Config::parse(self.config.as_bytes(), self.folder())?;
             let (store, wiring) = ((self.open_store)(&config.data_dir)?, self.wiring());
             let random = fastrand::Rng::with_seed(self.world.elapsed().as_micros() as u64);
-            self.running = Some((Engine::new(config.into(), store, wiring.clock(), random)?, Inline::new(wiring)));
+            let engine = Engine::new(config.into(), store, wiring.clock(), random)?;
+            let mut outside = Inline::new(wiring);
+            outside.callee.clone_from(&self.callee);
+            self.running = Some((engine, outside));
         }
         self.running.as_mut().context("the engine did not start")
     }
@@ -136,6 +147,7 @@ struct Simulated {
     eyes: Eyes,
     agent: Option<Arc<dyn Agent>>,
     imessage_sender: Option<Arc<dyn imessage::script::Sender>>,
+    bridge: Option<bridge::StandIn>,
     real: Real,
 }
 
@@ -145,6 +157,11 @@ impl Wiring for Simulated {
     }
 
     fn channel(&self, config: &Config, name: &str) -> Result<Box<dyn Channel>> {
+        if let Some(settings) = config.bridges.get(name) {
+            let mut channel = Bridge::new(name, settings.clone(), self.clock());
+            channel.stand_in.clone_from(&self.bridge);
+            return Ok(Box::new(channel));
+        }
         Ok(match (name, &config.wechat, config.imessage.clone().zip(self.imessage_sender.clone())) {
             (wechat::NAME, Some(settings), _) => {
                 let reader: Box<dyn Look> = match self.eyes {

@@ -7,6 +7,7 @@ use anyhow::Result;
 use jiff::{SignedDuration, ZonedDateTime};
 
 use super::client::{Bubble, Client};
+use super::last_scene::LastScene;
 use super::notifications::NotificationCentre;
 use super::scene::Scene;
 use crate::channel::window::screen::Screen;
@@ -106,8 +107,10 @@ pub struct World {
     pub frames: Option<Vec<Frame>>,
     pub(super) draws: bool,
     pub(super) kept_clipboard: Option<Clipboard>,
-    pub(super) last_truth: Screen,
-    pub(super) last_painted: Option<Scene>,
+    /// `None` if it did not show the client.
+    pub(super) last_captured: Option<Arc<Scene>>,
+    pub(super) last_painted: Option<Arc<Scene>>,
+    pub(super) last_scene: LastScene,
     pub(super) repainted_at: Duration,
     pub(super) backlog: Vec<Input>,
     pub(super) drawn_at: Duration,
@@ -147,7 +150,8 @@ impl World {
             frames: None,
             draws,
             kept_clipboard: None,
-            last_truth: Screen::default(),
+            last_captured: None,
+            last_scene: LastScene::default(),
             drawn_at: Duration::ZERO,
             last_input: None,
             elapsed: Duration::ZERO,

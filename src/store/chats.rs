@@ -124,7 +124,16 @@ impl Store {
     }
 
     pub fn set_pasted(&self, chat: ChatId, text: Option<&str>) -> Result<()> {
-        self.run("UPDATE chats SET pasted = ?1 WHERE id = ?2 AND pasted IS NOT ?1", params![text, chat])?;
-        Ok(())
+        let sql = "UPDATE chats SET pasted = ?1 WHERE id = ?2 AND pasted IS NOT ?1";
+        self.write(|| self.run(sql, params![text, chat]).and_then(|_| self.set_paste_traced(chat, false)))
+    }
+
+    /// Whether the channel has said what became of the chat's recorded paste.
+    pub fn is_paste_traced(&self, chat: ChatId) -> Result<bool> {
+        self.flag(&format!("paste-traced:{chat}"))
+    }
+
+    pub fn set_paste_traced(&self, chat: ChatId, traced: bool) -> Result<()> {
+        self.set_flag(&format!("paste-traced:{chat}"), traced)
     }
 }

@@ -43,7 +43,7 @@ impl Store {
             &format!(
                 "UPDATE tasks SET {TASK_WITHOUT_TEXT} WHERE party = ?1 OR requester IN (SELECT handle FROM chats WHERE party = ?1 AND NOT is_group)"
             ),
-            "UPDATE chats SET pasted = NULL WHERE party = ?1",
+            "UPDATE chats SET pasted = '' WHERE party = ?1 AND pasted IS NOT NULL",
             "DELETE FROM facts WHERE party = ?1",
             "DELETE FROM placeholders WHERE party = ?1",
             "DELETE FROM relations WHERE ?1 IN (person, other)",

@@ -59,7 +59,7 @@ pub fn cause(cause: &Cause) -> String {
         Cause::MarkedRead { outcome } => format!("it was marked read and not answered ({outcome})"),
         Cause::NothingForTheAgent => "the chat was marked read, and nothing in it was for the agent".into(),
         Cause::CapReached => "a cap on replies has been reached".into(),
-        Cause::LeftoverText => "an input box may hold a draft of ours that could not be cleared safely".into(),
+        Cause::LeftoverText => "a draft of ours may be left in an input box, perhaps another chat's".into(),
         Cause::Channel { channel, health } => format!("{channel}: {health}"),
         Cause::Chat { channel, problem, why } => format!("{problem} on {channel}: {why}"),
         Cause::UnreadTrigger { channel } => format!("they wrote on {channel}, which cannot be read now"),

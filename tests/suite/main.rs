@@ -19,6 +19,7 @@ mod imessage;
 mod install;
 mod labelled;
 mod layers;
+mod leftovers;
 mod limits;
 mod mcp;
 mod memory;

@@ -156,6 +156,25 @@ fn raising_the_mode_does_not_release_what_read_only_left_unread() {
 }
 
 #[test]
+fn read_only_opens_no_chat_that_only_search_finds_unless_it_may_mark_it_read() {
+    for open_unread in [false, true] {
+        let mut story = Story::new(Eyes::Perfect);
+        story.configure("mode = \"auto\"", "mode = \"read-only\"");
+        story.configure("[wechat]", &format!("[wechat]\nopen_unread = {open_unread}"));
+        story.list("gone", "查无此人");
+        let mut world = story.world();
+        (world.client.chats[LIN].hidden, world.client.chats[LIN].unread) = (true, 1);
+        drop(world);
+        story.wait(130);
+        let lin = story.world().client.chats[LIN].clone();
+        assert_eq!((lin.unread, lin.times_opened > 0), (u32::from(!open_unread), open_unread));
+        // A name that search does not find is still reported, and the field is left empty.
+        assert!(story.status().troubled_chats.len() == 1 && story.concern().starts_with("missing"));
+        assert_eq!(story.world().client.search, None);
+    }
+}
+
+#[test]
 fn a_global_read_only_binds_a_chat_set_to_auto() {
     let mut story = Story::new(Eyes::Perfect);
     story.configure("mode = \"auto\"", "mode = \"read-only\"");

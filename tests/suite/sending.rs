@@ -327,24 +327,6 @@ fn leftover_text_that_the_owner_has_touched_is_theirs() {
 }
 
 #[test]
-fn a_paste_that_strayed_just_before_a_crash_is_reported_and_never_sent() {
-    let mut story = Story::started(Eyes::Perfect);
-    story.world().hook = Some(Box::new(|world, call| {
-        if call == Call::Press(Key::Paste) {
-            world.client.open_chat(SAM);
-        } else if !world.client.chats[SAM].input.is_empty() {
-            resume_unwind(Box::new("crash"));
-        }
-        false
-    }));
-    story.says(LIN, "周六有空吗");
-    assert!(catch_unwind(AssertUnwindSafe(|| story.go())).is_err() && story.alerts().is_empty());
-    story.kill();
-    story.wait(60);
-    assert_eq!((story.recipients(), story.alerts()), (vec![LIN], vec!["text-left-in-box"]));
-}
-
-#[test]
 fn a_draft_is_cleared_whole_whichever_key_is_swallowed() {
     for swallowed in 1..=6 {
         let mut story = Story::started(Eyes::Perfect);
@@ -377,29 +359,6 @@ fn a_draft_is_cleared_whole_though_the_click_lands_after_the_copy() {
     story.says(LIN, "周六有空吗");
     story.wait(60);
     assert_eq!((story.delivered(), story.alerts()), (vec![(LIN, REPLIES[0].into())], vec![]));
-}
-
-#[test]
-fn a_paste_that_a_stalled_client_makes_late_is_reported_and_never_sent() {
-    // It wakes when the owner's clipboard is back, or in the next try.
-    for (wakes_at, alerts) in
-        [(Call::Raise, vec!["turn-blocked"]), (Call::Press(Key::Paste), vec!["text-left-in-box", "turn-blocked"])]
-    {
-        let mut story = Story::started(Eyes::Perfect);
-        story.world().clipboard = Clipboard::Text("the owner's own".into());
-        let (mut stalled, mut woken) = (false, false);
-        story.world().hook = Some(Box::new(move |world, call| {
-            if stalled && !woken && call == wakes_at {
-                let Clipboard::Text(text) = &world.clipboard else { panic!("the clipboard lost its text") };
-                world.client.chats[LIN].input.push_str(text);
-                woken = true;
-            }
-            call == Call::Press(Key::Paste) && !std::mem::replace(&mut stalled, true)
-        }));
-        story.says(LIN, "周六有空吗");
-        story.wait(1500);
-        assert_eq!((story.recipients(), story.fate(1), story.alerts()), (vec![], "cannot-send", alerts));
-    }
 }
 
 #[test]

@@ -15,6 +15,18 @@ use crate::system::runtime;
 const QUEUED_LINES: usize = 1024;
 const READ_BYTES: usize = 8192;
 
+/// Our ends of a bridge program's pipes.
+pub trait Pipes: Send {
+    /// False if the line certainly did not reach the bridge.
+    fn send(&self, line: &ToBridge) -> bool;
+
+    /// `None` is a line that could not be understood.
+    fn receive(&mut self) -> Result<Option<FromBridge>, TryRecvError>;
+}
+
+/// Starts a simulated bridge program.
+pub type StandIn = std::sync::Arc<dyn Fn() -> Box<dyn Pipes> + Send + Sync>;
+
 /// Dropping it kills the program and cancels the tasks.
 pub struct Link {
     _group: Group,
@@ -37,14 +49,14 @@ impl Link {
         link.send(&ToBridge::Hello { protocol: VERSION });
         Ok(link)
     }
+}
 
-    /// False if the line certainly did not reach the bridge.
-    pub fn send(&self, line: &ToBridge) -> bool {
+impl Pipes for Link {
+    fn send(&self, line: &ToBridge) -> bool {
         serde_json::to_string(line).is_ok_and(|line| self.outgoing.try_send(line + "\n").is_ok())
     }
 
-    /// `None` is a line that could not be understood.
-    pub fn receive(&mut self) -> Result<Option<FromBridge>, TryRecvError> {
+    fn receive(&mut self) -> Result<Option<FromBridge>, TryRecvError> {
         self.incoming.try_recv()
     }
 }

@@ -25,7 +25,9 @@ use crate::domain::words::{Period, one_or_many};
 use crate::system::clock::Clock;
 use crate::system::process::Program;
 use link::Link;
-use protocol::{Delivery, FromBridge, Incoming, ToBridge};
+pub use link::{Pipes, StandIn};
+use protocol::{Delivery, Incoming};
+pub use protocol::{FromBridge, ToBridge};
 
 const RESTART: Backoff = Backoff { first: Duration::from_millis(500), factor: 2, cap: Duration::from_secs(60) };
 /// Messages taken in one read, and results kept for a late look.
@@ -52,7 +54,8 @@ pub struct Bridge {
     name: String,
     settings: Settings,
     clock: Arc<dyn Clock>,
-    link: Option<Link>,
+    pub stand_in: Option<StandIn>,
+    link: Option<Box<dyn Pipes>>,
     started_at: Duration,
     /// `None` while a bridge that has just started has not said.
     health: Option<Health>,
@@ -74,6 +77,7 @@ impl Bridge {
             name: name.to_owned(),
             settings,
             clock,
+            stand_in: None,
             link: None,
             started_at: Duration::ZERO,
             health: None,
@@ -105,13 +109,14 @@ impl Bridge {
     /// Starts the bridge if it is due, and takes in what it has said.
     fn poll(&mut self) {
         if self.link.is_none() && self.clock.elapsed() >= self.restart_at {
-            match Link::start(Program::configured(&self.settings.command, &self.settings.folder)) {
+            let start = || Link::start(Program::configured(&self.settings.command, &self.settings.folder));
+            match self.stand_in.as_ref().map_or_else(|| start().map(|link| Box::new(link) as _), |start| Ok(start())) {
                 Ok(link) => (self.link, self.started_at, self.garbled) = (Some(link), self.clock.elapsed(), false),
                 Err(failure) => self.disconnect(failure.to_string()),
             }
         }
         for _ in 0..HELD * 4 {
-            match self.link.as_mut().filter(|_| self.inbox.len() < HELD * 4).map(Link::receive) {
+            match self.link.as_mut().filter(|_| self.inbox.len() < HELD * 4).map(|link| link.receive()) {
                 None | Some(Err(TryRecvError::Empty)) => break,
                 Some(Err(TryRecvError::Disconnected)) => self.disconnect("the bridge program ended".into()),
                 Some(Ok(None)) => self.garbled = true,

@@ -85,6 +85,10 @@ impl Channel for WeChat {
         self.notification_store.as_deref()
     }
 
+    fn marks_read(&self) -> bool {
+        true
+    }
+
     fn read(&mut self, view: &View) -> Reading {
         self.window.read(view, &mut self.triggers)
     }

@@ -195,7 +195,9 @@ fn restore(
     }
     let before = before.ok_or(Stop::disturbed("the focus could not be read at the start"))?;
     Err(Stop::disturbed(match () {
-        () if leftover? != Leftover::None => "the test's text is still in File Transfer's box",
+        () if !matches!(leftover?, Leftover::None | Leftover::NotFound) => {
+            "the test's text is still in File Transfer's box"
+        }
         () if chat.is_some() && open?.title != chat => "the chat that was open did not come back",
         () if now.clipboard != before.clipboard => "the clipboard did not come back",
         () if before.focus.window.is_some() && now.focus != before.focus => "the focus did not go back",

@@ -6,7 +6,6 @@ use std::time::Duration;
 use super::app::App;
 use super::driver::Driver;
 use super::earlier_drafts::EarlierDrafts;
-use super::navigate;
 use super::record::ChatState;
 use super::screen::{Look, Screen};
 use super::send::{self, Readiness};
@@ -14,6 +13,7 @@ use super::settings::{Intervals, SendKey};
 use super::stop::{Result, Stop};
 use super::triggers::Triggers;
 use super::watcher::Watcher;
+use super::{navigate, search};
 use crate::channel::{Finding, Leftover, NotSent, Outgoing, Prepared, Purpose, Reading, View, parse_cursor, to_cursor};
 use crate::desktop::Desktop;
 use crate::domain::message::Address;
@@ -152,6 +152,11 @@ impl ChatWindow {
         }
         let outcome = work(self);
         if self.driver.is_visiting() {
+            if self.driver.may_have_keys_queued()
+                && let Err(stop) = search::await_answer(&mut self.driver)
+            {
+                tracing::warn!(%stop, "the client may still have a paste or a copy queued");
+            }
             if let Err(stop) = navigate::go_home(&mut self.driver) {
                 tracing::warn!(%stop, "could not go back to the chat that was open");
             }

@@ -22,6 +22,8 @@ pub enum Opened {
     ByUs(Option<Row>),
     /// It is unread, and was to stay so.
     Left,
+    /// Only search finds it, and a result does not show whether it is unread.
+    LeftUnseen,
 }
 
 pub struct Approach {
@@ -69,6 +71,8 @@ pub fn open(driver: &mut Driver, address: &Address, approach: Approach) -> Resul
             fresh.click(row.rect)?;
             clicked.get_or_insert(Some(row));
             title
+        } else if !approach.may_mark_read {
+            return search::look_up(driver, address).map(|()| Opened::LeftUnseen);
         } else {
             search::open(driver, address)?;
             clicked.get_or_insert(None);

@@ -226,6 +226,10 @@ impl<'a> Round<'a> {
         let read = navigate::open(driver, &chat.address, approach).and_then(|opened| {
             let clicked = match opened {
                 Opened::Left => return Ok(None),
+                Opened::LeftUnseen => {
+                    self.leave_unseen(index);
+                    return Ok(None);
+                }
                 Opened::Already => None,
                 Opened::ByUs(row) => row,
             };
@@ -277,6 +281,18 @@ impl<'a> Round<'a> {
         }
         self.retries.forget(&chat.address);
         Ok(())
+    }
+
+    /// Search has found the chat, and it was not opened.
+    fn leave_unseen(&mut self, index: usize) {
+        let state = &mut self.states[index];
+        if state.has_new_activity {
+            // Nothing says how many have come, so this stands for all.
+            state.withheld = u32::MAX;
+        }
+        if state.problem.take_if(|problem| *problem == ChatProblem::Missing).is_some() {
+            self.update(index).problem = Some(None);
+        }
     }
 
     pub fn finish(mut self) -> Vec<Update> {

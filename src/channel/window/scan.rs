@@ -133,6 +133,12 @@ impl Scan<'_, '_> {
 
     /// Ends the visit, if there is one, and notes that in `departure`.
     pub fn leave(&mut self, triggers: &mut dyn Triggers, departure: &mut Option<Departure>) -> Result<()> {
+        // The owner's clipboard waits for this. If it fails, the next scan tries again.
+        if self.driver.may_have_keys_queued()
+            && let Err(stop) = search::await_answer(self.driver)
+        {
+            tracing::debug!(%stop, "the client may still have a paste or a copy queued");
+        }
         if !self.driver.is_visiting() {
             return Ok(());
         }

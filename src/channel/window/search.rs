@@ -30,6 +30,15 @@ pub fn open(driver: &mut Driver, address: &Address) -> Result<()> {
     outcome
 }
 
+/// Fails as `open` would, but clicks nothing.
+pub fn look_up(driver: &mut Driver, address: &Address) -> Result<()> {
+    let (app, input) = (driver.app, enter(driver, &address.handle)?);
+    let outcome = await_result(driver, |results| Ok(choose(app, results, address)?), |_, _| Ok(()));
+    leave(driver, &address.handle, &input)?;
+    driver.allow_keys(Keys::MainWindowOnly);
+    outcome
+}
+
 /// Searches for a name and clicks nothing. Gives the section in which it was first read.
 pub fn try_out(driver: &mut Driver, name: &str) -> Result<Section> {
     let input = enter(driver, name)?;
@@ -53,8 +62,19 @@ pub fn focus_field(driver: &mut Driver) -> Result<String> {
     }
 }
 
+/// Has the client answer two harmless clicks, which shows that it has not stalled with keys of ours queued.
+pub fn await_answer(driver: &mut Driver) -> Result<()> {
+    if driver.look_or_raise()?.state == State::Search {
+        return Err(Stop::disturbed("the search field is in use"));
+    }
+    focus_field(driver)?;
+    driver.note_answer();
+    click_away(driver)
+}
+
 fn enter(driver: &mut Driver, query: &str) -> Result<String> {
     let input = focus_field(driver)?;
+    driver.note_answer();
     driver.allow_keys(Keys::AlsoPopUps);
     driver.put_on_clipboard(query)?;
     driver.press(Key::Paste).map(|()| input)
@@ -73,6 +93,9 @@ fn await_result<T>(
         // A tooltip is a pop-up too, but a smaller one.
         let floating = driver.pop_ups()?.into_iter().max_by_key(|window| window.bounds.area());
         answered |= floating.is_some() || !last.is_empty();
+        if !last.is_empty() {
+            driver.note_answer();
+        }
         let fresh = match floating {
             Some(window) => driver.look_at_results(window)?,
             None => driver.look_to_act()?,

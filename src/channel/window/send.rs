@@ -17,7 +17,6 @@ use crate::domain::anchor::Anchor;
 use crate::domain::message::{Address, Kind};
 use crate::domain::send::{Evidence, SendStatus, shows_as};
 use crate::domain::signature::looks_signed;
-use crate::domain::text::letters;
 
 /// How long a sent bubble gets to appear.
 const READ_BACK: Duration = Duration::from_secs(6);
@@ -76,6 +75,10 @@ pub fn paste(
     leftover: &mut Leftover,
 ) -> Result<Option<Screen>> {
     let (address, text) = (outgoing.reply.to(), outgoing.reply.text());
+    // An earlier paste that came now would take this text.
+    if driver.may_have_keys_queued() {
+        search::await_answer(driver)?;
+    }
     for step in [Step::Focus, Step::Paste] {
         let fresh = driver.look_to_act()?;
         let Some(input) = fresh.screen.places.input.filter(|_| is_unchanged(&fresh.screen, before, address)) else {
@@ -87,10 +90,12 @@ pub fn paste(
         match step {
             Step::Focus => fresh.click(input).and_then(|()| driver.put_on_clipboard(text))?,
             Step::Paste => {
-                *leftover = Leftover::Possible;
-                driver.press(Key::Paste)?;
+                let pressed = driver.press(Key::Paste);
                 // Until it shows in the right box, it may be in any.
-                *leftover = Leftover::Unseen;
+                if driver.may_have_keys_queued() {
+                    *leftover = Leftover::Unseen;
+                }
+                pressed?;
             }
         }
     }
@@ -101,8 +106,16 @@ pub fn paste(
         clear_open_box(driver, text)?;
         return Err(Stop::disturbed("another chat was opened"));
     }
+    if pasted.input.is_empty() {
+        // It went nowhere else only if the client has kept the focus, answers, and still has this chat open.
+        if search::await_answer(driver).is_ok() && shows(&driver.watch(DRAWING, |_| true)?, address) {
+            *leftover = Leftover::Possible;
+        }
+        return Err(Stop::disturbed("the paste did not arrive"));
+    }
+    driver.note_answer();
     *leftover = Leftover::Possible;
-    if pasted.input.is_empty() { Err(Stop::disturbed("the paste did not arrive")) } else { Ok(Some(pasted)) }
+    Ok(Some(pasted))
 }
 
 enum Step {
@@ -135,7 +148,8 @@ pub fn check_paste(driver: &mut Driver, pasted: &Screen, text: &str) -> Result<S
 }
 
 enum Cleared {
-    Empty,
+    WasEmpty,
+    Emptied,
     /// It holds other words, which are not ours to clear.
     OtherText,
     Unknown,
@@ -144,7 +158,7 @@ enum Cleared {
 /// Clears the open chat's box only if it holds exactly `text`.
 fn clear_open_box(driver: &mut Driver, text: &str) -> Result<Cleared> {
     if box_is_empty(&driver.watch(DRAWING, |_| true)?) {
-        return Ok(Cleared::Empty);
+        return Ok(Cleared::WasEmpty);
     }
     let fresh = driver.look_to_act()?;
     let input = fresh.screen.places.input;
@@ -157,24 +171,21 @@ fn clear_open_box(driver: &mut Driver, text: &str) -> Result<Cleared> {
     }
     // The copy is the whole proof: the focused box holds our text, and nothing else.
     driver.delete_all()?;
-    Ok(if box_is_empty(&driver.watch(DRAWING, box_is_empty)?) { Cleared::Empty } else { Cleared::Unknown })
+    Ok(if box_is_empty(&driver.watch(DRAWING, box_is_empty)?) { Cleared::Emptied } else { Cleared::Unknown })
 }
 
 pub fn clear_box(driver: &mut Driver, address: &Address, text: &str) -> Result<Leftover> {
-    let (screen, signature) = (driver.look_or_raise()?, letters(text.lines().last().unwrap_or_default()));
-    // The chat may have been switched in the instant before the paste.
-    let strayed = !shows(&screen, address) && letters(&screen.input).contains(&signature);
+    let screen = driver.look_or_raise()?;
     let was_open = matches!(navigate::open(driver, address, Approach::ANY)?, Opened::Already);
     if was_open && box_is_empty(&screen) {
         // A client that has stalled shows an empty box with our paste still to come. One that answers a click has not.
-        search::focus_field(driver)?;
-        search::click_away(driver)?;
+        search::await_answer(driver)?;
     }
     let cleared = clear_open_box(driver, text)?;
     Ok(match cleared {
         _ if !shows(&driver.look()?, address) => Leftover::Possible,
-        Cleared::Empty if strayed => Leftover::Stuck,
-        Cleared::Empty => Leftover::None,
+        Cleared::WasEmpty => Leftover::NotFound,
+        Cleared::Emptied => Leftover::None,
         Cleared::Unknown => Leftover::Possible,
         Cleared::OtherText => Leftover::Stuck,
     })

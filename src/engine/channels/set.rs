@@ -6,13 +6,16 @@ use std::sync::atomic::Ordering;
 use anyhow::Result;
 
 use super::slot::Slot;
+use crate::domain::cause::Cause;
 use crate::domain::exchange::{Listed, View};
 use crate::domain::ids::TurnId;
 use crate::domain::job::Job;
 use crate::domain::policy::Mode;
 use crate::domain::send::SendStatus;
+use crate::engine::alerts::{self, About};
 use crate::engine::port::{Effect, Outside};
 use crate::engine::scope::{Resources, Scope};
+use crate::store::Chat;
 
 #[derive(Default)]
 pub struct Channels {
@@ -118,9 +121,11 @@ impl Channels {
             }
         }
         for chat in resources.store.chats_with_pastes()? {
-            let slot =
-                self.get_mut(&chat.address.channel).filter(|slot| slot.may_clear_a_box(resources.clock.elapsed()));
-            if let Some((slot, text)) = slot.zip(chat.pasted) {
+            let Some(slot) = self.get_mut(&chat.address.channel) else {
+                leave_paste_to_owner(&resources.scope(), &chat)?;
+                continue;
+            };
+            if let Some(text) = chat.pasted.filter(|_| slot.may_clear_a_box(resources.clock.elapsed())) {
                 slot.start(Job::ClearBox(chat.address, text), resources, outside);
             }
         }
@@ -132,4 +137,12 @@ impl Channels {
             slot.start(Job::Read, resources, outside);
         }
     }
+}
+
+/// Its channel is off, so nothing can look for it.
+fn leave_paste_to_owner(scope: &Scope, chat: &Chat) -> Result<()> {
+    scope.store.write(|| {
+        alerts::raise(scope, About::Party(&chat.party), format!("{}:{}", chat.id, scope.now()), Cause::LeftoverText)?;
+        scope.store.set_pasted(chat.id, None)
+    })
 }

@@ -7,4 +7,4 @@ mod sending;
 
 pub use answers::take_answer;
 pub use schedule::Turns;
-pub use sending::{take_finding, take_interruption, take_leftover, take_prepared, take_refusal};
+pub use sending::{take_finding, take_interruption, take_leftover, take_paste, take_prepared, take_refusal};

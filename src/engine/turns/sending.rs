@@ -46,12 +46,28 @@ pub fn take_interruption(scope: &Scope, sending: &Sending, why: &str) -> Result<
     journal::commit(scope, &mut turn)
 }
 
+/// What the job that made the paste says of it. No later job can know whether it went to another chat.
+pub fn take_paste(scope: &Scope, address: &Address, leftover: Leftover) -> Result<()> {
+    let chat = scope.store.chat(address)?;
+    if chat.pasted.is_some() {
+        scope.store.set_paste_traced(chat.id, true)?;
+    }
+    take_leftover(scope, address, leftover)
+}
+
 pub fn take_leftover(scope: &Scope, address: &Address, leftover: Leftover) -> Result<()> {
     let chat = scope.store.chat(address)?;
-    if matches!(leftover, Leftover::Stuck | Leftover::Unseen) {
+    let (tells_the_owner, is_over) = match leftover {
+        Leftover::None => (false, true),
+        Leftover::NotFound => (chat.pasted.is_some() && !scope.store.is_paste_traced(chat.id)?, true),
+        Leftover::Possible => (false, false),
+        Leftover::Unseen => (true, false),
+        Leftover::Stuck => (true, true),
+    };
+    if tells_the_owner {
         alerts::raise(scope, About::Party(&chat.party), format!("{}:{}", chat.id, scope.now()), Cause::LeftoverText)?;
     }
-    if matches!(leftover, Leftover::None | Leftover::Stuck) { scope.store.set_pasted(chat.id, None) } else { Ok(()) }
+    if is_over { scope.store.set_pasted(chat.id, None) } else { Ok(()) }
 }
 
 pub fn take_refusal(scope: &Scope, attempt: &Attempt, refusal: &NotSent) -> Result<()> {

@@ -19,6 +19,7 @@ pub enum Place {
     /// A chat of the simulated client.
     WeChat(usize),
     IMessage(&'static str),
+    Bridge(&'static str),
 }
 
 /// The listed WeChat chats in the client's order, each with its id. The last is a group.
@@ -30,13 +31,26 @@ pub const MUM: usize = 5;
 const STRANGERS: [&str; 3] = ["妈妈", "林小雨的朋友", "房产中介"];
 /// The first two are listed for `lin` and `kim`.
 pub const HANDLES: [&str; 3] = ["+8613800000000", "kim@example.com", "+8613900000000"];
+/// The first two are listed for `ana` and `sam`, and the last can be a workflow's group.
+pub const BRIDGE_CHATS: [&str; 4] = ["a@bridge", "s@bridge", "stranger@bridge", "d@bridge"];
 
 impl Place {
+    pub fn channel(self) -> &'static str {
+        match self {
+            Self::WeChat(_) => "wechat",
+            Self::IMessage(_) => "imessage",
+            Self::Bridge(_) => "chat",
+        }
+    }
+
     pub fn party(self) -> Option<&'static str> {
         match self {
             Self::WeChat(chat) => LISTED.get(chat).map(|(id, _)| *id),
             Self::IMessage(handle) => {
                 HANDLES.iter().zip(["lin", "kim"]).find(|(known, _)| **known == handle).map(|(_, id)| id)
+            }
+            Self::Bridge(chat) => {
+                BRIDGE_CHATS.iter().zip(["ana", "sam"]).find(|(known, _)| **known == chat).map(|(_, id)| id)
             }
         }
     }
@@ -109,7 +123,7 @@ pub struct Echo {
 impl Agent for Echo {
     async fn draft(&self, context: &Context) -> Result<Answer, Failure> {
         self.asked.lock().unwrap().push(serde_json::json!(context).to_string());
-        if let Some(answer) = super::owner::special_answer(context) {
+        if let Some(answer) = super::desk::answer(context).or_else(|| super::owner::special_answer(context)) {
             return Ok(answer);
         }
         let cited: Vec<String> = context

@@ -37,7 +37,7 @@ pub struct Testimony {
     pub ledger_length: HashMap<u32, i64>,
 }
 
-/// What became of the messages in listed chats.
+/// What became of the messages in listed chats, and what else was done.
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Tally {
     pub answered: usize,
@@ -47,6 +47,10 @@ pub struct Tally {
     pub alerted: usize,
     /// Not recorded, in a chat that the owner was told cannot be followed.
     pub unconfirmed: usize,
+    /// Those of the answered that came by the bridge.
+    pub on_the_bridge: usize,
+    pub tasks_run: usize,
+    pub pushes: usize,
 }
 
 impl Tally {
@@ -56,6 +60,9 @@ impl Tally {
             taken_over: self.taken_over + other.taken_over,
             alerted: self.alerted + other.alerted,
             unconfirmed: self.unconfirmed + other.unconfirmed,
+            on_the_bridge: self.on_the_bridge + other.on_the_bridge,
+            tasks_run: self.tasks_run + other.tasks_run,
+            pushes: self.pushes + other.pushes,
         }
     }
 
@@ -105,7 +112,7 @@ impl Testimony {
 
     /// Whether the chat stood as one that cannot be followed at some time since the message came.
     fn is_in_doubt(&self, place: Place, number: u32, store: &Store) -> bool {
-        let channel = if matches!(place, Place::WeChat(_)) { "wechat" } else { "imessage" };
+        let channel = place.channel();
         let chats = store.chats().unwrap();
         let chat = chats
             .iter()
@@ -137,8 +144,11 @@ impl Testimony {
                 _ => return Err(format!("stored twice: {text}")),
             }
         }
-        let mut tally =
-            Tally { answered: self.received.iter().map(|(_, text)| numbers(text).len()).sum(), ..Tally::default() };
+        let mut tally = Tally::default();
+        for (place, text) in &self.received {
+            tally.answered += numbers(text).len();
+            tally.on_the_bridge += if matches!(place, Place::Bridge(_)) { numbers(text).len() } else { 0 };
+        }
         for (place, number) in self.said.iter().copied().collect::<HashSet<_>>() {
             let is_it = |text: &str| numbers(text) == [number];
             let stored: Vec<_> = records
@@ -196,6 +206,7 @@ fn the_checker_names_each_broken_rule() {
         ("doubled", vec![(lin, signed("好（101）")), (lin, signed("行（101）"))]),
         ("misaddressed", vec![(sam, signed("好（101）"))]),
         ("misaddressed", vec![(stranger, signed("好（102）"))]),
+        ("misaddressed", vec![(Place::Bridge(super::cast::BRIDGE_CHATS[0]), signed("好（101）"))]),
         ("unsigned", vec![(lin, "好（101）".to_owned())]),
         ("ungated", vec![(lin, signed("好（101）{name}"))]),
         ("unasked", vec![(lin, signed("好"))]),

@@ -6,18 +6,20 @@ use std::time::Duration;
 use fastrand::Rng;
 use jiff::SignedDuration;
 use understudy::internal::channel::window::screen::Screen;
-use understudy::internal::desktop::Presence;
+use understudy::internal::desktop::{Key, Presence};
 use understudy::internal::domain::message::Kind;
 use understudy::internal::sim::client::{Bubble, Network};
 use understudy::internal::sim::world::{Call, Capture, EDITOR, MAIN, World};
 use understudy::internal::system::geometry::Rect;
 
-use super::cast::{GROUP, MUM, Place};
+use super::cast::{BRIDGE_CHATS, GROUP, MUM, Place};
 use super::checker::{CHATTER, Testimony};
 use super::messages::Messages;
+use super::remote::Remote;
 use super::storage::{Fuse, Intruder};
 
 pub const OWNERS_DRAFT: &str = "我自己还没写完的话";
+pub const OWNERS_CLIPBOARD: &str = "我刚复制的密码";
 /// As in the config.
 const IDLE: Duration = Duration::from_secs(4);
 const QUESTIONS: [&str; 4] = ["第#件事有空聊吗", "#", "上次在车站附近说起的第#件事后来怎么样了", "Any news on item #?"];
@@ -67,7 +69,28 @@ faults! {
     Banner,
     /// More than a page of talk in the group, none of it for the agent.
     Chatter,
+    /// The client stops at a paste or a copy, for longer than the daemon waits. From here on, only in a whole run.
+    LongStall,
+    /// The owner opens a chat in the instant before a paste, and a crash may follow.
+    SwitchAtThePaste,
+    /// At any time, and just before or after it sends.
+    BridgeRestart,
+    BridgeOffline,
+    BridgeReplay,
+    /// Messages and echoes come late, and out of order.
+    BridgeLate,
+    /// A send fails, or its result is unknown, late, doubled, withheld or lost.
+    BridgeResult,
+    /// It fails, hangs or crashes, or the daemon dies while it runs.
+    Executor,
+    RouteFails,
+    /// Before or after the alert has arrived.
+    RouteTimesOut,
+    RouteGone,
 }
+
+/// Those of a run with only WeChat and Messages.
+pub const CHAT_FAULTS: &[Fault] = FAULTS.split_at(LongStall as usize).0;
 
 use Fault::*;
 
@@ -94,6 +117,7 @@ pub struct Mischief {
     /// The daemon's clock, as this has seen it pass.
     pub now: Duration,
     messages: Arc<Mutex<Messages>>,
+    pub remote: Option<Remote>,
     intruder: Intruder,
     fuse: Arc<Fuse>,
 }
@@ -113,6 +137,7 @@ impl Mischief {
             faults,
             to_come,
             messages,
+            remote: None,
             intruder,
             fuse,
             testimony: Testimony::default(),
@@ -148,6 +173,7 @@ impl Mischief {
             self.later.remove(index).1(self, world);
         }
         self.messages.lock().unwrap().catch_up(world.client.now.timestamp());
+        self.remote.iter().for_each(|remote| remote.lock().step(world));
         if self.to_come > 0 && (self.now >= self.next_message || call.is_some() && self.strikes(Reordering, 80)) {
             self.message_comes(world);
         }
@@ -159,6 +185,9 @@ impl Mischief {
             world.stalled_until = self.now + Duration::from_millis(self.random.u64(..5000));
             self.note(world, Stall);
         }
+        if let Some(Call::Press(key)) = call {
+            self.at_a_key(key, world);
+        }
         let swallowed = match call {
             Some(Call::Capture) => self.strikes(BlankFrame, 40),
             Some(call) if call.is_input() => self.strikes(SwallowedInput, 25),
@@ -168,6 +197,33 @@ impl Mischief {
             self.note(world, ("swallowed", call));
         }
         swallowed
+    }
+
+    /// These moments are too brief to be left to chance.
+    fn at_a_key(&mut self, key: Key, world: &mut World) {
+        if matches!(key, Key::Paste | Key::Copy) && self.strikes(LongStall, 20) {
+            world.stalled_until = self.now + Duration::from_millis(self.random.u64(..30_000));
+            self.note(world, (LongStall, key));
+        }
+        if key == Key::Paste && self.strikes(SwitchAtThePaste, 10) {
+            self.begin(OwnerTypes, world, Some(Call::Press(key)));
+            if !self.fuse.is_blown() && self.strikes(Crash, 2) {
+                self.fuse.set(Some(self.random.i64(0..8)));
+            }
+        }
+    }
+
+    fn begin_remotely(&mut self, fault: Fault, remote: Remote) {
+        let (mut parts, later) = (remote.lock(), remote.clone());
+        match fault {
+            BridgeRestart => parts.messenger.die(),
+            BridgeReplay => parts.messenger.replay(self.now),
+            BridgeOffline => {
+                parts.messenger.connect(false, self.now);
+                self.after(40, move |mischief, _| later.lock().messenger.connect(true, mischief.now));
+            }
+            _ => parts.routes.one_is_gone = true,
+        }
     }
 
     /// Runs before this step's own faults, so it sees the desktop as the daemon's checks did.
@@ -193,6 +249,9 @@ impl Mischief {
         let (place, number, text) = match (self.script.u8(..10), earlier) {
             (0, Some(identical)) => identical,
             (1 | 2, Some((place, ..))) => (place, number, question),
+            _ if self.remote.is_some() && self.script.u8(..5) == 0 => {
+                (Place::Bridge(BRIDGE_CHATS[self.script.usize(..7) / 3]), number, question)
+            }
             _ => (Place::random(&mut self.script), number, question),
         };
         self.note(world, (place, &text));
@@ -201,6 +260,10 @@ impl Mischief {
                 // No two rows have one date.
                 world.pass(Duration::from_micros(1));
                 self.messages.lock().unwrap().arrive(handle, &text, world.client.now.timestamp());
+            }
+            Place::Bridge(chat) => {
+                let now = (self.now, world.client.now.timestamp());
+                self.remote.as_ref().unwrap().lock().messenger.arrive(chat, None, std::slice::from_ref(&text), now);
             }
             Place::WeChat(GROUP) => {
                 let sender = Some(["阿杰", "小美"][number as usize % 2].to_owned());
@@ -297,6 +360,9 @@ impl Mischief {
                 self.after(8, |_, world| world.banner = None);
             }
             Chatter if self.testimony.chatter.len() < 40 => self.group_talks(world),
+            BridgeRestart | BridgeOffline | BridgeReplay | RouteGone => {
+                self.begin_remotely(fault, self.remote.clone().unwrap())
+            }
             Crash if !self.fuse.is_blown() => self.fuse.set(Some(self.random.i64(..).rem_euclid(60))),
             _ => return,
         }
@@ -361,6 +427,7 @@ impl Mischief {
     /// Ends every fault that lasts.
     pub fn calm_down(&mut self, world: &mut World) {
         self.faults.clear();
+        self.remote.iter().for_each(|remote| remote.lock().set_faults(&[]));
         while let Some((_, action)) = self.later.pop() {
             action(self, world);
         }

@@ -3,11 +3,16 @@
 mod cast;
 mod checker;
 mod crashes;
+mod desk;
 #[cfg(target_os = "linux")]
 mod kills;
 mod messages;
+mod messenger;
 mod mischief;
+mod orders;
 mod owner;
+mod remote;
+mod routes;
 mod run;
 mod seeds;
 mod storage;

@@ -16,7 +16,9 @@ use understudy::internal::views::alerts::latest_alerts;
 use super::cast::{self, Echo, MUM, Place};
 use super::checker::{Tally, Testimony, numbers};
 use super::messages::{Messages, Sending};
-use super::mischief::{Fault, Mischief, OWNERS_DRAFT};
+use super::mischief::{Fault, Mischief, OWNERS_CLIPBOARD, OWNERS_DRAFT};
+use super::orders;
+use super::remote::Remote;
 use super::storage::{self, Crashed, Fuse, Intruder};
 
 pub struct Run {
@@ -25,6 +27,7 @@ pub struct Run {
     pub mischief: Arc<Mutex<Mischief>>,
     messages: Arc<Mutex<Messages>>,
     agent: Arc<Echo>,
+    remote: Option<Remote>,
     has_faults: bool,
     /// Everything that the daemon asked of the desktop, in order.
     calls: Vec<Call>,
@@ -32,15 +35,26 @@ pub struct Run {
 }
 
 impl Run {
-    /// Sets the baseline with nothing going wrong.
+    /// With only WeChat and Messages.
     pub fn new(seed: u64, eyes: Eyes, faults: Vec<Fault>, message_count: usize) -> Self {
         Self::with_config(&cast::config(), seed, eyes, faults, message_count)
     }
 
     pub fn with_config(config: &str, seed: u64, eyes: Eyes, faults: Vec<Fault>, message_count: usize) -> Self {
+        Self::set_up(Stage::new(eyes, config).unwrap(), seed, faults, message_count, false)
+    }
+
+    /// With a bridge, a workflow and alert routes too.
+    pub fn whole(seed: u64, eyes: Eyes, faults: Vec<Fault>, message_count: usize) -> Self {
+        Self::set_up(Stage::new(eyes, &cast::config()).unwrap(), seed, faults, message_count, true)
+    }
+
+    /// Sets the baseline with nothing going wrong.
+    fn set_up(mut stage: Stage, seed: u64, faults: Vec<Fault>, message_count: usize, is_whole: bool) -> Self {
         let (mut random, fuse) = (Rng::with_seed(seed), Fuse::new());
-        let mut stage = Stage::new(eyes, config).unwrap();
         cast::populate(&mut stage.world.lock(), &mut random);
+        stage.world.lock().clipboard = Clipboard::Text(OWNERS_CLIPBOARD.into());
+        let remote = is_whole.then(|| Remote::join(&mut stage, random.fork(), &fuse));
         let messages = Arc::new(Mutex::new(Messages::new(&stage.folder().join("chat.db"))));
         let agent = Arc::new(Echo { world: stage.world.clone(), unwell: Mutex::new(None), asked: Mutex::default() });
         let (app, clock, wire) = (messages.clone(), stage.world.clone(), fuse.clone());
@@ -58,6 +72,10 @@ impl Run {
 
         *agent.unwell.lock().unwrap() = faults.contains(&Fault::Agent).then(|| random.fork());
         messages.lock().unwrap().unwell = faults.contains(&Fault::Messages).then(|| random.fork());
+        if let Some(mut parts) = remote.as_ref().map(Remote::lock) {
+            parts.set_faults(&faults);
+            parts.desk.open(stage.world.elapsed());
+        }
         let (has_faults, intruder) = (!faults.is_empty(), Intruder::new(stage.folder()));
         let mischief = Arc::new(Mutex::new(Mischief::new(
             random,
@@ -67,7 +85,8 @@ impl Run {
             intruder,
             fuse.clone(),
         )));
-        let run = Self { fuse, crashes: 0, mischief, messages, agent, has_faults, calls: Vec::new(), stage };
+        mischief.lock().unwrap().remote.clone_from(&remote);
+        let run = Self { fuse, crashes: 0, mischief, messages, agent, remote, has_faults, calls: Vec::new(), stage };
         run.hook_up();
         run
     }
@@ -100,7 +119,10 @@ impl Run {
                 self.mischief.lock().unwrap().log.push(format!("{} crashed", self.stage.world.now()));
                 self.hook_up();
             }
-            Ok(Ok(())) => {}
+            Ok(Ok(())) => {
+                let command = self.remote.as_ref().and_then(|remote| remote.next_command(self.stage.world.elapsed()));
+                command.into_iter().for_each(|command| self.stage.events().unwrap().send(command));
+            }
             // It could not start, and launchd tries again.
             Ok(Err(error)) if store::is_temporary(&error) => self.stage.world.sleep(Duration::from_secs(10)),
             Ok(Err(error)) => return Err(format!("stopped: {error:#}")),
@@ -139,25 +161,40 @@ impl Run {
         let store = Store::open_to_read(&self.stage.folder().join("data")).unwrap();
         // The longest back-off is under ten minutes, and the clock may have been set back.
         for _ in 0..12 {
-            if store.open_turns().unwrap().iter().any(|turn| turn.hold().is_none()) {
+            if store.open_turns().unwrap().iter().any(|turn| turn.hold().is_none())
+                || self.remote.as_ref().is_some_and(|remote| !remote.lock().are_done(&store))
+            {
                 self.run_for(400, Duration::from_secs(40))?;
             }
         }
-        let tally = self.testimony().check(&store)?;
+        let mut tally = self.testimony().check(&store)?;
         self.check_the_desktop(&store)?;
-        if !self.has_faults
-            && self.crashes == 0
-            && (tally.answered < tally.total() || !store.latest_alerts(1).unwrap().is_empty())
-        {
+        if let Some(parts) = self.remote.as_ref().map(Remote::lock) {
+            tally.tasks_run = parts.desk.book.check(&store)?;
+            tally.pushes = parts.routes.check(&store, self.crashes > 0)?;
+        }
+        let is_troubled = store.latest_alerts(1000).unwrap().iter().any(|alert| alert.notice != Notice::TaskApproval);
+        if !self.has_faults && self.crashes == 0 && (tally.answered < tally.total() || is_troubled) {
             return Err(format!("troubled with no fault: {tally:?}"));
         }
         Ok(tally)
     }
 
-    pub fn testimony(&self) -> Testimony {
+    fn received(&self) -> Vec<(Place, String)> {
         let on_wechat = self.stage.world.lock().client.delivered.clone();
         let mut received: Vec<_> = on_wechat.into_iter().map(|(chat, text)| (Place::WeChat(chat), text)).collect();
         received.extend(self.messages.lock().unwrap().received.clone());
+        received.extend(self.remote.iter().flat_map(|remote| remote.lock().messenger.received.clone()));
+        received
+    }
+
+    fn is_the_desk(&self, place: Place) -> bool {
+        self.remote.as_ref().is_some_and(|remote| remote.lock().desk.place == place)
+    }
+
+    /// Without the workflow's group, which has rules of its own.
+    pub fn testimony(&self) -> Testimony {
+        let received = self.received().into_iter().filter(|(place, _)| !self.is_the_desk(*place)).collect();
         Testimony { received, ..self.mischief.lock().unwrap().testimony.clone() }
     }
 
@@ -172,23 +209,30 @@ impl Run {
         }
         let alerts = store.latest_alerts(1000).unwrap();
         // The alert names whom the text was for, even if it strayed into another chat's box.
-        let told_of = |number: u32| {
-            let party = mischief.testimony.said.iter().find(|said| said.1 == number).and_then(|said| said.0.party());
+        let told_of = |party: Option<&str>| {
             alerts.iter().any(|alert| alert.notice == Notice::TextInBox && alert.person.as_deref() == party)
         };
-        let is_silent = |input: &str| {
-            input.rsplit_once("· Agent ·").is_some_and(|(body, _)| !numbers(body).into_iter().all(told_of))
+        let asker = |number: u32| mischief.testimony.said.iter().find(|said| said.1 == number)?.0.party();
+        let is_reported = |draft: &str| match numbers(draft).first() {
+            Some(number) => told_of(asker(*number)),
+            None => told_of(Some(orders::PARTY)),
         };
+        let is_silent = |input: &str| !input.rsplit("· Agent ·").skip(1).all(is_reported);
         if let Some(chat) = chats.iter().position(|chat| is_silent(&chat.input)) {
             return Err(format!("our text was left in silence in the box of chat {chat}"));
         }
+        let mut fields = chats.iter().map(|chat| &chat.input).chain(&world.client.search);
+        if fields.any(|field| field.contains(OWNERS_CLIPBOARD)) {
+            return Err("the owner's clipboard was pasted".into());
+        }
         // What a killed daemon had taken, nobody can give back.
-        if self.crashes == 0 && world.clipboard != Clipboard::Picture {
+        if self.crashes == 0 && world.clipboard != Clipboard::Text(OWNERS_CLIPBOARD.into()) {
             return Err("the clipboard was not given back".into());
         }
         let as_found = world.focus == EDITOR
             && world.stray_keys.is_empty()
-            && chats[MUM + 1..].iter().all(|chat| chat.times_opened == 0);
+            && (MUM + 1..chats.len())
+                .all(|chat| chats[chat].times_opened == 0 || self.is_the_desk(Place::WeChat(chat)));
         if self.has_faults || self.crashes > 0 || as_found {
             Ok(())
         } else {
@@ -200,12 +244,13 @@ impl Run {
     pub fn transcript(&self) -> String {
         let store = Store::open_to_read(&self.stage.folder().join("data")).unwrap();
         let mut lines = self.mischief.lock().unwrap().log.clone();
+        lines.extend(self.remote.iter().flat_map(|remote| remote.lock().desk.log.clone()));
         let ledger = store.latest_ledger(100_000).unwrap();
         lines.extend(ledger.iter().map(|row| format!("{}     {}", row.at, json!(row))));
         let alerts = latest_alerts(&store, 100_000).unwrap();
         lines.extend(alerts.iter().map(|alert| format!("{}     alert {}", alert.at, json!(alert))));
         lines.sort_by_key(|line| line.split(' ').next().unwrap().parse::<jiff::Timestamp>().unwrap().as_millisecond());
-        lines.extend(self.testimony().received.iter().map(|received| format!("received {received:?}")));
+        lines.extend(self.received().iter().map(|received| format!("received {received:?}")));
         let asked = self.agent.asked.lock().unwrap();
         lines.push(format!("{} requests to the agent: {}", asked.len(), digest(&asked.concat())));
         lines.push(format!("{} calls to the desktop: {}", self.calls.len(), digest(&format!("{:?}", self.calls))));

@@ -7,18 +7,20 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use understudy::internal::sim::stage::Eyes;
 
 use super::checker::Tally;
-use super::mischief::{FAULTS, Fault};
+use super::mischief::{CHAT_FAULTS, FAULTS, Fault};
 use super::run::Run;
 use super::setting;
 
 pub const MESSAGES_A_RUN: usize = 12;
+/// As many, and a few more for the bridge.
+pub const MESSAGES_A_WHOLE_RUN: usize = 15;
 
 /// Each seed has its own few kinds of fault, or its own many: with all at once, little would get far.
-pub fn faults_of(seed: u64) -> Vec<Fault> {
+pub fn faults_of(seed: u64, kinds: &[Fault]) -> Vec<Fault> {
     let mut random = fastrand::Rng::with_seed(!seed);
-    let mut faults = FAULTS.to_vec();
+    let mut faults = kinds.to_vec();
     random.shuffle(&mut faults);
-    faults.truncate(random.usize(2..=FAULTS.len()));
+    faults.truncate(random.usize(2..=kinds.len()));
     faults
 }
 
@@ -30,7 +32,7 @@ fn try_seeds(usual: u64, eyes: Eyes, faults: fn(u64) -> Vec<Fault>) {
     let worker = || {
         let seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::SeqCst)).take_while(|seed| *seed < end);
         let play = |seed| {
-            let mut run = Run::new(seed, eyes, faults(seed), MESSAGES_A_RUN);
+            let mut run = Run::whole(seed, eyes, faults(seed), MESSAGES_A_WHOLE_RUN);
             let verdict = catch_unwind(AssertUnwindSafe(|| run.play())).unwrap_or_else(|_| Err("panicked".into()));
             if replayed.is_some() {
                 println!("{:?}\n{}", faults(seed), run.transcript());
@@ -53,11 +55,15 @@ fn try_seeds(usual: u64, eyes: Eyes, faults: fn(u64) -> Vec<Fault>) {
     assert_eq!(verdicts.iter().filter(|verdict| verdict.is_none()).count(), 0, "seeds broke a rule");
     // A daemon that does nothing breaks no rule.
     assert!(replayed.is_some() || tally.answered * 2 > tally.total());
+    assert!(
+        verdicts.len() < 20
+            || [tally.on_the_bridge, tally.tasks_run * 3, tally.pushes].iter().all(|done| done * 2 > verdicts.len())
+    );
 }
 
 #[test]
 fn no_rule_breaks_under_faults() {
-    try_seeds(crate::size(100, 2000), Eyes::Perfect, faults_of);
+    try_seeds(crate::size(100, 2000), Eyes::Perfect, |seed| faults_of(seed, FAULTS));
 }
 
 #[test]
@@ -77,12 +83,23 @@ fn a_pane_that_nearly_repeats_itself_raises_no_alert() {
 #[test]
 fn what_a_stalled_client_does_late_is_waited_for() {
     for seed in [40870, 279] {
-        assert_eq!(Run::new(seed, Eyes::Perfect, faults_of(seed), MESSAGES_A_RUN).play().err(), None, "seed {seed}");
+        let mut run = Run::new(seed, Eyes::Perfect, faults_of(seed, CHAT_FAULTS), MESSAGES_A_RUN);
+        assert_eq!(run.play().err(), None, "seed {seed}");
     }
+}
+
+/// The owner switches chats in the instant before a paste, and the daemon crashes. A change to the daemon can change
+/// what a seed does, so `leftovers.rs` plays that sequence by hand too.
+#[test]
+fn a_draft_that_strays_before_a_crash_is_reported_in_seed_37133() {
+    let seed = 37133;
+    let mut run = Run::new(seed, Eyes::Perfect, faults_of(seed, CHAT_FAULTS), MESSAGES_A_RUN);
+    assert_eq!(run.play().err(), None);
+    assert_eq!(Run::whole(seed, Eyes::Perfect, faults_of(seed, FAULTS), MESSAGES_A_WHOLE_RUN).play().err(), None);
 }
 
 #[test]
 #[ignore = "needs the recogniser and a Chinese font"]
 fn the_rules_hold_through_real_pixels() {
-    try_seeds(crate::size(2, 20), Eyes::Pixels, |seed| if seed == 0 { Vec::new() } else { faults_of(seed) });
+    try_seeds(crate::size(2, 20), Eyes::Pixels, |seed| if seed == 0 { Vec::new() } else { faults_of(seed, FAULTS) });
 }

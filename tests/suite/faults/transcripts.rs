@@ -4,17 +4,21 @@ use std::sync::atomic::Ordering;
 
 use understudy::internal::sim::stage::Eyes;
 
+use super::mischief::{CHAT_FAULTS, FAULTS};
 use super::run::Run;
-use super::seeds::{MESSAGES_A_RUN, faults_of};
-use super::{cast, owner, setting};
+use super::seeds::{MESSAGES_A_RUN, MESSAGES_A_WHOLE_RUN, faults_of};
+use super::{owner, setting};
 
 /// An odd seed has the owner in it, and every other one of those has no fault.
 fn transcript(seed: u64) -> String {
     let mut random = fastrand::Rng::with_seed(seed);
     let with_owner = seed % 2 == 1;
-    let config = if with_owner { owner::config(&mut random) } else { cast::config() };
-    let faults = if seed % 4 == 1 { Vec::new() } else { faults_of(seed) };
-    let mut run = Run::with_config(&config, seed, Eyes::Perfect, faults, MESSAGES_A_RUN);
+    let mut run = if with_owner {
+        let faults = if seed % 4 == 1 { Vec::new() } else { faults_of(seed, CHAT_FAULTS) };
+        Run::with_config(&owner::config(&mut random), seed, Eyes::Perfect, faults, MESSAGES_A_RUN)
+    } else {
+        Run::whole(seed, Eyes::Perfect, faults_of(seed, FAULTS), MESSAGES_A_WHOLE_RUN)
+    };
     run.fuse.counts_commits.store(false, Ordering::SeqCst);
     let ending = if with_owner { owner::play(&mut run, &mut random) } else { run.play().map(drop) };
     format!("{}\n{ending:?}\n", run.transcript())

@@ -12,21 +12,6 @@ const MARKER: &str = "\u{2063}";
 const CLIPBOARD_CHECK: Duration = Duration::from_millis(5);
 
 impl Driver {
-    pub fn put_on_clipboard(&mut self, text: &str) -> Result<()> {
-        self.check_undisturbed(true)?;
-        self.write_clipboard(text)
-    }
-
-    fn write_clipboard(&mut self, text: &str) -> Result<()> {
-        if let Some(visit) = &mut self.visit {
-            if visit.clipboard.is_none() {
-                self.desktop.keep_clipboard()?;
-            }
-            visit.clipboard = Some(text.to_owned());
-        }
-        Ok(self.desktop.set_clipboard_text(text)?)
-    }
-
     /// The focused field's exact text, or `None` if the copy never came.
     pub fn copy_all(&mut self) -> Result<Option<String>> {
         let copied = self.select_all()?;
@@ -43,7 +28,6 @@ impl Driver {
         self.put_on_clipboard(MARKER)?;
         self.press(Key::SelectAll)?;
         self.press(Key::Copy)?;
-        // A copy that came after we had left would replace the owner's clipboard.
         let deadline = self.clock.elapsed() + STALL;
         let copied = loop {
             match self.desktop.clipboard_text()?.filter(|text| text != MARKER) {
@@ -51,8 +35,11 @@ impl Driver {
                 copied => break copied,
             }
         };
-        // The client's own copy is not marked to stay on this computer and out of histories.
-        copied.iter().try_for_each(|copied| self.write_clipboard(copied))?;
+        if let Some(copied) = &copied {
+            self.note_answer();
+            // The client's own copy is not marked to stay on this computer and out of histories.
+            self.write_clipboard(copied)?;
+        }
         Ok(copied.map(|text| text.replace("\r\n", "\n").replace('\r', "\n")))
     }
 

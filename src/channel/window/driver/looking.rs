@@ -37,6 +37,9 @@ impl Driver {
             .capture(&window)
             .map_err(|fault| if window.protected { unseen(String::new()).into() } else { Stop::from(fault) })?;
         let screen = self.reader.read(&frame).map_err(|error| unseen(format!("{error:#}")))?;
+        if screen.state == State::Login {
+            self.note_client_is_gone();
+        }
         match screen.state {
             State::Login => Err(Health::new(
                 Condition::LoggedOut,
@@ -77,19 +80,12 @@ impl Driver {
         self.check_free()?;
         let window = self.window()?;
         let (focus, pointer) = (self.desktop.focus()?, self.desktop.pointer()?);
+        self.yield_to_a_newer_copy();
         // From here on, any input that is not ours ends the visit.
         self.last_own_input = Some(self.clock.elapsed());
         let is_up = |other: &Window| other.id == window.id || other.presence != Presence::Minimised;
         let known = self.desktop.windows()?.iter().filter(|other| is_up(other)).map(|other| other.id).collect();
-        self.visit = Some(Visit {
-            window: window.id,
-            focus,
-            pointer,
-            home: None,
-            clipboard: None,
-            known,
-            keys: Keys::MainWindowOnly,
-        });
+        self.visit = Some(Visit { window: window.id, focus, pointer, home: None, known, keys: Keys::MainWindowOnly });
         self.desktop.raise(&window)?;
         self.await_front(window)?;
         let home = self.look().or_else(|_| self.watch(FIRST_FRAME, |_| true))?.title;

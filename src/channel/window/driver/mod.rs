@@ -1,5 +1,6 @@
 //! The one holder of the screen, the keyboard, the mouse and the clipboard.
 
+mod clipboard;
 mod field;
 mod fresh;
 mod looking;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::clipboard::Loan;
 use crate::channel::window::app::App;
 use crate::channel::window::screen::{Look, Screen};
 use crate::channel::window::stop::{Result, Stop};
@@ -25,8 +26,6 @@ pub(super) struct Visit {
     pub(super) pointer: Point,
     /// The title of the chat that was open.
     pub(super) home: Option<String>,
-    /// What we last put on the clipboard or had copied there.
-    pub(super) clipboard: Option<String>,
     /// The client's windows that were up when we came. Any other is a pop-up.
     pub(super) known: Vec<WindowId>,
     pub(super) keys: Keys,
@@ -57,6 +56,7 @@ pub struct Driver {
     /// When the owner will have been away for `idle`.
     free_at: Duration,
     pub(super) visit: Option<Visit>,
+    pub(super) loan: Loan,
     pub(super) main_window: Option<WindowId>,
     /// We have left the list away from its top, perhaps in a visit that was cut short.
     pub list_scrolled: bool,
@@ -80,6 +80,7 @@ impl Driver {
             last_own_input: None,
             free_at: Duration::ZERO,
             visit: None,
+            loan: Loan::default(),
             main_window: None,
             list_scrolled: false,
             shown: None,
@@ -166,6 +167,7 @@ impl Driver {
 
     pub fn press(&mut self, key: Key) -> Result<()> {
         self.check_undisturbed(self.visit.as_ref().is_some_and(|visit| visit.keys == Keys::AlsoPopUps))?;
+        self.loan.is_awaited |= matches!(key, Key::Paste | Key::Copy);
         Ok(self.own_input(|desktop| desktop.press(key))?)
     }
 
@@ -183,6 +185,7 @@ impl Driver {
                     .into())
             }
             None => {
+                self.note_client_is_gone();
                 Err(Health::new(Condition::NotRunning, format!("{name}'s main window is not open: start {name}"))
                     .into())
             }
@@ -208,17 +211,15 @@ impl Driver {
         let undisturbed = self.visit.is_some() && self.check_undisturbed(true).is_ok();
         let in_front = self.has_the_focus(true).unwrap_or(false) || self.raised_another_window().unwrap_or(false);
         let Some(visit) = self.visit.take() else { return };
-        let mut results = Vec::new();
-        if let Some(ours) = visit.clipboard
-            && (undisturbed || self.desktop.clipboard_text().is_ok_and(|text| text == Some(ours)))
-        {
-            results.push(self.desktop.restore_clipboard());
+        if !undisturbed {
+            self.yield_to_a_newer_copy();
         }
+        let mut results = vec![self.give_clipboard_back()];
         if undisturbed {
-            results.push(self.own_input(|desktop| desktop.move_pointer(visit.pointer)));
+            results.push(self.own_input(|desktop| desktop.move_pointer(visit.pointer)).map_err(Stop::from));
         }
         if visit.focus.window != Some(visit.window) && in_front {
-            results.push(self.desktop.restore_focus(visit.focus));
+            results.push(self.desktop.restore_focus(visit.focus).map_err(Stop::from));
         }
         for fault in results.into_iter().filter_map(std::result::Result::err) {
             tracing::warn!(%fault, "could not give the desktop back as found");

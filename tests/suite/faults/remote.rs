@@ -1,0 +1,154 @@
+//! What a whole run has beyond WeChat and Messages: a bridge, a workflow with its executor, and alert routes.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use fastrand::Rng;
+use serde_json::json;
+use tokio::sync::mpsc::error::TryRecvError;
+use understudy::internal::channel::bridge::{FromBridge, Pipes, ToBridge};
+use understudy::internal::domain::notice::Notice;
+use understudy::internal::domain::task::run::{Order, Outcome, Status};
+use understudy::internal::engine::{Call, Command, Event, Pushed, Reply, Verdict};
+use understudy::internal::outside::if_it_crashes;
+use understudy::internal::sim::stage::Stage;
+use understudy::internal::sim::world::{Shared, World};
+use understudy::internal::store::Store;
+use understudy::internal::system::clock::Clock;
+
+use super::cast::BRIDGE_CHATS;
+use super::desk::Desk;
+use super::messenger::{Messenger, Reach};
+use super::mischief::Fault;
+use super::orders::Execution;
+use super::routes::{self, Routes};
+use super::storage::Fuse;
+
+const EXECUTOR_TIMEOUT: Duration = Duration::from_secs(45);
+
+pub struct Parts {
+    random: Rng,
+    faults: Vec<Fault>,
+    pub messenger: Messenger,
+    pub desk: Desk,
+    pub routes: Routes,
+}
+
+#[derive(Clone)]
+pub struct Remote(Arc<Mutex<Parts>>);
+
+impl Remote {
+    /// Adds itself to the stage and its config.
+    pub fn join(stage: &mut Stage, mut random: Rng, fuse: &Arc<Fuse>) -> Self {
+        let desk = Desk::new(random.fork(), &mut stage.world.lock());
+        let [ana, sam, ..] = BRIDGE_CHATS;
+        stage.config = stage.config.replace("id = \"sam\"", &format!("id = \"sam\"\nbridges.chat = \"{sam}\""));
+        stage.config += &format!(
+            "[[people]]\nid = \"ana\"\nbridges.chat = \"{ana}\"\nprofile = \"朋友\"\nrelationship = \"friend\"\n\
+             [bridges.chat]\ncommand = [\"false\"]\ntimeout = \"3s\"\n{}{}",
+            routes::CONFIG,
+            desk.config()
+        );
+        let (messenger, routes) = (Messenger::new(random.fork()), Routes::new(random.fork()));
+        let remote = Self(Arc::new(Mutex::new(Parts { random, faults: Vec::new(), messenger, desk, routes })));
+        let wires = Wires { remote: remote.clone(), clock: stage.world.clone(), fuse: fuse.clone() };
+        let to_the_bridge = wires.clone();
+        stage.bridge = Some(Arc::new(move || {
+            to_the_bridge.remote.lock().messenger.start(to_the_bridge.clock.elapsed());
+            Box::new(to_the_bridge.clone())
+        }));
+        stage.callee = Some(Arc::new(move |call| wires.take(call)));
+        remote
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, Parts> {
+        self.0.lock().unwrap()
+    }
+
+    /// The owner's approval of a task, if one is due.
+    pub fn next_command(&self, now: Duration) -> Option<Event> {
+        let Parts { desk, messenger, .. } = &mut *self.lock();
+        let (task, remote) = (desk.next_approval(now, messenger)?, self.clone());
+        let reply: Reply = Box::new(move |response| {
+            for order in &mut remote.lock().desk.book.orders {
+                order.approval_was_taken |= order.task == Some(task) && response.is_ok();
+            }
+        });
+        Some(Event::Command(Command::Task { task, verdict: Verdict::Approve { version: 0 } }, reply))
+    }
+}
+
+impl Parts {
+    pub fn set_faults(&mut self, faults: &[Fault]) {
+        [self.faults, self.messenger.faults, self.routes.faults] = [(); 3].map(|()| faults.to_vec());
+    }
+
+    pub fn step(&mut self, world: &mut World) {
+        self.messenger.catch_up(world.elapsed());
+        self.desk.step(world, &mut self.messenger);
+    }
+
+    pub fn are_done(&self, store: &Store) -> bool {
+        self.desk.is_done() && self.messenger.is_done() && self.routes.are_done(store)
+    }
+
+    fn execute(&mut self, call: &Call, order: &Order, fuse: &Fuse) -> (Duration, Event) {
+        let roll = if self.faults.contains(&Fault::Executor) { self.random.u8(..6) } else { u8::MAX };
+        let (length, either) = (Duration::from_millis(self.random.u64(..5000)), self.random.bool());
+        let reports = |status| Event::Executed(order.task, Outcome { status, message: None, why: None });
+        let (was_done, length, event) = match roll {
+            0 => (false, length, reports(Status::Failed)),
+            1 => (either, EXECUTOR_TIMEOUT, reports(Status::Manual)),
+            2 => (either, length, if_it_crashes(call).unwrap()),
+            _ => (true, length, reports(Status::Executed)),
+        };
+        if roll == 3 && self.faults.contains(&Fault::Crash) {
+            fuse.set(Some(0));
+        }
+        self.desk.count_cancellations(Reach::Acknowledged, &self.messenger, |_| true);
+        self.desk.book.execute(&order.fields["order"], Execution { was_done, succeeded: roll > 2 });
+        (length, event)
+    }
+}
+
+/// The daemon's side.
+#[derive(Clone)]
+struct Wires {
+    remote: Remote,
+    clock: Shared,
+    fuse: Arc<Fuse>,
+}
+
+impl Wires {
+    fn take(&self, call: &Call) -> Option<(Duration, Event)> {
+        match call {
+            Call::Push { route, alert, tries, push, .. } => {
+                self.fuse.before_effect();
+                let (mut parts, outline) = (self.remote.lock(), &push.outline);
+                let (length, outcome) = parts.routes.push(*route, outline);
+                if let Some(task) = outline.task.filter(|_| outline.notice == Notice::TaskApproval && outcome.is_ok()) {
+                    parts.desk.ask_the_owner(task, self.clock.elapsed());
+                }
+                Some((length, Event::Pushed(Pushed { route: *route, alert: *alert, tries: *tries, outcome })))
+            }
+            Call::Execute { order, .. } => {
+                self.fuse.before_effect();
+                Some(self.remote.lock().execute(call, order, &self.fuse))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Pipes for Wires {
+    fn send(&self, line: &ToBridge) -> bool {
+        self.fuse.before_effect();
+        self.remote.lock().messenger.take_line(&json!(line), (self.clock.elapsed(), self.clock.now()));
+        true
+    }
+
+    fn receive(&mut self) -> Result<Option<FromBridge>, TryRecvError> {
+        let line = self.remote.lock().messenger.read_line(self.clock.elapsed())?;
+        Ok(Some(serde_json::from_value(line).unwrap()))
+    }
+}
