@@ -51,7 +51,7 @@ fn a_paste_that_strayed_before_a_crash_is_reported_whichever_chat_is_open() {
 
 #[test]
 fn a_paste_that_went_to_another_program_is_reported_with_or_without_a_crash() {
-    let mut undisturbed = Story::started(Eyes::Perfect);
+    let undisturbed = Story::started(Eyes::Perfect);
     undisturbed.once(
         |_, call| call == Call::Press(Key::Paste),
         |world| {
@@ -69,7 +69,7 @@ fn a_paste_that_went_to_another_program_is_reported_with_or_without_a_crash() {
 
 #[test]
 fn a_paste_that_is_found_or_known_to_be_absent_raises_no_alert() {
-    let mut swallowed = Story::started(Eyes::Perfect);
+    let swallowed = Story::started(Eyes::Perfect);
     swallowed.once(|_, call| call == Call::Press(Key::Paste), |_| true);
     swallowed.says(LIN, "周六有空吗");
     for mut story in [swallowed, killed_after_the_paste(|_| {})] {

@@ -55,6 +55,7 @@ fn a_killed_daemon_doubles_nothing_and_reports_what_it_left() {
         match place {
             Place::WeChat(chat) => display.says(CHATS[chat], &text),
             Place::IMessage(handle) => drop(messages.add(handle, false, &text, Timestamp::now()).unwrap()),
+            Place::Bridge(_) => unreachable!("this run has no bridge"),
         }
         testimony.said.push((place, number));
     };
