@@ -167,7 +167,11 @@ impl Desktop for Shared {
         let scene = scene.ok_or_else(|| Fault::Failed("the window has closed".into()))?;
         let scene =
             if world.elapsed < world.drawn_at { Arc::new(Arc::unwrap_or_clone(scene).half_drawn()) } else { scene };
-        let blank = |colour| Frame::filled(scene.bounds.width(), scene.bounds.height(), colour);
+        let draws = world.draws;
+        let blank = |colour| match draws {
+            true => Frame::filled(scene.bounds.width(), scene.bounds.height(), colour),
+            false => Frame::hollow(scene.bounds),
+        };
         world.last_captured = None;
         match world.capture {
             _ if !effective => return Ok(blank(0)),
@@ -176,6 +180,7 @@ impl Desktop for Shared {
             }
             Capture::Blank(colour) => return Ok(blank(colour)),
             Capture::OnlyInFront if world.focus != MAIN => return Ok(blank(0)),
+            Capture::Behind if !draws => return Ok(blank(0)),
             Capture::Behind => return Ok(world.other_program(scene.bounds)),
             Capture::Works | Capture::OnlyInFront => {}
         }

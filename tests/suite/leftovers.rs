@@ -11,6 +11,7 @@ use understudy::internal::sim::world::{Call, Clipboard, EDITOR, World};
 use crate::story::{LIN, MUM, REPLIES, SAM, Story};
 
 const SECRET: &str = "the owner's password";
+const DRAFT: &str = "我问一下老周再回你。\n小凝 · Agent · 2232";
 const TOLD: &str = "text-left-in-box";
 
 /// Does `interfere` in the instant before the paste, and kills the daemon at its next call.
@@ -116,11 +117,29 @@ fn the_owners_clipboard_comes_back_only_when_a_stalled_client_has_no_keys_queued
         for seconds in [5, 7, 9, 14, 25, 70] {
             let mut story = stalled_at(key, seconds);
             story.wait(400);
-            assert_eq!(boxes(&story).concat(), "", "{key:?}, {seconds} s");
-            assert_eq!(story.delivered(), [(LIN, REPLIES[0].into())], "{key:?}, {seconds} s");
+            // A draft that cannot be cleared within a minute is left to the owner.
+            let (left, sent) = if (key, seconds) == (Key::Copy, 70) { (DRAFT, vec![]) } else { ("", vec![LIN]) };
+            assert_eq!((boxes(&story).concat().as_str(), story.recipients()), (left, sent), "{key:?}, {seconds} s");
+            assert!(left.is_empty() || story.alerts().contains(&TOLD));
             assert_eq!(story.world().clipboard, Clipboard::Text(SECRET.into()), "{key:?}, {seconds} s");
         }
     }
+}
+
+/// After a restart, the daemon has never had that draft on the clipboard.
+#[test]
+fn a_copy_that_comes_late_does_not_pass_for_the_owners() {
+    let mut story = killed_after_the_paste(|_| {});
+    story.world().clipboard = Clipboard::Text(SECRET.into());
+    story.once(
+        |_, call| call == Call::Press(Key::Copy),
+        |world| {
+            world.stalled_until = world.elapsed() + Duration::from_secs(25);
+            false
+        },
+    );
+    story.wait(400);
+    assert_eq!((story.recipients(), story.world().clipboard.clone()), (vec![LIN], Clipboard::Text(SECRET.into())));
 }
 
 #[test]
@@ -134,6 +153,7 @@ fn a_stalled_clients_clipboard_is_empty_until_the_owner_copies_or_it_logs_out() 
         (world.stalled_until, world.client.logged_in) = (Duration::ZERO, owner_copies);
         world.pass(Duration::ZERO);
         if owner_copies {
+            world.owner_touches_the_keyboard();
             world.clipboard = newer.clone();
         }
         drop(world);

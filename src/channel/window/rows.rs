@@ -1,7 +1,10 @@
 //! Rows of the chat list: whether one has changed, and what it says of its chat.
 
+use std::cell::RefCell;
+
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::app::App;
 use super::screen::{Item, Position, Row, Screen};
@@ -23,7 +26,6 @@ pub struct Mark {
 
 impl Mark {
     pub fn of(row: &Row) -> Self {
-        let digest = |text: &str| xxhash_rust::xxh3::xxh3_64(letters(&codes::mask(text)).as_bytes()) as u16;
         Self { name: digest(name(row)), preview: digest(&row.preview), time: row.time.clone() }
     }
 
@@ -37,6 +39,19 @@ impl Mark {
         };
         self.name == now.name && self.preview == now.preview && (self.time == now.time || only_aged())
     }
+}
+
+/// Looking for a code is slow and every scan meets the same rows, so the latest answers are kept, by a hash of the text.
+fn digest(text: &str) -> u16 {
+    thread_local! {
+        static LATEST: RefCell<[Option<(u64, u16)>; 256]> = const { RefCell::new([None; 256]) };
+    }
+    let hash = xxh3_64(text.as_bytes());
+    LATEST.with_borrow_mut(|latest| {
+        let slot = &mut latest[usize::from(hash as u8)];
+        slot.take_if(|(known, _)| *known != hash);
+        slot.get_or_insert_with(|| (hash, xxh3_64(letters(&codes::mask(text)).as_bytes()) as u16)).1
+    })
 }
 
 pub fn name(row: &Row) -> &str {

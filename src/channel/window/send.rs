@@ -165,6 +165,9 @@ fn clear_open_box(driver: &mut Driver, text: &str) -> Result<Cleared> {
     fresh.click(input.ok_or(Stop::disturbed("the input box is not in view"))?)?;
     // A send key that this client takes for a new line leaves one behind.
     let copied = driver.select_all()?;
+    if copied.is_none() {
+        driver.expect_late_copy(text);
+    }
     if copied.as_deref().is_none_or(|copied| copied != text && copied.strip_suffix('\n') != Some(text)) {
         driver.deselect()?;
         return Ok(if copied.is_some() { Cleared::OtherText } else { Cleared::Unknown });

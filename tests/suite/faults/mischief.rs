@@ -109,6 +109,9 @@ pub struct Mischief {
     last_call: Duration,
     /// The chats whose boxes hold the owner's unfinished words.
     pub drafts: Vec<usize>,
+    /// The owner was at the keyboard after a copy of ours had stalled, so that copy can pass for theirs.
+    pub may_have_copied: bool,
+    a_copy_has_stalled: bool,
     pub to_come: usize,
     pub log: Vec<String>,
     next_message: Duration,
@@ -145,6 +148,8 @@ impl Mischief {
             owner_seen: None,
             last_call: Duration::ZERO,
             drafts: Vec::new(),
+            may_have_copied: false,
+            a_copy_has_stalled: false,
             log: Vec::new(),
             next_message: Duration::ZERO,
             last_message: None,
@@ -203,6 +208,7 @@ impl Mischief {
     fn at_a_key(&mut self, key: Key, world: &mut World) {
         if matches!(key, Key::Paste | Key::Copy) && self.strikes(LongStall, 20) {
             world.stalled_until = self.now + Duration::from_millis(self.random.u64(..30_000));
+            self.a_copy_has_stalled |= key == Key::Copy;
             self.note(world, (LongStall, key));
         }
         if key == Key::Paste && self.strikes(SwitchAtThePaste, 10) {
@@ -380,6 +386,7 @@ impl Mischief {
 
     fn owner_types(&mut self, world: &mut World, chat: usize, call: Option<Call>) {
         world.owner_touches_the_keyboard();
+        self.may_have_copied |= self.a_copy_has_stalled;
         // Input within a moment of the daemon's own cannot be told from it.
         self.owner_seen =
             (call.is_none() && self.now > self.last_call + Duration::from_millis(100)).then_some(self.now);

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use fastrand::Rng;
+use rusqlite::config::DbConfig;
 use serde_json::json;
 use understudy::internal::domain::notice::Notice;
 use understudy::internal::sim::stage::{Eyes, Stage};
@@ -64,7 +65,13 @@ impl Run {
             app.lock().unwrap().send(way, recipient, text, now)
         })));
         stage.agent = Some(agent.clone());
-        stage.open_store = storage::breakable(fuse.clone());
+        let open_store = storage::breakable(fuse.clone());
+        stage.open_store = Box::new(move |folder| {
+            let mut store = open_store(folder)?;
+            // Without it, SQLite plans a statement anew each time that its `LIMIT` is bound.
+            store.connection().set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+            Ok(store)
+        });
         for _ in 0..2 {
             stage.world.sleep(Duration::from_secs(3600));
             stage.settle().unwrap();
@@ -226,7 +233,9 @@ impl Run {
             return Err("the owner's clipboard was pasted".into());
         }
         // What a killed daemon had taken, nobody can give back.
-        if self.crashes == 0 && world.clipboard != Clipboard::Text(OWNERS_CLIPBOARD.into()) {
+        let is_back = matches!(&world.clipboard, Clipboard::Text(text)
+            if text == OWNERS_CLIPBOARD || mischief.may_have_copied && !text.is_empty());
+        if self.crashes == 0 && !is_back {
             return Err("the clipboard was not given back".into());
         }
         let as_found = world.focus == EDITOR

@@ -1,6 +1,8 @@
 //! Borrowing the owner's clipboard. The client reads and writes it in its own time, so it goes back only when no
 //! paste or copy of ours can still be waiting there.
 
+use std::collections::BTreeSet;
+
 use super::sharing::Driver;
 use crate::channel::window::stop::Result;
 
@@ -8,9 +10,22 @@ use crate::channel::window::stop::Result;
 #[derive(Default)]
 pub(super) struct Loan {
     /// What we have put there or had copied there. Empty while the owner has their clipboard.
-    texts: Vec<String>,
+    texts: BTreeSet<String>,
     /// A paste or a copy has been pressed, and the client has answered nothing since.
     pub(super) is_awaited: bool,
+    /// A copy never came, and the owner has touched nothing since. So whatever turns up there is that copy.
+    pub(super) copy_is_late: bool,
+}
+
+impl Loan {
+    fn end(&mut self) {
+        (self.texts, self.copy_is_late) = (BTreeSet::new(), false);
+    }
+}
+
+/// A client copies line breaks in its own way.
+pub(super) fn plain_lines(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 impl Driver {
@@ -23,10 +38,13 @@ impl Driver {
         if self.loan.texts.is_empty() {
             self.desktop.keep_clipboard()?;
         }
-        if !self.loan.texts.iter().any(|ours| ours == text) {
-            self.loan.texts.push(text.to_owned());
-        }
+        self.loan.texts.insert(plain_lines(text));
         Ok(self.desktop.set_clipboard_text(text)?)
+    }
+
+    /// A copy that never came may yet bring this text, which is not the owner's.
+    pub fn expect_late_copy(&mut self, text: &str) {
+        self.loan.texts.insert(plain_lines(text));
     }
 
     pub fn may_have_keys_queued(&self) -> bool {
@@ -41,9 +59,11 @@ impl Driver {
     /// What the owner has copied since takes the place of what we kept.
     pub(super) fn yield_to_a_newer_copy(&mut self) {
         let Self { loan, desktop, .. } = self;
-        let is_ours = |text: Option<String>| text.is_some_and(|text| loan.texts.contains(&text));
+        let is_ours = |text: Option<String>| {
+            text.is_some_and(|text| loan.copy_is_late || loan.texts.contains(&plain_lines(&text)))
+        };
         if !loan.texts.is_empty() && !desktop.clipboard_text().is_ok_and(is_ours) {
-            loan.texts.clear();
+            loan.end();
         }
     }
 
@@ -53,7 +73,7 @@ impl Driver {
             () if self.loan.texts.is_empty() => Ok(()),
             () if self.loan.is_awaited => self.write_clipboard(""),
             () => {
-                self.loan.texts.clear();
+                self.loan.end();
                 Ok(self.desktop.restore_clipboard()?)
             }
         }

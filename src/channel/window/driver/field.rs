@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::clipboard::plain_lines;
 use super::sharing::Driver;
 use crate::channel::window::stop::Result;
 use crate::channel::window::timing::STALL;
@@ -35,12 +36,13 @@ impl Driver {
                 copied => break copied,
             }
         };
+        self.loan.copy_is_late = copied.is_none();
         if let Some(copied) = &copied {
             self.note_answer();
             // The client's own copy is not marked to stay on this computer and out of histories.
             self.write_clipboard(copied)?;
         }
-        Ok(copied.map(|text| text.replace("\r\n", "\n").replace('\r', "\n")))
+        Ok(copied.as_deref().map(plain_lines))
     }
 
     /// Empties the focused field. Call it only after `select_all` has given the text.

@@ -118,6 +118,7 @@ impl Driver {
         let now = self.clock.elapsed();
         if self.last_own_input.is_none_or(|own| session.idle + INPUT_LAG < now.saturating_sub(own)) {
             let quiet = if self.visit.is_some() { self.idle.max(session.idle + GLANCE) } else { self.idle };
+            self.loan.copy_is_late = false;
             self.free_at = now + quiet.saturating_sub(session.idle);
             self.last_own_input = self.last_own_input.filter(|_| self.visit.is_some());
         }
