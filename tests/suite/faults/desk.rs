@@ -214,6 +214,11 @@ executors.shop = {{ kind = "command", command = ["false"] }}
             order.is_called_off |= order.has_cancelled && !order.is_confirmed;
             order.is_confirmed |= lines.contains(&Confirmation) && order.task.is_some();
         }
+        if lines == [Cancellation] {
+            // The worst moment for an approval.
+            let pending = self.approvals.iter_mut().filter(|(_, task)| Some(*task) == order.task);
+            pending.for_each(|(due, _)| *due = world.elapsed());
+        }
         match self.place {
             Place::WeChat(chat) => {
                 let bubble = |text| Bubble { sender: Some(sender.into()), ..Bubble::new(false, Kind::Text, text) };

@@ -1,27 +1,8 @@
 //! Borrowing the owner's clipboard. The client reads and writes it in its own time, so it goes back only when no
 //! paste or copy of ours can still be waiting there.
 
-use std::collections::BTreeSet;
-
 use super::sharing::Driver;
 use crate::channel::window::stop::Result;
-
-/// It outlasts a visit if the client has stalled.
-#[derive(Default)]
-pub(super) struct Loan {
-    /// What we have put there or had copied there. Empty while the owner has their clipboard.
-    texts: BTreeSet<String>,
-    /// A paste or a copy has been pressed, and the client has answered nothing since.
-    pub(super) is_awaited: bool,
-    /// A copy never came, and the owner has touched nothing since. So whatever turns up there is that copy.
-    pub(super) copy_is_late: bool,
-}
-
-impl Loan {
-    fn end(&mut self) {
-        (self.texts, self.copy_is_late) = (BTreeSet::new(), false);
-    }
-}
 
 /// A client copies line breaks in its own way.
 pub(super) fn plain_lines(text: &str) -> String {

@@ -3,6 +3,7 @@
 mod clipboard;
 mod field;
 mod fresh;
+mod loan;
 mod looking;
 mod sharing;
 mod survey;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::clipboard::Loan;
+use super::loan::Loan;
 use crate::channel::window::app::App;
 use crate::channel::window::screen::{Look, Screen};
 use crate::channel::window::stop::{Result, Stop};
