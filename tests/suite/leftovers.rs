@@ -151,7 +151,7 @@ fn a_stalled_clients_clipboard_is_empty_until_the_owner_copies_or_it_logs_out() 
         let mut world = story.world();
         assert_eq!(world.clipboard, Clipboard::Text(String::new()));
         (world.stalled_until, world.client.logged_in) = (Duration::ZERO, owner_copies);
-        world.pass(Duration::ZERO);
+        world.pass(Duration::from_secs(1));
         if owner_copies {
             world.owner_touches_the_keyboard();
             world.clipboard = newer.clone();
