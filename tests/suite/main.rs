@@ -23,6 +23,7 @@ mod imessage;
 mod install;
 mod labelled;
 mod layers;
+mod leftovers;
 mod limits;
 mod load;
 mod machine;

@@ -28,7 +28,9 @@ use crate::system::clock::Clock;
 use crate::system::process::Program;
 use backlog::{Age, Backlog, Stage};
 use link::Link;
-use protocol::{Delivery, FromBridge, Incoming, ToBridge};
+pub use link::{Pipes, StandIn};
+use protocol::{Delivery, Incoming};
+pub use protocol::{FromBridge, ToBridge};
 
 const RESTART: Backoff = Backoff { first: Duration::from_millis(500), factor: 2, cap: Duration::from_secs(60) };
 /// Messages taken in one read, and results kept for a late look.
@@ -58,7 +60,8 @@ pub struct Bridge {
     name: String,
     settings: Settings,
     clock: Arc<dyn Clock>,
-    link: Option<Link>,
+    pub stand_in: Option<StandIn>,
+    link: Option<Box<dyn Pipes>>,
     started_at: Duration,
     /// `None` while a bridge that has just started has not said.
     health: Option<Health>,
@@ -81,6 +84,7 @@ impl Bridge {
             name: name.to_owned(),
             settings,
             clock,
+            stand_in: None,
             link: None,
             started_at: Duration::ZERO,
             health: None,
@@ -113,14 +117,15 @@ impl Bridge {
     /// Starts the bridge if it is due, and takes in what it has said.
     fn poll(&mut self) {
         if self.link.is_none() && self.clock.elapsed() >= self.restart_at {
-            match Link::start(Program::configured(&self.settings.command, &self.settings.folder)) {
+            let start = || Link::start(Program::configured(&self.settings.command, &self.settings.folder));
+            match self.stand_in.as_ref().map_or_else(|| start().map(|link| Box::new(link) as _), |start| Ok(start())) {
                 Ok(link) => (self.link, self.started_at, self.garbled) = (Some(link), self.clock.elapsed(), false),
                 Err(failure) => self.disconnect(failure.to_string()),
             }
         }
         let mut waiting: usize = self.inbox.iter().map(Incoming::bytes).sum();
         for _ in 0..LINES_AT_ONCE {
-            match self.link.as_mut().filter(|_| waiting < MOST_WAITING_BYTES).map(Link::receive) {
+            match self.link.as_mut().filter(|_| waiting < MOST_WAITING_BYTES).map(|link| link.receive()) {
                 None | Some(Err(TryRecvError::Empty)) => break,
                 Some(Err(TryRecvError::Disconnected)) => self.disconnect("the bridge program ended".into()),
                 Some(Ok(None)) => self.garbled = true,

@@ -1,7 +1,9 @@
 //! The one holder of the screen, the keyboard, the mouse and the clipboard.
 
+mod clipboard;
 mod field;
 mod fresh;
+mod loan;
 mod looking;
 mod sharing;
 mod survey;
