@@ -47,7 +47,10 @@ pub fn wechat() {
             held.push(spells()[earlier..].iter().sum());
         }
         let (reply, held) = (median(replies), median(held));
-        println!("WeChat, {} chats: notification to confirmed reply {reply:.2} s, desktop held {held:.2} s", load.chats);
+        println!(
+            "WeChat, {} chats: notification to confirmed reply {reply:.2} s, desktop held {held:.2} s",
+            load.chats
+        );
         println!("  the X server sent {:.0} kB a message", (bytes_served(&display) - served) / 1e3 / MESSAGES as f64);
         idle(&rig, &display);
         reply
@@ -111,8 +114,7 @@ pub fn soak_wechat() {
     // A burst can come just as the focus goes back. It then has no notification, and waits for a sweep.
     let rig = Rig::start(Load { stored: 1000, sweep: "5s", ..USUAL }, Some(&mut display));
     for sent in (BURST..=SOAK).step_by(BURST) {
-        // Five digits, because a bare 911 is left to the owner as distress.
-        (sent - BURST..sent).for_each(|number| display.says(&name(sent / BURST % ACTIVE), &question(SOAK + number)));
+        (sent - BURST..sent).for_each(|number| display.says(&name(sent / BURST % ACTIVE), &question(number)));
         rig.wait_for_answered(sent);
         if sent % 1000 == 0 {
             report_size(&rig, "WeChat", sent);

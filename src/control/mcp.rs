@@ -50,7 +50,7 @@ struct HandIn {
     facts: Option<Vec<Map<String, Value>>>,
     /// {"goal", "stance", "tone", "promises"}
     state: Option<Map<String, Value>>,
-    /// {"emotion", "need", "attitude", "expectation"}
+    /// {"emotion", "need", "attitude", "expectation"}, and "distress": true if they may be in danger.
     reading: Option<Map<String, Value>>,
     /// Where the context has a `workflow`: {"id", "fields", "confidence"}.
     task: Option<Map<String, Value>>,

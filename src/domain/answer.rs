@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::distress;
 use super::memory::{Claim, Stance};
 use super::policy::Relationship;
 use super::task::request::Suggestion;
@@ -53,6 +54,12 @@ impl Answer {
             task: None,
         }
     }
+
+    pub fn reports_distress(&self) -> bool {
+        self.reading.as_ref().is_some_and(|Impression { emotion, need, attitude, expectation, distress }| {
+            *distress || [emotion, need, attitude, expectation].into_iter().any(|note| distress::is_reported_in(note))
+        })
+    }
 }
 
 /// It never quotes what the agent printed, which may hold the chat.
@@ -76,10 +83,17 @@ impl Failure {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Impression {
+    #[serde(deserialize_with = "or_default")]
     pub emotion: String,
+    #[serde(deserialize_with = "or_default")]
     pub need: String,
+    #[serde(deserialize_with = "or_default")]
     pub attitude: String,
+    #[serde(deserialize_with = "or_default")]
     pub expectation: String,
+    /// They may be in danger, or at risk of harming themselves.
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "std::ops::Not::not")]
+    pub distress: bool,
 }
 
 /// Reads a field whose fault must not cost the rest.

@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Serialize;
 
-use super::codes;
 use super::lexicon::{Cues, intent_cues, intent_words, normalise};
 use super::message::Kind;
 use super::policy::Relationship;
+use super::text::pattern;
 use super::words::word_enum;
+use super::{codes, distress};
 
 word_enum! {
     pub enum Intent {
@@ -49,9 +50,22 @@ pub struct Classification {
 }
 
 pub fn classify(text: &str, relationship: Option<Relationship>) -> Classification {
-    let plain = normalise(text);
-    let intent = if codes::is_named_in(text) { Intent::VerificationCode } else { intent_of(&plain) };
+    let plain = distress::simplify(&normalise(text));
+    let intent = if codes::is_named_in(text) {
+        Intent::VerificationCode
+    } else if distress::is_in(text) {
+        Intent::Distress
+    } else {
+        intent_of(&plain)
+    };
     Classification { intent, respect: respect_of(&plain, relationship) }
+}
+
+/// Whether the text of a message is what its sender said: a transcript or a caption is, and a name or a heading is not.
+pub fn is_own_words(kind: Kind, text: &str) -> bool {
+    static FILE_NAME: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)^\S+\.(?:jpe?g|png|gif|webp|heic|mp4|mov|m4a|mp3|amr|caf|wav)$"));
+    kind == Kind::Text || matches!(kind, Kind::Voice | Kind::Image | Kind::Video) && !FILE_NAME.is_match(text)
 }
 
 /// What a turn needs, given everything in it.
@@ -80,8 +94,7 @@ pub fn need(messages: &[(Kind, Intent)]) -> Need {
 fn intent_of(text: &str) -> Intent {
     use Intent::*;
     /// The first section that fits decides, so the weightier and the surer come first.
-    const SECTIONS: [(Intent, &str); 16] = [
-        (Distress, "distress"),
+    const SECTIONS: [(Intent, &str); 15] = [
         (Money, "money"),
         (Complaint, "complaint"),
         (Thanks, "heartfelt thanks"),

@@ -7,6 +7,7 @@ pub mod cause;
 pub mod codes;
 pub mod context;
 pub mod diagnosis;
+pub mod distress;
 pub mod exchange;
 pub mod gates;
 pub mod health;

@@ -11,7 +11,7 @@ use crate::domain::codes;
 use crate::domain::exchange::{Revision, Update};
 use crate::domain::history::{Author, Record};
 use crate::domain::ids::MessageId;
-use crate::domain::intent::{Classification, Intent, classify};
+use crate::domain::intent::{Classification, Intent, classify, is_own_words};
 use crate::domain::ledger::{Entry, Grounds};
 use crate::domain::lifecycle::{Actor, Outcome, Wait};
 use crate::domain::message::{Address, Kind, MAX_CHARACTERS, Message, Side};
@@ -115,8 +115,7 @@ impl Inbox<'_> {
         if message.side == Side::Out {
             return self.take_own(message);
         }
-        // A transcript is the sender's own words; a file's name or a card's heading is not.
-        let is_urgent_speech = message.kind == Kind::Voice && classification.intent.is_urgent();
+        let is_urgent_speech = is_own_words(message.kind, &message.text) && classification.intent.is_urgent();
         if message.kind != Kind::Text && !is_urgent_speech {
             classification.intent = Intent::Other;
         }

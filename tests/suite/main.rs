@@ -11,6 +11,7 @@ mod clipboard;
 mod demo;
 #[cfg(target_os = "linux")]
 mod display;
+mod distress;
 mod doctor;
 mod executors;
 mod faults;

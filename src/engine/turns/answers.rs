@@ -21,7 +21,9 @@ pub fn take_drafted(scope: &Scope, drafted: &Drafted) -> Result<()> {
     let overtaken = turn.progress.revision != drafted.revision;
     match &drafted.answer {
         _ if turn.state() != State::Loaded => {}
-        Some(_) if overtaken => turn.drop_stale_draft("the conversation moved on while the agent wrote")?,
+        Some((_, answer)) if overtaken && !answer.reports_distress() => {
+            turn.drop_stale_draft("the conversation moved on while the agent wrote")?
+        }
         None if overtaken => {}
         Some((agent, answer)) => take_answer(scope, &mut turn, agent, answer)?,
         None if drafted.external => drop(turn.wait(Wait::ExternalDraft, None)),
@@ -33,7 +35,7 @@ pub fn take_drafted(scope: &Scope, drafted: &Drafted) -> Result<()> {
 /// The caller commits the turn.
 pub fn take_answer(scope: &Scope, turn: &mut Turn, agent: &str, answer: &Answer) -> Result<()> {
     let redactor = scope.store.redactor(&turn.party)?;
-    let answer = map_text(answer, |text| redactor.restore(text))?;
+    let answer = super::alarm::heed(scope, turn, map_text(answer, |text| redactor.restore(text))?)?;
     // Its words stay with the turn, where `forget` reaches them; the ledger says who read.
     let reader = if answer.reading.is_some() { Actor::Manual } else { Actor::Unavailable };
     turn.note(reader, Entry::Reading { agent: agent.to_owned() });

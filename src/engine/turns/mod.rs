@@ -1,6 +1,7 @@
 //! Moving turns: gathering the facts for each rule of `domain::turn`, and handing out drafts and sends.
 
 mod advancing;
+mod alarm;
 mod answers;
 mod schedule;
 mod sending;
