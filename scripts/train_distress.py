@@ -16,6 +16,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import opencc
@@ -46,8 +47,8 @@ WEIGHTS = {
     "television": 2.0,
 }
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
