@@ -139,9 +139,12 @@ fn a_calm_reading_neither_raises_the_alarm_nor_lowers_it() {
 fn a_reading_raises_the_alarm_though_its_draft_is_stale() {
     let mut story = Story::started(Eyes::Perfect);
     let world = story.world.clone();
-    story.script(move |_, _| {
-        world.lock().receive_text(LIN, "钥匙在门口").unwrap();
-        Ok(serde_json::from_value(json!({"action": "reply", "text": "好的", "reading": {"distress": true}})).unwrap())
+    story.script(move |_, count| {
+        if count == 0 {
+            world.lock().receive_text(LIN, "钥匙在门口").unwrap();
+        }
+        let answer = json!({"action": "skip", "reading": {"distress": count == 0}});
+        Ok(serde_json::from_value(answer).unwrap())
     });
     story.says(LIN, "猫以后就拜托你了，可以吗");
     story.wait(60);
