@@ -114,8 +114,7 @@ pub fn soak_wechat() {
     // A burst can come just as the focus goes back. It then has no notification, and waits for a sweep.
     let rig = Rig::start(Load { stored: 1000, sweep: "5s", ..USUAL }, Some(&mut display));
     for sent in (BURST..=SOAK).step_by(BURST) {
-        // Five digits, because a bare 911 is left to the owner as distress.
-        (sent - BURST..sent).for_each(|number| display.says(&name(sent / BURST % ACTIVE), &question(SOAK + number)));
+        (sent - BURST..sent).for_each(|number| display.says(&name(sent / BURST % ACTIVE), &question(number)));
         rig.wait_for_answered(sent);
         if sent % 1000 == 0 {
             report_size(&rig, "WeChat", sent);

@@ -9,6 +9,7 @@ pub mod clock;
 pub mod codes;
 pub mod context;
 pub mod diagnosis;
+pub mod distress;
 pub mod exchange;
 pub mod gates;
 pub mod health;

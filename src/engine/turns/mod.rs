@@ -2,6 +2,7 @@
 
 mod advancing;
 mod agenda;
+mod alarm;
 mod answers;
 mod schedule;
 mod sending;
