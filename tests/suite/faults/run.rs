@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use fastrand::Rng;
-use rusqlite::config::DbConfig;
 use serde_json::json;
 use understudy::internal::domain::notice::Notice;
 use understudy::internal::sim::stage::{Eyes, Stage};
@@ -65,13 +64,7 @@ impl Run {
             app.lock().unwrap().send(way, recipient, text, now)
         })));
         stage.agent = Some(agent.clone());
-        let open_store = storage::breakable(fuse.clone());
-        stage.open_store = Box::new(move |folder| {
-            let mut store = open_store(folder)?;
-            // Without it, SQLite plans a statement anew each time that its `LIMIT` is bound.
-            store.connection().set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
-            Ok(store)
-        });
+        stage.open_store = storage::breakable(fuse.clone());
         for _ in 0..2 {
             stage.world.sleep(Duration::from_secs(3600));
             stage.settle().unwrap();
