@@ -1,51 +1,116 @@
 //! Verification codes, which are masked before anything is stored.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 
+use super::code_shapes::candidates;
+pub use super::code_shapes::{Candidate, Likeness};
 use super::lexicon::{Cues, intent_cues, intent_words, normalise};
-use super::text::pattern;
+use super::message::MAX_CHARACTERS;
+use super::spelling::replace_parts;
+use super::text::{is_chinese, letters, shorten};
 
 pub const MASK: &str = "******";
+
+/// How many letters may stand beside a code that is bare.
+const BESIDE_A_BARE_ONE: usize = 4;
 
 /// Whether `text` speaks of a verification code.
 pub fn is_named_in(text: &str) -> bool {
     static NAMED: LazyLock<Cues> = LazyLock::new(|| intent_cues("verification code"));
     static OTHER_CODE: LazyLock<Regex> = LazyLock::new(|| intent_words("other codes"));
-    NAMED.is_match(&OTHER_CODE.replace_all(&normalise(text), "_"))
+    let names = |text: &str| NAMED.is_match(&OTHER_CODE.replace_all(text, "_"));
+    let plain = normalise(text);
+    // The word lists know a code as digits in a row, and Chinese words without spaces in them.
+    let is_respelt = |code: &Candidate| {
+        code.likeness == Likeness::Strong && text.get(code.at.clone()).is_some_and(|code| code.parse::<u32>().is_err())
+    };
+    names(&plain) || {
+        let respelt = candidates(text).into_iter().filter(is_respelt).map(|code| (code.at, "123456"));
+        let respelt = close_up(&normalise(&replace_parts(text, respelt)));
+        respelt != plain && names(&respelt)
+    }
 }
 
-/// `text` with any verification code in it masked.
+/// Without the spaces after Chinese characters that stand alone, as in `验 证 码`.
+fn close_up(plain: &str) -> String {
+    let is_single = |word: &str| word.chars().count() == 1 && word.starts_with(is_chinese);
+    let words: Vec<&str> = plain.split(' ').collect();
+    words.chunk_by(|one, next| is_single(one) || is_single(next)).map(<[_]>::concat).collect::<Vec<_>>().join(" ")
+}
+
+/// `text` with any verification code that it names masked.
 pub fn mask(text: &str) -> Cow<'_, str> {
-    if is_named_in(text) { mask_digits(text) } else { Cow::Borrowed(text) }
+    let codes = unexplained(text);
+    masked(text, if !codes.is_empty() && is_named_in(text) { codes } else { Vec::new() })
+}
+
+/// How closely a text is tied to another that names a code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tie {
+    /// Only a text that is nothing but a code counts.
+    Loose,
+    Close,
+}
+
+/// What is a code in `text`, given that another text names one.
+pub fn beside_a_name(text: &str, tie: Tie) -> Vec<Candidate> {
+    let mut codes = unexplained(text);
+    if !is_little_but(text, &codes) {
+        codes.retain(|code| tie == Tie::Close && code.likeness == Likeness::Strong);
+    }
+    codes
+}
+
+/// Whatever could be a code in `text` and is not said to be a price, an order's number or the like.
+pub fn unexplained(text: &str) -> Vec<Candidate> {
+    candidates(text).into_iter().filter(|code| code.likeness != Likeness::Explained).collect()
 }
 
 /// Whether `text` is nothing but what could be a code, as when it answers a request for one.
 pub fn is_bare(text: &str) -> bool {
-    let masked = mask_digits(text);
-    masked.contains(MASK) && super::text::letters(&masked).chars().count() <= 4
+    let codes: Vec<Candidate> = candidates(text).into_iter().filter(|code| code.value.len() >= 4).collect();
+    (!codes.is_empty() || text.contains(MASK)) && is_little_but(text, &codes)
 }
 
-/// For text that is kept where its context is not known: a bare code is masked too.
-pub fn mask_even_if_bare(text: &str) -> Cow<'_, str> {
-    if is_bare(text) { mask_digits(text) } else { mask(text) }
+fn is_little_but(text: &str, codes: &[Candidate]) -> bool {
+    letters(&replace_parts(text, codes.iter().map(|code| (code.at.clone(), "")))).chars().count() <= BESIDE_A_BARE_ONE
 }
 
-/// Masks every token shaped like a code: four to eight characters with digits among them.
+/// For text that is kept where its context is not known: it is cut as a message is, and a bare code is masked too.
+pub fn mask_even_if_bare(text: &str) -> String {
+    let text = shorten(text, MAX_CHARACTERS);
+    if is_bare(&text) { mask_digits(&text) } else { mask(&text) }.into_owned()
+}
+
+/// Masks everything that is shaped like a code, whatever is said of it.
 pub fn mask_digits(text: &str) -> Cow<'_, str> {
-    static TOKEN: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?:\d[ -]){3,7}\d(?-u:\b)|\d{3,4}[ -]\d{3,4}(?-u:\b)|[\dA-Za-z]+"));
-    TOKEN.replace_all(text, |token: &Captures| {
-        let token = &token[0];
-        let (length, digits) =
-            (token.chars().filter(|c| c.is_alphanumeric()).count(), token.chars().filter(|c| c.is_numeric()).count());
-        // Recognition can drop the spaces around a code.
-        let shaped =
-            (4..=8).contains(&digits) || (4..=8).contains(&length) && digits > 0 && !token.contains(char::is_lowercase);
-        if shaped { MASK.to_owned() } else { token.to_owned() }
-    })
+    masked(text, candidates(text))
+}
+
+/// The values of everything that is shaped like a code.
+pub fn values_in(text: &str) -> Vec<String> {
+    candidates(text).into_iter().map(|code| code.value).collect()
+}
+
+/// The values of those that are said to be something else.
+pub fn explained_in(text: &str) -> Vec<String> {
+    candidates(text).into_iter().filter(|code| code.likeness == Likeness::Explained).map(|code| code.value).collect()
+}
+
+/// Masks these codes in any spelling.
+pub fn mask_values<'a>(text: &'a str, values: &HashSet<String>) -> Cow<'a, str> {
+    masked(text, candidates(text).into_iter().filter(|code| values.contains(&code.value)).collect())
+}
+
+pub fn masked(text: &str, codes: Vec<Candidate>) -> Cow<'_, str> {
+    match codes.is_empty() {
+        true => Cow::Borrowed(text),
+        false => Cow::Owned(replace_parts(text, codes.into_iter().map(|code| (code.at, MASK)))),
+    }
 }
 
 #[cfg(test)]

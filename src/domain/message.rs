@@ -77,6 +77,13 @@ pub struct Message {
 }
 
 impl Message {
+    /// With nothing in it longer than [`MAX_CHARACTERS`].
+    pub fn bounded(&self) -> Self {
+        let cut = |text: &str| super::text::shorten(text, MAX_CHARACTERS);
+        let (sender, quote) = (self.sender.as_deref().map(cut), self.quote.as_deref().map(cut));
+        Self { text: cut(&self.text), sender, quote, ..self.clone() }
+    }
+
     pub fn new(key: String, side: Side, kind: Kind, text: String, at: Timestamp) -> Self {
         Self {
             key,

@@ -1,7 +1,10 @@
 //! Who is listed, and how far the agent may go with them.
 
+use std::ops::Range;
+
 use super::limits::Limits;
 use super::message::Address;
+use super::spelling::replace_parts;
 use super::text::fold;
 use super::words::word_enum;
 
@@ -60,38 +63,35 @@ impl Party {
     }
 }
 
-/// The characters of `text` that make up `mention`, ignoring the spaces that reading may add or drop.
-fn find_mention(text: &str, mention: &str) -> Option<std::ops::Range<usize>> {
-    let wanted = fold(mention).to_lowercase();
-    let characters: Vec<char> = text.chars().collect();
-    let joins = |a: Option<&char>, b: Option<&char>| {
-        a.zip(b).is_some_and(|(a, b)| a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric())
+/// The bytes of `text` that make up `mention`, ignoring the spaces that reading may add or drop.
+fn find_mention(text: &str, mention: &str) -> Option<Range<usize>> {
+    let (wanted, seen) = (folded(mention), folded(text));
+    let is_latin = |c: char| c.is_ascii_alphanumeric();
+    // `@bot` is neither in `@bottle` nor in `me@bot`.
+    let stands_alone = |at: &Range<usize>| {
+        let [before, found, after] =
+            [0..at.start, at.clone(), at.end..text.len()].map(|part| text.get(part).unwrap_or_default());
+        !(before.ends_with(is_latin) && found.trim_start_matches('@').starts_with(is_latin)
+            || found.ends_with(is_latin) && after.starts_with(is_latin))
     };
-    (0..characters.len()).filter(|start| !characters[*start].is_whitespace()).find_map(|start| {
-        let mut seen = String::new();
-        for end in start + 1..=characters.len() {
-            seen.push_str(&fold(&characters[end - 1].to_string()).to_lowercase());
-            if seen == wanted {
-                // `@bot` is neither in `@bottle` nor in `me@bot`.
-                let before = start.checked_sub(1).and_then(|before| characters.get(before));
-                let inside_a_word = joins(characters.get(end - 1), characters.get(end))
-                    || joins(before, characters[start..end].iter().find(|c| **c != '@'));
-                return (!inside_a_word).then_some(start..end);
-            }
-            if !wanted.starts_with(&seen) {
-                break;
-            }
-        }
-        None
-    })
+    let places = seen.windows(wanted.len().max(1));
+    let same = places.filter(|place| place.iter().map(|(c, _)| c).eq(wanted.iter().map(|(c, _)| c)));
+    same.map(|place| place[0].1.start..place[place.len() - 1].1.end).find(stands_alone)
+}
+
+/// The folded characters in lower case, each with the bytes that it came from.
+fn folded(text: &str) -> Vec<(char, Range<usize>)> {
+    let mut characters = Vec::new();
+    for (at, c) in text.char_indices() {
+        let plain = fold(c.encode_utf8(&mut [0; 4]));
+        characters.extend(plain.chars().flat_map(char::to_lowercase).map(|plain| (plain, at..at + c.len_utf8())));
+    }
+    characters
 }
 
 /// `text` without the mentions of the agent.
 pub fn without_mentions(text: &str, mentions: &[String]) -> String {
-    let cut = |text: String, mention: &String| match find_mention(&text, mention) {
-        Some(range) => text.chars().enumerate().filter(|(index, _)| !range.contains(index)).map(|(_, c)| c).collect(),
-        None => text,
-    };
+    let cut = |text: String, mention: &String| replace_parts(&text, find_mention(&text, mention).map(|at| (at, "")));
     mentions.iter().fold(text.to_owned(), cut).trim().to_owned()
 }
 

@@ -1,83 +1,67 @@
-//! Phone, ID and card numbers and e-mail addresses: finding them, and swapping them for placeholders.
+//! Swapping private numbers and e-mail addresses for placeholders, and back.
 
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::text::{letters, pattern};
-use super::words::word_enum;
+use super::figures::{Figures, Joint};
+use super::history::Record;
+use super::private;
+pub use super::shapes::Private;
+use super::spelling::{NEXT_MESSAGE, Plain, replace_parts};
+use super::text::pattern;
 
-word_enum! {
-    pub enum Private {
-        Phone = "phone",
-        Id = "id",
-        Card = "card",
-        Email = "email",
-    }
-}
+/// No e-mail address is longer. The bound keeps a restored text in step with the answer's length.
+const LONGEST_VALUE: usize = 254;
+/// How much of a message's start and end can hold part of a number that goes on in another.
+const EDGE: usize = 100;
 
 pub fn find(text: &str) -> Vec<(Range<usize>, Private)> {
-    static CANDIDATE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r"[A-Za-z0-9._%+-]+[@＠][A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+|[0-9]{4}-[01][0-9]-[0-3][0-9](?-u:\b)|[+＋]?\(?\d(?:(?:\) ?|[ .-]\(?)?\d){6,}[Xx]?",
-        )
-    });
-    let mut found = Vec::new();
-    for candidate in CANDIDATE.find_iter(text) {
-        let before = text.get(..candidate.start()).unwrap_or_default();
-        if let Some(kind) = kind_of(candidate.as_str(), before) {
-            found.push((candidate.range(), kind));
-            continue;
-        }
-        // Two numbers with only a space between them.
-        let mut start = candidate.start();
-        for part in candidate.as_str().split(' ') {
-            found.extend(kind_of(part, before).map(|kind| (start..start + part.len(), kind)));
-            start += part.len() + 1;
-        }
-    }
-    found
+    find_with(text, &|_| None)
 }
 
-fn kind_of(candidate: &str, before: &str) -> Option<Private> {
-    static SHAPES: LazyLock<[Regex; 5]> = LazyLock::new(|| {
-        [
-            r"^[1-9]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx]$",
-            r"^(?:(?:00)?86)?1[3-9]\d{9}$|^0[1-9]\d{8,10}$",
-            r"^(?:1[ .-]?)?\(?\d{3}\)?[ .-]?\d{3}[ .-]\d{4}$|^\d{3}-\d{4}$",
-            r"(?i)(?:订单|单号|运单|快递|编号|流水|order|tracking|invoice|ticket|reference)[^\d]{0,12}$",
-            r"(?i)(?:电话|手机|座机|号码|致电|拨打|phone|cell|mobile|call|text|reach|number)[^\d]{0,16}$",
-        ]
-        .map(pattern)
-    });
-    let [identity_card, chinese_phone, grouped_phone, after_order, after_phone] = &*SHAPES;
-    let digits = letters(candidate);
-    let groups: Vec<usize> = candidate.split('-').map(str::len).collect();
-    match digits.len() {
-        _ if candidate.contains(['@', '＠']) => Some(Private::Email),
-        _ if groups == [4, 2, 2] => None,
-        _ if identity_card.is_match(&digits) || groups == [3, 2, 4] => Some(Private::Id),
-        8..=15 if candidate.starts_with(['+', '＋']) => Some(Private::Phone),
-        _ if chinese_phone.is_match(&digits) || grouped_phone.is_match(candidate) => Some(Private::Phone),
-        _ if after_order.is_match(before) => None,
-        length if (15..=19).contains(&length) => Some(Private::Card),
-        7..=11 if after_phone.is_match(before) => Some(Private::Phone),
-        _ => None,
-    }
+fn find_with(text: &str, known: &dyn Fn(&str) -> Option<Private>) -> Vec<(Range<usize>, Private)> {
+    let figures = Figures::of(text);
+    private::find(&figures, known).into_iter().map(|found| (figures.plain.origin(found.at), found.kind)).collect()
+}
+
+/// The numbers that go on from one of `messages` into the next, each in its pieces.
+pub fn find_split(messages: &[&str]) -> Vec<(Vec<String>, Private)> {
+    let edges = |text: &&str| match (text.char_indices().nth(EDGE), text.char_indices().nth_back(EDGE)) {
+        (Some((head, _)), Some((tail, _))) if head < tail => replace_parts(text, [(head..tail, "?".repeat(EDGE))]),
+        _ => (*text).to_owned(),
+    };
+    let joined = messages.iter().map(edges).collect::<Vec<_>>().join(&NEXT_MESSAGE.to_string());
+    let figures = Figures::of(&joined);
+    let in_pieces = |found: private::Finding| {
+        let pieces = found.groups.chunk_by(|_, next| next.joint != Joint::Split);
+        let written = pieces.map(|piece| figures.plain.origin(private::extent(&figures, piece, found.kind)));
+        (written.map(|at| joined.get(at).unwrap_or_default().to_owned()).collect::<Vec<_>>(), found.kind)
+    };
+    private::find(&figures, &|_| None).into_iter().map(in_pieces).filter(|(pieces, _)| pieces.len() > 1).collect()
 }
 
 /// Equal for two spellings of one number or address.
 pub fn identity(value: &str, kind: Private) -> String {
-    let plain = letters(value).to_lowercase();
-    match kind {
-        // With or without the country code.
-        Private::Phone => plain.chars().skip(plain.chars().count().saturating_sub(10)).collect(),
-        Private::Email => value.to_lowercase(),
-        Private::Id | Private::Card => plain,
+    if kind == Private::Email {
+        return Plain::of(value).text().replace(' ', "").to_lowercase();
+    }
+    let digits = digits_in(value);
+    // With or without the country code.
+    let skipped = if kind == Private::Phone { digits.len().saturating_sub(10) } else { 0 };
+    digits.get(skipped..).unwrap_or_default().to_owned()
+}
+
+fn digits_in(value: &str) -> String {
+    if value.bytes().all(|byte| b"0123456789 +-()".contains(&byte)) {
+        value.chars().filter(char::is_ascii_digit).collect()
+    } else {
+        Figures::of(value).digits
     }
 }
 
@@ -89,40 +73,93 @@ pub struct Placeholder {
     pub value: String,
 }
 
-/// One person's placeholders. A value keeps its placeholder from turn to turn.
+/// One person's placeholders. A value keeps its placeholder from turn to turn, and is known again without its label.
 #[derive(Debug, Default)]
-pub struct Redactor(pub Vec<Placeholder>);
+pub struct Redactor {
+    placeholders: Vec<Placeholder>,
+    /// How many of them it began with.
+    given: usize,
+    by_name: HashMap<String, usize>,
+    by_identity: HashMap<(Private, String), usize>,
+    kinds_by_digits: HashMap<String, Private>,
+    last_numbers: HashMap<Private, u64>,
+}
 
 impl Redactor {
+    pub fn new(placeholders: Vec<Placeholder>) -> Self {
+        let mut redactor = Self { given: placeholders.len(), ..Self::default() };
+        placeholders.into_iter().for_each(|placeholder| redactor.add(placeholder));
+        redactor
+    }
+
+    /// The placeholders that it has made.
+    pub fn made(&self) -> &[Placeholder] {
+        &self.placeholders[self.given..]
+    }
+
     pub fn redact(&mut self, text: &str) -> String {
-        let (mut redacted, mut copied) = (String::new(), 0);
-        for (range, kind) in find(text) {
-            redacted.push_str(text.get(copied..range.start).unwrap_or_default());
-            redacted.push_str(&self.name_for(text.get(range.clone()).unwrap_or_default(), kind));
-            copied = range.end;
+        let found = self.find(text).into_iter();
+        replace_parts(text, found.map(|(at, kind)| (at.clone(), self.name_for(text.get(at).unwrap_or_default(), kind))))
+    }
+
+    /// Gives a placeholder to each piece of a number that someone wrote over several messages.
+    pub fn learn_split_numbers(&mut self, records: &[Record]) {
+        let mut by_writer = BTreeMap::<_, Vec<&str>>::new();
+        for Record { author, message, .. } in records {
+            by_writer.entry((author, &message.sender)).or_default().push(&message.text);
         }
-        redacted + text.get(copied..).unwrap_or_default()
+        for (pieces, kind) in by_writer.values().flat_map(|messages| find_split(messages)) {
+            pieces.iter().for_each(|piece| drop(self.name_for(piece, kind)));
+        }
+    }
+
+    /// The placeholders whose values `text` holds.
+    pub fn held_in(&self, text: &str) -> Vec<&Placeholder> {
+        self.find(text).into_iter().filter_map(|(at, kind)| self.known(text.get(at)?, kind)).collect()
     }
 
     pub fn known(&self, value: &str, kind: Private) -> Option<&Placeholder> {
-        self.0.iter().find(|known| known.kind == kind && identity(&known.value, kind) == identity(value, kind))
-    }
-
-    fn name_for(&mut self, value: &str, kind: Private) -> String {
-        if let Some(known) = self.known(value, kind) {
-            return known.name.clone();
-        }
-        let prefix = format!("[{}_", kind.word().to_uppercase());
-        let numbers =
-            self.0.iter().filter_map(|known| known.name.strip_prefix(&prefix)?.strip_suffix(']')?.parse::<u32>().ok());
-        let name = format!("{prefix}{}]", numbers.max().unwrap_or(0) + 1);
-        self.0.push(Placeholder { name: name.clone(), kind, value: value.to_owned() });
-        name
+        self.by_identity.get(&(kind, identity(value, kind))).map(|index| &self.placeholders[*index])
     }
 
     pub fn restore(&self, text: &str) -> String {
-        let kept = self.0.iter().filter(|known| !known.value.is_empty());
-        kept.fold(text.to_owned(), |text, known| text.replace(&known.name, &known.value))
+        static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[[A-Z]+_[0-9]+\]"));
+        let value = |name: &Captures| {
+            let value = self.by_name.get(&name[0]).map(|index| self.placeholders[*index].value.as_str());
+            value.unwrap_or(&name[0]).to_owned()
+        };
+        NAME.replace_all(text, value).into_owned()
+    }
+
+    fn find(&self, text: &str) -> Vec<(Range<usize>, Private)> {
+        find_with(text, &|digits| self.kinds_by_digits.get(digits).copied())
+    }
+
+    fn name_for(&mut self, value: &str, kind: Private) -> String {
+        let value = match value.len() {
+            ..=LONGEST_VALUE => value.to_owned(),
+            _ => Plain::of(value).text().chars().take(LONGEST_VALUE).collect(),
+        };
+        if let Some(known) = self.known(&value, kind) {
+            return known.name.clone();
+        }
+        let name = format!("[{}_{}]", kind.word().to_uppercase(), self.last_numbers.get(&kind).unwrap_or(&0) + 1);
+        self.add(Placeholder { name: name.clone(), kind, value });
+        name
+    }
+
+    fn add(&mut self, placeholder: Placeholder) {
+        let (Placeholder { name, kind, value }, index) = (&placeholder, self.placeholders.len());
+        let last = self.last_numbers.entry(*kind).or_default();
+        *last = name.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap_or(0).max(*last);
+        if !value.is_empty() {
+            self.by_name.insert(name.clone(), index);
+            self.by_identity.entry((*kind, identity(value, *kind))).or_insert(index);
+            if *kind != Private::Email {
+                self.kinds_by_digits.entry(digits_in(value)).or_insert(*kind);
+            }
+        }
+        self.placeholders.push(placeholder);
     }
 }
 

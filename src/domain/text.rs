@@ -10,6 +10,8 @@ pub const EMOJI: char = '\u{FFFC}';
 
 /// Texts shorter than this must match exactly.
 const LONG: usize = 10;
+/// However long a text is. Comparing costs its length times this.
+const MOST_MISREAD: usize = 32;
 
 /// Compiles a pattern written in this program.
 pub fn pattern(source: &str) -> Regex {
@@ -67,17 +69,40 @@ pub fn same_reading(a: &str, b: &str) -> bool {
         text.chars().filter(|c| c.is_numeric() || "零一二两三四五六七八九十百千万".contains(*c)).collect::<String>()
     };
     let (a_length, b_length) = (a_letters.chars().count(), b_letters.chars().count());
-    let allowed = a_length.min(b_length).div_ceil(20);
+    let allowed = a_length.min(b_length).div_ceil(20).min(MOST_MISREAD);
     a_length.min(b_length) >= LONG
         && a_length.abs_diff(b_length) <= allowed
         && digits(&a_letters) == digits(&b_letters)
-        && strsim::levenshtein(&a_letters, &b_letters) <= allowed
+        && differ_by_at_most(&a_letters, &b_letters, allowed)
+}
+
+/// Whether `most` edits make one text of the other. For each number of edits and each shift between the texts, it
+/// keeps only how far into `a` they can agree (Ukkonen's method).
+fn differ_by_at_most(a: &str, b: &str, most: usize) -> bool {
+    let (a, b): (Vec<char>, Vec<char>) = (a.chars().collect(), b.chars().collect());
+    // At index `shift`, the place `at` in `a` faces `at + shift - most` in `b`.
+    let slide = |at: usize, shift: usize| {
+        let (a, b) = (a.get(at..)?, b.get((at + shift).checked_sub(most)?..)?);
+        Some(at + a.iter().zip(b).take_while(|(a, b)| a == b).count())
+    };
+    let mut reach = vec![None; 2 * most + 1];
+    reach[most] = slide(0, most);
+    for _ in 0..most {
+        let known = |shift: Option<usize>| *reach.get(shift?)?;
+        let further = |shift: usize| {
+            let (changed, dropped) = (known(Some(shift)).map(|at| at + 1), known(Some(shift + 1)).map(|at| at + 1));
+            let starts = [changed, dropped, known(shift.checked_sub(1))].into_iter().flatten();
+            starts.filter_map(|at| slide(at, shift)).max().max(reach[shift])
+        };
+        reach = (0..reach.len()).map(further).collect();
+    }
+    (b.len() + most).checked_sub(a.len()).and_then(|shift| reach.get(shift)) == Some(&Some(a.len()))
 }
 
 /// Whether `word` is in `text`, in any case or width, and not merely inside a longer English word or number.
 pub fn holds_word(text: &str, word: &str) -> bool {
-    let plain =
-        |text: &str| text.nfkc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let visible = |text: &str| text.nfkc().filter(|c| !is_invisible(*c)).collect::<String>();
+    let plain = |text: &str| visible(text).split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
     let (text, word) = (plain(text), plain(word));
     let latin = |c: char| c.is_ascii_alphanumeric();
     !word.is_empty()
@@ -120,6 +145,16 @@ mod tests {
     fn a_long_text_survives_one_misread_character() {
         assert!(same_reading("这个周末我们去西湖边上走走吧", "这个周未我们去西湖边上走走吧"));
         assert!(same_reading("好的，明天见", "好的,明天 见"));
+    }
+
+    #[test]
+    fn the_bounded_comparison_agrees_with_the_full_one() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..5000 {
+            let [a, b] = [(); 2].map(|()| (0..random.usize(..9)).map(|_| random.char('a'..='c')).collect::<String>());
+            let most = random.usize(..5);
+            assert_eq!(differ_by_at_most(&a, &b, most), strsim::levenshtein(&a, &b) <= most, "{a} {b} {most}");
+        }
     }
 
     #[test]

@@ -1,16 +1,19 @@
 //! Storing what a channel read. The caller commits it as one, so that messages, anchor and cursor
 //! always move together.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 
 use super::alerts::{self, About};
+use super::masking::{self, Masked};
 use super::scope::Scope;
 use super::{journal, workflows};
 use crate::domain::cause::{Blockage, Cause};
 use crate::domain::codes;
 use crate::domain::exchange::{Revision, Update};
 use crate::domain::history::{Author, Record};
-use crate::domain::ids::MessageId;
+use crate::domain::ids::{MessageId, TurnId};
 use crate::domain::intent::{Classification, Intent, classify};
 use crate::domain::ledger::{Entry, Grounds};
 use crate::domain::lifecycle::{Actor, Outcome, Wait};
@@ -26,17 +29,16 @@ use crate::store::Chat;
 const HISTORY_COMPARED: usize = 200;
 /// How many of our replies are known again when they come back.
 const RECENT_REPLIES: usize = 20;
-/// How many messages back a request for a verification code makes a bare number one.
-const CODE_ASKED_WITHIN: usize = 3;
 
 /// Gives the chat as it now stands, or `None` if it is not listed, when nothing is stored.
 pub fn take_update(scope: &Scope, update: &Update) -> Result<Option<Chat>> {
     let Some(party) = scope.config.party_at(&update.address) else { return Ok(None) };
-    let mut inbox = Inbox { scope, party, chat: scope.store.chat(&update.address)? };
-    let has_history = update.messages.iter().any(|message| message.history);
+    let mut inbox = Inbox::open(scope, party, &update.address)?;
+    let messages: Vec<Message> = update.messages.iter().map(Message::bounded).collect();
+    let has_history = messages.iter().any(|message| message.history);
     let known = if has_history { scope.store.history(&party.id, HISTORY_COMPARED)? } else { Vec::new() };
     let was_forgotten = scope.store.forgotten_at(&party.id)?.is_some();
-    for message in &update.messages {
+    for message in &messages {
         let is_repeat = || message.approximate && is_among(message, &update.address, &known);
         let unwanted = message.history && (was_forgotten || is_repeat());
         if !unwanted && scope.store.message_by_key(inbox.chat.id, &message.key)?.is_none() {
@@ -47,7 +49,7 @@ pub fn take_update(scope: &Scope, update: &Update) -> Result<Option<Chat>> {
         let addressed = party.is_addressed_by(&message.text) || workflows::decision_in(scope, party, message).is_some();
         message.side == Side::In && !message.history && addressed
     };
-    if update.marked_read && !update.messages.iter().any(is_for_the_agent) {
+    if update.marked_read && !messages.iter().any(is_for_the_agent) {
         let key = format!("{}:{}", inbox.chat.id, scope.local.date());
         alerts::raise(scope, About::Party(&party.id), key, Cause::NothingForTheAgent)?;
     }
@@ -63,6 +65,9 @@ pub fn take_update(scope: &Scope, update: &Update) -> Result<Option<Chat>> {
         }
         chat.anchor = Some(anchor);
     }
+    if let Some(anchor) = &mut chat.anchor {
+        anchor.seal(|key| inbox.masked_keys.contains(key));
+    }
     scope.store.save_chat(&chat)?;
     Ok(Some(chat))
 }
@@ -70,23 +75,21 @@ pub fn take_update(scope: &Scope, update: &Update) -> Result<Option<Chat>> {
 /// Takes in edits and recalls that a channel found outside a reading.
 pub fn revise(scope: &Scope, address: &Address, revisions: &[Revision]) -> Result<()> {
     let Some(party) = scope.config.party_at(address) else { return Ok(()) };
-    Inbox { scope, party, chat: scope.store.chat(address)? }.revise(revisions)
+    Inbox::open(scope, party, address)?.revise(revisions)
 }
 
 /// After a re-anchor, the history on screen comes again under new keys.
 fn is_among(message: &Message, address: &Address, known: &[Record]) -> bool {
-    let masked = letters(&codes::mask(&message.text));
+    let (whole, masked) = (letters(&message.text), letters(&codes::mask_digits(&message.text)));
+    let is_same = |old: &str| match old.contains(codes::MASK) {
+        true => letters(&codes::mask_digits(old)) == masked,
+        false => letters(old) == whole,
+    };
     known.iter().any(|old| {
         old.address == *address
             && (old.message.side, old.message.kind) == (message.side, message.kind)
-            && letters(&old.message.text) == masked
+            && is_same(&old.message.text)
     })
-}
-
-/// A quote reads `name: text`.
-fn mask_quote(quote: &str) -> String {
-    let bare = quote.split_once([':', '：']).is_some_and(|(_, text)| codes::is_bare(text));
-    if bare { codes::mask_digits(quote) } else { codes::mask_even_if_bare(quote) }.into_owned()
 }
 
 /// One listed chat, while its news is stored.
@@ -94,12 +97,18 @@ struct Inbox<'a> {
     scope: &'a Scope<'a>,
     party: &'a Party,
     chat: Chat,
+    /// The messages with a code that the anchor, which masks each text by itself, may still show.
+    masked_keys: HashSet<String>,
 }
 
-impl Inbox<'_> {
+impl<'a> Inbox<'a> {
+    fn open(scope: &'a Scope<'a>, party: &'a Party, address: &Address) -> Result<Self> {
+        Ok(Self { scope, party, chat: scope.store.chat(address)?, masked_keys: HashSet::new() })
+    }
+
     fn take_problem(&mut self, problem: Option<(ChatProblem, String)>) -> Result<()> {
         self.chat.problem.clone_from(&problem);
-        let Self { scope, party, chat } = self;
+        let Self { scope, party, chat, .. } = self;
         let Some((problem, why)) = problem else {
             return scope.record(Some(chat.id), Actor::Machine, &Entry::ReadableAgain { why: String::new() });
         };
@@ -108,20 +117,20 @@ impl Inbox<'_> {
         alerts::raise(scope, About::Party(&party.id), format!("{}:{}", chat.id, scope.now()), cause)
     }
 
-    fn take_message(&mut self, message: &Message, marked_read: bool) -> Result<()> {
+    fn take_message(&mut self, written: &Message, marked_read: bool) -> Result<()> {
         let (scope, party) = (self.scope, self.party);
-        let (text, mut classification) = self.clean_and_classify(&message.text)?;
-        let message = &Message { text, quote: message.quote.as_deref().map(mask_quote), ..message.clone() };
-        if message.side == Side::Out {
-            return self.take_own(message);
+        if written.side == Side::Out {
+            return self.take_own(written);
         }
+        let (message, mut classification) = self.mask_and_classify(written)?;
+        let message = &message;
         // A transcript is the sender's own words; a file's name or a card's heading is not.
         let is_urgent_speech = message.kind == Kind::Voice && classification.intent.is_urgent();
         if message.kind != Kind::Text && !is_urgent_speech {
             classification.intent = Intent::Other;
         }
         let id = scope.store.add_message(&self.chat, message, Author::Them, Some(classification))?;
-        if message.history || !message.kind.is_spoken() || self.is_echo(message)? || !self.is_addressed(message)? {
+        if message.history || !message.kind.is_spoken() || self.is_echo(written)? || !self.is_addressed(message)? {
             return Ok(());
         }
         let mut turn = self.turn_for(message)?;
@@ -145,7 +154,8 @@ impl Inbox<'_> {
     fn is_echo(&self, message: &Message) -> Result<bool> {
         Ok(!message.approximate
             && self.scope.config.identity.has_signed(&message.text)
-            && self.is_a_recent_reply(message, |sent, seen| letters(&codes::mask(sent)) == letters(seen))?)
+            && self
+                .is_a_recent_reply(message, |sent, seen| letters(&codes::mask(sent)) == letters(&codes::mask(seen)))?)
     }
 
     fn is_addressed(&self, message: &Message) -> Result<bool> {
@@ -158,21 +168,29 @@ impl Inbox<'_> {
         Ok(replies.iter().any(|attempt| same(&attempt.text, &message.text)))
     }
 
-    /// The text as it may be stored: bounded, and with no verification code in it.
-    fn clean_and_classify(&self, text: &str) -> Result<(String, Classification)> {
-        let (store, party, text) = (self.scope.store, self.party, shorten(text, MAX_CHARACTERS));
-        let mut classification = classify(&without_mentions(&text, &party.mention), store.relationship(&party.id)?.0);
-        let asks_for_a_code = |earlier: &Record| codes::is_named_in(&earlier.message.text);
-        if codes::is_bare(&text) && store.history(&party.id, CODE_ASKED_WITHIN)?.iter().any(asks_for_a_code) {
+    /// The message as it may be stored, and whether it holds a code that only its neighbours name.
+    fn mask(&mut self, written: &Message) -> Result<(Message, bool)> {
+        let Masked { message, by_its_neighbours, earlier } = masking::mask(self.scope, self.party, written)?;
+        let in_this_chat = earlier.iter().filter(|record| record.address == self.chat.address);
+        let masked = in_this_chat.map(|record| &record.message).chain(by_its_neighbours.then_some(written));
+        self.masked_keys.extend(masked.map(|old| old.key.clone()));
+        earlier.iter().try_for_each(|record| self.outdate(record.turn, "a message held a verification code"))?;
+        Ok((message, by_its_neighbours))
+    }
+
+    fn mask_and_classify(&mut self, written: &Message) -> Result<(Message, Classification)> {
+        let relationship = self.scope.store.relationship(&self.party.id)?.0;
+        let mut classification = classify(&without_mentions(&written.text, &self.party.mention), relationship);
+        let (message, holds_a_code) = self.mask(written)?;
+        if holds_a_code && !classification.intent.is_urgent() {
             classification.intent = Intent::VerificationCode;
-            return Ok((codes::mask_digits(&text).into_owned(), classification));
         }
-        Ok((codes::mask(&text).into_owned(), classification))
+        Ok((message, classification))
     }
 
     /// The sender's turn that has not been attempted yet, or a new one.
     fn turn_for(&self, message: &Message) -> Result<Turn> {
-        let Self { scope, party, chat } = self;
+        let Self { scope, party, chat, .. } = self;
         let (sender, mode) = (message.sender.as_deref(), if message.withheld { Mode::ReadOnly } else { party.mode });
         if let Some(mut turn) = scope.store.unsettled_in(chat.id)?.into_iter().rfind(|turn| turn.accepts(sender, mode))
         {
@@ -192,10 +210,11 @@ impl Inbox<'_> {
         // What we sent is known exactly; what was read back may have a wrong character.
         let text = attempt.as_ref().map_or(&message.text, |attempt| &attempt.text);
         let (author, text) = match by_agent {
-            true => (Author::Agent, config.identity.unsigned(&codes::mask(text))),
+            true => (Author::Agent, config.identity.unsigned(text)),
             false => (Author::Owner, text.clone()),
         };
-        let id = store.add_message(&self.chat, &Message { text, ..message.clone() }, author, None)?;
+        let (masked, _) = self.mask(&Message { text, ..message.clone() })?;
+        let id = store.add_message(&self.chat, &masked, author, None)?;
         match attempt {
             Some(attempt) => store.link_attempt(attempt.id, id).and_then(|()| store.put_in_turn(id, attempt.turn)),
             None if message.history => Ok(()),
@@ -208,7 +227,7 @@ impl Inbox<'_> {
 
     /// The owner has written in the chat.
     fn step_back(&mut self, message: &Message, id: MessageId) -> Result<()> {
-        let Self { scope, party, chat } = self;
+        let Self { scope, party, chat, .. } = self;
         chat.takeover_until = chat.takeover_until.max(Some(message.at.min(scope.now()) + party.limits.takeover));
         scope.record(Some(chat.id), Actor::Manual, &Entry::Takeover { message: id, until: chat.takeover_until })?;
         for mut turn in scope.store.unsettled_in(chat.id)? {
@@ -239,19 +258,28 @@ impl Inbox<'_> {
         Ok(())
     }
 
-    fn revise(&self, revisions: &[Revision]) -> Result<()> {
+    fn revise(&mut self, revisions: &[Revision]) -> Result<()> {
         let store = self.scope.store;
         for revision in revisions {
             let Some(record) = store.message_by_key(self.chat.id, &revision.key)? else { continue };
-            let why = match revision.text.as_ref().map(|text| self.clean_and_classify(text)).transpose()? {
-                Some((text, found)) => store.edit_message(record.id, &text, found).map(|()| "a message was edited")?,
+            let edited =
+                revision.text.as_ref().map(|text| Message { text: shorten(text, MAX_CHARACTERS), ..record.message });
+            let why = match edited.map(|edited| self.mask_and_classify(&edited)).transpose()? {
+                Some((new, found)) => {
+                    store.edit_message(record.id, &new.text, found).map(|()| "a message was edited")?
+                }
                 None => store.recall_message(record.id).map(|()| "a message was taken back")?,
             };
-            let turn = record.turn.map(|turn| store.turn(turn)).transpose()?;
-            if let Some(mut turn) = turn.filter(|turn| turn.is_open() && !turn.is_attempted()) {
-                journal::apply(self.scope, &mut turn, |turn| turn.outdate(why))?;
-            }
+            self.outdate(record.turn, why)?;
         }
         Ok(())
+    }
+
+    fn outdate(&self, turn: Option<TurnId>, why: &'static str) -> Result<()> {
+        let turn = turn.map(|turn| self.scope.store.turn(turn)).transpose()?;
+        match turn.filter(|turn| turn.is_open() && !turn.is_attempted()) {
+            Some(mut turn) => journal::apply(self.scope, &mut turn, |turn| turn.outdate(why)),
+            None => Ok(()),
+        }
     }
 }

@@ -2,7 +2,7 @@
 //! for an effect; each effect comes back as one event.
 //!
 //! Its rooms, each of which uses only those before it: `scope`, `port`, `alerts`, `journal`, `memory`,
-//! `channels`, `workflows`, `inbox`, `turns`, `commands`, `reports`. `core` runs them.
+//! `channels`, `workflows`, `masking`, `inbox`, `turns`, `commands`, `reports`. `core` runs them.
 
 mod alerts;
 mod channels;
@@ -10,6 +10,7 @@ mod commands;
 mod core;
 mod inbox;
 mod journal;
+mod masking;
 mod memory;
 mod port;
 mod protocol;

@@ -9,6 +9,8 @@ const CACHED_STATEMENTS: usize = 128;
 
 pub struct Store {
     pub(super) connection: Connection,
+    /// A code was masked after it had been written.
+    pub(super) log_holds_a_code: std::cell::Cell<bool>,
     /// Only the one process that writes has it.
     _lock: Option<Lock>,
 }
@@ -16,7 +18,7 @@ pub struct Store {
 impl Store {
     pub(super) fn new(connection: Connection, lock: Option<Lock>) -> Self {
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-        Self { connection, _lock: lock }
+        Self { connection, log_holds_a_code: false.into(), _lock: lock }
     }
 
     /// Runs `work` in one transaction, or within the one already open.
@@ -28,6 +30,7 @@ impl Store {
             rusqlite::Transaction::new_unchecked(&self.connection, rusqlite::TransactionBehavior::Immediate)?;
         let result = work()?;
         transaction.commit()?;
+        self.scrub_masked_codes();
         Ok(result)
     }
 

@@ -6,7 +6,6 @@ use rusqlite::{Params, params};
 
 use super::Store;
 use super::columns::Millis;
-use crate::domain::redact;
 
 /// A task with no values has no prompt to confirm, and can never run.
 const TASK_WITHOUT_TEXT: &str =
@@ -85,11 +84,12 @@ impl Store {
             "SELECT party, concat_ws(char(10), sender, text, quote) FROM messages
              WHERE {messages} AND +party IN (SELECT party FROM placeholders WHERE value != '')"
         );
-        for (party, text) in self.all(&sql, values, |row| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?)))? {
-            for (range, kind) in redact::find(&text) {
-                if let Some(known) = self.redactor(&party)?.known(text.get(range).unwrap_or_default(), kind) {
-                    self.run("UPDATE placeholders SET value = '' WHERE party = ? AND name = ?", [&party, &known.name])?;
-                }
+        let mut texts = self.all(&sql, values, |row| Ok((row.get::<_, String>(0)?, row.get::<_, String>(1)?)))?;
+        texts.sort_unstable();
+        for of_party in texts.chunk_by(|one, next| one.0 == next.0) {
+            let (party, redactor) = (&of_party[0].0, self.redactor(&of_party[0].0)?);
+            for held in of_party.iter().flat_map(|(_, text)| redactor.held_in(text)) {
+                self.run("UPDATE placeholders SET value = '' WHERE party = ? AND name = ?", [party, &held.name])?;
             }
         }
         Ok(())

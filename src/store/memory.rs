@@ -82,7 +82,7 @@ impl Store {
         let read = |row: &rusqlite::Row| {
             Ok(Placeholder { name: row.get("name")?, kind: row.get("kind")?, value: row.get("value")? })
         };
-        Ok(Redactor(self.all("SELECT * FROM placeholders WHERE party = ?", [party], read)?))
+        Ok(Redactor::new(self.all("SELECT * FROM placeholders WHERE party = ?", [party], read)?))
     }
 
     pub fn add_placeholders(&self, party: &str, placeholders: &[Placeholder], now: Timestamp) -> Result<()> {

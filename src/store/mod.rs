@@ -9,6 +9,7 @@ mod erase;
 mod flags;
 mod ledger;
 mod lock;
+mod masking;
 mod memory;
 mod messages;
 mod opening;

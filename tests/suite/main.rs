@@ -14,6 +14,8 @@ mod display;
 mod doctor;
 mod executors;
 mod faults;
+#[cfg(target_os = "linux")]
+mod growth;
 mod home;
 mod imessage;
 mod install;
@@ -24,6 +26,7 @@ mod mcp;
 mod memory;
 mod modes;
 mod navigation;
+mod numbers;
 mod phone;
 #[cfg(target_os = "linux")]
 mod qt;

@@ -1,5 +1,6 @@
 //! The gate on forms of address. Only what the reader is called counts, not who is spoken of.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -22,13 +23,13 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
         return Verdict::Redraft("it uses a form of address that the owner has ruled out");
     }
     let ours = [normalise(&situation.identity.owner), normalise(&situation.identity.agent)];
-    let relationship = situation.relationship;
+    let (relationship, greeted) = (situation.relationship, greeted_names(body));
     let is_wrong = |form: &String| {
         endearment.is_match(form) && !matches!(relationship, Some(Close | Family))
             || service.is_match(form) && relationship.is_some_and(|known| known != Stranger)
             || formal.is_match(form) && matches!(relationship, Some(Close | Family))
             || chummy.is_match(form) && relationship == Some(Stranger)
-            || !call.is_empty() && (name.is_match(form) || is_greeted_by_name(body, form))
+            || !call.is_empty() && (name.is_match(form) || is_greeted_by_name(&greeted, form))
     };
     let mut forms =
         forms.into_iter().filter(|form| !ours.contains(form) && !call.iter().any(|allowed| form.contains(allowed)));
@@ -73,11 +74,14 @@ fn vocatives(plain: &str) -> Vec<String> {
 }
 
 /// "Hi Sam", "Sam, he is out", 丽丽: an English name is told by its capital and its place, a pet name by its doubling.
-fn is_greeted_by_name(body: &str, form: &str) -> bool {
+fn greeted_names(body: &str) -> HashSet<String> {
     static GREETED: LazyLock<Regex> = LazyLock::new(|| gate_verbatim("greeted by name"));
+    let name = |parts: regex::Captures| Some(parts.iter().skip(1).flatten().next()?.as_str().to_lowercase());
+    GREETED.captures_iter(body).filter_map(name).collect()
+}
+
+fn is_greeted_by_name(greeted: &HashSet<String>, form: &str) -> bool {
     static NO_NAME: LazyLock<Regex> = LazyLock::new(|| whole("no names"));
     let is_shaped = !form.contains(is_chinese) || form.chars().next() == form.chars().nth(1);
-    let is_form =
-        |parts: regex::Captures| parts.iter().skip(1).flatten().any(|name| name.as_str().to_lowercase() == form);
-    is_shaped && !NO_NAME.is_match(form) && GREETED.captures_iter(body).any(is_form)
+    is_shaped && greeted.contains(form) && !NO_NAME.is_match(form)
 }

@@ -4,7 +4,7 @@ use super::situation::Situation;
 use super::verdict::{Gate, Verdict};
 use super::{address, commitment, honesty, privacy, structure, terminology, time, variation};
 use crate::domain::lexicon::normalise;
-use crate::domain::message::Address;
+use crate::domain::message::{Address, MAX_CHARACTERS};
 use crate::domain::signature::{Identity, Signed};
 
 /// Every gate's verdict on one draft.
@@ -13,7 +13,12 @@ pub struct Review {
     pub verdicts: Vec<(Gate, Verdict)>,
 }
 
+/// A draft that is longer than any message is refused unread.
 pub fn review(draft: &Signed, situation: &Situation) -> Review {
+    if draft.body().chars().nth(MAX_CHARACTERS).is_some() {
+        let verdicts = vec![(Gate::Structure, Verdict::Redraft("it is too long; be brief"))];
+        return Review { draft: draft.clone(), verdicts };
+    }
     let plain = normalise(draft.body());
     let verdict = |gate| match gate {
         Gate::Time | Gate::Variation | Gate::Commitment if situation.template => Verdict::Pass,

@@ -14,9 +14,9 @@ pub struct Situation<'a> {
     pub call: &'a [String],
     pub never_call: &'a [String],
     pub banned: &'a [String],
-    /// What has been said in this conversation.
+    /// What has been said in this conversation, oldest first.
     pub conversation: &'a [String],
-    /// The agent's latest replies to this person, unsigned.
+    /// The agent's latest replies to this person, unsigned, newest first.
     pub recent: &'a [String],
     pub max_length: usize,
     /// The daemon's own words about a task, which repeat by design and quote what people wrote.

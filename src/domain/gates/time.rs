@@ -78,7 +78,7 @@ fn misdates(plain: &str, today: Date) -> bool {
             r"(?: is|'s| was|是|都|才|已经|就|可|正好|刚好|不| already| only| just|[ (])*",
             r"(?:(?P<year>20\d\d)年)?(?:(?P<month>\d{1,2})月(?P<day>\d{1,2})[日号]?|(?P<only_day>\d{1,2})号(?:$|[ ,。!了啦呀])|the (?P<ordinal>\d{1,2})(?:st|nd|rd|th)(?:$|[,.!]))?[ ,(]*",
             r"(?P<weekday>(?:星期|周|礼拜)[一二三四五六日天]|(?:mon|tues|wednes|thurs|fri|satur|sun)day|周末|the weekend)?[ ,]*",
-            r"(?:(?P<month_name>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* (?P<named_day>\d{1,2}))?(?P<rest>.{0,9})"
+            r"(?:(?P<month_name>jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6} (?P<named_day>\d{1,2}))?(?P<rest>.{0,9})"
         ))
     });
     let mut from = 0;

@@ -10,6 +10,9 @@ use super::verdict::Verdict;
 use crate::domain::lexicon::normalise;
 use crate::domain::text::{letters, pattern};
 
+/// The edit distance costs the square of the length, and in a longer text the shared words tell as much.
+const MOST_LETTERS_ALIGNED: usize = 200;
+
 pub fn check(plain: &str, situation: &Situation) -> Verdict {
     let draft = letters(plain);
     let digits = |text: &str| text.chars().filter(|c| c.is_numeric()).collect::<String>();
@@ -19,9 +22,11 @@ pub fn check(plain: &str, situation: &Situation) -> Verdict {
         let shared = old.intersection(&new).count();
         // A reworded sentence keeps most of its words, and the longer it is, the less that is chance.
         let least = if old.len().min(new.len()) >= 9 { 72 } else { 80 };
+        let old_letters = letters(&earlier);
+        let are_short = [&old_letters, &draft].iter().all(|text| text.chars().count() <= MOST_LETTERS_ALIGNED);
         // Another number is another statement; another order of words is not.
         digits(&earlier) == digits(&draft)
-            && (strsim::normalized_levenshtein(&letters(&earlier), &draft) >= 0.78
+            && (are_short && strsim::normalized_levenshtein(&old_letters, &draft) >= 0.78
                 || shared * 200 >= (old.len() + new.len()) * least)
     };
     // People do say "好的" twice.

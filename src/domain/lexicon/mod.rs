@@ -9,6 +9,7 @@ use super::text::{is_emoji, is_invisible, pattern};
 
 const GATES: &str = include_str!("gates.txt");
 const INTENT: &str = include_str!("intent.txt");
+const NUMBERS: &str = include_str!("numbers.txt");
 
 /// Lower case, half-width, single spaces, and no emoji.
 pub fn normalise(text: &str) -> String {
@@ -83,6 +84,11 @@ pub fn intent_words(section: &str) -> Regex {
 
 pub fn intent_cues(section: &str) -> Cues {
     Cues::new(INTENT, section)
+}
+
+/// As the source of a pattern, to be made part of a larger one.
+pub fn number_words(section: &str) -> String {
+    lines(NUMBERS, section).collect::<Vec<_>>().join("|").replace(['<', '>'], r"(?-u:\b)")
 }
 
 pub fn gate_words(section: &str) -> Regex {

@@ -98,9 +98,9 @@ pub fn redacted_for<T: Serialize + DeserializeOwned>(scope: &Scope, agent: &str,
         return Ok(value);
     }
     let mut redactor = scope.store.redactor(party)?;
-    let known = redactor.0.len();
+    redactor.learn_split_numbers(&scope.store.history(party, LOOK_BACK)?);
     let redacted = map_text(&value, |text| redactor.redact(text))?;
-    scope.store.write(|| scope.store.add_placeholders(party, &redactor.0[known..], scope.now()))?;
+    scope.store.write(|| scope.store.add_placeholders(party, redactor.made(), scope.now()))?;
     Ok(redacted)
 }
 

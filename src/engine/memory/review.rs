@@ -29,8 +29,9 @@ pub fn review_draft(scope: &Scope, party: &Party, turn: &Turn) -> Result<Review>
 /// A workflow's own words come with the `task_values` that they may quote.
 fn review_with(scope: &Scope, party: &Party, text: &str, task_values: Option<Vec<String>>) -> Result<Review> {
     let (Scope { store, config, local, .. }, template) = (scope, task_values.is_some());
-    let said = store.history(&party.id, LOOK_BACK)?.into_iter();
-    let said = said.flat_map(|record| [Some(record.message.text), record.message.sender]).flatten();
+    let history = store.history(&party.id, LOOK_BACK)?;
+    let senders: Vec<String> = history.iter().filter_map(|record| record.message.sender.clone()).collect();
+    let said = senders.into_iter().chain(history.into_iter().map(|record| record.message.text));
     let replies = store.replies_to(&party.id, if party.group { 1 } else { RECENT_REPLIES })?;
     let recent = replies.iter().filter(|reply| reply.at > scope.now() - DAY);
     let situation = Situation {
