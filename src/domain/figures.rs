@@ -1,5 +1,6 @@
 //! The digits of a text however they are spelt, in the groups that they were written in.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -105,29 +106,20 @@ impl Figures {
 type Spelling = (Range<usize>, Option<char>);
 
 fn spellings(plain: &Plain) -> Vec<Spelling> {
-    const WORDS: [&str; 10] = [
-        "零|〇|洞|zero|oh",
-        "一|幺|壹|one",
-        "二|两|兩|贰|貳|two",
-        "三|叁|參|three",
-        "四|肆|four",
-        "五|伍|five",
-        "六|陆|陸|six",
-        "七|柒|seven",
-        "八|捌|eight",
-        "九|玖|nine",
-    ];
-    static DIGITS: LazyLock<Regex> = LazyLock::new(|| {
-        let (english, chinese): (Vec<_>, Vec<_>) =
-            WORDS.iter().flat_map(|words| words.split('|')).partition(|word| word.is_ascii());
-        pattern(&format!(r"[0-9]+|{}|(?i-u:\b(?:{})\b)", chinese.join("|"), english.join("|")))
+    const CHINESE: [&str; 10] =
+        ["零〇洞", "一幺壹", "二两兩贰貳", "三叁參", "四肆", "五伍", "六陆陸", "七柒", "八捌", "九玖"];
+    const ENGLISH: [&str; 11] = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "oh"];
+    static VALUES: LazyLock<HashMap<String, char>> = LazyLock::new(|| {
+        let chinese =
+            CHINESE.iter().zip('0'..).flat_map(|(words, digit)| words.chars().map(move |word| (word.into(), digit)));
+        chinese.chain(ENGLISH.map(String::from).into_iter().zip(('0'..='9').cycle())).collect()
     });
+    static DIGITS: LazyLock<Regex> =
+        LazyLock::new(|| pattern(&format!(r"[0-9]+|[{}]|(?i-u:\b(?:{})\b)", CHINESE.concat(), ENGLISH.join("|"))));
     let (mut found, mut date_end) = (Vec::new(), 0);
     for digits in DIGITS.find_iter(plain.text()) {
         if !digits.as_str().starts_with(|c: char| c.is_ascii_digit()) {
-            let is_it = |words: &&str| words.split('|').any(|word| word.eq_ignore_ascii_case(digits.as_str()));
-            found
-                .push((digits.range(), WORDS.iter().zip('0'..='9').find(|(words, _)| is_it(words)).map(|pair| pair.1)));
+            found.push((digits.range(), VALUES.get(&digits.as_str().to_ascii_lowercase()).copied()));
         } else if digits.start() >= date_end {
             date_end = digits.start() + date_length(plain.after(digits.start()));
             // A change of width or an invisible character may end a number, as after the ① of a list.

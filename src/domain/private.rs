@@ -14,6 +14,8 @@ use super::spelling::Plain;
 use super::text::pattern;
 
 const FEWEST_DIGITS: usize = 3;
+/// For a number that starts or ends where nothing shows.
+const FEWEST_IN_A_GROUP: usize = 10;
 const MOST_DIGITS: usize = 19;
 
 #[derive(Debug, Clone)]
@@ -137,8 +139,9 @@ fn for_each_stretch(
             _ => sizes.push(own.len()),
         }
         is_round &= own.ends_with('0') && !own.starts_with('0') || shapes::is_year(own);
-        if (FEWEST_DIGITS..=MOST_DIGITS).contains(&digits.len()) {
-            let next = groups.get(index + 1);
+        let next = groups.get(index + 1);
+        let cuts_a_group = opening.joint == Joint::Glued || next.is_some_and(|next| next.joint == Joint::Glued);
+        if (if cuts_a_group { FEWEST_IN_A_GROUP } else { FEWEST_DIGITS }..=MOST_DIGITS).contains(&digits.len()) {
             let stretch = Stretch {
                 digits,
                 sizes: &sizes,
@@ -150,7 +153,7 @@ fn for_each_stretch(
                 after: plain.after(group.at.end),
                 starts_run: opening.joint > Joint::Tight,
                 ends_run: next.is_none_or(|next| next.joint > Joint::Tight || next.is_quantity()),
-                cuts_a_group: opening.joint == Joint::Glued || next.is_some_and(|next| next.joint == Joint::Glued),
+                cuts_a_group,
                 is_quantity: group.is_quantity()
                     && (sizes.len() < 3 || own.len() < 3 || group.unit == Some(Unit::Money)),
                 is_round: is_round && sizes.len() > 1,

@@ -68,9 +68,10 @@ impl Stretch<'_> {
         self.starts_run && self.ends_run
     }
 
-    /// After a word like "order", or with a carrier's letters in front.
+    /// After a word like "order", or with a carrier's letters or a `#` in front.
     fn is_serial(&self) -> bool {
-        self.label.map_or(self.before.ends_with(|c: char| c.is_ascii_uppercase()), |label| label == Label::Order)
+        self.label
+            .map_or(self.before.ends_with(|c: char| c.is_ascii_uppercase() || c == '#'), |label| label == Label::Order)
     }
 
     fn id(&self) -> Option<Fit> {
@@ -148,13 +149,14 @@ impl Stretch<'_> {
         (is_usual && self.loosest <= Joint::Tight && !self.is_serial() && !self.is_quantity).then_some(Fit::Likely)
     }
 
-    /// A number of no known shape, by the word before it, or because the text was cut inside it.
+    /// A number of no known shape, by the word before it, or because the text ends inside it.
     fn by_its_setting(&self) -> Option<Private> {
         if !self.starts_run || self.is_quantity || self.is_round || self.loosest == Joint::Loose {
             return None;
         }
         let (length, is_split) = (self.digits.len(), self.loosest == Joint::Split);
         let is_cut_short = self.after.trim_start_matches([' ', '-']).starts_with("...");
+        let is_first_half = self.sizes == [3, 4] && self.ends_run && !self.has_dots && !self.is_serial();
         match (self.label, self.digits.as_bytes()) {
             _ if self.cuts_a_group && !self.ends_run => None,
             (Some(Label::Phone), _) if is_split => (10..=11).contains(&length).then_some(Private::Phone),
@@ -163,7 +165,7 @@ impl Stretch<'_> {
             (Some(Label::Id), _) if length <= 18 => Some(Private::Id),
             (Some(Label::Phone), _) if length <= 12 => Some(Private::Phone),
             (Some(Label::Card), _) if length >= 12 || self.sizes == [4, 4] => Some(Private::Card),
-            (_, [b'1', b'3'..=b'9', ..]) if is_cut_short && length < 11 => Some(Private::Phone),
+            (_, [b'1', b'3'..=b'9', ..]) if length < 11 && (is_cut_short || is_first_half) => Some(Private::Phone),
             _ => (is_cut_short && length >= 10 && !self.is_serial()).then_some(Private::Card),
         }
     }

@@ -24,7 +24,8 @@ const TIMES: usize = 4;
 const ALLOWED: u64 = 6;
 
 type Random = fastrand::Rng;
-type Piece = fn(&mut Random) -> String;
+/// The next piece of a text, given how long that is so far.
+type Piece = fn(&mut Random, usize) -> String;
 type Routine = fn(&str);
 
 fn one_of(random: &mut Random, pieces: &str) -> String {
@@ -33,19 +34,19 @@ fn one_of(random: &mut Random, pieces: &str) -> String {
 
 /// Each gives the pieces of one kind of hostile text.
 const TEXTS: &[(&str, Piece)] = &[
-    ("invisible characters", |random| one_of(random, "\u{200B}|\u{2060}|\u{FEFF}|\u{3164}")),
-    ("combining marks", |random| random.char('\u{300}'..='\u{33F}').into()),
-    ("digits", |random| random.digit(10).into()),
-    ("groups of digits", |random| format!("{}{}", random.u16(..2000), one_of(random, " |-|.|,|\u{200B}|点"))),
-    ("Chinese digits", |random| one_of(random, "一|三|九|零|幺|八")),
-    ("brackets", |random| one_of(random, "[|(|<|{|[PHONE_|【|\"")),
-    ("distinct numbers", |random| format!("139{:08}，u{}@b.cn ", random.u32(..99_999_999), random.u16(..))),
-    ("codes", |random| format!("验证码{} a{}k2m9 ", random.u32(1000..999_999), random.digit(10))),
-    ("near mentions and addresses", |random| one_of(random, "@小|@bo|@bott|a@b|.|@ ")),
-    ("signatures", |random| format!("\n小凝 · Agent · 21{}5", random.digit(6))),
-    ("near dates", |_| "todayjan".to_owned()),
-    ("names", |random| format!("Hi S{}{}, ", random.lowercase(), random.lowercase())),
-    ("jargon and near promises", |random| one_of(random, "系统提示|提示词|他会|给你|密码|老周|今天是|你好")),
+    ("invisible characters", |random, _| one_of(random, "\u{200B}|\u{2060}|\u{FEFF}|\u{3164}")),
+    ("combining marks", |random, _| random.char('\u{300}'..='\u{33F}').into()),
+    ("digits", |random, _| random.digit(10).into()),
+    ("groups of digits", |random, _| format!("{}{}", random.u16(..2000), one_of(random, " |-|.|,|\u{200B}|点"))),
+    ("Chinese digits", |random, _| one_of(random, "一|三|九|零|幺|八")),
+    ("brackets", |random, _| one_of(random, "[|(|<|{|[PHONE_|【|\"")),
+    ("distinct numbers", |_, at| format!("139{at:08}，u{at:05}@b.cn ")),
+    ("codes", |_, at| format!("验证码4{at:05} a{}k2m9 ", at % 10)),
+    ("near mentions and addresses", |random, _| one_of(random, "@小|@bo|@bott|a@b|.|@ ")),
+    ("signatures", |random, _| format!("\n小凝 · Agent · 21{}5", random.digit(6))),
+    ("near dates", |_, _| "todayjan".to_owned()),
+    ("near names", |random, _| one_of(random, "ab, |Sa m, |hi ab, ")),
+    ("jargon and near promises", |random, _| one_of(random, "系统提示|提示词|他会|给你|密码|老周|今天是|你好")),
 ];
 
 static IDENTITY: LazyLock<Identity> = LazyLock::new(|| Identity { owner: "老周".into(), agent: "小凝".into() });
@@ -136,7 +137,19 @@ fn cases() -> impl Iterator<Item = (String, Routine, Piece)> {
     let all = ROUTINES.iter().flat_map(|(routine, run)| {
         TEXTS.iter().map(move |(text, piece)| (format!("{routine}, on {text}"), *run, *piece))
     });
-    all.chain([("the control".to_owned(), control as Routine, (|_| "a".to_owned()) as Piece)])
+    all.chain([("the control".to_owned(), control as Routine, (|_, _| "a".to_owned()) as Piece)])
+}
+
+/// Each part has the same seed. Patterns are compiled as they meet new text, which is a cost that ends.
+fn hostile_text(piece: Piece, parts: usize) -> String {
+    let mut characters = Vec::new();
+    for _ in 0..parts {
+        let (mut random, end) = (Random::with_seed(6), characters.len() + size(250, MAX_CHARACTERS / TIMES - 30));
+        while characters.len() < end {
+            characters.extend(piece(&mut random, characters.len()).chars());
+        }
+    }
+    String::from_iter(characters)
 }
 
 /// Valgrind writes down its count, and starts again from nothing, whenever this is entered.
@@ -152,14 +165,7 @@ fn work() {
         return;
     }
     for (_, run, piece) in cases() {
-        let [short, long] = [1, TIMES].map(|times| {
-            let (mut random, length) = (Random::with_seed(6), times * size(300, MAX_CHARACTERS / TIMES - 20));
-            let mut characters = Vec::new();
-            while characters.len() < length {
-                characters.extend(piece(&mut random).chars());
-            }
-            String::from_iter(characters)
-        });
+        let [short, long] = [1, TIMES].map(|parts| hostile_text(piece, parts));
         // The first run compiles the patterns.
         for text in [&short, &short, &long] {
             run(text);

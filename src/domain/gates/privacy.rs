@@ -21,7 +21,7 @@ pub fn check(body: &str, plain: &str, situation: &Situation) -> Verdict {
         Verdict::Block("it holds a key or password")
     } else if holds_foreign_values(body, situation) {
         Verdict::Block("it holds a phone, ID or card number or an e-mail address that this conversation did not")
-    } else if may_give_a_code(body, situation.conversation) {
+    } else if !situation.template && may_give_a_code(body, situation.conversation) {
         Verdict::Block("it holds what may be a verification code")
     } else {
         Verdict::Pass
