@@ -87,7 +87,12 @@ fn differ_by_at_most(a: &str, b: &str, most: usize) -> bool {
     };
     let mut reach = vec![None; 2 * most + 1];
     reach[most] = slide(0, most);
+    let end = (b.len() + most).checked_sub(a.len());
+    let is_done = |reach: &[Option<usize>]| end.and_then(|shift| reach.get(shift)) == Some(&Some(a.len()));
     for _ in 0..most {
+        if is_done(&reach) {
+            break;
+        }
         let known = |shift: Option<usize>| *reach.get(shift?)?;
         let further = |shift: usize| {
             let (changed, dropped) = (known(Some(shift)).map(|at| at + 1), known(Some(shift + 1)).map(|at| at + 1));
@@ -96,7 +101,7 @@ fn differ_by_at_most(a: &str, b: &str, most: usize) -> bool {
         };
         reach = (0..reach.len()).map(further).collect();
     }
-    (b.len() + most).checked_sub(a.len()).and_then(|shift| reach.get(shift)) == Some(&Some(a.len()))
+    is_done(&reach)
 }
 
 /// Whether `word` is in `text`, in any case or width, and not merely inside a longer English word or number.
