@@ -140,7 +140,7 @@ fn cases() -> impl Iterator<Item = (String, Routine, Piece)> {
     all.chain([("the control".to_owned(), control as Routine, (|_, _| "a".to_owned()) as Piece)])
 }
 
-/// Each part has the same seed. Patterns are compiled as they meet new text, which is a cost that ends.
+/// Each part has the same seed, so that the long text is as hard as the short one.
 fn hostile_text(piece: Piece, parts: usize) -> String {
     let mut characters = Vec::new();
     for _ in 0..parts {
@@ -166,8 +166,8 @@ fn work() {
     }
     for (_, run, piece) in cases() {
         let [short, long] = [1, TIMES].map(|parts| hostile_text(piece, parts));
-        // The first run compiles the patterns.
-        for text in [&short, &short, &long] {
+        // The first run compiles the patterns, which happens bit by bit as they meet new text.
+        for text in [&long, &short, &long] {
             run(text);
             take_the_count();
         }
