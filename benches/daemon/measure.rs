@@ -47,10 +47,7 @@ pub fn wechat() {
             held.push(spells()[earlier..].iter().sum());
         }
         let (reply, held) = (median(replies), median(held));
-        println!(
-            "WeChat, {} chats: notification to confirmed reply {reply:.2} s, desktop held {held:.2} s",
-            load.chats
-        );
+        println!("WeChat, {} chats: notification to confirmed reply {reply:.2} s, desktop held {held:.2} s", load.chats);
         println!("  the X server sent {:.0} kB a message", (bytes_served(&display) - served) / 1e3 / MESSAGES as f64);
         idle(&rig, &display);
         reply
