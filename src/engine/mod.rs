@@ -2,7 +2,7 @@
 //! for an effect; each effect comes back as one event.
 //!
 //! Its rooms, each of which uses only those before it: `scope`, `port`, `alerts`, `journal`, `memory`,
-//! `channels`, `clock_watch`, `phone_first`, `restored`, `workflows`, `inbox`, `turns`, `commands`, `reports`,
+//! `channels`, `clock_watch`, `phone_first`, `restored`, `workflows`, `masking`, `inbox`, `turns`, `commands`, `reports`,
 //! `outage`. `core` runs them.
 
 mod alerts;
@@ -12,6 +12,7 @@ mod commands;
 mod core;
 mod inbox;
 mod journal;
+mod masking;
 mod memory;
 mod outage;
 mod phone_first;

@@ -15,9 +15,9 @@ use super::protocol::Command;
 use super::scope::Resources;
 use super::{reports, workflows};
 use crate::domain::cause::Cause;
-use crate::domain::intent::{Intent, classify};
+use crate::domain::intent::{Intent, classify, is_own_words};
 use crate::domain::job::Done;
-use crate::domain::message::{Address, Kind, MAX_CHARACTERS, Message, Side};
+use crate::domain::message::{Address, MAX_CHARACTERS, Message, Side};
 use crate::domain::notice::StoreFault;
 use crate::domain::policy::without_mentions;
 use crate::domain::text::shorten;
@@ -175,7 +175,7 @@ impl Outage {
     }
 
     fn tell_if_urgent(&mut self, address: &Address, message: &Message, resources: &Resources) {
-        let is_said = message.side == Side::In && !message.history && matches!(message.kind, Kind::Text | Kind::Voice);
+        let is_said = message.side == Side::In && !message.history && is_own_words(message.kind, &message.text);
         if !is_said || !self.seen.insert((address.clone(), message.key.clone())) {
             return;
         }

@@ -15,6 +15,8 @@ pub struct Store {
     pub(super) connection: Connection,
     /// Those begun or saved since the engine last asked.
     pub(super) saved_turns: RefCell<BTreeSet<TurnId>>,
+    /// A code was masked after it had been written.
+    pub(super) log_holds_a_code: std::cell::Cell<bool>,
     /// Only the one process that writes has it.
     lock: Option<Lock>,
 }
@@ -22,7 +24,7 @@ pub struct Store {
 impl Store {
     pub(super) fn new(connection: Connection, lock: Option<Lock>) -> Self {
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-        Self { connection, saved_turns: RefCell::default(), lock }
+        Self { connection, saved_turns: RefCell::default(), log_holds_a_code: false.into(), lock }
     }
 
     /// Runs `work` in one transaction, or within the one already open.
@@ -40,6 +42,7 @@ impl Store {
         {
             lock.witness(end);
         }
+        self.scrub_masked_codes();
         Ok(result)
     }
 

@@ -14,6 +14,7 @@ mod forgetting;
 mod ledger;
 mod lock;
 mod marks;
+mod masking;
 mod memory;
 mod messages;
 mod moving;

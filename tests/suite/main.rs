@@ -18,6 +18,8 @@ mod doctor;
 mod executors;
 mod faults;
 mod forgetting;
+#[cfg(target_os = "linux")]
+mod growth;
 mod home;
 mod identities;
 mod imessage;
@@ -32,6 +34,7 @@ mod mcp;
 mod memory;
 mod modes;
 mod navigation;
+mod numbers;
 mod openclaw;
 mod phone;
 #[cfg(target_os = "linux")]
