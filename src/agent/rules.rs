@@ -9,7 +9,7 @@ use crate::domain::answer::{Action, Answer, Failure};
 use crate::domain::context::Context;
 use crate::domain::message::{Kind, Side};
 use crate::domain::task::request::Suggestion;
-use crate::domain::text::letters;
+use crate::domain::text::{is_chinese, letters};
 use crate::domain::words::one_or_many;
 
 #[derive(Debug, Clone, Deserialize)]
@@ -56,11 +56,17 @@ pub struct Rules(pub Vec<Rule>);
 #[async_trait]
 impl Agent for Rules {
     async fn draft(&self, context: &Context) -> Result<Answer, Failure> {
+        // Rules cannot word an answer, so it goes as the owner wrote it, and says so.
+        if let Some(answer) = &context.owner_answer {
+            let colon = if answer.contains(is_chinese) { "：" } else { ": " };
+            return Ok(Answer::new(Action::Reply, format!("{}{colon}{answer}", context.owner)));
+        }
         let said: Vec<&str> = context
             .new_messages
             .iter()
             .filter(|message| message.kind == Kind::Text)
             .map(|message| message.text.as_str())
+            .chain(context.follow_up.iter().map(|plan| plan.about.as_str()))
             .collect();
         let said = said.join("\n");
         // What no rule covers is for the owner.
@@ -113,7 +119,7 @@ impl Rule {
         };
         let reply = self.reply.iter().map(fill).filter(|reply| !rejected(reply)).min_by_key(last_used);
         Some(match (self.action.unwrap_or(Action::Reply), reply) {
-            (Action::Reply, Some(reply)) => Answer::new(Action::Reply, reply),
+            (action @ (Action::Reply | Action::Ask), Some(reply)) => Answer::new(action, reply),
             (Action::Reply, None) => Answer::new(Action::Escalate, ""),
             (action, _) => Answer::new(action, ""),
         })

@@ -21,6 +21,8 @@ pub struct Schema {
 struct Properties {
     action: Value,
     text: Value,
+    question: Value,
+    follow_up: Value,
     summary: Value,
     facts: Value,
     state: Value,
@@ -39,6 +41,8 @@ impl Schema {
         let properties = Properties {
             action: json!({"type": "string", "enum": Action::ALL}),
             text: json!({"type": "string", "description": "The message to send, in plain text"}),
+            question: text(),
+            follow_up: object([("at", text()), ("about", text())]),
             summary: text(),
             facts: json!({"type": "array", "items": fact}),
             state: object([("goal", text()), ("stance", text()), ("tone", text()), ("promises", promises)]),

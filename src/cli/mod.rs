@@ -20,7 +20,9 @@ mod model;
 mod output;
 mod people;
 mod proposals;
+mod questions;
 mod read_screen;
+mod remind;
 mod report;
 mod resolve;
 mod run;
@@ -78,6 +80,22 @@ enum Command {
     Ledger(ledger::Arguments),
     /// Show one person's messages from every channel
     History(history::Arguments),
+    /// List the questions, escalations and promises that wait for you
+    Questions,
+    /// Answer one in a few words, which the agent puts to the person
+    Answer {
+        /// Its id or its code
+        question: String,
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
+    /// Close one without an answer
+    Dismiss {
+        /// Its id or its code
+        question: String,
+    },
+    /// Have the agent write to someone later, or list what is set
+    Remind(remind::Arguments),
     /// List the drafts that wait for your approval
     Drafts,
     /// Let a held draft go
@@ -162,6 +180,10 @@ fn dispatch(invocation: &Invocation, command: Command) -> Result<Ending> {
         Command::Status => status::run(invocation),
         Command::Ledger(arguments) => ledger::run(invocation, &arguments),
         Command::History(arguments) => history::run(invocation, &arguments),
+        Command::Questions => questions::list(invocation),
+        Command::Answer { question, text } => questions::answer(invocation, &question, text),
+        Command::Dismiss { question } => questions::dismiss(invocation, &question),
+        Command::Remind(arguments) => remind::run(invocation, arguments),
         Command::Drafts => drafts::run(invocation),
         Command::Approve { draft } => invocation.order::<TurnStatus>(
             &Order::Approve { turn: draft.id, version: draft.version },

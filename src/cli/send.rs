@@ -23,9 +23,14 @@ pub struct Arguments {
 }
 
 pub fn run(invocation: &Invocation, Arguments { person, text, channel, request_id }: Arguments) -> Result<Ending> {
+    let turn = start(invocation, &Command::Send { person, channel, text, request_id })?;
+    Ok(Ending::unfinished_if(turn.state != State::Closed))
+}
+
+/// Gives a command that begins a turn, follows that for up to a minute, and prints where it stands.
+pub fn start(invocation: &Invocation, command: &Command) -> Result<TurnStatus> {
     let config = invocation.config()?;
-    let TurnStatus { turn: id, .. } =
-        crate::control::request(&config, &Command::Send { person, channel, text, request_id })?;
+    let TurnStatus { turn: id, .. } = crate::control::request(&config, command)?;
     let store = Store::open_to_read(&config.data_dir)?;
     let mut turn = TurnStatus::read(&store, id)?;
     for _ in 0..300 {
@@ -38,5 +43,5 @@ pub fn run(invocation: &Invocation, Arguments { person, text, channel, request_i
     invocation.out.item(&turn, || {
         describe::turn(&turn) + if turn.state == State::Queued { "; it goes when the daemon runs" } else { "" }
     })?;
-    Ok(Ending::unfinished_if(turn.state != State::Closed))
+    Ok(turn)
 }

@@ -54,6 +54,8 @@ pub fn print(invocation: &Invocation, status: &Status) -> Result<()> {
             ));
             lines.extend((!channel.health.detail.is_empty()).then(|| format!("  {}", channel.health.detail)));
         }
+        let owed = status.questions;
+        lines.extend((owed > 0).then(|| format!("open questions: {owed}; see `understudy questions`")));
         lines.extend(status.turns.iter().map(describe::turn));
         for chat in &status.troubled_chats {
             lines.push(format!(

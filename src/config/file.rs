@@ -9,8 +9,10 @@ use serde::Deserialize;
 use crate::agent;
 use crate::alert;
 use crate::channel::{bridge, imessage, wechat};
+use crate::domain::language::Language;
 use crate::domain::limits::LimitSettings;
 use crate::domain::policy::{Mode, Relationship};
+use crate::domain::question::QuestionSettings;
 use crate::domain::signature::Identity;
 use crate::domain::task::Approval;
 use crate::domain::words::{Period, one_or_many, word_enum};
@@ -20,6 +22,7 @@ use crate::executor;
 #[serde(deny_unknown_fields)]
 pub struct File {
     pub mode: Option<Mode>,
+    pub language: Option<Language>,
     pub data_dir: Option<PathBuf>,
     pub model_dir: Option<PathBuf>,
     pub identity: Identity,
@@ -27,6 +30,8 @@ pub struct File {
     pub limits: LimitSettings,
     #[serde(default)]
     pub gates: GateSettings,
+    #[serde(default)]
+    pub questions: QuestionSettings,
     #[serde(default)]
     pub memory: MemorySettings,
     #[serde(default)]
@@ -118,6 +123,9 @@ pub struct Entry {
     pub call: Vec<String>,
     #[serde(default, deserialize_with = "one_or_many")]
     pub never_call: Vec<String>,
+    pub name: Option<String>,
+    #[serde(default)]
+    pub proactive: bool,
 }
 
 /// A `[[workflows]]` table.

@@ -16,8 +16,10 @@ use crate::alert;
 use crate::channel::{bridge, imessage, wechat};
 use crate::domain::gates::Phrases;
 use crate::domain::job::Abilities;
+use crate::domain::language::Language;
 use crate::domain::message::Address;
 use crate::domain::policy::{Mode, Party};
+use crate::domain::question::QuestionSettings;
 use crate::domain::signature::Identity;
 use crate::domain::task::Workflow;
 use crate::domain::text::letters;
@@ -31,10 +33,12 @@ pub struct Config {
     /// Where the file is. Relative paths start here.
     pub folder: PathBuf,
     pub mode: Mode,
+    pub language: Language,
     pub data_dir: PathBuf,
     pub model_dir: Option<PathBuf>,
     pub identity: Identity,
     pub gates: GateSettings,
+    pub questions: QuestionSettings,
     pub memory: MemorySettings,
     pub agents: BTreeMap<String, agent::Settings>,
     pub alerts: alert::Settings,
@@ -118,6 +122,8 @@ impl Config {
             data_dir: resolve(file.data_dir.as_deref().unwrap_or(DEFAULT_DATA_DIR.as_ref())),
             model_dir: file.model_dir.as_deref().map(resolve),
             identity: file.identity,
+            language: file.language.unwrap_or(Language::English),
+            questions: file.questions,
             gates: file.gates,
             memory: file.memory,
             agents: file.agents,

@@ -62,6 +62,8 @@ fn party(entry: &Entry, group: bool, file: &File) -> Result<Party> {
         agents,
         mention: entry.mention.clone(),
         call: entry.call.clone(),
+        name: entry.name.iter().chain(&entry.wechat.0).next().unwrap_or(&entry.id).trim().to_owned(),
+        proactive: entry.proactive,
         never_call: entry.never_call.clone(),
     })
 }

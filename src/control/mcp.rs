@@ -41,8 +41,12 @@ struct HistoryOf {
 #[derive(Serialize, Deserialize, schemars::JsonSchema)]
 struct HandIn {
     turn: i64,
-    /// `reply` (the default), `skip`, or `escalate` to leave it to the owner.
+    /// `reply` (the default), `ask` to tell them `text` and ask the owner `question`, `skip`, or `escalate` to leave it to the owner.
     action: Option<String>,
+    /// With `ask`: one short question for the owner.
+    question: Option<String>,
+    /// {"at", "about"}: when to write to them again, and about what.
+    follow_up: Option<Map<String, Value>>,
     /// The reply, with no signature.
     text: Option<String>,
     /// The conversation so far, in a few sentences.

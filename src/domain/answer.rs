@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::distress;
+use super::follow_up::Plan;
 use super::memory::{Claim, Stance};
 use super::policy::Relationship;
 use super::task::request::Suggestion;
@@ -14,6 +15,8 @@ use super::words::word_enum;
 word_enum! {
     pub enum Action {
         Reply = "reply",
+        /// Tells the sender `text`, if there is any, and asks the owner `question`.
+        Ask = "ask",
         Skip = "skip",
         Escalate = "escalate",
     }
@@ -25,6 +28,10 @@ pub struct Answer {
     pub action: Action,
     #[serde(default, deserialize_with = "or_default")]
     pub text: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub question: Option<String>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub follow_up: Option<Plan>,
     #[serde(default, deserialize_with = "or_default")]
     pub reading: Option<Impression>,
     #[serde(default, deserialize_with = "or_default")]
@@ -46,6 +53,8 @@ impl Answer {
         Self {
             action,
             text: text.into(),
+            question: None,
+            follow_up: None,
             reading: None,
             summary: None,
             facts: Vec::new(),

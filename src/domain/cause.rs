@@ -5,12 +5,13 @@ use serde::{Deserialize, Serialize};
 
 use super::clock::Jump;
 use super::health::Health;
-use super::ids::{FactId, MessageId, ProposalId, TaskId};
+use super::ids::{FactId, FollowUpId, MessageId, ProposalId, TaskId};
 use super::intent::Intent;
 use super::lifecycle::{Outcome, Reason};
 use super::notice::{ChatProblem, Notice, StoreFault};
 use super::phone::PhoneAnswer;
 use super::policy::{Mode, Relationship};
+use super::question::Matter;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -26,7 +27,17 @@ pub enum Cause {
         message: MessageId,
         intent: Intent,
     },
-    Escalated,
+    Owed(Matter),
+    StillOwed,
+    /// The turn that was to carry the owner's answer closed without a reply.
+    AnswerNotSent {
+        outcome: Outcome,
+    },
+    /// With no `outcome`, the one before it had no answer.
+    FollowUpNotSent {
+        follow_up: FollowUpId,
+        outcome: Option<Outcome>,
+    },
     PartlyEscalated,
     /// Beside a task's confirmation or cancellation stood something that is for the owner.
     BesideDecision {
@@ -106,7 +117,12 @@ impl Cause {
             Self::Blocked(blockage) if blockage.reason() == Reason::SendUnknown => Notice::SendUnknown,
             Self::Blocked(_) | Self::FailedAfterSending => Notice::Blocked,
             Self::Urgent { .. } => Notice::Urgent,
-            Self::Escalated | Self::PartlyEscalated | Self::BesideDecision { .. } | Self::NamelessRequest => {
+            Self::Owed(matter) if matter.is_urgent() => Notice::Urgent,
+            Self::Owed(Matter::Question) => Notice::Question,
+            Self::Owed(Matter::Promise) => Notice::Promise,
+            Self::StillOwed | Self::AnswerNotSent { .. } => Notice::StillOwed,
+            Self::FollowUpNotSent { .. } => Notice::FollowUp,
+            Self::Owed(_) | Self::PartlyEscalated | Self::BesideDecision { .. } | Self::NamelessRequest => {
                 Notice::Escalated
             }
             Self::AfterTakeover | Self::MarkedRead { .. } | Self::NothingForTheAgent => Notice::Unanswered,
@@ -131,6 +147,18 @@ impl Cause {
             Self::ClockJumped(_) => Notice::Clock,
             Self::Answer(_) => Notice::Answer,
             Self::Recorded { notice, .. } => *notice,
+        }
+    }
+
+    /// What the owner owes because of it, if it is raised about a turn.
+    pub fn matter(&self) -> Option<Matter> {
+        match self {
+            Self::Owed(matter) => Some(*matter),
+            Self::Urgent { intent, .. } => Matter::of(*intent),
+            Self::PartlyEscalated | Self::BesideDecision { .. } | Self::NamelessRequest | Self::AfterTakeover => {
+                Some(Matter::Escalation)
+            }
+            _ => None,
         }
     }
 
@@ -160,6 +188,8 @@ pub enum Hold {
     Mode(Mode),
     OlderThan(SignedDuration),
     Breaker,
+    /// Nobody wrote, and the person is not `proactive`.
+    FollowUp,
 }
 
 /// Why a turn is blocked.

@@ -3,6 +3,7 @@
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+use super::follow_up::Plan;
 use super::history::{Author, Record};
 use super::intent::{Intent, Respect};
 use super::memory::{Fact, Relation, Stance};
@@ -34,6 +35,15 @@ pub struct Context {
     pub facts: Vec<Fact>,
     pub relations: Vec<Relation>,
     pub state: Stance,
+    /// What the owner says to `new_messages`, for the agent to word.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner_answer: Option<String>,
+    /// What the owner was asked, beside `owner_answer`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
+    /// Why the agent is to write although there are no `new_messages`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub follow_up: Option<Plan>,
     /// Why the last draft must be written again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub redraft: Option<Redraft>,
@@ -130,11 +140,12 @@ pub fn local_time(at: jiff::Timestamp, zone: &TimeZone) -> String {
 impl Context {
     /// The first of the four things without which no draft is made.
     pub fn missing(&self) -> Option<&'static str> {
+        let has_errand = self.owner_answer.is_some() || self.follow_up.is_some();
         let parts = [
             ("profile", !self.person.profile.trim().is_empty()),
             ("relationship", self.person.group || self.person.relationship.is_some()),
-            ("context", !self.new_messages.is_empty() || !self.history.is_empty()),
-            ("summary", !self.summary.is_empty()),
+            ("context", has_errand || !self.new_messages.is_empty() || !self.history.is_empty()),
+            ("summary", has_errand || !self.summary.is_empty()),
         ];
         parts.into_iter().find(|(_, present)| !present).map(|(name, _)| name)
     }

@@ -22,4 +22,4 @@ macro_rules! ids {
     )+};
 }
 
-ids!(AlertId, AttemptId, ChatId, FactId, MessageId, ProposalId, TaskId, TurnId);
+ids!(AlertId, AttemptId, ChatId, FactId, FollowUpId, QuestionId, MessageId, ProposalId, TaskId, TurnId);

@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::follow_up::FollowUpStatus;
 use super::health::Condition;
-use super::ids::{FactId, MessageId, ProposalId, TaskId, TurnId};
+use super::ids::{FactId, FollowUpId, MessageId, ProposalId, QuestionId, TaskId, TurnId};
 use super::intent::{Intent, Respect};
 use super::lifecycle::{Outcome, Reason, Wait};
 use super::message::Kind;
 use super::notice::ChatProblem;
 use super::policy::{Mode, Relationship};
+use super::question::{Matter, QuestionStatus};
 use super::send::{Evidence, SendStatus};
 use super::task::TaskState;
 
@@ -136,6 +138,16 @@ pub enum Entry {
     Moved {
         from: String,
         to: String,
+    },
+    Question {
+        question: QuestionId,
+        status: QuestionStatus,
+        kind: Option<Matter>,
+    },
+    FollowUp {
+        follow_up: FollowUpId,
+        status: FollowUpStatus,
+        at: Timestamp,
     },
     Phone {
         done: bool,

@@ -113,7 +113,8 @@ impl Limits {
 pub struct QuietHours(Option<(Time, Time)>);
 
 impl QuietHours {
-    fn end_after(self, now: &ZonedDateTime) -> Option<Timestamp> {
+    /// When they end, if they hold now.
+    pub fn end_after(self, now: &ZonedDateTime) -> Option<Timestamp> {
         let ((start, end), time) = (self.0?, now.time());
         let quiet = if start <= end { start <= time && time < end } else { start <= time || time < end };
         let day = if time < end { now.date() } else { now.date().tomorrow().ok()? };

@@ -31,6 +31,8 @@ word_enum! {
         Unreadable = "unreadable",
         Time = "time",
         Notice = "notice",
+        /// What the owner told the agent, which the other side has not seen.
+        Note = "note",
         /// A tapback.
         Reaction = "reaction",
     }

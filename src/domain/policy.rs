@@ -54,6 +54,10 @@ pub struct Party {
     pub mention: Vec<String>,
     pub call: Vec<String>,
     pub never_call: Vec<String>,
+    /// What the owner calls them. It goes only to the owner's own chats and terminal.
+    pub name: String,
+    /// A follow-up may go without the owner's approval.
+    pub proactive: bool,
 }
 
 impl Party {

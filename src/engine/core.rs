@@ -14,6 +14,7 @@ use super::outage::{self, Outage, Parts, SharedFault};
 use super::phone_first::PhoneFirst;
 use super::port::{Event, Outside, Reply};
 use super::protocol::Command;
+use super::questions;
 use super::restored::Restored;
 use super::scope::{Resources, Scope};
 use super::turns::Turns;
@@ -253,6 +254,11 @@ impl Engine {
         if self.changed || now >= self.wake_at {
             (self.changed, self.wake_at) = (false, now + HEARTBEAT);
             channels.tidy_up(resources, outside)?;
+            // Whether the owner or the other side has written since is known only once all has been read.
+            if channels.iter().all(Slot::has_read) {
+                questions::begin_due_follow_ups(&resources.scope())?;
+                questions::remind_of_old_questions(&resources.scope())?;
+            }
             self.turns.advance_due(channels, resources, outside)?;
             self.wake_at = self.wake_at.min(self.turns.wake_at());
             self.changed |= self.runs.advance_all(channels, resources, outside)?;

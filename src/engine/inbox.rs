@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::alerts::{self, About};
 use super::masking::{self, Masked};
 use super::scope::Scope;
-use super::{journal, restored, workflows};
+use super::{journal, questions, restored, workflows};
 use crate::domain::cause::{Blockage, Cause};
 use crate::domain::codes;
 use crate::domain::exchange::{Revision, Update};
@@ -20,9 +20,10 @@ use crate::domain::lifecycle::{Actor, Outcome, Wait};
 use crate::domain::message::{Address, Kind, MAX_CHARACTERS, Message, Side};
 use crate::domain::notice::ChatProblem;
 use crate::domain::policy::{Mode, Party, without_mentions};
+use crate::domain::question::Matter;
 use crate::domain::send::shows_as;
 use crate::domain::text::{letters, shorten};
-use crate::domain::turn::Turn;
+use crate::domain::turn::{Turn, Writer};
 use crate::store::Chat;
 
 /// How many stored messages the history on screen is compared with, after a re-anchor.
@@ -134,6 +135,12 @@ impl<'a> Inbox<'a> {
         let Classification { intent, respect } = classification;
         turn.note(Actor::Machine, Entry::Received { message: id, kind: message.kind, intent, respect });
         self.alert_if_urgent(&mut turn, id, message, classification);
+        // What the agent is writing to them of its own accord may no longer fit.
+        for mut other in scope.store.unsettled_from(self.chat.id, message.sender.as_deref())? {
+            if other.progress.errand.is_some() && other.is_open() && !other.is_attempted() {
+                journal::apply(scope, &mut other, |other| other.outdate("a new message came"))?;
+            }
+        }
         turn.progress.marked_read |= marked_read;
         turn.outdate("a new message came")?;
         match self.chat.takeover_until.filter(|until| message.at < *until) {
@@ -209,7 +216,10 @@ impl<'a> Inbox<'a> {
         let by_agent = attempt.is_some() || config.identity.has_signed(&message.text);
         // What we sent is known exactly; what was read back may have a wrong character.
         let text = attempt.as_ref().map_or(&message.text, |attempt| &attempt.text);
+        let writer =
+            attempt.as_ref().map(|attempt| store.turn(attempt.turn)).transpose()?.and_then(|turn| turn.writer());
         let (author, text) = match by_agent {
+            true if writer == Some(Writer::Owner) => (Author::Owner, config.identity.unsigned(&codes::mask(text))),
             true => (Author::Agent, config.identity.unsigned(text)),
             false => (Author::Owner, text.clone()),
         };
@@ -234,14 +244,14 @@ impl<'a> Inbox<'a> {
             // A row can come late; the owner's older words answer nothing said since.
             let came_first = |first: &Record| message.approximate || first.message.at <= message.at;
             if !turn.is_attempted()
-                && turn.request_id.is_none()
+                && (turn.request_id.is_none() || turn.progress.errand.is_some())
                 && scope.store.messages_of(turn.id)?.first().is_none_or(came_first)
             {
                 turn.close(Outcome::AnsweredByOwner, Actor::Manual, Some(Grounds::Message(id)))?;
                 journal::commit(scope, &mut turn)?;
             }
         }
-        Ok(())
+        questions::take_owners_message(scope, chat.id, (!message.approximate).then_some(message.at))
     }
 
     /// A signed reply that the store knows nothing of, as after restoring a backup, may have answered
@@ -293,7 +303,14 @@ impl<'a> Inbox<'a> {
     fn alert_if_urgent(&self, turn: &mut Turn, id: MessageId, message: &Message, classification: Classification) {
         let intent = classification.intent;
         if workflows::intent_of(self.scope, self.party, message, Some(classification)).is_urgent() {
-            turn.alert(intent, Cause::Urgent { message: id, intent });
+            turn.alert(
+                intent,
+                if intent == Intent::Money {
+                    Cause::Owed(Matter::Money)
+                } else {
+                    Cause::Urgent { message: id, intent }
+                },
+            );
         }
     }
 

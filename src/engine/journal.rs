@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::alerts::{self, About};
+use super::owed;
 use super::scope::Scope;
 use crate::domain::cause::Cause;
 use crate::domain::ledger::Entry;
@@ -26,10 +27,19 @@ pub fn commit(scope: &Scope, turn: &mut Turn) -> Result<()> {
     let alert = |key: String, cause| alerts::raise(scope, About::Turn(turn), key, cause);
     scope.store.write(|| {
         scope.store.save_turn(turn)?;
+        let closing = journal.iter().find_map(|happening| match happening {
+            Happening::Step(_, Entry::Closed { outcome, .. }) => Some(*outcome),
+            _ => None,
+        });
         journal.into_iter().try_for_each(|happening| match happening {
             Happening::Changed => Ok(()),
-            Happening::Step(actor, entry) => record(actor, entry),
-            Happening::Alert { key, cause } => alert(key, cause),
+            Happening::Step(actor, entry) => {
+                record(actor, entry.clone()).and_then(|()| owed::take_step(scope, turn, &entry))
+            }
+            Happening::Alert { key, cause } => match cause.matter() {
+                Some(matter) => owed::take(scope, turn, matter, cause),
+                None => alert(key, cause),
+            },
             Happening::Held { hold, version } => {
                 record(Actor::Machine, Entry::Held { why: wording::alerts::hold(&hold) })?;
                 alert(version.to_string(), Cause::DraftHeld { hold, version })
@@ -39,6 +49,7 @@ pub fn commit(scope: &Scope, turn: &mut Turn) -> Result<()> {
                 record(Actor::Machine, Entry::Blocked { reason, why })?;
                 alert(scope.now().to_string(), Cause::Blocked(blockage))
             }
-        })
+        })?;
+        closing.map_or(Ok(()), |outcome| owed::take_closing(scope, turn, outcome))
     })
 }

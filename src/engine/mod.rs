@@ -1,7 +1,7 @@
 //! The engine owns the store and decides everything, on one thread. It commits first, and then asks
 //! for an effect; each effect comes back as one event.
 //!
-//! Its rooms, each of which uses only those before it: `scope`, `port`, `alerts`, `journal`, `memory`,
+//! Its rooms, each of which uses only those before it: `scope`, `port`, `alerts`, `owed`, `journal`, `questions`, `memory`,
 //! `channels`, `clock_watch`, `phone_first`, `restored`, `workflows`, `masking`, `inbox`, `turns`, `commands`, `reports`,
 //! `outage`. `core` runs them.
 
@@ -15,9 +15,11 @@ mod journal;
 mod masking;
 mod memory;
 mod outage;
+mod owed;
 mod phone_first;
 mod port;
 mod protocol;
+mod questions;
 mod reports;
 mod restored;
 mod scope;

@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 use crate::domain::answer::Answer;
 use crate::domain::context::{Context, Entry};
 use crate::domain::diagnosis::Findings;
-use crate::domain::ids::{FactId, ProposalId, TaskId, TurnId};
+use crate::domain::follow_up::Plan;
+use crate::domain::ids::{FactId, FollowUpId, ProposalId, QuestionId, TaskId, TurnId};
 use crate::domain::turn::Resolution;
+use crate::views::questions::{FollowUpLine, QuestionLine};
 use crate::views::replies::{Corrected, Decided, Forgotten, Paused, Reanchored};
 use crate::views::tasks::TaskStatus;
 use crate::views::turns::TurnStatus;
@@ -24,6 +26,10 @@ pub enum Command {
     Resolve { turn: TurnId, resolution: Resolution },
     Reanchor { person: String },
     Send { person: String, channel: Option<String>, text: String, request_id: Option<String> },
+    Answer { question: QuestionId, text: String },
+    Dismiss { question: QuestionId },
+    Remind { person: String, channel: Option<String>, plan: Plan },
+    CancelFollowUp { follow_up: FollowUpId },
     Load { turn: TurnId },
     HandIn { turn: TurnId, answer: Box<Answer> },
     History { person: String, limit: usize },
@@ -62,6 +68,8 @@ pub struct Correction {
 pub enum Response {
     Turn(TurnStatus),
     Task(TaskStatus),
+    Question(QuestionLine),
+    FollowUp(FollowUpLine),
     Paused(Paused),
     Reanchored(Reanchored),
     Corrected(Corrected),

@@ -8,7 +8,9 @@ use serde::de::DeserializeOwned;
 
 use crate::domain::health::Condition;
 use crate::domain::history::Author;
-use crate::domain::ids::{AlertId, AttemptId, ChatId, FactId, MessageId, ProposalId, TaskId, TurnId};
+use crate::domain::ids::{
+    AlertId, AttemptId, ChatId, FactId, FollowUpId, MessageId, ProposalId, QuestionId, TaskId, TurnId,
+};
 use crate::domain::intent::{Intent, Respect};
 use crate::domain::lifecycle::{Actor, Outcome, Reason, State, Wait};
 use crate::domain::message::{Address, Kind};
@@ -52,7 +54,7 @@ macro_rules! stored_as_integer {
     )+};
 }
 
-stored_as_integer!(AlertId, AttemptId, ChatId, FactId, MessageId, ProposalId, TaskId, TurnId);
+stored_as_integer!(AlertId, AttemptId, ChatId, FactId, FollowUpId, QuestionId, MessageId, ProposalId, TaskId, TurnId);
 
 stored_as_word!(
     Actor,

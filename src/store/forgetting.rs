@@ -95,9 +95,13 @@ impl Store {
         let words = "text = '', before = '', check_at = iif(status = 'pending', 0, NULL)";
         self.run(&format!("UPDATE attempts SET {words} WHERE turn {CHOSEN}"), [&turns])?;
         self.run(&format!("UPDATE turns SET products = NULL WHERE id {CHOSEN}"), [&turns])?;
+        let words = "text = NULL, status = iif(status = 'open', 'dismissed', status)";
+        self.run(&format!("UPDATE questions SET {words} WHERE turn {CHOSEN}"), [&turns])?;
         let sql = format!("UPDATE turns SET sender = NULL WHERE party = ?1 OR (chat, sender) {THEIR_SEATS}");
         self.run(&sql, params![party, seats])?;
         for sql in [
+            "UPDATE follow_ups SET about = '', status = iif(status = 'pending', 'cancelled', status)
+             WHERE chat IN (SELECT id FROM chats WHERE party = ?1)",
             "DELETE FROM facts WHERE party = ?1",
             "DELETE FROM placeholders WHERE party = ?1",
             "DELETE FROM relations WHERE ?1 IN (person, other)",
@@ -147,8 +151,15 @@ impl Store {
     /// Takes the traces out of what is kept under another id. Gives the messages whose text changed.
     fn cut_traces(&self, host: &str, traces: &Traces) -> Result<Vec<MessageId>> {
         const DRAFT: &str = "iif(state IN ('closed', 'blocked'), products ->> '$.draft.text', NULL)";
+        let of_host = |table: &str| match table {
+            "questions" | "follow_ups" => "chat IN (SELECT id FROM chats WHERE party = ?)",
+            _ => "party = ?",
+        };
         let cut = |table: &str, text: &str, by_a_person: &str, change: &str| {
-            let sql = format!("SELECT id, {text}, {by_a_person} FROM {table} WHERE party = ? AND {text} IS NOT NULL");
+            let sql = format!(
+                "SELECT id, {text}, {by_a_person} FROM {table} WHERE {} AND {text} IS NOT NULL",
+                of_host(table)
+            );
             let mut changed = Vec::new();
             for (id, text, by_a_person) in self.all(&sql, [host], |row| <(i64, String, bool)>::try_from(row))? {
                 let source = if by_a_person { Source::Person(MessageId(id)) } else { Source::Agent };
@@ -163,6 +174,8 @@ impl Store {
         cut("messages", "quote", "0", "quote = ?1")?;
         cut("attempts", "text", "0", "text = ?1")?;
         cut("facts", "text", "0", "text = ?1")?;
+        cut("questions", "text", "0", "text = ?1")?;
+        cut("follow_ups", "about", "0", "about = ?1")?;
         cut("turns", DRAFT, "0", "products = json_set(products, '$.draft.text', ?1)")?;
         for sql in [
             // The agent's notes in any turn may tell of them, and so may what the chat showed before a send.

@@ -122,7 +122,12 @@ impl Store {
 
     /// A turn's reply as it showed in the chat.
     pub fn reply_of(&self, turn: TurnId) -> Result<Option<Record>> {
-        Ok(self.records("turn = ? AND author = 'agent' ORDER BY m.id LIMIT 1", [turn])?.pop())
+        Ok(self.records("turn = ? AND author != 'them' AND kind != 'note' ORDER BY m.id LIMIT 1", [turn])?.pop())
+    }
+
+    /// What the owner told the agent for a turn.
+    pub fn note_of(&self, turn: TurnId) -> Result<Option<Record>> {
+        Ok(self.records("turn = ? AND kind = 'note' AND author = 'owner'", [turn])?.pop())
     }
 
     /// The latest messages with a party that still have their text, oldest first.

@@ -10,6 +10,7 @@ mod database;
 mod erase;
 mod faults;
 mod flags;
+mod follow_ups;
 mod forgetting;
 mod ledger;
 mod lock;
@@ -22,6 +23,7 @@ mod opening;
 mod pause_notes;
 mod phone;
 mod proposals;
+mod questions;
 mod tasks;
 mod turns;
 

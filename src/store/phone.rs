@@ -20,15 +20,20 @@ pub struct Code {
 }
 
 impl Store {
-    /// Gives an alert a code that no other has ever had.
-    pub fn add_code(&self, alert: AlertId, version: u32, mut random: fastrand::Rng) -> Result<()> {
+    /// One that no alert and no question has ever had.
+    pub fn new_code(&self, mut random: fastrand::Rng) -> Result<String> {
         for _ in 0..1000 {
-            let values = params![make_code(|count| random.usize(..count)), alert, version];
-            if self.run("INSERT OR IGNORE INTO codes (code, alert, version) VALUES (?, ?, ?)", values)? > 0 {
-                return Ok(());
+            let code = make_code(|count| random.usize(..count));
+            if self.code(&code)?.is_none() && self.question_by_code(&code)?.is_none() {
+                return Ok(code);
             }
         }
-        bail!("every approval code has been used")
+        bail!("every code has been used")
+    }
+
+    pub fn add_code(&self, alert: AlertId, version: u32, random: fastrand::Rng) -> Result<()> {
+        let values = params![self.new_code(random)?, alert, version];
+        self.run("INSERT INTO codes (code, alert, version) VALUES (?, ?, ?)", values).map(drop)
     }
 
     fn find_code(&self, condition: &str, values: impl Params) -> Result<Option<Code>> {

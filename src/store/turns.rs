@@ -90,17 +90,17 @@ impl Store {
         self.turns("t.chat = ? AND sender IS ? AND state != 'closed'", params![chat, sender])
     }
 
-    /// A turn that answers no message is `given` a request id and its draft.
+    /// A turn that answers no message is `given` a request id, and its draft unless an agent is to write it.
     pub fn begin_turn(
         &self,
         chat: &Chat,
         sender: Option<&str>,
         mode: Mode,
-        given: Option<(&str, Draft)>,
+        given: Option<(&str, Option<Draft>)>,
         now: Timestamp,
     ) -> Result<Turn> {
         let (request_id, given) = given.unzip();
-        let products = Stage::Queued { given }.products(None).map(Json);
+        let products = Stage::Queued { given: given.flatten() }.products(None).map(Json);
         self.write(|| {
             let id = self.insert(
                 "INSERT INTO turns (chat, party, sender, state, mode, request_id, created_at, products, progress)

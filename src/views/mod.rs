@@ -6,6 +6,7 @@ pub mod history;
 pub mod ledger;
 pub mod people;
 pub mod proposals;
+pub mod questions;
 pub mod replies;
 pub mod status;
 pub mod tasks;

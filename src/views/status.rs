@@ -43,6 +43,8 @@ pub struct Status {
     pub turns: Vec<TurnStatus>,
     #[serde(rename = "concerns")]
     pub troubled_chats: Vec<TroubledChat>,
+    /// How many questions, escalations and promises are open.
+    pub questions: usize,
     pub proposals: Vec<Proposal>,
     /// Those that wait for the owner.
     pub tasks: Vec<TaskStatus>,
@@ -99,6 +101,7 @@ impl Status {
             channels,
             turns,
             troubled_chats,
+            questions: store.open_questions()?.len(),
             proposals: open_proposals(store)?,
             tasks: tasks.iter().map(TaskStatus::of).collect(),
             alerts: latest_alerts(store, LATEST_ALERTS)?,

@@ -4,5 +4,6 @@
 pub mod alerts;
 pub mod openclaw;
 pub mod phone;
+pub mod questions;
 pub mod refusals;
 pub mod tasks;

@@ -125,7 +125,11 @@ fn an_urgent_alert_goes_before_those_that_wait() {
     let mut story = Story::new(Eyes::Perfect);
     story.config += &format!("[alerts]\nwebhook = '{}'\n", server.url);
     let urgent = |intent| Cause::Urgent { message: MessageId(1), intent };
-    let causes = [vec![Cause::Escalated; 60], vec![urgent(Intent::Money), urgent(Intent::Distress)]].concat();
+    let causes = [
+        vec![Cause::Owed(understudy::internal::domain::question::Matter::Escalation); 60],
+        vec![urgent(Intent::Money), urgent(Intent::Distress)],
+    ]
+    .concat();
     let scope = story.scope().unwrap();
     for (number, cause) in causes.into_iter().enumerate() {
         let (at, notice, person) = (scope.now(), cause.notice(), Some(number.to_string()));

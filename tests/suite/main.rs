@@ -39,6 +39,7 @@ mod openclaw;
 mod phone;
 #[cfg(target_os = "linux")]
 mod qt;
+mod questions;
 mod reading;
 mod rehearsal;
 mod relationships;

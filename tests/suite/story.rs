@@ -66,12 +66,12 @@ notifications = "notifications.db"
 
 /// Unlike one another, so that the variation gate lets each through.
 pub const REPLIES: [&str; 6] = [
-    "我问一下老周再回你。",
-    "收到，已经转告他。",
-    "他在开会，稍后联系。",
-    "记下了，晚些给你消息。",
-    "这件事要等他本人来看。",
-    "明白，先帮你留个言。",
+    "老周这会儿不在线。",
+    "收到，辛苦你了。",
+    "他今天一直在开会。",
+    "听起来挺有意思的。",
+    "这件事我不太清楚。",
+    "明白，你慢慢说。",
 ];
 
 type Script = Box<dyn FnMut(&Context, usize) -> Result<Answer, Failure> + Send>;

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::model::{Refusal, Turn, Waiting};
+use super::model::{Errand, Refusal, Turn, Waiting};
 use super::stage::{Approval, Asking, Draft, Gated, Stage, Writer};
-use crate::domain::answer::Failure;
+use crate::domain::answer::{Action, Failure};
 use crate::domain::backoff::Backoff;
 use crate::domain::cause::{Blockage, Cause};
 use crate::domain::context::{Context, Redraft};
@@ -18,6 +18,7 @@ use crate::domain::ledger::{Entry, Grounds, Loading};
 use crate::domain::lifecycle::{Actor, Outcome, Wait};
 use crate::domain::message::Kind;
 use crate::domain::policy::Mode;
+use crate::domain::question::Matter;
 
 const MOST_REDRAFTS: u32 = 2;
 const MOST_STALE_DRAFTS: u32 = 3;
@@ -42,6 +43,23 @@ impl Turn {
         self.request_id.is_none() && !self.progress.accepts_no_more
     }
 
+    /// Whether an agent writes its draft, and so can write it again.
+    pub fn is_for_an_agent(&self) -> bool {
+        self.answers_messages() || matches!(self.progress.errand, Some(Errand::Answer | Errand::FollowUp(_)))
+    }
+
+    /// Whether its reply, if it has one, only says that the owner is being asked.
+    pub fn is_only_about_its_question(&self) -> bool {
+        let asks = self.notes.as_ref().is_some_and(|notes| notes.action == Action::Ask);
+        self.progress.errand == Some(Errand::Holding) || asks && self.progress.errand != Some(Errand::Answer)
+    }
+
+    pub fn escalate(&mut self, matter: Matter, actor: Actor, grounds: Option<Grounds>) -> Result<(), Refusal> {
+        self.close(Outcome::Escalated, actor, grounds)?;
+        self.alert("", Cause::Owed(matter));
+        Ok(())
+    }
+
     /// The wait for the burst to settle goes on.
     pub fn classify(&mut self, intents: Vec<Intent>) -> Result<(), Refusal> {
         let Stage::Queued { given } = &self.stage else { return Err(self.refusal("classified")) };
@@ -61,7 +79,12 @@ impl Turn {
             _ if parts.is_empty() => (Outcome::Recalled, "every message was taken back"),
             Need::Nothing => (Outcome::Skipped, "it needs no reply"),
             Need::Owner(why) if holds_a_decision => return Ok(Some(why)),
-            Need::Owner(why) => (Outcome::Escalated, why),
+            Need::Owner(why) => {
+                let matter = parts.iter().filter_map(|(_, intent)| Matter::of(*intent)).min();
+                return self
+                    .escalate(matter.unwrap_or(Matter::Unreadable), Actor::Machine, Some(Grounds::Why(why)))
+                    .map(|()| None);
+            }
             Need::Reply => return Ok(None),
         };
         self.close(outcome, Actor::Machine, Some(Grounds::Why(why))).map(|()| None)
@@ -103,7 +126,7 @@ impl Turn {
         let (actor, by) = match draft.writer {
             Writer::Agent => (Actor::Manual, agent),
             Writer::Owner => (Actor::Manual, "owner"),
-            Writer::Workflow => (Actor::Machine, "daemon"),
+            Writer::Workflow | Writer::Holding => (Actor::Machine, "daemon"),
         };
         let entry = Entry::Drafted { by: by.to_owned(), characters: draft.text.chars().count() };
         self.enter(Stage::Drafted(draft, Approval::NotAsked), actor, entry);
@@ -218,7 +241,7 @@ impl Turn {
 
     /// Drops the turn's draft, or dooms the one being written, because the conversation has moved on.
     pub fn outdate(&mut self, why: &'static str) -> Result<(), Refusal> {
-        if !self.answers_messages() {
+        if !self.is_for_an_agent() {
             return Ok(());
         }
         self.progress.revision += 1;

@@ -13,7 +13,7 @@ mod stage;
 mod tests;
 mod verdicts;
 
-pub use model::{Happening, Refusal, Turn, Waiting};
+pub use model::{Errand, Happening, Refusal, Turn, Waiting};
 pub use next::{Facts, Next};
 pub use release::Release;
 pub use stage::{Draft, Products, Stage, Writer};

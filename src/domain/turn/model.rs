@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::stage::{Approval, Gated, Stage, Writer};
 use crate::domain::answer::Answer;
 use crate::domain::cause::{Blockage, Cause, Hold};
-use crate::domain::ids::{AttemptId, ChatId, TaskId, TurnId};
+use crate::domain::ids::{AttemptId, ChatId, FollowUpId, TaskId, TurnId};
 use crate::domain::ledger::{Entry, Grounds};
 use crate::domain::lifecycle::{Actor, Outcome, Reason, State, Wait};
 use crate::domain::message::Address;
@@ -39,12 +39,22 @@ pub struct Waiting {
     pub until: Option<Timestamp>,
 }
 
+/// Why the daemon began a turn that answers no message. The store links the first two to their question.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Errand {
+    Holding,
+    Answer,
+    FollowUp(FollowUpId),
+}
+
 /// What a turn keeps from stage to stage. It holds no text.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Progress {
     /// Its messages have had their effect on a task, so a later one starts a turn of its own.
     pub accepts_no_more: bool,
+    pub errand: Option<Errand>,
     /// The task whose values the draft may quote.
     pub task: Option<TaskId>,
     /// Recognises a repeated request after its text has been erased.
@@ -228,7 +238,6 @@ impl Turn {
         let draft = self.stage.draft().cloned();
         self.enter(Stage::Closed { outcome, draft }, actor, Entry::Closed { outcome, grounds });
         match outcome {
-            Outcome::Escalated => self.alert("", Cause::Escalated),
             Outcome::LeftToOwner => self.alert("", Cause::AfterTakeover),
             Outcome::Observed | Outcome::Skipped | Outcome::DryRun | Outcome::Unlisted | Outcome::Pasted
                 if self.progress.marked_read =>

@@ -2,7 +2,7 @@
 
 use jiff::{Timestamp, ZonedDateTime};
 
-use super::model::{Happening, Refusal, Turn, Waiting};
+use super::model::{Errand, Happening, Refusal, Turn, Waiting};
 use super::stage::{Approval, Stage, Writer};
 use crate::domain::cause::{Cause, Hold};
 use crate::domain::exchange::Purpose;
@@ -68,6 +68,9 @@ impl Turn {
             Verdict::Hold(_) => Some(Hold::Objections(facts.review.objections())),
             _ if purpose == Purpose::Paste => None,
             _ if self.mode < Mode::Auto && self.writer() != Some(Writer::Owner) => Some(Hold::Mode(self.mode)),
+            _ if matches!(self.progress.errand, Some(Errand::FollowUp(_))) && !facts.party.proactive => {
+                Some(Hold::FollowUp)
+            }
             _ if now.duration_since(facts.newest_message) > limits.max_age => Some(Hold::OlderThan(limits.max_age)),
             _ => limits.breaker_tripped(now, facts.sends_in_chat).then_some(Hold::Breaker),
         }

@@ -15,6 +15,8 @@ pub enum Writer {
     /// Also stands for a draft that has been erased, since no agent may write in its place.
     #[default]
     Owner,
+    /// A fixed line of the config, which tells the sender that the owner is to answer.
+    Holding,
     /// The daemon's own words about a task.
     Workflow,
 }

@@ -30,6 +30,8 @@ fn address() -> Address {
 
 fn party(mode: Mode) -> Party {
     Party {
+        name: String::new(),
+        proactive: false,
         id: "lin".into(),
         group: false,
         addresses: vec![address()],

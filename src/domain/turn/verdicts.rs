@@ -77,7 +77,7 @@ impl Turn {
     fn retry(&mut self) -> Result<(), Refusal> {
         let given = self.stage.draft().filter(|draft| draft.writer != Writer::Agent && !draft.text.is_empty());
         let given = given.cloned();
-        if given.is_none() && !self.answers_messages() {
+        if given.is_none() && !self.is_for_an_agent() {
             return Err(Refusal::Erased(self.id));
         }
         self.progress = Progress {

@@ -4,13 +4,16 @@ use anyhow::Result;
 
 use super::{corrections, external, starting};
 use crate::domain::ids::TurnId;
+use crate::domain::language::Language;
 use crate::domain::ledger::Entry;
 use crate::domain::lifecycle::{Actor, State};
 use crate::domain::turn::{Resolution, Turn};
 use crate::engine::protocol::{Command, Response};
+use crate::engine::questions;
 use crate::engine::scope::Scope;
 use crate::engine::{journal, memory, workflows};
 use crate::store::Mark;
+use crate::views::questions::QuestionLine;
 use crate::views::replies::{Decided, Paused};
 use crate::views::tasks::TaskStatus;
 use crate::views::turns::TurnStatus;
@@ -48,6 +51,20 @@ fn carry_out(scope: &Scope, command: &Command) -> Result<Response> {
         Command::Send { person, channel, text, request_id } => {
             let turn = starting::start_message(scope, person, channel.as_deref(), text, request_id.as_deref())?;
             Response::Turn(TurnStatus::of(&turn))
+        }
+        Command::Answer { question, text } => {
+            Response::Turn(TurnStatus::of(&questions::answer(scope, *question, text)?))
+        }
+        Command::Dismiss { question } => {
+            questions::dismiss(scope, *question)?;
+            Response::Question(QuestionLine::of(scope.store, Language::English, scope.store.question(*question)?)?)
+        }
+        Command::Remind { person, channel, plan } => {
+            let chat = starting::chat_to_write_in(scope, scope.config.party(person)?, channel.as_deref())?;
+            Response::FollowUp(questions::set_follow_up(scope, chat.id, plan)?.into())
+        }
+        Command::CancelFollowUp { follow_up } => {
+            Response::FollowUp(questions::cancel_follow_up(scope, *follow_up)?.into())
         }
         Command::Load { turn } => Response::Context(external::load(scope, *turn)?.into()),
         Command::HandIn { turn, answer } => change(scope, *turn, |turn| external::hand_in(scope, turn, answer))?,

@@ -3,10 +3,11 @@
 use anyhow::{Result, ensure};
 use sha2::{Digest, Sha256};
 
-use crate::domain::policy::Mode;
+use crate::domain::policy::{Mode, Party};
 use crate::domain::turn::{Draft, Turn, Writer};
 use crate::engine::scope::Scope;
 use crate::engine::workflows::address_for;
+use crate::store::Chat;
 
 /// With a `request_id` that has been used, this gives the turn that it began.
 pub fn start_message(
@@ -26,11 +27,15 @@ pub fn start_message(
         );
         return Ok(earlier);
     }
-    ensure!(party.mode != Mode::ReadOnly, "`{person}` is in read-only mode, in which nothing is sent");
-    let chat = store.chat(address_for(scope, party, channel)?)?;
+    let chat = chat_to_write_in(scope, party, channel)?;
     let made_up = format!("owner-{}-{:08x}", scope.now().as_millisecond(), scope.random().u32(..));
-    let given = (request_id.unwrap_or(&made_up), Draft { text, writer: Writer::Owner });
+    let given = (request_id.unwrap_or(&made_up), Some(Draft { text, writer: Writer::Owner }));
     let mut turn = store.begin_turn(&chat, None, party.mode, Some(given), scope.now())?;
     turn.progress.request_digest = digest;
     store.save_turn(&turn).map(|()| turn)
+}
+
+pub fn chat_to_write_in(scope: &Scope, party: &Party, channel: Option<&str>) -> Result<Chat> {
+    ensure!(party.mode != Mode::ReadOnly, "`{}` is in read-only mode, in which nothing is sent", party.id);
+    scope.store.chat(address_for(scope, party, channel)?)
 }

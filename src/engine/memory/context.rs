@@ -6,13 +6,14 @@ use serde::de::DeserializeOwned;
 
 use crate::domain::budget::latest_within;
 use crate::domain::context::{Context, Entry, PROTOCOL, Person, TaskBrief, WorkflowBrief, derive_summary, local_time};
+use crate::domain::follow_up::Plan;
 use crate::domain::history::{Author, Record, merge};
 use crate::domain::ids::MessageId;
 use crate::domain::message::{Kind, Message, Side};
 use crate::domain::policy::Party;
 use crate::domain::redact::map_text;
 use crate::domain::task::Task;
-use crate::domain::turn::Turn;
+use crate::domain::turn::{Errand, Turn};
 use crate::engine::scope::Scope;
 
 /// More messages than any budget holds.
@@ -26,11 +27,17 @@ const MOST_FACTS: usize = 60;
 /// A group is a party of its own, so nothing said in private can enter its context.
 pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
     let Scope { store, config, local, .. } = scope;
-    let mut new = store.messages_of(turn.id)?;
+    let question = store.question_of(turn.id)?.filter(|_| turn.progress.errand == Some(Errand::Answer));
+    let mut new =
+        question.as_ref().map_or_else(|| store.messages_of(turn.id), |asked| store.messages_of_question(asked.id))?;
+    let follow_up =
+        if let Some(Errand::FollowUp(id)) = turn.progress.errand { Some(store.follow_up(id)?) } else { None };
     let unlisted = new.drain(..new.len().saturating_sub(MOST_NEW_MESSAGES)).count();
     let mut history = store.history(&party.id, if party.group { GROUP_LINES + new.len() } else { LOOK_BACK })?;
-    history.retain(|record| record.turn != Some(turn.id) && record.message.kind.is_spoken());
-    new.extend(turn.request_id.as_ref().map(|_| own_message(turn)));
+    history.retain(|record| {
+        record.turn != Some(turn.id) && !new.iter().any(|new| new.id == record.id) && record.message.kind.is_spoken()
+    });
+    new.extend(turn.request_id.as_ref().filter(|_| !turn.is_for_an_agent()).map(|_| own_message(turn)));
     let (summary, state) = store.summary_and_stance(&party.id)?;
     let mut facts = store.facts(&party.id)?;
     facts.drain(..facts.len().saturating_sub(MOST_FACTS));
@@ -62,6 +69,9 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
         facts,
         relations: store.relations(&party.id)?,
         state,
+        owner_answer: store.note_of(turn.id)?.map(|note| note.message.text),
+        question: question.and_then(|question| question.text),
+        follow_up: follow_up.map(|due| Plan { at: local_time(due.due_at, local.time_zone()), about: due.about }),
         redraft: turn.redraft().cloned(),
         workflow: config.workflow_of(&party.id).map(|workflow| WorkflowBrief {
             id: workflow.id.clone(),

@@ -22,7 +22,8 @@ pub fn review_owners(scope: &Scope, party: &Party, text: &str) -> Result<Review>
 }
 
 pub fn review_draft(scope: &Scope, party: &Party, turn: &Turn) -> Result<Review> {
-    if turn.writer() != Some(Writer::Workflow) {
+    // A holding line is the owner's own wording, and repeats by design.
+    if !matches!(turn.writer(), Some(Writer::Workflow | Writer::Holding)) {
         let owners_words = turn.writer() == Some(Writer::Owner) || turn.progress.by_rules;
         return review_with(scope, party, turn.draft_text(), owners_words, None);
     }

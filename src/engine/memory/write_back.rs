@@ -13,9 +13,9 @@ use crate::domain::ledger::Entry;
 use crate::domain::lifecycle::{Actor, Outcome, State};
 use crate::domain::memory::{self, Audit, Claim, LONGEST_SUMMARY, MOST_FACTS_A_TURN};
 use crate::domain::text::shorten;
-use crate::domain::turn::Turn;
-use crate::engine::journal;
+use crate::domain::turn::{Turn, Writer};
 use crate::engine::scope::Scope;
+use crate::engine::{journal, questions};
 
 /// The messages that an excerpt and the tone are taken from.
 const RECENT_MESSAGES: usize = 20;
@@ -24,6 +24,11 @@ const MESSAGES_FOR_TONE: usize = 6;
 pub fn write_back(scope: &Scope, turn: &mut Turn) -> Result<()> {
     scope.store.write(|| {
         if turn.state() == State::Sent {
+            questions::take_plan(scope, turn)?;
+            if turn.writer() == Some(Writer::Owner) {
+                let written_at = turn.request_id.as_ref().map(|_| turn.created_at);
+                questions::take_owners_message(scope, turn.chat, written_at)?;
+            }
             remember(scope, turn)?;
         }
         journal::apply(scope, turn, |turn| turn.close(Outcome::Answered, Actor::Machine, None))

@@ -8,9 +8,9 @@ use crate::domain::exchange::Purpose;
 use crate::domain::gates::Cleared;
 use crate::domain::ids::AttemptId;
 use crate::domain::lifecycle::{Actor, Outcome};
-use crate::domain::limits::HOUR;
+use crate::domain::limits::{DAY, HOUR};
 use crate::domain::policy::Party;
-use crate::domain::turn::{Draft, Facts, Next, Release, Turn};
+use crate::domain::turn::{Draft, Errand, Facts, Next, Release, Turn};
 use crate::engine::scope::Scope;
 use crate::engine::{journal, memory, workflows};
 
@@ -101,7 +101,12 @@ fn release(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) 
     let (store, limits, channel) = (scope.store, &party.limits, &turn.address.channel);
     let abilities = scope.config.abilities(channel);
     let on_channel = abilities.shared_cap.then(|| store.sends_on_channel(channel, scope.now() - HOUR)).transpose()?;
-    let newest_message = store.messages_of(turn.id)?.iter().map(|record| record.message.at).max();
+    let newest_message = match turn.progress.errand {
+        Some(Errand::Holding) => store.question_of(turn.id)?.map(|question| question.asked_at),
+        // Quiet hours can put one off by most of a day.
+        Some(Errand::FollowUp(id)) => Some(turn.created_at.min(store.follow_up(id)?.due_at + DAY)),
+        _ => store.messages_of(turn.id)?.iter().map(|record| record.message.at).max(),
+    };
     let facts = Release {
         local: &scope.local,
         party,

@@ -6,9 +6,12 @@ use crate::domain::answer::{Action, Answer};
 use crate::domain::cause::Cause;
 use crate::domain::ledger::{Entry, Grounds};
 use crate::domain::lifecycle::{Actor, Outcome, State};
+use crate::domain::policy::Mode;
+use crate::domain::question::Matter;
 use crate::domain::redact::map_text;
 use crate::domain::turn::{Draft, Turn, Writer};
 use crate::engine::port::Drafted;
+use crate::engine::questions;
 use crate::engine::scope::Scope;
 use crate::engine::{journal, workflows};
 
@@ -41,19 +44,30 @@ pub fn take_answer(scope: &Scope, turn: &mut Turn, agent: &str, answer: &Answer)
     turn.note(reader, Entry::Reading { agent: agent.to_owned() });
     turn.progress.by_rules = scope.config.agents.get(agent).is_some_and(|settings| settings.is_rules());
     turn.notes = Some(Answer { text: String::new(), ..answer.clone() });
-    if let Some(party) = scope.party_of(turn).filter(|party| scope.config.workflow_of(&party.id).is_some()) {
-        let suggestion = answer.task.as_ref().filter(|_| answer.action != Action::Escalate);
+    let is_for_the_owner = matches!(answer.action, Action::Escalate | Action::Ask);
+    if let Some(party) = scope
+        .party_of(turn)
+        .filter(|party| turn.progress.errand.is_none() && scope.config.workflow_of(&party.id).is_some())
+    {
+        let suggestion = answer.task.as_ref().filter(|_| !is_for_the_owner);
         if suggestion.is_some() || workflows::count_decisions(scope, party, &scope.store.messages_of(turn.id)?) > 0 {
-            if answer.action == Action::Escalate {
+            if is_for_the_owner {
                 turn.alert("", Cause::PartlyEscalated);
             }
             return workflows::take_request(scope, turn, party, suggestion);
         }
     }
     let (text, by_agent) = (scope.config.identity.unsigned(&answer.text), Some(Grounds::By(agent.to_owned())));
-    Ok(match answer.action {
+    match answer.action {
         Action::Reply => turn.take_draft(Draft { text, writer: Writer::Agent }, agent),
         Action::Skip => turn.close(Outcome::Skipped, Actor::Manual, by_agent),
-        Action::Escalate => turn.close(Outcome::Escalated, Actor::Manual, by_agent),
-    }?)
+        Action::Escalate => turn.escalate(Matter::Escalation, Actor::Manual, by_agent),
+        Action::Ask if text.is_empty() => turn.escalate(Matter::Question, Actor::Manual, by_agent),
+        Action::Ask => {
+            turn.alert("", Cause::Owed(Matter::Question));
+            turn.take_draft(Draft { text, writer: Writer::Agent }, agent)
+        }
+    }?;
+    // A plan that comes with a reply counts once the reply has gone.
+    if turn.is_open() || turn.mode == Mode::DryRun { Ok(()) } else { questions::take_plan(scope, turn) }
 }

@@ -102,7 +102,7 @@ pub fn announce(scope: &Scope, task: &Task, party: &Party, address: &Address, te
     if store.turn_by_request(&request)?.is_some() {
         return Ok(());
     }
-    let given = (request.as_str(), Draft { text, writer: Writer::Workflow });
+    let given = (request.as_str(), Some(Draft { text, writer: Writer::Workflow }));
     let mut turn = store.begin_turn(&store.chat(address)?, None, party.mode, Some(given), scope.now())?;
     (turn.progress.accepts_no_more, turn.progress.task) = (true, Some(task.id));
     store.save_turn(&turn)

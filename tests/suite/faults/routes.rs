@@ -116,7 +116,8 @@ fn the_checker_names_each_broken_rule_of_pushing() {
 
     let folder = tempfile::tempdir().unwrap();
     let store = Store::open(folder.path()).unwrap();
-    let (at, cause) = (jiff::Timestamp::UNIX_EPOCH, Cause::Escalated);
+    let (at, cause) =
+        (jiff::Timestamp::UNIX_EPOCH, Cause::Owed(understudy::internal::domain::question::Matter::Escalation));
     let notice = cause.notice();
     let alert = Alert { at, notice, person: None, turn: None, task: None, topic: None, cause };
     let stored = store.add_alert("key", &alert, &ROUTES).unwrap().unwrap();

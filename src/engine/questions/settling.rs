@@ -1,0 +1,83 @@
+//! The ways in which an item ends: the owner answers it, dismisses it, or writes in its chat.
+
+use anyhow::{Result, ensure};
+use jiff::Timestamp;
+
+use crate::domain::cause::Cause;
+use crate::domain::codes;
+use crate::domain::history::Author;
+use crate::domain::ids::{ChatId, QuestionId};
+use crate::domain::ledger::{Entry, Grounds};
+use crate::domain::lifecycle::{Actor, Outcome};
+use crate::domain::message::{Kind, Message, Side};
+use crate::domain::policy::Mode;
+use crate::domain::question::{LONGEST_NOTE, Question, QuestionStatus};
+use crate::domain::turn::{Errand, Turn};
+use crate::engine::alerts::{self, About};
+use crate::engine::journal;
+use crate::engine::scope::Scope;
+
+/// Begins the turn in which the agent words the owner's answer.
+pub fn answer(scope: &Scope, id: QuestionId, text: &str) -> Result<Turn> {
+    let (store, question, text) = (scope.store, still_open(scope, id)?, text.trim());
+    let party = scope.config.party(&question.party)?;
+    ensure!(!text.is_empty(), "the answer is empty");
+    ensure!(text.chars().count() <= LONGEST_NOTE, "an answer has at most {LONGEST_NOTE} characters");
+    ensure!(party.mode != Mode::ReadOnly, "`{}` is in read-only mode, in which nothing is sent", party.id);
+    let chat = store.chat(&question.address)?;
+    let request_id = format!("answer-{}-{}", question.code, store.turns_of_question(id)?.len());
+    close(scope, question.clone(), QuestionStatus::Answered)?;
+    let mut turn =
+        store.begin_turn(&chat, question.sender.as_deref(), party.mode, Some((&request_id, None)), scope.now())?;
+    turn.progress.errand = Some(Errand::Answer);
+    store.save_turn(&turn)?;
+    store.link_turn(id, turn.id, None)?;
+    let note = Message::new(request_id, Side::Out, Kind::Note, codes::mask(text).into_owned(), scope.now());
+    store.put_in_turn(store.add_message(&chat, &note, Author::Owner, None)?, turn.id)?;
+    Ok(turn)
+}
+
+pub fn dismiss(scope: &Scope, id: QuestionId) -> Result<()> {
+    close(scope, still_open(scope, id)?, QuestionStatus::Dismissed)
+}
+
+/// Words of the owner's from `at` answer nothing that was said since. `None` for a time that is only estimated.
+pub fn take_owners_message(scope: &Scope, chat: ChatId, at: Option<Timestamp>) -> Result<()> {
+    let mut answered =
+        scope.store.open_questions_in(chat)?.into_iter().filter(|open| at.is_none_or(|at| open.asked_at <= at));
+    answered.try_for_each(|question| close(scope, question, QuestionStatus::OwnerWrote))
+}
+
+fn still_open(scope: &Scope, id: QuestionId) -> Result<Question> {
+    let question = scope.store.question(id)?;
+    ensure!(question.is_open(), "question {id} is no longer open ({})", question.status);
+    Ok(question)
+}
+
+/// "I will ask him" is no longer true, so a reply that says no more than that stays unsent.
+fn close(scope: &Scope, question: Question, status: QuestionStatus) -> Result<()> {
+    let (store, id, chat) = (scope.store, question.id, question.chat);
+    store.save_question(&Question { status, ..question })?;
+    scope.record(Some(chat), Actor::Manual, &Entry::Question { question: id, status, kind: None })?;
+    for (turn, through) in store.turns_of_question(id)? {
+        let mut turn = store.turn(turn)?;
+        let has_more = store.messages_of(turn.id)?.last().map(|record| record.id) > through;
+        if turn.outcome().is_none() && !turn.is_attempted() && !has_more && turn.is_only_about_its_question() {
+            let why = Some(Grounds::Why("its question is settled"));
+            journal::apply(scope, &mut turn, |turn| turn.close(Outcome::Dismissed, Actor::Manual, why))?;
+        }
+    }
+    Ok(())
+}
+
+pub fn remind_of_old_questions(scope: &Scope) -> Result<()> {
+    let store = scope.store;
+    for question in store.questions_to_remind_of(scope.now() - scope.config.questions.remind_after.0)? {
+        let Some((first, _)) = store.turns_of_question(question.id)?.first().copied() else { continue };
+        store.write(|| {
+            store.set_reminded(question.id)?;
+            alerts::raise(scope, About::Turn(&store.turn(first)?), question.id, Cause::StillOwed)
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,36 @@
+-- What the owner owes someone. Its party and sender are those of its first turn.
+CREATE TABLE questions (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    turn      INTEGER NOT NULL REFERENCES turns,
+    chat      INTEGER NOT NULL REFERENCES chats,
+    matter    TEXT NOT NULL,
+    text      TEXT,                -- the agent's question or promise; NULL once forgotten or expired
+    code      TEXT NOT NULL UNIQUE,
+    status    TEXT NOT NULL,
+    opened_at INTEGER NOT NULL,
+    asked_at  INTEGER NOT NULL,    -- when its newest message was written
+    reminded  INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX questions_open ON questions (chat) WHERE status = 'open';
+CREATE INDEX questions_to_remind ON questions (opened_at) WHERE status = 'open' AND NOT reminded;
+
+-- The turns that an item came of, and those that it began.
+CREATE TABLE question_turns (
+    turn     INTEGER PRIMARY KEY REFERENCES turns,
+    question INTEGER NOT NULL REFERENCES questions,
+    through  INTEGER               -- the turn's newest message that the item has taken in
+) STRICT;
+CREATE INDEX question_turns_by_question ON question_turns (question);
+
+CREATE TABLE follow_ups (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    chat     INTEGER NOT NULL REFERENCES chats,
+    about    TEXT NOT NULL,        -- empty once forgotten or expired
+    due_at   INTEGER NOT NULL,
+    by_owner INTEGER NOT NULL,
+    status   TEXT NOT NULL,
+    turn     INTEGER REFERENCES turns
+) STRICT;
+CREATE INDEX follow_ups_pending ON follow_ups (due_at) WHERE status = 'pending';
+
+UPDATE alerts SET cause = '{"owed":"escalation"}' WHERE cause = '"escalated"';

@@ -1,0 +1,235 @@
+//! What is owed stays open: questions, escalations and promises, the owner's answers, and follow-ups.
+
+use serde_json::json;
+use understudy::internal::domain::answer::{Answer, Failure};
+use understudy::internal::domain::history::Author;
+use understudy::internal::domain::language::Language;
+use understudy::internal::domain::message::Kind;
+use understudy::internal::sim::client::Bubble;
+use understudy::internal::sim::stage::Eyes;
+use understudy::internal::views::questions::{QuestionLine, open_questions};
+
+use crate::bridge::{bridged, outbox, says};
+use crate::home::COMMAND_AGENT;
+use crate::story::{LIN, SAM, Story, reply};
+
+const HOLDING: &str = "这条要老周本人来回，已经给他记下了。";
+const DISTRESS: &str = "我是助手，已把这条标为紧急。情况危急请打 120。";
+
+fn answer(value: serde_json::Value) -> Result<Answer, Failure> {
+    Ok(serde_json::from_value(value).unwrap())
+}
+
+/// The agent asks the owner about everything, and words their answer.
+fn asking() -> Story {
+    let mut story = Story::new(Eyes::Perfect);
+    story.config += &format!("[questions]\nholding_line = '{HOLDING}'\ndistress_line = '{DISTRESS}'\n");
+    story.script(|context, _| match &context.owner_answer {
+        Some(words) => reply(&format!("老周说：{words}")),
+        None => answer(json!({"action": "ask", "question": "最低多少？", "text": "我问问他。"})),
+    });
+    story.start()
+}
+
+fn open(story: &Story) -> Vec<QuestionLine> {
+    open_questions(&story.store(), Language::English).unwrap()
+}
+
+fn kinds(story: &Story) -> Vec<&'static str> {
+    open(story).iter().map(|question| question.kind.word()).collect()
+}
+
+fn said_to(story: &Story, chat: usize) -> Vec<String> {
+    story.delivered().into_iter().filter(|(to, _)| *to == chat).map(|(_, text)| text).collect()
+}
+
+fn owner_writes(story: &mut Story, chat: usize, text: &str) {
+    story.world().client.append(chat, Bubble::new(true, Kind::Text, text));
+    story.skip(700);
+}
+
+#[test]
+fn a_question_tells_the_sender_and_the_owner_once_and_its_answer_goes_once() {
+    let mut story = asking();
+    story.says(LIN, "这台最低多少");
+    story.go();
+    let [question] = &open(&story)[..] else { panic!("{:?}", open(&story)) };
+    assert_eq!((&*question.person, &*question.question, &*question.messages[0]), ("lin", "最低多少？", "这台最低多少"));
+    assert_eq!((story.alerts(), story.status().questions), (vec!["question"], 1));
+
+    story.tell(json!({"command": "answer", "question": 1, "text": "2550，周一前有效"})).unwrap();
+    story.kill();
+    story.wait(60);
+    assert_eq!(story.delivered(), [(LIN, "我问问他。".into()), (LIN, "老周说：2550，周一前有效".into())]);
+    let request = story.asked().pop().unwrap();
+    assert_eq!((request.question.as_deref(), &*request.new_messages[0].text), (Some("最低多少？"), "这台最低多少"));
+    let again = story.tell(json!({"command": "answer", "question": 1, "text": "2500"})).unwrap_err();
+    assert!(open(&story).is_empty() && again.to_string().contains("no longer open"), "{again}");
+    let history = story.store().history("lin", 2).unwrap();
+    assert_eq!((history[0].author, &*history[0].message.text), (Author::Owner, "2550，周一前有效"));
+}
+
+#[test]
+fn a_reply_that_promises_opens_an_item_and_one_that_does_not_opens_none() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.script(|context, _| {
+        reply(if context.person.id == "lin" { "好，我马上告诉他。" } else { "The shop opens at nine." })
+    });
+    story.says(LIN, "有个客户在店里等你");
+    story.says(SAM, "When do you open?");
+    story.wait(40);
+    assert_eq!((story.delivered().len(), kinds(&story), story.alerts()), (2, vec!["promise"], vec!["promise"]));
+    assert_eq!(open(&story)[0].person, "lin");
+}
+
+#[test]
+fn escalations_get_the_holding_line_once_for_an_item_distress_its_own_and_money_none() {
+    let mut story = asking();
+    story.script(|_, _| answer(json!({"action": "escalate", "text": "不该发出去的话"})));
+    for text in ["合同第三条怎么改", "还有第五条呢", "我不想活了", "真的撑不下去了，想死"]
+    {
+        story.says(LIN, text);
+        story.wait(40);
+    }
+    story.says(SAM, "Can you lend me 500 dollars?");
+    story.wait(40);
+    assert_eq!(story.delivered(), [(LIN, HOLDING.into()), (LIN, DISTRESS.into())]);
+    assert_eq!((kinds(&story), open(&story)[0].messages.len()), (vec!["distress", "money"], 4));
+    assert_eq!(story.alerts(), ["escalated", "escalated", "urgent-message", "urgent-message", "escalated"]);
+
+    story.tell(json!({"command": "dismiss", "question": 1})).unwrap();
+    story.says(LIN, "第六条也要看看吧？");
+    story.wait(40);
+    assert_eq!(said_to(&story, LIN), [HOLDING, DISTRESS, HOLDING]);
+}
+
+#[test]
+fn in_review_the_holding_line_is_held_and_never_goes_once_the_question_is_settled() {
+    let mut story = asking();
+    story.configure("mode = \"auto\"", "mode = \"review\"");
+    story.script(|_, _| answer(json!({"action": "escalate"})));
+    story.says(LIN, "合同第三条怎么改");
+    story.wait(40);
+    assert_eq!((story.fate(1), story.fate(2)), ("escalated", "approval"));
+    story.tell(json!({"command": "dismiss", "question": 1})).unwrap();
+    assert!(story.tell(json!({"command": "approve", "turn": 2, "version": 0})).is_err());
+    story.go();
+    assert_eq!((story.fate(2), story.delivered()), ("dismissed", vec![]));
+}
+
+#[test]
+fn an_item_is_raised_again_once_and_ends_when_the_owner_writes_in_that_chat() {
+    let mut story = asking();
+    story.says(LIN, "这台最低多少");
+    story.says(SAM, "What is the lowest price?");
+    story.wait(10);
+    owner_writes(&mut story, SAM, "2500");
+    story.skip(5 * 3600);
+    story.skip(48 * 3600);
+    assert_eq!(story.alerts(), ["question", "question", "still-owed"]);
+    assert_eq!(open(&story).iter().map(|question| &*question.person).collect::<Vec<_>>(), ["lin"]);
+}
+
+#[test]
+fn an_answer_that_the_agent_does_not_send_opens_the_item_again() {
+    for action in ["skip", "escalate"] {
+        let mut story = asking();
+        story.says(LIN, "这台最低多少");
+        story.go();
+        story.script(move |_, _| answer(json!({"action": action})));
+        story.tell(json!({"command": "answer", "question": 1, "text": "2550"})).unwrap();
+        story.go();
+        assert_eq!((story.delivered().len(), open(&story)[0].id.0, story.alerts().len()), (1, 1, 2), "{action}");
+    }
+}
+
+#[test]
+fn a_follow_up_is_held_unless_the_person_is_proactive() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.script(|context, _| match &context.follow_up {
+        Some(plan) => reply(&format!("{}怎么样了？", plan.about)),
+        None => answer(json!({"action": "reply", "text": "祝顺利。", "follow_up": {"at": "1h", "about": "面试"}})),
+    });
+    story.says(LIN, "我一会儿去面试");
+    story.wait(40);
+    story.skip(3000);
+    assert_eq!(story.asked().len(), 1);
+    story.skip(700);
+    assert_eq!((story.fate(2), story.asked()[1].new_messages.len(), story.delivered().len()), ("approval", 0, 1));
+    story.tell(json!({"command": "approve", "turn": 2, "version": 0})).unwrap();
+    story.wait(40);
+    assert_eq!(said_to(&story, LIN), ["祝顺利。", "面试怎么样了？"]);
+}
+
+#[test]
+fn a_follow_up_waits_out_quiet_hours_and_never_follows_an_unanswered_one() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.configure("id = \"lin\"", "id = \"lin\"\nproactive = true\nlimits.quiet_hours = \"23:00-08:00\"");
+    story.script(|context, _| match &context.follow_up {
+        Some(plan) => reply(&plan.about),
+        None => answer(json!({"action": "skip"})),
+    });
+    let remind = |story: &mut Story, at: &str, about: &str| {
+        story.tell(json!({"command": "remind", "person": "lin", "plan": {"at": at, "about": about}})).unwrap();
+    };
+    remind(&mut story, "23:30", "面试怎么样？");
+    remind(&mut story, "10:00", "书还要吗？");
+    remind(&mut story, "12:00", "猫好些了吗？");
+    story.skip(2 * 3600);
+    assert_eq!(story.delivered(), []);
+    story.skip(8 * 3600);
+    story.skip(2 * 3600);
+    assert_eq!((said_to(&story, LIN), story.alerts()), (vec!["面试怎么样？".to_owned()], vec!["follow-up-not-sent"]));
+    story.says(LIN, "面试过了，下周入职");
+    story.go();
+    story.skip(2 * 3600);
+    assert_eq!(said_to(&story, LIN), ["面试怎么样？", "猫好些了吗？"]);
+}
+
+#[test]
+fn a_follow_up_with_no_usable_time_becomes_the_owners() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.script(|_, _| {
+        answer(json!({"action": "reply", "text": "好。", "follow_up": {"at": "soon", "about": "面试"}}))
+    });
+    story.says(LIN, "回头记得问我面试的事");
+    story.wait(40);
+    assert_eq!((kinds(&story), story.store().pending_follow_ups().unwrap().len()), (vec!["promise"], 0));
+}
+
+#[test]
+fn forgetting_someone_takes_their_questions_and_follow_ups() {
+    let mut story = asking();
+    story.says(LIN, "这台多少钱");
+    story.go();
+    story.tell(json!({"command": "remind", "person": "lin", "plan": {"at": "2h", "about": "问问猫的病"}})).unwrap();
+    story.tell(json!({"command": "forget", "person": "lin"})).unwrap();
+    story.skip(3 * 3600);
+    assert!(open(&story).is_empty() && !story.disk_holds("最低多少") && !story.disk_holds("猫的病"));
+    assert_eq!(story.asked().len(), 1);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_commands_list_answer_and_remind() {
+    let home = bridged(COMMAND_AGENT);
+    home.once();
+    home.write("reply.txt", "I'll ask him.");
+    says(&home, 1, "Is Saturday good?");
+    assert_eq!(home.once(), 0);
+    let question = home.json(&["questions"]).1.remove(0);
+    assert_eq!(
+        [&question["id"], &question["person"], &question["messages"]],
+        [&json!(1), &json!("lin"), &json!(["Is Saturday good?"])]
+    );
+    assert!(home.complaint(&["answer", "ZZ999", "yes"]).contains("no question has"));
+    home.write("reply.txt", "He is away then, sorry.");
+    assert_eq!(home.json(&["answer", question["code"].as_str().unwrap(), "away then"]).0, 0);
+    assert_eq!((home.once(), home.once(), &home.status()["questions"]), (0, 0, &json!(0)));
+    assert_eq!((outbox(&home).len(), &home.requests()[1]["owner_answer"]), (2, &json!("away then")));
+
+    assert!(home.complaint(&["remind", "lin", "someday", "the book"]).contains("such as 2h"));
+    assert_eq!(home.json(&["remind", "lin", "2h", "the", "book"]).1[0]["about"], "the book");
+    assert_eq!((home.json(&["remind"]).1.len(), home.json(&["remind", "--cancel", "1"]).0), (1, 0));
+    assert!(home.json(&["remind"]).1.is_empty());
+}
