@@ -66,6 +66,7 @@ fn misread(text: &str) -> String {
 fn gates(text: &str) {
     let now = jiff::civil::date(2026, 12, 25).at(21, 35, 0, 0);
     let situation = Situation {
+        owners_words: false,
         identity: &IDENTITY,
         phrases: &PHRASES,
         now,
