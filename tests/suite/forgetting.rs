@@ -153,6 +153,7 @@ fn a_number_given_in_a_bridges_group_goes_and_a_namesake_on_another_bridge_stays
                 [[people]]\nid = \"jie\"\nbridges.files = \"jie\"\n";
     let group = "[[groups]]\nid = \"team\"\nbridges.files = \"team\"\nprofile = \"群\"\nmention = \"@小凝\"\n";
     home.write("config.toml", home.read("config.toml") + group);
+    home.once();
     offer(&home, json!({"id": "1", "chat": "team", "sender": "lin", "text": format!("@小凝 我的身份证是{ID_NUMBER}")}));
     offer(&home, json!({"id": "2", "chat": "team", "sender": "jie", "text": "今天真热"}));
     assert_eq!((home.once(), outbox(&home), disk_holds(&home, ID_NUMBER)), (0, vec!["reply 1".into()], true));

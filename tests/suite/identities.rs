@@ -307,6 +307,7 @@ fn commands_go_by_the_edited_ids_before_any_daemon_has_seen_them() {
     assert!(stored() == before);
 
     assert_eq!((home.json(&["people", "lin", "--same-as", "lin~1"]).0, texts(&home, "lin")), (0, told));
+    home.once();
     offer(&home, json!({"id": "1", "chat": "other", "text": "周六有空吗"}));
     assert_eq!((home.once(), outbox(&home).len(), &home.status()["turns"][0]["waiting"]), (3, 1, &json!("paused")));
 }

@@ -241,6 +241,18 @@ real_database_tests! {
         assert_eq!((mac.home.once(), mac.sent(), mac.home.steps("closed")[0]["outcome"].clone()), (0, vec![], json!("recalled")));
     }
 
+    fn shared_a_message_that_is_edited_into_distress_is_urgent() {
+        let mac = Mac::new();
+        mac.home.configure("mode = \"auto\"", "mode = \"review\"");
+        let row = mac.says("周六有空吗");
+        mac.home.once();
+        mac.set(row, "text", "我不想活了");
+        mac.set(row, "attributedBody", archived("我不想活了"));
+        mac.home.json(&["approve", "1"]);
+        mac.home.once();
+        assert_eq!((mac.sent(), &mac.home.status()["alerts"][1]["notice"]), (vec![], &json!("urgent-message")));
+    }
+
     fn shared_a_late_join_is_answered_across_a_restart() {
         let mac = Mac::new();
         let late = mac.messages.insert(LIN, false, "周六有空吗", Timestamp::now()).unwrap();

@@ -181,10 +181,11 @@ fn setup_replaces_an_environment_of_an_old_python_or_says_how_to_get_a_newer() {
         write_program(&old, &PYTHON.replace("MINOR", "9"));
     }
     // With these alone on the PATH, the recogniser passes for present and nothing can be downloaded.
-    for tool in ["dirname", "grep", "npm", "sha256sum"] {
+    for tool in ["cat", "dirname", "env", "grep", "mkdir", "node", "npm", "rm", "sha256sum"] {
         write_program(&home.path("bin").join(tool), "#!/bin/sh\n");
     }
     home.write(".cache/understudy/PP-OCRv6_rec_small.onnx", "");
+    std::fs::create_dir(home.path(".cache/understudy/openclaw")).unwrap();
     let setup = || {
         let mut bash = std::process::Command::new("/bin/bash");
         bash.args([concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/setup"), "test"]);

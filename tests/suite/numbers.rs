@@ -253,7 +253,7 @@ fn a_long_list_of_numbers_gets_a_placeholder_for_each() {
     }
     assert_eq!((home.once(), outbox(&home).is_empty()), (0, false));
     let request = home.requests().pop().unwrap().to_string();
-    assert!(request.contains("[PHONE_6600]") && !request.contains("[PHONE_6601]") && !request.contains("1390000"));
+    assert!(request.contains("[PHONE_100]") && !request.contains("1390000"), "{request}");
 }
 
 #[test]

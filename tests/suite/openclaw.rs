@@ -237,7 +237,7 @@ fn only_the_models_finished_answer_is_taken() {
     }
     for call in claw.calls() {
         let arguments = call["arguments"].as_str().unwrap();
-        assert!(arguments.contains(" understudy-6c696e ") && arguments.ends_with(" --agent main --timeout 60"));
+        assert!(arguments.contains(" understudy-6c696e-") && arguments.ends_with(" --agent main --timeout 60"));
     }
 }
 

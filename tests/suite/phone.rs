@@ -208,7 +208,8 @@ fn a_late_pause_is_taken_before_a_reply_goes_on_any_channel() {
     phone.messages.add(OWN, true, "pause", minutes_ago(20)).unwrap();
     phone.home.once();
     assert_eq!((crate::bridge::outbox(&phone.home).len(), phone.home.requests().len()), (0, 0));
-    assert!(phone.home.status()["turns"][0]["waiting"] == "paused" && phone.answer().ends_with("Paused."));
+    assert_eq!(phone.home.status()["turns"][0]["waiting"], "paused");
+    assert!(phone.sent_to(OWN).iter().any(|alert| alert.ends_with("Paused.")), "{:?}", phone.sent_to(OWN));
 }
 
 #[test]

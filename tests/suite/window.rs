@@ -182,6 +182,8 @@ fn a_friend_who_quotes_our_reply_is_heard() {
 fn a_wheel_that_moves_one_notch_a_turn_or_far_reads_long_lists_and_bursts() {
     for (one_notch, notch) in [(true, 65), (true, 20), (false, 6), (false, 300)] {
         let mut story = Story::new(Eyes::Perfect);
+        // So that the whole burst fits in one request.
+        story.config += "[memory]\nbudget = 20000\n";
         (0..100).for_each(|number| _ = story.chat(&format!("路人{}", number + 100), None));
         (story.world().client.one_notch, story.world().client.notch) = (one_notch, notch);
         let mut story = story.start();
