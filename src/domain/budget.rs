@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 
 use super::context::{Abridged, Context, Entry};
 use super::memory::LONGEST_SUMMARY;
-use super::redact::map_text;
+use super::redact::{self, map_text};
 
 /// A whole request may be this many times the history's budget.
 const BUDGETS_IN_A_REQUEST: usize = 4;
@@ -13,6 +13,7 @@ const BUDGETS_IN_A_REQUEST: usize = 4;
 const SMALLEST_REQUEST: usize = 12_000;
 /// New messages are cut to the first of these lengths at which all of them fit.
 const NEW_MESSAGE_LENGTHS: [usize; 5] = [4000, 2000, 1000, 500, 250];
+const LONGEST_PRIVATE_VALUE: usize = 200;
 const LONGEST_OLD_TEXT: usize = 600;
 
 impl Context {
@@ -87,13 +88,15 @@ fn cut_all<T: Serialize + DeserializeOwned>(item: &T, longest: usize) -> serde_j
     map_text(item, |text| cut(text, longest))
 }
 
-/// It does not end inside a number, since redaction would not know the half that is left.
+/// It does not end inside a private number or address, since redaction would not know the half that is left.
 fn cut(text: &str, longest: usize) -> String {
     let start: String = text.chars().take(longest).collect();
     if text.strip_prefix(&start).is_none_or(|rest| rest.is_empty() || rest == "…") {
         return text.to_owned();
     }
-    format!("{}…", start.trim_end_matches(|c: char| c.is_numeric() || c.is_whitespace() || c == '-'))
+    let around: String = text.chars().take(longest + LONGEST_PRIVATE_VALUE).collect();
+    let split = redact::find(&around).into_iter().find(|(range, _)| range.contains(&start.len()));
+    format!("{}…", split.and_then(|(range, _)| start.get(..range.start)).unwrap_or(&start).trim_end())
 }
 
 #[cfg(test)]
@@ -128,5 +131,7 @@ mod tests {
     #[test]
     fn a_cut_leaves_no_half_of_a_number() {
         assert_eq!([cut("号码 139 1234 5678", 14), cut("号码 139", 6)], ["号码…", "号码 139"]);
+        assert_eq!([cut("号码一三九一二三四五六七八", 9), cut("给 lin@example.com", 12)], ["号码…", "给…"]);
+        assert_eq!(cut("13912345678 13812345678", 18), "13912345678…");
     }
 }
