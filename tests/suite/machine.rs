@@ -92,7 +92,8 @@ fn a_restored_copy_answers_nothing_again_however_it_was_made() {
         fs::copy(home.path(from), home.path(to)).unwrap();
     }
     let by_hand = |home: &Home| copy(home, DATABASE, "copy.db");
-    let ways: [(fn(&Home), fn(&Home)); 3] = [
+    type Step = fn(&Home);
+    let ways: [(Step, Step); 3] = [
         (back_up, restore),
         (by_hand, |home| copy(home, "copy.db", DATABASE)),
         (by_hand, |home| {
