@@ -9,7 +9,7 @@ use tokio::sync::mpsc::error::TryRecvError;
 use understudy::internal::channel::bridge::{FromBridge, Pipes, ToBridge};
 use understudy::internal::domain::notice::Notice;
 use understudy::internal::domain::task::run::{Order, Outcome, Status};
-use understudy::internal::engine::{Call, Command, Event, Pushed, Reply, Verdict};
+use understudy::internal::engine::{Call, Command, Event, Pushed, Reply, Told, Verdict};
 use understudy::internal::outside::if_it_crashes;
 use understudy::internal::sim::stage::Stage;
 use understudy::internal::sim::world::{Shared, World};
@@ -131,11 +131,16 @@ impl Wires {
                 }
                 Some((length, Event::Pushed(Pushed { route: *route, alert: *alert, tries: *tries, outcome })))
             }
+            Call::Tell { route, push } => {
+                self.fuse.before_effect();
+                let (length, outcome) = self.remote.lock().routes.tell(*route, &push.outline);
+                Some((length, Event::Told(Told { route: *route, id: push.outline.id.clone(), outcome })))
+            }
             Call::Execute { order, .. } => {
                 self.fuse.before_effect();
                 Some(self.remote.lock().execute(call, order, &self.fuse))
             }
-            _ => None,
+            Call::Draft { .. } | Call::Examine { .. } => None,
         }
     }
 }

@@ -11,7 +11,7 @@ use understudy::internal::store::{Alert, Store};
 use super::mischief::Fault;
 
 /// Nothing is sent to these addresses: `Routes` takes the calls.
-pub const CONFIG: &str = "[alerts]\nntfy = \"https://ntfy.invalid/a\"\nwebhook = \"https://webhook.invalid/a\"\n";
+pub const CONFIG: &str = "[alerts]\nntfy = \"http://127.0.0.1:9/ntfy\"\nwebhook = \"http://127.0.0.1:9/hook\"\n";
 const ROUTES: [RouteKind; 2] = [RouteKind::Ntfy, RouteKind::Webhook];
 /// The names, handles and words of a run's chats that are not Chinese.
 const PRIVATE: [&str; 6] = ["Sam", "+86", "@example", "@bridge", "Any news", "R-"];
@@ -31,11 +31,13 @@ pub struct Routes {
     /// The first route is down, and stays so when the other faults end.
     pub one_is_gone: bool,
     received: Vec<Delivery>,
+    /// The ids of alerts that were pushed while the store could not be written.
+    unstored: HashSet<String>,
 }
 
 impl Routes {
     pub fn new(random: Rng) -> Self {
-        Self { random, faults: Vec::new(), one_is_gone: false, received: Vec::new() }
+        Self { random, faults: Vec::new(), one_is_gone: false, received: Vec::new(), unstored: HashSet::new() }
     }
 
     fn is_gone(&self, route: RouteKind) -> bool {
@@ -56,6 +58,11 @@ impl Routes {
             self.received.push(Delivery { route, outline: outline.clone(), acknowledged: fault.is_none() });
         }
         (length, fault.map_or(Ok(()), |fault| Err(Unpushed::TryAgain(fault.into()))))
+    }
+
+    pub fn tell(&mut self, route: RouteKind, outline: &Outline) -> (Duration, Result<(), Unpushed>) {
+        self.unstored.insert(outline.id.clone());
+        self.push(route, outline)
     }
 
     pub fn are_done(&self, store: &Store) -> bool {
@@ -83,7 +90,8 @@ impl Routes {
         // Those that may have been dropped are matched last.
         unpushed.sort_by_key(|alert| is_moot(alert, store));
         // A receiver drops a repeat by its id.
-        for new in self.received.iter().filter(|new| new.route == route && ids.insert(&new.outline.id)) {
+        let stored = self.received.iter().filter(|new| !self.unstored.contains(&new.outline.id));
+        for new in stored.filter(|new| new.route == route && ids.insert(&new.outline.id)) {
             let Outline { at, notice, person, turn, task, line, .. } = &new.outline;
             let is_it = |alert: &Alert| {
                 (&alert.at, &alert.notice, &alert.person, &alert.turn, &alert.task) == (at, notice, person, turn, task)
