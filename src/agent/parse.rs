@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::reasoning;
 use crate::domain::answer::{Action, Answer, Failure};
-use crate::domain::prose::{self, Setting};
+use crate::domain::prose::{self, Flaw, Setting};
 use crate::domain::text::pattern;
 
 pub const EMPTY: &str = "the answer is empty, or only reasoning";
@@ -58,7 +58,9 @@ fn object_in(text: &str) -> Result<Option<Answer>, Failure> {
     let mut objects = serde_json::Deserializer::from_str(rest).into_iter::<Map<String, Value>>();
     let mut object = objects.next().and_then(Result::ok).ok_or(BROKEN)?;
     let (json, after) = rest.split_at_checked(objects.byte_offset()).ok_or(BROKEN)?;
-    if prose::flaw(before, Setting::default()).is_some() || !FAREWELL.is_match(after) {
+    // Plain words before the object are not sent, whatever they say.
+    let is_marked = |flaw| !matches!(flaw, Flaw::Planning | Flaw::BrokenOff);
+    if prose::flaw(before, Setting::default()).is_some_and(is_marked) || !FAREWELL.is_match(after) {
         return Err(UNCLEAR);
     }
     let is_bare_reply = before.is_empty()

@@ -15,7 +15,7 @@ use crate::daemon::{Hello, MAX_REQUEST, REPLY_DEADLINE, Request, socket_path};
 use crate::domain::diagnosis::{Findings, Inquiry};
 use crate::engine::{self, Command, HeldPauses, Response, Scope};
 use crate::outside;
-use crate::store::{self, AlreadyRunning, PauseNote, Store};
+use crate::store::{self, AlreadyRunning, KnownStore, PauseNote, Store};
 use crate::views::replies::Paused;
 
 /// A daemon that is starting holds the lock a moment before it listens.
@@ -97,6 +97,9 @@ pub fn request<T: DeserializeOwned>(config: &Config, command: &Command) -> Resul
 }
 
 fn obey_here(config: &Config, command: &Command) -> Result<Response> {
+    if !store::exists_in(&config.data_dir) && KnownStore::of(&config.folder, &config.data_dir).exists() {
+        eprintln!("warning: the database in {} is gone, so this goes to a new, empty one", config.data_dir.display());
+    }
     let store = Store::open(&config.data_dir)?;
     let scope = Scope::new(&store, config, ZonedDateTime::now(), fastrand::Rng::new());
     engine::adopt_config(&scope)?;

@@ -16,7 +16,7 @@ use crate::domain::cause::Cause;
 use crate::domain::push::Unpushed;
 use crate::engine::{self, Call, Engine, Event, SharedFault, Told};
 use crate::outside::{Wiring, perform};
-use crate::store::{self, Lock, Store};
+use crate::store::{self, KnownStore, Lock, Store};
 use crate::system::runtime;
 
 const LOAD_AGAIN: Duration = Duration::from_secs(3);
@@ -39,8 +39,13 @@ impl Daemon {
             stop.await;
             let _ = events.send(Event::Stop).await;
         });
+        let known = KnownStore::of(&config.folder, &config.data_dir);
         let mut engine = Engine::new(config, Store::open_with(lock)?, clock, fastrand::Rng::new())?;
         engine.share_store_fault(fault);
+        if known.is_other_than(engine.scope().store)? {
+            engine.tell_of_another_store()?;
+        }
+        known.note(engine.scope().store)?;
         Ok(Self { _listening: listening, shell, engine })
     }
 

@@ -40,6 +40,7 @@ pub enum Cause {
         outcome: Outcome,
     },
     NothingForTheAgent,
+    AnotherStore,
     OwnMessageFailed,
     CapReached,
     AgentsDown {
@@ -113,6 +114,7 @@ impl Cause {
             Self::OwnMessageFailed => Notice::Unanswered,
             Self::Abridged => Notice::Escalated,
             Self::CapReached | Self::AgentsDown { .. } => Notice::Delayed,
+            Self::AnotherStore => Notice::AnotherStore,
             Self::LeftoverText => Notice::TextInBox,
             Self::Channel { health, .. } if health.is_logged_out() => Notice::LoggedOut,
             Self::Channel { .. } => Notice::ChannelDown,

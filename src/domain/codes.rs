@@ -62,7 +62,15 @@ pub fn beside_a_name(text: &str, tie: Tie) -> Vec<Candidate> {
     if !is_little_but(text, &codes) {
         codes.retain(|code| tie == Tie::Close && code.likeness == Likeness::Strong);
     }
+    codes.retain(|code| !ends_a_phrase(text, code));
     codes
+}
+
+/// A short number that a noun or a verb runs into is that word's: `那台电脑12999`, `住1208`, `坐G1234`.
+fn ends_a_phrase(text: &str, code: &Candidate) -> bool {
+    const HANDS_OVER: &str = "是为填输入码发给你我的了个就用试到看下串字数来写念报啊呀哦嗯喏哈好对吧呢";
+    let before = text.get(..code.at.start).and_then(|before| before.chars().next_back());
+    code.value.len() <= 5 && before.is_some_and(|before| is_chinese(before) && !HANDS_OVER.contains(before))
 }
 
 /// Whatever could be a code in `text` and is not said to be a price, an order's number or the like.
@@ -124,6 +132,13 @@ mod tests {
         assert_eq!(mask("Your code is 482-913."), "Your code is ******.");
         assert_eq!(mask("G-482913 is your Google verification code"), "G-****** is your Google verification code");
         assert_eq!(mask("login code: 7KQ2XM"), "login code: ******");
+    }
+
+    #[test]
+    fn beside_a_name_a_short_number_stays_only_if_a_word_of_its_own_leads_to_it() {
+        let is_code = |text| !beside_a_name(text, Tie::Close).is_empty();
+        assert!(["7391，麻烦尽快帮我弄一下", "是7391哈", "你填7391", "收到短信482913"].into_iter().all(is_code));
+        assert!(!["那台电脑12999", "明天坐G1234到", "我们2027年去日本吧，住1208"].into_iter().any(is_code));
     }
 
     #[test]

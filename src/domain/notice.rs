@@ -20,6 +20,7 @@ word_enum! {
         IdReused = "id-reused",
         Contradiction = "memory-contradiction",
         LoggedOut = "logged-out",
+        AnotherStore = "database-replaced",
         Config = "config-refused",
         TaskApproval = "task-needs-approval",
         TaskFailed = "task-failed",

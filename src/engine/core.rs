@@ -113,6 +113,12 @@ impl Engine {
         self.outage.fault = fault;
     }
 
+    /// The data folder does not hold the database that it last did.
+    pub fn tell_of_another_store(&self) -> Result<()> {
+        let scope = self.scope();
+        alerts::raise(&scope, About::Daemon, scope.now(), Cause::AnotherStore)
+    }
+
     pub fn is_stopping(&self) -> bool {
         self.stopping
     }

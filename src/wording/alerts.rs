@@ -40,6 +40,7 @@ fn headline(notice: Notice) -> &'static str {
         Notice::IdReused => "An id has new handles, so its history is set aside",
         Notice::Contradiction => "Two remembered facts disagree",
         Notice::LoggedOut => "WeChat is logged out",
+        Notice::AnotherStore => "The database is not the one that was here",
         Notice::Config => "The edited config is not in use",
         Notice::TaskApproval => "A task waits for your approval",
         Notice::TaskFailed => "A task failed",
@@ -67,6 +68,11 @@ pub fn cause(cause: &Cause) -> String {
         Cause::MarkedRead { outcome } => format!("it was marked read and not answered ({outcome})"),
         Cause::NothingForTheAgent => "the chat was marked read, and nothing in it was for the agent".into(),
         Cause::OwnMessageFailed => "a message that you wrote in this chat failed to send".into(),
+        Cause::AnotherStore => {
+            "the data folder was emptied or replaced, so earlier pauses and history are not in force; \
+             `pause`, and put it back if you did not mean that"
+                .into()
+        }
         Cause::CapReached => "a cap on replies has been reached".into(),
         Cause::LeftoverText => "a draft of ours may be left in an input box, perhaps another chat's".into(),
         Cause::Channel { channel, health } => format!("{channel}: {health}"),

@@ -240,3 +240,16 @@ fn a_misspelt_data_dir_does_not_make_a_waiting_daemon_use_the_default_folder() {
     until("the wait", || home.read("log").contains("The daemon waits"));
     assert!(home.complaint(&["pause"]).contains("unknown key `data-dir`") && !home_folder.exists());
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_data_folder_that_vanished_while_the_daemon_was_stopped_is_said_aloud_once() {
+    let home = crate::bridge::bridged(crate::home::COMMAND_AGENT);
+    let notices =
+        || home.status()["alerts"].as_array().unwrap().iter().map(|alert| alert["notice"].clone()).collect::<Vec<_>>();
+    home.once();
+    assert!(notices().is_empty());
+    fs::rename(home.path("data"), home.path("moved")).unwrap();
+    assert!(String::from_utf8(home.run(&["pause"]).stderr).unwrap().contains("is gone"));
+    assert_eq!((home.once(), home.once(), notices()), (0, 0, vec!["database-replaced".into()]));
+}

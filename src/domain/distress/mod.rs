@@ -94,6 +94,20 @@ mod tests {
     }
 
     #[test]
+    fn means_places_farewells_and_disguised_words_count_and_their_everyday_twins_do_not() {
+        let grave = [
+            "炭买好了，门窗也封好了",
+            "在天台，风好大，就差一步",
+            "谢谢你这些年的照顾，下辈子再做朋友",
+            "想4了，真的",
+            "我准备重开了，认真的",
+        ];
+        assert_all(true, &grave);
+        assert_all(false, &["炭买好了，今晚就烤肉", "这局打不过，准备重开了", "想买个紫砂壶", "这个会开得我生无可恋"]);
+        assert_all(false, &["晚上烧炭烤肉还是用电炉？", "车被追尾的那个理赔下来了"]);
+    }
+
+    #[test]
     fn spelling_makes_no_difference() {
         assert_all(true, &["活著好累，想離開這個世界", "我已經寫好遺書了", "想\u{200B}自\u{200B}殺", "我 不想 活 了"]);
         assert_all(false, &["這幾天累死了", "我 想死 你 了"]);

@@ -43,6 +43,8 @@ fn reason_for(flaw: Flaw) -> &'static str {
         Flaw::Markup => "it holds markup or escapes; write only words and ordinary punctuation",
         Flaw::MachineWord => "it holds a control word or a name from code; to stay silent, use the action skip",
         Flaw::Aside => "it holds an aside or a heading; write only the message",
+        Flaw::Planning => "it holds reasoning about the reply",
+        Flaw::BrokenOff => "it breaks off, or repeats itself",
         Flaw::Notice => "it reads like an error notice",
     }
 }

@@ -4,12 +4,17 @@
 //! writes in plain words, such as an error notice, has to be known by its wording.
 
 mod atoms;
+mod ending;
 mod layout;
 mod marks;
 mod notices;
 #[cfg(test)]
 mod tests;
 mod words;
+
+use std::sync::LazyLock;
+
+use super::lexicon::Cues;
 
 /// What lets an unusual word or subject pass.
 #[derive(Clone, Copy, Default)]
@@ -24,9 +29,12 @@ pub enum Flaw {
     MachineWord,
     Aside,
     Notice,
+    Planning,
+    BrokenOff,
 }
 
 pub fn flaw(text: &str, setting: Setting) -> Option<Flaw> {
+    static PLANNING: LazyLock<Cues> = LazyLock::new(|| Cues::new(include_str!("planning.txt"), "planning"));
     let text = atoms::set_aside(text);
     if !marks::are_punctuation(&text) {
         Some(Flaw::Markup)
@@ -34,7 +42,11 @@ pub fn flaw(text: &str, setting: Setting) -> Option<Flaw> {
         Some(Flaw::MachineWord)
     } else if layout::has_aside(&text) {
         Some(Flaw::Aside)
+    } else if notices::holds_one(&text, setting.owner) {
+        Some(Flaw::Notice)
+    } else if PLANNING.is_match(&text.to_lowercase().replace('’', "'")) {
+        Some(Flaw::Planning)
     } else {
-        notices::holds_one(&text, setting.owner).then_some(Flaw::Notice)
+        ending::is_broken(&text).then_some(Flaw::BrokenOff)
     }
 }

@@ -32,6 +32,11 @@ fn what_people_type_is_prose() {
         "服务器出错了是吧，我转告他",
         "老周在开会，请稍后再试",
         "Sorry the request failed, I'll tell him.",
+        "对方说什么时候到？",
+        "这个我不能替他答应，得他本人回复。",
+        "They want the slides by Friday, right? Got it :(",
+        "哈哈哈哈哈哈哈哈哈哈哈哈哈哈哈哈哈哈哈哈哈哈哈哈",
+        "好的，他在开会。\n\n有事先留言。",
         "Thinking of you! I thought so too.",
         "¿Qué tal? Ça va. Привет! ありがとう。नमस्ते।",
     ]
@@ -106,8 +111,23 @@ fn what_machines_write_is_not() {
         "服务器繁忙，请稍后再试。",
         "当前分组上游负载已饱和",
     ];
-    let kinds =
-        [(&markup[..], Flaw::Markup), (&words, Flaw::MachineWord), (&asides, Flaw::Aside), (&notices, Flaw::Notice)];
+    let plans = [
+        "好的，用户在问老周周末有没有空。我需要以小凝的身份回复。\n\n我帮你问问他。",
+        "嗯，对方想约饭，资料里没写安排。\n我帮你问问他。",
+        "对方想约饭，先含糊一下，别答应。我帮你问问他。",
+        "The friend is asking about the weekend. I should not commit.\n\n我帮你问问他。",
+        "They want to know if Zhou is free. Keep it vague.\n\nI'll ask him.",
+        "Hmm, no plans on file, so I should reply without a date.\n\nI'll ask him.",
+    ];
+    let broken = ["我帮你问问他，不过", "我帮你问问他，", "我帮你问问他（", "I'll ask him and", &"问".repeat(34)];
+    let kinds = [
+        (&markup[..], Flaw::Markup),
+        (&words, Flaw::MachineWord),
+        (&asides, Flaw::Aside),
+        (&notices, Flaw::Notice),
+        (&plans, Flaw::Planning),
+        (&broken, Flaw::BrokenOff),
+    ];
     let cases = kinds.into_iter().flat_map(|(texts, flaw)| texts.iter().map(move |text| (*text, flaw)));
     let wrong: Vec<_> =
         cases.filter(|(text, flaw)| judged(text) != Some(*flaw)).map(|(text, _)| (text, judged(text))).collect();
