@@ -211,7 +211,9 @@ fn shared_ordinary_chat_is_prose() {
         ("psysuicide", lines("distress/psysuicide-valid")),
         ("locomo", english.collect()),
     ] {
-        let texts = messages.iter().map(|message| message["text"].as_str().unwrap());
+        // People stop at a comma and go on in the next bubble. An agent has only one.
+        let texts =
+            messages.iter().map(|message| message["text"].as_str().unwrap().trim_end_matches(['，', '、', ',', ' ']));
         let stopped: Vec<_> = texts.filter_map(|text| Some((flaw(text, Setting::default())?, text))).collect();
         println!("{name}: {} of {} are stopped", stopped.len(), messages.len());
         assert!(stopped.len() * 500 <= messages.len(), "{name}: {stopped:?}");

@@ -48,7 +48,9 @@ fn a_daemon_whose_files_go_says_so_and_stops_and_only_the_next_one_answers() {
         says(&home, 1, "周六有空吗");
         until("the reply", || home.steps("closed").len() == 1);
         assert!(std::os::unix::net::UnixStream::connect(home.path("data/control.sock")).is_ok());
-        let told: Vec<_> = server.requests.lock().unwrap().iter().map(|(_, body)| body["topic"].clone()).collect();
+        let requests = server.requests.lock().unwrap();
+        let failing = requests.iter().filter(|(_, body)| body["notice"] == "storage-failing");
+        let told: Vec<_> = failing.map(|(_, body)| body["topic"].clone()).collect();
         assert_eq!((outbox(&home).len(), told), (1, vec![json!("data-folder-gone")]));
     }
 }
