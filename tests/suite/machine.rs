@@ -48,7 +48,9 @@ fn a_daemon_whose_files_go_says_so_and_stops_and_only_the_next_one_answers() {
         says(&home, 1, "周六有空吗");
         until("the reply", || home.steps("closed").len() == 1);
         assert!(std::os::unix::net::UnixStream::connect(home.path("data/control.sock")).is_ok());
-        let told: Vec<_> = server.requests.lock().unwrap().iter().map(|(_, body)| body["topic"].clone()).collect();
+        let requests = server.requests.lock().unwrap();
+        let failing = requests.iter().filter(|(_, body)| body["notice"] == "storage-failing");
+        let told: Vec<_> = failing.map(|(_, body)| body["topic"].clone()).collect();
         assert_eq!((outbox(&home).len(), told), (1, vec![json!("data-folder-gone")]));
     }
 }
@@ -92,7 +94,8 @@ fn a_restored_copy_answers_nothing_again_however_it_was_made() {
         fs::copy(home.path(from), home.path(to)).unwrap();
     }
     let by_hand = |home: &Home| copy(home, DATABASE, "copy.db");
-    let ways: [(fn(&Home), fn(&Home)); 3] = [
+    type Step = fn(&Home);
+    let ways: [(Step, Step); 3] = [
         (back_up, restore),
         (by_hand, |home| copy(home, "copy.db", DATABASE)),
         (by_hand, |home| {
@@ -238,4 +241,17 @@ fn a_misspelt_data_dir_does_not_make_a_waiting_daemon_use_the_default_folder() {
     let _daemon = crate::home::Running(home.command(&["run"]).stderr(log).spawn().unwrap());
     until("the wait", || home.read("log").contains("The daemon waits"));
     assert!(home.complaint(&["pause"]).contains("unknown key `data-dir`") && !home_folder.exists());
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_data_folder_that_vanished_while_the_daemon_was_stopped_is_said_aloud_once() {
+    let home = crate::bridge::bridged(crate::home::COMMAND_AGENT);
+    let notices =
+        || home.status()["alerts"].as_array().unwrap().iter().map(|alert| alert["notice"].clone()).collect::<Vec<_>>();
+    home.once();
+    assert!(notices().is_empty());
+    fs::rename(home.path("data"), home.path("moved")).unwrap();
+    assert!(String::from_utf8(home.run(&["pause"]).stderr).unwrap().contains("is gone"));
+    assert_eq!((home.once(), home.once(), notices()), (0, 0, vec!["database-replaced".into()]));
 }
