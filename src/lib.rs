@@ -33,5 +33,8 @@ pub mod internal {
         ($($module:ident),+) => { $(pub mod $module { pub use crate::$module::*; })+ };
     }
 
-    expose!(agent, alert, channel, config, daemon, desktop, domain, engine, outside, sim, store, system, views, vision);
+    expose!(
+        agent, alert, channel, config, daemon, desktop, domain, engine, outside, sim, store, system, views, vision,
+        wording
+    );
 }

@@ -3,41 +3,72 @@
 use serde_json::Value;
 
 use super::output::local;
+use crate::domain::language::{Language, say};
 use crate::domain::lifecycle::{Reason, Wait};
 use crate::domain::task::TaskState;
 use crate::store::LedgerRow;
 use crate::views::tasks::TaskStatus;
 use crate::views::turns::TurnStatus;
+use crate::wording::catalogue::translate;
+use crate::wording::story;
+use crate::wording::words::Word;
 
-pub fn turn(turn: &TurnStatus) -> String {
+pub fn turn(language: Language, turn: &TurnStatus) -> String {
     let id = turn.turn;
     let standing = match (turn.outcome, turn.reason, turn.waiting) {
-        (Some(outcome), ..) => outcome.to_string(),
-        (_, Some(Reason::SendUnknown), _) => {
-            format!("send unknown; look at the chat, then `understudy resolve {id} --sent` or `--not-sent`")
+        (Some(outcome), ..) => outcome.said_in(language).to_owned(),
+        (_, Some(Reason::SendUnknown), _) => say!(
+            language,
+            "send unknown; look at the chat, then `understudy resolve {id} --sent` or `--not-sent`",
+            "不确定是否发出；请先看一下聊天，再运行 `understudy resolve {id} --sent` 或 `--not-sent`"
+        ),
+        (_, Some(reason), _) => say!(
+            language,
+            "blocked ({reason}); `understudy resolve {id} --retry` or `--dismiss`",
+            "受阻（{reason}）；请运行 `understudy resolve {id} --retry` 或 `--dismiss`",
+            reason = reason.said_in(language)
+        ),
+        _ if turn.attempted => {
+            say!(language, "sent or being sent, and not yet read back", "已发送或正在发送，还没有核对")
         }
-        (_, Some(reason), _) => format!("blocked ({reason}); `understudy resolve {id} --retry` or `--dismiss`"),
-        _ if turn.attempted => "sent or being sent, and not yet read back".to_owned(),
-        (_, _, Some(Wait::Approval)) => {
-            format!("held ({}); see `understudy drafts`", turn.hold.as_deref().unwrap_or_default())
-        }
+        (_, _, Some(Wait::Approval)) => say!(
+            language,
+            "held ({why}); see `understudy drafts`",
+            "等你批准（{why}）；见 `understudy drafts`",
+            why = translate(language, turn.hold.as_deref().unwrap_or_default())
+        ),
         (_, _, Some(wait)) => {
-            format!("waiting: {wait}{}", turn.until.map(|until| format!(" until {}", local(until))).unwrap_or_default())
+            let until = turn.until.map(local).map(|time| say!(language, " until {time}", "，到 {time}"));
+            let (wait, until) = (wait.said_in(language), until.unwrap_or_default());
+            say!(language, "waiting: {wait}{until}", "在等{wait}{until}")
         }
-        _ => turn.state.to_string(),
+        _ => turn.state.said_in(language).to_owned(),
     };
-    format!("turn {id}, {} on {}: {standing}", turn.person, turn.channel)
+    let who = story::who(language, &turn.person, &turn.channel);
+    say!(language, "turn {id}, {who}: {standing}", "对话 {id}，{who}：{standing}")
 }
 
-pub fn task(TaskStatus { task, id, workflow, group, state, awaits_approval, .. }: &TaskStatus) -> String {
+pub fn task(
+    language: Language,
+    TaskStatus { task, id, workflow, group, state, awaits_approval, .. }: &TaskStatus,
+) -> String {
     let next = match state {
-        _ if *awaits_approval => format!("; `understudy tasks approve {id}`"),
-        TaskState::NeedManual => {
-            format!("; look, then `understudy tasks resolve {task} --executed`, `--failed` or `--retry`")
+        _ if *awaits_approval => {
+            say!(language, "; `understudy tasks approve {id}`", "；批准请运行 `understudy tasks approve {id}`")
         }
+        TaskState::NeedManual => say!(
+            language,
+            "; look, then `understudy tasks resolve {task} --executed`, `--failed` or `--retry`",
+            "；查清后运行 `understudy tasks resolve {task} --executed`、`--failed` 或 `--retry`"
+        ),
         _ => String::new(),
     };
-    format!("task {task}, {workflow} in {group}: {state}{next}")
+    let state = state.said_in(language);
+    say!(
+        language,
+        "task {task}, {workflow} in {group}: {state}{next}",
+        "任务 {task}，{group} 的 {workflow}：{state}{next}"
+    )
 }
 
 pub fn step(row: &LedgerRow) -> String {

@@ -5,13 +5,19 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
 use super::invocation::{Ending, Invocation};
 use super::report;
 use crate::config::Config;
 use crate::domain::diagnosis::Inquiry;
 use crate::domain::health::{Check, Condition, Health};
+use crate::domain::language::say;
+use crate::wording::alerts::labelled;
+use crate::wording::catalogue::translate;
+use crate::wording::words::Word;
 
+const CONDITION_WIDTH: usize = 16;
 const NO_DAEMON: &str =
     "it is not running, so these are this terminal's permissions, not its own: run `understudy install`";
 
@@ -55,7 +61,11 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     // A report that cannot be written is found out before anything is sent.
     arguments.report.as_deref().map(report::check_destination).transpose()?;
     if config.wechat.is_some() {
-        invocation.out.text("Leave the keyboard and mouse alone for a moment.")?;
+        invocation.out.text(&say!(
+            config.language,
+            "Leave the keyboard and mouse alone for a moment.",
+            "请暂时不要动键盘和鼠标。"
+        ))?;
     }
     let mut checks = Vec::new();
     if !arguments.rehearse {
@@ -82,18 +92,29 @@ fn rehearse(invocation: &Invocation, config: &Arc<Config>, arguments: &Arguments
     if arguments.rehearse {
         checks.iter().try_for_each(|check| print(invocation, check))?;
         if !by_daemon {
-            invocation.out.text(&format!("The daemon took no part: {NO_DAEMON}"))?;
+            let why = translate(config.language, NO_DAEMON);
+            invocation.out.text(&say!(config.language, "The daemon took no part: {why}", "后台服务没有参与：{why}"))?;
         }
     }
     if let Some(file) = &arguments.report {
         let archive = report::archive(&rehearsal, by_daemon)?;
         std::fs::write(file, archive).with_context(|| format!("cannot write {}", file.display()))?;
-        invocation.out.text(&format!("Wrote {}. Look at its pictures before you share it.", file.display()))?;
+        invocation.out.text(&say!(
+            config.language,
+            "Wrote {file}. Look at its pictures before you share it.",
+            "已写入 {file}。分享之前请先看一下里面的图片。",
+            file = file.display()
+        ))?;
     }
     Ok(checks)
 }
 
 fn print(invocation: &Invocation, Check { check, health: Health { condition, detail } }: &Check) -> Result<()> {
     let line = CheckLine { check, ok: *condition == Condition::Ok, condition: *condition, detail };
-    invocation.out.item(&line, || format!("{condition:<16} {check}: {detail}").trim_end_matches([':', ' ']).to_owned())
+    invocation.out.item(&line, || {
+        let language = invocation.language();
+        let (condition, check) = (condition.said_in(language), translate(language, check));
+        let found = if detail.is_empty() { check } else { labelled(language, &check, &translate(language, detail)) };
+        format!("{condition}{} {found}", " ".repeat(CONDITION_WIDTH.saturating_sub(condition.width())))
+    })
 }

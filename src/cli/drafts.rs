@@ -6,7 +6,10 @@ use std::str::FromStr;
 use anyhow::Result;
 
 use super::invocation::{Ending, Invocation};
+use crate::domain::language::say;
 use crate::views::drafts::{HeldDraft, held_drafts};
+use crate::wording::catalogue::translate;
+use crate::wording::story;
 
 /// `7` is turn 7's first held draft and `7.1` its next, so that approving what was shown can
 /// never send a later draft. A task's confirmed values are numbered alike.
@@ -26,16 +29,28 @@ impl<Id: FromStr<Err = ParseIntError>> FromStr for VersionedId<Id> {
 }
 
 pub fn run(invocation: &Invocation) -> Result<Ending> {
-    let held = held_drafts(&invocation.config_and_store()?.1)?;
-    invocation.out.text(if held.is_empty() {
-        "No draft is waiting."
+    let (store, language) = (invocation.config_and_store()?.1, invocation.language());
+    let held = held_drafts(&store)?;
+    invocation.out.text(&if held.is_empty() {
+        say!(language, "No draft is waiting.", "没有等待批准的草稿。")
     } else {
-        "Answer with `approve ID`, `edit ID TEXT` or `reject ID`."
+        say!(
+            language,
+            "Answer with `approve ID`, `edit ID TEXT` or `reject ID`.",
+            "用 `approve 编号` 批准，`edit 编号 新内容` 修改，`reject 编号` 否决。"
+        )
     })?;
-    for item @ HeldDraft { id, person, channel, messages, draft, hold, .. } in &held {
+    for item @ HeldDraft { id, turn, person, channel, draft, hold, .. } in &held {
+        let messages = store.messages_of(*turn)?;
         invocation.out.item(item, || {
-            let messages = messages.join("\n         ");
-            format!("\n{id}  {person} on {channel} ({hold})\n  them:  {messages}\n  draft: {draft}")
+            let messages = messages.iter().map(|record| story::message(language, record).replace('\n', " ⏎ "));
+            let messages = messages.collect::<Vec<_>>().join("\n         ");
+            let (who, hold) = (story::who(language, person, channel), translate(language, hold));
+            say!(
+                language,
+                "\n{id}  {who} ({hold})\n  them:  {messages}\n  draft: {draft}",
+                "\n{id}  {who}：{hold}\n  对方： {messages}\n  草稿： {draft}"
+            )
         })?;
     }
     Ok(Ending::Done)

@@ -6,6 +6,7 @@ use super::describe;
 use super::invocation::{Ending, Invocation};
 use crate::domain::context::Context;
 use crate::domain::ids::TurnId;
+use crate::domain::language::Language;
 use crate::engine::Command;
 use crate::views::turns::{TurnStatus, waiting_turns};
 
@@ -23,7 +24,7 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     match *arguments {
         Arguments::List => {
             for status in waiting_turns(&invocation.config_and_store()?.1)? {
-                invocation.out.item(&status, || describe::turn(&status))?;
+                invocation.out.item(&status, || describe::turn(Language::English, &status))?;
             }
         }
         Arguments::Load { turn } => {

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::output::Output;
 use crate::config::{self, Config};
+use crate::domain::language::Language;
 use crate::engine::Command;
 use crate::store::Store;
 
@@ -38,6 +39,12 @@ impl Invocation {
 
     pub fn config(&self) -> Result<Config> {
         Config::load(&self.config_file()?)
+    }
+
+    /// What a person at the terminal is spoken to in, even if the config is broken. A program gets English.
+    pub fn language(&self) -> Language {
+        let configured = self.config_file().ok().and_then(|path| config::language_in(&path));
+        configured.filter(|_| !self.out.json).unwrap_or(Language::English)
     }
 
     pub fn config_and_store(&self) -> Result<(Config, Store)> {

@@ -6,6 +6,7 @@ use super::describe;
 use super::invocation::{Ending, Invocation};
 use super::output::Output;
 use crate::domain::ids::{MessageId, TurnId};
+use crate::domain::language::Language;
 use crate::store::LedgerRow;
 use crate::views::history::one_line;
 use crate::views::ledger::Timeline;
@@ -40,7 +41,7 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
 }
 
 fn print_turn(out: &Output, turn: &TurnDetail) -> Result<()> {
-    out.text(&describe::turn(&turn.status))?;
+    out.text(&describe::turn(Language::English, &turn.status))?;
     for record in &turn.messages {
         out.text(&format!("  message {}: {}", record.id, one_line(record)))?;
     }

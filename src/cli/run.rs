@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use super::invocation::{Ending, Invocation};
 use crate::config::Config;
 use crate::daemon::{Daemon, wait_for_config};
+use crate::domain::language::say;
 use crate::outside::Real;
 use crate::store::Lock;
 use crate::system::clock::SystemClock;
@@ -63,7 +64,11 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     status.take_fault(daemon.engine.store_fault());
     super::status::print(invocation, &status)?;
     if !caught_up {
-        invocation.out.text("Some chats were not read, because the desktop is in use.")?;
+        invocation.out.text(&say!(
+            invocation.language(),
+            "Some chats were not read, because the desktop is in use.",
+            "电脑正在使用，有些聊天没有读取。"
+        ))?;
     }
     Ok(Ending::unfinished_if(status.unfinished))
 }

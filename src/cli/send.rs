@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::describe;
 use super::invocation::{Ending, Invocation};
+use crate::domain::language::say;
 use crate::domain::lifecycle::State;
 use crate::engine::Command;
 use crate::store::Store;
@@ -41,7 +42,9 @@ pub fn start(invocation: &Invocation, command: &Command) -> Result<TurnStatus> {
         turn = TurnStatus::read(&store, id)?;
     }
     invocation.out.item(&turn, || {
-        describe::turn(&turn) + if turn.state == State::Queued { "; it goes when the daemon runs" } else { "" }
+        let language = invocation.language();
+        let later = say!(language, "; it goes when the daemon runs", "；后台服务运行后就会发出");
+        describe::turn(language, &turn) + if turn.state == State::Queued { &later } else { "" }
     })?;
     Ok(turn)
 }

@@ -8,6 +8,7 @@ use super::drafts::VersionedId;
 use super::invocation::{Ending, Invocation};
 use super::ledger::print_steps;
 use crate::domain::ids::TaskId;
+use crate::domain::language::Language;
 use crate::engine::Command;
 use crate::engine::Verdict;
 use crate::views::tasks::{TaskDetail, TaskStatus, latest_tasks};
@@ -86,6 +87,8 @@ fn print(invocation: &Invocation, task: &TaskDetail) -> Result<()> {
         let from = task.requester.iter().map(|requester| ("from", requester));
         let said = task.message.iter().map(|message| ("the executor said", message));
         let parts = from.chain(task.fields.iter().map(|(name, value)| (name.as_str(), value))).chain(said);
-        parts.fold(describe::task(&task.status), |text, (name, value)| format!("{text}\n  {name}: {value}"))
+        parts.fold(describe::task(Language::English, &task.status), |text, (name, value)| {
+            format!("{text}\n  {name}: {value}")
+        })
     })
 }

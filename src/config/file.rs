@@ -9,7 +9,7 @@ use serde::Deserialize;
 use crate::agent;
 use crate::alert;
 use crate::channel::{bridge, imessage, wechat};
-use crate::domain::language::Language;
+use crate::domain::language::LanguageTag;
 use crate::domain::limits::LimitSettings;
 use crate::domain::policy::{Mode, Relationship};
 use crate::domain::question::QuestionSettings;
@@ -22,7 +22,7 @@ use crate::executor;
 #[serde(deny_unknown_fields)]
 pub struct File {
     pub mode: Option<Mode>,
-    pub language: Option<Language>,
+    pub language: Option<LanguageTag>,
     pub data_dir: Option<PathBuf>,
     pub model_dir: Option<PathBuf>,
     pub identity: Identity,

@@ -17,6 +17,7 @@ use crate::channel::{bridge, imessage, wechat};
 use crate::domain::gates::Phrases;
 use crate::domain::job::Abilities;
 use crate::domain::language::Language;
+use crate::domain::limits::{Limits, QuietHours};
 use crate::domain::message::Address;
 use crate::domain::policy::{Mode, Party};
 use crate::domain::question::QuestionSettings;
@@ -34,6 +35,8 @@ pub struct Config {
     pub folder: PathBuf,
     pub mode: Mode,
     pub language: Language,
+    /// Those of `[limits]`, which hold the alerts that are about nobody.
+    pub quiet_hours: QuietHours,
     pub data_dir: PathBuf,
     pub model_dir: Option<PathBuf>,
     pub identity: Identity,
@@ -66,6 +69,11 @@ const DEFAULT_DATA_DIR: &str =
 pub fn data_dir_in(path: &Path) -> Option<PathBuf> {
     let named = syntax::data_dir(&std::fs::read(path).ok()?, DEFAULT_DATA_DIR)?;
     Some(paths::resolve(&named, path.parent()?))
+}
+
+/// The language of a config that may be broken on any other line.
+pub fn language_in(path: &Path) -> Option<Language> {
+    Language::of_tag(&syntax::language(&std::fs::read(path).ok()?)?).ok()
 }
 
 impl Config {
@@ -122,7 +130,8 @@ impl Config {
             data_dir: resolve(file.data_dir.as_deref().unwrap_or(DEFAULT_DATA_DIR.as_ref())),
             model_dir: file.model_dir.as_deref().map(resolve),
             identity: file.identity,
-            language: file.language.unwrap_or(Language::English),
+            language: file.language.map_or(Language::English, |tag| tag.0),
+            quiet_hours: Limits::default().with(file.limits).quiet_hours,
             questions: file.questions,
             gates: file.gates,
             memory: file.memory,

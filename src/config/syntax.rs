@@ -25,6 +25,12 @@ pub fn data_dir(bytes: &[u8], default: &str) -> Option<PathBuf> {
     table.get_ref().get("data_dir")?.get_ref().as_str().map(PathBuf::from)
 }
 
+pub fn language(bytes: &[u8]) -> Option<String> {
+    let text = decode(bytes).ok()?;
+    let line = pattern(r#"(?m)^\s*["']?language["']?\s*=\s*["']([^"'\n]*)"#).captures(&text)?;
+    Some(line.get(1)?.as_str().to_owned())
+}
+
 /// Whether some key looks like a try at `data_dir`.
 fn may_name_data_dir(text: &str) -> bool {
     let mut in_a_table = false;

@@ -142,6 +142,7 @@ impl Cause {
             Self::TaskNotDone { in_doubt: true, .. } => Notice::TaskManual,
             Self::TaskNotDone { .. } | Self::TaskExpired => Notice::TaskFailed,
             Self::Store(_) => Notice::Store,
+            Self::UrgentUnstored { intent: Intent::Money } => Notice::Escalated,
             Self::UrgentUnstored { .. } => Notice::Urgent,
             Self::Restored => Notice::Restored,
             Self::ClockJumped(_) => Notice::Clock,

@@ -50,7 +50,9 @@ pub fn take_update(scope: &Scope, update: &Update) -> Result<Option<Chat>> {
         let addressed = party.is_addressed_by(&message.text) || workflows::decision_in(scope, party, message).is_some();
         message.side == Side::In && !message.history && addressed
     };
-    if update.marked_read && !messages.iter().any(is_for_the_agent) {
+    // The alert of a new problem sends the owner to the chat as well.
+    let has_new_problem = update.problem.as_ref().is_some_and(|new| new.is_some() && *new != inbox.chat.problem);
+    if update.marked_read && !has_new_problem && !messages.iter().any(is_for_the_agent) {
         let key = format!("{}:{}", inbox.chat.id, scope.local.date());
         alerts::raise(scope, About::Party(&party.id), key, Cause::NothingForTheAgent)?;
     }

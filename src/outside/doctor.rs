@@ -149,7 +149,7 @@ async fn test_alert(config: &Config, kind: RouteKind, wiring: &dyn Wiring) -> Re
         topic: None,
         line: String::new(),
     };
-    outline.line = wording::alerts::line(&outline);
+    outline.line = wording::alerts::line(config.language, &outline);
     let private_text = config.identity.sign(&format!("[{}] {}", outline.id, outline.line), time).text().to_owned();
     let pushed = wiring::push(config, kind, wiring, &Push { outline, private_text, interrupted: false }).await;
     pushed.map(|()| "a test was pushed; see that it arrived").map_err(|fault| match kind {

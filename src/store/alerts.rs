@@ -9,9 +9,9 @@ use super::Store;
 use super::columns::{Json, Millis, stored_as_word, time};
 use crate::domain::cause::Cause;
 use crate::domain::ids::{AlertId, TaskId, TurnId};
-use crate::domain::intent::Intent;
 use crate::domain::notice::Notice;
 use crate::domain::push::RouteKind;
+use crate::domain::question::Matter;
 use crate::domain::words::word_enum;
 
 #[derive(Debug, Clone)]
@@ -35,6 +35,10 @@ word_enum! {
         Unknown = "unknown",
         /// Too old, or about something that has been settled since.
         Dropped = "dropped",
+        /// It is a part of a try at another alert of the same event.
+        Joining = "joining",
+        /// Another alert of the same event has told it.
+        Joined = "joined",
     }
 }
 
@@ -56,7 +60,7 @@ pub struct RouteStatus {
 
 fn urgency(cause: &Cause) -> u8 {
     match cause {
-        Cause::Urgent { intent: Intent::Distress, .. } => 2,
+        cause if cause.matter() == Some(Matter::Distress) => 2,
         cause => u8::from(cause.notice() == Notice::Urgent),
     }
 }
@@ -109,19 +113,41 @@ impl Store {
         Ok(alerts)
     }
 
+    /// The same, without those that went as a part of another.
+    pub fn latest_events(&self, most: usize) -> Result<Vec<Alert>> {
+        let condition =
+            "notice NOT IN ('answer', 'digest')
+                         AND NOT EXISTS (SELECT 1 FROM pushes WHERE alert = id AND status = 'joined') ORDER BY id DESC LIMIT ?";
+        Ok(self.alerts(condition, [most as i64])?.into_iter().rev().collect())
+    }
+
+    /// Those about `party`, or about anyone, that have yet to go by `route`. The oldest is first.
+    pub fn unpushed_alerts(&self, route: &str, party: Option<&str>) -> Result<Vec<(AlertId, PushStatus)>> {
+        let sql = "SELECT alert, status FROM pushes INDEXED BY pushes_due CROSS JOIN alerts ON alerts.id = alert
+                   WHERE route = ?1 AND next_at IS NOT NULL AND (?2 IS NULL OR party = ?2) ORDER BY alert";
+        self.all(sql, params![route, party], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
     /// The urgent alerts that some route has yet to try.
     pub fn untried_urgent_alerts(&self) -> Result<Vec<Alert>> {
         self.alerts("id IN (SELECT alert FROM pushes WHERE next_at IS NOT NULL AND urgency > 0 AND tries = 0)", [])
     }
 
     /// The first push that is due among the urgent ones, or among the rest. One due after `horizon` shows that
-    /// the clock was set back.
-    pub fn due_push(&self, route: &str, urgent: bool, now: Timestamp, horizon: Timestamp) -> Result<Option<DuePush>> {
+    /// the clock was set back. Alerts up to `after` are passed over.
+    pub fn due_push(
+        &self,
+        route: &str,
+        urgent: bool,
+        after: AlertId,
+        now: Timestamp,
+        horizon: Timestamp,
+    ) -> Result<Option<DuePush>> {
         let sql = "SELECT * FROM pushes INDEXED BY pushes_due
-                   WHERE route = ?1 AND urgency BETWEEN ?2 AND 2 * ?2
+                   WHERE route = ?1 AND urgency BETWEEN ?2 AND 2 * ?2 AND alert > ?5
                      AND next_at IS NOT NULL AND next_at NOT BETWEEN ?3 + 1 AND ?4
                    ORDER BY urgency DESC, alert LIMIT 1";
-        self.one(sql, params![route, urgent, Millis(now), Millis(horizon)], |row| {
+        self.one(sql, params![route, urgent, Millis(now), Millis(horizon), after], |row| {
             Ok(DuePush { alert: row.get("alert")?, status: row.get("status")?, tries: row.get("tries")? })
         })
     }

@@ -27,7 +27,7 @@ mod questions;
 mod tasks;
 mod turns;
 
-pub use alerts::{Alert, PushStatus, RouteStatus};
+pub use alerts::{Alert, DuePush, PushStatus, RouteStatus};
 pub use chats::{ChannelStatus, Chat};
 pub use database::{Store, is_temporary};
 pub use faults::{fault_of, is_disk_full};

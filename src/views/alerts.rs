@@ -4,7 +4,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use crate::domain::cause::Cause;
 use crate::domain::ids::{TaskId, TurnId};
+use crate::domain::language::Language;
 use crate::domain::notice::Notice;
 use crate::store::{Alert, Store};
 use crate::wording;
@@ -18,9 +20,11 @@ pub struct AlertLine {
     pub task: Option<TaskId>,
     pub topic: Option<String>,
     pub detail: String,
+    #[serde(skip)]
+    pub cause: Cause,
 }
 
-/// Oldest first, without the answers to commands.
+/// One for each event, oldest first, without the answers to commands.
 pub fn latest_alerts(store: &Store, most: usize) -> Result<Vec<AlertLine>> {
     let line = |Alert { at, notice, person, turn, task, topic, cause }| AlertLine {
         at,
@@ -29,7 +33,8 @@ pub fn latest_alerts(store: &Store, most: usize) -> Result<Vec<AlertLine>> {
         turn,
         task,
         topic,
-        detail: wording::alerts::cause(&cause),
+        detail: wording::alerts::cause(Language::English, &cause),
+        cause,
     };
-    Ok(store.latest_alerts(most)?.into_iter().map(line).collect())
+    Ok(store.latest_events(most)?.into_iter().map(line).collect())
 }

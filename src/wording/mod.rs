@@ -1,9 +1,12 @@
-//! Every sentence that goes to a person's phone or into a chat. Logic elsewhere passes data, so a
-//! language is added here alone.
+//! Every sentence that goes to a person's phone or into a chat. Logic elsewhere passes data. What arises in English,
+//! and is stored so, has its Chinese in `catalogue`.
 
 pub mod alerts;
+pub mod catalogue;
 pub mod openclaw;
 pub mod phone;
 pub mod questions;
 pub mod refusals;
+pub mod story;
 pub mod tasks;
+pub mod words;

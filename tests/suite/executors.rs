@@ -123,7 +123,7 @@ fn a_server_is_posted_once_after_the_owner_approves() {
     let phone = Phone::with(&config(&[("http://127.0.0.1:8730", &server.url)]));
     phone.requests("pa", "T-1001");
     assert!(phone.confirms()["awaits_approval"] == true && server.requests.lock().unwrap().is_empty());
-    assert!(phone.sent_to(OWN)[0].contains("order_id: T-1001"));
+    assert!(phone.sent_to(OWN)[0].contains("\n平台: pa\n订单: T-1001\n"));
     phone.types(&format!("ok {}", phone.code()));
     assert_eq!(phone.task()["state"], "executed");
 

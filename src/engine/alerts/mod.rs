@@ -1,7 +1,9 @@
 //! Telling the owner: an alert is stored first, and then pushed until it has gone.
 
+mod events;
 mod pushing;
 mod raising;
+mod telling;
 mod unstored;
 
 pub use pushing::Pushes;

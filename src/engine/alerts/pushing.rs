@@ -6,14 +6,14 @@ use anyhow::Result;
 use jiff::SignedDuration;
 use jiff::civil::Time;
 
+use super::{events, telling};
 use crate::config::Config;
 use crate::domain::backoff::Backoff;
 use crate::domain::ids::AlertId;
-use crate::domain::notice::Notice;
 use crate::domain::push::{Outline, Push, RouteKind, Unpushed};
 use crate::engine::port::{Call, Effect, Outside, Pushed};
 use crate::engine::scope::{Resources, Scope};
-use crate::store::{Alert, Code, Mark, PushStatus};
+use crate::store::{Alert, DuePush, Mark, PushStatus};
 use crate::wording::alerts as wording;
 
 pub(super) const AFTER_FAILURE: Backoff = Backoff::seconds(2, 2, 600);
@@ -34,10 +34,11 @@ impl Pushes {
         for (route, urgent) in lanes {
             while !self.0.contains_key(&(route, true))
                 && !self.0.contains_key(&(route, urgent))
-                && let Some(due) = store.due_push(route.word(), urgent, now, now + AFTER_FAILURE.cap)?
+                && let Some(due) = first_due(resources, route, urgent)?
             {
                 let key = (due.alert, route.word());
-                let Some(push) = compose(&resources.scope(), due.alert, due.status == PushStatus::Pushing)? else {
+                let Some(push) = compose(&resources.scope(), (due.alert, route), due.status == PushStatus::Pushing)?
+                else {
                     store.set_push(key, PushStatus::Dropped, None, None)?;
                     continue;
                 };
@@ -60,6 +61,7 @@ impl Pushes {
         tracing::info!(alert = alert.0, %route, %status, fault, "push");
         scope.store.write(|| {
             scope.store.set_push((*alert, route.word()), status, next_at, fault.as_deref())?;
+            events::settle_joined(scope, (*alert, *route), status, next_at)?;
             if outcome.is_ok() { scope.store.hasten_pushes(route.word()) } else { Ok(()) }
         })?;
         self.0.retain(|(lane, _), pushing| (lane, &*pushing) != (route, alert));
@@ -67,16 +69,25 @@ impl Pushes {
     }
 }
 
-/// `None` if the alert is no longer worth the owner's attention.
-fn compose(scope: &Scope, id: AlertId, interrupted: bool) -> Result<Option<Push>> {
-    let alert = scope.store.alert(id)?;
-    let story = match (scope.store.code_of(id)?, alert.turn) {
-        _ if scope.store.believed(scope.now())?.duration_since(alert.at) > TOO_OLD => None,
-        (Some(code), _) => request_for_approval(scope, &alert, &code)?,
-        (None, Some(turn)) if matches!(alert.notice, Notice::Urgent | Notice::Escalated) => {
-            Some(wording::quote(&scope.store.messages_of(turn)?) + &wording::cause(&alert.cause))
+/// Quiet hours are worked out anew each time, since the config may have changed them.
+pub(super) fn first_due(resources: &Resources, route: RouteKind, urgent: bool) -> Result<Option<DuePush>> {
+    let (store, now, mut after) = (&resources.store, resources.clock.now(), AlertId(0));
+    while let Some(due) = store.due_push(route.word(), urgent, after, now, now + AFTER_FAILURE.cap)? {
+        if urgent || !events::is_hushed(&resources.scope(), &store.alert(due.alert)?) {
+            return Ok(Some(due));
         }
-        (None, _) => Some(wording::cause(&alert.cause)),
+        after = due.alert;
+    }
+    Ok(None)
+}
+
+/// `None` if the alert is no longer worth the owner's attention.
+fn compose(scope: &Scope, (id, route): (AlertId, RouteKind), interrupted: bool) -> Result<Option<Push>> {
+    let alert = scope.store.alert(id)?;
+    let story = match () {
+        () if scope.store.believed(scope.now())?.duration_since(alert.at) > TOO_OLD => None,
+        () if events::is_moot(scope, id, &alert)? => None,
+        () => Some(telling::tell(scope, (id, &alert), &events::join(scope, (id, route))?)?),
     };
     let Some(story) = story else { return Ok(None) };
     let Alert { at, notice, person, turn, task, topic, .. } = alert;
@@ -97,17 +108,7 @@ pub(super) fn finish(
     story: &str,
     time: Time,
 ) -> Push {
-    outline.line = wording::line(&outline);
+    outline.line = wording::line(config.language, &outline);
     let signed = config.identity.sign(&format!("[{number}] {} #{tag:08x}\n{story}", outline.line), time);
     Push { private_text: signed.text().to_owned(), outline, interrupted: false }
-}
-
-/// `None` once that version has been decided or replaced.
-fn request_for_approval(scope: &Scope, alert: &Alert, Code { code, version, .. }: &Code) -> Result<Option<String>> {
-    if let Some(task) = alert.task.map(|id| scope.store.task(id)).transpose()? {
-        return Ok(task.awaits_approval_of(*version).then(|| wording::approve_task(&task, code)));
-    }
-    let Some(turn) = alert.turn.map(|id| scope.store.turn(id)).transpose()? else { return Ok(None) };
-    let (waiting, messages) = (turn.hold().is_some() && turn.version() == *version, scope.store.messages_of(turn.id)?);
-    Ok(waiting.then(|| wording::approve_draft(&turn.address, &alert.cause, &messages, turn.draft_text(), code)))
 }

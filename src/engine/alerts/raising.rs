@@ -2,13 +2,15 @@
 
 use anyhow::Result;
 
+use super::events;
 use crate::domain::cause::Cause;
+use crate::domain::language::Language;
 use crate::domain::notice::Notice;
 use crate::domain::push::RouteKind;
 use crate::domain::task::Task;
 use crate::domain::turn::Turn;
 use crate::engine::scope::Scope;
-use crate::store::Alert;
+use crate::store::{Alert, PushStatus};
 use crate::wording;
 
 #[derive(Clone, Copy)]
@@ -33,7 +35,13 @@ pub fn raise(scope: &Scope, about: About, key: impl ToString, cause: Cause) -> R
     let key = format!("{notice}:{}", serde_json::to_string(&(&person, turn, task, key.to_string()))?);
     let alert = Alert { at: scope.now(), notice, person, turn, task, topic: cause.topic(), cause };
     let Some(id) = scope.store.add_alert(&key, &alert, &routes)? else { return Ok(()) };
-    let (turn, task, detail) = (turn.map(|id| id.0), task.map(|id| id.0), wording::alerts::cause(&alert.cause));
+    if let About::Turn(turn) = about
+        && events::is_told_by_its_item(scope, turn, &alert.cause)?
+    {
+        routes.iter().try_for_each(|route| scope.store.set_push((id, route.word()), PushStatus::Joined, None, None))?;
+    }
+    let detail = wording::alerts::cause(Language::English, &alert.cause);
+    let (turn, task) = (turn.map(|id| id.0), task.map(|id| id.0));
     tracing::warn!(%notice, person = alert.person, turn, task, detail);
     // With a code, the owner can answer it from the phone.
     alert.cause.approval_of().map_or(Ok(()), |version| scope.store.add_code(id, version, scope.random()))

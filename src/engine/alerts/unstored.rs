@@ -7,10 +7,12 @@ use jiff::ZonedDateTime;
 use super::pushing::{AFTER_FAILURE, finish};
 use crate::config::Config;
 use crate::domain::cause::Cause;
+use crate::domain::language::Language;
 use crate::domain::push::{Outline, Push, RouteKind, Unpushed};
 use crate::engine::port::{Call, Effect, Outside, Told};
 use crate::engine::scope::Resources;
 use crate::wording::alerts as wording;
+use crate::wording::story::{self, Subject};
 
 /// A process that is about to end gives each push this many tries.
 const LAST_TRIES: u32 = 3;
@@ -29,7 +31,7 @@ pub struct Unstored(Vec<Waiting>);
 impl Unstored {
     pub fn raise(&mut self, resources: &Resources, person: Option<&str>, cause: &Cause) {
         let scope = resources.scope();
-        tracing::warn!(notice = %cause.notice(), person, detail = wording::cause(cause));
+        tracing::warn!(notice = %cause.notice(), person, detail = wording::cause(Language::English, cause));
         let push = unstored_push(scope.config, &scope.local, person, cause, scope.random().u32(..));
         let waiting = |route| Waiting { route, push: push.clone(), tries: 0, due_at: Some(Duration::ZERO) };
         self.0.extend(scope.config.alerts.routes().into_iter().map(waiting));
@@ -76,5 +78,10 @@ pub fn unstored_push(config: &Config, local: &ZonedDateTime, person: Option<&str
         topic: cause.topic(),
         line: String::new(),
     };
-    finish(config, outline, ("!", tag), &wording::cause(cause), local.time())
+    let language = config.language;
+    let name = person.map(|id| config.party(id).map_or(id, |party| &party.name).to_owned());
+    let why = story::why(language, &wording::cause(language, cause));
+    let lines: Vec<String> =
+        [name, Some(why), story::next_step(language, cause, Subject::default())].into_iter().flatten().collect();
+    finish(config, outline, ("!", tag), &lines.join("\n"), local.time())
 }

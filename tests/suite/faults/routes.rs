@@ -5,7 +5,10 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use serde_json::json;
+use understudy::internal::domain::cause::{Blockage, Cause};
+use understudy::internal::domain::notice::Notice;
 use understudy::internal::domain::push::{Outline, RouteKind, Unpushed};
+use understudy::internal::domain::question::Question;
 use understudy::internal::store::{Alert, Store};
 
 use super::mischief::Fault;
@@ -93,7 +96,12 @@ impl Routes {
             };
             unpushed.remove(index);
         }
-        unpushed.retain(|alert| !is_moot(alert, store));
+        // One event is one push. A route that is gone shows it as waiting.
+        let is_told = |alert: &Alert| {
+            let count = |among: &[Alert]| among.iter().filter(|other| is_same_event(alert, other, store)).count();
+            count(alerts) > if self.is_gone(route) { 1 } else { count(&unpushed) }
+        };
+        let unpushed: Vec<&Alert> = unpushed.iter().filter(|alert| !is_moot(alert, store) && !is_told(alert)).collect();
         let shown = if self.is_gone(route) { store.route_status(route.word()).unwrap().waiting } else { 0 };
         match unpushed.get(shown as usize) {
             Some(alert) => Err(format!("alert lost: {route} never received {alert:?}")),
@@ -102,9 +110,28 @@ impl Routes {
     }
 }
 
-/// It asks for an approval that is no longer wanted.
+fn item_of(alert: &Alert, store: &Store) -> Option<Question> {
+    store.question_of(alert.turn?).unwrap()
+}
+
+/// Both are of one item, or of one restore. Nobody may miss that a send is in doubt.
+fn is_same_event(a: &Alert, b: &Alert, store: &Store) -> bool {
+    let of_a_restore = |alert: &Alert| {
+        matches!(alert.cause, Cause::Restored | Cause::Blocked(Blockage::Restored) | Cause::TaskNotDone { .. })
+    };
+    let item =
+        |alert: &Alert| item_of(alert, store).map(|item| item.id).filter(|_| alert.notice != Notice::SendUnknown);
+    a.at == b.at && of_a_restore(a) && of_a_restore(b)
+        || a.person == b.person && item(a).is_some() && item(a) == item(b)
+}
+
+/// It asks for an approval or an answer that is no longer wanted.
 fn is_moot(alert: &Alert, store: &Store) -> bool {
-    let Some(version) = alert.cause.approval_of() else { return false };
+    let Some(version) = alert.cause.approval_of() else {
+        let asks = [Notice::Escalated, Notice::Question, Notice::Promise, Notice::StillOwed].contains(&alert.notice);
+        return (asks || matches!(alert.cause, Cause::AfterTakeover))
+            && item_of(alert, store).is_some_and(|item| !item.is_open());
+    };
     let turn = alert.turn.map(|turn| store.turn(turn).unwrap());
     !turn.is_some_and(|turn| turn.hold().is_some() && turn.version() == version)
         && !alert.task.is_some_and(|task| store.task(task).unwrap().awaits_approval_of(version))
@@ -112,8 +139,6 @@ fn is_moot(alert: &Alert, store: &Store) -> bool {
 
 #[test]
 fn the_checker_names_each_broken_rule_of_pushing() {
-    use understudy::internal::domain::cause::Cause;
-
     let folder = tempfile::tempdir().unwrap();
     let store = Store::open(folder.path()).unwrap();
     let (at, cause) =
