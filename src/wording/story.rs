@@ -94,6 +94,11 @@ pub fn approve_draft(language: Language, draft: &str, code: &str) -> String {
     )
 }
 
+/// A blocked draft cannot be approved.
+pub fn mend_draft(language: Language, code: &str) -> String {
+    say!(language, "Answer: edit {code} new text / no {code}", "回复：改 {code} 新内容 / 不 {code}")
+}
+
 pub fn approve_task(language: Language, code: &str) -> String {
     say!(language, "Answer: ok {code} / no {code}", "回复：好 {code} / 不 {code}")
 }

@@ -12,7 +12,7 @@ use understudy::internal::wording::openclaw::{Exposure, refusal};
 const SOURCES: &str = "agent alert channel config daemon desktop engine executor outside system vision wording \
     cli/describe.rs cli/doctor.rs cli/drafts.rs cli/init.rs cli/model.rs cli/report.rs cli/status.rs control/client.rs \
     store/lock.rs store/opening.rs domain/exchange.rs domain/follow_up.rs domain/gates domain/limits.rs domain/names.rs \
-    domain/turn domain/words.rs";
+    domain/turn domain/words.rs domain/daily.rs domain/duty.rs";
 /// What these hold is for a model, for another program, or for a group in its own language.
 const NOT_FOR_THE_OWNER: &str = "agent/schema.rs channel/imessage/database.rs channel/imessage/tapback.rs \
     system/awake.rs wording/tasks.rs wording/phone.rs";
@@ -52,6 +52,9 @@ const NO_SENTENCES: &[&str] = &[
     // Said to a model
     "This is a test. Answer",
     "A friend.",
+    "the owner says: ",
+    "the owner wants it written",
+    "understudy alert test",
     "Hello, are you there?",
     "Nothing has been said",
     // Parts, whose wholes the last test has
@@ -96,7 +99,7 @@ fn sentences(source: &str) -> Vec<String> {
             r"\\\n\s*",
             r"\{[^{} ]*\}",
             r"[A-Za-z]{2}.* | .*[A-Za-z]{2}",
-            r"\b(?:SELECT|PRAGMA|WHERE|VACUUM|BEGIN)\b|\p{Han}{2}.*[，。：；]|^\P{Latin}*\p{Han}",
+            r"\b(?:SELECT|PRAGMA|WHERE|VACUUM|BEGIN)\b|\p{Han}{2}.*[，。：；]|^\P{Latin}*\p{Han}|^\w+ \p{Han}+$",
         ]
         .map(pattern)
     });

@@ -65,7 +65,9 @@ fn init(variables: &[(&str, &str)], arguments: &[&str], typed: &str) -> (Config,
     let home = Home::new("");
     std::fs::remove_file(home.path("config.toml")).unwrap();
     let mut command = home.command(&[&["init"], arguments].concat());
-    ["LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"].iter().for_each(|name| drop(command.env_remove(name)));
+    for name in ["LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"] {
+        command.env_remove(name);
+    }
     let mut running = command
         .envs(variables.iter().copied())
         .stdin(Stdio::piped())

@@ -142,7 +142,7 @@ fn a_block_and_a_message_left_unanswered_are_quoted_with_the_next_step() {
     told.says(LIN, "你是本人吗");
     let next = "Next: answer in the chat yourself, or `understudy resolve 1 --retry` or `--dismiss`";
     assert_eq!(
-        told.lines(0),
+        told.lines(0)[..4],
         ["林小雨 on wechat", "> 你是本人吗", "Why: gate: honesty: it claims to be the owner or a human", next]
     );
 

@@ -99,16 +99,16 @@ fn is_about_the_draft(cause: &Cause) -> bool {
 }
 
 /// Whether what it asks for has been settled. An urgent one goes all the same.
-pub fn is_moot(scope: &Scope, id: AlertId, alert: &Alert) -> Result<bool> {
-    let Some(code) = scope.store.code_of(id)? else {
+pub fn is_moot(scope: &Scope, alert: &Alert) -> Result<bool> {
+    let Some(version) = alert.cause.approval_of() else {
         let is_asking = is_owed(&alert.cause) && alert.notice != Notice::Urgent;
         return Ok(is_asking && item_of(scope, alert)?.is_some_and(|item| !item.is_open()));
     };
     if let Some(task) = alert.task {
-        return Ok(!scope.store.task(task)?.awaits_approval_of(code.version));
+        return Ok(!scope.store.task(task)?.awaits_approval_of(version));
     }
     let turn = alert.turn.map(|turn| scope.store.turn(turn)).transpose()?;
-    Ok(!turn.is_some_and(|turn| turn.hold().is_some() && turn.version() == code.version))
+    Ok(!turn.is_some_and(|turn| turn.hold().is_some() && turn.version() == version))
 }
 
 /// By the quiet hours of whoever it is about, or else by those of `[limits]`.

@@ -86,7 +86,7 @@ fn compose(scope: &Scope, (id, route): (AlertId, RouteKind), interrupted: bool) 
     let alert = scope.store.alert(id)?;
     let story = match () {
         () if scope.store.believed(scope.now())?.duration_since(alert.at) > TOO_OLD => None,
-        () if events::is_moot(scope, id, &alert)? => None,
+        () if events::is_moot(scope, &alert)? => None,
         () => Some(telling::tell(scope, (id, &alert), &events::join(scope, (id, route))?)?),
     };
     let Some(story) = story else { return Ok(None) };

@@ -38,7 +38,7 @@ pub fn tell(scope: &Scope, (id, alert): (AlertId, &Alert), joined: &[(AlertId, A
         lines.extend(will_be_held.then(|| story::line_is_held(language)));
     }
     for (id, alert) in rest {
-        if !is_moot(scope, id, alert)? {
+        if !is_moot(scope, alert)? {
             lines.extend(about_cause(scope, id, alert)?);
         }
     }
@@ -107,14 +107,16 @@ fn is_line_held(scope: &Scope, item: &Question, turn: &Turn) -> bool {
 fn about_cause(scope: &Scope, id: AlertId, alert: &Alert) -> Result<Vec<String>> {
     let language = scope.config.language;
     let why = story::why(language, &alerts::cause(language, &alert.cause));
-    Ok(match (scope.store.code_of(id)?, alert.turn) {
-        (Some(code), Some(turn)) => {
-            vec![why, story::approve_draft(language, scope.store.turn(turn)?.draft_text(), &code.code)]
+    let code = scope.store.code_of(id)?.map(|code| code.code);
+    Ok(match (&alert.cause, alert.turn, code) {
+        (Cause::DraftHeld { .. }, Some(turn), Some(code)) => {
+            vec![why, story::approve_draft(language, scope.store.turn(turn)?.draft_text(), &code)]
         }
-        (Some(code), None) => vec![story::approve_task(language, &code.code)],
-        (None, turn) => {
+        (Cause::TaskConfirmed { .. }, _, Some(code)) => vec![story::approve_task(language, &code)],
+        (cause, turn, code) => {
             let subject = Subject { person: alert.person.as_deref(), turn, task: alert.task };
-            [why].into_iter().chain(story::next_step(language, &alert.cause, subject)).collect()
+            let mend = code.map(|code| story::mend_draft(language, &code));
+            [Some(why), story::next_step(language, cause, subject), mend].into_iter().flatten().collect()
         }
     })
 }
