@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::invocation::{Ending, Invocation};
+use crate::domain::language::say;
 use crate::vision::download;
 
 #[derive(clap::Args)]
@@ -34,7 +35,9 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
         (None, Some(url)) => fetch(&url, &folder)?,
         (None, None) => find_or_fetch(&folder)?,
     };
-    invocation.out.item(&serde_json::json!({"path": path}), || format!("The recogniser is at {}.", path.display()))?;
+    invocation.out.item(&serde_json::json!({"path": path}), || {
+        say!(invocation.language(), "The recogniser is at {path}.", "文字识别模型在 {path}。", path = path.display())
+    })?;
     Ok(Ending::Done)
 }
 

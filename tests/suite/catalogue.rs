@@ -10,7 +10,7 @@ use understudy::internal::wording::openclaw::{Exposure, refusal};
 
 /// Where such sentences arise, under `src`.
 const SOURCES: &str = "agent alert channel config daemon desktop engine executor outside system vision wording \
-    cli/describe.rs cli/doctor.rs cli/drafts.rs cli/init.rs cli/model.rs cli/report.rs cli/status.rs control/client.rs \
+    cli/doctor.rs cli/drafts.rs cli/init.rs cli/model.rs cli/report.rs cli/status.rs control/client.rs \
     store/lock.rs store/opening.rs domain/exchange.rs domain/follow_up.rs domain/gates domain/limits.rs domain/names.rs \
     domain/turn domain/words.rs domain/daily.rs domain/duty.rs";
 /// What these hold is for a model, for another program, or for a group in its own language.
@@ -61,6 +61,7 @@ const NO_SENTENCES: &[&str] = &[
     "cannot {}: {}",
     "understudy may not {}:",
     "{} by {}",
+    "a frame shows {} chats{}",
     "the main window is {}{}",
     ", under its heading",
     "{} mode",
@@ -210,6 +211,7 @@ fn sentences_that_are_put_together_are_translated_whole_and_others_words_are_lef
             "chats cannot be read: cannot capture the window: BadMatch; code 8",
             "无法读取聊天：无法截取窗口：BadMatch; code 8",
         ),
+        ("a frame shows 7 chats", "画面里有 7 个聊天"),
         ("the chat is ambiguous", "这个聊天有重名"),
         (
             "the main window is 900 by 600; it is wholly covered and stops painting, so it is raised for each look",
