@@ -59,6 +59,15 @@ impl Invocation {
 
     /// Has `command` carried out, and prints its reply, or for a person `done`.
     pub fn order<Reply: Serialize + DeserializeOwned>(&self, command: &Command, done: &str) -> Result<Ending> {
+        self.order_and_tell(command, |_: &Reply| done.to_owned())
+    }
+
+    /// The same, where what a person is told depends on the reply.
+    pub fn order_and_tell<Reply: Serialize + DeserializeOwned>(
+        &self,
+        command: &Command,
+        done: impl FnOnce(&Reply) -> String,
+    ) -> Result<Ending> {
         let answer: Reply = match self.config() {
             Ok(config) => {
                 let answer = crate::control::request(&config, command)?;
@@ -78,7 +87,7 @@ impl Invocation {
                 answer
             }
         };
-        self.out.item(&answer, || done.to_owned())?;
+        self.out.item(&answer, || done(&answer))?;
         Ok(Ending::Done)
     }
 }

@@ -18,6 +18,7 @@ mod ledger;
 mod logging;
 mod model;
 mod output;
+mod pause;
 mod people;
 mod proposals;
 mod questions;
@@ -96,7 +97,7 @@ enum Command {
     },
     /// Have the agent write to someone later, or list what is set
     Remind(remind::Arguments),
-    /// List the drafts that wait for your approval
+    /// List the drafts that are held for your approval, or blocked
     Drafts,
     /// Let a held draft go
     Approve {
@@ -110,13 +111,28 @@ enum Command {
         text: String,
     },
     /// Drop a draft and leave its messages unanswered
-    Reject { draft: drafts::VersionedId<TurnId> },
+    Reject {
+        draft: drafts::VersionedId<TurnId>,
+        /// For the agent's later drafts to this person
+        reason: Option<String>,
+    },
+    /// Have the agent write a draft again
+    Redo {
+        draft: drafts::VersionedId<TurnId>,
+        /// What to change
+        #[arg(allow_hyphen_values = true)]
+        text: Option<String>,
+    },
     /// Settle an unknown send or a blocked turn, or re-anchor a chat
     Resolve(resolve::Arguments),
     /// Stop drafting and sending, for one person or for all; messages are still recorded
-    Pause { person: Option<String> },
+    Pause(pause::Pause),
     /// Undo `pause`
     Resume { person: Option<String> },
+    /// Tell the agent where you are, until a time that the text names
+    Away(pause::Away),
+    /// Undo `away`
+    Back,
     /// Start a message yourself; it is signed and passes the gates
     Send(send::Arguments),
     /// Print every gate's verdict on a text
@@ -193,11 +209,13 @@ fn dispatch(invocation: &Invocation, command: Command) -> Result<Ending> {
             &Order::Edit { turn: draft.id, version: draft.version, text },
             "Your text replaces the draft. It goes unless the chat has moved on.",
         ),
-        Command::Reject { draft } => {
-            invocation.order::<TurnStatus>(&Order::Reject { turn: draft.id, version: draft.version }, "Rejected.")
-        }
+        Command::Redo { draft, text } => drafts::redo(invocation, draft, text.unwrap_or_default()),
+        Command::Reject { draft, reason } => invocation
+            .order::<TurnStatus>(&Order::Reject { turn: draft.id, version: draft.version, reason }, "Rejected."),
         Command::Resolve(arguments) => resolve::run(invocation, arguments),
-        Command::Pause { person } => invocation.order::<Paused>(&Order::Pause { person }, "Paused."),
+        Command::Pause(arguments) => pause::pause(invocation, arguments),
+        Command::Away(arguments) => pause::away(invocation, arguments),
+        Command::Back => pause::back(invocation),
         Command::Resume { person } => invocation.order::<Paused>(&Order::Resume { person }, "Resumed."),
         Command::Send(arguments) => send::run(invocation, arguments),
         Command::CheckDraft(arguments) => check_draft::run(invocation, &arguments),

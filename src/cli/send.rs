@@ -7,6 +7,7 @@ use super::invocation::{Ending, Invocation};
 use crate::domain::lifecycle::State;
 use crate::engine::Command;
 use crate::store::Store;
+use crate::views::drafts::why_blocked;
 use crate::views::turns::TurnStatus;
 
 #[derive(clap::Args)]
@@ -20,6 +21,15 @@ pub struct Arguments {
     /// Repeating a command with the same id gives its result and sends nothing more
     #[arg(long, value_name = "ID")]
     request_id: Option<String>,
+}
+
+#[derive(serde::Serialize)]
+struct Explained<'a> {
+    #[serde(flatten)]
+    turn: &'a TurnStatus,
+    /// Why it is blocked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<&'a str>,
 }
 
 pub fn run(invocation: &Invocation, Arguments { person, text, channel, request_id }: Arguments) -> Result<Ending> {
@@ -40,8 +50,11 @@ pub fn start(invocation: &Invocation, command: &Command) -> Result<TurnStatus> {
         std::thread::sleep(std::time::Duration::from_millis(200));
         turn = TurnStatus::read(&store, id)?;
     }
-    invocation.out.item(&turn, || {
-        describe::turn(&turn) + if turn.state == State::Queued { "; it goes when the daemon runs" } else { "" }
+    let why = why_blocked(&store, &store.turn(id)?)?;
+    invocation.out.item(&Explained { turn: &turn, why: why.as_deref() }, || {
+        describe::turn(&turn)
+            + &why.as_ref().map(|why| format!("\n  {why}")).unwrap_or_default()
+            + if turn.state == State::Queued { "; it goes when the daemon runs" } else { "" }
     })?;
     Ok(turn)
 }

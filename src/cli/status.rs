@@ -27,7 +27,7 @@ pub fn run(invocation: &Invocation) -> Result<Ending> {
         return Ok(Ending::Unfinished);
     }
     let (config, store) = invocation.config_and_store()?;
-    let mut status = Status::read(&store, &config)?;
+    let mut status = Status::read(&store, &config)?.as_of(jiff::Timestamp::now());
     status.take_fault(crate::control::greet(&config.data_dir)?.and_then(|hello| hello.storage));
     invocation.out.text(if crate::control::is_running(&config) {
         "The daemon is running."
@@ -43,6 +43,7 @@ pub fn print(invocation: &Invocation, status: &Status) -> Result<()> {
         let mut lines = vec![format!("mode: {}{}", status.mode, if status.paused { ", paused" } else { "" })];
         lines.extend(status.storage.map(|fault| format!("storage: {fault}\n  {}", store_fault(fault))));
         lines.extend(status.paused_people.iter().map(|person| format!("paused: {person}")));
+        lines.extend(super::pause::ends(super::pause::language(invocation), status));
         for channel in &status.channels {
             let time = |time: Option<_>| time.map_or_else(|| "never".to_owned(), local);
             lines.push(format!(

@@ -66,7 +66,7 @@ pub fn ask_daemon<T: DeserializeOwned>(data_dir: &Path, command: &Command) -> Re
 /// Has the running daemon carry out a command, or does so on the store if none is running.
 pub fn request<T: DeserializeOwned>(config: &Config, command: &Command) -> Result<T> {
     match command {
-        Command::Pause { person: Some(_) } => drop(wait_for_ids(config)),
+        Command::Pause { person: Some(_) } | Command::PauseUntil { person: Some(_), .. } => drop(wait_for_ids(config)),
         Command::Resume { person: Some(_) }
         | Command::Send { .. }
         | Command::Correct { .. }
@@ -86,10 +86,12 @@ pub fn request<T: DeserializeOwned>(config: &Config, command: &Command) -> Resul
         std::thread::sleep(BETWEEN_TRIES);
     };
     let response = match (done, command) {
-        (Err(error), Command::Pause { person }) if store::fault_of(&error, &config.data_dir).is_some() => {
+        (Err(error), Command::Pause { person } | Command::PauseUntil { person, .. })
+            if store::fault_of(&error, &config.data_dir).is_some() =>
+        {
             person.as_ref().map(|id| config.party(id)).transpose()?;
             PauseNote::leave(&config.data_dir, person.as_deref()).map_err(|_| error)?;
-            Response::Paused(Paused { person: person.clone(), paused: true })
+            Response::Paused(Paused { person: person.clone(), paused: true, until: None })
         }
         (done, _) => done?,
     };

@@ -136,8 +136,11 @@ async fn answer(stream: &mut UnixStream, destination: Destination) -> Result<Ans
                 };
                 return Ok(Answer::Hello(Hello { format: store::FORMAT, waiting, storage }));
             }
-            (Request::Command(Command::Pause { person }), Destination::Waiting { data_dir, .. }) => {
-                let paused = Paused { person: person.clone(), paused: true };
+            (
+                Request::Command(Command::Pause { person } | Command::PauseUntil { person, .. }),
+                Destination::Waiting { data_dir, .. },
+            ) => {
+                let paused = Paused { person: person.clone(), paused: true, until: None };
                 runtime::blocking(move || PauseNote::leave(&data_dir, person.as_deref())).await?;
                 return Ok(Answer::Response(Response::Paused(paused).into()));
             }

@@ -53,6 +53,7 @@ pub enum Cause {
     NothingForTheAgent,
     OwnMessageFailed,
     CapReached,
+    ReadOffDuty,
     AgentsDown {
         why: String,
     },
@@ -128,6 +129,7 @@ impl Cause {
             Self::AfterTakeover | Self::MarkedRead { .. } | Self::NothingForTheAgent => Notice::Unanswered,
             Self::OwnMessageFailed => Notice::Unanswered,
             Self::Abridged => Notice::Escalated,
+            Self::ReadOffDuty => Notice::Delayed,
             Self::CapReached | Self::AgentsDown { .. } => Notice::Delayed,
             Self::LeftoverText => Notice::TextInBox,
             Self::Channel { health, .. } if health.is_logged_out() => Notice::LoggedOut,

@@ -3,6 +3,7 @@
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+use super::away::Absence;
 use super::follow_up::Plan;
 use super::history::{Author, Record};
 use super::intent::{Intent, Respect};
@@ -44,6 +45,9 @@ pub struct Context {
     /// Why the agent is to write although there are no `new_messages`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub follow_up: Option<Plan>,
+    /// While the owner has said that they are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub away: Option<Absence>,
     /// Why the last draft must be written again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub redraft: Option<Redraft>,

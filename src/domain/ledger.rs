@@ -124,6 +124,12 @@ pub enum Entry {
     ReAnchored,
     Paused {
         person: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        until: Option<Timestamp>,
+    },
+    /// With no end, the owner is back.
+    Away {
+        until: Option<Timestamp>,
     },
     Resumed {
         person: Option<String>,
@@ -192,6 +198,7 @@ pub enum Loading {
     Refused { redraft: u32 },
     Stale { stale: &'static str },
     Edited { edited: bool },
+    Redone { redone: bool },
 }
 
 /// Why a turn closed, where its outcome does not say it all.

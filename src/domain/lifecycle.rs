@@ -64,6 +64,7 @@ word_enum! {
         Approval = "approval",
         Cap = "cap",
         QuietHours = "quiet-hours",
+        OffDuty = "off-duty",
         Agent = "agent",
         ExternalDraft = "external-draft",
         Channel = "channel",

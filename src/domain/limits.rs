@@ -4,6 +4,7 @@ use jiff::civil::Time;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use serde::Deserialize;
 
+use super::duty::DutyHours;
 use super::lifecycle::Wait;
 use super::words::Period;
 
@@ -23,6 +24,7 @@ pub struct LimitSettings {
     wechat_per_hour: Option<usize>,
     breaker: Option<usize>,
     quiet_hours: Option<QuietHours>,
+    duty_hours: Option<DutyHours>,
     max_age: Option<Period>,
     max_length: Option<usize>,
 }
@@ -38,6 +40,7 @@ pub struct Limits {
     /// Replies in one minute that look like two bots answering each other.
     pub breaker: usize,
     pub quiet_hours: QuietHours,
+    pub duty_hours: DutyHours,
     /// A reply to an older message needs the owner's approval.
     pub max_age: SignedDuration,
     /// Of a reply, in characters.
@@ -55,6 +58,7 @@ impl Default for Limits {
             wechat_per_hour: 60,
             breaker: 10,
             quiet_hours: QuietHours(None),
+            duty_hours: DutyHours::default(),
             max_age: SignedDuration::from_hours(2),
             max_length: 600,
         }
@@ -73,6 +77,7 @@ impl Limits {
             wechat_per_hour: own.wechat_per_hour.unwrap_or(self.wechat_per_hour),
             breaker: own.breaker.unwrap_or(self.breaker),
             quiet_hours: own.quiet_hours.unwrap_or(self.quiet_hours),
+            duty_hours: own.duty_hours.unwrap_or(self.duty_hours),
             max_age: length(own.max_age, self.max_age),
             max_length: own.max_length.unwrap_or(self.max_length),
         }

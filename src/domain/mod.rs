@@ -2,6 +2,7 @@
 
 pub mod anchor;
 pub mod answer;
+pub mod away;
 pub mod backoff;
 pub mod budget;
 pub mod cause;
@@ -9,8 +10,10 @@ pub mod clock;
 mod code_shapes;
 pub mod codes;
 pub mod context;
+mod courtesy;
 pub mod diagnosis;
 pub mod distress;
+pub mod duty;
 pub mod exchange;
 mod figures;
 pub mod follow_up;
@@ -48,4 +51,6 @@ pub mod text;
 pub mod time_label;
 pub mod traces;
 pub mod turn;
+pub mod typed;
+pub mod when;
 pub mod words;

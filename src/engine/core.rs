@@ -254,6 +254,9 @@ impl Engine {
         if self.changed || now >= self.wake_at {
             (self.changed, self.wake_at) = (false, now + HEARTBEAT);
             channels.tidy_up(resources, outside)?;
+            if commands::end_timed_states(&resources.scope())? {
+                self.turns.reconsider();
+            }
             // Whether the owner or the other side has written since is known only once all has been read.
             if channels.iter().all(Slot::has_read) {
                 questions::begin_due_follow_ups(&resources.scope())?;
@@ -329,7 +332,7 @@ impl Engine {
 
     fn take_command(&mut self, command: Command, reply: Reply) -> Result<()> {
         let scope = self.resources.scope();
-        if let Command::Pause { person } = &command {
+        if let Command::Pause { person } | Command::PauseUntil { person, .. } = &command {
             return match commands::obey(&scope, &command) {
                 Err(error) if store::is_temporary(&error) => {
                     self.channels.halt_sends(|_| true);

@@ -138,11 +138,11 @@ impl<'a> Inbox<'a> {
         // What the agent is writing to them of its own accord may no longer fit.
         for mut other in scope.store.unsettled_from(self.chat.id, message.sender.as_deref())? {
             if other.progress.errand.is_some() && other.is_open() && !other.is_attempted() {
-                journal::apply(scope, &mut other, |other| other.outdate("a new message came"))?;
+                journal::apply(scope, &mut other, |other| other.take_new_message(message))?;
             }
         }
         turn.progress.marked_read |= marked_read;
-        turn.outdate("a new message came")?;
+        turn.take_new_message(message)?;
         match self.chat.takeover_until.filter(|until| message.at < *until) {
             _ if !turn.is_open() => false,
             Some(until) => turn.wait(Wait::Takeover, Some(until)),

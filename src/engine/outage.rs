@@ -163,7 +163,7 @@ impl Outage {
         match event {
             Event::Stop => *parts.stopping = true,
             Event::Activity(channel) => parts.channels.get_mut(&channel).into_iter().for_each(Slot::take_activity),
-            Event::Command(Command::Pause { person }, reply) => {
+            Event::Command(Command::Pause { person } | Command::PauseUntil { person, .. }, reply) => {
                 parts.channels.halt_sends(|_| true);
                 reply(self.pauses.hold(&parts.resources.scope(), person));
             }

@@ -1,6 +1,7 @@
 //! The owner's commands and their responses, as they cross the control socket. Beside the config, a
 //! command is the only way to change what the daemon does.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::answer::Answer;
@@ -10,7 +11,7 @@ use crate::domain::follow_up::Plan;
 use crate::domain::ids::{FactId, FollowUpId, ProposalId, QuestionId, TaskId, TurnId};
 use crate::domain::turn::Resolution;
 use crate::views::questions::{FollowUpLine, QuestionLine};
-use crate::views::replies::{Corrected, Decided, Forgotten, Paused, Reanchored};
+use crate::views::replies::{Absent, Corrected, Decided, Forgotten, Paused, Reanchored};
 use crate::views::tasks::TaskStatus;
 use crate::views::turns::TurnStatus;
 
@@ -19,10 +20,14 @@ use crate::views::turns::TurnStatus;
 #[serde(tag = "command", rename_all = "kebab-case")]
 pub enum Command {
     Pause { person: Option<String> },
+    PauseUntil { person: Option<String>, until: Timestamp },
     Resume { person: Option<String> },
+    Away { text: String, until: Option<Timestamp> },
+    Back,
     Approve { turn: TurnId, version: u32 },
     Edit { turn: TurnId, version: u32, text: String },
-    Reject { turn: TurnId, version: u32 },
+    Redo { turn: TurnId, version: u32, text: String },
+    Reject { turn: TurnId, version: u32, reason: Option<String> },
     Resolve { turn: TurnId, resolution: Resolution },
     Reanchor { person: String },
     Send { person: String, channel: Option<String>, text: String, request_id: Option<String> },
@@ -71,6 +76,7 @@ pub enum Response {
     Question(QuestionLine),
     FollowUp(FollowUpLine),
     Paused(Paused),
+    Absent(Absent),
     Reanchored(Reanchored),
     Corrected(Corrected),
     Forgotten(Forgotten),

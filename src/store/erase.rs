@@ -36,6 +36,7 @@ impl Store {
         ))?;
         run("UPDATE questions SET text = NULL WHERE asked_at < ? AND text IS NOT NULL AND status != 'open'")?;
         run("UPDATE follow_ups SET about = '' WHERE due_at < ? AND about != '' AND status != 'pending'")?;
+        run("UPDATE away SET text = '' WHERE since < ? AND text != ''")?;
         run("UPDATE people SET summary = NULL, stance = NULL WHERE updated_at < ?")?;
         run(&format!("UPDATE tasks SET {TASK_WITHOUT_TEXT} WHERE updated_at < ? AND fields != '{{}}'"))?;
         run(

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::Store;
+use super::marks::Mark;
 
 fn pause_flag(party: Option<&str>) -> String {
     party.map_or_else(|| "paused".to_owned(), |party| format!("paused:{party}"))
@@ -23,8 +24,23 @@ impl Store {
         self.flag(&pause_flag(party))
     }
 
+    /// Either way, it no longer ends by itself.
     pub fn set_pause(&self, party: Option<&str>, on: bool) -> Result<()> {
+        self.remove_mark(Mark::PauseEnds(party))?;
         self.set_flag(&pause_flag(party), on)
+    }
+
+    /// Of two pauses, the longer holds.
+    pub(super) fn copy_pause(&self, from: &str, to: &str) -> Result<()> {
+        if !self.has_pause(Some(from))? {
+            return Ok(());
+        }
+        let mut end = self.marked_time(Mark::PauseEnds(Some(from)))?;
+        if self.has_pause(Some(to))? {
+            end = end.zip(self.marked_time(Mark::PauseEnds(Some(to)))?).map(|(one, other)| one.max(other));
+        }
+        self.set_pause(Some(to), true)?;
+        end.map_or(Ok(()), |end| self.mark_time(Mark::PauseEnds(Some(to)), end))
     }
 
     pub fn is_paused(&self, party: &str) -> Result<bool> {

@@ -114,6 +114,8 @@ impl Store {
             let sql = "UPDATE people SET summary = NULL, stance = NULL, forgotten_at = ? WHERE party = ?";
             self.run(sql, params![Millis(now), party])?;
         }
+        // It may name them in any way.
+        self.run("UPDATE away SET text = ''", [])?;
         self.erase_quotes(&traces)?;
         let mut changed = HashSet::new();
         for host in hosts {

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use rusqlite::params;
 
 use super::Store;
+use super::columns::time;
 
 #[derive(Clone, Copy)]
 pub enum Mark<'a> {
@@ -23,6 +24,8 @@ pub enum Mark<'a> {
     ClockProbation,
     /// When the owner last said `resume`, for this party or for everyone.
     Resumed(Option<&'a str>),
+    /// When that pause ends by itself.
+    PauseEnds(Option<&'a str>),
 }
 
 impl Mark<'_> {
@@ -37,6 +40,7 @@ impl Mark<'_> {
             Self::ClockLead => "clock-lead".into(),
             Self::ClockProbation => "clock-probation".into(),
             Self::Resumed(party) => format!("resumed:{}", party.unwrap_or_default()),
+            Self::PauseEnds(party) => format!("pause-ends:{}", party.unwrap_or_default()),
         }
     }
 }
@@ -56,6 +60,13 @@ impl Store {
 
     pub fn marked_time(&self, mark: Mark) -> Result<Option<Timestamp>> {
         Ok(self.mark(mark)?.map(Timestamp::from_millisecond).transpose()?)
+    }
+
+    /// Of the timed pauses. No party stands for everyone.
+    pub fn pause_ends(&self) -> Result<Vec<(Option<String>, Timestamp)>> {
+        let sql = "SELECT nullif(substr(name, 12), '') AS party, value FROM marks
+                   WHERE name >= 'pause-ends:' AND name < 'pause-ends;'";
+        self.all(sql, [], |row| Ok((row.get("party")?, time(row, "value")?)))
     }
 
     pub fn mark_time(&self, mark: Mark, time: Timestamp) -> Result<()> {

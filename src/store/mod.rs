@@ -2,6 +2,7 @@
 
 mod alerts;
 mod attempts;
+mod away;
 mod chats;
 mod clock;
 mod columns;

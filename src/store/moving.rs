@@ -42,7 +42,7 @@ impl Store {
              SELECT ?2, relationship, configured, forgotten_at FROM people WHERE party = ?1",
             [from, to],
         )?;
-        self.set_pause(Some(to), self.has_pause(Some(from))?)
+        self.copy_pause(from, to)
     }
 
     /// Gives all that `from` has to `to`, which may have things of its own.
@@ -82,9 +82,7 @@ impl Store {
         if let Some(standing) = standings.into_iter().flatten().min() {
             self.set_relationship(to, Some(standing.in_force), standing.configured)?;
         }
-        if self.has_pause(Some(from))? {
-            self.set_pause(Some(to), true)?;
-        }
+        self.copy_pause(from, to)?;
         self.set_pause(Some(from), false)
     }
 }

@@ -6,11 +6,13 @@ use rusqlite::{Params, params};
 
 use super::Store;
 use super::columns::Millis;
-use crate::domain::ids::AlertId;
+use crate::domain::ids::{AlertId, TaskId, TurnId};
 use crate::domain::phone::make_code;
 
 /// How far apart the two rows of one message to oneself can be dated.
 const TWIN_MILLISECONDS: i64 = 20_000;
+/// How many codes of each kind that may be settled are still known as codes.
+const LATEST_CODES: i64 = 50;
 
 pub struct Code {
     pub code: String,
@@ -53,6 +55,25 @@ impl Store {
 
     pub fn code_of(&self, alert: AlertId) -> Result<Option<Code>> {
         self.find_code("alert = ?", [alert])
+    }
+
+    /// Those of all that is open, and the latest others.
+    pub fn codes_in_use(&self) -> Result<Vec<String>> {
+        let sql = "SELECT code FROM questions WHERE status = 'open'
+                   UNION SELECT code FROM (SELECT code FROM questions ORDER BY id DESC LIMIT ?1)
+                   UNION SELECT code FROM codes WHERE NOT used
+                   UNION SELECT code FROM (SELECT code FROM codes ORDER BY alert DESC LIMIT ?1)";
+        self.all(sql, [LATEST_CODES], |row| row.get(0))
+    }
+
+    /// The alert that last told of this turn's being held or blocked.
+    pub fn latest_alert_of_draft(&self, turn: TurnId) -> Result<Option<AlertId>> {
+        let sql = "SELECT id FROM alerts WHERE turn = ? AND notice IN ('draft-held', 'turn-blocked') ORDER BY id DESC LIMIT 1";
+        self.one(sql, [turn], |row| row.get(0))
+    }
+
+    pub fn latest_code_of_task(&self, task: TaskId) -> Result<Option<Code>> {
+        self.find_code("(SELECT task FROM alerts WHERE id = alert) = ? ORDER BY alert DESC LIMIT 1", [task])
     }
 
     pub fn use_code(&self, code: &str) -> Result<()> {

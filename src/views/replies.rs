@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::domain::away::Away;
 use crate::domain::ids::ProposalId;
 use crate::store::ProposalStatus;
 
@@ -12,6 +13,18 @@ pub struct Paused {
     pub person: Option<String>,
     /// Someone who is resumed stays paused while everyone is.
     pub paused: bool,
+    /// When it ends by itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub until: Option<jiff::Timestamp>,
+}
+
+/// Answers both `away` and `back`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Absent {
+    pub away: Option<Away>,
+    /// The text named no end.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_default: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -1,6 +1,9 @@
 //! How things stand, from the data folder alone.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
+use jiff::Timestamp;
 use serde::Serialize;
 
 use super::alerts::{AlertLine, latest_alerts};
@@ -8,6 +11,7 @@ use super::proposals::open_proposals;
 use super::tasks::TaskStatus;
 use super::turns::{TurnStatus, unclosed_turns};
 use crate::config::Config;
+use crate::domain::away::Away;
 use crate::domain::health::Condition;
 use crate::domain::lifecycle::{Reason, Wait};
 use crate::domain::notice::{ChatProblem, StoreFault};
@@ -37,7 +41,12 @@ pub struct Status {
     pub storage: Option<StoreFault>,
     pub mode: Mode,
     pub paused: bool,
+    /// When that pause ends by itself.
+    pub paused_until: Option<Timestamp>,
     pub paused_people: Vec<String>,
+    /// The same for those of them whose pause does.
+    pub paused_people_until: BTreeMap<String, Timestamp>,
+    pub away: Option<Away>,
     pub channels: Vec<ChannelStatus>,
     /// Those that are not closed.
     pub turns: Vec<TurnStatus>,
@@ -86,6 +95,13 @@ impl Status {
         for party in &config.parties {
             paused_people.extend(is_paused(Some(&party.id))?.then(|| party.id.clone()));
         }
+        let mut ends = store.pause_ends()?;
+        ends.retain(|(person, _)| notes.iter().all(|note| note.person != *person));
+        let paused_until = ends.iter().find(|(person, _)| person.is_none()).map(|(_, end)| *end);
+        let paused_people_until = ends
+            .into_iter()
+            .filter_map(|(person, end)| Some((person.filter(|id| paused_people.contains(id))?, end)))
+            .collect();
         let mut tasks = store.tasks_in_states(&[TaskState::Confirmed, TaskState::NeedManual])?;
         tasks.retain(|task| task.state == TaskState::NeedManual || task.awaits_approval());
         Ok(Self {
@@ -97,7 +113,10 @@ impl Status {
             storage,
             mode: config.mode,
             paused: is_paused(None)?,
+            paused_until,
             paused_people,
+            paused_people_until,
+            away: store.away()?,
             channels,
             turns,
             troubled_chats,
@@ -115,19 +134,32 @@ impl Status {
         self.unfinished |= fault.is_some();
     }
 
-    pub fn in_brief(self) -> Brief {
+    /// Leaves out what is over, which only a running daemon removes.
+    pub fn as_of(mut self, now: Timestamp) -> Self {
+        self.paused &= self.paused_until.take_if(|end| *end <= now).is_none();
+        self.paused_people.retain(|person| self.paused_people_until.get(person).is_none_or(|end| *end > now));
+        self.paused_people_until.retain(|_, end| *end > now);
+        self.away.take_if(|away| away.until <= now);
+        self
+    }
+
+    pub fn in_brief(self, store: &Store) -> Result<Brief> {
+        let questions = store.open_questions()?.into_iter().map(|question| Pending::Question(question.id));
+        let ends = self.paused_people_until.into_iter().map(|(person, end)| (Some(person), end));
         let turns = self.turns.into_iter().filter(TurnStatus::is_unfinished).map(|turn| {
             let standing = turn.reason.map(Reason::word).or(turn.waiting.map(Wait::word)).unwrap_or(turn.state.word());
             Pending::Turn { turn: turn.turn, person: turn.person, standing: standing.to_owned() }
         });
         let chat = |TroubledChat { person, channel, problem, .. }| Pending::Chat { person, channel, problem };
         let tasks = self.tasks.iter().map(|task| Pending::Task { task: task.task, state: task.state });
-        Brief {
+        Ok(Brief {
+            pause_ends: ends.chain(self.paused_until.map(|end| (None, end))).collect(),
+            away_until: self.away.map(|away| away.until),
             mode: self.mode,
             paused: self.paused,
             paused_people: self.paused_people,
             channels: self.channels.into_iter().map(|channel| (channel.name, channel.health.condition)).collect(),
-            pending: turns.chain(self.troubled_chats.into_iter().map(chat)).chain(tasks).collect(),
-        }
+            pending: questions.chain(turns).chain(self.troubled_chats.into_iter().map(chat)).chain(tasks).collect(),
+        })
     }
 }

@@ -76,6 +76,7 @@ pub fn cause(cause: &Cause) -> String {
         Cause::NothingForTheAgent => "the chat was marked read, and nothing in it was for the agent".into(),
         Cause::OwnMessageFailed => "a message that you wrote in this chat failed to send".into(),
         Cause::CapReached => "a cap on replies has been reached".into(),
+        Cause::ReadOffDuty => phone::read_off_duty(crate::domain::language::Language::English),
         Cause::LeftoverText => "a draft of ours may be left in an input box, perhaps another chat's".into(),
         Cause::Channel { channel, health } => format!("{channel}: {health}"),
         Cause::Chat { channel, problem, why } => format!("{problem} on {channel}: {why}"),
@@ -109,7 +110,7 @@ pub fn cause(cause: &Cause) -> String {
         Cause::ClockJumped(Jump::Ahead(by)) => {
             format!("it is {} later than when last seen; unless that much time has passed, correct it", roughly(*by))
         }
-        Cause::Answer(answer) => phone::answer(answer),
+        Cause::Answer(answer) => phone::answer(crate::domain::language::Language::English, answer),
         Cause::Recorded { sentence, .. } => sentence.clone(),
     }
 }

@@ -4,6 +4,7 @@
 //! the turn and its journal together.
 
 mod drafting;
+mod duty;
 mod model;
 mod next;
 mod release;
@@ -17,4 +18,4 @@ pub use model::{Errand, Happening, Refusal, Turn, Waiting};
 pub use next::{Facts, Next};
 pub use release::Release;
 pub use stage::{Draft, Products, Stage, Writer};
-pub use verdicts::Resolution;
+pub use verdicts::{NEW_MESSAGE, Resolution};

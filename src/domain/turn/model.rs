@@ -65,6 +65,8 @@ pub struct Progress {
     pub revision: u32,
     /// The latest attempt to this party when the context was loaded.
     pub after_attempt: Option<AttemptId>,
+    /// The owner has asked for its draft to be written again, and nobody has written since.
+    pub redone: bool,
     pub held_drafts: u32,
     pub refused_drafts: u32,
     pub stale_drafts: u32,
@@ -106,6 +108,8 @@ pub enum Refusal {
     Rewritten(TurnId),
     #[error("the gates refuse that text: {}", .0.join("; "))]
     Gates(Vec<String>),
+    #[error("no agent wrote the draft of turn {0}; change it with `edit`")]
+    NotTheAgents(TurnId),
     #[error("turn {0} is {1}, not blocked")]
     NotBlocked(TurnId, State),
     #[error("the reply of turn {0} may have gone out; look at the chat, then say --sent or --not-sent")]

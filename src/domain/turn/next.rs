@@ -64,7 +64,7 @@ impl Turn {
     fn is_sitting_out(&self, now: Timestamp, party: &Party) -> bool {
         // If the clock was set back, a short wait would become a long one.
         let longest = match self.waits_for() {
-            Some(Wait::Cap | Wait::QuietHours) => return false,
+            Some(Wait::Cap | Wait::QuietHours | Wait::OffDuty) => return false,
             Some(Wait::Settle) => party.limits.settle,
             _ => party.limits.takeover.max(DAY),
         };

@@ -48,6 +48,9 @@ impl Turn {
             self.ask_approval(hold);
             return Ok(None);
         }
+        if self.wait_for_duty(facts.local, facts.party) {
+            return Ok(None);
+        }
         let limited = facts.party.limits.wait(facts.local, facts.sends_in_chat, facts.sends_on_channel);
         if let Some((wait, until)) = limited.filter(|_| purpose == Purpose::Send) {
             if self.wait(wait, Some(until)) && wait == Wait::Cap {

@@ -72,11 +72,14 @@ fn compose(scope: &Scope, id: AlertId, interrupted: bool) -> Result<Option<Push>
     let alert = scope.store.alert(id)?;
     let story = match (scope.store.code_of(id)?, alert.turn) {
         _ if scope.store.believed(scope.now())?.duration_since(alert.at) > TOO_OLD => None,
-        (Some(code), _) => request_for_approval(scope, &alert, &code)?,
+        _ if let crate::domain::cause::Cause::Answer(answer) = &alert.cause => {
+            Some(super::answers::story(scope, answer)?)
+        }
+        (Some(code), _) if alert.cause.approval_of().is_some() => request_for_approval(scope, &alert, &code)?,
         (None, Some(turn)) if matches!(alert.notice, Notice::Urgent | Notice::Escalated) => {
             Some(wording::quote(&scope.store.messages_of(turn)?) + &wording::cause(&alert.cause))
         }
-        (None, _) => Some(wording::cause(&alert.cause)),
+        _ => Some(wording::cause(&alert.cause)),
     };
     let Some(story) = story else { return Ok(None) };
     let Alert { at, notice, person, turn, task, topic, .. } = alert;

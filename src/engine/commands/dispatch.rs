@@ -2,19 +2,17 @@
 
 use anyhow::Result;
 
-use super::{corrections, external, starting};
+use super::{corrections, external, pauses, remarks, starting};
 use crate::domain::ids::TurnId;
 use crate::domain::language::Language;
-use crate::domain::ledger::Entry;
 use crate::domain::lifecycle::{Actor, State};
 use crate::domain::turn::{Resolution, Turn};
 use crate::engine::protocol::{Command, Response};
 use crate::engine::questions;
 use crate::engine::scope::Scope;
 use crate::engine::{journal, memory, workflows};
-use crate::store::Mark;
 use crate::views::questions::QuestionLine;
-use crate::views::replies::{Decided, Paused};
+use crate::views::replies::Decided;
 use crate::views::tasks::TaskStatus;
 use crate::views::turns::TurnStatus;
 
@@ -40,10 +38,18 @@ pub fn obey(scope: &Scope, command: &Command) -> Result<Response> {
 
 fn carry_out(scope: &Scope, command: &Command) -> Result<Response> {
     Ok(match command {
-        Command::Pause { person } => set_paused(scope, person.clone(), true)?,
-        Command::Resume { person } => set_paused(scope, person.clone(), false)?,
+        Command::Pause { person } => Response::Paused(pauses::pause(scope, person.clone(), None)?),
+        Command::PauseUntil { person, until } => Response::Paused(pauses::pause(scope, person.clone(), Some(*until))?),
+        Command::Resume { person } => Response::Paused(pauses::resume(scope, person.clone())?),
+        Command::Away { text, until } => Response::Absent(pauses::go_away(scope, text, *until)?),
+        Command::Back => Response::Absent(pauses::come_back(scope, Actor::Manual)?),
         Command::Approve { turn, version } => change(scope, *turn, |turn| Ok(turn.approve(*version)?))?,
-        Command::Reject { turn, version } => change(scope, *turn, |turn| Ok(turn.reject(*version)?))?,
+        Command::Reject { turn, version, reason } => {
+            change(scope, *turn, |turn| remarks::reject(scope, turn, *version, reason.as_deref().unwrap_or_default()))?
+        }
+        Command::Redo { turn, version, text } => {
+            change(scope, *turn, |turn| remarks::redo(scope, turn, *version, text))?
+        }
         Command::Edit { turn, version, text } => change(scope, *turn, |turn| {
             Ok(turn.edit(*version, &memory::review_owners(scope, scope.config.party(&turn.party)?, text)?)?)
         })?,
@@ -96,17 +102,4 @@ fn resolve(scope: &Scope, turn: &mut Turn, resolution: Resolution) -> Result<()>
         scope.store.settle_attempt(attempt.id, status, None)?;
     }
     if turn.state() == State::Sent { memory::write_back(scope, turn) } else { Ok(()) }
-}
-
-fn set_paused(scope: &Scope, person: Option<String>, paused: bool) -> Result<Response> {
-    person.as_ref().map(|id| scope.config.party(id)).transpose()?;
-    scope.store.set_pause(person.as_deref(), paused)?;
-    if !paused {
-        scope.store.mark_time(Mark::Resumed(person.as_deref()), scope.now())?;
-    }
-    let entry =
-        if paused { Entry::Paused { person: person.clone() } } else { Entry::Resumed { person: person.clone() } };
-    scope.record(None, Actor::Manual, &entry)?;
-    let paused = person.as_ref().map_or(Ok(paused), |id| scope.store.is_paused(id))?;
-    Ok(Response::Paused(Paused { person, paused }))
 }

@@ -27,7 +27,7 @@ impl HeldPauses {
         self.may_have_notes = true;
         PauseNote::leave(&scope.config.data_dir, person.as_deref())
             .context("it is paused, but that cannot be stored, so it holds only while this daemon runs")?;
-        Ok(Response::Paused(Paused { person, paused: true }))
+        Ok(Response::Paused(Paused { person, paused: true, until: None }))
     }
 
     /// Nothing may be sent until this has worked.

@@ -4,9 +4,13 @@ mod corrections;
 mod dispatch;
 mod external;
 mod held_pauses;
+mod pauses;
 mod phone;
+mod phone_codes;
+mod remarks;
 mod starting;
 
 pub use dispatch::{channels_to_wait_for, obey};
 pub use held_pauses::HeldPauses;
+pub use pauses::end_timed_states;
 pub use phone::take_phone_messages;

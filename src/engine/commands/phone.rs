@@ -1,20 +1,27 @@
-//! The owner's commands from the self-chat. Each counts once, and is answered with what happened.
+//! The owner's commands from their own chat. Each counts once, and is answered with what happened.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use sha2::{Digest, Sha256};
 
 use super::dispatch::obey;
+use super::phone_codes::{decide, offer_blocked_drafts};
+use crate::domain::away::LONGEST_TEXT;
 use crate::domain::cause::Cause;
 use crate::domain::exchange::PhoneMessage;
+use crate::domain::follow_up::Plan;
 use crate::domain::ledger::Entry;
 use crate::domain::lifecycle::Actor;
-use crate::domain::phone::{self, PhoneAnswer, PhoneCommand};
+use crate::domain::phone::{self, Decision, Known, PhoneAnswer, PhoneCommand};
+use crate::domain::policy::Mode;
+use crate::domain::question::LONGEST_NOTE;
+use crate::domain::turn::Refusal;
 use crate::engine::alerts::{self, About};
-use crate::engine::protocol::{Command, Response, Verdict};
+use crate::engine::memory;
+use crate::engine::protocol::{Command, Response};
 use crate::engine::scope::Scope;
 use crate::store::{self, Mark};
-use crate::views::replies::Paused;
+use crate::views::replies::{Absent, Paused};
 use crate::views::status::Status;
 
 const FRESH: SignedDuration = SignedDuration::from_mins(5);
@@ -23,8 +30,12 @@ const WORTH_AN_ANSWER: SignedDuration = SignedDuration::from_hours(12);
 
 /// In the order in which they were typed, whatever the order of their rows.
 pub fn take_phone_messages(scope: &Scope, messages: &[PhoneMessage]) -> Result<()> {
+    if messages.is_empty() {
+        return Ok(());
+    }
+    let codes = scope.store.codes_in_use()?;
     let mut commands: Vec<_> =
-        messages.iter().filter_map(|message| Some((message, command_in(scope, message)?))).collect();
+        messages.iter().filter_map(|message| Some((message, command_in(scope, message, &codes)?))).collect();
     commands.sort_by_key(|(message, _)| message.at);
     // A `resume` that is too late to lift a pause still takes back a late `pause` before it.
     for (message, command) in &commands {
@@ -38,15 +49,14 @@ pub fn take_phone_messages(scope: &Scope, messages: &[PhoneMessage]) -> Result<(
     commands.iter().try_for_each(|(message, command)| take_command(scope, message, command))
 }
 
-/// "pause Netflix" is a note to oneself, and what is signed is our own.
-fn command_in(Scope { config, .. }: &Scope, message: &PhoneMessage) -> Option<PhoneCommand> {
-    let mut command = phone::parse(&message.text).filter(|_| !config.identity.has_signed(&message.text))?;
-    if let PhoneCommand::Pause(Some(id)) | PhoneCommand::Resume(Some(id)) = &mut command {
-        let in_any_case = config.parties.iter().find(|party| party.id.eq_ignore_ascii_case(id));
-        let party = config.party(id).ok().or(in_any_case)?;
-        id.clone_from(&party.id);
+/// What is signed is our own.
+fn command_in(scope: &Scope, message: &PhoneMessage, codes: &[String]) -> Option<PhoneCommand> {
+    if scope.config.identity.has_signed(&message.text) {
+        return None;
     }
-    Some(command)
+    let people: Vec<_> = scope.config.parties.iter().map(|party| (party.id.as_str(), party.name.as_str())).collect();
+    let typed_at = message.at.min(scope.now()).to_zoned_datetime(scope.local.time_zone().clone());
+    phone::parse(&message.text, &Known { people: &people, codes, typed_at: &typed_at })
 }
 
 fn take_command(scope: &Scope, message: &PhoneMessage, command: &PhoneCommand) -> Result<()> {
@@ -57,29 +67,40 @@ fn take_command(scope: &Scope, message: &PhoneMessage, command: &PhoneCommand) -
     }
     // A restored copy reads again what was obeyed after it was made.
     let may_be_obeyed = store.marked_time(Mark::RestoredAt)?.is_some_and(|restored| message.at <= restored);
-    let is_late = age >= FRESH || may_be_obeyed;
-    let outcome = store.write_or_undo(|| match is_late {
-        true if !command.stops_something() => Ok(PhoneAnswer::TooOld),
-        true if is_undone(scope, command, message.at)? => Ok(PhoneAnswer::Undone),
-        _ => carry_out(scope, command),
+    let is_late = command.is_understood() && (age >= FRESH || may_be_obeyed);
+    let outcome = store.write_or_undo(|| match command {
+        _ if is_late && !command.stops_something() => Ok(Some(PhoneAnswer::TooOld)),
+        _ if is_late && is_undone(scope, command, message.at)? => Ok(Some(PhoneAnswer::Undone)),
+        _ => carry_out(scope, command, message.at, is_late),
     });
     let answer = match outcome {
         Err(error) if store::is_temporary(&error) => return Err(error),
-        outcome => outcome.unwrap_or_else(|error| PhoneAnswer::Refused(format!("{error:#}"))),
+        outcome => outcome.unwrap_or_else(|error| Some(refusal(&error))),
     };
-    if !answer.is_done() && (age > WORTH_AN_ANSWER || may_be_obeyed) {
+    let done = answer.as_ref().is_none_or(PhoneAnswer::is_done);
+    if !done && (age > WORTH_AN_ANSWER || may_be_obeyed) {
         return Ok(());
     }
-    scope.record(None, Actor::Manual, &Entry::Phone { done: answer.is_done() })?;
-    alerts::raise(scope, About::Daemon, format!("{}:{digest}", message.at), Cause::Answer(answer))
+    scope.record(None, Actor::Manual, &Entry::Phone { done })?;
+    let key = format!("{}:{digest}", message.at);
+    answer.map_or(Ok(()), |answer| alerts::raise(scope, About::Daemon, key, Cause::Answer(answer)))
+}
+
+fn refusal(error: &anyhow::Error) -> PhoneAnswer {
+    match error.downcast_ref() {
+        Some(Refusal::Gates(objections)) => PhoneAnswer::GatesRefuse(objections.clone()),
+        _ => PhoneAnswer::Refused(format!("{error:#}")),
+    }
 }
 
 /// Whether the owner has said the opposite since `typed_at`. A time in the future is a wrong clock's.
 fn is_undone(scope: &Scope, command: &PhoneCommand, typed_at: Timestamp) -> Result<bool> {
     let (store, is_since) = (scope.store, |at: Timestamp| typed_at < at && at <= scope.now() + FRESH);
     match command {
-        PhoneCommand::Pause(person) => Ok(store.marked_time(Mark::Resumed(person.as_deref()))?.is_some_and(is_since)),
-        PhoneCommand::No(code) => {
+        PhoneCommand::Pause { person, .. } => {
+            Ok(store.marked_time(Mark::Resumed(person.as_deref()))?.is_some_and(is_since))
+        }
+        PhoneCommand::Decide { code, decision: Decision::No(_) } => {
             let alert = store.code(code)?.map(|code| store.alert(code.alert)).transpose()?;
             let Some(turn) = alert.and_then(|alert| alert.turn) else { return Ok(false) };
             Ok(store.ledger_of(turn)?.iter().any(|row| row.step == "approved" && is_since(row.at)))
@@ -88,40 +109,84 @@ fn is_undone(scope: &Scope, command: &PhoneCommand, typed_at: Timestamp) -> Resu
     }
 }
 
-fn carry_out(scope: &Scope, command: &PhoneCommand) -> Result<PhoneAnswer> {
-    Ok(match command {
-        PhoneCommand::Status => PhoneAnswer::Status(Status::read(scope.store, scope.config)?.in_brief()),
-        PhoneCommand::Pause(person) => {
-            obey(scope, &Command::Pause { person: person.clone() }).map(|_| PhoneAnswer::Paused)?
+/// `None` if what it does is its own answer.
+fn carry_out(scope: &Scope, command: &PhoneCommand, typed_at: Timestamp, is_late: bool) -> Result<Option<PhoneAnswer>> {
+    let Scope { store, config, .. } = scope;
+    Ok(Some(match command.clone() {
+        PhoneCommand::NearMiss(usage) => PhoneAnswer::Usage(usage),
+        PhoneCommand::UnclearName(people) => PhoneAnswer::UnclearName(people),
+        PhoneCommand::Help => PhoneAnswer::Help,
+        PhoneCommand::Questions => PhoneAnswer::Questions,
+        PhoneCommand::FollowUps => PhoneAnswer::FollowUps,
+        PhoneCommand::Drafts => offer_blocked_drafts(scope).map(|()| PhoneAnswer::Drafts)?,
+        PhoneCommand::Status => {
+            offer_blocked_drafts(scope)?;
+            PhoneAnswer::Status(Status::read(store, config)?.as_of(scope.now()).in_brief(store)?)
         }
-        PhoneCommand::Resume(person) => match obey(scope, &Command::Resume { person: person.clone() })? {
+        PhoneCommand::Digest { since: _ } => return Ok(None),
+        PhoneCommand::Decide { code, decision } => decide(scope, &code, &decision, typed_at)?,
+        PhoneCommand::Pause { person, until } => pause(scope, person, until, is_late)?,
+        PhoneCommand::Resume(person) => match obey(scope, &Command::Resume { person })? {
             Response::Paused(Paused { paused: true, .. }) => PhoneAnswer::StillPaused,
             _ => PhoneAnswer::Resumed,
         },
-        PhoneCommand::Ok(code) | PhoneCommand::No(code) | PhoneCommand::Edit(code, _) => decide(scope, command, code)?,
-    })
+        PhoneCommand::Tell { person, .. } | PhoneCommand::Remind { person, .. }
+            if config.party(&person)?.mode == Mode::ReadOnly =>
+        {
+            PhoneAnswer::ReadOnly(person)
+        }
+        PhoneCommand::Tell { person, text } => tell(scope, person, text)?,
+        PhoneCommand::Remind { person, at, about } => remind(scope, person, at, about)?,
+        PhoneCommand::CancelFollowUp(id) if store.pending_follow_ups()?.iter().all(|pending| pending.id != id) => {
+            PhoneAnswer::NoSuchFollowUp
+        }
+        PhoneCommand::CancelFollowUp(follow_up) => {
+            obey(scope, &Command::CancelFollowUp { follow_up }).map(|_| PhoneAnswer::FollowUpCancelled(follow_up))?
+        }
+        PhoneCommand::Away(text) if text.chars().count() > LONGEST_TEXT => PhoneAnswer::TooLong(LONGEST_TEXT),
+        PhoneCommand::Away(text) => match obey(scope, &Command::Away { text, until: None })? {
+            Response::Absent(Absent { away: Some(away), by_default }) => {
+                PhoneAnswer::Away { until: away.until, by_default }
+            }
+            _ => PhoneAnswer::Back,
+        },
+        PhoneCommand::Back => obey(scope, &Command::Back).map(|_| PhoneAnswer::Back)?,
+    }))
 }
 
-fn decide(scope: &Scope, command: &PhoneCommand, code: &str) -> Result<PhoneAnswer> {
-    let Some(found) = scope.store.code(code)? else { return Ok(PhoneAnswer::NoSuchCode) };
-    let (alert, version) = (scope.store.alert(found.alert)?, found.version);
-    let turn = || alert.turn.context("that code is of nothing");
-    let (order, answer) = match (alert.task, command) {
-        _ if found.used => return Ok(PhoneAnswer::CodeUsed),
-        (Some(task), _) if !scope.store.task(task)?.awaits_approval_of(version) => {
-            return Ok(PhoneAnswer::TaskMovedOn(task));
-        }
-        (Some(_), PhoneCommand::Edit(..)) => return Ok(PhoneAnswer::TaskNotEditable),
-        (Some(task), PhoneCommand::Ok(_)) => {
-            (Command::Task { task, verdict: Verdict::Approve { version } }, PhoneAnswer::TaskApproved(task))
-        }
-        (Some(task), _) => (Command::Task { task, verdict: Verdict::Cancel }, PhoneAnswer::TaskCancelled(task)),
-        (None, PhoneCommand::Ok(_)) => (Command::Approve { turn: turn()?, version }, PhoneAnswer::Approved(turn()?)),
-        (None, PhoneCommand::Edit(_, text)) => {
-            (Command::Edit { turn: turn()?, version, text: text.clone() }, PhoneAnswer::Edited(turn()?))
-        }
-        (None, _) => (Command::Reject { turn: turn()?, version }, PhoneAnswer::Rejected(turn()?)),
+fn pause(scope: &Scope, person: Option<String>, until: Option<Timestamp>, is_late: bool) -> Result<PhoneAnswer> {
+    if until.is_some_and(|until| until <= scope.now()) {
+        return Ok(PhoneAnswer::AlreadyOver);
+    }
+    // A late one may stop more, but must not cut short a pause that may have been given since.
+    let until = match is_late && scope.store.has_pause(person.as_deref())? {
+        true => until.zip(scope.store.marked_time(Mark::PauseEnds(person.as_deref()))?).map(|(new, old)| new.max(old)),
+        false => until,
     };
-    scope.store.use_code(code)?;
-    obey(scope, &order).map(|_| answer)
+    let Some(until) = until else { return obey(scope, &Command::Pause { person }).map(|_| PhoneAnswer::Paused) };
+    obey(scope, &Command::PauseUntil { person: person.clone(), until })?;
+    Ok(PhoneAnswer::PausedUntil { person, until })
+}
+
+fn tell(scope: &Scope, person: String, text: String) -> Result<PhoneAnswer> {
+    let review = memory::review_owners(scope, scope.config.party(&person)?, &text)?;
+    if !review.lets_through() {
+        return Ok(PhoneAnswer::GatesRefuse(review.objections()));
+    }
+    obey(scope, &Command::Send { person: person.clone(), channel: None, text, request_id: None })?;
+    Ok(PhoneAnswer::Told { paused: scope.store.is_paused(&person)?, person })
+}
+
+fn remind(scope: &Scope, person: String, at: Timestamp, about: String) -> Result<PhoneAnswer> {
+    if at < scope.now() {
+        return Ok(PhoneAnswer::TimePassed);
+    }
+    if about.chars().count() > LONGEST_NOTE {
+        return Ok(PhoneAnswer::TooLong(LONGEST_NOTE));
+    }
+    let plan = Plan { at: at.to_string(), about };
+    match obey(scope, &Command::Remind { person: person.clone(), channel: None, plan })? {
+        Response::FollowUp(set) => Ok(PhoneAnswer::FollowUpSet { follow_up: set.id, person, at }),
+        _ => Ok(PhoneAnswer::FollowUps),
+    }
 }

@@ -47,6 +47,8 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
     let (new, history) = (entries(new), latest_within(entries(merge(history)), config.memory.budget)?);
     let lines = history.iter().chain(&new).map(|entry| (entry.author, entry.kind, entry.text.as_str()));
     let brief = |Task { id, state, requester, fields, .. }| TaskBrief { id, state, requester, fields };
+    let (away, relationship) =
+        (store.away()?.filter(|away| away.until > scope.now()), store.relationship(&party.id)?.0);
     let mut context = Context {
         protocol: PROTOCOL,
         turn: turn.id,
@@ -54,7 +56,7 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
             id: party.id.clone(),
             group: party.group,
             profile: party.profile.clone(),
-            relationship: store.relationship(&party.id)?.0,
+            relationship,
             call: party.call.clone(),
         },
         channel: turn.address.channel.clone(),
@@ -72,6 +74,7 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
         owner_answer: store.note_of(turn.id)?.map(|note| note.message.text),
         question: question.and_then(|question| question.text),
         follow_up: follow_up.map(|due| Plan { at: local_time(due.due_at, local.time_zone()), about: due.about }),
+        away: away.map(|away| away.told_to(party.group, relationship, local.time_zone())),
         redraft: turn.redraft().cloned(),
         workflow: config.workflow_of(&party.id).map(|workflow| WorkflowBrief {
             id: workflow.id.clone(),

@@ -73,7 +73,9 @@ fn begin(scope: &Scope, follow_up: &FollowUp) -> Result<()> {
         })
     };
     let Some(party) = scope.config.party_at(&follow_up.address) else { return withhold(Some(Outcome::Unlisted)) };
-    if party.limits.quiet_hours.end_after(&scope.local).is_some() || store.is_paused(person)? {
+    let rests_until =
+        party.limits.quiet_hours.end_after(&scope.local).or(party.limits.duty_hours.start_after(&scope.local));
+    if rests_until.is_some() || store.is_paused(person)? {
         return Ok(());
     }
     match store.latest_follow_up_turn(person)? {

@@ -66,6 +66,10 @@ fn latest_reply(scope: &Scope, party: &Party) -> Result<Option<AttemptId>> {
 fn load(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) -> Result<Want> {
     let messages = scope.store.messages_of(turn.id)?;
     let decisions = workflows::count_decisions(scope, party, &messages);
+    let is_urgent = messages.iter().filter_map(|record| record.classification).any(|found| found.intent.is_urgent());
+    if decisions == 0 && !is_urgent && turn.wait_for_duty(&scope.local, party) {
+        return Ok(Want::Nothing);
+    }
     let mut for_the_owner = None;
     if turn.answers_messages() {
         let parts = messages.iter().map(|record| {

@@ -1,0 +1,129 @@
+//! What became of a command. It is stored, so it holds ids and fixed words, never a name or a message.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::command::Usage;
+use crate::domain::health::Condition;
+use crate::domain::ids::{FollowUpId, QuestionId, TaskId, TurnId};
+use crate::domain::notice::ChatProblem;
+use crate::domain::policy::Mode;
+use crate::domain::question::QuestionStatus;
+use crate::domain::task::TaskState;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PhoneAnswer {
+    Status(Brief),
+    Questions,
+    Drafts,
+    FollowUps,
+    Help,
+    Paused,
+    PausedUntil {
+        person: Option<String>,
+        until: Timestamp,
+    },
+    Resumed,
+    StillPaused,
+    Approved(TurnId),
+    Edited(TurnId),
+    Rejected(TurnId),
+    Redoing(TurnId),
+    TaskApproved(TaskId),
+    TaskCancelled(TaskId),
+    Answered {
+        person: String,
+        paused: bool,
+    },
+    Dismissed(QuestionId),
+    Told {
+        person: String,
+        paused: bool,
+    },
+    FollowUpSet {
+        follow_up: FollowUpId,
+        person: String,
+        at: Timestamp,
+    },
+    FollowUpCancelled(FollowUpId),
+    /// `by_default` if the text gave no end.
+    Away {
+        until: Timestamp,
+        by_default: bool,
+    },
+    Back,
+    TooOld,
+    /// It came late, and the owner has said otherwise since.
+    Undone,
+    /// A timed pause came after its end.
+    AlreadyOver,
+    Usage(Usage),
+    UnclearName(Vec<String>),
+    NoSuchCode,
+    CodeUsed,
+    WroteAgain(TurnId),
+    Rewritten(TurnId),
+    DraftGone(TurnId),
+    NotTheAgents,
+    QuestionClosed(QuestionStatus),
+    QuestionGrew,
+    NoSuchFollowUp,
+    TaskMovedOn(TaskId),
+    TaskNotEditable,
+    GatesRefuse(Vec<String>),
+    ReadOnly(String),
+    TooLong(usize),
+    TimePassed,
+    /// With the error that the command line would give.
+    Refused(String),
+}
+
+impl PhoneAnswer {
+    pub fn is_done(&self) -> bool {
+        use PhoneAnswer::*;
+        match self {
+            Status(_) | Questions | Drafts | FollowUps | Help => true,
+            Paused | PausedUntil { .. } | Resumed | StillPaused | Away { .. } | Back => true,
+            Approved(_) | Edited(_) | Rejected(_) | Redoing(_) | TaskApproved(_) | TaskCancelled(_) => true,
+            Answered { .. } | Dismissed(_) | Told { .. } | FollowUpSet { .. } | FollowUpCancelled(_) => true,
+            _ => false,
+        }
+    }
+}
+
+/// The status, for a phone's screen.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Brief {
+    pub mode: Mode,
+    pub paused: bool,
+    pub paused_people: Vec<String>,
+    /// When the timed pauses end. No person stands for everyone.
+    #[serde(default)]
+    pub pause_ends: Vec<(Option<String>, Timestamp)>,
+    pub away_until: Option<Timestamp>,
+    pub channels: Vec<(String, Condition)>,
+    pub pending: Vec<Pending>,
+}
+
+/// Something that waits for the owner.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Pending {
+    Question(QuestionId),
+    /// `standing` is the word for its reason, its wait or its state.
+    Turn {
+        turn: TurnId,
+        person: String,
+        standing: String,
+    },
+    Chat {
+        person: String,
+        channel: String,
+        problem: ChatProblem,
+    },
+    Task {
+        task: TaskId,
+        state: TaskState,
+    },
+}

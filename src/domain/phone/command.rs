@@ -1,0 +1,81 @@
+//! What the owner can ask for from the phone. A person is given by their id.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum PhoneCommand {
+    Decide {
+        code: String,
+        decision: Decision,
+    },
+    Pause {
+        person: Option<String>,
+        until: Option<Timestamp>,
+    },
+    Resume(Option<String>),
+    Status,
+    Questions,
+    Drafts,
+    Help,
+    Digest {
+        since: Option<Timestamp>,
+    },
+    Tell {
+        person: String,
+        text: String,
+    },
+    Remind {
+        person: String,
+        at: Timestamp,
+        about: String,
+    },
+    FollowUps,
+    CancelFollowUp(crate::domain::ids::FollowUpId),
+    Away(String),
+    Back,
+    /// It was meant as a command, and is none.
+    NearMiss(Usage),
+    /// The name fits these people, who are none or several.
+    UnclearName(Vec<String>),
+}
+
+/// The owner's word on what a code stands for.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Decision {
+    Ok,
+    /// With a reason, or empty.
+    No(String),
+    Edit(String),
+    Redo(String),
+    Done,
+    Answer(String),
+}
+
+/// Which commands the owner is shown how to write.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Usage {
+    All,
+    Codes,
+    Draft,
+    BlockedDraft,
+    Question,
+    Task,
+    Pause,
+    Looking,
+    Tell,
+    Remind,
+    Away,
+}
+
+impl PhoneCommand {
+    /// Such a command can do no harm by coming late.
+    pub fn stops_something(&self) -> bool {
+        matches!(self, Self::Pause { .. } | Self::Decide { decision: Decision::No(_), .. })
+    }
+
+    pub fn is_understood(&self) -> bool {
+        !matches!(self, Self::NearMiss(_) | Self::UnclearName(_))
+    }
+}
