@@ -4,6 +4,7 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use super::clock::Jump;
+use super::digest::DigestOrder;
 use super::health::Health;
 use super::ids::{FactId, FollowUpId, MessageId, ProposalId, TaskId};
 use super::intent::Intent;
@@ -102,6 +103,7 @@ pub enum Cause {
     },
     Restored,
     ClockJumped(Jump),
+    Digest(DigestOrder),
     Answer(PhoneAnswer),
     /// Format 1 of the database kept only the sentence.
     Recorded {
@@ -145,6 +147,7 @@ impl Cause {
             Self::UrgentUnstored { .. } => Notice::Urgent,
             Self::Restored => Notice::Restored,
             Self::ClockJumped(_) => Notice::Clock,
+            Self::Digest(order) => order.notice(),
             Self::Answer(_) => Notice::Answer,
             Self::Recorded { notice, .. } => *notice,
         }

@@ -10,6 +10,7 @@ mod code_shapes;
 pub mod codes;
 pub mod context;
 pub mod diagnosis;
+pub mod digest;
 pub mod distress;
 pub mod exchange;
 mod figures;

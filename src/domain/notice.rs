@@ -31,6 +31,7 @@ word_enum! {
         Store = "storage-failing",
         Restored = "restored",
         Clock = "clock-jumped",
+        Digest = "digest",
         /// What became of a command from the phone.
         Answer = "answer",
         Test = "test",

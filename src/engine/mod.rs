@@ -10,6 +10,7 @@ mod channels;
 mod clock_watch;
 mod commands;
 mod core;
+mod digest;
 mod inbox;
 mod journal;
 mod masking;

@@ -51,6 +51,7 @@ fn headline(notice: Notice) -> &'static str {
         Notice::Store => "Nothing can be stored, so nobody is answered",
         Notice::Restored => "The database is a restored copy",
         Notice::Clock => "The clock has jumped",
+        Notice::Digest => "Your digest",
         Notice::Answer => "Your command",
         Notice::Test => "This is a test of your alerts",
     }
@@ -96,6 +97,7 @@ pub fn cause(cause: &Cause) -> String {
         Cause::ConfigRefused { why } => format!("{why}; the last good config stays in use"),
         Cause::TaskConfirmed { .. } => "it is confirmed; see `tasks`".into(),
         Cause::TaskExpired => "it expired before it could run".into(),
+        Cause::Digest(_) => "see `digest`".into(),
         Cause::TaskNotDone { task, why, .. } => {
             format!("{}; see `tasks show {task}`", why.as_deref().unwrap_or("so the executor reported"))
         }
