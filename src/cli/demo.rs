@@ -1,4 +1,4 @@
-//! `demo`: the conversation beside each message's steps.
+//! `demo`: the conversation beside each message's steps, and then the owner's digest.
 
 use std::path::PathBuf;
 
@@ -7,13 +7,20 @@ use unicode_width::UnicodeWidthStr;
 
 use super::invocation::{Ending, Invocation};
 use crate::domain::history::Author;
+use crate::domain::language::Language;
 use crate::domain::lifecycle::State;
+use crate::domain::limits::DAY;
+use crate::domain::message::Kind;
 use crate::domain::task::TaskState;
+use crate::engine::Scope;
 use crate::sim::demo;
+use crate::sim::stage::Eyes;
 use crate::store::Store;
+use crate::views::digest::digest;
 use crate::views::history::one_line;
 use crate::views::ledger::{signals_seen, task_states};
 use crate::views::turns::TurnStatus;
+use crate::wording;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Scenario {
@@ -35,8 +42,9 @@ pub struct Arguments {
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     invocation.out.text("The real pipeline, reading a simulated WeChat window from its pixels.\n")?;
     let play = if arguments.scenario == Scenario::Refund { demo::play_refund } else { demo::play };
-    let (mut stage, tally) = play(arguments.frames.is_some())?;
+    let (mut stage, tally) = play(Eyes::Pixels, arguments.frames.is_some())?;
     invocation.out.text(&conversation(stage.scope()?.store)?)?;
+    invocation.out.text(&format!("\n{}", owners_digest(&stage.scope()?)?))?;
     if let Some(folder) = &arguments.frames {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
         for (number, frame) in stage.world.lock().frames.iter().flatten().enumerate() {
@@ -69,26 +77,69 @@ fn conversation(store: &Store) -> Result<String> {
     let mut lines = Vec::new();
     for record in store.latest_messages(100)? {
         let Some(turn) = record.turn.map(|turn| TurnStatus::read(store, turn)).transpose()? else { continue };
-        let ledger = store.ledger_of(turn.turn)?;
-        let (said, steps) = if record.author == Author::Them {
-            let states: Vec<&str> =
-                ledger.iter().map(|row| row.step.as_str()).filter(|step| step.parse::<State>().is_ok()).collect();
-            let outcome = turn.outcome.map(|outcome| format!(" ({outcome})")).unwrap_or_default();
-            (format!("{} on {}: {}", turn.person, turn.channel, one_line(&record)), states.join(" > ") + &outcome)
-        } else {
-            let text = store.attempts_of(turn.turn)?.pop().map(|attempt| attempt.text).unwrap_or_default();
-            (
-                format!("  ↳ {}", text.replace('\n', "\n    ")),
-                format!("read back: {}", signals_seen(&ledger).join(", ")),
-            )
-        };
-        let (first, rest) = said.split_once('\n').unwrap_or((&said, ""));
-        lines.push(format!("{first}{}│ {steps}", " ".repeat(48_usize.saturating_sub(first.width()))));
-        lines.extend(rest.lines().map(|line| format!("{line}{}│", " ".repeat(48_usize.saturating_sub(line.width())))));
+        let (ledger, question) = (store.ledger_of(turn.turn)?, store.question_of(turn.turn)?);
+        let states: Vec<&str> =
+            ledger.iter().map(|row| row.step.as_str()).filter(|step| step.parse::<State>().is_ok()).collect();
+        let steps = states.join(" > ") + &turn.outcome.map(|outcome| format!(" ({outcome})")).unwrap_or_default();
+        match (record.author, question) {
+            (Author::Them, _) => {
+                lines.push(beside(&format!("{} on {}: {}", turn.person, turn.channel, one_line(&record)), &steps));
+            }
+            (_, Some(question)) if record.message.kind == Kind::Note => {
+                lines.push(beside(&format!("the owner answers: {} {}", question.code, record.message.text), &steps));
+            }
+            (_, question) => {
+                let text = store.attempts_of(turn.turn)?.pop().map(|attempt| attempt.text).unwrap_or_default();
+                let signals = format!("read back: {}", signals_seen(&ledger).join(", "));
+                lines.push(beside(&format!("  ↳ {}", text.replace('\n', "\n    ")), &signals));
+                if let Some(question) = question.filter(|_| turn.request_id.is_none()) {
+                    let asked = format!("  ? {} {} goes to the owner", question.matter, question.code);
+                    lines.push(beside(&asked, "it stays open until the owner settles it"));
+                }
+            }
+        }
     }
     for task in store.latest_tasks(10)? {
         let states: Vec<&str> = task_states(store, task.id)?.into_iter().map(TaskState::word).collect();
-        lines.push(format!("{:<48}│ {}", format!("task {}", task.id), states.join(" > ")));
+        lines.push(beside(&format!("task {}", task.id), &states.join(" > ")));
     }
     Ok(lines.join("\n"))
+}
+
+/// Two columns, of which the left may have several lines.
+fn beside(left: &str, right: &str) -> String {
+    let rows = left.lines().zip(std::iter::once(right).chain(std::iter::repeat("")));
+    let row = |(left, right): (&str, &str)| {
+        format!("{left}{}│ {right}", " ".repeat(48_usize.saturating_sub(left.width()))).trim_end().to_owned()
+    };
+    rows.map(row).collect::<Vec<_>>().join("\n")
+}
+
+fn owners_digest(scope: &Scope) -> Result<String> {
+    let digest = digest(scope.store, scope.config, scope.now() - DAY)?;
+    Ok(format!("The owner's digest:\n{}", wording::digest::for_a_phone(Language::English, &digest, scope.now())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_shows_a_question_its_answer_going_out_and_the_digest() {
+        let (mut stage, tally) = demo::play(Eyes::Perfect, false).unwrap();
+        assert_eq!((tally.received, tally.sent, tally.duplicates, tally.misaddressed), (5, 4, 0, 0));
+        let scope = stage.scope().unwrap();
+        let shown = format!("{}\n{}", conversation(scope.store).unwrap(), owners_digest(&scope).unwrap());
+        println!("{shown}");
+        let [asked, promised] = [1, 2].map(|id| scope.store.question(crate::domain::ids::QuestionId(id)).unwrap().code);
+        let parts = [
+            format!("? question {asked} goes to the owner"),
+            format!("the owner answers: {asked} 周六下午有空"),
+            "↳ 老周：周六下午有空".into(),
+            format!("\nSam: owed {promised}"),
+            "\n林小雨: ".into(),
+        ];
+        let places = parts.map(|part| shown.find(&part).unwrap_or_else(|| panic!("no {part}")));
+        assert!(places.is_sorted());
+    }
 }

@@ -5,6 +5,7 @@ mod check_draft;
 mod completions;
 mod demo;
 mod describe;
+mod digest;
 mod doctor;
 mod drafts;
 mod external;
@@ -80,6 +81,8 @@ enum Command {
     Ledger(ledger::Arguments),
     /// Show one person's messages from every channel
     History(history::Arguments),
+    /// Show, a line a person, what they want, what was said and what you owe
+    Digest(digest::Arguments),
     /// List the questions, escalations and promises that wait for you
     Questions,
     /// Answer one in a few words, which the agent puts to the person
@@ -180,6 +183,7 @@ fn dispatch(invocation: &Invocation, command: Command) -> Result<Ending> {
         Command::Status => status::run(invocation),
         Command::Ledger(arguments) => ledger::run(invocation, &arguments),
         Command::History(arguments) => history::run(invocation, &arguments),
+        Command::Digest(arguments) => digest::run(invocation, &arguments),
         Command::Questions => questions::list(invocation),
         Command::Answer { question, text } => questions::answer(invocation, &question, text),
         Command::Dismiss { question } => questions::dismiss(invocation, &question),

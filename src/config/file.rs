@@ -9,6 +9,7 @@ use serde::Deserialize;
 use crate::agent;
 use crate::alert;
 use crate::channel::{bridge, imessage, wechat};
+use crate::domain::daily::DigestSettings;
 use crate::domain::language::Language;
 use crate::domain::limits::LimitSettings;
 use crate::domain::policy::{Mode, Relationship};
@@ -34,6 +35,8 @@ pub struct File {
     pub questions: QuestionSettings,
     #[serde(default)]
     pub memory: MemorySettings,
+    #[serde(default)]
+    pub digest: DigestSettings,
     #[serde(default)]
     pub agents: BTreeMap<String, agent::Settings>,
     #[serde(default)]

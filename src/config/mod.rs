@@ -14,9 +14,11 @@ use anyhow::{Context, Result, ensure};
 use crate::agent;
 use crate::alert;
 use crate::channel::{bridge, imessage, wechat};
+use crate::domain::daily::DigestSettings;
 use crate::domain::gates::Phrases;
 use crate::domain::job::Abilities;
 use crate::domain::language::Language;
+use crate::domain::limits::{Limits, QuietHours};
 use crate::domain::message::Address;
 use crate::domain::policy::{Mode, Party};
 use crate::domain::question::QuestionSettings;
@@ -40,6 +42,9 @@ pub struct Config {
     pub gates: GateSettings,
     pub questions: QuestionSettings,
     pub memory: MemorySettings,
+    pub digest: DigestSettings,
+    /// Those of `[limits]`, which are the owner's own.
+    pub quiet_hours: QuietHours,
     pub agents: BTreeMap<String, agent::Settings>,
     pub alerts: alert::Settings,
     pub log: LogSettings,
@@ -126,6 +131,8 @@ impl Config {
             questions: file.questions,
             gates: file.gates,
             memory: file.memory,
+            digest: file.digest,
+            quiet_hours: Limits::default().with(file.limits).quiet_hours,
             agents: file.agents,
             wechat: wechat.map(|settings| wechat::Settings {
                 notifications: settings.notifications.as_deref().map(resolve),

@@ -9,6 +9,7 @@ pub mod clock;
 mod code_shapes;
 pub mod codes;
 pub mod context;
+pub mod daily;
 pub mod diagnosis;
 pub mod digest;
 pub mod distress;

@@ -10,6 +10,7 @@ use fastrand::Rng;
 use super::alerts::{self, About, Pushes};
 use super::channels::{Channels, Inquiries, POLL, Slot};
 use super::clock_watch::ClockWatch;
+use super::digest::Digests;
 use super::outage::{self, Outage, Parts, SharedFault};
 use super::phone_first::PhoneFirst;
 use super::port::{Event, Outside, Reply};
@@ -59,6 +60,7 @@ pub struct Engine {
     outage: Outage,
     restored: Restored,
     clock_watch: ClockWatch,
+    digests: Digests,
     phone_first: PhoneFirst,
     /// An event stays here until its transaction commits.
     events: VecDeque<Event>,
@@ -86,6 +88,7 @@ impl Engine {
             outage: Outage::default(),
             restored: Restored::default(),
             clock_watch: ClockWatch::default(),
+            digests: Digests::default(),
             phone_first: PhoneFirst::default(),
             events: VecDeque::new(),
             deferred: Vec::new(),
@@ -258,6 +261,7 @@ impl Engine {
             if channels.iter().all(Slot::has_read) {
                 questions::begin_due_follow_ups(&resources.scope())?;
                 questions::remind_of_old_questions(&resources.scope())?;
+                self.changed |= self.digests.send_due(channels, &resources.scope())?;
             }
             self.turns.advance_due(channels, resources, outside)?;
             self.wake_at = self.wake_at.min(self.turns.wake_at());

@@ -1,15 +1,17 @@
 //! The demo: a few messages, answered by the real pipeline through real pixels.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::client::Bubble;
 use super::messages_app::MessagesApp;
 use super::stage::{Eyes, Stage};
 use crate::domain::message::Kind;
+use crate::engine::{Call, Command, Event, Pushed};
 use crate::system::clock::Clock;
 
 /// Counted on the client's side, from what the other people received.
@@ -43,11 +45,21 @@ impl Tally {
     }
 }
 
+/// A stage whose alerts stay off the real desktop.
+fn stage(eyes: Eyes, config: &str) -> Result<Stage> {
+    let mut stage = Stage::new(eyes, config)?;
+    stage.callee = Some(Arc::new(|call| {
+        let &Call::Push { route, alert, tries, .. } = call else { return None };
+        Some((Duration::ZERO, Event::Pushed(Pushed { route, alert, tries, outcome: Ok(()) })))
+    }));
+    Ok(stage)
+}
+
 pub const REFUND_CONFIG: &str = include_str!("refund.toml");
 
 /// A request without a reason, the question, the answer, the confirmation, one execution and the result.
-pub fn play_refund(keep_frames: bool) -> Result<(Stage, Tally)> {
-    let mut stage = Stage::new(Eyes::Pixels, REFUND_CONFIG)?;
+pub fn play_refund(eyes: Eyes, keep_frames: bool) -> Result<(Stage, Tally)> {
+    let mut stage = stage(eyes, REFUND_CONFIG)?;
     let group = {
         let mut world = stage.world.lock();
         world.frames = keep_frames.then(Vec::new);
@@ -73,9 +85,10 @@ pub fn play_refund(keep_frames: bool) -> Result<(Stage, Tally)> {
     Ok((stage, Tally { executions: Some(runs.lines().count()), ..tally }))
 }
 
+/// Of two things that are put to the owner, one is answered and one is left for the digest.
 /// Gives the stage as it ends, for a look at its ledger and frames.
-pub fn play(keep_frames: bool) -> Result<(Stage, Tally)> {
-    let mut stage = Stage::new(Eyes::Pixels, include_str!("demo.toml"))?;
+pub fn play(eyes: Eyes, keep_frames: bool) -> Result<(Stage, Tally)> {
+    let mut stage = stage(eyes, include_str!("demo.toml"))?;
     let messages = MessagesApp::open(&stage.folder().join("chat.db"))?;
     let [lin, sam, stranger] = {
         let mut world = stage.world.lock();
@@ -104,7 +117,15 @@ pub fn play(keep_frames: bool) -> Result<(Stage, Tally)> {
         stage.world.lock().receive_text(chat, text)?;
         stage.settle()?;
     }
-    let expected: Vec<_> = script.iter().filter_map(|(chat, _, reply)| Some((*chat, (*reply)?))).collect();
+
+    stage.world.lock().pass(Duration::from_secs(300));
+    let question = stage.scope()?.store.open_questions()?.into_iter().find(|question| question.party == "lin");
+    let (question, answer) = (question.context("the owner was not asked")?.id, "周六下午有空");
+    stage.events()?.send(Event::Command(Command::Answer { question, text: answer.into() }, Box::new(drop)));
+    stage.settle()?;
+
+    let replies = script.iter().filter_map(|(chat, _, reply)| Some((*chat, (*reply)?)));
+    let expected: Vec<_> = replies.chain([(lin, answer)]).collect();
     let tally = Tally::count(&stage, script.len(), &expected);
     Ok((stage, tally))
 }

@@ -102,9 +102,9 @@ impl Store {
         self.alerts("id = ?", [id])?.pop().context("an alert has no row")
     }
 
-    /// Oldest first, without the answers to commands.
+    /// Oldest first, without digests and the answers to commands.
     pub fn latest_alerts(&self, most: usize) -> Result<Vec<Alert>> {
-        let mut alerts = self.alerts("notice != 'answer' ORDER BY id DESC LIMIT ?", [most as i64])?;
+        let mut alerts = self.alerts("notice NOT IN ('answer', 'digest') ORDER BY id DESC LIMIT ?", [most as i64])?;
         alerts.reverse();
         Ok(alerts)
     }

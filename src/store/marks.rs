@@ -21,6 +21,11 @@ pub enum Mark<'a> {
     ClockSeen,
     ClockLead,
     ClockProbation,
+    /// When the daily digest was last considered, and when one last went.
+    DigestConsidered,
+    DigestSent,
+    /// When a pause began that no digest has covered yet, of this party or of everyone.
+    UntoldPause(Option<&'a str>),
     /// When the owner last said `resume`, for this party or for everyone.
     Resumed(Option<&'a str>),
 }
@@ -36,6 +41,9 @@ impl Mark<'_> {
             Self::ClockSeen => "clock-seen".into(),
             Self::ClockLead => "clock-lead".into(),
             Self::ClockProbation => "clock-probation".into(),
+            Self::DigestConsidered => "digest-considered".into(),
+            Self::DigestSent => "digest-sent".into(),
+            Self::UntoldPause(party) => format!("untold-pause:{}", party.unwrap_or_default()),
             Self::Resumed(party) => format!("resumed:{}", party.unwrap_or_default()),
         }
     }

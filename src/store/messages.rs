@@ -120,6 +120,10 @@ impl Store {
         self.records("turn = ? AND author = 'them' AND NOT recalled ORDER BY m.id", [turn])
     }
 
+    pub fn unerased_messages_of(&self, turn: TurnId) -> Result<Vec<Record>> {
+        self.records("turn = ? AND author = 'them' AND text IS NOT NULL ORDER BY m.id", [turn])
+    }
+
     /// A turn's reply as it showed in the chat.
     pub fn reply_of(&self, turn: TurnId) -> Result<Option<Record>> {
         Ok(self.records("turn = ? AND author != 'them' AND kind != 'note' ORDER BY m.id LIMIT 1", [turn])?.pop())

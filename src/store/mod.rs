@@ -7,6 +7,7 @@ mod clock;
 mod columns;
 mod copies;
 mod database;
+mod digest;
 mod erase;
 mod faults;
 mod flags;

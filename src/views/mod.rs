@@ -1,6 +1,7 @@
 //! Read-only, typed queries that every front end shares: the command line, the phone and MCP.
 
 pub mod alerts;
+pub mod digest;
 pub mod drafts;
 pub mod history;
 pub mod ledger;

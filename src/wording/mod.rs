@@ -2,6 +2,7 @@
 //! language is added here alone.
 
 pub mod alerts;
+pub mod digest;
 pub mod openclaw;
 pub mod phone;
 pub mod questions;

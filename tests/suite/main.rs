@@ -11,6 +11,7 @@ mod children;
 #[cfg(target_os = "linux")]
 mod clipboard;
 mod demo;
+mod digest;
 #[cfg(target_os = "linux")]
 mod display;
 mod distress;

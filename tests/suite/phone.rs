@@ -167,7 +167,8 @@ fn pause_resume_and_status_work_from_the_phone() {
     );
     assert!(phone.sent_to(LIN).is_empty());
     phone.types("resume");
-    assert_eq!((phone.sent_to(LIN).len(), phone.sent_to(OWN).len()), (1, 5));
+    assert_eq!((phone.sent_to(LIN).len(), phone.sent_to(OWN).len()), (1, 6));
+    assert!(phone.answer().contains("“周六有空吗”"), "{}", phone.answer());
     // A phone's keyboard capitalises a name.
     phone.types("Pause Lin");
     assert_eq!(phone.home.status()["paused_people"], serde_json::json!(["lin"]));

@@ -1,5 +1,6 @@
 //! Telling the owner: an alert is stored first, and then pushed until it has gone.
 
+mod digests;
 mod pushing;
 mod raising;
 mod unstored;

@@ -37,7 +37,8 @@ impl Pushes {
                 && let Some(due) = store.due_push(route.word(), urgent, now, now + AFTER_FAILURE.cap)?
             {
                 let key = (due.alert, route.word());
-                let Some(push) = compose(&resources.scope(), due.alert, due.status == PushStatus::Pushing)? else {
+                let push = compose(&resources.scope(), due.alert, due.status == PushStatus::Pushing)?;
+                let Some(push) = super::digests::fill_in(&resources.scope(), due.alert, push)? else {
                     store.set_push(key, PushStatus::Dropped, None, None)?;
                     continue;
                 };

@@ -100,6 +100,7 @@ fn resolve(scope: &Scope, turn: &mut Turn, resolution: Resolution) -> Result<()>
 
 fn set_paused(scope: &Scope, person: Option<String>, paused: bool) -> Result<Response> {
     person.as_ref().map(|id| scope.config.party(id)).transpose()?;
+    crate::engine::digest::note_pause(scope, person.as_deref(), paused)?;
     scope.store.set_pause(person.as_deref(), paused)?;
     if !paused {
         scope.store.mark_time(Mark::Resumed(person.as_deref()), scope.now())?;
