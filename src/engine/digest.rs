@@ -41,6 +41,9 @@ pub struct Digests {
 impl Digests {
     /// For when every channel has read. Gives whether they are to read again first, since the computer may have just woken.
     pub fn send_due(&mut self, channels: &mut Channels, scope: &Scope) -> Result<bool> {
+        if channels.iter().any(|slot| slot.has_more() && !slot.is_resting() && !slot.has_failed()) {
+            return Ok(false);
+        }
         cover_ended_pauses(scope)?;
         let is_due = is_daily_due(scope)?;
         self.is_reading = is_due && !self.is_reading;

@@ -19,7 +19,7 @@ use crate::domain::question::Matter;
 use crate::domain::send::SendStatus;
 use crate::domain::task::TaskState;
 use crate::domain::text::shorten;
-use crate::domain::turn::{Errand, Turn};
+use crate::domain::turn::Turn;
 use crate::store::{Chat, Store};
 use crate::wording;
 
@@ -94,8 +94,7 @@ impl Gathering<'_> {
                 Debt::HeldDraft(shorten(turn.draft_text(), LONGEST_QUOTE))
             }
             None if turn.is_attempted() => Debt::Unconfirmed,
-            // Its item is listed.
-            None if turn.progress.errand == Some(Errand::Holding) => return Ok(()),
+            None if self.store.question_of(turn.id)?.is_some_and(|question| question.is_open()) => return Ok(()),
             None if turn.answers_messages() && turn.stage.draft().is_none() && messages.iter().all(is_idle) => {
                 return Ok(());
             }

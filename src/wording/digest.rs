@@ -179,7 +179,11 @@ pub fn what(language: Language, Owed { debt, id, channel, .. }: &Owed) -> String
             say!(language, "the chat cannot be found on {channel}", "在 {channel} 上找不到这个聊天")
         }
         Debt::Chat(ChatProblem::Ambiguous) => {
-            say!(language, "more than one chat on {channel} has this name", "{channel} 上有不止一个聊天叫这个名字")
+            say!(
+                language,
+                "its name on {channel} cannot be told from another",
+                "在 {channel} 上分不清这个名字，请设备注名"
+            )
         }
         Debt::Chat(ChatProblem::Gap | ChatProblem::Unconfirmed) => say!(
             language,
