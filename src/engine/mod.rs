@@ -2,7 +2,7 @@
 //! for an effect; each effect comes back as one event.
 //!
 //! Its rooms, each of which uses only those before it: `scope`, `port`, `alerts`, `owed`, `journal`, `questions`, `memory`,
-//! `channels`, `clock_watch`, `phone_first`, `restored`, `workflows`, `masking`, `inbox`, `turns`, `commands`, `reports`,
+//! `channels`, `digest`, `clock_watch`, `phone_first`, `restored`, `workflows`, `masking`, `inbox`, `turns`, `commands`, `reports`,
 //! `outage`. `core` runs them.
 
 mod alerts;
@@ -10,6 +10,7 @@ mod channels;
 mod clock_watch;
 mod commands;
 mod core;
+mod digest;
 mod inbox;
 mod journal;
 mod masking;

@@ -104,7 +104,9 @@ pub enum Refusal {
     Step { state: State, attempted: bool, step: &'static str },
     #[error("turn {0} is {1} and has no draft waiting for approval")]
     NotHeld(TurnId, State),
-    #[error("the draft of turn {0} has been rewritten; `drafts` shows the new one under a new id")]
+    #[error(
+        "the draft of turn {0} has been rewritten, as happens when they write again; `drafts` shows any new one under a new id"
+    )]
     Rewritten(TurnId),
     #[error("the gates refuse that text: {}", .0.join("; "))]
     Gates(Vec<String>),

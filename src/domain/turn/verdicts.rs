@@ -31,6 +31,7 @@ impl Turn {
             Stage::Gated(gated @ Gated { approval: Approval::Asked(_) | Approval::Given, .. }) => {
                 if version == self.version() { Ok(gated) } else { Err(Refusal::Rewritten(self.id)) }
             }
+            Stage::Loaded(_) if self.progress.held_drafts > 0 => Err(Refusal::Rewritten(self.id)),
             _ => Err(Refusal::NotHeld(self.id, self.state())),
         }
     }

@@ -1,6 +1,7 @@
 //! Telling the owner: an alert is stored first, and then pushed until it has gone.
 
 mod answers;
+mod digests;
 mod pushing;
 mod raising;
 mod unstored;

@@ -7,6 +7,7 @@ use crate::domain::away::{Away, LONGEST_TEXT, USUAL_LENGTH};
 use crate::domain::ledger::Entry;
 use crate::domain::lifecycle::Actor;
 use crate::domain::{codes, typed, when};
+use crate::engine::digest;
 use crate::engine::scope::Scope;
 use crate::store::Mark;
 use crate::views::replies::{Absent, Paused};
@@ -15,6 +16,7 @@ use crate::views::replies::{Absent, Paused};
 pub fn pause(scope: &Scope, person: Option<String>, until: Option<Timestamp>) -> Result<Paused> {
     person.as_ref().map(|id| scope.config.party(id)).transpose()?;
     ensure!(until.is_none_or(|until| until > scope.now()), "that time has passed");
+    digest::note_pause(scope, person.as_deref(), true)?;
     scope.store.set_pause(person.as_deref(), true)?;
     until.iter().try_for_each(|until| scope.store.mark_time(Mark::PauseEnds(person.as_deref()), *until))?;
     scope.record(None, Actor::Manual, &Entry::Paused { person: person.clone(), until })?;
@@ -28,6 +30,7 @@ pub fn resume(scope: &Scope, person: Option<String>) -> Result<Paused> {
 }
 
 fn lift(scope: &Scope, person: Option<String>, actor: Actor) -> Result<Paused> {
+    digest::note_pause(scope, person.as_deref(), false)?;
     scope.store.set_pause(person.as_deref(), false)?;
     scope.record(None, actor, &Entry::Resumed { person: person.clone() })?;
     let paused = person.as_ref().map_or(Ok(false), |id| scope.store.is_paused(id))?;

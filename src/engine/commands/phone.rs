@@ -17,9 +17,9 @@ use crate::domain::policy::Mode;
 use crate::domain::question::LONGEST_NOTE;
 use crate::domain::turn::Refusal;
 use crate::engine::alerts::{self, About};
-use crate::engine::memory;
 use crate::engine::protocol::{Command, Response};
 use crate::engine::scope::Scope;
+use crate::engine::{digest, memory};
 use crate::store::{self, Mark};
 use crate::views::replies::{Absent, Paused};
 use crate::views::status::Status;
@@ -123,7 +123,7 @@ fn carry_out(scope: &Scope, command: &PhoneCommand, typed_at: Timestamp, is_late
             offer_blocked_drafts(scope)?;
             PhoneAnswer::Status(Status::read(store, config)?.as_of(scope.now()).in_brief(store)?)
         }
-        PhoneCommand::Digest { since: _ } => return Ok(None),
+        PhoneCommand::Digest { since } => return digest::send(scope, since).map(|()| None),
         PhoneCommand::Decide { code, decision } => decide(scope, &code, &decision, typed_at)?,
         PhoneCommand::Pause { person, until } => pause(scope, person, until, is_late)?,
         PhoneCommand::Resume(person) => match obey(scope, &Command::Resume { person })? {

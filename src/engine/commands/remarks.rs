@@ -27,7 +27,7 @@ fn keep(scope: &Scope, turn: &Turn, remark: &str) -> Result<()> {
         return Ok(());
     }
     let text = wording::remark(scope.config.language, &codes::mask(remark.trim()));
-    let key = format!("remark-{}-{}", turn.id, turn.progress.revision);
+    let key = format!("remark-{}-{}-{}", turn.id, turn.progress.revision, turn.state());
     let note = Message::new(key, Side::Out, Kind::Note, text, scope.now());
     scope.store.add_message(&scope.store.chat(&turn.address)?, &note, Author::Owner, None).map(drop)
 }

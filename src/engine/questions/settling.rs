@@ -5,6 +5,7 @@ use jiff::Timestamp;
 
 use crate::domain::cause::Cause;
 use crate::domain::codes;
+use crate::domain::courtesy::is_only_courtesy;
 use crate::domain::history::Author;
 use crate::domain::ids::{ChatId, QuestionId};
 use crate::domain::ledger::{Entry, Grounds};
@@ -61,7 +62,8 @@ fn close(scope: &Scope, question: Question, status: QuestionStatus) -> Result<()
     scope.record(Some(chat), Actor::Manual, &Entry::Question { question: id, status, kind: None })?;
     for (turn, through) in store.turns_of_question(id)? {
         let mut turn = store.turn(turn)?;
-        let has_more = store.messages_of(turn.id)?.last().map(|record| record.id) > through;
+        let said = store.messages_of(turn.id)?;
+        let has_more = said.iter().any(|record| Some(record.id) > through && !is_only_courtesy(&record.message));
         if turn.outcome().is_none() && !turn.is_attempted() && !has_more && turn.is_only_about_its_question() {
             let why = Some(Grounds::Why("its question is settled"));
             journal::apply(scope, &mut turn, |turn| turn.close(Outcome::Dismissed, Actor::Manual, why))?;

@@ -193,7 +193,7 @@ impl Voice<'_> {
                 language,
                 "the gates refuse that text: {why}",
                 "这段话没通过检查：{why}",
-                why = objections.join("; "),
+                why = self.word(&objections.join("; ")),
             )),
             ReadOnly(person) => not_done(say!(
                 language,
@@ -203,7 +203,7 @@ impl Voice<'_> {
             )),
             TooLong(most) => not_done(say!(language, "the text is over {most} characters", "内容超过了 {most} 个字")),
             TimePassed => not_done(say!(language, "that time has passed", "这个时间已经过了")),
-            Refused(why) => not_done(why.clone()),
+            Refused(why) => not_done(self.word(why)),
         }
     }
 }

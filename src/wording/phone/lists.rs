@@ -137,7 +137,7 @@ impl Voice<'_> {
 
     /// The draft is whole, since the owner may approve it from here.
     pub fn draft(self, DraftEntry { id, code, person, messages, draft, why, is_blocked }: &DraftEntry) -> String {
-        let (language, name, draft) = (self.language, self.name(person), flat(draft));
+        let (language, name, draft, why) = (self.language, self.name(person), flat(draft), self.word(why));
         let heading = match is_blocked {
             true => say!(language, "turn {id}, {name}: blocked ({why})", "第 {id} 轮，{name}：被拦下（{why}）"),
             false => say!(language, "turn {id}, {name}: held ({why})", "第 {id} 轮，{name}：等你批准（{why}）"),

@@ -33,7 +33,7 @@ impl Voice<'_> {
         }
     }
 
-    /// One of the fixed words for a mode, a channel's condition, or where a turn or task stands.
+    /// Fixed words that are stored in English: a mode, a condition, where a turn stands, or why.
     pub(super) fn word(self, word: &str) -> String {
         let chinese = CHINESE_WORDS.iter().find(|(english, _)| *english == word);
         chinese.filter(|_| self.language == Language::Chinese).map_or(word, |(_, chinese)| chinese).to_owned()
@@ -72,7 +72,16 @@ const CHINESE_WORDS: &[(&str, &str)] = &[
     ("confirmed", "等你批准"),
     ("need-manual", "需要人工处理"),
     ("ok", "正常"),
-    ("unknown", "未知"),
+    ("not-started", "未启动"),
+    ("no-permission", "没有权限"),
+    ("not-running", "没在运行"),
+    ("minimised", "窗口已最小化"),
+    ("protected-window", "窗口禁止截屏"),
+    ("cannot-see", "看不到窗口"),
+    ("locked", "已锁屏"),
+    ("logged-out", "已退出登录"),
+    ("unreadable", "无法读取"),
+    ("disconnected", "已断开"),
     ("degraded", "部分异常"),
     ("failing", "故障"),
 ];
