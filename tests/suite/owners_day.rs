@@ -137,7 +137,7 @@ fn a_blocked_draft_is_listed_and_can_be_redone_or_edited_but_not_approved() {
     story.tell(json!({"command": "redo", "turn": 1, "version": 0, "text": "别给号码"})).unwrap();
     story.go();
     assert_eq!(story.asked()[1].redraft.as_ref().unwrap().reasons, ["the owner says: 别给号码"]);
-    story.tell(json!({"command": "edit", "turn": 1, "version": 0, "text": "微信找我就行"})).unwrap();
+    story.tell(json!({"command": "edit", "turn": 1, "version": 1, "text": "微信找我就行"})).unwrap();
     story.go();
     assert_eq!((story.delivered(), drafts(&story.store()).unwrap().len()), (vec![(LIN, "微信找我就行".into())], 0));
     story.order(Command::Forget { person: "lin".into() }).unwrap();

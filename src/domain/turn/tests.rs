@@ -237,7 +237,7 @@ fn a_pause_stops_an_approved_draft_and_leaves_a_held_one_held() {
 fn a_verdict_is_on_the_version_that_was_shown() {
     let mut turn = held();
     turn.outdate("a new message came").unwrap();
-    assert_eq!(turn.reject(0), Err(Refusal::NotHeld(turn.id, State::Loaded)));
+    assert_eq!(turn.reject(0), Err(Refusal::Rewritten(turn.id)));
     PATH[LOADED..GATED].iter().for_each(|step| step(&mut turn).unwrap());
     turn.release(facts(&party(Mode::Review))).unwrap();
     for refused in [turn.approve(0), turn.reject(0), turn.edit(0, &review_of("好"))] {

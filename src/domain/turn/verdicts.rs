@@ -87,7 +87,9 @@ impl Turn {
             _ => format!("the owner says: {instruction}"),
         };
         let redraft = Some(Redraft { draft: self.draft_text().to_owned(), reasons: vec![reason] });
-        self.progress = Progress { redone: true, ..self.fresh_progress() };
+        // The next draft must not have a blocked one's id.
+        let held_drafts = self.draft_version() + 1;
+        self.progress = Progress { redone: true, held_drafts, ..self.fresh_progress() };
         let entry = Entry::Loaded(Loading::Redone { redone: true });
         self.enter(Stage::Loaded(Asking { redraft, ..Asking::default() }), Actor::Manual, entry);
         Ok(())

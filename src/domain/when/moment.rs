@@ -163,7 +163,7 @@ fn weekday(text: &str, today: Date) -> Option<(Date, &str)> {
 }
 
 fn date(text: &str, today: Date, is_expected: bool) -> Option<(Date, &str)> {
-    static ISO: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([0-9]{4}-[0-9]{2}-[0-9]{2})(?:t(?-u:\B))?"));
+    static ISO: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([0-9]{4}-[0-9]{2}-[0-9]{2})t?"));
     static CHINESE: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^(?:({WHOLE})月)?({WHOLE})[日号]")));
     static ENGLISH: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"^(?:([a-z]+) ([0-9]{1,2})(?:st|nd|rd|th)?|([0-9]{1,2})(?:st|nd|rd|th)? ([a-z]+))(?-u:\b)")
