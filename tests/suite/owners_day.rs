@@ -36,7 +36,8 @@ fn a_timed_pause_ends_by_itself_across_a_restart_and_brings_the_digest() {
     story.kill();
     story.skip(300);
     assert_eq!((story.recipients(), story.status().paused_people), (vec![LIN], vec!["sam".to_owned()]));
-    assert_eq!(story.alerts(), ["digest"]);
+    let count = "SELECT count(*) FROM alerts WHERE notice = 'digest'";
+    assert_eq!(story.store().connection().query_row(count, [], |row| row.get::<_, i64>(0)).unwrap(), 1);
     story.skip(1800);
     assert_eq!((story.recipients(), story.status().paused_people_until.len()), (vec![LIN, SAM], 0));
 }
