@@ -8,6 +8,8 @@ use crate::domain::language::say;
 use crate::domain::lifecycle::State;
 use crate::engine::Command;
 use crate::store::Store;
+use crate::views::drafts::why_blocked;
+use crate::wording::catalogue::translate;
 use crate::views::turns::TurnStatus;
 
 #[derive(clap::Args)]
@@ -21,6 +23,15 @@ pub struct Arguments {
     /// Repeating a command with the same id gives its result and sends nothing more
     #[arg(long, value_name = "ID")]
     request_id: Option<String>,
+}
+
+#[derive(serde::Serialize)]
+struct Explained<'a> {
+    #[serde(flatten)]
+    turn: &'a TurnStatus,
+    /// Why it is blocked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<&'a str>,
 }
 
 pub fn run(invocation: &Invocation, Arguments { person, text, channel, request_id }: Arguments) -> Result<Ending> {
@@ -41,10 +52,12 @@ pub fn start(invocation: &Invocation, command: &Command) -> Result<TurnStatus> {
         std::thread::sleep(std::time::Duration::from_millis(200));
         turn = TurnStatus::read(&store, id)?;
     }
-    invocation.out.item(&turn, || {
+    let why = why_blocked(&store, &store.turn(id)?)?;
+    invocation.out.item(&Explained { turn: &turn, why: why.as_deref() }, || {
         let language = invocation.language();
         let later = say!(language, "; it goes when the daemon runs", "；后台服务运行后就会发出");
-        describe::turn(language, &turn) + if turn.state == State::Queued { &later } else { "" }
+        let why = why.as_ref().map(|why| format!("\n  {}", translate(language, why))).unwrap_or_default();
+        describe::turn(language, &turn) + &why + if turn.state == State::Queued { &later } else { "" }
     })?;
     Ok(turn)
 }

@@ -41,7 +41,7 @@ pub fn run(invocation: &Invocation) -> Result<Ending> {
         return Ok(Ending::Unfinished);
     }
     let (config, store) = invocation.config_and_store()?;
-    let mut status = Status::read(&store, &config)?;
+    let mut status = Status::read(&store, &config)?.as_of(jiff::Timestamp::now());
     status.take_fault(crate::control::greet(&config.data_dir)?.and_then(|hello| hello.storage));
     invocation.out.text(&if crate::control::is_running(&config) {
         say!(language, "The daemon is running.", "后台服务正在运行。")
@@ -67,6 +67,7 @@ pub fn print(invocation: &Invocation, status: &Status) -> Result<()> {
             say!(language, "storage: {fault}\n  {detail}", "存储：{fault}\n  {detail}")
         }));
         lines.extend(status.paused_people.iter().map(|person| say!(language, "paused: {person}", "已暂停：{person}")));
+        lines.extend(super::pause::ends(language, status));
         lines.extend(status.channels.iter().map(|status| channel(language, status)));
         let owed = status.questions;
         lines.extend((owed > 0).then(|| {

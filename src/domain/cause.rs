@@ -4,6 +4,7 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 
 use super::clock::Jump;
+use super::digest::DigestOrder;
 use super::health::Health;
 use super::ids::{FactId, FollowUpId, MessageId, ProposalId, TaskId};
 use super::intent::Intent;
@@ -54,6 +55,7 @@ pub enum Cause {
     AnotherStore,
     OwnMessageFailed,
     CapReached,
+    ReadOffDuty,
     AgentsDown {
         why: String,
     },
@@ -103,6 +105,7 @@ pub enum Cause {
     },
     Restored,
     ClockJumped(Jump),
+    Digest(DigestOrder),
     Answer(PhoneAnswer),
     /// Format 1 of the database kept only the sentence.
     Recorded {
@@ -129,6 +132,7 @@ impl Cause {
             Self::AfterTakeover | Self::MarkedRead { .. } | Self::NothingForTheAgent => Notice::Unanswered,
             Self::OwnMessageFailed => Notice::Unanswered,
             Self::Abridged => Notice::Escalated,
+            Self::ReadOffDuty => Notice::Delayed,
             Self::CapReached | Self::AgentsDown { .. } => Notice::Delayed,
             Self::AnotherStore => Notice::AnotherStore,
             Self::LeftoverText => Notice::TextInBox,
@@ -148,6 +152,7 @@ impl Cause {
             Self::UrgentUnstored { .. } => Notice::Urgent,
             Self::Restored => Notice::Restored,
             Self::ClockJumped(_) => Notice::Clock,
+            Self::Digest(order) => order.notice(),
             Self::Answer(_) => Notice::Answer,
             Self::Recorded { notice, .. } => *notice,
         }

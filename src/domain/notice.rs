@@ -32,6 +32,7 @@ word_enum! {
         Store = "storage-failing",
         Restored = "restored",
         Clock = "clock-jumped",
+        Digest = "digest",
         /// What became of a command from the phone.
         Answer = "answer",
         Test = "test",

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use rusqlite::params;
 
 use super::Store;
+use super::columns::time;
 
 #[derive(Clone, Copy)]
 pub enum Mark<'a> {
@@ -21,8 +22,15 @@ pub enum Mark<'a> {
     ClockSeen,
     ClockLead,
     ClockProbation,
+    /// When the daily digest was last considered, and when one last went.
+    DigestConsidered,
+    DigestSent,
+    /// When a pause began that no digest has covered yet, of this party or of everyone.
+    UntoldPause(Option<&'a str>),
     /// When the owner last said `resume`, for this party or for everyone.
     Resumed(Option<&'a str>),
+    /// When that pause ends by itself.
+    PauseEnds(Option<&'a str>),
 }
 
 impl Mark<'_> {
@@ -36,7 +44,11 @@ impl Mark<'_> {
             Self::ClockSeen => "clock-seen".into(),
             Self::ClockLead => "clock-lead".into(),
             Self::ClockProbation => "clock-probation".into(),
+            Self::DigestConsidered => "digest-considered".into(),
+            Self::DigestSent => "digest-sent".into(),
+            Self::UntoldPause(party) => format!("untold-pause:{}", party.unwrap_or_default()),
             Self::Resumed(party) => format!("resumed:{}", party.unwrap_or_default()),
+            Self::PauseEnds(party) => format!("pause-ends:{}", party.unwrap_or_default()),
         }
     }
 }
@@ -56,6 +68,13 @@ impl Store {
 
     pub fn marked_time(&self, mark: Mark) -> Result<Option<Timestamp>> {
         Ok(self.mark(mark)?.map(Timestamp::from_millisecond).transpose()?)
+    }
+
+    /// Of the timed pauses. No party stands for everyone.
+    pub fn pause_ends(&self) -> Result<Vec<(Option<String>, Timestamp)>> {
+        let sql = "SELECT nullif(substr(name, 12), '') AS party, value FROM marks
+                   WHERE name >= 'pause-ends:' AND name < 'pause-ends;'";
+        self.all(sql, [], |row| Ok((row.get("party")?, time(row, "value")?)))
     }
 
     pub fn mark_time(&self, mark: Mark, time: Timestamp) -> Result<()> {

@@ -2,11 +2,13 @@
 
 mod alerts;
 mod attempts;
+mod away;
 mod chats;
 mod clock;
 mod columns;
 mod copies;
 mod database;
+mod digest;
 mod erase;
 mod faults;
 mod flags;

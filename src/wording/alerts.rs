@@ -74,6 +74,7 @@ pub fn headline(language: Language, notice: Notice) -> String {
         Notice::Store => say!(language, "Nothing can be stored, so nobody is answered", "无法保存数据，所有回复已停止"),
         Notice::Restored => say!(language, "The database is a restored copy", "数据库是恢复的备份"),
         Notice::Clock => say!(language, "The clock has jumped", "时钟发生了跳变"),
+        Notice::Digest => say!(language, "Your digest", "消息汇总"),
         Notice::Answer => say!(language, "Your command", "你的命令"),
         Notice::Test => say!(language, "This is a test of your alerts", "这是一条测试提醒"),
     }
@@ -163,6 +164,8 @@ pub fn cause(language: Language, cause: &Cause) -> String {
             "the data folder was emptied or replaced, so earlier pauses and history are not in force; if you did not mean that, stop the daemon and put it back",
             "数据文件夹被清空或替换了，之前的暂停和历史记录都不再生效；如果不是有意的，请停止后台程序并把它放回去"
         ),
+        Cause::ReadOffDuty => phone::read_off_duty(language),
+        Cause::Digest(_) => say!(language, "see `digest`", "见 `digest`"),
         Cause::CapReached => say!(language, "a cap on replies has been reached", "回复次数已达上限"),
         Cause::LeftoverText => say!(
             language,
@@ -247,7 +250,7 @@ pub fn cause(language: Language, cause: &Cause) -> String {
             "时钟比上次看到时快了 {by}；如果并没有过这么久，请校正时间",
             by = roughly(language, *by)
         ),
-        Cause::Answer(answer) => phone::answer(answer),
+        Cause::Answer(answer) => phone::answer(language, answer),
         Cause::Recorded { sentence, .. } => translated(sentence),
     }
 }

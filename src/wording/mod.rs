@@ -3,6 +3,7 @@
 
 pub mod alerts;
 pub mod catalogue;
+pub mod digest;
 pub mod openclaw;
 pub mod phone;
 pub mod questions;

@@ -12,6 +12,7 @@ mod children;
 #[cfg(target_os = "linux")]
 mod clipboard;
 mod demo;
+mod digest;
 #[cfg(target_os = "linux")]
 mod display;
 mod distress;
@@ -38,7 +39,9 @@ mod modes;
 mod navigation;
 mod numbers;
 mod openclaw;
+mod owners_day;
 mod phone;
+mod phone_words;
 #[cfg(target_os = "linux")]
 mod qt;
 mod questions;

@@ -59,7 +59,7 @@ impl Phone {
             .collect()
     }
 
-    fn answer(&self) -> String {
+    pub fn answer(&self) -> String {
         self.sent_to(OWN).pop().unwrap()
     }
 
@@ -113,7 +113,7 @@ fn the_code_of_a_stale_draft_decides_nothing() {
     phone.friend_says("还是周日呢？");
     for verb in ["ok", "no"] {
         phone.types(&format!("{verb} {stale}"));
-        assert!(phone.answer().contains("rewritten"));
+        assert!(phone.answer().contains("they wrote again") && phone.answer().contains("Draft: reply 2"));
     }
     assert!(phone.sent_to(LIN).is_empty());
     phone.types(&format!("ok {}", phone.code()));
@@ -167,7 +167,8 @@ fn pause_resume_and_status_work_from_the_phone() {
     );
     assert!(phone.sent_to(LIN).is_empty());
     phone.types("resume");
-    assert_eq!((phone.sent_to(LIN).len(), phone.sent_to(OWN).len()), (1, 5));
+    assert_eq!((phone.sent_to(LIN).len(), phone.sent_to(OWN).len()), (1, 6));
+    assert!(phone.answer().contains("“周六有空吗”"), "{}", phone.answer());
     // A phone's keyboard capitalises a name.
     phone.types("Pause Lin");
     assert_eq!(phone.home.status()["paused_people"], serde_json::json!(["lin"]));
@@ -187,7 +188,7 @@ fn an_alert_cut_off_by_a_kill_is_not_repeated() {
     assert_eq!((phone.sent_to(OWN).len(), &phone.home.status()["routes"][0]["waiting"]), (1, &0.into()));
 }
 
-fn minutes_ago(minutes: i64) -> Timestamp {
+pub fn minutes_ago(minutes: i64) -> Timestamp {
     Timestamp::now() - SignedDuration::from_mins(minutes)
 }
 

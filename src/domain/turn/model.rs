@@ -65,6 +65,8 @@ pub struct Progress {
     pub revision: u32,
     /// The latest attempt to this party when the context was loaded.
     pub after_attempt: Option<AttemptId>,
+    /// The owner has asked for its draft to be written again, and nobody has written since.
+    pub redone: bool,
     pub held_drafts: u32,
     pub refused_drafts: u32,
     pub stale_drafts: u32,
@@ -102,10 +104,14 @@ pub enum Refusal {
     Step { state: State, attempted: bool, step: &'static str },
     #[error("turn {0} is {1} and has no draft waiting for approval")]
     NotHeld(TurnId, State),
-    #[error("the draft of turn {0} has been rewritten; `drafts` shows the new one under a new id")]
+    #[error(
+        "the draft of turn {0} has been rewritten, as happens when they write again; `drafts` shows any new one under a new id"
+    )]
     Rewritten(TurnId),
     #[error("the gates refuse that text: {}", .0.join("; "))]
     Gates(Vec<String>),
+    #[error("no agent wrote the draft of turn {0}; change it with `edit`")]
+    NotTheAgents(TurnId),
     #[error("turn {0} is {1}, not blocked")]
     NotBlocked(TurnId, State),
     #[error("the reply of turn {0} may have gone out; look at the chat, then say --sent or --not-sent")]

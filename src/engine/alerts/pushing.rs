@@ -37,8 +37,8 @@ impl Pushes {
                 && let Some(due) = first_due(resources, route, urgent)?
             {
                 let key = (due.alert, route.word());
-                let Some(push) = compose(&resources.scope(), (due.alert, route), due.status == PushStatus::Pushing)?
-                else {
+                let push = compose(&resources.scope(), (due.alert, route), due.status == PushStatus::Pushing)?;
+                let Some(push) = super::digests::fill_in(&resources.scope(), due.alert, push)? else {
                     store.set_push(key, PushStatus::Dropped, None, None)?;
                     continue;
                 };

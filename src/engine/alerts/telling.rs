@@ -20,8 +20,8 @@ const LATEST_MESSAGES: usize = 5;
 
 pub fn tell(scope: &Scope, (id, alert): (AlertId, &Alert), joined: &[(AlertId, Alert)]) -> Result<String> {
     let language = scope.config.language;
-    if matches!(alert.cause, Cause::Answer(_)) {
-        return Ok(alerts::cause(language, &alert.cause));
+    if let Cause::Answer(answer) = &alert.cause {
+        return super::answers::story(scope, answer);
     }
     let turn = alert.turn.map(|turn| scope.store.turn(turn)).transpose()?;
     let item = item_of(scope, alert)?;
