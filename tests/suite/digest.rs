@@ -319,9 +319,9 @@ fn a_route_that_was_down_gets_only_the_latest_daily_digest() {
 fn a_phone_gets_a_screenful_in_its_language_and_hears_how_much_is_left_out() {
     let ids: Vec<String> = (1..=15).map(|number| format!("p{number}")).collect();
     let mut day = Day::with(|story| {
-        story.config = format!("language = 'zh'\n{}", story.config);
+        story.config = format!("language = 'zh'\nimessage.db = 'absent.db'\n{}", story.config);
         for (id, name) in ids.iter().zip("赵钱孙李周吴郑王冯陈褚卫蒋沈韩".chars()) {
-            story.list(id, &format!("老{name}"));
+            story.config += &format!("[[people]]\nid = '{id}'\nname = '老{name}'\nimessage = '{id}@example.com'\n");
         }
     });
     day.story.kill();
@@ -338,6 +338,7 @@ fn a_phone_gets_a_screenful_in_its_language_and_hears_how_much_is_left_out() {
     assert_eq!(day.wakes_at(8), 1);
     let Push { outline, private_text: text, .. } = &day.digests()[0];
     assert_eq!(outline.line, "汇总：15 个聊天，15 件待办，0 个紧急（p1, p10, p11, p12, p13, …）");
+    assert!(text.contains("\nimessage 现在读不到"), "{text}");
     assert_eq!(text.lines().filter(|line| line.starts_with('老')).count(), 12, "{text}");
     assert!(
         text.contains("还有 3 行没列出，其中 3 件待办") && !text.contains("\n【紧急】") && text.chars().count() < 1600,
