@@ -6,8 +6,8 @@ use std::str::FromStr;
 use anyhow::Result;
 
 use super::invocation::{Ending, Invocation};
-use crate::domain::language::say;
 use crate::domain::ids::TurnId;
+use crate::domain::language::say;
 use crate::engine::Command;
 use crate::views::drafts::{HeldDraft, drafts};
 use crate::views::turns::TurnStatus;

@@ -9,8 +9,8 @@ use crate::domain::lifecycle::State;
 use crate::engine::Command;
 use crate::store::Store;
 use crate::views::drafts::why_blocked;
-use crate::wording::catalogue::translate;
 use crate::views::turns::TurnStatus;
+use crate::wording::catalogue::translate;
 
 #[derive(clap::Args)]
 pub struct Arguments {

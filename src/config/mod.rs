@@ -45,8 +45,6 @@ pub struct Config {
     pub questions: QuestionSettings,
     pub memory: MemorySettings,
     pub digest: DigestSettings,
-    /// Those of `[limits]`, which are the owner's own.
-    pub quiet_hours: QuietHours,
     pub agents: BTreeMap<String, agent::Settings>,
     pub alerts: alert::Settings,
     pub log: LogSettings,
@@ -140,7 +138,6 @@ impl Config {
             gates: file.gates,
             memory: file.memory,
             digest: file.digest,
-            quiet_hours: Limits::default().with(file.limits).quiet_hours,
             agents: file.agents,
             wechat: wechat.map(|settings| wechat::Settings {
                 notifications: settings.notifications.as_deref().map(resolve),

@@ -1,8 +1,8 @@
 //! Telling the owner: an alert is stored first, and then pushed until it has gone.
 
-mod events;
 mod answers;
 mod digests;
+mod events;
 mod pushing;
 mod raising;
 mod telling;

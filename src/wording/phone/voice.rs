@@ -37,7 +37,9 @@ impl Voice<'_> {
     /// Fixed words that are stored in English: a mode, a condition, where a turn stands, or why.
     pub(super) fn word(self, word: &str) -> String {
         let chinese = CHINESE_WORDS.iter().find(|(english, _)| *english == word);
-        chinese.filter(|_| self.language == Language::Chinese).map_or_else(|| translate(self.language, word), |(_, chinese)| (*chinese).to_owned())
+        chinese
+            .filter(|_| self.language == Language::Chinese)
+            .map_or_else(|| translate(self.language, word), |(_, chinese)| (*chinese).to_owned())
     }
 }
 
