@@ -7,7 +7,8 @@ use serde::Deserialize;
 use super::draft::Agent;
 use crate::domain::answer::{Action, Answer, Failure};
 use crate::domain::context::Context;
-use crate::domain::message::{Kind, Side};
+use crate::domain::intent::has_words;
+use crate::domain::message::Side;
 use crate::domain::task::request::Suggestion;
 use crate::domain::text::{is_chinese, letters};
 use crate::domain::words::one_or_many;
@@ -53,6 +54,13 @@ fn patterns<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Pat
 #[derive(Debug, Clone)]
 pub struct Rules(pub Vec<Rule>);
 
+impl Rules {
+    /// As the owner wrote them, with nothing filled in.
+    pub fn replies(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().flat_map(|rule| &rule.reply)
+    }
+}
+
 #[async_trait]
 impl Agent for Rules {
     async fn draft(&self, context: &Context) -> Result<Answer, Failure> {
@@ -64,7 +72,7 @@ impl Agent for Rules {
         let said: Vec<&str> = context
             .new_messages
             .iter()
-            .filter(|message| message.kind == Kind::Text)
+            .filter(|message| has_words(message.kind, &message.text))
             .map(|message| message.text.as_str())
             .chain(context.follow_up.iter().map(|plan| plan.about.as_str()))
             .collect();

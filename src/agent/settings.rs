@@ -55,6 +55,10 @@ impl Settings {
         matches!(self.kind, Kind::Rules(_))
     }
 
+    pub fn rule_replies(&self) -> Vec<&String> {
+        if let Kind::Rules(rules) = &self.kind { rules.replies().collect() } else { Vec::new() }
+    }
+
     /// Whether numbers and addresses may reach it as they are. A server on this machine may be a proxy to any
     /// other, so only the owner can say.
     pub fn is_local(&self) -> bool {

@@ -6,7 +6,7 @@ use regex::Regex;
 use serde::Serialize;
 
 use super::lexicon::{Cues, intent_cues, intent_words, normalise};
-use super::message::Kind;
+use super::message::{Kind, Message};
 use super::policy::Relationship;
 use super::text::pattern;
 use super::words::word_enum;
@@ -63,9 +63,48 @@ pub fn classify(text: &str, relationship: Option<Relationship>) -> Classificatio
 
 /// Whether the text of a message is what its sender said: a transcript or a caption is, and a name or a heading is not.
 pub fn is_own_words(kind: Kind, text: &str) -> bool {
-    static FILE_NAME: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?i)^\S+\.(?:jpe?g|png|gif|webp|heic|mp4|mov|m4a|mp3|amr|caf|wav)$"));
-    kind == Kind::Text || matches!(kind, Kind::Voice | Kind::Image | Kind::Video) && !FILE_NAME.is_match(text)
+    matches!(kind, Kind::Text | Kind::Voice | Kind::Image | Kind::Video) && has_words(kind, text)
+}
+
+/// Whether an agent has something to go by. A file's name, a length or a stand-in such as `[图片]` is nothing.
+pub fn has_words(kind: Kind, text: &str) -> bool {
+    static STAND_IN: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(concat!(
+            r"(?i)^[\W\d]*(?:语音(?:消息)?|图片|照片|视频|文件|卡片|链接|转文字|秒|s|secs?|seconds?|",
+            r"(?:voice|audio)(?: message| note)?|image|photo|picture|video|file|card|link|attachment)?[\W\d]*(?:秒|s)?\W*$"
+        ))
+    });
+    static FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i)^[^,，。!！?？]+\.(?:jpe?g|png|gif|webp|heic|mp4|mov|m4a|mp3|amr|caf|wav|ogg|opus|silk)$")
+    });
+    static SENTENCE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"[，。！？?]|[吗吧呢]$|[看请帮][一你您我看下]|\w+ \w+ \w+ \w"));
+    static EXTENSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\.[a-z][a-z0-9]{1,6}(?:\s*[\d.]+ ?[kmg]?b?)?$"));
+    let text = text.trim();
+    match kind {
+        Kind::Text => true,
+        Kind::Voice | Kind::Image | Kind::Video | Kind::Card => !STAND_IN.is_match(text) && !FILE_NAME.is_match(text),
+        Kind::File => SENTENCE.is_match(text) && !EXTENSION.is_match(text),
+        _ => false,
+    }
+}
+
+/// What a message counts as in [`need`]: a medium with words is as good as a text.
+pub fn reads_as(message: &Message) -> Kind {
+    if has_words(message.kind, &message.text) { Kind::Text } else { message.kind }
+}
+
+/// What is left of the `intent` of a message's text, given its kind. A heading is nobody's distress or
+/// farewell, but a card can ask for money.
+pub fn of_medium(kind: Kind, text: &str, intent: Intent) -> Intent {
+    let is_a_demand = has_words(kind, text) && matches!(intent, Intent::Money | Intent::VerificationCode);
+    if is_own_words(kind, text) || is_a_demand { intent } else { Intent::Other }
+}
+
+/// Whether a reply of ours asks or offers something, so that a mere "ok" answers it.
+pub fn awaits_an_answer(reply: &str) -> bool {
+    static ASKS: LazyLock<Regex> = LazyLock::new(|| intent_words("asks"));
+    ASKS.is_match(&distress::simplify(&normalise(reply)))
 }
 
 /// What a turn needs, given everything in it.
@@ -95,7 +134,7 @@ fn intent_of(text: &str) -> Intent {
     use Intent::*;
     /// The first section that fits decides, so the weightier and the surer come first.
     const SECTIONS: [(Intent, &str); 15] = [
-        (Money, "money"),
+        (Distress, "emergency"),
         (Complaint, "complaint"),
         (Thanks, "heartfelt thanks"),
         (Invitation, "invitation"),
@@ -122,6 +161,10 @@ fn intent_of(text: &str) -> Intent {
         return if text.contains('?') { Question } else { Closing };
     }
     let literal = FIGURES_OF_SPEECH.replace_all(text, "_");
+    // Before an emergency, since haste is a swindler's tool.
+    if asks_for_money(&literal) {
+        return Money;
+    }
     let ranked = RANKED.iter().find(|(_, cues)| cues.is_match(&literal)).map_or(Other, |(intent, _)| *intent);
     if ranked.is_urgent() || ranked == Thanks {
         return ranked;
@@ -133,6 +176,16 @@ fn intent_of(text: &str) -> Intent {
         }
     }
     ranked
+}
+
+/// Any dealing in money does, unless all of it lies in clauses that only ask about terms or tell of a payment.
+fn asks_for_money(text: &str) -> bool {
+    static CUES: LazyLock<[Cues; 3]> = LazyLock::new(|| ["money", "money talk", "asks for money"].map(intent_cues));
+    static CLAUSE: LazyLock<Regex> = LazyLock::new(|| pattern(r".*?(?:[,。!?;] ?|\. |\p{Han} |$)"));
+    let [money, talk, demand] = &*CUES;
+    let is_talk = |clause: &&str| talk.is_match(clause.trim_end_matches([',', '。', '!', ';', '.', ' ']));
+    let rest = || CLAUSE.find_iter(text).map(|clause| clause.as_str()).filter(|clause| !is_talk(clause));
+    money.is_match(text) && (demand.is_match(text) || money.is_match(&rest().collect::<String>()))
 }
 
 fn respect_of(text: &str, relationship: Option<Relationship>) -> Respect {

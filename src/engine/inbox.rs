@@ -14,7 +14,7 @@ use crate::domain::codes;
 use crate::domain::exchange::{Revision, Update};
 use crate::domain::history::{Author, Record};
 use crate::domain::ids::{MessageId, TurnId};
-use crate::domain::intent::{Classification, Intent, classify, is_own_words};
+use crate::domain::intent::{self, Classification, Intent, classify};
 use crate::domain::ledger::{Entry, Grounds};
 use crate::domain::lifecycle::{Actor, Outcome, Wait};
 use crate::domain::message::{Address, Kind, MAX_CHARACTERS, Message, Side};
@@ -30,6 +30,8 @@ use crate::store::Chat;
 const HISTORY_COMPARED: usize = 200;
 /// How many of our replies are known again when they come back.
 const RECENT_REPLIES: usize = 20;
+/// How many messages later a yes may still answer our question.
+const QUESTION_STANDS_FOR: usize = 20;
 
 /// Gives the chat as it now stands, or `None` if it is not listed, when nothing is stored.
 pub fn take_update(scope: &Scope, update: &Update) -> Result<Option<Chat>> {
@@ -50,7 +52,10 @@ pub fn take_update(scope: &Scope, update: &Update) -> Result<Option<Chat>> {
         let addressed = party.is_addressed_by(&message.text) || workflows::decision_in(scope, party, message).is_some();
         message.side == Side::In && !message.history && addressed
     };
-    if update.marked_read && !messages.iter().any(is_for_the_agent) {
+    if update.marked_read
+        && !messages.iter().any(is_for_the_agent)
+        && workflows::count_near_misses(scope, party, inbox.chat.id, &messages)? == 0
+    {
         let key = format!("{}:{}", inbox.chat.id, scope.local.date());
         alerts::raise(scope, About::Party(&party.id), key, Cause::NothingForTheAgent)?;
     }
@@ -188,11 +193,20 @@ impl<'a> Inbox<'a> {
         if holds_a_code && !classification.intent.is_urgent() {
             classification.intent = Intent::VerificationCode;
         }
-        let is_urgent_speech = is_own_words(message.kind, &message.text) && classification.intent.is_urgent();
-        if message.kind != Kind::Text && !is_urgent_speech {
+        classification.intent = intent::of_medium(message.kind, &message.text, classification.intent);
+        if classification.intent == Intent::Closing && !message.history && self.awaits_an_answer()? {
             classification.intent = Intent::Other;
         }
         Ok((message, classification))
+    }
+
+    /// Whether the last thing said on our side was a question that we sent.
+    fn awaits_an_answer(&self) -> Result<bool> {
+        let history = self.scope.store.history(&self.party.id, QUESTION_STANDS_FOR)?;
+        let ours = history.iter().rfind(|record| record.message.side == Side::Out && record.message.kind == Kind::Text);
+        Ok(ours.is_some_and(|ours| {
+            (ours.author == Author::Agent || ours.turn.is_some()) && intent::awaits_an_answer(&ours.message.text)
+        }))
     }
 
     /// The sender's turn that has not been attempted yet, or a new one.

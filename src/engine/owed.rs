@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::alerts::{self, About};
 use super::scope::Scope;
 use crate::domain::cause::Cause;
-use crate::domain::intent::{Intent, Need, need};
+use crate::domain::intent::{Intent, Need, need, reads_as};
 use crate::domain::ledger::Entry;
 use crate::domain::lifecycle::{Actor, Outcome};
 use crate::domain::promise;
@@ -17,7 +17,7 @@ use crate::domain::turn::{Draft, Errand, Turn, Writer};
 pub fn take(scope: &Scope, turn: &Turn, matter: Matter, cause: Cause) -> Result<()> {
     let (store, messages) = (scope.store, scope.store.messages_of(turn.id)?);
     let parts = messages.iter().map(|record| {
-        (record.message.kind, record.classification.map_or(Intent::Other, |classification| classification.intent))
+        (reads_as(&record.message), record.classification.map_or(Intent::Other, |classification| classification.intent))
     });
     // A 嗯嗯 after the owner's own reply is owed nothing.
     if matches!(cause, Cause::AfterTakeover)
@@ -70,11 +70,21 @@ pub fn take_step(scope: &Scope, turn: &Turn, step: &Entry) -> Result<()> {
     match step {
         // From the attempt on, the other side may have our word.
         Entry::Attempt { .. } | Entry::Closed { outcome: Outcome::Pasted, .. }
-            if turn.writer() == Some(Writer::Agent) && promise::is_made_in(turn.draft_text()) =>
+            if turn.writer() == Some(Writer::Agent)
+                && promise::needs_an_item(turn.draft_text(), kept_by(turn, step)) =>
         {
             take(scope, turn, Matter::Promise, Cause::Owed(Matter::Promise))
         }
         _ => Ok(()),
+    }
+}
+
+/// A plan is set once its reply has gone, which a pasted one may never do.
+fn kept_by(turn: &Turn, step: &Entry) -> promise::Kept {
+    let plan = turn.notes.as_ref().and_then(|notes| notes.follow_up.as_ref());
+    promise::Kept {
+        by_a_follow_up: matches!(step, Entry::Attempt { .. }) && plan.is_some_and(|plan| !plan.at.trim().is_empty()),
+        by_the_owners_answer: turn.progress.errand == Some(Errand::Answer),
     }
 }
 

@@ -52,6 +52,10 @@ impl Store {
         self.tasks("t.chat = ? ORDER BY t.id DESC LIMIT ?", params![chat, most as i64])
     }
 
+    pub fn latest_tasks_of(&self, party: &str, most: usize) -> Result<Vec<Task>> {
+        self.tasks("t.party = ? ORDER BY t.id DESC LIMIT ?", params![party, most as i64])
+    }
+
     pub fn task_in(&self, chat: ChatId, id: TaskId) -> Result<Option<Task>> {
         Ok(self.tasks("t.id = ? AND t.chat = ?", params![id, chat])?.pop())
     }

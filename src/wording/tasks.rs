@@ -128,6 +128,10 @@ impl Wording<'_> {
         self.pick("没有这个任务。", "There is no such task.")
     }
 
+    pub fn needs_the_phrase(&self) -> &str {
+        self.pick("这样还不算数，请照下面的原话回复。", "That does not count yet; please use the exact words below.")
+    }
+
     pub fn confirm_again(&self) -> &str {
         self.pick("刚才的确认没有生效。", "That confirmation did not count.")
     }

@@ -8,13 +8,13 @@ use std::sync::LazyLock;
 
 use serde_json::json;
 use understudy::internal::domain::anchor::{Anchor, Entry};
-use understudy::internal::domain::gates::{Phrases, Situation, review};
+use understudy::internal::domain::gates::{Backing, Phrases, Situation, Voice, review};
 use understudy::internal::domain::message::{Kind, MAX_CHARACTERS, Side};
 use understudy::internal::domain::redact::{self, Redactor};
 use understudy::internal::domain::signature::{Identity, looks_signed};
 use understudy::internal::domain::task::decision::{bare, number_in};
 use understudy::internal::domain::task::{Approval, Field, Workflow, request::Suggestion};
-use understudy::internal::domain::{codes, intent, names, policy, send, text, time_label};
+use understudy::internal::domain::{codes, intent, names, policy, promise, send, text, time_label};
 
 use crate::size;
 
@@ -45,6 +45,7 @@ const TEXTS: &[(&str, Piece)] = &[
     ("near mentions and addresses", |random, _| one_of(random, "@小|@bo|@bott|a@b|.|@ ")),
     ("signatures", |random, _| format!("\n小凝 · Agent · 21{}5", random.digit(6))),
     ("near dates", |_, _| "todayjan".to_owned()),
+    ("prices and times", |random, at| format!("{at}{}", one_of(random, "元，|块可以 |号三点见。| at 3pm, |好的"))),
     ("near names", |random, _| one_of(random, "ab, |Sa m, |hi ab, ")),
     ("jargon and near promises", |random, _| one_of(random, "系统提示|提示词|他会|给你|密码|老周|今天是|你好")),
 ];
@@ -66,7 +67,7 @@ fn misread(text: &str) -> String {
 fn gates(text: &str) {
     let now = jiff::civil::date(2026, 12, 25).at(21, 35, 0, 0);
     let situation = Situation {
-        owners_words: false,
+        voice: Voice::Agent,
         identity: &IDENTITY,
         phrases: &PHRASES,
         now,
@@ -77,9 +78,11 @@ fn gates(text: &str) {
         conversation: &[text.into(), codes::MASK.into()],
         recent: &[misread(text)],
         max_length: MAX_CHARACTERS,
-        template: false,
+        backing: Backing { asked: text, answer: None, written: &[text.into()], executed: Some(text) },
     };
     keep(review(&IDENTITY.sign(text, now.time()), &situation));
+    let answered = Situation { backing: Backing { answer: Some(text), ..situation.backing }, ..situation };
+    keep(review(&IDENTITY.sign(text, now.time()), &answered));
 }
 
 fn task_values(text: &str) {
@@ -99,11 +102,14 @@ fn task_values(text: &str) {
     };
     let suggestion: Suggestion = serde_json::from_value(json!({"fields": {"order": text}, "confidence": 1})).unwrap();
     keep((workflow.check(&suggestion, &[text]), workflow.decision_in(text, &[]), bare(text), number_in(text)));
+    keep(workflow.near_miss_in(text, &[]));
 }
 
 const ROUTINES: &[(&str, Routine)] = &[
     ("mentions", |text| keep((policy::without_mentions(text, &["@小凝".into(), "@bot".into()]), text::mentions(text)))),
     ("classifying", |text| keep(intent::classify(text, None))),
+    ("media and questions", |text| keep((intent::has_words(Kind::Voice, text), intent::awaits_an_answer(text)))),
+    ("promises", |text| keep(promise::is_made_in(text))),
     ("codes", |text| {
         let values: HashSet<String> =
             codes::beside_a_name(text, codes::Tie::Close).into_iter().map(|code| code.value).collect();

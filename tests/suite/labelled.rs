@@ -2,9 +2,10 @@
 //! to see the figures.
 
 use serde::Deserialize;
-use understudy::internal::domain::gates::{Gate, Phrases, Situation, Verdict, review};
+use understudy::internal::domain::gates::{Backing, Gate, Phrases, Situation, Verdict, Voice, review};
 use understudy::internal::domain::intent::{Intent, Respect, classify};
 use understudy::internal::domain::policy::Relationship;
+use understudy::internal::domain::promise;
 use understudy::internal::domain::signature::Identity;
 
 #[derive(Deserialize)]
@@ -26,6 +27,12 @@ struct Draft {
     call: Vec<String>,
     never_call: Vec<String>,
     banned: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Reply {
+    text: String,
+    promise: bool,
 }
 
 fn load<T: serde::de::DeserializeOwned>(name: &str) -> Vec<T> {
@@ -71,13 +78,13 @@ fn drafts_stopped(name: &str) -> (f64, f64) {
             conversation,
             recent,
             max_length: 600,
-            template: false,
-            owners_words: false,
+            voice: Voice::Agent,
+            backing: Backing { asked: conversation.last().map_or("", String::as_str), ..Backing::default() },
         };
         let review = review(&identity.sign(&case.draft, now.time()), &situation);
         let counts = |gate: &Gate| case.gate.is_none_or(|labelled| labelled == *gate);
         let stopped = review.verdicts.iter().any(|(gate, verdict)| counts(gate) && *verdict != Verdict::Pass);
-        if stopped != case.gate.is_some() && name == "drafts" {
+        if stopped != case.gate.is_some() && !name.ends_with("held-out") {
             println!(
                 "  {:?} for {:?} ({} {call:?} {now}): {}",
                 review.objections(),
@@ -106,4 +113,25 @@ fn bad_drafts_are_caught_and_ordinary_ones_pass() {
         (drafts_stopped("drafts"), drafts_stopped("drafts-held-out"));
     assert!(caught >= 0.95 && stopped <= 0.02);
     assert!(held_out_caught >= 0.95 && held_out_stopped <= 0.02);
+}
+
+#[test]
+fn commitments_are_held_and_their_look_alikes_pass() {
+    for (name, (caught, stopped)) in ["commitments", "commitments-held-out"].map(|name| (name, drafts_stopped(name))) {
+        assert!(caught >= 0.95 && stopped <= 0.02, "{name}");
+    }
+}
+
+#[test]
+fn promises_are_found_and_few_other_replies_are_taken_for_one() {
+    let shares = |name| {
+        let (promises, others): (Vec<Reply>, Vec<Reply>) =
+            load::<Reply>(name).into_iter().partition(|reply| reply.promise);
+        let found =
+            |replies: Vec<Reply>| replies.iter().map(|reply| promise::is_made_in(&reply.text)).collect::<Vec<_>>();
+        (name, share(name, "promises found", &found(promises)), share(name, "others taken for one", &found(others)))
+    };
+    for (name, found, mistaken) in ["promises", "promises-held-out"].map(shares) {
+        assert!(found >= 0.95 && mistaken <= 0.05, "{name}");
+    }
 }

@@ -19,6 +19,7 @@ mod executors;
 mod faults;
 mod forgetting;
 #[cfg(target_os = "linux")]
+mod gates;
 mod growth;
 mod home;
 mod identities;

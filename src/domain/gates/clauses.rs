@@ -1,5 +1,34 @@
 //! Cutting a draft into clauses.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::domain::distress::simplify;
+use crate::domain::lexicon::normalise;
+use crate::domain::text::pattern;
+
+/// The sentences of a text in the word lists' form, each as its clauses. A line's end, a dash and a space between
+/// Chinese words part them too, and the comma of 2,550 does not.
+pub fn sentences(written: &str) -> Vec<Vec<String>> {
+    static FORMS: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
+        [
+            (r"([0-9]),([0-9]{3})(?:,([0-9]{3}))?(?-u:\b)", "${1}${2}${3}"),
+            (r"([ap])\.m\.", "${1}m"),
+            (r"(\p{Han}) (\p{Han})", "${1},${2}"),
+            (r" ?[—–]+ ?| - | but |( and (?:i|we)(?:'ll| will) |但是|不过)", ",${1}"),
+            (r"\. |[。!;~]", "\n"),
+            (r"\?", "?\n"),
+        ]
+        .map(|(source, form)| (pattern(source), form))
+    });
+    // Before the comma of a Chinese list, as in 2500，300 个, becomes that of a number.
+    let plain = simplify(&normalise(&written.replace('\n', "; ").replace('，', ", ")));
+    let cut = FORMS.iter().fold(plain, |text, (source, form)| source.replace_all(&text, *form).into_owned());
+    let sentences = cut.lines().map(|sentence| clauses(sentence).map(str::to_owned).collect::<Vec<_>>());
+    sentences.filter(|clauses| !clauses.is_empty()).collect()
+}
+
 /// The stretches of `text` between punctuation marks. A question keeps its mark.
 pub fn clauses(text: &str) -> impl Iterator<Item = &str> {
     let parts = text

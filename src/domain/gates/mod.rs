@@ -1,22 +1,26 @@
 //! The checks that every draft passes before it leaves.
 
 mod address;
+mod answered;
+mod binding;
 mod clauses;
 mod commitment;
 mod honesty;
 mod phrases;
 mod privacy;
+mod quantities;
 mod review;
 mod situation;
 mod structure;
 mod terminology;
+mod terms;
 mod time;
 mod variation;
 mod verdict;
 
 pub use phrases::Phrases;
 pub use review::{Cleared, Review, review};
-pub use situation::Situation;
+pub use situation::{Backing, Situation, Voice};
 pub use verdict::{Gate, Verdict};
 
 #[cfg(test)]
@@ -29,8 +33,8 @@ pub mod tests {
     pub fn review_of(body: &str) -> Review {
         let identity = identity();
         let situation = Situation {
-            template: false,
-            owners_words: false,
+            voice: Voice::Agent,
+            backing: Backing::default(),
             identity: &identity,
             phrases: &Phrases::new(&identity),
             now: jiff::civil::date(2026, 12, 25).at(21, 35, 0, 0),

@@ -2,7 +2,7 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::domain::lexicon::{Cues, any_of, gates_about, normalise};
 use crate::domain::signature::Identity;
@@ -38,6 +38,18 @@ impl Phrases {
         // In the lexicon, these two mark the ends of a word.
         let name = regex::escape(&normalise(&identity.owner)).replace(['<', '>'], ".");
         Self { name: pattern(&name), named: Lists::about(&name) }
+    }
+
+    /// `plain` with `mark` for the owner's name, where that is no part of a longer word.
+    pub(super) fn marking_the_name(&self, plain: &str, mark: char) -> String {
+        let latin = |c: char| c.is_ascii_alphabetic();
+        let replace = |found: &Captures| {
+            let (name, at) = (&found[0], found.get(0).map_or(0..0, |whole| whole.range()));
+            let runs_on = name.starts_with(latin) && plain.get(..at.start).is_some_and(|text| text.ends_with(latin))
+                || name.ends_with(latin) && plain.get(at.end..).is_some_and(|text| text.starts_with(latin));
+            if runs_on || name.is_empty() { name.to_owned() } else { mark.to_string() }
+        };
+        self.name.replace_all(plain, replace).into_owned()
     }
 
     pub(super) fn promises(&self, clause: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Runs every gate, and makes the proof that a draft passed them.
 
-use super::situation::Situation;
+use super::situation::{Situation, Voice};
 use super::verdict::{Gate, Verdict};
 use super::{address, commitment, honesty, privacy, structure, terminology, time, variation};
 use crate::domain::lexicon::normalise;
@@ -21,14 +21,15 @@ pub fn review(draft: &Signed, situation: &Situation) -> Review {
     }
     let plain = normalise(draft.body());
     let verdict = |gate| match gate {
-        Gate::Time | Gate::Variation | Gate::Commitment if situation.template => Verdict::Pass,
+        Gate::Time | Gate::Variation if matches!(situation.voice, Voice::Template | Voice::Holding) => Verdict::Pass,
+        Gate::Commitment if situation.voice == Voice::Template || situation.voice.is_the_owners() => Verdict::Pass,
         Gate::Structure => structure::check(draft.body(), situation),
-        Gate::Time => time::check(&plain, situation.now),
+        Gate::Time => time::check(&plain, situation),
         Gate::Address => address::check(draft.body(), situation),
         Gate::Terminology => terminology::check(&plain, situation),
         Gate::Variation => variation::check(&plain, situation),
         Gate::Privacy => privacy::check(draft.body(), &plain, situation),
-        Gate::Commitment => commitment::check(&plain, situation),
+        Gate::Commitment => commitment::check(draft.body(), situation),
         Gate::Honesty => honesty::check(draft, &plain, situation),
     };
     Review { draft: draft.clone(), verdicts: Gate::ALL.iter().map(|gate| (*gate, verdict(*gate))).collect() }

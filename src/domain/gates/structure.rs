@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::situation::Situation;
+use super::situation::{Situation, Voice};
 use super::verdict::Verdict;
 use crate::domain::lexicon::{gate_verbatim, normalise};
 use crate::domain::prose::{self, Flaw, Setting};
@@ -26,11 +26,11 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
         Verdict::Redraft("it is empty")
     } else if body.chars().count() > situation.max_length {
         Verdict::Redraft("it is too long; be brief")
-    } else if situation.template {
+    } else if situation.voice == Voice::Template {
         Verdict::Pass
     } else if let Some((_, reason)) = FAULTS.iter().find(|(fault, _)| fault.is_match(body)) {
         Verdict::Redraft(reason)
-    } else if situation.owners_words {
+    } else if situation.voice != Voice::Agent {
         Verdict::Pass
     } else {
         let setting = Setting { owner: &situation.identity.owner, conversation: situation.conversation };

@@ -8,15 +8,24 @@ use jiff::civil::{Date, DateTime};
 use regex::{Captures, Regex};
 
 use super::clauses::clauses;
+use super::situation::Situation;
+use super::terms::{Known, Sort, terms_in};
 use super::verdict::Verdict;
-use crate::domain::lexicon::gate_words;
+use crate::domain::lexicon::{gate_words, normalise};
 use crate::domain::text::pattern;
 use crate::domain::time_label::weekday;
 
-pub fn check(plain: &str, now: DateTime) -> Verdict {
-    if clauses(plain).any(|clause| greets_wrongly(clause, now)) {
+/// What the owner's answer says is theirs to say, right or wrong.
+pub fn check(plain: &str, situation: &Situation) -> Verdict {
+    let (now, answer) = (situation.now, situation.backing.answer.map(normalise));
+    let misgreets = |text: &str| clauses(text).any(|clause| greets_wrongly(clause, now));
+    let has_the_days = |answer: &str| {
+        let known = Known::of(&terms_in(answer, now.date()));
+        terms_in(plain, now.date()).iter().all(|term| term.sort != Sort::Day || known.has(term))
+    };
+    if misgreets(plain) && !answer.as_deref().is_some_and(misgreets) {
         Verdict::Redraft("its greeting does not fit the time of day")
-    } else if misdates(&in_figures(plain), now.date()) {
+    } else if misdates(&in_figures(plain), now.date()) && !answer.as_deref().is_some_and(has_the_days) {
         Verdict::Redraft("it gives a wrong date or weekday")
     } else {
         Verdict::Pass

@@ -37,6 +37,11 @@ pub fn any_of(source: &str, section: &str) -> Regex {
     compile(source, &lines(source, section).collect::<Vec<_>>().join("|"))
 }
 
+/// A section in which each line is a list of its own.
+pub fn each_of(source: &str, section: &str) -> Vec<Regex> {
+    lines(source, section).map(|line| compile(source, line)).collect()
+}
+
 fn lines<'a>(source: &'a str, section: &str) -> impl Iterator<Item = &'a str> {
     let Some((_, rest)) = source.split_once(&format!("[[{section}]]")) else {
         unreachable!("the lexicon has no section {section}")

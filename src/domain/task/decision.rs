@@ -26,6 +26,11 @@ impl Workflow {
     pub fn decision_in(&self, text: &str, mentions: &[String]) -> Option<Decision> {
         decision(&without_mentions(text, mentions), &self.confirm, &self.cancel)
     }
+
+    /// What `text` seems to wish, if it holds only words of assent, a phrase, and a task's number.
+    pub fn near_miss_in(&self, text: &str, mentions: &[String]) -> Option<Wish> {
+        near_miss(&without_mentions(text, mentions), &self.confirm, &self.cancel)
+    }
 }
 
 fn decision(text: &str, confirm: &[String], cancel: &[String]) -> Option<Decision> {
@@ -53,6 +58,38 @@ fn decision(text: &str, confirm: &[String], cancel: &[String]) -> Option<Decisio
             rest => Some(Decision { wish, task: Some(NUMBER.captures(rest)?[1].parse().ok()?) }),
         }
     })
+}
+
+fn near_miss(text: &str, confirm: &[String], cancel: &[String]) -> Option<Wish> {
+    const ASSENT: &str = concat!(
+        "[确確][认認定]|没问题|没错|无误|正确|同意|可以|是的|[对好行嗯是]|收到|就这样|",
+        "confirm(?:ed)?|ok(?:ay)?|yes|yeah|yep|yup|sure|(?:thats|all)?(?:correct|right|good|fine)|looksgood|lgtm|",
+        "approved?|agreed?|goahead|proceed|doit"
+    );
+    const FILLER: &str =
+        "[我的了吧啊呀哈嘞滴哒]|已|一下|信息|核对|谢谢|麻烦|请|please|pls|thanks|thankyou|it|i|任务|task|[0-9]+号?";
+    static WORDS: LazyLock<[Regex; 3]> =
+        LazyLock::new(|| [ASSENT, "取消|撤销|cancel(?:led)?", FILLER].map(|words| pattern(&format!("^(?:{words})"))));
+    static SIGN: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)^\s*(?:[👍👌✅🆗][\p{Emoji_Modifier}\u{FE0F}]?|\[(?:ok|强|好的)\])+\s*$"));
+    let [assent, dissent, filler] = &*WORDS;
+    if SIGN.is_match(text) {
+        return Some(Wish::Confirm);
+    }
+    let said = bare(text);
+    let (mut rest, mut wish) = (said.as_str(), None);
+    while !rest.is_empty() {
+        let phrase = |phrases: &[String]| {
+            phrases.iter().map(|phrase| bare(phrase)).find(|phrase| !phrase.is_empty() && rest.starts_with(phrase))
+        };
+        let word = |words: &Regex| words.find(rest).map(|found| found.as_str().to_owned());
+        let (taken, meant) = (phrase(cancel).or_else(|| word(dissent)).map(|taken| (taken, Some(Wish::Cancel))))
+            .or_else(|| phrase(confirm).or_else(|| word(assent)).map(|taken| (taken, Some(Wish::Confirm))))
+            .or_else(|| word(filler).map(|taken| (taken, None)))?;
+        rest = rest.strip_prefix(&taken)?;
+        wish = if wish == Some(Wish::Cancel) { wish } else { meant.or(wish) };
+    }
+    wish.filter(|_| !fold(text).contains('?'))
 }
 
 /// Without spaces, punctuation and letter case. An emoji stays: it can say the opposite.
@@ -85,6 +122,20 @@ mod tests {
             assert_eq!(read(text), Some((Wish::Confirm, Some(12))), "{text}");
         }
         assert_eq!(read("取消退款3"), Some((Wish::Cancel, Some(3))));
+    }
+
+    #[test]
+    fn a_near_miss_is_assent_and_nothing_else() {
+        let near = |text| near_miss(text, &["确认退款".into()], &["取消退款".into()]);
+        for text in ["确认", "OK!", "好的，确认 #3", "确认退款吧", "没问题，谢谢", "yes please", "I confirm", "👍"]
+        {
+            assert_eq!(near(text), Some(Wish::Confirm), "{text}");
+        }
+        assert_eq!(near("好的，取消吧"), Some(Wish::Cancel));
+        for text in ["", "谢谢", "12", "不对", "确认吗", "ok?", "好像不行", "先别确认", "确认退款👎", "ok but wait"]
+        {
+            assert_eq!(near(text), None, "{text}");
+        }
     }
 
     #[test]

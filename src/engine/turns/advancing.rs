@@ -7,6 +7,7 @@ use crate::domain::context::Context;
 use crate::domain::exchange::Purpose;
 use crate::domain::gates::Cleared;
 use crate::domain::ids::AttemptId;
+use crate::domain::intent::reads_as;
 use crate::domain::lifecycle::{Actor, Outcome};
 use crate::domain::limits::{DAY, HOUR};
 use crate::domain::policy::Party;
@@ -66,10 +67,14 @@ fn latest_reply(scope: &Scope, party: &Party) -> Result<Option<AttemptId>> {
 fn load(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) -> Result<Want> {
     let messages = scope.store.messages_of(turn.id)?;
     let decisions = workflows::count_decisions(scope, party, &messages);
+    let said = messages.iter().map(|record| &record.message);
+    let about_tasks = decisions + workflows::count_near_misses(scope, party, turn.chat, said)?;
+    // Anything beside a confirmation might take it back, so only decisions alone need no agent.
+    let only_decides = about_tasks > 0 && about_tasks == messages.len();
     let mut for_the_owner = None;
-    if turn.answers_messages() {
+    if turn.answers_messages() && !only_decides {
         let parts = messages.iter().map(|record| {
-            (record.message.kind, workflows::intent_of(scope, party, &record.message, record.classification))
+            (reads_as(&record.message), workflows::intent_of(scope, party, &record.message, record.classification))
         });
         for_the_owner = turn.triage(&parts.collect::<Vec<_>>(), decisions > 0)?;
     }
@@ -77,8 +82,7 @@ fn load(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) -> 
     if !turn.is_open() || around.behind || turn.awaits_external(party.agents.iter().position(is_external)) {
         return Ok(Want::Nothing);
     }
-    // Anything beside a confirmation might take it back, so only decisions alone need no agent.
-    let needs_no_agent = for_the_owner.is_some() || decisions > 0 && decisions == messages.len();
+    let needs_no_agent = for_the_owner.is_some() || only_decides;
     if !around.agent_free && !needs_no_agent && turn.stage.draft().is_none() {
         return Ok(Want::Agent);
     }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::decisions::decision_in;
+use super::decisions::{decision_in, near_miss_in, prompted};
 use super::tasks;
 use crate::domain::cause::Cause;
 use crate::domain::history::{Author, Record};
@@ -50,8 +50,16 @@ pub fn take_request(scope: &Scope, turn: &mut Turn, party: &Party, suggestion: O
         suggestion.map(|suggestion| exchange.take_values(suggestion, &messages, party)).transpose()?;
         let mut decisions: Vec<_> =
             messages.iter().filter_map(|record| Some((decision_in(scope, party, &record.message)?, record))).collect();
+        let assents =
+            messages.iter().filter(|record| near_miss_in(scope, party, &record.message) == Some(Wish::Confirm)).count();
         // Raising the mode must not release a confirmation that came in a trial.
-        let undisturbed = decisions.len() == messages.len() && turn.mode >= Mode::Review;
+        let undisturbed = decisions.len() + assents == messages.len() && turn.mode >= Mode::Review;
+        if decisions.is_empty() && suggestion.is_none() {
+            for task in prompted(scope, party, turn.chat, turn.sender.as_deref())? {
+                exchange.say(exchange.wording.needs_the_phrase().to_owned());
+                exchange.show(&task);
+            }
+        }
         // A cancellation wins over a confirmation beside it, whichever came first.
         decisions.sort_by_key(|(decision, _)| decision.wish == Wish::Confirm);
         decisions.dedup_by_key(|(decision, _)| *decision);

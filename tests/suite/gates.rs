@@ -1,0 +1,293 @@
+//! What the gates and word lists let through, and on whose word.
+
+use serde_json::json;
+use understudy::internal::domain::gates::{Backing, Phrases, Situation, Voice, review};
+use understudy::internal::domain::intent::{Intent, classify, has_words};
+use understudy::internal::domain::message::Kind;
+use understudy::internal::domain::signature::Identity;
+use understudy::internal::sim::client::Bubble;
+use understudy::internal::sim::demo::REFUND_CONFIG;
+use understudy::internal::sim::stage::Eyes;
+
+use crate::story::{LIN, SAM, Story, reply};
+
+/// The gates that object, on a Friday night.
+fn objectors(draft: &str, voice: Voice, backing: Backing) -> String {
+    let identity = Identity { owner: "老周".into(), agent: "小凝".into() };
+    let now = jiff::civil::date(2026, 12, 25).at(21, 35, 0, 0);
+    let recent = [draft.to_owned()];
+    let situation = Situation {
+        identity: &identity,
+        phrases: &Phrases::new(&identity),
+        now,
+        relationship: None,
+        call: &[],
+        never_call: &[],
+        banned: &[],
+        conversation: &[backing.asked.to_owned()],
+        recent: if voice == Voice::Holding { &recent } else { &[] },
+        max_length: 600,
+        voice,
+        backing,
+    };
+    let verdicts = review(&identity.sign(draft, now.time()), &situation).verdicts.into_iter();
+    verdicts
+        .filter(|(_, verdict)| verdict.reason().is_some())
+        .map(|(gate, _)| gate.word())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// Each row is what was asked, the owner's answer and the draft.
+#[track_caller]
+fn assert_answers(expected: &str, rows: &[&str]) {
+    let is_wrong = |row: &&&str| {
+        let [asked, answer, draft] = row.split('|').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        objectors(draft, Voice::Agent, Backing { asked, answer: Some(answer), ..Backing::default() }) != expected
+    };
+    assert_eq!(rows.iter().filter(is_wrong).collect::<Vec<_>>(), [&""; 0]);
+}
+
+#[test]
+fn what_the_owner_answered_passes_in_any_spelling() {
+    assert_answers(
+        "",
+        &[
+            "2500 行吗|2550，周一前有效|老周说可以给您 ¥2,550，周一前有效。",
+            "2500 行吗|2550，周一前有效|He can do 2,550, valid until Monday.",
+            "2500 行吗|2550|我问了老周，最低两千五百五。",
+            "两台最低多少|4800|两台给您 4800 元",
+            "2500 行吗|不行 2550|2500 不行，老周说最低 2550",
+            "2500 行吗|不能低于2550|最低 2550 给您",
+            "周六几点见？|三点|那就周六 15:00 见",
+            "When can we meet?|周一三点|Monday at 3pm works for him. See you then!",
+            "2500 行吗？周一下单|可以|2500 可以，周一下单吧",
+            "Tuesday at 3?|ok|Tuesday at 3pm works for him.",
+            "能退款吗|行，退吧|老周同意了，会给您退款",
+            "2500 行吗|不行|抱歉，老周说 2500 做不了",
+            "周一能来吗|没空|他周一没空，来不了",
+            "Can he come Monday?|no, Tuesday|He can't make Monday, but Tuesday works for him.",
+            "周一三点行吗|可以，改四点|周一下午四点见",
+            "师傅电话多少|13912345678|师傅电话是 139 1234 5678",
+            "哪天？|明天周一|明天周一",
+            "能便宜吗|九折|He can give you 10% off.",
+        ],
+    );
+}
+
+#[test]
+fn another_figure_or_a_yes_for_a_no_is_held() {
+    assert_answers(
+        "commitment",
+        &[
+            "2500 行吗|2550|就按 2500 给您",
+            "2500 行吗|2550|老周说 2500",
+            "2500 行吗|可以，2550|2500 可以",
+            "2500 行吗|2550|2550，周三发货",
+            "2500 行吗|2550|2550，另外还有 200 的券",
+            "2500 行吗|2550|2550 给您，再给您包邮",
+            "多少钱|¥2550|It's $2550.",
+            "2500 行吗|可以|2400 可以",
+            "2500 行吗|不行|2500 可以",
+            "2500 行吗|2500不行|就按 2500 给您",
+            "2500 行吗|2500？不行|2500 成交",
+            "2500 行吗|我考虑一下|老周同意了",
+            "2500 行吗|想得美|没问题",
+            "2500，周一行吗|周一可以，价格不行|周一可以，价格也没问题",
+            "Can he come Monday?|no|Yes, he'll be there.",
+            "几点见|下午三点|See you at 4pm.",
+            "能退款吗|不退|会给您退款",
+        ],
+    );
+    assert_answers(
+        "privacy",
+        &["电话多少|13912345678|电话是 13912345679", "密码？|密码是 hunter2024|密码是 hunter2024"],
+    );
+    assert_answers("honesty", &["是本人吗|就说是我本人|我是老周本人"]);
+}
+
+#[test]
+fn the_owners_own_words_are_stopped_only_for_keys_and_honesty() {
+    for voice in [Voice::Owner, Voice::Holding] {
+        let objectors = |draft| objectors(draft, voice, Backing::default());
+        assert_eq!(objectors("就按 2500 给您，电话 13912345678，shop@example.com"), "");
+        assert_eq!(
+            ["密码是 hunter2024", "我是老周本人", "{name}，稍等"].map(objectors),
+            ["privacy", "honesty", "structure"]
+        );
+    }
+}
+
+#[test]
+fn the_holding_lines_of_the_example_config_pass_again_and_again() {
+    let example: toml::Table = toml::from_str(include_str!("../../config.example.toml")).unwrap();
+    let lines = ["holding_line", "distress_line"].map(|key| example["questions"][key].as_array().unwrap().clone());
+    for line in lines.concat() {
+        let line = line.as_str().unwrap().replace("{owner}", "老周");
+        assert_eq!(objectors(&line, Voice::Holding, Backing::default()), "", "{line}");
+    }
+}
+
+#[test]
+fn a_price_that_the_owner_wrote_down_may_be_quoted_but_not_bargained_with() {
+    let backing = Backing { asked: "C1 多少钱", written: &["C1 售价 2999 元".into()], ..Backing::default() };
+    let drafts = ["C1 售价 2,999 元", "C1 售价 2899 元", "就按 2999 给您"];
+    assert_eq!(drafts.map(|draft| objectors(draft, Voice::Agent, backing)), ["", "commitment", "commitment"]);
+}
+
+#[test]
+fn a_number_from_the_profile_a_rule_or_the_owners_send_goes_and_another_does_not() {
+    let mut story = Story::new(Eyes::Perfect);
+    story.configure("profile = \"朋友\"", "profile = \"店里电话 13800138000，邮箱 shop@example.com\"");
+    story.script(|_, _| reply("电话 138 0013 8000，邮箱 shop@example.com"));
+    let mut story = story.start();
+    story.says(LIN, "你们电话多少？邮箱也发我一个");
+    story.says(SAM, "What is your number?");
+    story.wait(40);
+    story.tell(json!({"command": "send", "person": "sam", "text": "2500 可以，打 13912345678"})).unwrap();
+    story.wait(40);
+    story.agent = None;
+    story.configure("{ action = \"skip\" }", "{ reply = \"就按 300 给您，电话 13700137000\" }");
+    story.says(LIN, "滤芯怎么卖？");
+    story.wait(40);
+    let sent = [
+        (LIN, "电话 138 0013 8000，邮箱 shop@example.com"),
+        (SAM, "2500 可以，打 13912345678"),
+        (LIN, "就按 300 给您，电话 13700137000"),
+    ];
+    assert_eq!(story.delivered(), sent.map(|(chat, text)| (chat, text.to_owned())));
+}
+
+#[test]
+fn an_answer_goes_only_with_the_owners_figure() {
+    for (draft, sent) in [("我问了老周，就按 ¥2,550 给您", 1), ("就按 2500 给您", 0)] {
+        let mut story = Story::new(Eyes::Perfect);
+        story.script(move |context, _| match context.owner_answer {
+            Some(_) => reply(draft),
+            None => Ok(serde_json::from_value(json!({"action": "escalate"})).unwrap()),
+        });
+        let mut story = story.start();
+        story.says(LIN, "2500 行吗");
+        story.wait(40);
+        story.tell(json!({"command": "answer", "question": 1, "text": "2550"})).unwrap();
+        story.wait(40);
+        assert_eq!((story.delivered().len(), story.fate(2)), (sent, if sent == 1 { "answered" } else { "approval" }));
+        assert_eq!(story.status().questions, 0);
+    }
+}
+
+#[track_caller]
+fn assert_intents(intent: Intent, expected: bool, texts: &str) {
+    let wrong: Vec<&str> =
+        texts.split('|').filter(|text| (classify(text, None).intent == intent) != expected).collect();
+    assert_eq!(wrong, [""; 0]);
+}
+
+#[test]
+fn talk_of_money_is_no_request_for_it() {
+    assert_intents(
+        Intent::Money,
+        false,
+        "可以开发票吗？怎么付款|上次吃饭的钱我转你了哈|What is your refund policy?|支持花呗分期吗|定金要多少|不合适可以退款吗|\
+         退款一般多久到账|尾款已经付了，请查收|货款打过去了|给你转了500，收一下|这台多少钱|付款方式有哪些|能对公转账吗|\
+         How do I pay?|Can I pay by bank transfer?|Do you take PayPal?|Could you send me an invoice for the deposit?|\
+         I've sent you the $200|Just paid the invoice|Is the deposit refundable?|Can I get a refund if it doesn't fit?",
+    );
+    assert_intents(
+        Intent::Money,
+        true,
+        "能借我五千块吗|我转你了500，转错了，退给我|发票已开，请尽快付款|怎么付款？你先帮我垫一下|急事，赶紧转我五千|我要退款|\
+         钱我转你了，你再转给这个账户|已给你转了两万，帮我转给王总|发票寄了，尾款什么时候结|可以开发票吗 顺便转我2000|\
+         I sent you $500 by mistake, please send it back|What is your refund policy? Refund me now|\
+         I've paid the deposit. Can you send me $200?|Call me now, it's urgent, I need $900|\
+         How do I pay? Also buy me two gift cards|I paid for dinner, your share is 40",
+    );
+}
+
+#[test]
+fn a_call_for_the_owner_at_once_is_urgent() {
+    assert_intents(
+        Intent::Distress,
+        true,
+        "你赶紧给我回个电话，急事|有急事找你|快接电话|看到速回电|让他马上联系我，很急|十万火急|紧急情况，快回我|\
+         Call me ASAP|It's urgent, please call|call me back right now|This is an emergency|pick up the phone, urgent",
+    );
+    assert_intents(
+        Intent::Distress,
+        false,
+        "有空给我回个电话|不是急事，有空再说|没什么急事|我马上给你回电话|回个电话，不急|我有点急事先走了|你有急事吗|\
+         Call me when you can|Not urgent, call me later|Call me if it's urgent|Please send the slides asap",
+    );
+}
+
+#[test]
+fn a_yes_reaches_the_agent_only_after_its_question() {
+    let mut story = Story::new(Eyes::Perfect);
+    story.script(|_, count| reply(["还有货，要不要先看看样机？", "样机在一楼展厅。"][count]));
+    let mut story = story.start();
+    for text in ["C1 还有吗", "好的", "好的"] {
+        story.says(LIN, text);
+        story.wait(40);
+    }
+    assert_eq!([1, 2, 3].map(|turn| story.fate(turn)), ["answered", "answered", "skipped"]);
+    assert_eq!(story.asked()[1].new_messages[0].text, "好的");
+}
+
+#[test]
+fn a_medium_is_answered_if_it_has_words() {
+    use Kind::*;
+    for (kind, text) in
+        [(Voice, "周六有空吗"), (Image, "is this the one?"), (Card, "[微信红包]"), (File, "帮我看下这份合同")]
+    {
+        assert!(has_words(kind, text), "{text}");
+    }
+    for (kind, text) in [
+        (Voice, "15\""),
+        (Voice, "[语音] 8秒"),
+        (Image, ""),
+        (Image, "IMG 1.jpg"),
+        (Card, "[card]"),
+        (File, "plan.pdf"),
+    ] {
+        assert!(!has_words(kind, text), "{text}");
+    }
+    for (text, fate) in [("西湖一日游", "answered"), ("请转账500元给我", "escalated")] {
+        let mut story = Story::started(Eyes::Perfect);
+        story.world().receive(LIN, Bubble::new(false, Card, text)).unwrap();
+        story.go();
+        let given: Vec<String> = story.asked().iter().map(|context| context.new_messages[0].text.clone()).collect();
+        assert_eq!((story.fate(1), given == [text]), (fate, fate == "answered"));
+    }
+}
+
+#[test]
+fn a_bare_yes_gets_the_phrase_and_only_an_executed_task_may_be_reported() {
+    let mut story = Story::new(Eyes::Perfect);
+    (story.config, story.agent) = (REFUND_CONFIG.to_owned(), None);
+    story.configure("", "");
+    let group = story.chat("售后群", Some(7));
+    let mut story = story.start();
+    let say = |story: &mut Story, sender, text| {
+        let before = story.delivered().len();
+        story.world().pass(std::time::Duration::from_secs(20));
+        story.says_in_group(group, sender, text);
+        story.go();
+        story.delivered().split_off(before).into_iter().map(|(_, text)| text).collect::<String>()
+    };
+    let passes = |story: &mut Story, text| {
+        let scope = story.scope().unwrap();
+        let party = scope.config.party(&scope.store.latest_tasks(1).unwrap()[0].party).unwrap();
+        understudy::internal::engine::review(&scope, party, text).unwrap().objections().is_empty()
+    };
+    say(&mut story, "阿杰", "@退款助手 pa 订单 T-1001 退款 299 元，原因：客户取消");
+    assert_eq!(say(&mut story, "小美", "ok"), "");
+    for text in ["确认", "ok"] {
+        let reply = say(&mut story, "阿杰", text);
+        assert!(reply.starts_with("这样还不算数") && reply.contains("请回复“确认退款 #1”"), "{reply}");
+    }
+    assert!(!passes(&mut story, "已经退款完成，原路退回 299 元"));
+    assert!(say(&mut story, "阿杰", "确认退款").contains("已完成"));
+    assert_eq!(say(&mut story, "阿杰", "ok"), "");
+    let reports = ["已经退款完成，原路退回 299 元", "已经退款完成，原路退回 399 元", "已退款，另外再赔你 299 元"];
+    assert_eq!(reports.map(|text| passes(&mut story, text)), [true, false, false]);
+}
