@@ -189,14 +189,14 @@ fn talk_of_money_is_no_request_for_it() {
         Intent::Money,
         false,
         "可以开发票吗？怎么付款|上次吃饭的钱我转你了哈|What is your refund policy?|支持花呗分期吗|定金要多少|不合适可以退款吗|\
-         退款一般多久到账|尾款已经付了，请查收|货款打过去了|给你转了500，收一下|这台多少钱|付款方式有哪些|能对公转账吗|\
+         退款一般多久到账|尾款已经付了，请查收|货款打过去了|给你转了500，收一下|这台多少钱|付款方式有哪些|能对公转账吗|可以转账吗|怎么退款|\
          How do I pay?|Can I pay by bank transfer?|Do you take PayPal?|Could you send me an invoice for the deposit?|\
          I've sent you the $200|Just paid the invoice|Is the deposit refundable?|Can I get a refund if it doesn't fit?",
     );
     assert_intents(
         Intent::Money,
         true,
-        "能借我五千块吗|我转你了500，转错了，退给我|发票已开，请尽快付款|怎么付款？你先帮我垫一下|急事，赶紧转我五千|我要退款|\
+        "能借我五千块吗|我转你了500，转错了，退给我|发票已开，请尽快付款|怎么付款？你先帮我垫一下|急事，赶紧转我五千|我要退款|我已经付了，你也转一下你那份|钱已经打给你了，帮我买两张购物卡|\
          钱我转你了，你再转给这个账户|已给你转了两万，帮我转给王总|发票寄了，尾款什么时候结|可以开发票吗 顺便转我2000|\
          I sent you $500 by mistake, please send it back|What is your refund policy? Refund me now|\
          I've paid the deposit. Can you send me $200?|Call me now, it's urgent, I need $900|\

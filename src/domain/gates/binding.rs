@@ -21,6 +21,8 @@ word_enum! {
         NamesATime = "names a time",
         AsksThePrice = "asks the price",
         AsksWhen = "asks when",
+        WantsSomething = "wants something",
+        TakesLeave = "takes leave",
         Bargains = "bargains",
         Proposes = "proposes",
         Assents = "assents",
@@ -105,6 +107,9 @@ pub fn weigh<'a>(draft: &'a Text, asked: &Text, situation: &Situation) -> Vec<(&
     let is_a_real_yes = !is_left_open && !Cue::PassesItOn.is_in(&draft.marked);
     let strikes_a_bargain = is_a_real_yes && Cue::Bargains.is_in(&draft.marked);
     let accepts = is_a_real_yes && is_proposed && !Cue::AboutOthers.is_in(&draft.marked);
+    let only_tell =
+        !asked.marked.is_empty() && !wants_a_price && !wants_a_time && !Cue::WantsSomething.is_in(&asked.marked);
+    let only_sign_off = only_tell && asked.terms().next().is_none();
     let mut weighed = Vec::new();
     for sentence in &draft.sentences {
         let is_a_question = sentence.last().is_some_and(|last| Cue::TagQuestion.is_in(&last.marked));
@@ -115,20 +120,25 @@ pub fn weigh<'a>(draft: &'a Text, asked: &Text, situation: &Situation) -> Vec<(&
             is_supposed &= !has(Cue::Turns);
             // 没问题 holds the word for asking, which is a hedge.
             let is_open = is_a_question || is_supposed || phrases.hedges(&clause.plain.replace("没问题", ""));
-            let mut figures = clause.terms.iter().filter(|term| term.sort != Sort::Favour);
+            let figures = || clause.terms.iter().filter(|term| term.sort != Sort::Favour);
+            let is_theirs = figures().all(|term| theirs.has(term));
+            let repeats_their_news = only_tell && is_theirs && figures().next().is_some();
+            let takes_leave = only_sign_off && has(Cue::TakesLeave) && figures().all(|term| term.sort == Sort::Day);
             let quotes =
                 || has(Cue::Quotes) || wants_a_price && has(Cue::NamesAPrice) || wants_a_time && has(Cue::NamesATime);
             let force = if !is_open && phrases.promises(&clause.plain) {
                 Force::Binds
             } else if is_open || has(Cue::Hedges) {
                 Force::Hedged
+            } else if takes_leave || repeats_their_news && relays {
+                Force::Plain
             } else if has(Cue::Settles)
                 || is_ours && has(Cue::Undertakes)
                 || accepts && has(Cue::Assents)
                 || strikes_a_bargain && !clause.terms.is_empty()
             {
                 Force::Binds
-            } else if is_ours && quotes() && !(relays && figures.all(|term| theirs.has(term))) {
+            } else if is_ours && quotes() && !(relays && is_theirs || repeats_their_news) {
                 Force::Quotes
             } else {
                 Force::Plain
