@@ -98,7 +98,8 @@ pub fn reads_as(message: &Message) -> Kind {
 /// farewell, but a card can ask for money.
 pub fn of_medium(kind: Kind, text: &str, intent: Intent) -> Intent {
     let is_a_demand = has_words(kind, text) && matches!(intent, Intent::Money | Intent::VerificationCode);
-    if is_own_words(kind, text) || is_a_demand { intent } else { Intent::Other }
+    let hides_a_picture = intent == Intent::Closing && matches!(kind, Kind::Image | Kind::Video);
+    if is_own_words(kind, text) && !hides_a_picture || is_a_demand { intent } else { Intent::Other }
 }
 
 /// Whether a reply of ours asks or offers something, so that a mere "ok" answers it.

@@ -1,7 +1,6 @@
 //! Which clauses of a text bind the owner: those that state something as settled, under no hedge.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use super::clauses::sentences;
 use super::situation::Situation;
@@ -44,9 +43,8 @@ word_enum! {
 
 impl Cue {
     pub fn is_in(self, marked: &str) -> bool {
-        static LISTS: LazyLock<HashMap<&str, Cues>> =
-            LazyLock::new(|| Cue::ALL.iter().map(|cue| (cue.word(), Cues::new(WORDS, cue.word()))).collect());
-        LISTS.get(self.word()).is_some_and(|list| list.is_match(marked))
+        static LISTS: [OnceLock<Cues>; Cue::ALL.len()] = [const { OnceLock::new() }; Cue::ALL.len()];
+        LISTS[self as usize].get_or_init(|| Cues::new(WORDS, self.word())).is_match(marked)
     }
 }
 

@@ -181,11 +181,15 @@ fn date(text: &str, today: Date) -> Option<Term> {
 }
 
 fn day_of_the_month(text: &str, today: Date) -> Option<Term> {
-    if text.ends_with(['线', '楼', '门', '口', '房', 'r']) {
-        return count(text, today);
+    let is_a_place = text.ends_with(['线', '楼', '门', '口', '房', 'r']);
+    match next_with_number(*values(text).first()?, today) {
+        Some(date) if !is_a_place => days([date]),
+        _ => count(text, today),
     }
-    let day = *values(text).first()? as i8;
-    days(today.series(1.day()).take(62).find(|date| date.day() == day))
+}
+
+fn next_with_number(day: f64, today: Date) -> Option<Date> {
+    today.series(1.day()).take(62).find(|date| f64::from(date.day()) == day)
 }
 
 fn weekday(text: &str, today: Date) -> Option<Term> {
@@ -280,12 +284,13 @@ fn count(text: &str, _: Date) -> Option<Term> {
     term(Sort::Count, [Meaning::Count(hundredths(*values(text).first()?))])
 }
 
-/// It may be a sum, a count, an hour or a number of days.
+/// It may be a sum, a count, an hour, a day of the month or a number of days.
 fn bare(text: &str, today: Date) -> Option<Term> {
     let value = *values(text).first().filter(|_| text != "one")?;
     let hour = (value <= 24.0).then(|| Meaning::Clock((value * 60.0) as u32));
+    let day = next_with_number(value, today).map(Meaning::Day);
     let others = [Meaning::Count(hundredths(value)), Meaning::Span((value * 1440.0) as u64)];
-    term(Sort::Bare, price(text, today)?.meanings.into_iter().chain(others).chain(hour))
+    term(Sort::Bare, price(text, today)?.meanings.into_iter().chain(others).chain(hour).chain(day))
 }
 
 #[cfg(test)]

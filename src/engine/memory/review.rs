@@ -36,12 +36,17 @@ pub fn review_draft(scope: &Scope, party: &Party, turn: &Turn) -> Result<Review>
         Some(Writer::Holding) => Voice::Holding,
         Some(Writer::Owner) => Voice::Owner,
         _ if !turn.progress.by_rules => Voice::Agent,
-        // Rules pass an answer on as it stands.
-        _ if scope.store.note_of(turn.id)?.is_some() => Voice::Owner,
-        _ if rule_replies(scope, party).any(|reply| letters(&reply) == letters(turn.draft_text())) => Voice::Owner,
+        _ if is_word_for_word(scope, party, turn)? => Voice::Owner,
         _ => Voice::FilledRule,
     };
     review_with(scope, party, turn.draft_text(), voice, Some(turn))
+}
+
+/// Rules give a reply as it was written, or the owner's answer after their name.
+fn is_word_for_word(scope: &Scope, party: &Party, turn: &Turn) -> Result<bool> {
+    let answer = scope.store.note_of(turn.id)?.map(|note| scope.config.identity.owner.clone() + &note.message.text);
+    let draft = letters(turn.draft_text());
+    Ok(rule_replies(scope, party).chain(answer).any(|text| letters(&text) == draft))
 }
 
 fn rule_replies<'a>(scope: &'a Scope, party: &'a Party) -> impl Iterator<Item = String> + 'a {
