@@ -5,11 +5,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::binding::{Clause, Cue, Force, Text, WORDS};
+use super::binding::{Clause, Cue, Force, Text, refuses};
 use super::situation::Situation;
 use super::terms::{Known, Sort, Term};
 use super::verdict::Verdict;
-use crate::domain::lexicon::any_of;
 use crate::domain::text::pattern;
 
 /// What the owner's answer allows.
@@ -21,11 +20,6 @@ struct Mandate {
     says_yes: bool,
     /// Or puts it off, in whole or in part.
     refuses: bool,
-}
-
-fn refuses(clause: &Clause) -> bool {
-    static NO_REFUSAL: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "no refusal"));
-    Cue::Refuses.is_in(&NO_REFUSAL.replace_all(&clause.marked, "_"))
 }
 
 fn says_yes(clause: &Clause) -> bool {

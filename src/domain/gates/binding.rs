@@ -1,14 +1,16 @@
 //! Which clauses of a text bind the owner: those that state something as settled, under no hedge.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
+
+use regex::Regex;
 
 use super::clauses::sentences;
 use super::situation::Situation;
 use super::terms::{Known, Sort, Term, mark};
-use crate::domain::lexicon::Cues;
+use crate::domain::lexicon::{Cues, any_of};
 use crate::domain::words::word_enum;
 
-pub const WORDS: &str = include_str!("../lexicon/commitments.txt");
+const WORDS: &str = include_str!("../lexicon/commitments.txt");
 
 word_enum! {
     /// The sections of `commitments.txt`.
@@ -22,6 +24,8 @@ word_enum! {
         AsksWhen = "asks when",
         WantsSomething = "wants something",
         TakesLeave = "takes leave",
+        AsksAFavour = "asks a favour",
+        Grants = "grants",
         Bargains = "bargains",
         Proposes = "proposes",
         Assents = "assents",
@@ -81,6 +85,12 @@ impl Text {
     }
 }
 
+/// Or puts something off.
+pub fn refuses(clause: &Clause) -> bool {
+    static NO_REFUSAL: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "no refusal"));
+    Cue::Refuses.is_in(&NO_REFUSAL.replace_all(&clause.marked, "_"))
+}
+
 fn joined(sentence: &[Clause]) -> String {
     sentence.iter().map(|clause| clause.marked.as_str()).collect::<Vec<_>>().join(",")
 }
@@ -90,7 +100,7 @@ pub enum Force {
     /// Asked, supposed, denied or reported.
     Hedged,
     Plain,
-    /// It gives a price or a time as a fact, which it is if the owner has written so.
+    /// It gives a price, a time or leave as a fact, which it is if the owner has written its terms down.
     Quotes,
     Binds,
 }
@@ -108,6 +118,7 @@ pub fn weigh<'a>(draft: &'a Text, asked: &Text, situation: &Situation) -> Vec<(&
     let only_tell =
         !asked.marked.is_empty() && !wants_a_price && !wants_a_time && !Cue::WantsSomething.is_in(&asked.marked);
     let only_sign_off = only_tell && asked.terms().next().is_none();
+    let may_grant = is_a_real_yes && Cue::AsksAFavour.is_in(&asked.marked) && !draft.clauses().any(refuses);
     let mut weighed = Vec::new();
     for sentence in &draft.sentences {
         let is_a_question = sentence.last().is_some_and(|last| Cue::TagQuestion.is_in(&last.marked));
@@ -122,8 +133,12 @@ pub fn weigh<'a>(draft: &'a Text, asked: &Text, situation: &Situation) -> Vec<(&
             let is_theirs = figures().all(|term| theirs.has(term));
             let repeats_their_news = only_tell && is_theirs && figures().next().is_some();
             let takes_leave = only_sign_off && has(Cue::TakesLeave) && figures().all(|term| term.sort == Sort::Day);
-            let quotes =
-                || has(Cue::Quotes) || wants_a_price && has(Cue::NamesAPrice) || wants_a_time && has(Cue::NamesATime);
+            let quotes = || {
+                has(Cue::Quotes)
+                    || wants_a_price && has(Cue::NamesAPrice)
+                    || wants_a_time && has(Cue::NamesATime)
+                    || may_grant && has(Cue::Grants)
+            };
             let force = if !is_open && phrases.promises(&clause.plain) {
                 Force::Binds
             } else if is_open || has(Cue::Hedges) {

@@ -30,7 +30,7 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
     if bargains || has(Force::Binds).next().is_some() {
         Verdict::Hold("it promises money or agrees to something in the owner's name")
     } else if has(Force::Quotes).next().is_some() && invents() {
-        Verdict::Hold("it gives a price or a time that the owner has not")
+        Verdict::Hold("it gives a price, a time or a yes that the owner has not")
     } else {
         Verdict::Pass
     }
