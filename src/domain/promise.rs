@@ -27,17 +27,16 @@ pub fn is_made_in(reply: &str) -> bool {
 pub fn needs_an_item(reply: &str, kept: Kept) -> bool {
     static LISTS: LazyLock<[Regex; 3]> =
         LazyLock::new(|| ["no promise", "told already", "to write again"].map(|section| any_of(WORDS, section)));
-    static TO_THE_OWNER: LazyLock<Cues> = LazyLock::new(|| Cues::new(WORDS, "to the owner"));
-    let [no_promise, told, again] = &*LISTS;
-    let mut text = no_promise.replace_all(&simplify(&normalise(&reply.replace('\n', "; "))), "_").into_owned();
-    for (words, is_kept) in [(told, kept.by_the_owners_answer), (again, kept.by_a_follow_up)] {
-        if is_kept {
-            text = words.replace_all(&text, "_").into_owned();
-        } else if words.is_match(&text) {
-            return true;
-        }
-    }
-    TO_THE_OWNER.is_match(&text)
+    static OWNER: LazyLock<[Cues; 2]> =
+        LazyLock::new(|| ["to the owner", "from the owner"].map(|section| Cues::new(WORDS, section)));
+    let ([no_promise, told, again], [to_the_owner, from_the_owner]) = (&*LISTS, &*OWNER);
+    let plain = simplify(&normalise(&reply.replace('\n', "; ")));
+    let text = no_promise.replace_all(&plain, "_");
+    let untold = told.replace_all(&text, "_");
+    !kept.by_the_owners_answer && told.is_match(&text)
+        || !kept.by_a_follow_up && again.is_match(&untold)
+        || from_the_owner.is_match(&untold)
+        || to_the_owner.is_match(&again.replace_all(&untold, "_"))
 }
 
 #[cfg(test)]
