@@ -1,12 +1,13 @@
 """More scenarios for the Qt look-alike in ../shared, run as its own are.
 
-`rehearsal` runs `doctor --rehearse --report`. `traffic` sends 500 messages, seeded by UNDERSTUDY_SEED, and
-compares what was stored with what was said.
+`rehearsal` runs `doctor --rehearse --report`. `owner-answer` has the owner answer a question in File Transfer.
+`traffic` sends 500 messages, seeded by UNDERSTUDY_SEED, and compares what was stored with what was said.
 """
 
 import json
 import os
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -39,6 +40,13 @@ import json, random, sys
 turn = json.load(sys.stdin)["turn"]
 print(json.dumps({"action": "reply", "text": "记下了，" + "、".join(random.Random(turn).sample(sys.argv[1:], 4))}))
 """
+ASKING_AGENT = """\
+import json, sys
+answer = json.load(sys.stdin).get("owner_answer")
+ask = {"action": "ask", "question": "咖啡机最低多少钱？", "text": "我去问一下老周。"}
+print(json.dumps({"action": "reply", "text": "老周说：" + "".join(answer.split())} if answer else ask))
+"""
+FILE_TRANSFER = "文件传输助手"
 
 
 def rehearsal(s: Any) -> None:
@@ -52,7 +60,7 @@ def rehearsal(s: Any) -> None:
     command = [s.binary, "doctor", "--rehearse", "--report", report, "--config", s.folder / "config.toml"]
     ran = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=200, check=False)
     print(ran.stdout + ran.stderr, end="")
-    if ran.returncode or "from behind" not in ran.stdout or [event["chat"] for event in s.events("sent")] != ["文件传输助手"]:
+    if ran.returncode or "from behind" not in ran.stdout or [event["chat"] for event in s.events("sent")] != [FILE_TRANSFER]:
         raise Failure("the rehearsal did not pass with one message to File Transfer")
     if hard_scenarios.notes(s)["text"] != "the owner's own" or s.events("opened")[-1]["chat"] != OTHERS[0]:
         raise Failure("the clipboard or the open chat did not come back")
@@ -62,6 +70,55 @@ def rehearsal(s: Any) -> None:
     written = (s.folder / "report/report.json").read_text("utf-8")
     if len(read.splitlines()) != 12 or any(word in read + written for word in ("小雨", "建国", "传输", "上次")):
         raise Failure("the report lacks a picture, or can be read")
+    s.finish = s.boxes_intact
+
+
+def owner_answer(s: Any) -> None:
+    """With no iMessage: a question, the alert and the owner's answer in File Transfer, and one reply."""
+    asker, bystander = PEOPLE[:2]
+    s.client([OTHERS[0], asker, bystander])
+    # What was there before is no command.
+    for note in ("周五交房租", "pause"):
+        s.say(FILE_TRANSFER, note, due=False, sender=OWNER)
+    s.tell("open", chat=OTHERS[0])
+    s.wait("the client", s.obeyed)
+    config = CONFIG.format(owner=OWNER, command=json.dumps([sys.executable, "agent.py"])) + "alerts.wechat = true\n"
+    for number, chat in enumerate((asker, bystander)):
+        config += f'[[people]]\nid = "chat{number}"\nwechat = "{chat}"\nprofile = "老朋友。"\nrelationship = "friend"\n'
+    (s.folder / "config.toml").write_text(config, "utf-8")
+    (s.folder / "agent.py").write_text(ASKING_AGENT, "utf-8")
+    s.env["UNDERSTUDY_NOTIFIER"] = ""
+
+    def start() -> None:
+        s.spawn("daemon", s.binary, "run", "--config", s.folder / "config.toml")
+        s.wait("the first readings", lambda: all(s.ask("history", f"chat{number}", "--json") for number in (0, 1)))
+
+    def received(chat: str) -> list[str]:
+        return [event["text"].rsplit("\n", 1)[0] for event in s.events("sent") if event["chat"] == chat]
+
+    start()
+    s.wait("File Transfer to be read", lambda: any(event["chat"] == FILE_TRANSFER for event in s.events("opened")))
+    s.rest(2)
+    # Its many lines make the alert tall.
+    s.say(asker, "\n".join([*(f"{topic}不用带了" for topic in TOPICS[:12]), "那台咖啡机还能再便宜点吗"]), due=False)
+    s.wait("the holding reply and the alert", lambda: received(asker) and received(FILE_TRANSFER))
+    alert = received(FILE_TRANSFER)[0]
+    code = re.search(r"[A-Z]{2}[2-9]{3}", alert)
+    if not code or "咖啡机最低多少钱" not in alert:
+        raise Failure(f"the alert lacks the question or its code: {alert!r}")
+    s.rest(2)
+    s.say(FILE_TRANSFER, f"{code[0]} 2550，周一前有效", due=False, sender=OWNER)
+    s.wait("the reply and the receipt", lambda: len(received(asker)) > 1 and len(received(FILE_TRANSFER)) > 1)
+    s.rest(4)
+    scenarios.stop(s.processes["daemon"])
+    start()
+    time.sleep(8)
+    if [plain(text) for text in received(asker)] != [plain("我去问一下老周。"), plain("老周说：2550，周一前有效")]:
+        raise Failure(f"{asker} received {received(asker)}")
+    if len(received(FILE_TRANSFER)) != 2 or len(s.events("sent")) != 4:
+        raise Failure(f"more was sent than the two replies, the alert and the receipt: {s.events('sent')}")
+    if "chat0" in s.ask("questions", "--json") or s.events("opened")[-1]["chat"] != OTHERS[0]:
+        raise Failure("the question is still open, or the open chat did not come back")
     s.finish = s.boxes_intact
 
 
@@ -158,5 +215,5 @@ def compare(chat: str, said: list[tuple[str, str]], stored: list[tuple[str, str]
 
 
 if __name__ == "__main__":
-    scenarios.SCENARIOS = {"rehearsal": rehearsal, "traffic": traffic}
+    scenarios.SCENARIOS = {"rehearsal": rehearsal, "owner-answer": owner_answer, "traffic": traffic}
     sys.exit(scenarios.main())

@@ -12,6 +12,9 @@ use crate::domain::push::RouteKind;
 pub struct Settings {
     /// The owner's own handle.
     pub imessage: Option<String>,
+    /// File Transfer.
+    #[serde(default)]
+    pub wechat: bool,
     ntfy: Option<String>,
     bark: Option<String>,
     webhook: Option<String>,
@@ -25,15 +28,20 @@ impl Settings {
             RouteKind::Ntfy => &self.ntfy,
             RouteKind::Bark => &self.bark,
             RouteKind::Webhook => &self.webhook,
-            RouteKind::Desktop => &None,
+            RouteKind::WeChat | RouteKind::Desktop => &None,
         };
         target.as_deref().map(str::trim).filter(|target| !target.is_empty())
     }
 
-    /// There is always one.
+    /// There is always one that notifies. WeChat does not, of one's own messages, nor can it say that it is down.
     pub fn routes(&self) -> Vec<RouteKind> {
-        let set: Vec<RouteKind> = RouteKind::ALL.iter().copied().filter(|kind| self.target(*kind).is_some()).collect();
-        if set.is_empty() { vec![RouteKind::Desktop] } else { set }
+        let mut set: Vec<RouteKind> =
+            RouteKind::ALL.iter().copied().filter(|kind| self.target(*kind).is_some()).collect();
+        if set.is_empty() {
+            set.push(RouteKind::Desktop);
+        }
+        set.extend(self.wechat.then_some(RouteKind::WeChat));
+        set
     }
 
     /// Cuts Bark's address down to what may be posted to.

@@ -3,6 +3,7 @@
 use crate::domain::exchange::{Finding, Leftover, NotSent, Outgoing, Prepared, Reading, View};
 use crate::domain::health::{Check, Health};
 use crate::domain::message::Address;
+use crate::domain::push::{Push, Unpushed};
 use crate::domain::rehearsal::{Plan, Rehearsal};
 use crate::domain::send::{Attempt, Evidence};
 use crate::domain::signature::Identity;
@@ -41,6 +42,16 @@ pub trait Channel: Send {
     /// Clears the chat's input box, if it holds exactly `text`.
     fn clear_box(&mut self, _address: &Address, _text: &str) -> Leftover {
         Leftover::None
+    }
+
+    /// Sends an alert to the owner's own chat, if only this channel's worker can.
+    fn push(&mut self, _push: &Push) -> (Result<(), Unpushed>, Leftover) {
+        (Err(Unpushed::TryAgain("this channel carries no alerts".into())), Leftover::None)
+    }
+
+    /// Sends a test that way, if the owner has set it.
+    fn test_alerts(&mut self, _identity: &Identity) -> Option<Check> {
+        None
     }
 
     /// Tries each thing that the channel depends on. With `send_test`, it also sends a message that

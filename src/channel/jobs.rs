@@ -42,6 +42,10 @@ pub fn work(channel: &mut dyn Channel, job: Job, view: &View) -> Report {
             let leftover = channel.clear_box(&address, &text);
             Done::Cleared(address, leftover)
         }
+        Job::Push(push) => {
+            let (outcome, leftover) = channel.push(&push);
+            Done::Pushed(outcome, leftover)
+        }
         Job::Diagnose(inquiry, identity) => Done::Diagnosed(diagnose(channel, inquiry, identity)),
     };
     Report { done, reading: Some(channel.read(view)) }
@@ -56,7 +60,9 @@ pub fn diagnose(channel: &mut dyn Channel, inquiry: Inquiry, identity: Identity)
     let nothing = Findings::default();
     match inquiry {
         Inquiry::Doctor { send_test } => {
-            Findings { checks: channel.examine(send_test.then_some(&identity)), ..nothing }
+            let mut checks = channel.examine(send_test.then_some(&identity));
+            checks.extend(channel.test_alerts(&identity));
+            Findings { checks, ..nothing }
         }
         Inquiry::Rehearsal { act, frames } => {
             Findings { rehearsal: channel.rehearse(&Plan { sender: act.then_some(identity), frames }), ..nothing }

@@ -105,13 +105,17 @@ impl Config {
         // A channel with no table of its own is on if someone is listed on it.
         let is_used =
             |channel: &str| parties.iter().flat_map(|party| &party.addresses).any(|address| address.channel == channel);
-        let wechat =
-            file.wechat.or_else(|| is_used(wechat::NAME).then(Default::default)).filter(|settings| settings.enabled);
+        let wechat = file
+            .wechat
+            .or_else(|| (is_used(wechat::NAME) || alerts.wechat).then(Default::default))
+            .filter(|settings| settings.enabled);
         let imessage = file
             .imessage
             .or_else(|| (is_used(imessage::NAME) || alerts.imessage.is_some()).then(Default::default))
             .filter(|settings| settings.enabled);
         ensure!(alerts.imessage.is_none() || imessage.is_some(), "alerts.imessage needs [imessage] to be enabled");
+        ensure!(!alerts.wechat || wechat.is_some(), "alerts.wechat needs [wechat] to be enabled");
+        let has_own_chat = alerts.wechat;
         Ok(Self {
             alerts,
             log: file.log,
@@ -130,6 +134,7 @@ impl Config {
             wechat: wechat.map(|settings| wechat::Settings {
                 notifications: settings.notifications.as_deref().map(resolve),
                 data_folder: settings.data_folder.as_deref().map(resolve),
+                has_own_chat,
                 ..settings
             }),
             imessage: imessage.map(|settings| imessage::Settings {
@@ -164,9 +169,15 @@ impl Config {
         built_in.into_iter().flatten().chain(self.bridges.keys().map(String::as_str)).collect()
     }
 
-    /// The channel that carries the owner's commands from the phone, if one does.
-    pub fn phone_channel(&self) -> Option<&'static str> {
-        self.alerts.imessage.as_ref().map(|_| imessage::NAME)
+    /// The channels that carry the owner's commands from the phone.
+    pub fn phone_channels(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let (imessage, wechat) = (self.alerts.imessage.is_some(), self.alerts.wechat);
+        imessage.then_some(imessage::NAME).into_iter().chain(wechat.then_some(wechat::NAME))
+    }
+
+    /// The channel whose worker pushes the alerts for File Transfer, if they are wanted.
+    pub fn alert_channel(&self) -> Option<&'static str> {
+        self.alerts.wechat.then_some(wechat::NAME)
     }
 
     pub fn abilities(&self, channel: &str) -> Abilities {
@@ -227,6 +238,9 @@ fn checked_alerts(file: &file::File, parties: &[Party]) -> Result<alert::Setting
         if let Some(party) = parties.iter().find(|party| party.addresses.iter().any(is_own)) {
             anyhow::bail!("alerts.imessage is your own handle, so it cannot also be listed for `{}`", party.id);
         }
+    }
+    if let Some(party) = parties.iter().find(|party| party.addresses.iter().any(wechat::is_file_transfer)) {
+        ensure!(!alerts.wechat, "alerts.wechat uses File Transfer, so it cannot also be listed for `{}`", party.id);
     }
     Ok(alerts)
 }

@@ -66,6 +66,7 @@ pub enum Cause {
         problem: ChatProblem,
         why: String,
     },
+    OwnChat(super::own_chat::Trouble),
     UnreadTrigger {
         channel: String,
     },
@@ -133,6 +134,7 @@ impl Cause {
             Self::Channel { health, .. } if health.is_logged_out() => Notice::LoggedOut,
             Self::Channel { .. } => Notice::ChannelDown,
             Self::Chat { .. } => Notice::ChatProblem,
+            Self::OwnChat(trouble) => trouble.notice(),
             Self::UnreadTrigger { .. } => Notice::UnreadTrigger,
             Self::Proposal { .. } => Notice::Proposal,
             Self::IdReused { .. } => Notice::IdReused,
@@ -174,6 +176,9 @@ impl Cause {
     pub fn topic(&self) -> Option<String> {
         if let Self::Store(fault) = self {
             return Some(fault.to_string());
+        }
+        if let Self::OwnChat(_) = self {
+            return Some("file-transfer".into());
         }
         let Self::Channel { channel, health } = self else { return None };
         Some(format!("{channel}: {}", health.condition))

@@ -8,6 +8,7 @@ use super::gates::Cleared;
 use super::health::Health;
 use super::message::{Address, Message};
 use super::notice::ChatProblem;
+use super::own_chat::Trouble;
 use super::send::{Evidence, SendStatus};
 
 /// What is stored for one channel.
@@ -45,9 +46,14 @@ pub struct Reading {
     /// Listed chats with a notification that could not be read.
     pub unread_triggers: Vec<Address>,
     pub phone_messages: Vec<PhoneMessage>,
+    /// The same, but with an emoji, which a window does not let us read.
+    pub partly_read: Vec<PhoneMessage>,
+    pub own_chat_troubles: Vec<Trouble>,
+    /// The owner's own chat in a window has changed, and is about to be read.
+    pub own_chat_is_behind: bool,
 }
 
-/// Something in the owner's self-chat that only the owner can have written.
+/// Something in the owner's own chat that only the owner can have written.
 #[derive(Debug)]
 pub struct PhoneMessage {
     pub text: String,

@@ -6,6 +6,7 @@ use super::diagnosis::{Findings, Inquiry};
 use super::exchange::{Finding, Leftover, NotSent, Outgoing, Prepared, Reading};
 use super::ids::TurnId;
 use super::message::{Address, Message};
+use super::push::{Push, Unpushed};
 use super::send::{Attempt, Evidence};
 use super::signature::Identity;
 
@@ -23,6 +24,8 @@ pub enum Job {
     Submit(Arc<Sending>, Attempt),
     Verify(Attempt),
     ClearBox(Address, String),
+    /// To the owner's own chat.
+    Push(Box<Push>),
     Diagnose(Inquiry, Identity),
 }
 
@@ -34,6 +37,7 @@ pub enum Done {
     /// With what the channel said of the send itself, if the look followed it directly.
     Looked(Attempt, Option<Evidence>, Finding),
     Cleared(Address, Leftover),
+    Pushed(Result<(), Unpushed>, Leftover),
     Diagnosed(Findings),
 }
 
@@ -42,7 +46,7 @@ impl Done {
         match self {
             Self::Prepared(sending, ..) => Some(sending.turn),
             Self::Refused(attempt, ..) | Self::Looked(attempt, ..) => Some(attempt.turn),
-            Self::Read | Self::Peeked(_) | Self::Cleared(..) | Self::Diagnosed(_) => None,
+            Self::Read | Self::Peeked(_) | Self::Cleared(..) | Self::Pushed(..) | Self::Diagnosed(_) => None,
         }
     }
 }

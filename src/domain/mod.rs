@@ -30,6 +30,7 @@ pub mod memory;
 pub mod message;
 pub mod names;
 pub mod notice;
+pub mod own_chat;
 pub mod phone;
 pub mod policy;
 mod private;

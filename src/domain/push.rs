@@ -9,11 +9,20 @@ use crate::domain::ids::{TaskId, TurnId};
 word_enum! {
     pub enum RouteKind {
         SelfChat = "imessage",
+        /// File Transfer.
+        WeChat = "wechat",
         Ntfy = "ntfy",
         Bark = "bark",
         Webhook = "webhook",
-        /// The computer's own notifications, used while no other route is set.
+        /// The computer's own notifications, used while no other route is set that notifies.
         Desktop = "desktop",
+    }
+}
+
+impl RouteKind {
+    /// Only the owner reads it, so it gets names and words, and the answers to their commands.
+    pub fn is_own_chat(self) -> bool {
+        matches!(self, Self::SelfChat | Self::WeChat)
     }
 }
 
@@ -36,7 +45,7 @@ pub struct Outline {
 #[derive(Clone)]
 pub struct Push {
     pub outline: Outline,
-    /// The whole story, signed, for the self-chat alone. Its first line is no other alert's, in any store.
+    /// The whole story, signed, for the owner's own chats alone. Its first line is no other alert's, in any store.
     pub private_text: String,
     /// An earlier try was cut off, and may have gone.
     pub interrupted: bool,

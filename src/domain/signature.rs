@@ -20,6 +20,11 @@ pub struct Signed {
 }
 
 impl Signed {
+    /// From the text of one that was signed before.
+    pub(super) fn again(text: &str) -> Self {
+        Self { body: text.rsplit_once('\n').map_or("", |(body, _)| body).to_owned(), text: text.to_owned() }
+    }
+
     pub fn body(&self) -> &str {
         &self.body
     }

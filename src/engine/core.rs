@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, bail, ensure};
 use fastrand::Rng;
 
-use super::alerts::{self, About, Pushes};
+use super::alerts::{self, About, Pushes, WindowPushes};
 use super::channels::{Channels, Inquiries, POLL, Slot};
 use super::clock_watch::ClockWatch;
 use super::outage::{self, Outage, Parts, SharedFault};
@@ -55,6 +55,7 @@ pub struct Engine {
     turns: Turns,
     runs: Runs,
     pushes: Pushes,
+    window_pushes: WindowPushes,
     inquiries: Inquiries,
     outage: Outage,
     restored: Restored,
@@ -82,6 +83,7 @@ impl Engine {
             turns: Turns::default(),
             runs: Runs::default(),
             pushes: Pushes::default(),
+            window_pushes: WindowPushes::default(),
             inquiries: Inquiries::default(),
             outage: Outage::default(),
             restored: Restored::default(),
@@ -226,6 +228,7 @@ impl Engine {
             && self.turns.is_idle()
             && self.runs.is_idle()
             && self.pushes.is_idle()
+            && self.window_pushes.is_idle()
             && self.inquiries.is_idle()
             && self.channels.iter().all(Slot::is_resting)
     }
@@ -254,6 +257,7 @@ impl Engine {
         if self.changed || now >= self.wake_at {
             (self.changed, self.wake_at) = (false, now + HEARTBEAT);
             channels.tidy_up(resources, outside)?;
+            channels.start_push(&mut self.window_pushes, true, resources, outside)?;
             // Whether the owner or the other side has written since is known only once all has been read.
             if channels.iter().all(Slot::has_read) {
                 questions::begin_due_follow_ups(&resources.scope())?;
@@ -263,6 +267,7 @@ impl Engine {
             self.wake_at = self.wake_at.min(self.turns.wake_at());
             self.changed |= self.runs.advance_all(channels, resources, outside)?;
             self.pushes.start_due(resources, outside)?;
+            channels.start_push(&mut self.window_pushes, false, resources, outside)?;
         }
         channels.start_reads(now, resources, outside);
         Ok(())
@@ -271,7 +276,7 @@ impl Engine {
     fn take_events(&mut self, outside: &mut dyn Outside) -> Result<()> {
         while let Some(event) = self.events.pop_front().or_else(|| outside.next_event(Duration::ZERO)) {
             let Some(event) = self.outage.take_own(event, &self.resources) else { continue };
-            self.changed |= self.turns.is_wanting();
+            self.changed |= self.turns.is_wanting() || self.window_pushes.is_wanting();
             match event {
                 Event::Command(command, reply) => self.take_command(command, reply)?,
                 Event::Inquiry(inquiry, reply) => self.inquiries.add(inquiry, reply, &self.resources),
@@ -299,6 +304,9 @@ impl Engine {
         match event {
             Event::Report(channel, report) => {
                 let Some(slot) = self.channels.get_mut(channel) else { return Ok(()) };
+                if let Done::Pushed(outcome, leftover) = &report.done {
+                    self.window_pushes.take(outcome, *leftover, resources)?;
+                }
                 let taken = reports::take(slot, report, resources, outside)?;
                 if taken.has_news {
                     self.channels.halt_paused_sends(&resources.scope());

@@ -1,11 +1,11 @@
-//! After any time away, the owner's self-chat is read to its end before a reply goes on any channel or a task
-//! runs. It may hold a `pause`.
+//! After any time away, the owner's own chats are read to their ends before a reply goes on any channel or a task
+//! runs. They may hold a `pause`.
 
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::channels::Channels;
+use super::channels::{Channels, Slot};
 use super::scope::Resources;
 
 /// The loop comes round every second, so after a longer time than this the process was held up.
@@ -13,7 +13,7 @@ const HELD_UP: Duration = Duration::from_secs(3);
 const SLEPT: SignedDuration = SignedDuration::from_mins(1);
 /// What Messages is given to fetch what came while the computer slept.
 const AFTER_SLEEP: Duration = Duration::from_secs(15);
-/// A self-chat that has not been read by then holds up the other channels no longer.
+/// A chat that has not been read by then holds up the other channels no longer.
 const PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
@@ -27,13 +27,19 @@ pub struct PhoneFirst {
 impl PhoneFirst {
     /// Before any event is taken, since one may let a send from before the sleep go ahead.
     pub fn look(&mut self, channels: &Channels, Resources { config, clock, .. }: &Resources) {
-        let Some(slot) = config.phone_channel().and_then(|name| channels.get(name)) else { return };
+        let slots = || config.phone_channels().filter_map(|name| channels.get(name));
+        if slots().next().is_none() {
+            return;
+        }
         let (now, elapsed) = (clock.now(), clock.elapsed());
         let Some((then, elapsed_then)) = self.last_round.replace((now, elapsed)) else { return };
         if now.duration_since(then) >= SLEPT {
             channels.halt_sends(|_| true);
             self.read_from = Some(elapsed + AFTER_SLEEP);
-        } else if elapsed >= elapsed_then + HELD_UP && self.waiting_since.is_none() && slot.sending().is_none() {
+        } else if elapsed >= elapsed_then + HELD_UP
+            && self.waiting_since.is_none()
+            && slots().all(|slot| slot.sending().is_none())
+        {
             self.read_again();
         }
     }
@@ -44,12 +50,16 @@ impl PhoneFirst {
 
     /// Whether turns and tasks must wait. After the events are taken, so that no older reading counts.
     pub fn holds(&mut self, channels: &mut Channels, Resources { config, clock, .. }: &Resources) -> bool {
-        let Some(slot) = config.phone_channel().and_then(|name| channels.get_mut(name)) else { return false };
+        if config.phone_channels().next().is_none() {
+            return false;
+        }
         let now = clock.elapsed();
         if self.read_from.take_if(|from| *from <= now).is_some() {
-            slot.read_afresh();
+            config.phone_channels().for_each(|name| channels.get_mut(name).into_iter().for_each(Slot::read_afresh));
         }
-        if self.read_from.is_none() && slot.has_read() && !slot.has_more() {
+        if self.read_from.is_none()
+            && !config.phone_channels().filter_map(|name| channels.get(name)).any(Slot::may_hold_a_command)
+        {
             self.waiting_since = None;
             return false;
         }

@@ -11,6 +11,8 @@ use crate::domain::cause::Cause;
 use crate::domain::exchange::{Leftover, Prepared, Reading};
 use crate::domain::health::Health;
 use crate::domain::job::{Done, Job, Report, Sending};
+use crate::domain::own_chat::Trouble;
+use crate::domain::phone;
 use crate::domain::send::Attempt;
 use crate::store::{ChannelStatus, Chat};
 
@@ -26,7 +28,11 @@ pub fn take(slot: &mut Slot, report: &Report, resources: &Resources, outside: &m
     let (scope, reading) = (resources.scope(), report.reading.as_ref());
     let status = reading.and_then(|reading| changed_status(&slot.status, reading, scope.now()));
     let has_news = reading.is_some_and(|reading| {
-        !reading.updates.is_empty() || !reading.unread_triggers.is_empty() || !reading.phone_messages.is_empty()
+        !reading.updates.is_empty()
+            || !reading.unread_triggers.is_empty()
+            || !reading.phone_messages.is_empty()
+            || !reading.partly_read.is_empty()
+            || !reading.own_chat_troubles.is_empty()
     });
     let eventful = status.is_some() || has_news || !matches!(report.done, Done::Read);
     let store_it = || {
@@ -71,7 +77,7 @@ pub fn take_failure(slot: &mut Slot, why: &str, resources: &Resources) -> Result
 /// Gives the committed attempt, if a prepared send is to go ahead.
 fn take_done(scope: &Scope, slot: &Slot, done: &Done) -> Result<Option<Attempt>> {
     match done {
-        Done::Read | Done::Peeked(_) | Done::Diagnosed(_) => {}
+        Done::Read | Done::Peeked(_) | Done::Pushed(..) | Done::Diagnosed(_) => {}
         Done::Prepared(sending, prepared, leftover) => {
             let address = sending.outgoing.reply.to();
             turns::take_paste(scope, address, *leftover)?;
@@ -103,5 +109,15 @@ fn take_reading(scope: &Scope, channel: &str, reading: &Reading) -> Result<Vec<C
     let chats = chats.collect::<Result<_>>()?;
     // After the messages, so that a draft which they make stale is not approved.
     commands::take_phone_messages(scope, &reading.phone_messages)?;
+    tell_of_own_chat(scope, reading)?;
     Ok(chats)
+}
+
+/// However many of its messages were misread, the owner hears of it once.
+fn tell_of_own_chat(scope: &Scope, reading: &Reading) -> Result<()> {
+    let has_lost_a_command = reading.partly_read.iter().any(|message| phone::parse(&message.text).is_some());
+    let mut troubles = reading.own_chat_troubles.iter().copied().chain(has_lost_a_command.then_some(Trouble::Misread));
+    troubles.try_for_each(|trouble| {
+        alerts::raise(scope, About::Daemon, format!("{trouble:?}:{}", scope.now()), Cause::OwnChat(trouble))
+    })
 }

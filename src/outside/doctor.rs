@@ -47,7 +47,8 @@ pub async fn complete(
         let (name, config, wiring) = (name.clone(), config.clone(), wiring.clone());
         trials.spawn(async move { Check::new(&format!("agent {name}"), trial_draft(&config, &name, &*wiring).await) });
     }
-    for kind in config.alerts.routes() {
+    // WeChat's channel tests its own.
+    for kind in config.alerts.routes().into_iter().filter(|kind| *kind != RouteKind::WeChat) {
         let (config, wiring) = (config.clone(), wiring.clone());
         trials
             .spawn(async move { Check::new(&format!("alerts by {kind}"), test_alert(&config, kind, &*wiring).await) });

@@ -84,6 +84,9 @@ pub async fn push(config: &Config, kind: RouteKind, wiring: &dyn Wiring, push: &
     if kind == RouteKind::Desktop {
         return wiring.desktop_alerts().push(push).await;
     }
+    if kind == RouteKind::WeChat {
+        return Err(Unpushed::Unknown("File Transfer gets only the alerts that could be stored".into()));
+    }
     let unset = || Unpushed::TryAgain("it is not set".into());
     let target = config.alerts.target(kind).ok_or_else(unset)?.to_owned();
     if kind != RouteKind::SelfChat {

@@ -79,6 +79,7 @@ pub fn cause(cause: &Cause) -> String {
         Cause::LeftoverText => "a draft of ours may be left in an input box, perhaps another chat's".into(),
         Cause::Channel { channel, health } => format!("{channel}: {health}"),
         Cause::Chat { channel, problem, why } => format!("{problem} on {channel}: {why}"),
+        Cause::OwnChat(trouble) => super::own_chat::trouble(crate::domain::language::Language::English, *trouble),
         Cause::UnreadTrigger { channel } => format!("they wrote on {channel}, which cannot be read now"),
         Cause::Proposal { proposal, to } => {
             format!("proposal {proposal}: make the relationship `{to}`; see `proposals`")

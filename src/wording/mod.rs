@@ -3,6 +3,7 @@
 
 pub mod alerts;
 pub mod openclaw;
+pub mod own_chat;
 pub mod phone;
 pub mod questions;
 pub mod refusals;

@@ -17,6 +17,7 @@ mod distress;
 mod doctor;
 mod executors;
 mod faults;
+mod file_transfer;
 mod forgetting;
 #[cfg(target_os = "linux")]
 mod growth;

@@ -33,3 +33,9 @@ fn shared_group_burst_and_a_restart_of_the_display_pass() {
 fn shared_the_rehearsal_passes_and_its_report_cannot_be_read() {
     passes(Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/qt_scenarios.py"), &["rehearsal"]);
 }
+
+#[test]
+#[ignore = "needs ../shared, Qt, Xvfb, openbox and the recogniser"]
+fn shared_the_owner_answers_a_question_in_file_transfer() {
+    passes(Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/qt_scenarios.py"), &["owner-answer"]);
+}

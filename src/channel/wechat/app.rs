@@ -7,7 +7,8 @@ use regex::Regex;
 
 use super::look::split_count;
 use crate::channel::window::App;
-use crate::domain::message::Side;
+use crate::domain::message::{Address, Side};
+use crate::domain::names::{self, Likeness};
 use crate::domain::text::pattern;
 
 pub const NAME: &str = "wechat";
@@ -16,11 +17,18 @@ pub static WECHAT: App = App {
     name: "WeChat",
     channel: NAME,
     main_window_titles: &["微信", "WeChat", "Weixin"],
+    own_chat: "File Transfer (文件传输助手)",
+    own_chat_names: &["文件传输助手", "File Transfer", "檔案傳輸"],
     draft_tags: &["[草稿]", "[Draft]"],
     label_gap: SignedDuration::from_mins(5),
     recalled_by,
     group_name,
 };
+
+pub fn is_file_transfer(address: &Address) -> bool {
+    address.channel == NAME
+        && WECHAT.own_chat_names.iter().any(|name| names::compare(&address.handle, name) == Likeness::Exact)
+}
 
 fn recalled_by(notice: &str) -> Option<Side> {
     static RECALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)撤回|收回|recalled|unsent"));

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use super::app::NAME;
+use super::app::{NAME, is_file_transfer};
 use crate::channel::window::collect::collect;
 use crate::channel::window::driver::Driver;
 use crate::channel::window::navigate::{self, Approach};
-use crate::channel::window::scrolling::{self, Part};
 use crate::channel::window::send::{self, Readiness};
 use crate::channel::window::stop::{Result, Stop};
-use crate::channel::window::{ChatWindow, SendKey, rows};
+use crate::channel::window::{ChatWindow, SendKey, own_chat, rows};
 use crate::channel::{Leftover, Outgoing, Purpose, to_cursor};
 use crate::desktop::Presence;
 use crate::domain::anchor::Anchor;
@@ -18,8 +17,6 @@ use crate::domain::health::{Check, Health};
 use crate::domain::message::{Address, Side};
 use crate::domain::send::SendStatus;
 use crate::domain::signature::Identity;
-
-const FILE_TRANSFER: [&str; 3] = ["文件传输助手", "File Transfer", "檔案傳輸"];
 
 pub fn health_of(stop: Stop) -> Health {
     match stop {
@@ -55,6 +52,14 @@ pub fn checks(window: &mut ChatWindow, send_test: Option<&Identity>) -> Vec<Chec
     checks
 }
 
+pub fn test_alert(window: &mut ChatWindow, identity: &Identity) -> Check {
+    let now = window.driver.clock.local();
+    let test = identity.sign(&format!("understudy alert test {}", now.timestamp().as_millisecond()), now.time());
+    let (pushed, _) = window.at_owners_request(|window| window.push(test.text(), false));
+    let found = pushed.map(|()| "a test went to File Transfer; WeChat does not notify you of it");
+    Check::new(&format!("alerts by {NAME}"), found.map_err(Health::failing))
+}
+
 pub fn chats_in_view(window: &mut ChatWindow) -> std::result::Result<Vec<Address>, Health> {
     let rows = rows::whole(&invited(window, ChatWindow::see_the_list)?);
     // A row does not say its kind, but only a group's preview starts with a sender.
@@ -66,7 +71,7 @@ pub fn chats_in_view(window: &mut ChatWindow) -> std::result::Result<Vec<Address
     let chats = rows.into_iter().filter_map(|row| {
         Some(Address { channel: NAME.to_owned(), group: names_a_sender(&row.preview), handle: row.name? })
     });
-    Ok(chats.filter(|chat| !FILE_TRANSFER.contains(&chat.handle.as_str())).collect())
+    Ok(chats.filter(|chat| !is_file_transfer(chat)).collect())
 }
 
 fn invited<T>(
@@ -116,19 +121,11 @@ pub fn whereabouts(presence: Presence) -> &'static str {
     }
 }
 
-/// In the list only: search files the real one under features, and would find just a namesake.
 pub fn find_file_transfer(driver: &mut Driver) -> Result<Address> {
-    let (all, _) = scrolling::scroll_list_until(driver, |_, _| Ok(false))?;
-    scrolling::scroll_to_end(driver, Part::List, -1)?;
-    let mut found = Vec::new();
-    for name in FILE_TRANSFER {
-        found.extend(rows::find(&all, name)?.map(|_| name));
-    }
-    let [name] = found[..] else {
-        let remedy = "the list must show one File Transfer (文件传输助手): send it anything from your phone";
-        return Err(Health::failing(remedy).into());
-    };
-    Ok(Address { channel: NAME.to_owned(), handle: name.to_owned(), group: false })
+    own_chat::find_in_list(driver).map_err(|stop| match stop {
+        Stop::Doubt(_, remedy) => Health::failing(remedy).into(),
+        stop => stop,
+    })
 }
 
 pub fn anchor_of_file_transfer(driver: &mut Driver, address: &Address) -> Result<Anchor> {

@@ -18,13 +18,14 @@ use super::{Channel, Finding, Leftover, NotSent, Outgoing, Prepared, Reading, Vi
 use crate::desktop::Desktop;
 use crate::domain::health::{Check, Health};
 use crate::domain::message::Address;
+use crate::domain::push::{Push, Unpushed};
 use crate::domain::rehearsal::{Plan, Rehearsal};
 use crate::domain::send::{Attempt, Evidence};
 use crate::domain::signature::Identity;
 use crate::system::clock::Clock;
 use crate::system::{awake, paths};
 use crate::vision::download;
-pub use app::NAME;
+pub use app::{NAME, is_file_transfer};
 use look::Reader;
 pub use settings::Settings;
 use triggers::Sources;
@@ -63,12 +64,11 @@ impl WeChat {
             poll: settings.poll.duration(),
             locate: settings.locate.0,
         };
-        Self {
-            window: ChatWindow::new(&app::WECHAT, intervals, settings.send_key, desktop, reader, clock),
-            triggers: Sources::new(&settings),
-            notification_store: settings.notifications,
-            _awake: None,
+        let mut window = ChatWindow::new(&app::WECHAT, intervals, settings.send_key, desktop, reader, clock);
+        if settings.has_own_chat {
+            window.follow_own_chat();
         }
+        Self { window, triggers: Sources::new(&settings), notification_store: settings.notifications, _awake: None }
     }
 }
 
@@ -103,6 +103,14 @@ impl Channel for WeChat {
 
     fn verify(&mut self, attempt: &Attempt) -> Finding {
         self.window.verify(attempt)
+    }
+
+    fn push(&mut self, push: &Push) -> (Result<(), Unpushed>, Leftover) {
+        self.window.push(&push.private_text, push.interrupted)
+    }
+
+    fn test_alerts(&mut self, identity: &Identity) -> Option<Check> {
+        self.window.follows_own_chat().then(|| examine::test_alert(&mut self.window, identity))
     }
 
     fn examine(&mut self, send_test: Option<&Identity>) -> Vec<Check> {

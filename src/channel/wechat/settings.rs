@@ -26,6 +26,9 @@ pub struct Settings {
     pub keep_awake: bool,
     pub notifications: Option<PathBuf>,
     pub data_folder: Option<PathBuf>,
+    /// From `alerts.wechat`.
+    #[serde(skip)]
+    pub has_own_chat: bool,
 }
 
 impl Default for Settings {
@@ -41,6 +44,7 @@ impl Default for Settings {
             keep_awake: false,
             notifications: None,
             data_folder: None,
+            has_own_chat: false,
         }
     }
 }

@@ -10,6 +10,9 @@ pub struct App {
     /// The channel's name, which is also its table in the config.
     pub channel: &'static str,
     pub main_window_titles: &'static [&'static str],
+    /// The owner's chat with themselves, as people write it and as each language's client does.
+    pub own_chat: &'static str,
+    pub own_chat_names: &'static [&'static str],
     /// What a row's preview begins with while the chat's input box holds text.
     pub draft_tags: &'static [&'static str],
     /// It draws a time label after a silence of about this long.

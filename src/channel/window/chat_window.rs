@@ -13,11 +13,12 @@ use super::settings::{Intervals, SendKey};
 use super::stop::{Result, Stop};
 use super::triggers::Triggers;
 use super::watcher::Watcher;
-use super::{navigate, search};
+use super::{navigate, own_chat, search};
 use crate::channel::{Finding, Leftover, NotSent, Outgoing, Prepared, Purpose, Reading, View, parse_cursor, to_cursor};
 use crate::desktop::Desktop;
 use crate::domain::message::Address;
 use crate::domain::notice::ChatProblem;
+use crate::domain::push::Unpushed;
 use crate::domain::send::{Attempt, Evidence};
 use crate::system::clock::Clock;
 
@@ -62,6 +63,24 @@ impl ChatWindow {
         }
     }
 
+    /// From now on it gives the owner's commands.
+    pub fn follow_own_chat(&mut self) {
+        self.watcher.follow_own_chat();
+    }
+
+    pub fn follows_own_chat(&self) -> bool {
+        self.watcher.follows_own_chat()
+    }
+
+    /// Sends a signed alert to the owner's own chat. If an earlier try was `interrupted`, it is looked for first.
+    pub fn push(&mut self, text: &str, interrupted: bool) -> (std::result::Result<(), Unpushed>, Leftover) {
+        self.watcher.read_own_chat_next();
+        match own_chat::recognise(&mut self.driver, self.watcher.own_chat()) {
+            Ok(found) => own_chat::push(&mut self.driver, found, text, interrupted, self.send_key),
+            Err(stop) => (Err(Unpushed::TryAgain(stop.to_string())), Leftover::None),
+        }
+    }
+
     pub fn read(&mut self, view: &View, triggers: &mut dyn Triggers) -> Reading {
         self.watcher.read(&mut self.driver, triggers, view)
     }
@@ -74,6 +93,11 @@ impl ChatWindow {
             return (Prepared::Obstacle(format!("the chat is {problem}")), Leftover::None);
         }
         if outgoing.purpose == Purpose::Paste && self.earlier_drafts.is_still_in(&mut self.driver, address) {
+            return (Prepared::Later, Leftover::None);
+        }
+        // It may be a `pause`.
+        if self.watcher.has_unread_command(&mut self.driver) {
+            self.watcher.read_own_chat_next();
             return (Prepared::Later, Leftover::None);
         }
         let mut leftover = Leftover::None;

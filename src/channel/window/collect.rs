@@ -6,7 +6,7 @@ use super::rows;
 use super::screen::{Position, Screen};
 use super::scrollback::Scrollback;
 use super::scrolling::{self, Part};
-use super::stitch::Transcript;
+use super::stitch::{self, Transcript};
 use super::stop::{Result, Stop};
 use super::timing::{DRAWING, SCROLLING};
 use crate::domain::anchor::{Alignment, Anchor};
@@ -43,10 +43,22 @@ impl Collected {
 /// `unread` is how many incoming messages the list said were new. With no anchor, all that is
 /// read counts as following it.
 pub fn collect(driver: &mut Driver, address: &Address, anchor: Option<&Anchor>, unread: usize) -> Result<Collected> {
+    collect_as(driver, address, anchor, unread, stitch::anchored)
+}
+
+/// The same, for an anchor that keeps of each text what `anchored` gives.
+pub fn collect_as(
+    driver: &mut Driver,
+    address: &Address,
+    anchor: Option<&Anchor>,
+    unread: usize,
+    anchored: fn(&str) -> String,
+) -> Result<Collected> {
     let mut scrollback = Scrollback::new(address);
     let mut read = || loop {
         let screen = at_the_end(driver, address)?;
         let mut transcript = Transcript::new(driver.app, &screen);
+        transcript.anchored = anchored;
         if let Some((next, recalled)) = read_back(driver, anchor, unread, &mut transcript, &mut scrollback)? {
             return Ok(Collected { screen, transcript, next, recalled });
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::own_chat::Place;
 use super::rows;
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
@@ -20,4 +21,7 @@ pub struct Cursor {
     #[serde(rename = "scan")]
     pub must_scroll: bool,
     pub located_at: Option<Timestamp>,
+    /// `None` unless the owner's own chat is followed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_chat: Option<Place>,
 }

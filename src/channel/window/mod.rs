@@ -3,7 +3,8 @@
 //!
 //! `chat_window` is the way in. `watcher` decides when to `scan`, a scan's `round` compares rows and has each
 //! changed chat opened (`navigate`), read back to its anchor (`collect`) and turned into messages (`record`).
-//! `send` holds the steps of a send. All of them reach the desktop only through `driver`.
+//! `send` holds the steps of a send, and `own_chat` carries the owner's alerts and commands. All of them reach the
+//! desktop only through `driver`.
 
 mod app;
 mod chat_window;
@@ -13,6 +14,7 @@ pub(super) mod driver;
 mod earlier_drafts;
 pub(super) mod navigate;
 pub(super) mod overlap;
+pub(super) mod own_chat;
 mod record;
 mod retries;
 mod round;

@@ -88,7 +88,7 @@ pub fn label_time(label: &str, now: &ZonedDateTime) -> Option<Timestamp> {
 }
 
 /// When the minute that a label names is over, or the day if it names no minute.
-fn label_end(label: &str, now: &ZonedDateTime) -> Option<Timestamp> {
+pub fn label_end(label: &str, now: &ZonedDateTime) -> Option<Timestamp> {
     let span = if time_label::tells_the_minute(label) { 1.minute() } else { 1.day() };
     Some(label_time(label, now)?.to_zoned_datetime(now.time_zone().clone()).checked_add(span).ok()?.timestamp())
 }
@@ -184,7 +184,7 @@ fn first_clearly_new(items: &[Item], state: &ChatState, clicked: Option<&Row>, n
 }
 
 /// The latest that each item can have come: at its label, or within the gap after the one before.
-fn estimate_times(
+pub fn estimate_times(
     app: &App,
     items: &[Item],
     before: Option<Timestamp>,

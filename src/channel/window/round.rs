@@ -9,6 +9,7 @@ use super::app::App;
 use super::collect::collect;
 use super::driver::Driver;
 use super::navigate::{self, Approach, Opened, shows};
+use super::own_chat;
 use super::record::{ChatState, label_time, record};
 use super::retries::{Retries, Verdict};
 use super::rows::{self, Mark};
@@ -34,6 +35,8 @@ pub struct Round<'a> {
     retries: &'a mut Retries,
     /// A chat whose reading was cut short. The open one can hold news without being due.
     interrupted: Option<usize>,
+    /// The rows last seen with the name of the owner's own chat. `None` until the list has been seen.
+    pub own_rows: Option<Vec<Row>>,
 }
 
 impl<'a> Round<'a> {
@@ -56,6 +59,7 @@ impl<'a> Round<'a> {
             wants_whole_list: false,
             retries,
             interrupted: None,
+            own_rows: None,
         }
     }
 
@@ -119,6 +123,10 @@ impl<'a> Round<'a> {
 
     /// Notes which listed chats have changed among `rows`. `whole` says that these are all the rows.
     pub fn compare(&mut self, rows: &[Row], whole: bool) {
+        let own: Vec<Row> = rows.iter().filter(|row| own_chat::is_named_so(self.app, row)).cloned().collect();
+        if !own.is_empty() || self.own_rows.is_none() {
+            self.own_rows = Some(own);
+        }
         // Matching every name against every row would be slow with hundreds listed.
         let initial = |name: &str| names::skeleton(name).chars().next();
         let initials: Vec<Option<char>> = rows.iter().map(|row| initial(rows::name(row))).collect();

@@ -76,7 +76,7 @@ impl Scan<'_, '_> {
         let (cursor, now) = (&mut *self.cursor, self.driver.clock.now());
         let locate = self.round.states.iter().any(|state| !state.located)
             || cursor.located_at.is_none_or(|last| now.duration_since(last).abs() > self.intervals.locate);
-        if (cursor.must_scroll || locate) && !self.round.chats.is_empty() {
+        if (cursor.must_scroll || locate) && (!self.round.chats.is_empty() || cursor.own_chat.is_some()) {
             let today = self.driver.clock.local().date();
             let (rows, stopped_early) = match fits_in_view(screen) {
                 true => (rows::whole(screen), false),

@@ -23,6 +23,8 @@ pub struct Transcript {
     /// The page read last, and how far it is scrolled back.
     pub page: Page,
     scrolled: i32,
+    /// What an anchor keeps of a bubble's text.
+    pub anchored: fn(&str) -> String,
 }
 
 impl Transcript {
@@ -39,7 +41,7 @@ impl Transcript {
         let at_top = items.first().zip(items.last()).is_none_or(|(first, last)| {
             !first.clipped.top && screen.overlays.is_empty() && last.rect.bottom + row * FREE_BUBBLES < page.pane.bottom
         });
-        Self { app, items, at_top, page, scrolled: 0 }
+        Self { app, items, at_top, page, scrolled: 0, anchored }
     }
 
     /// Adds a page from further back, unless [`Page::shift_to`] finds no place for it.
@@ -80,8 +82,8 @@ impl Transcript {
                 Position::System => {
                     (self.app.recalled_by)(text).map(|side| Entry::seen(side, Kind::Notice, String::new()))
                 }
-                Position::In => Some(Entry::seen(Side::In, item.kind, anchored(text))),
-                Position::Out => Some(Entry::seen(Side::Out, item.kind, anchored(text))),
+                Position::In => Some(Entry::seen(Side::In, item.kind, (self.anchored)(text))),
+                Position::Out => Some(Entry::seen(Side::Out, item.kind, (self.anchored)(text))),
             }
         };
         let first_whole = self.items.iter().rposition(|item| item.clipped.top).map_or(0, |cut| cut + 1);
@@ -91,7 +93,7 @@ impl Transcript {
 }
 
 /// The anchor is stored, so it holds no verification code either, not even a bare one.
-fn anchored(text: &str) -> String {
+pub fn anchored(text: &str) -> String {
     let digest = || {
         format!(
             "{}{}",

@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use super::cursor::Cursor;
 use super::driver::Driver;
+use super::own_chat::{self, Follower, Known, Place};
 use super::retries::Retries;
 use super::round::Round;
+use super::rows;
 use super::scan::{self, Departure, Scan};
 use super::screen::Screen;
 use super::settings::Intervals;
@@ -44,6 +46,10 @@ pub struct Watcher {
     departure: Option<Departure>,
     list_read_at: Option<Duration>,
     holds_memory: bool,
+    /// `None` unless the owner's own chat is to be followed.
+    follower: Option<Follower>,
+    /// We have been in that chat since it was last read.
+    own_chat_was_visited: bool,
 }
 
 /// What speaks for a scan at one moment.
@@ -76,7 +82,36 @@ impl Watcher {
             departure: None,
             list_read_at: None,
             holds_memory: false,
+            follower: None,
+            own_chat_was_visited: false,
         }
+    }
+
+    pub fn follow_own_chat(&mut self) {
+        self.follower = Some(Follower::default());
+    }
+
+    pub fn follows_own_chat(&self) -> bool {
+        self.follower.is_some()
+    }
+
+    /// As of the last read.
+    pub fn own_chat(&self) -> Option<&Known> {
+        self.cursor.as_ref()?.own_chat.as_ref()?.known.as_ref()
+    }
+
+    pub fn read_own_chat_next(&mut self) {
+        (self.own_chat_was_visited, self.schedule) = (true, Schedule::AtOnce);
+    }
+
+    /// Whether the owner has written in their own chat, and the next read will have it. It touches nothing.
+    pub fn has_unread_command(&mut self, driver: &mut Driver) -> bool {
+        let place = self.cursor.as_ref().and_then(|cursor| cursor.own_chat.clone());
+        let Some((follower, mut place)) = self.follower.as_mut().zip(place) else { return false };
+        let mut rows = driver.look().map(|screen| rows::whole(&screen)).unwrap_or_default();
+        rows.retain(|row| own_chat::is_named_so(driver.app, row));
+        follower.compare(&mut place, &rows, &driver.clock.local());
+        follower.is_behind(&place)
     }
 
     pub fn scan_at_next_read(&mut self) {
@@ -101,11 +136,17 @@ impl Watcher {
         let now = driver.clock.elapsed();
         let stored = self.cursor.take().unwrap_or_else(|| parse_cursor(view.cursor.as_deref()).unwrap_or_default());
         let mut cursor = stored.clone();
+        cursor.own_chat = self.follower.as_ref().map(|_| cursor.own_chat.take().unwrap_or_default());
+        if std::mem::take(&mut self.own_chat_was_visited) {
+            cursor.own_chat.iter_mut().for_each(Place::mark_due);
+        }
+        let own_interval =
+            cursor.own_chat.as_ref().map(|place| place.interval(self.intervals.poll, driver.clock.now()));
         let occasion = Occasion {
             now,
             signs: triggers.poll(&mut cursor.notifications, now),
             owner_left: self.check_presence(driver, now),
-            interval_is_over: self.interval_is_over(triggers, now) && !self.puts_off_raising(driver, now),
+            interval_is_over: self.interval_is_over(triggers, own_interval, now) && !self.puts_off_raising(driver, now),
             changed_as_we_left: self.second_look(driver, now),
         };
         if self.retries.take_ended_wait(now) && self.watch == Watch::Idle {
@@ -124,6 +165,9 @@ impl Watcher {
             Watch::GaveUp(_) | Watch::Down(_) => false,
         };
         (reading.triggered, reading.busy) = (occasion.signs.any(), self.owner.is_busy);
+        let own_chat = self.follower.as_ref().zip(cursor.own_chat.as_ref());
+        reading.own_chat_is_behind =
+            !self.watch.is_down() && own_chat.is_some_and(|(follower, place)| follower.is_behind(place));
         reading.behind = self.chats_behind(view, &cursor);
         reading.cursor = (cursor != stored).then(|| to_cursor(&cursor));
         self.cursor = Some(cursor);
@@ -151,10 +195,11 @@ impl Watcher {
         was_in_window && !owner.is_in_window
     }
 
-    fn interval_is_over(&self, triggers: &dyn Triggers, now: Duration) -> bool {
+    fn interval_is_over(&self, triggers: &dyn Triggers, own_chats: Option<Duration>, now: Duration) -> bool {
         let Schedule::After(last) = self.schedule else { return true };
         let is_notified = triggers.has_notifications() && !self.owner.is_in_window;
         let interval = if is_notified { self.intervals.scan } else { self.intervals.poll };
+        let interval = own_chats.map_or(interval, |own_chats| own_chats.min(interval));
         now >= last + interval && (self.watch.is_down() || !self.watch.is_backing_off(now))
     }
 
@@ -217,9 +262,25 @@ impl Watcher {
             watch: self.watch,
         };
         let outcome = scan.run(&self.owner, &signs.titles, occasion.is_prompted());
+        let mut reading = Reading::default();
+        let outcome = match (&mut self.follower, &mut scan.cursor.own_chat, &scan.round.own_rows) {
+            (Some(follower), Some(place), Some(rows)) => {
+                follower.compare(place, rows, &scan.driver.clock.local());
+                outcome.and(follower.read(scan.driver, place, rows, &mut reading))
+            }
+            _ => outcome,
+        };
+        scan.round.own_rows = None;
         let outcome = outcome.and(scan.leave(triggers, &mut self.departure));
+        let own_chat_is_due = self.follower.as_mut().zip(cursor.own_chat.as_mut()).is_some_and(|(follower, place)| {
+            follower.compare(place, round.own_rows.as_deref().unwrap_or_default(), &driver.clock.local());
+            follower.is_due(place, driver.clock.elapsed())
+        });
         if signs.files_changed {
-            triggers.file_change_found(round.found_messages() || round.states.iter().any(|state| state.due));
+            let has_commands = own_chat_is_due || !reading.phone_messages.is_empty();
+            triggers.file_change_found(
+                has_commands || round.found_messages() || round.states.iter().any(|state| state.due),
+            );
         }
         // Our own visit must not lead to another, and that to a third.
         if occasion.changed_as_we_left && !round.found_messages() {
@@ -230,8 +291,9 @@ impl Watcher {
         }
 
         let ended = driver.clock.elapsed();
-        self.watch = self.watch.after(&outcome, cursor.must_scroll || round.has_work_left(ended), now);
-        let mut reading = Reading { scanned: !self.watch.is_down(), ..Reading::default() };
+        self.watch =
+            self.watch.after(&outcome, cursor.must_scroll || own_chat_is_due || round.has_work_left(ended), now);
+        reading.scanned = !self.watch.is_down();
         if !reading.scanned {
             let named = signs.titles.iter().flatten().flat_map(|title| round.named(title));
             reading.unread_triggers = named.map(|index| view.chats[index].address.clone()).collect();

@@ -79,6 +79,11 @@ impl Cleared {
         Self { to: to.clone(), draft: identity.sign(&format!("understudy rehearsal{lines}"), time) }
     }
 
+    /// A signed alert, which only the owner gets.
+    pub fn alert(text: &str, own_chat: &Address) -> Self {
+        Self { to: own_chat.clone(), draft: Signed::again(text) }
+    }
+
     pub fn to(&self) -> &Address {
         &self.to
     }

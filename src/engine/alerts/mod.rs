@@ -1,9 +1,11 @@
 //! Telling the owner: an alert is stored first, and then pushed until it has gone.
 
+mod by_window;
 mod pushing;
 mod raising;
 mod unstored;
 
+pub use by_window::WindowPushes;
 pub use pushing::Pushes;
 pub use raising::{About, raise};
 pub use unstored::{Unstored, unstored_push};

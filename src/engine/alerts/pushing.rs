@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use jiff::SignedDuration;
 use jiff::civil::Time;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::config::Config;
 use crate::domain::backoff::Backoff;
@@ -28,43 +28,69 @@ impl Pushes {
         self.0.is_empty()
     }
 
+    /// By every route that needs no channel.
     pub fn start_due(&mut self, resources: &Resources, outside: &mut dyn Outside) -> Result<()> {
-        let (store, now) = (&resources.store, resources.clock.now());
-        let lanes = resources.config.alerts.routes().into_iter().flat_map(|route| [(route, true), (route, false)]);
-        for (route, urgent) in lanes {
-            while !self.0.contains_key(&(route, true))
+        let routes = resources.config.alerts.routes().into_iter().filter(|route| *route != RouteKind::WeChat);
+        for (route, urgent) in routes.flat_map(|route| [(route, true), (route, false)]) {
+            if !self.0.contains_key(&(route, true))
                 && !self.0.contains_key(&(route, urgent))
-                && let Some(due) = store.due_push(route.word(), urgent, now, now + AFTER_FAILURE.cap)?
+                && let Some(Begun { alert, tries, push }) = begin(resources, route, urgent)?
             {
-                let key = (due.alert, route.word());
-                let Some(push) = compose(&resources.scope(), due.alert, due.status == PushStatus::Pushing)? else {
-                    store.set_push(key, PushStatus::Dropped, None, None)?;
-                    continue;
-                };
-                store.set_push(key, PushStatus::Pushing, Some(now), None)?;
-                self.0.insert((route, urgent), due.alert);
-                let call = Call::Push { route, alert: due.alert, tries: due.tries, push };
-                outside.start(Effect::Call(call.into()), &resources.config);
+                self.0.insert((route, urgent), alert);
+                outside.start(Effect::Call(Call::Push { route, alert, tries, push }.into()), &resources.config);
             }
         }
         Ok(())
     }
 
     pub fn take(&mut self, scope: &Scope, Pushed { route, alert, tries, outcome }: &Pushed) -> Result<()> {
-        let (status, next_at) = match outcome {
-            Ok(()) => (PushStatus::Pushed, None),
-            Err(Unpushed::TryAgain(_)) => (PushStatus::Waiting, Some(scope.now() + AFTER_FAILURE.after(*tries))),
-            Err(Unpushed::Unknown(_)) => (PushStatus::Unknown, None),
-        };
-        let fault = outcome.as_ref().err().map(ToString::to_string);
-        tracing::info!(alert = alert.0, %route, %status, fault, "push");
-        scope.store.write(|| {
-            scope.store.set_push((*alert, route.word()), status, next_at, fault.as_deref())?;
-            if outcome.is_ok() { scope.store.hasten_pushes(route.word()) } else { Ok(()) }
-        })?;
+        scope.store.write(|| record(scope, (*alert, *route), *tries, outcome))?;
         self.0.retain(|(lane, _), pushing| (lane, &*pushing) != (route, alert));
         Ok(())
     }
+}
+
+/// A try that is on disk, with the number of those before it.
+pub(super) struct Begun {
+    pub alert: AlertId,
+    pub tries: u32,
+    pub push: Push,
+}
+
+/// The first push that is due among the urgent ones, or among the rest.
+pub(super) fn begin(resources: &Resources, route: RouteKind, urgent: bool) -> Result<Option<Begun>> {
+    let (store, now) = (&resources.store, resources.clock.now());
+    while let Some(due) = store.due_push(route.word(), urgent, now, now + AFTER_FAILURE.cap)? {
+        let key = (due.alert, route.word());
+        let Some(push) = compose(&resources.scope(), due.alert, due.status == PushStatus::Pushing)? else {
+            store.set_push(key, PushStatus::Dropped, None, None)?;
+            continue;
+        };
+        store.set_push(key, PushStatus::Pushing, Some(now), None)?;
+        return Ok(Some(Begun { alert: due.alert, tries: due.tries, push }));
+    }
+    Ok(None)
+}
+
+/// Stores how a try ended, and gives when the next is due.
+pub(super) fn record(
+    scope: &Scope,
+    (alert, route): (AlertId, RouteKind),
+    tries: u32,
+    outcome: &Result<(), Unpushed>,
+) -> Result<Option<Timestamp>> {
+    let (status, next_at) = match outcome {
+        Ok(()) => (PushStatus::Pushed, None),
+        Err(Unpushed::TryAgain(_)) => (PushStatus::Waiting, Some(scope.now() + AFTER_FAILURE.after(tries))),
+        Err(Unpushed::Unknown(_)) => (PushStatus::Unknown, None),
+    };
+    let fault = outcome.as_ref().err().map(ToString::to_string);
+    tracing::info!(alert = alert.0, %route, %status, fault, "push");
+    scope.store.set_push((alert, route.word()), status, next_at, fault.as_deref())?;
+    if outcome.is_ok() {
+        scope.store.hasten_pushes(route.word())?;
+    }
+    Ok(next_at)
 }
 
 /// `None` if the alert is no longer worth the owner's attention.

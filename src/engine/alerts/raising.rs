@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use crate::domain::cause::Cause;
 use crate::domain::notice::Notice;
-use crate::domain::push::RouteKind;
 use crate::domain::task::Task;
 use crate::domain::turn::Turn;
 use crate::engine::scope::Scope;
@@ -29,7 +28,7 @@ pub fn raise(scope: &Scope, about: About, key: impl ToString, cause: Cause) -> R
     };
     let notice = cause.notice();
     let mut routes = scope.config.alerts.routes();
-    routes.retain(|route| notice != Notice::Answer || *route == RouteKind::SelfChat);
+    routes.retain(|route| notice != Notice::Answer || route.is_own_chat());
     let key = format!("{notice}:{}", serde_json::to_string(&(&person, turn, task, key.to_string()))?);
     let alert = Alert { at: scope.now(), notice, person, turn, task, topic: cause.topic(), cause };
     let Some(id) = scope.store.add_alert(&key, &alert, &routes)? else { return Ok(()) };

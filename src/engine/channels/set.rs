@@ -12,7 +12,7 @@ use crate::domain::ids::TurnId;
 use crate::domain::job::Job;
 use crate::domain::policy::Mode;
 use crate::domain::send::SendStatus;
-use crate::engine::alerts::{self, About};
+use crate::engine::alerts::{self, About, WindowPushes};
 use crate::engine::port::{Effect, Outside};
 use crate::engine::scope::{Resources, Scope};
 use crate::store::Chat;
@@ -128,6 +128,33 @@ impl Channels {
             if let Some(text) = chat.pasted.filter(|_| slot.may_clear_a_box(resources.clock.elapsed())) {
                 slot.start(Job::ClearBox(chat.address, text), resources, outside);
             }
+        }
+        Ok(())
+    }
+
+    /// Starts an alert for the owner's own chat in a window. It waits for the desktop as a reply does.
+    pub fn start_push(
+        &mut self,
+        pushes: &mut WindowPushes,
+        only_urgent: bool,
+        resources: &Resources,
+        outside: &mut dyn Outside,
+    ) -> Result<()> {
+        let Some(name) = resources.config.alert_channel() else {
+            // A push may still be under way when the route is turned off.
+            if self.are_idle() {
+                pushes.note_rest();
+            }
+            return Ok(());
+        };
+        if self.get(name).is_some_and(Slot::is_working) {
+            return pushes.note_work(resources);
+        }
+        pushes.note_rest();
+        if let Some(slot) = self.get_mut(name).filter(|slot| slot.is_free() && slot.has_read() && slot.can_send())
+            && let Some(job) = pushes.next_job(only_urgent, resources)?
+        {
+            slot.start(job, resources, outside);
         }
         Ok(())
     }

@@ -41,6 +41,7 @@ struct Freshness {
     more: bool,
     busy: bool,
     behind: Vec<Address>,
+    own_chat_is_behind: bool,
 }
 
 pub struct Slot {
@@ -118,6 +119,11 @@ impl Slot {
         self.freshness.more
     }
 
+    /// Whether a command from the phone may wait unread. A window reads the owner's own chat apart from the others.
+    pub fn may_hold_a_command(&self) -> bool {
+        !self.has_read() || if self.abilities.input_box { self.freshness.own_chat_is_behind } else { self.has_more() }
+    }
+
     /// Whether nothing is known to wait unread in this chat.
     pub fn has_read_all_of(&self, chat: &Address) -> bool {
         let Freshness { has_read, more, behind, .. } = &self.freshness;
@@ -188,11 +194,17 @@ impl Slot {
 
     /// Gives whether this may let a turn or a task move.
     pub fn take_freshness(&mut self, reading: &Reading, made_progress: bool, now: Duration) -> bool {
-        let (Reading { more, busy, behind, .. }, old) = (reading, &self.freshness);
+        let (Reading { more, busy, behind, own_chat_is_behind, .. }, old) = (reading, &self.freshness);
         let changed = (old.more, old.busy) != (*more, *busy) || !old.has_read;
         // A bridge that is still connecting has said nothing yet.
         let has_read = old.has_read || reading.health.is_some() || !more || *busy;
-        self.freshness = Freshness { has_read, more: *more, busy: *busy, behind: behind.clone() };
+        self.freshness = Freshness {
+            has_read,
+            more: *more,
+            busy: *busy,
+            behind: behind.clone(),
+            own_chat_is_behind: *own_chat_is_behind,
+        };
         self.next_read = if *more && made_progress && !busy { now } else { now + POLL };
         changed
     }
