@@ -99,7 +99,7 @@ def owner_answer(s: Any) -> None:
     start()
     s.wait("File Transfer to be read", lambda: any(event["chat"] == FILE_TRANSFER for event in s.events("opened")))
     s.rest(2)
-    # Its many lines make the alert tall.
+    # The alert quotes this, and so is tall.
     s.say(asker, "\n".join([*(f"{topic}不用带了" for topic in TOPICS[:12]), "那台咖啡机还能再便宜点吗"]), due=False)
     s.wait("the holding reply and the alert", lambda: received(asker) and received(FILE_TRANSFER))
     alert = received(FILE_TRANSFER)[0]

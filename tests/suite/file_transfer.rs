@@ -87,12 +87,11 @@ stories! {
     fn an_alert_taller_than_the_pane_is_read_back_and_passed_over(eyes) {
         let mut story = started(eyes);
         story.configure("mode = \"auto\"", "mode = \"review\"");
-        for part in 0..3 {
-            let lines: Vec<String> = (1..=12).map(|line| format!("第{}项是苹果", part * 12 + line)).collect();
-            story.says(LIN, &lines.join("\n"));
+        for fruit in ["苹果", "香蕉", "橙子", "葡萄", "西瓜"] {
+            story.says(LIN, &(1..=36).map(|number| format!("第{number}箱是{fruit}，")).collect::<String>());
         }
         story.wait(15);
-        assert!(sent_to(&story, OWN)[0].lines().count() > 30);
+        assert!(sent_to(&story, OWN)[0].chars().count() > 700);
         writes(&story, "pause");
         story.wait(8);
         assert_eq!((is_paused(&story), commands(&story), sent_to(&story, OWN).len()), (true, vec![true], 2));
@@ -257,7 +256,7 @@ fn a_namesake_gets_no_alert_and_gives_no_command() {
 
 #[test]
 fn a_namesake_is_not_taken_for_it_at_the_first_read() {
-    let mut story = with_notes(Eyes::Perfect, NAME, &[]);
+    let story = with_notes(Eyes::Perfect, NAME, &[]);
     story.world().receive_text(OWN, "你好").unwrap();
     (0..30).for_each(|number| writes(&story, &format!("第{number}句")));
     let mut story = story.start();
@@ -329,6 +328,36 @@ fn only_an_alert_that_certainly_did_not_go_is_tried_again() {
         let fault = story.store().route_status("wechat").unwrap().fault;
         assert_eq!((count(&story, "那本小说"), fault.is_some()), (1, network == Network::NeverShows), "{network:?}");
     }
+}
+
+#[test]
+fn an_alert_that_the_key_did_not_send_is_cleared_and_goes_later() {
+    let mut story = started(Eyes::Perfect);
+    story.world().client.send_key = Key::ModifiedReturn;
+    escalates(&mut story);
+    story.wait(15);
+    let fault = story.store().route_status("wechat").unwrap().fault.unwrap();
+    assert!(fault.contains("--send-test") && story.world().client.chats[OWN].input.is_empty(), "{fault}");
+    story.world().client.send_key = Key::Return;
+    story.wait(60);
+    assert_eq!((count(&story, "那本小说"), story.recipients()), (1, vec![OWN]));
+}
+
+#[test]
+fn an_alert_that_is_misread_in_the_middle_counts_as_sent_and_keeps_the_place() {
+    let mut story = started(Eyes::Perfect);
+    story.world().misread = Some(Box::new(|screen| {
+        let texts =
+            screen.messages.iter_mut().filter(|item| item.text.as_ref().is_some_and(|text| text.starts_with('[')));
+        texts.for_each(|item| item.text = item.text.as_ref().map(|text| text.replace("那本", "那4本")));
+    }));
+    escalates(&mut story);
+    story.wait(20);
+    assert_eq!((count(&story, "那本小说"), story.store().route_status("wechat").unwrap().fault), (1, None));
+    story.world().misread = None;
+    writes(&story, "pause");
+    story.wait(4);
+    assert!(is_paused(&story));
 }
 
 #[test]
