@@ -166,6 +166,7 @@ pub fn cause(language: Language, cause: &Cause) -> String {
         ),
         Cause::ReadOffDuty => phone::read_off_duty(language),
         Cause::Digest(_) => say!(language, "see `digest`", "见 `digest`"),
+        Cause::OwnChat(trouble) => super::own_chat::trouble(language, *trouble),
         Cause::CapReached => say!(language, "a cap on replies has been reached", "回复次数已达上限"),
         Cause::LeftoverText => say!(
             language,

@@ -5,6 +5,7 @@ pub mod alerts;
 pub mod catalogue;
 pub mod digest;
 pub mod openclaw;
+pub mod own_chat;
 pub mod phone;
 pub mod questions;
 pub mod refusals;

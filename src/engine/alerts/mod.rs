@@ -1,6 +1,7 @@
 //! Telling the owner: an alert is stored first, and then pushed until it has gone.
 
 mod answers;
+mod by_window;
 mod digests;
 mod events;
 mod pushing;
@@ -8,6 +9,7 @@ mod raising;
 mod telling;
 mod unstored;
 
+pub use by_window::WindowPushes;
 pub use pushing::Pushes;
 pub use raising::{About, raise};
 pub use unstored::{Unstored, unstored_push};

@@ -13,4 +13,4 @@ mod starting;
 pub use dispatch::{channels_to_wait_for, obey};
 pub use held_pauses::HeldPauses;
 pub use pauses::end_timed_states;
-pub use phone::take_phone_messages;
+pub use phone::{holds_a_command, take_phone_messages};

@@ -28,6 +28,11 @@ const FRESH: SignedDuration = SignedDuration::from_mins(5);
 /// Nobody waits to hear that an older command was not done.
 const WORTH_AN_ANSWER: SignedDuration = SignedDuration::from_hours(12);
 
+pub fn holds_a_command(scope: &Scope, messages: &[PhoneMessage]) -> Result<bool> {
+    let codes = if messages.is_empty() { Vec::new() } else { scope.store.codes_in_use()? };
+    Ok(messages.iter().any(|message| command_in(scope, message, &codes).is_some()))
+}
+
 /// In the order in which they were typed, whatever the order of their rows.
 pub fn take_phone_messages(scope: &Scope, messages: &[PhoneMessage]) -> Result<()> {
     if messages.is_empty() {
