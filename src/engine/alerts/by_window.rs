@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::pushing::{Begun, begin, first_due, record};
+use super::pushing::{AFTER_FAILURE, Begun, begin, first_due, record};
 use super::raising::{About, raise};
 use crate::domain::cause::Cause;
 use crate::domain::exchange::Leftover;
