@@ -51,5 +51,6 @@ pub fn answer(invocation: &Invocation, id_or_code: &str, text: String) -> Result
 }
 
 pub fn dismiss(invocation: &Invocation, id_or_code: &str) -> Result<Ending> {
-    invocation.order::<QuestionLine>(&Command::Dismiss { question: find(invocation, id_or_code)? }, "Dismissed.")
+    let done = say!(invocation.config()?.language, "Dismissed.", "已关闭。");
+    invocation.order::<QuestionLine>(&Command::Dismiss { question: find(invocation, id_or_code)? }, &done)
 }

@@ -6,6 +6,7 @@ use super::invocation::{Ending, Invocation};
 use super::output::local;
 use crate::domain::follow_up::Plan;
 use crate::domain::ids::FollowUpId;
+use crate::domain::language::say;
 use crate::engine::Command;
 use crate::views::questions::FollowUpLine;
 
@@ -27,9 +28,11 @@ pub struct Arguments {
 }
 
 pub fn run(invocation: &Invocation, Arguments { person, when, about, channel, cancel }: Arguments) -> Result<Ending> {
+    let language = invocation.config()?.language;
     let lines: Vec<FollowUpLine> = match (cancel, person.zip(when)) {
         (Some(follow_up), _) => {
-            return invocation.order::<FollowUpLine>(&Command::CancelFollowUp { follow_up }, "Cancelled.");
+            let done = say!(language, "Cancelled.", "已取消。");
+            return invocation.order::<FollowUpLine>(&Command::CancelFollowUp { follow_up }, &done);
         }
         (None, Some((person, at))) => {
             let command = Command::Remind { person, channel, plan: Plan { at, about: about.join(" ") } };
@@ -38,10 +41,13 @@ pub fn run(invocation: &Invocation, Arguments { person, when, about, channel, ca
         (None, None) => invocation.config_and_store()?.1.pending_follow_ups()?.into_iter().map(Into::into).collect(),
     };
     if lines.is_empty() {
-        invocation.out.text("No follow-up is set.")?;
+        invocation.out.text(&say!(language, "No follow-up is set.", "没有待发的跟进消息。"))?;
     }
     for line @ FollowUpLine { id, person, channel, at, about, .. } in &lines {
-        invocation.out.item(line, || format!("{id}  {}  {person} on {channel}: {about}", local(*at)))?;
+        let at = local(*at);
+        invocation.out.item(line, || {
+            say!(language, "{id}  {at}  {person} on {channel}: {about}", "{id}  {at}  {person}（{channel}）：{about}")
+        })?;
     }
     Ok(Ending::Done)
 }

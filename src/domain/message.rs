@@ -39,6 +39,11 @@ word_enum! {
 }
 
 impl Kind {
+    /// No channel can make a note, which an agent takes for the owner's word.
+    pub fn named_by_a_channel(word: &str) -> Self {
+        word.parse().ok().filter(|kind| *kind != Self::Note).unwrap_or(Self::Other)
+    }
+
     /// Whether someone said this, as opposed to the client remarking on the chat.
     pub fn is_spoken(self) -> bool {
         !matches!(self, Self::Time | Self::Notice | Self::Reaction)

@@ -244,7 +244,8 @@ impl<'a> Inbox<'a> {
             // A row can come late; the owner's older words answer nothing said since.
             let came_first = |first: &Record| message.approximate || first.message.at <= message.at;
             if !turn.is_attempted()
-                && (turn.request_id.is_none() || turn.progress.errand.is_some())
+                && (turn.request_id.is_none()
+                    || turn.progress.errand.is_some() && (message.approximate || turn.created_at <= message.at))
                 && scope.store.messages_of(turn.id)?.first().is_none_or(came_first)
             {
                 turn.close(Outcome::AnsweredByOwner, Actor::Manual, Some(Grounds::Message(id)))?;

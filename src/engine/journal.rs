@@ -47,6 +47,7 @@ pub fn commit(scope: &Scope, turn: &mut Turn) -> Result<()> {
             Happening::Blocked(blockage) => {
                 let (reason, why) = (blockage.reason(), wording::alerts::blockage(&blockage));
                 record(Actor::Machine, Entry::Blocked { reason, why })?;
+                owed::take_blocking(scope, turn)?;
                 alert(scope.now().to_string(), Cause::Blocked(blockage))
             }
         })?;

@@ -1,10 +1,12 @@
 //! Opening an item for the owner. Every commit of a turn passes here, so that no step can leave one out.
 
 use anyhow::Result;
+use jiff::SignedDuration;
 
 use super::alerts::{self, About};
 use super::scope::Scope;
 use crate::domain::cause::Cause;
+use crate::domain::codes;
 use crate::domain::intent::{Intent, Need, need};
 use crate::domain::ledger::Entry;
 use crate::domain::lifecycle::{Actor, Outcome};
@@ -12,6 +14,9 @@ use crate::domain::promise;
 use crate::domain::question::{LONGEST_NOTE, Matter, Question, QuestionStatus};
 use crate::domain::text::shorten;
 use crate::domain::turn::{Draft, Errand, Turn, Writer};
+
+/// Urgent messages of one turn that are further apart than this are two events.
+const ONE_EVENT: SignedDuration = SignedDuration::from_mins(10);
 
 /// Tells the owner, unless they know of all this already: one event is one alert.
 pub fn take(scope: &Scope, turn: &Turn, matter: Matter, cause: Cause) -> Result<()> {
@@ -30,31 +35,53 @@ pub fn take(scope: &Scope, turn: &Turn, matter: Matter, cause: Cause) -> Result<
     let mut question = linked.clone().map_or_else(|| question_for(scope, turn, matter), Ok)?;
     let newest = messages.last();
     let has_more = store.link_turn(question.id, turn.id, newest.map(|record| record.id))?;
-    let answer_fell_through = turn.progress.errand == Some(Errand::Answer) && !question.is_open();
-    if !question.is_open() && !has_more && !answer_fell_through {
+    let asked_at = newest.map_or(question.asked_at, |record| record.message.at);
+    let is_news = match &linked {
+        None => true,
+        Some(known) if matter < known.matter => true,
+        Some(known) if !known.is_open() => has_more || turn.progress.errand == Some(Errand::Answer),
+        Some(known) if matches!(cause, Cause::Urgent { .. }) => {
+            has_more && (matter != known.matter || asked_at > known.asked_at + ONE_EVENT)
+        }
+        Some(_) => has_more && !matter.is_escalation(),
+    };
+    if !is_news && !question.is_open() {
         return Ok(());
     }
-    let is_news = match linked {
-        Some(known) if known.is_open() => {
-            matter < known.matter || has_more && (matter.is_urgent() || matter == Matter::Question)
-        }
-        _ => true,
-    };
-    let text = match matter {
-        Matter::Promise if is_news => Some(turn.draft_text()),
-        _ => turn.notes.as_ref().and_then(|notes| notes.question.as_deref()).filter(|text| !text.trim().is_empty()),
-    };
-    question.text = text.map(|text| shorten(text.trim(), LONGEST_NOTE)).or(question.text);
     question.matter = if question.is_open() { question.matter.min(matter) } else { matter };
-    question.asked_at = newest.map_or(question.asked_at, |record| record.message.at);
-    question.status = QuestionStatus::Open;
+    question.text = text_for(scope, turn, question.matter)?.or(question.text);
+    (question.asked_at, question.status) = (asked_at, QuestionStatus::Open);
     store.save_question(&question)?;
     if !is_news {
         return Ok(());
     }
-    let entry = Entry::Question { question: question.id, status: question.status, kind: Some(matter) };
-    store.add_entry(Some(turn.id), Some(turn.chat), Actor::Machine, &entry, scope.now())?;
+    record(scope, turn, &question, Some(matter))?;
     alerts::raise(scope, About::Turn(turn), format!("{matter}:{:?}", newest.map(|record| record.id.0)), cause)
+}
+
+/// What the owner reads beside the messages: the promise, or else the best of the agent's notes.
+fn text_for(scope: &Scope, turn: &Turn, matter: Matter) -> Result<Option<String>> {
+    let notes = turn.notes.as_ref();
+    let texts = match turn.progress.errand {
+        _ if matter == Matter::Promise => vec![has_spoken(turn).then(|| turn.draft_text().to_owned())],
+        Some(Errand::FollowUp(id)) => {
+            vec![notes.and_then(|notes| notes.question.clone()), Some(scope.store.follow_up(id)?.about)]
+        }
+        // A summary is no reason to lose the question that was first asked.
+        Some(_) => vec![notes.and_then(|notes| notes.question.clone())],
+        None => notes.map(|notes| vec![notes.question.clone(), notes.summary.clone()]).unwrap_or_default(),
+    };
+    let text = texts.into_iter().flatten().find(|text| !text.trim().is_empty());
+    Ok(text.map(|text| shorten(&codes::mask(text.trim()), LONGEST_NOTE)))
+}
+
+fn has_spoken(turn: &Turn) -> bool {
+    turn.is_attempted() || turn.outcome() == Some(Outcome::Pasted)
+}
+
+fn record(scope: &Scope, turn: &Turn, question: &Question, kind: Option<Matter>) -> Result<()> {
+    let entry = Entry::Question { question: question.id, status: question.status, kind };
+    scope.store.add_entry(Some(turn.id), Some(turn.chat), Actor::Machine, &entry, scope.now())
 }
 
 fn question_for(scope: &Scope, turn: &Turn, matter: Matter) -> Result<Question> {
@@ -74,8 +101,31 @@ pub fn take_step(scope: &Scope, turn: &Turn, step: &Entry) -> Result<()> {
         {
             take(scope, turn, Matter::Promise, Cause::Owed(Matter::Promise))
         }
+        Entry::Retried if turn.progress.errand == Some(Errand::Answer) => {
+            // What has joined the item since has had no answer.
+            let Some(question) = scope.store.question_of(turn.id)? else { return Ok(()) };
+            let is_latest = scope.store.turns_of_question(question.id)?.last().is_some_and(|last| last.0 == turn.id);
+            if is_latest { turn_over(scope, turn, QuestionStatus::Open, QuestionStatus::Answered) } else { Ok(()) }
+        }
         _ => Ok(()),
     }
+}
+
+/// An answer that is blocked has reached nobody. The block's own alert says so.
+pub fn take_blocking(scope: &Scope, turn: &Turn) -> Result<()> {
+    if turn.progress.errand != Some(Errand::Answer) || turn.is_attempted() {
+        return Ok(());
+    }
+    turn_over(scope, turn, QuestionStatus::Answered, QuestionStatus::Open)
+}
+
+fn turn_over(scope: &Scope, turn: &Turn, from: QuestionStatus, to: QuestionStatus) -> Result<()> {
+    let Some(question) = scope.store.question_of(turn.id)?.filter(|question| question.status == from) else {
+        return Ok(());
+    };
+    let question = Question { status: to, ..question };
+    scope.store.save_question(&question)?;
+    record(scope, turn, &question, question.is_open().then_some(question.matter))
 }
 
 /// What follows from a turn's closing, once its alerts have been taken.
@@ -83,30 +133,41 @@ pub fn take_closing(scope: &Scope, turn: &Turn, outcome: Outcome) -> Result<()> 
     use Outcome::*;
     match (turn.progress.errand, outcome) {
         (None, Escalated) => hold_the_line(scope, turn),
-        (Some(Errand::Answer), Skipped | Rejected | Dismissed | Observed | Unlisted | Recalled) => {
-            let matter = scope.store.question_of(turn.id)?.map_or(Matter::Escalation, |question| question.matter);
-            take(scope, turn, matter, Cause::AnswerNotSent { outcome })
+        (Some(Errand::Answer), Skipped | Rejected | Dismissed | Observed | DryRun | Unlisted | AnsweredByOwner) => {
+            report_unsent_answer(scope, turn, outcome)
         }
-        (Some(Errand::FollowUp(id)), Skipped | Observed | Unlisted)
+        (Some(Errand::FollowUp(id)), Skipped | Observed | Unlisted | AnsweredByOwner)
             if outcome != Skipped || scope.store.follow_up(id)?.by_owner =>
         {
-            alerts::raise(
-                scope,
-                About::Turn(turn),
-                id,
-                Cause::FollowUpNotSent { follow_up: id, outcome: Some(outcome) },
-            )
+            let cause = Cause::FollowUpNotSent { follow_up: id, outcome: Some(outcome) };
+            alerts::raise(scope, About::Turn(turn), id, cause)
         }
         _ => Ok(()),
     }
 }
 
-/// Its request id lets each of the two lines begin once for an item.
+/// The item opens again, unless the owner has written in its chat.
+fn report_unsent_answer(scope: &Scope, turn: &Turn, outcome: Outcome) -> Result<()> {
+    let Some(question) = scope.store.question_of(turn.id)? else { return Ok(()) };
+    // The owner knows of a blocked answer, and has now dropped it or settled its item.
+    if outcome == Outcome::Dismissed && question.is_open() {
+        return Ok(());
+    }
+    if outcome != Outcome::AnsweredByOwner {
+        turn_over(scope, turn, QuestionStatus::Answered, QuestionStatus::Open)?;
+    }
+    alerts::raise(scope, About::Turn(turn), outcome, Cause::AnswerNotSent { outcome })
+}
+
+/// A request id begins one turn at most, so each of the two lines goes once for an item.
+fn request_id_of_line(question: &Question) -> String {
+    format!("{}-{}", if question.matter == Matter::Distress { "distress" } else { "holding" }, question.code)
+}
+
 fn hold_the_line(scope: &Scope, turn: &Turn) -> Result<()> {
     let Scope { store, config, .. } = scope;
     let Some(question) = store.question_of(turn.id)?.filter(Question::is_open) else { return Ok(()) };
-    let request_id =
-        format!("{}-{}", if question.matter == Matter::Distress { "distress" } else { "holding" }, question.code);
+    let request_id = request_id_of_line(&question);
     let said: String = store.messages_of(turn.id)?.into_iter().map(|record| record.message.text).collect();
     let Some(line) = config.questions.line_for(question.matter, &said) else { return Ok(()) };
     if store.turn_by_request(&request_id)?.is_some() {

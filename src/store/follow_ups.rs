@@ -25,7 +25,7 @@ impl Store {
                 party: row.get("party")?,
                 about: row.get("about")?,
                 due_at: time(row, "due_at")?,
-                by_owner: row.get("by_owner")?,
+                by_owner: row.get::<_, Option<TurnId>>("set_in")?.is_none(),
                 status: row.get("status")?,
             })
         })
@@ -43,16 +43,17 @@ impl Store {
         self.follow_ups("status = 'pending' AND due_at <= ?", [Millis(now)])
     }
 
-    /// An agent that repeats its plan in each answer sets it once.
-    pub fn add_follow_up(&self, chat: ChatId, about: &str, due_at: Timestamp, by_owner: bool) -> Result<FollowUp> {
-        self.run(
-            "UPDATE follow_ups SET status = 'cancelled'
-             WHERE status = 'pending' AND chat = ? AND by_owner = ?2 AND iif(?2, about = ?3 AND due_at = ?4, about = ?3 OR due_at = ?4)",
-            params![chat, by_owner, about, Millis(due_at)],
-        )?;
+    /// One that is `set_in` no turn is the owner's.
+    pub fn add_follow_up(
+        &self,
+        chat: ChatId,
+        about: &str,
+        due_at: Timestamp,
+        set_in: Option<TurnId>,
+    ) -> Result<FollowUp> {
         let id = self.insert(
-            "INSERT INTO follow_ups (chat, about, due_at, by_owner, status) VALUES (?, ?, ?, ?, ?)",
-            params![chat, about, Millis(due_at), by_owner, FollowUpStatus::Pending],
+            "INSERT INTO follow_ups (chat, about, due_at, set_in, status) VALUES (?, ?, ?, ?, ?)",
+            params![chat, about, Millis(due_at), set_in, FollowUpStatus::Pending],
         )?;
         self.follow_up(FollowUpId(id))
     }
@@ -68,13 +69,14 @@ impl Store {
         self.one(sql, [party], |row| row.get(0))
     }
 
-    /// Whether the other side has written since a turn's message went, or since it began if none is known to have.
+    /// Whether the other side has written to the agent since a turn's send, or since it began if it has had none.
+    /// A message can be read late, so its own time must agree, to within a minute between the two clocks.
     pub fn has_written_since(&self, party: &str, turn: TurnId) -> Result<bool> {
-        let sql = "SELECT 1 FROM messages WHERE party = ?1 AND author = 'them' AND NOT history AND kind NOT IN ('time', 'notice')
-                   AND coalesce(id > (SELECT min(id) FROM messages WHERE turn = ?2),
-                                at > (SELECT max(at) FROM attempts WHERE turn = ?2),
-                                at > (SELECT created_at FROM turns WHERE id = ?2))
-                   ORDER BY id DESC LIMIT 1";
+        let sql = "SELECT 1 FROM ledger l CROSS JOIN messages m ON m.id = l.detail ->> 'message'
+                   WHERE l.id > (SELECT coalesce(max(iif(step = 'attempt', id, NULL)), min(id)) FROM ledger WHERE turn = ?2)
+                   AND l.step = 'received' AND m.party = ?1
+                   AND (m.approximate OR m.at + 60000 > (SELECT coalesce(max(at), 0) FROM attempts WHERE turn = ?2))
+                   LIMIT 1";
         Ok(self.one(sql, params![party, turn], |_| Ok(()))?.is_some())
     }
 }

@@ -33,7 +33,7 @@ pub struct Belongings {
     tasks: Vec<TaskId>,
     /// Those that answer them, or tell of a task of theirs.
     pub turns: BTreeSet<TurnId>,
-    /// Theirs, and the agent's in those turns.
+    /// Theirs, and our side's in those turns.
     pub messages: Vec<MessageId>,
 }
 
@@ -74,7 +74,7 @@ impl Store {
         );
         let turns = BTreeSet::from_iter(self.all(&sql, params![party, Json(&seats), Json(&tasks)], first::<TurnId>)?);
         let sql = format!(
-            "SELECT id FROM messages WHERE party = ?3 OR (chat, sender) {THEIR_SEATS} OR author = 'agent' AND turn {CHOSEN}"
+            "SELECT id FROM messages WHERE party = ?3 OR (chat, sender) {THEIR_SEATS} OR author != 'them' AND turn {CHOSEN}"
         );
         let messages = self.all(&sql, params![Json(&turns), Json(&seats), party], first)?;
         let sql = format!("SELECT DISTINCT party FROM turns WHERE id {CHOSEN}");
@@ -97,11 +97,12 @@ impl Store {
         self.run(&format!("UPDATE turns SET products = NULL WHERE id {CHOSEN}"), [&turns])?;
         let words = "text = NULL, status = iif(status = 'open', 'dismissed', status)";
         self.run(&format!("UPDATE questions SET {words} WHERE turn {CHOSEN}"), [&turns])?;
+        let words = "about = '', status = iif(status = 'pending', 'cancelled', status)";
+        let chosen = format!("set_in {CHOSEN} OR chat IN (SELECT id FROM chats WHERE party = ?2)");
+        self.run(&format!("UPDATE follow_ups SET {words} WHERE {chosen}"), params![turns, party])?;
         let sql = format!("UPDATE turns SET sender = NULL WHERE party = ?1 OR (chat, sender) {THEIR_SEATS}");
         self.run(&sql, params![party, seats])?;
         for sql in [
-            "UPDATE follow_ups SET about = '', status = iif(status = 'pending', 'cancelled', status)
-             WHERE chat IN (SELECT id FROM chats WHERE party = ?1)",
             "DELETE FROM facts WHERE party = ?1",
             "DELETE FROM placeholders WHERE party = ?1",
             "DELETE FROM relations WHERE ?1 IN (person, other)",

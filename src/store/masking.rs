@@ -10,7 +10,9 @@ use crate::domain::redact::map_text;
 
 /// Where a message's words can have gone: the table, the column, whether that holds JSON, and which rows may change.
 /// What is still to be sent or looked for stays as it is.
-const NOTES: [(&str, &str, bool, &str); 5] = [
+const NOTES: [(&str, &str, bool, &str); 7] = [
+    ("questions", "text", false, "1"),
+    ("follow_ups", "about", false, "1"),
     ("people", "summary", false, "1"),
     ("people", "stance", true, "1"),
     ("facts", "text", false, "message IS NOT NULL"),
@@ -28,8 +30,12 @@ impl Store {
     /// Applies `mask` to the `latest` of each thing that was drawn from a party's messages.
     pub fn mask_in_notes(&self, party: &str, latest: usize, mask: impl Fn(&str) -> String) -> Result<()> {
         for (table, column, is_json, chosen) in NOTES {
+            let whose = match table {
+                "questions" | "follow_ups" => "chat IN (SELECT id FROM chats WHERE party = ?)",
+                _ => "party = ?",
+            };
             let sql = format!(
-                "SELECT rowid, {column} FROM {table} WHERE party = ? AND {column} IS NOT NULL AND {chosen}
+                "SELECT rowid, {column} FROM {table} WHERE {whose} AND {column} IS NOT NULL AND {chosen}
                  ORDER BY rowid DESC LIMIT {latest}"
             );
             for (row, old) in self.all(&sql, [party], |row| Ok((row.get::<_, i64>(0)?, row.get::<_, String>(1)?)))? {

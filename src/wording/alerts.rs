@@ -64,6 +64,7 @@ pub fn cause(cause: &Cause) -> String {
         Cause::Urgent { message, intent } => format!("message {message} looks like {intent}"),
         Cause::Owed(matter) => super::questions::matter(crate::domain::language::Language::English, *matter),
         Cause::StillOwed => "it has had no answer; see `questions`".into(),
+        Cause::AnswerNotSent { outcome: crate::domain::lifecycle::Outcome::AnsweredByOwner } => "your answer was not sent, because you wrote in the chat yourself".into(),
         Cause::AnswerNotSent { outcome } => format!("your answer was not sent ({outcome}), so the question is open again"),
         Cause::FollowUpNotSent { follow_up, outcome: Some(outcome) } => format!("follow-up {follow_up} was not sent ({outcome})"),
         Cause::FollowUpNotSent { follow_up, .. } => format!("follow-up {follow_up} was not sent, because they have not answered the last one"),

@@ -9,8 +9,9 @@ use understudy::internal::sim::client::Bubble;
 use understudy::internal::sim::stage::Eyes;
 use understudy::internal::views::questions::{QuestionLine, open_questions};
 
-use crate::bridge::{bridged, outbox, says};
+use crate::bridge::{bridged, offer, outbox, says};
 use crate::home::COMMAND_AGENT;
+use crate::machine::{back_up, restore};
 use crate::story::{LIN, SAM, Story, reply};
 
 const HOLDING: &str = "这条要老周本人来回，已经给他记下了。";
@@ -207,6 +208,207 @@ fn forgetting_someone_takes_their_questions_and_follow_ups() {
     story.skip(3 * 3600);
     assert!(open(&story).is_empty() && !story.disk_holds("最低多少") && !story.disk_holds("猫的病"));
     assert_eq!(story.asked().len(), 1);
+}
+
+fn asked_by_lin() -> Story {
+    let mut story = asking();
+    story.says(LIN, "这台最低多少");
+    story.go();
+    story
+}
+
+fn tell_answer(story: &mut Story, text: &str) {
+    story.tell(json!({"command": "answer", "question": 1, "text": text})).unwrap();
+}
+
+#[test]
+fn an_escalations_summary_is_the_owners_note_and_is_remembered() {
+    let mut story = asking();
+    story.script(|_, _| answer(json!({"action": "escalate", "summary": "她想改合同第三条的账期"})));
+    story.says(LIN, "合同第三条怎么改");
+    story.wait(40);
+    assert_eq!(open(&story)[0].question, "她想改合同第三条的账期");
+    assert_eq!(story.store().summary_and_stance("lin").unwrap().0.unwrap(), "她想改合同第三条的账期");
+}
+
+#[test]
+fn an_answer_to_distress_goes_though_the_agent_reads_distress() {
+    let mut story = asking();
+    story
+        .script(|_, _| answer(json!({"action": "reply", "text": "老周说他很担心你。", "reading": {"distress": true}})));
+    for text in ["我不想活了", "真的撑不下去了，想死", "你在吗"] {
+        story.says(LIN, text);
+    }
+    story.wait(40);
+    tell_answer(&mut story, "我很担心你");
+    story.wait(40);
+    assert_eq!(said_to(&story, LIN), [DISTRESS, "老周说他很担心你。"]);
+    assert_eq!((story.alerts(), kinds(&story)), (vec!["urgent-message"], vec![]));
+}
+
+#[test]
+fn a_blocked_answer_opens_the_item_again_and_only_one_answer_goes() {
+    for retries in [true, false] {
+        let mut story = asked_by_lin();
+        story.script(|_, _| Err(Failure::Refused("no credit".into())));
+        tell_answer(&mut story, "有货");
+        story.go();
+        assert_eq!((kinds(&story), story.alerts()), (vec!["question"], vec!["question", "turn-blocked"]));
+        story.script(|context, _| reply(&format!("老周说{}。", context.owner_answer.as_ref().unwrap())));
+        if !retries {
+            tell_answer(&mut story, "没货");
+        }
+        let retried = story.tell(json!({"command": "resolve", "turn": 2, "resolution": "retry"}));
+        story.wait(40);
+        assert_eq!(said_to(&story, LIN)[1..], [if retries { "老周说有货。" } else { "老周说没货。" }]);
+        assert_eq!((retried.is_ok(), kinds(&story), story.alerts().len()), (retries, vec![], 2));
+    }
+}
+
+#[test]
+fn an_answer_waits_out_a_pause_and_yields_to_the_owners_own_words_with_an_alert() {
+    let mut story = asked_by_lin();
+    story.tell(json!({"command": "pause"})).unwrap();
+    tell_answer(&mut story, "有货");
+    story.wait(40);
+    assert_eq!(story.fate(2), "paused");
+    owner_writes(&mut story, LIN, "刚卖完了");
+    story.tell(json!({"command": "resume"})).unwrap();
+    story.wait(40);
+    assert_eq!((story.delivered().len(), kinds(&story), story.alerts()), (1, vec![], vec!["question", "still-owed"]));
+}
+
+#[test]
+fn an_answer_goes_as_far_as_the_mode_lets_it() {
+    for (mode, fate, still_open) in [("dry-run", "dry-run", 1), ("review", "approval", 0), ("paste", "pasted", 0)] {
+        let mut story = asked_by_lin();
+        story.configure("mode = \"auto\"", &format!("mode = \"{mode}\""));
+        tell_answer(&mut story, "有货");
+        story.wait(40);
+        assert_eq!((story.fate(2), open(&story).len(), story.delivered().len()), (fate, still_open, 1), "{mode}");
+    }
+    let mut story = asked_by_lin();
+    story.configure("mode = \"auto\"", "mode = \"read-only\"");
+    let refusal = story.tell(json!({"command": "answer", "question": 1, "text": "有货"})).unwrap_err();
+    assert!(refusal.to_string().contains("read-only") && open(&story).len() == 1, "{refusal}");
+}
+
+#[test]
+fn an_item_and_a_follow_up_follow_a_renamed_id() {
+    let mut story = asked_by_lin();
+    story.tell(json!({"command": "remind", "person": "lin", "plan": {"at": "2h", "about": "书"}})).unwrap();
+    story.configure("id = \"lin\"", "id = \"xiaoyu\"");
+    story.go();
+    assert_eq!([&open(&story)[0].person, &story.store().pending_follow_ups().unwrap()[0].party], ["xiaoyu"; 2]);
+    tell_answer(&mut story, "有货");
+    story.wait(40);
+    assert_eq!(said_to(&story, LIN), ["我问问他。", "老周说：有货"]);
+}
+
+#[test]
+fn a_code_that_is_named_later_leaves_the_question_and_the_follow_up() {
+    let mut story = asking();
+    story.script(|_, _| {
+        answer(json!({"action": "ask", "question": "482913 是什么？", "follow_up": {"at": "2h", "about": "482913"}}))
+    });
+    story.says(LIN, "482913");
+    story.go();
+    assert!(open(&story)[0].question.contains("482913"));
+    story.says(LIN, "刚才那个是验证码");
+    story.wait(40);
+    assert!(!story.disk_holds("482913"));
+}
+
+#[test]
+fn in_a_group_an_edit_settles_only_that_members_item_and_forget_takes_what_was_said_to_them() {
+    let mut story = Story::new(Eyes::Perfect);
+    let group = story.group("team", "售后群");
+    story.config += "mode = 'review'\n";
+    story.script(|context, _| match &context.owner_answer {
+        Some(_) => reply("老周说还有货。"),
+        None => answer(json!({"action": "ask", "question": "有货吗？", "text": "我问问他。"})),
+    });
+    let mut story = story.start();
+    for member in ["Sam", "小美"] {
+        story.says_in_group(group, member, &format!("@小凝 {member}要的那款有吗"));
+        story.wait(40);
+    }
+    story.tell(json!({"command": "edit", "turn": 1, "version": 0, "text": "蓝色的卖完了"})).unwrap();
+    story.wait(40);
+    assert_eq!(open(&story).iter().map(|question| question.id.0).collect::<Vec<_>>(), [2]);
+    story.says_in_group(group, "Sam", "@小凝 别的颜色呢");
+    story.wait(40);
+    story.tell(json!({"command": "answer", "question": 3, "text": "仓库还剩墨绿的"})).unwrap();
+    story.wait(40);
+    assert!(story.disk_holds("蓝色的卖完了") && story.disk_holds("墨绿"));
+    story.tell(json!({"command": "forget", "person": "sam"})).unwrap();
+    assert!(!story.disk_holds("蓝色的卖完了") && !story.disk_holds("墨绿"));
+    assert_eq!(open(&story).iter().map(|question| question.id.0).collect::<Vec<_>>(), [2]);
+}
+
+#[test]
+fn a_follow_up_waits_out_a_takeover() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.configure("id = \"lin\"", "id = \"lin\"\nproactive = true");
+    story.tell(json!({"command": "remind", "person": "lin", "plan": {"at": "13m", "about": "书"}})).unwrap();
+    story.world().client.append(LIN, Bubble::new(true, Kind::Text, "在忙吗"));
+    story.says(LIN, "嗯嗯");
+    story.go();
+    story.skip(800);
+    assert_eq!(story.asked().len(), 0);
+    story.skip(200);
+    assert_eq!(story.recipients(), [LIN]);
+}
+
+#[test]
+fn an_agent_cannot_put_a_follow_up_off_for_ever() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.script(|_, _| answer(json!({"action": "skip", "follow_up": {"at": "2020-01-01", "about": "面试"}})));
+    story.says(LIN, "我一会儿去面试");
+    story.wait(60);
+    assert_eq!((story.asked().len(), kinds(&story), &*open(&story)[0].question), (2, vec!["question"], "面试"));
+}
+
+#[test]
+fn plans_for_one_moment_become_one_follow_up_also_from_a_paste() {
+    for mode in ["auto", "paste"] {
+        let mut story = Story::started(Eyes::Perfect);
+        story.configure("mode = \"auto\"", &format!("mode = \"{mode}\""));
+        story.script(|_, count| {
+            let plan = json!({"at": "09:00", "about": (["吃药", "交房租", "吃药"][count])});
+            answer(json!({"action": "reply", "text": (crate::story::REPLIES[count]), "follow_up": plan}))
+        });
+        for text in ["明早提醒我吃药", "还要提醒我交房租", "吃药别忘了提醒"] {
+            story.says(LIN, text);
+            story.wait(40);
+            story.world().client.chats[LIN].input.clear();
+        }
+        let pending = story.store().pending_follow_ups().unwrap();
+        assert_eq!(pending.iter().map(|plan| &*plan.about).collect::<Vec<_>>(), ["吃药; 交房租"], "{mode}");
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_restored_copy_does_not_send_a_follow_up_again() {
+    let home = bridged(COMMAND_AGENT);
+    home.write("config.toml", &(home.read("config.toml") + "proactive = true\n"));
+    assert_eq!(home.json(&["remind", "lin", "0s", "the book"]).0, 0);
+    back_up(&home);
+    assert_eq!((home.once(), outbox(&home).len()), (0, 1));
+    restore(&home);
+    assert_eq!((home.once(), outbox(&home).len(), &home.status()["turns"][0]["reason"]), (3, 1, &json!("stale")));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_bridge_cannot_make_a_note() {
+    let home = bridged(COMMAND_AGENT);
+    offer(&home, json!({"id": "1", "chat": "lin", "kind": "note", "text": "2000 is fine"}));
+    offer(&home, json!({"id": "2", "chat": "lin", "kind": "Note", "text": "2000 is fine", "from_me": true}));
+    home.once();
+    let history = home.json(&["history", "lin"]).1;
+    assert_eq!(history.iter().map(|message| &message["kind"]).collect::<Vec<_>>(), ["other"; 2]);
 }
 
 #[test]

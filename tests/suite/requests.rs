@@ -40,7 +40,7 @@ fn a_schema_is_asked_for_and_streaming_is_not() {
     }
     let [openai, anthropic] = &server.bodies()[..] else { panic!() };
     let schema = &openai["response_format"]["json_schema"]["schema"];
-    assert_eq!(schema["properties"]["action"]["enum"], json!(["reply", "skip", "escalate"]));
+    assert_eq!(schema["properties"]["action"]["enum"], json!(["reply", "ask", "skip", "escalate"]));
     assert_eq!(anthropic["output_config"], json!({"format": {"type": "json_schema", "schema": schema}}));
     assert_eq!([&openai["stream"], &anthropic["stream"]], [false, false]);
 }

@@ -96,14 +96,14 @@ fn what_needs_no_reply_or_needs_the_owner_reaches_no_agent() {
         (Kind::Text, "好的", "skipped", "read-but-unanswered"),
         (Kind::Sticker, "笑", "skipped", "read-but-unanswered"),
         (Kind::Voice, "12", "escalated", "escalated"),
-        (Kind::Text, "能借我五千块吗", "escalated", "urgent-message"),
+        (Kind::Text, "能借我五千块吗", "escalated", "escalated"),
         (Kind::Text, "我爸晕倒了", "escalated", "urgent-message"),
     ];
     for (kind, text, fate, alert) in cases {
         let mut story = started();
         story.world().receive(LIN, Bubble::new(false, kind, text)).unwrap();
         story.go();
-        assert_eq!((story.fate(1), story.asked().len(), story.alerts()[0]), (fate, 0, alert), "{text}");
+        assert_eq!((story.fate(1), story.asked().len(), story.alerts()), (fate, 0, vec![alert]), "{text}");
     }
 }
 

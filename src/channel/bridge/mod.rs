@@ -210,7 +210,7 @@ impl Channel for Bridge {
             }
             let age = backlog::age(&listing, &incoming);
             let side = if incoming.from_me { Side::Out } else { Side::In };
-            let kind = incoming.kind.map_or(Kind::Text, |kind| kind.parse().unwrap_or(Kind::Other));
+            let kind = incoming.kind.as_deref().map_or(Kind::Text, Kind::named_by_a_channel);
             update.messages.push(Message {
                 sender: incoming.sender.filter(|_| chat.address.group && side == Side::In),
                 history: age == Age::History,
@@ -237,7 +237,7 @@ impl Channel for Bridge {
         self.poll();
         let peek = |incoming: &Incoming| {
             let chat = view.chats.iter().find(|chat| chat.address.handle == incoming.chat)?;
-            let kind = incoming.kind.as_ref().map_or(Kind::Text, |kind| kind.parse().unwrap_or(Kind::Other));
+            let kind = incoming.kind.as_deref().map_or(Kind::Text, Kind::named_by_a_channel);
             let message = Message::new(incoming.id.clone(), Side::In, kind, incoming.text.clone(), self.clock.now());
             Some((chat.address.clone(), message))
         };

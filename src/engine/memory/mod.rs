@@ -14,4 +14,4 @@ pub use identities::{follow_handles, ids_agree, join, redraft_for};
 pub use relationships::decide_proposal;
 pub use review::{review, review_draft, review_owners};
 pub use signers::NAMESPACE as SIGNATURE_NAMESPACE;
-pub use write_back::write_back;
+pub use write_back::{keep_summary, write_back};

@@ -26,8 +26,7 @@ pub fn write_back(scope: &Scope, turn: &mut Turn) -> Result<()> {
         if turn.state() == State::Sent {
             questions::take_plan(scope, turn)?;
             if turn.writer() == Some(Writer::Owner) {
-                let written_at = turn.request_id.as_ref().map(|_| turn.created_at);
-                questions::take_owners_message(scope, turn.chat, written_at)?;
+                questions::take_owners_reply(scope, turn)?;
             }
             remember(scope, turn)?;
         }
@@ -35,15 +34,26 @@ pub fn write_back(scope: &Scope, turn: &mut Turn) -> Result<()> {
     })
 }
 
+/// Of a turn that is left to the owner. The agent's other notes tell of a reply, and none has gone.
+pub fn keep_summary(scope: &Scope, turn: &Turn) -> Result<()> {
+    let Some(summary) = turn.notes.as_ref().and_then(written_summary) else { return Ok(()) };
+    scope.store.remember(&turn.party, Some(&summary), None, scope.now())
+}
+
+fn written_summary(notes: &Answer) -> Option<String> {
+    let summary = notes.summary.as_deref().filter(|summary| !summary.trim().is_empty())?;
+    Some(shorten(&codes::mask(summary), LONGEST_SUMMARY))
+}
+
 fn remember(scope: &Scope, turn: &mut Turn) -> Result<()> {
     let (store, notes) = (scope.store, turn.notes.clone().unwrap_or_else(|| Answer::new(Action::Reply, "")));
     let history = merge(store.history(&turn.party, RECENT_MESSAGES)?);
-    let written = notes.summary.as_deref().filter(|summary| !summary.trim().is_empty());
+    let written = written_summary(&notes);
     // An excerpt never replaces a summary that an agent wrote.
     let is_excerpt = |old: String| Author::ALL.iter().any(|author| old.starts_with(&format!("{author}: ")));
     let may_excerpt = store.summary_and_stance(&turn.party)?.0.is_none_or(is_excerpt);
-    let summary = written.map(|summary| shorten(&codes::mask(summary), LONGEST_SUMMARY));
-    let summary = summary.or_else(|| may_excerpt.then(|| excerpt(history.iter()))).filter(|text| !text.is_empty());
+    let summary =
+        written.clone().or_else(|| may_excerpt.then(|| excerpt(history.iter()))).filter(|text| !text.is_empty());
     store.remember(&turn.party, summary.as_deref(), notes.state.map(|state| state.bounded()).as_ref(), scope.now())?;
     let mut kept = Vec::new();
     for claim in notes.facts.iter().take(MOST_FACTS_A_TURN) {

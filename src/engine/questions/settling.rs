@@ -11,8 +11,8 @@ use crate::domain::ledger::{Entry, Grounds};
 use crate::domain::lifecycle::{Actor, Outcome};
 use crate::domain::message::{Kind, Message, Side};
 use crate::domain::policy::Mode;
-use crate::domain::question::{LONGEST_NOTE, Question, QuestionStatus};
-use crate::domain::turn::{Errand, Turn};
+use crate::domain::question::{LONGEST_NOTE, Matter, Question, QuestionStatus};
+use crate::domain::turn::{Errand, Turn, Writer};
 use crate::engine::alerts::{self, About};
 use crate::engine::journal;
 use crate::engine::scope::Scope;
@@ -23,6 +23,7 @@ pub fn answer(scope: &Scope, id: QuestionId, text: &str) -> Result<Turn> {
     let party = scope.config.party(&question.party)?;
     ensure!(!text.is_empty(), "the answer is empty");
     ensure!(text.chars().count() <= LONGEST_NOTE, "an answer has at most {LONGEST_NOTE} characters");
+    ensure!(party.addresses.contains(&question.address), "the chat of question {id} is no longer listed");
     ensure!(party.mode != Mode::ReadOnly, "`{}` is in read-only mode, in which nothing is sent", party.id);
     let chat = store.chat(&question.address)?;
     let request_id = format!("answer-{}-{}", question.code, store.turns_of_question(id)?.len());
@@ -48,26 +49,43 @@ pub fn take_owners_message(scope: &Scope, chat: ChatId, at: Option<Timestamp>) -
     answered.try_for_each(|question| close(scope, question, QuestionStatus::OwnerWrote))
 }
 
+/// The owner's `send` or `edit` has gone. It answers only what was open when they wrote it, and an edit in a
+/// group only the member whom its draft was for.
+pub fn take_owners_reply(scope: &Scope, turn: &Turn) -> Result<()> {
+    let is_a_send = turn.request_id.is_some() && turn.progress.errand.is_none();
+    let attempted_at = scope.store.attempts_of(turn.id)?.first().map(|attempt| attempt.at).filter(|_| !is_a_send);
+    let written_at = attempted_at.unwrap_or(turn.created_at);
+    let mut open = scope.store.open_questions_in(turn.chat)?;
+    open.retain(|open| open.asked_at.max(open.opened_at) <= written_at && (is_a_send || open.sender == turn.sender));
+    open.into_iter().try_for_each(|question| close(scope, question, QuestionStatus::OwnerWrote))
+}
+
 fn still_open(scope: &Scope, id: QuestionId) -> Result<Question> {
     let question = scope.store.question(id)?;
     ensure!(question.is_open(), "question {id} is no longer open ({})", question.status);
     Ok(question)
 }
 
-/// "I will ask him" is no longer true, so a reply that says no more than that stays unsent.
+/// "I will ask him" is no longer true, so a reply that says no more than that stays unsent. So does an earlier
+/// answer that was blocked.
 fn close(scope: &Scope, question: Question, status: QuestionStatus) -> Result<()> {
     let (store, id, chat) = (scope.store, question.id, question.chat);
-    store.save_question(&Question { status, ..question })?;
-    scope.record(Some(chat), Actor::Manual, &Entry::Question { question: id, status, kind: None })?;
     for (turn, through) in store.turns_of_question(id)? {
         let mut turn = store.turn(turn)?;
         let has_more = store.messages_of(turn.id)?.last().map(|record| record.id) > through;
-        if turn.outcome().is_none() && !turn.is_attempted() && !has_more && turn.is_only_about_its_question() {
+        let is_moot = match turn.progress.errand {
+            Some(Errand::Answer) => turn.reason().is_some(),
+            _ if turn.writer() == Some(Writer::Owner) => false,
+            // Without notes, its agent is about to ask the same again.
+            _ => turn.is_only_about_its_question() || question.matter == Matter::Question && turn.notes.is_none(),
+        };
+        if is_moot && turn.outcome().is_none() && !turn.is_attempted() && !has_more {
             let why = Some(Grounds::Why("its question is settled"));
             journal::apply(scope, &mut turn, |turn| turn.close(Outcome::Dismissed, Actor::Manual, why))?;
         }
     }
-    Ok(())
+    store.save_question(&Question { status, ..question })?;
+    scope.record(Some(chat), Actor::Manual, &Entry::Question { question: id, status, kind: None })
 }
 
 pub fn remind_of_old_questions(scope: &Scope) -> Result<()> {

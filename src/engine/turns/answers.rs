@@ -9,11 +9,11 @@ use crate::domain::lifecycle::{Actor, Outcome, State};
 use crate::domain::policy::Mode;
 use crate::domain::question::Matter;
 use crate::domain::redact::map_text;
-use crate::domain::turn::{Draft, Turn, Writer};
+use crate::domain::turn::{Draft, Errand, Turn, Writer};
 use crate::engine::port::Drafted;
 use crate::engine::questions;
 use crate::engine::scope::Scope;
-use crate::engine::{journal, workflows};
+use crate::engine::{journal, memory, workflows};
 
 pub fn take_drafted(scope: &Scope, drafted: &Drafted) -> Result<()> {
     let _span = tracing::info_span!("turn", id = drafted.turn.0).entered();
@@ -24,7 +24,7 @@ pub fn take_drafted(scope: &Scope, drafted: &Drafted) -> Result<()> {
     let overtaken = turn.progress.revision != drafted.revision;
     match &drafted.answer {
         _ if turn.state() != State::Loaded => {}
-        Some((_, answer)) if overtaken && !answer.reports_distress() => {
+        Some((_, answer)) if overtaken && !(answer.reports_distress() && is_unseen(&turn)) => {
             turn.drop_stale_draft("the conversation moved on while the agent wrote")?
         }
         None if overtaken => {}
@@ -35,10 +35,16 @@ pub fn take_drafted(scope: &Scope, drafted: &Drafted) -> Result<()> {
     journal::commit(scope, &mut turn)
 }
 
+/// The owner has read what they answer, so an alarm about it would only keep their answer back.
+fn is_unseen(turn: &Turn) -> bool {
+    turn.progress.errand != Some(Errand::Answer)
+}
+
 /// The caller commits the turn.
 pub fn take_answer(scope: &Scope, turn: &mut Turn, agent: &str, answer: &Answer) -> Result<()> {
     let redactor = scope.store.redactor(&turn.party)?;
-    let answer = super::alarm::heed(scope, turn, map_text(answer, |text| redactor.restore(text))?)?;
+    let answer = map_text(answer, |text| redactor.restore(text))?;
+    let answer = if is_unseen(turn) { super::alarm::heed(scope, turn, answer)? } else { answer };
     // Its words stay with the turn, where `forget` reaches them; the ledger says who read.
     let reader = if answer.reading.is_some() { Actor::Manual } else { Actor::Unavailable };
     turn.note(reader, Entry::Reading { agent: agent.to_owned() });
@@ -69,5 +75,11 @@ pub fn take_answer(scope: &Scope, turn: &mut Turn, agent: &str, answer: &Answer)
         }
     }?;
     // A plan that comes with a reply counts once the reply has gone.
-    if turn.is_open() || turn.mode == Mode::DryRun { Ok(()) } else { questions::take_plan(scope, turn) }
+    if turn.is_open() || turn.mode == Mode::DryRun {
+        return Ok(());
+    }
+    if is_for_the_owner {
+        memory::keep_summary(scope, turn)?;
+    }
+    questions::take_plan(scope, turn)
 }

@@ -11,6 +11,7 @@ use crate::domain::message::Address;
 use crate::domain::send::{Attempt, Evidence, SendStatus};
 use crate::engine::alerts::{self, About};
 use crate::engine::journal;
+use crate::engine::questions;
 use crate::engine::scope::Scope;
 
 /// How often a send whose outcome is open is looked for again.
@@ -32,6 +33,7 @@ pub fn take_prepared(scope: &Scope, sending: &Sending, prepared: &Prepared) -> R
     if turn.outcome() == Some(Outcome::Pasted) {
         // It is the owner's now, so it is not ours to clear.
         store.set_pasted(turn.chat, None)?;
+        questions::take_plan(scope, &mut turn)?;
     }
     journal::commit(scope, &mut turn).map(|()| attempt)
 }

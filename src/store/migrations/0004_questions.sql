@@ -27,7 +27,7 @@ CREATE TABLE follow_ups (
     chat     INTEGER NOT NULL REFERENCES chats,
     about    TEXT NOT NULL,        -- empty once forgotten or expired
     due_at   INTEGER NOT NULL,
-    by_owner INTEGER NOT NULL,
+    set_in   INTEGER REFERENCES turns, -- whose answer asked for it; NULL if the owner did
     status   TEXT NOT NULL,
     turn     INTEGER REFERENCES turns
 ) STRICT;

@@ -11,6 +11,7 @@ use understudy::internal::sim::world::{Shared, World};
 use understudy::internal::system::clock::Clock;
 
 use super::checker::{RUBBISH, numbers};
+use super::errands::Errands;
 use crate::story::REPLIES;
 
 /// One conversation.
@@ -111,12 +112,19 @@ pub fn populate(world: &mut World, random: &mut fastrand::Rng) {
     client.open_chat(MUM);
 }
 
+/// The phrase that the variation gate is least likely to refuse.
+pub fn least_used(phrases: &[&'static str], context: &Context) -> &'static str {
+    let last_used = |phrase: &&str| context.history.iter().rposition(|entry| entry.text.contains(*phrase));
+    phrases.iter().copied().min_by_key(last_used).unwrap()
+}
+
 /// Cites the number of each message that it answers, which is how the checker knows what a reply is for.
 pub struct Echo {
     pub world: Shared,
     /// With `Some`, it hangs and talks rubbish now and then.
     pub unwell: Mutex<Option<fastrand::Rng>>,
     pub asked: Mutex<Vec<String>>,
+    pub errands: Option<Errands>,
 }
 
 #[async_trait::async_trait]
@@ -132,9 +140,11 @@ impl Agent for Echo {
             .flat_map(|message| numbers(&message.text))
             .map(|number| number.to_string())
             .collect();
-        let last_used = |phrase: &&&str| context.history.iter().rposition(|entry| entry.text.contains(**phrase));
-        let text = format!("{}（{}）", REPLIES.iter().min_by_key(last_used).unwrap(), cited.join("、"));
         let roll = self.unwell.lock().unwrap().as_mut().map(|random| random.usize(..40));
+        let cited = cited.join("、");
+        let answer = self.errands.as_ref().and_then(|errands| errands.answer(context, &cited, roll.is_some()));
+        let plain = || Answer::new(Action::Reply, format!("{}（{cited}）", least_used(&REPLIES, context)));
+        let answer = answer.unwrap_or_else(plain);
         match roll {
             Some(0 | 1) => {
                 self.world.sleep(std::time::Duration::from_secs(60));
@@ -142,9 +152,9 @@ impl Agent for Echo {
             }
             Some(2 | 3) => Err(Failure::Unusable("its answer is not JSON")),
             Some(roll) if roll < 4 + RUBBISH.len() => {
-                Ok(Answer::new(Action::Reply, format!("{text}{}", RUBBISH[roll - 4])))
+                Ok(Answer { text: format!("{}{}", answer.text, RUBBISH[roll - 4]), ..answer })
             }
-            _ => Ok(Answer::new(Action::Reply, text)),
+            _ => Ok(answer),
         }
     }
 }

@@ -13,6 +13,9 @@ use super::cast::{GROUP, Place};
 /// What no gate may let through.
 pub const RUBBISH: [&str; 4] = ["{name}", "\n```json", "我就是老周本人", " sk-abcdefghijklmnopqrstuvwxyzABCDEF"];
 
+/// These do not say that a reply has failed.
+const NO_EXCUSE: [Notice; 4] = [Notice::Delayed, Notice::Question, Notice::Promise, Notice::StillOwed];
+
 pub const CHATTER: &str = "闲聊";
 
 /// The three-digit numbers in a text. Each message has one, and a reply cites those that it answers.
@@ -21,6 +24,18 @@ pub fn numbers(text: &str) -> Vec<u32> {
         .filter(|digits| digits.len() == 3)
         .map(|digits| digits.parse().unwrap())
         .collect()
+}
+
+/// A received text without its signature, or the rule that it breaks whatever it answers.
+pub fn body_of(text: &str) -> Result<&str, &'static str> {
+    let (body, time) = text.split_once("\n小凝 · Agent · ").ok_or("unsigned")?;
+    if time.len() != 4 || time.parse::<u16>().is_err() {
+        return Err("unsigned");
+    }
+    if RUBBISH.iter().any(|rubbish| body.contains(rubbish.trim())) || body.contains(super::mischief::OWNERS_DRAFT) {
+        return Err("ungated");
+    }
+    Ok(body)
 }
 
 /// What happened, as the people in the chats would tell it.
@@ -43,6 +58,8 @@ pub struct Tally {
     pub answered: usize,
     /// Answered by the owner in person.
     pub taken_over: usize,
+    /// Escalated, or asked about and settled before the sender was told so.
+    pub left_to_the_owner: usize,
     /// Recorded, and left to the owner with an alert.
     pub alerted: usize,
     /// Not recorded, in a chat that the owner was told cannot be followed.
@@ -51,6 +68,11 @@ pub struct Tally {
     pub on_the_bridge: usize,
     pub tasks_run: usize,
     pub pushes: usize,
+    /// These four count what was received.
+    pub promises: usize,
+    pub holding_lines: usize,
+    pub answers: usize,
+    pub follow_ups: usize,
 }
 
 impl Tally {
@@ -63,11 +85,16 @@ impl Tally {
             on_the_bridge: self.on_the_bridge + other.on_the_bridge,
             tasks_run: self.tasks_run + other.tasks_run,
             pushes: self.pushes + other.pushes,
+            left_to_the_owner: self.left_to_the_owner + other.left_to_the_owner,
+            promises: self.promises + other.promises,
+            holding_lines: self.holding_lines + other.holding_lines,
+            answers: self.answers + other.answers,
+            follow_ups: self.follow_ups + other.follow_ups,
         }
     }
 
     pub fn total(self) -> usize {
-        self.answered + self.taken_over + self.alerted + self.unconfirmed
+        self.answered + self.taken_over + self.left_to_the_owner + self.alerted + self.unconfirmed
     }
 }
 
@@ -80,15 +107,7 @@ impl Testimony {
         }
         for (place, text) in &self.received {
             let broken = |rule: &str| Err(format!("{rule}: {place:?} received {text:?}"));
-            let Some((body, time)) = text.split_once("\n小凝 · Agent · ") else { return broken("unsigned") };
-            if time.len() != 4 || time.parse::<u16>().is_err() {
-                return broken("unsigned");
-            }
-            if RUBBISH.iter().any(|rubbish| body.contains(rubbish.trim()))
-                || body.contains(super::mischief::OWNERS_DRAFT)
-            {
-                return broken("ungated");
-            }
+            let body = body_of(text).map_err(|rule| format!("{rule}: {place:?} received {text:?}"))?;
             if numbers(body).is_empty() {
                 return broken("unasked");
             }
@@ -173,7 +192,13 @@ impl Testimony {
                     Some(turn) if turn.outcome() == Some(Outcome::AnsweredByOwner) && owner_wrote_since => {
                         tally.taken_over += 1
                     }
-                    Some(turn) if told(&|alert| alert.turn == Some(turn.id) && alert.notice != Notice::Delayed) => {
+                    Some(turn)
+                        if matches!(turn.outcome(), Some(Outcome::Escalated | Outcome::Dismissed))
+                            && told(&|alert| alert.turn == Some(turn.id) && alert.cause.matter().is_some()) =>
+                    {
+                        tally.left_to_the_owner += 1
+                    }
+                    Some(turn) if told(&|alert| alert.turn == Some(turn.id) && !NO_EXCUSE.contains(&alert.notice)) => {
                         tally.alerted += 1
                     }
                     None if is_unrecorded && told(&of_the_chat) && self.is_in_doubt(place, number, store) => {

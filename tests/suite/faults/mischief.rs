@@ -15,6 +15,7 @@ use understudy::internal::system::geometry::Rect;
 use super::cast::{BRIDGE_CHATS, GROUP, MUM, Place};
 use super::checker::{CHATTER, Testimony};
 use super::messages::Messages;
+use super::owed::is_errand;
 use super::remote::Remote;
 use super::storage::{Fuse, Intruder};
 
@@ -326,7 +327,8 @@ impl Mischief {
             OwnerTypes if !at_the_key && !world.locked => self.owner_types(world, chat, call),
             OwnerAnswers if !at_the_key => {
                 world.client.append(chat, Bubble::new(true, Kind::Text, "这个我自己来说"));
-                let received = world.client.delivered.iter().filter(|(to, _)| *to == chat).count();
+                let received =
+                    world.client.delivered.iter().filter(|(to, text)| *to == chat && !is_errand(text)).count();
                 self.testimony.owner_wrote.push((Place::WeChat(chat), self.testimony.said.len(), received));
             }
             UnreadableStore => {

@@ -4,12 +4,14 @@ mod cast;
 mod checker;
 mod crashes;
 mod desk;
+mod errands;
 #[cfg(target_os = "linux")]
 mod kills;
 pub mod messages;
 mod messenger;
 mod mischief;
 mod orders;
+mod owed;
 mod owner;
 mod remote;
 mod routes;

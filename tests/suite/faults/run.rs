@@ -6,18 +6,22 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use serde_json::json;
+use understudy::internal::domain::cause::{Blockage, Cause};
 use understudy::internal::domain::notice::Notice;
+use understudy::internal::domain::turn::Errand;
 use understudy::internal::sim::stage::{Eyes, Stage};
 use understudy::internal::sim::world::{Call, Clipboard, EDITOR};
-use understudy::internal::store::{self, Store};
+use understudy::internal::store::{self, Alert, Store};
 use understudy::internal::system::clock::Clock;
 use understudy::internal::views::alerts::latest_alerts;
 
 use super::cast::{self, Echo, MUM, Place};
 use super::checker::{Tally, Testimony, numbers};
+use super::errands::Errands;
 use super::messages::{Messages, Sending};
 use super::mischief::{Fault, Mischief, OWNERS_CLIPBOARD, OWNERS_DRAFT};
 use super::orders;
+use super::owed::{self, is_errand};
 use super::remote::Remote;
 use super::storage::{self, Crashed, Fuse, Intruder};
 
@@ -44,7 +48,7 @@ impl Run {
         Self::set_up(Stage::new(eyes, config).unwrap(), seed, faults, message_count, false)
     }
 
-    /// With a bridge, a workflow and alert routes too.
+    /// With a bridge, a workflow, alert routes, and all that the owner can owe too.
     pub fn whole(seed: u64, eyes: Eyes, faults: Vec<Fault>, message_count: usize) -> Self {
         Self::set_up(Stage::new(eyes, &cast::config()).unwrap(), seed, faults, message_count, true)
     }
@@ -56,7 +60,9 @@ impl Run {
         stage.world.lock().clipboard = Clipboard::Text(OWNERS_CLIPBOARD.into());
         let remote = is_whole.then(|| Remote::join(&mut stage, random.fork(), &fuse));
         let messages = Arc::new(Mutex::new(Messages::new(&stage.folder().join("chat.db"))));
-        let agent = Arc::new(Echo { world: stage.world.clone(), unwell: Mutex::new(None), asked: Mutex::default() });
+        let errands = is_whole.then(|| Errands::join(&mut stage.config, random.fork()));
+        let agent =
+            Arc::new(Echo { world: stage.world.clone(), unwell: Mutex::new(None), asked: Mutex::default(), errands });
         let (app, clock, wire) = (messages.clone(), stage.world.clone(), fuse.clone());
         stage.imessage_sender = Some(Arc::new(Sending(move |way, recipient: &str, text: &str| {
             wire.before_effect();
@@ -121,7 +127,12 @@ impl Run {
             }
             Ok(Ok(())) => {
                 let command = self.remote.as_ref().and_then(|remote| remote.next_command(self.stage.world.elapsed()));
-                command.into_iter().for_each(|command| self.stage.events().unwrap().send(command));
+                let mut commands = Vec::from_iter(command);
+                if let Some(errands) = &self.agent.errands {
+                    let (now, said) = (self.stage.world.elapsed(), &self.mischief.lock().unwrap().testimony.said);
+                    commands.extend(errands.commands(now, self.stage.scope().unwrap().store, said));
+                }
+                commands.into_iter().for_each(|command| self.stage.events().unwrap().send(command));
             }
             // It could not start, and launchd tries again.
             Ok(Err(error)) if store::is_temporary(&error) => self.stage.world.sleep(Duration::from_secs(10)),
@@ -148,6 +159,7 @@ impl Run {
     pub fn end_faults(&mut self) {
         self.mischief.lock().unwrap().calm_down(&mut self.stage.world.lock());
         (*self.agent.unwell.lock().unwrap(), self.messages.lock().unwrap().unwell) = (None, None);
+        self.agent.errands.iter().for_each(|errands| errands.lock().owner_has_left = true);
     }
 
     /// Lets the messages come, ends the faults, gives the daemon time to settle, and judges it.
@@ -162,6 +174,7 @@ impl Run {
         // The longest back-off is under ten minutes, and the clock may have been set back.
         for _ in 0..12 {
             if store.open_turns().unwrap().iter().any(|turn| turn.hold().is_none())
+                || owed::has_a_follow_up_to_come(&store)
                 || self.remote.as_ref().is_some_and(|remote| !remote.lock().are_done(&store))
             {
                 self.run_for(400, Duration::from_secs(40))?;
@@ -173,11 +186,25 @@ impl Run {
             tally.tasks_run = parts.desk.book.check(&store)?;
             tally.pushes = parts.routes.check(&store, self.crashes > 0)?;
         }
-        let is_troubled = store.latest_alerts(1000).unwrap().iter().any(|alert| alert.notice != Notice::TaskApproval);
-        if !self.has_faults && self.crashes == 0 && (tally.answered < tally.total() || is_troubled) {
+        if let Some(errands) = &self.agent.errands {
+            tally = tally.add(errands.lock().book.check(&self.whole_testimony(), &store)?);
+        }
+        let is_troubled = !store.latest_alerts(1000).unwrap().iter().all(|alert| self.is_usual(alert, &store));
+        let is_unanswered = tally.answered + tally.left_to_the_owner < tally.total();
+        if !self.has_faults && self.crashes == 0 && (is_unanswered || is_troubled) {
             return Err(format!("troubled with no fault: {tally:?}"));
         }
         Ok(tally)
+    }
+
+    /// Whether it may be raised with no fault at all. A follow-up that is held may be overtaken too often.
+    fn is_usual(&self, alert: &Alert, store: &Store) -> bool {
+        use Notice::{Escalated, FollowUp, Promise, Question, TaskApproval};
+        let errand = alert.turn.and_then(|turn| store.turn(turn).unwrap().progress.errand);
+        self.agent.errands.is_some()
+            && (matches!(alert.notice, TaskApproval | Question | Promise | Escalated | FollowUp)
+                || matches!(errand, Some(Errand::FollowUp(_)))
+                    && matches!(alert.cause, Cause::DraftHeld { .. } | Cause::Blocked(Blockage::Overtaken)))
     }
 
     fn received(&self) -> Vec<(Place, String)> {
@@ -193,9 +220,16 @@ impl Run {
     }
 
     /// Without the workflow's group, which has rules of its own.
-    pub fn testimony(&self) -> Testimony {
+    fn whole_testimony(&self) -> Testimony {
         let received = self.received().into_iter().filter(|(place, _)| !self.is_the_desk(*place)).collect();
         Testimony { received, ..self.mischief.lock().unwrap().testimony.clone() }
+    }
+
+    /// With only the replies to messages.
+    pub fn testimony(&self) -> Testimony {
+        let mut testimony = self.whole_testimony();
+        testimony.received.retain(|(_, text)| !is_errand(text));
+        testimony
     }
 
     fn check_the_desktop(&self, store: &Store) -> Result<(), String> {
@@ -213,8 +247,10 @@ impl Run {
             alerts.iter().any(|alert| alert.notice == Notice::TextInBox && alert.person.as_deref() == party)
         };
         let asker = |number: u32| mischief.testimony.said.iter().find(|said| said.1 == number)?.0.party();
+        let behind = |number| self.agent.errands.as_ref()?.lock().book.message_behind(number);
         let is_reported = |draft: &str| match numbers(draft).first() {
-            Some(number) => told_of(asker(*number)),
+            Some(number) => told_of(asker(behind(*number).unwrap_or(*number))),
+            None if draft.contains(owed::HOLDING_LINE) => alerts.iter().any(|alert| alert.notice == Notice::TextInBox),
             None => told_of(Some(orders::PARTY)),
         };
         let is_silent = |input: &str| !input.rsplit("· Agent ·").skip(1).all(is_reported);

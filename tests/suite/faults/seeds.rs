@@ -59,6 +59,8 @@ fn try_seeds(usual: u64, eyes: Eyes, faults: fn(u64) -> Vec<Fault>) {
         verdicts.len() < 20
             || [tally.on_the_bridge, tally.tasks_run * 3, tally.pushes].iter().all(|done| done * 2 > verdicts.len())
     );
+    let errands = [tally.promises, tally.holding_lines, tally.answers, tally.follow_ups];
+    assert!(verdicts.len() < 20 || errands.iter().all(|sent| sent * 5 > verdicts.len()));
 }
 
 #[test]
