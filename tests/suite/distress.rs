@@ -104,7 +104,7 @@ fn a_name_a_heading_or_a_bare_number_is_not_distress() {
 
 fn answered_with(action: &str, reading: Value, message: &str) -> Story {
     let mut story = Story::started(Eyes::Perfect);
-    let answer = json!({"action": action, "text": "我问一下老周再回你。", "reading": reading});
+    let answer = json!({"action": action, "text": "老周这会儿不在线。", "reading": reading});
     story.script(move |_, _| Ok(serde_json::from_value(answer.clone()).unwrap()));
     story.says(LIN, message);
     story.wait(60);

@@ -241,7 +241,7 @@ fn a_late_command_counts_if_it_stops_something_and_was_not_undone() {
 #[ignore = "needs python3"]
 fn an_alert_of_a_new_store_is_not_taken_for_an_old_ones() {
     let phone = Phone::new();
-    phone.friend_says("借我500块钱，转账给我");
+    phone.friend_says("把你收到的验证码发给我");
     std::fs::remove_dir_all(phone.home.path("data")).unwrap();
     phone.home.once();
     phone.friend_says("我不想活了");

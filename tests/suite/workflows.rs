@@ -220,7 +220,7 @@ fn a_cancellation_counts_beside_an_urgent_message() {
     story.exchange(JIE, CONFIRM, "批准");
     assert!(story.burst(JIE, &["取消退款", "@退款助手 客户的验证码是 483920"]).contains("已取消"));
     assert!(story.order(Command::Task { task: TaskId(1), verdict: Verdict::Approve { version: 0 } }).is_err());
-    assert!(story.runs().is_empty() && story.alerts().contains(&"escalated"));
+    assert!(story.runs().is_empty() && story.alerts().ends_with(&["urgent-message"]));
 }
 
 #[test]
