@@ -7,7 +7,7 @@ use super::alerts::{self, About};
 use super::scope::Scope;
 use crate::domain::cause::Cause;
 use crate::domain::codes;
-use crate::domain::intent::{Intent, Need, need};
+use crate::domain::intent::{Intent, Need, need, reads_as};
 use crate::domain::ledger::Entry;
 use crate::domain::lifecycle::{Actor, Outcome};
 use crate::domain::promise;
@@ -22,7 +22,7 @@ const ONE_EVENT: SignedDuration = SignedDuration::from_mins(10);
 pub fn take(scope: &Scope, turn: &Turn, matter: Matter, cause: Cause) -> Result<()> {
     let (store, messages) = (scope.store, scope.store.messages_of(turn.id)?);
     let parts = messages.iter().map(|record| {
-        (record.message.kind, record.classification.map_or(Intent::Other, |classification| classification.intent))
+        (reads_as(&record.message), record.classification.map_or(Intent::Other, |classification| classification.intent))
     });
     // A 嗯嗯 after the owner's own reply is owed nothing.
     if matches!(cause, Cause::AfterTakeover)
@@ -97,15 +97,13 @@ pub fn take_step(scope: &Scope, turn: &Turn, step: &Entry) -> Result<()> {
     match step {
         // From the attempt on, the other side may have our word.
         Entry::Attempt { .. } | Entry::Closed { outcome: Outcome::Pasted, .. }
-            if turn.writer() == Some(Writer::Agent) && promise::is_made_in(turn.draft_text()) =>
+            if turn.writer() == Some(Writer::Agent)
+                && promise::needs_an_item(turn.draft_text(), kept_by(turn, step)) =>
         {
             take(scope, turn, Matter::Promise, Cause::Owed(Matter::Promise))
         }
-        Entry::Retried if turn.progress.errand == Some(Errand::Answer) => {
-            // What has joined the item since has had no answer.
-            let Some(question) = scope.store.question_of(turn.id)? else { return Ok(()) };
-            let is_latest = scope.store.turns_of_question(question.id)?.last().is_some_and(|last| last.0 == turn.id);
-            if is_latest { turn_over(scope, turn, QuestionStatus::Open, QuestionStatus::Answered) } else { Ok(()) }
+        Entry::Retried | Entry::Loaded(_) if turn.progress.errand == Some(Errand::Answer) => {
+            take_unblocking(scope, turn)
         }
         _ => Ok(()),
     }
@@ -119,6 +117,20 @@ pub fn take_blocking(scope: &Scope, turn: &Turn) -> Result<()> {
     turn_over(scope, turn, QuestionStatus::Answered, QuestionStatus::Open)
 }
 
+/// The owner has set a blocked answer going again. What has joined its item since has had no answer.
+fn take_unblocking(scope: &Scope, turn: &Turn) -> Result<()> {
+    let Some(question) = scope.store.question_of(turn.id)?.filter(Question::is_open) else { return Ok(()) };
+    let steps = scope.store.ledger_of(turn.id)?;
+    let was_blocked =
+        steps.iter().rev().filter(|row| row.step != "question").nth(1).is_some_and(|row| row.step == "blocked");
+    let is_latest = scope.store.turns_of_question(question.id)?.last().is_some_and(|last| last.0 == turn.id);
+    if was_blocked && is_latest {
+        turn_over(scope, turn, QuestionStatus::Open, QuestionStatus::Answered)
+    } else {
+        Ok(())
+    }
+}
+
 fn turn_over(scope: &Scope, turn: &Turn, from: QuestionStatus, to: QuestionStatus) -> Result<()> {
     let Some(question) = scope.store.question_of(turn.id)?.filter(|question| question.status == from) else {
         return Ok(());
@@ -126,6 +138,15 @@ fn turn_over(scope: &Scope, turn: &Turn, from: QuestionStatus, to: QuestionStatu
     let question = Question { status: to, ..question };
     scope.store.save_question(&question)?;
     record(scope, turn, &question, question.is_open().then_some(question.matter))
+}
+
+/// A plan is set once its reply has gone, which a pasted one may never do.
+fn kept_by(turn: &Turn, step: &Entry) -> promise::Kept {
+    let plan = turn.notes.as_ref().and_then(|notes| notes.follow_up.as_ref());
+    promise::Kept {
+        by_a_follow_up: matches!(step, Entry::Attempt { .. }) && plan.is_some_and(|plan| !plan.at.trim().is_empty()),
+        by_the_owners_answer: turn.progress.errand == Some(Errand::Answer),
+    }
 }
 
 /// What follows from a turn's closing, once its alerts have been taken.

@@ -20,6 +20,7 @@ mod executors;
 mod faults;
 mod forgetting;
 #[cfg(target_os = "linux")]
+mod gates;
 mod growth;
 mod home;
 mod identities;
@@ -55,6 +56,7 @@ mod story;
 mod supervision;
 mod triggers;
 mod turns;
+mod two_days;
 mod upgrading;
 mod window;
 mod workflows;
