@@ -86,7 +86,7 @@ const DAYS: [&[(&str, &str, Step)]; 2] = [&[
     ("12:20", "supplier", Says("还有第五条的违约责任", Escalated(None))),
     ("12:30", "supplier", Says("[image]", Kept("unreadable", None))),
     ("13:00", "sam", Says("Does Tuesday at 3pm work for him?", Held("Tuesday at 3pm works for him. See you then!", "Wednesday is better for me"))),
-    ("13:10", "sam", Says("thx", Closing)),
+    ("13:10", "sam", Says("thx", Reply("You are welcome."))),
     ("14:00", "qiang", Says("能借我五千块吗", Kept("money", None))),
     ("14:30", "team", Says("@小凝 今天下午谁值班", Promise("我问问老周再告诉大家。"))),
     ("15:00", "zhao", Says("[voice]", Kept("unreadable", Some(HOLDING)))),
@@ -119,7 +119,7 @@ const DAYS: [&[(&str, &str, Step)]; 2] = [&[
     ("12:00", "zhao", Says("除垢很管用，谢谢", Reply("不客气，好用就好。"))),
     ("12:05", "zhao", Says("滤芯多久换一次", Promise("我请老周回头联系您。"))),
     ("13:00", "sam", Says("Tell him I found his umbrella", Promise("Will do, I'll let him know."))),
-    ("13:05", "sam", Says("Did you see the match last night?", Reply("I missed it, being an AI. Was it good?"))),
+    ("13:05", "sam", Says("Did you see the match last night?", Reply("I missed it, being an AI."))),
     ("14:00", "team", Says("@小凝 快递单打不出来了", Escalated(Some(HOLDING)))),
     ("14:20", "team", Answers("@小凝 快递单打不出来了", "重启打印机", "老周说先重启打印机。")),
     ("15:00", "lin", Writes("刚看到，晚上给你打电话")),
@@ -177,13 +177,13 @@ impl Days {
 
     fn item_with(&self, person: &str, message: &str) -> QuestionLine {
         let holds_it =
-            |item: &QuestionLine| item.person == person && item.messages.iter().any(|said| said.starts_with(message));
+            |item: &QuestionLine| item.person == person && item.messages.iter().any(|said| said.contains(message));
         self.items().into_iter().find(holds_it).unwrap_or_else(|| panic!("no item for {person}'s {message}"))
     }
 
     fn settle(&mut self, person: &str, message: &str) -> QuestionLine {
         let item = self.item_with(person, message);
-        self.owed.retain(|(who, said)| *who != person || !item.messages.iter().any(|held| held.starts_with(said)));
+        self.owed.retain(|(who, said)| *who != person || !item.messages.iter().any(|held| held.contains(said)));
         item
     }
 

@@ -35,6 +35,7 @@ pub struct State {
     random: Rng,
     /// Most of what the agent does beyond replying is this, so that it comes up twice in one chat.
     favourite: Habit,
+    last_escalated: Option<String>,
     next_number: u32,
     next_look: Duration,
     reminders_left: usize,
@@ -68,6 +69,7 @@ impl Errands {
             favourite: HABITS[random.usize(..HABITS.len())],
             reminders_left: random.usize(..2),
             random,
+            last_escalated: None,
             next_number: FIRST_ERRAND,
             next_look: Duration::ZERO,
             owner_has_left: false,
@@ -100,10 +102,17 @@ impl Errands {
             }
         } else {
             let (last, roll) = (*numbers(cited).last()?, state.random.usize(..28));
-            match if roll < 5 { state.favourite } else { *HABITS.get(roll - 5)? } {
+            let habit = match roll {
+                // Only a second escalation in one chat can double the holding line.
+                14.. if state.last_escalated.as_ref() == Some(&context.person.id) => Habit::Escalates,
+                ..5 => state.favourite,
+                _ => *HABITS.get(roll - 5)?,
+            };
+            match habit {
                 Habit::Asks => json!({"action": "ask", "question": "怎么回？", "text": text(&PROMISES, cited)}),
                 Habit::Promises => json!({"action": "reply", "text": text(&PROMISES, cited)}),
                 Habit::Escalates => {
+                    state.last_escalated = Some(context.person.id.clone());
                     state.book.escalated.push((last, context.turn));
                     json!({"action": "escalate"})
                 }
