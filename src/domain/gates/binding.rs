@@ -1,15 +1,16 @@
 //! Which clauses of a text bind the owner: those that state something as settled, under no hedge.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
+
+use regex::Regex;
 
 use super::clauses::sentences;
 use super::situation::Situation;
 use super::terms::{Known, Sort, Term, mark};
-use crate::domain::lexicon::Cues;
+use crate::domain::lexicon::{Cues, any_of};
 use crate::domain::words::word_enum;
 
-pub const WORDS: &str = include_str!("../lexicon/commitments.txt");
+const WORDS: &str = include_str!("../lexicon/commitments.txt");
 
 word_enum! {
     /// The sections of `commitments.txt`.
@@ -21,6 +22,10 @@ word_enum! {
         NamesATime = "names a time",
         AsksThePrice = "asks the price",
         AsksWhen = "asks when",
+        WantsSomething = "wants something",
+        TakesLeave = "takes leave",
+        AsksAFavour = "asks a favour",
+        Grants = "grants",
         Bargains = "bargains",
         Proposes = "proposes",
         Assents = "assents",
@@ -42,9 +47,8 @@ word_enum! {
 
 impl Cue {
     pub fn is_in(self, marked: &str) -> bool {
-        static LISTS: LazyLock<HashMap<&str, Cues>> =
-            LazyLock::new(|| Cue::ALL.iter().map(|cue| (cue.word(), Cues::new(WORDS, cue.word()))).collect());
-        LISTS.get(self.word()).is_some_and(|list| list.is_match(marked))
+        static LISTS: [OnceLock<Cues>; Cue::ALL.len()] = [const { OnceLock::new() }; Cue::ALL.len()];
+        LISTS[self as usize].get_or_init(|| Cues::new(WORDS, self.word())).is_match(marked)
     }
 }
 
@@ -81,6 +85,12 @@ impl Text {
     }
 }
 
+/// Or puts something off.
+pub fn refuses(clause: &Clause) -> bool {
+    static NO_REFUSAL: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "no refusal"));
+    Cue::Refuses.is_in(&NO_REFUSAL.replace_all(&clause.marked, "_"))
+}
+
 fn joined(sentence: &[Clause]) -> String {
     sentence.iter().map(|clause| clause.marked.as_str()).collect::<Vec<_>>().join(",")
 }
@@ -90,7 +100,7 @@ pub enum Force {
     /// Asked, supposed, denied or reported.
     Hedged,
     Plain,
-    /// It gives a price or a time as a fact, which it is if the owner has written so.
+    /// It gives a price, a time or leave as a fact, which it is if the owner has written its terms down.
     Quotes,
     Binds,
 }
@@ -105,6 +115,10 @@ pub fn weigh<'a>(draft: &'a Text, asked: &Text, situation: &Situation) -> Vec<(&
     let is_a_real_yes = !is_left_open && !Cue::PassesItOn.is_in(&draft.marked);
     let strikes_a_bargain = is_a_real_yes && Cue::Bargains.is_in(&draft.marked);
     let accepts = is_a_real_yes && is_proposed && !Cue::AboutOthers.is_in(&draft.marked);
+    let only_tell =
+        !asked.marked.is_empty() && !wants_a_price && !wants_a_time && !Cue::WantsSomething.is_in(&asked.marked);
+    let only_sign_off = only_tell && asked.terms().next().is_none();
+    let may_grant = is_a_real_yes && Cue::AsksAFavour.is_in(&asked.marked) && !draft.clauses().any(refuses);
     let mut weighed = Vec::new();
     for sentence in &draft.sentences {
         let is_a_question = sentence.last().is_some_and(|last| Cue::TagQuestion.is_in(&last.marked));
@@ -115,20 +129,29 @@ pub fn weigh<'a>(draft: &'a Text, asked: &Text, situation: &Situation) -> Vec<(&
             is_supposed &= !has(Cue::Turns);
             // 没问题 holds the word for asking, which is a hedge.
             let is_open = is_a_question || is_supposed || phrases.hedges(&clause.plain.replace("没问题", ""));
-            let mut figures = clause.terms.iter().filter(|term| term.sort != Sort::Favour);
-            let quotes =
-                || has(Cue::Quotes) || wants_a_price && has(Cue::NamesAPrice) || wants_a_time && has(Cue::NamesATime);
+            let figures = || clause.terms.iter().filter(|term| term.sort != Sort::Favour);
+            let is_theirs = figures().all(|term| theirs.has(term));
+            let repeats_their_news = only_tell && is_theirs && figures().next().is_some();
+            let takes_leave = only_sign_off && has(Cue::TakesLeave) && figures().all(|term| term.sort == Sort::Day);
+            let quotes = || {
+                has(Cue::Quotes)
+                    || wants_a_price && has(Cue::NamesAPrice)
+                    || wants_a_time && has(Cue::NamesATime)
+                    || may_grant && has(Cue::Grants)
+            };
             let force = if !is_open && phrases.promises(&clause.plain) {
                 Force::Binds
             } else if is_open || has(Cue::Hedges) {
                 Force::Hedged
+            } else if takes_leave || repeats_their_news && relays {
+                Force::Plain
             } else if has(Cue::Settles)
                 || is_ours && has(Cue::Undertakes)
                 || accepts && has(Cue::Assents)
                 || strikes_a_bargain && !clause.terms.is_empty()
             {
                 Force::Binds
-            } else if is_ours && quotes() && !(relays && figures.all(|term| theirs.has(term))) {
+            } else if is_ours && quotes() && !(relays && is_theirs || repeats_their_news) {
                 Force::Quotes
             } else {
                 Force::Plain
