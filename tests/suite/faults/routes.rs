@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use serde_json::json;
+use understudy::internal::domain::notice::Notice;
 use understudy::internal::domain::push::{Outline, RouteKind, Unpushed};
 use understudy::internal::store::{Alert, Store};
 
@@ -80,11 +81,16 @@ impl Routes {
 
     fn check_route(&self, route: RouteKind, alerts: &[Alert], store: &Store) -> Result<usize, String> {
         let (mut unpushed, mut ids) = (alerts.to_vec(), HashSet::new());
+        let mut digests = HashSet::new();
         // Those that may have been dropped are matched last.
         unpushed.sort_by_key(|alert| is_moot(alert, store));
         // A receiver drops a repeat by its id.
         for new in self.received.iter().filter(|new| new.route == route && ids.insert(&new.outline.id)) {
             let Outline { at, notice, person, turn, task, line, .. } = &new.outline;
+            // A digest is no alert, and is known by its time.
+            if *notice == Notice::Digest && digests.insert(at) {
+                continue;
+            }
             let is_it = |alert: &Alert| {
                 (&alert.at, &alert.notice, &alert.person, &alert.turn, &alert.task) == (at, notice, person, turn, task)
             };
