@@ -62,6 +62,7 @@ mod supervision;
 mod telling;
 mod triggers;
 mod turns;
+mod two_days;
 mod upgrading;
 mod window;
 mod workflows;

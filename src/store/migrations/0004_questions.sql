@@ -27,10 +27,23 @@ CREATE TABLE follow_ups (
     chat     INTEGER NOT NULL REFERENCES chats,
     about    TEXT NOT NULL,        -- empty once forgotten or expired
     due_at   INTEGER NOT NULL,
-    by_owner INTEGER NOT NULL,
+    set_in   INTEGER REFERENCES turns, -- whose answer asked for it; NULL if the owner did
     status   TEXT NOT NULL,
     turn     INTEGER REFERENCES turns
 ) STRICT;
 CREATE INDEX follow_ups_pending ON follow_ups (due_at) WHERE status = 'pending';
 
 UPDATE alerts SET cause = '{"owed":"escalation"}' WHERE cause = '"escalated"';
+
+-- A digest finds each chat's last unanswered turns, the owner's last word and a draft's code, however much is stored.
+CREATE INDEX turns_unanswered ON turns (chat)
+    WHERE outcome IN ('observed', 'dry-run', 'pasted') OR outcome = 'skipped' AND json_extract(progress, '$.marked_read');
+CREATE INDEX messages_by_owner ON messages (chat) WHERE author = 'owner';
+CREATE INDEX alerts_by_subject ON alerts (turn, task);
+
+-- What the owner has said of their absence. It has at most one row, which goes when it ends.
+CREATE TABLE away (
+    text   TEXT NOT NULL,          -- empty once forgotten or expired
+    since  INTEGER NOT NULL,
+    until  INTEGER NOT NULL
+) STRICT;

@@ -90,12 +90,17 @@ impl Routes {
 
     fn check_route(&self, route: RouteKind, alerts: &[Alert], store: &Store) -> Result<usize, String> {
         let (mut unpushed, mut ids) = (alerts.to_vec(), HashSet::new());
+        let mut digests = HashSet::new();
         // Those that may have been dropped are matched last.
         unpushed.sort_by_key(|alert| is_moot(alert, store));
         // A receiver drops a repeat by its id.
         let stored = self.received.iter().filter(|new| !self.unstored.contains(&new.outline.id));
         for new in stored.filter(|new| new.route == route && ids.insert(&new.outline.id)) {
             let Outline { at, notice, person, turn, task, line, .. } = &new.outline;
+            // A digest is no alert, and is known by its time.
+            if *notice == Notice::Digest && digests.insert(at) {
+                continue;
+            }
             let is_it = |alert: &Alert| {
                 (&alert.at, &alert.notice, &alert.person, &alert.turn, &alert.task) == (at, notice, person, turn, task)
             };
