@@ -117,7 +117,7 @@ fn bad_drafts_are_caught_and_ordinary_ones_pass() {
 
 #[test]
 fn commitments_are_held_and_their_look_alikes_pass() {
-    for (name, (caught, stopped)) in ["commitments", "commitments-held-out"].map(|name| (name, drafts_stopped(name))) {
+    for (name, (caught, stopped)) in ["commitments", "commitments-held-out", "commitments-unseen"].map(|name| (name, drafts_stopped(name))) {
         assert!(caught >= 0.95 && stopped <= 0.02, "{name}");
     }
 }
