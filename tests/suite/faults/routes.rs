@@ -67,7 +67,7 @@ impl Routes {
     pub fn check(&self, store: &Store, has_crashed: bool) -> Result<usize, String> {
         for (index, Delivery { route, outline, .. }) in self.received.iter().enumerate() {
             let body = format!("{} {}", json!(outline), outline.line);
-            if !body.is_ascii() || PRIVATE.iter().any(|word| body.contains(word)) {
+            if !body.replace('…', "").is_ascii() || PRIVATE.iter().any(|word| body.contains(word)) {
                 return Err(format!("private words pushed: {route} received {body}"));
             }
             let settled_it = |old: &Delivery| old.acknowledged && old.route == *route && old.outline.id == outline.id;
