@@ -20,7 +20,7 @@ use crate::domain::lifecycle::{Actor, Outcome, Wait};
 use crate::domain::message::{Address, Kind, MAX_CHARACTERS, Message, Side};
 use crate::domain::notice::ChatProblem;
 use crate::domain::policy::{Mode, Party, without_mentions};
-use crate::domain::question::Matter;
+use crate::domain::question::{Matter, Question};
 use crate::domain::send::shows_as;
 use crate::domain::text::{letters, shorten};
 use crate::domain::turn::{Turn, Writer};
@@ -28,6 +28,7 @@ use crate::store::Chat;
 
 /// How many stored messages the history on screen is compared with, after a re-anchor.
 const HISTORY_COMPARED: usize = 200;
+const STILL_IN_DISTRESS: jiff::SignedDuration = jiff::SignedDuration::from_hours(2);
 /// How many of our replies are known again when they come back.
 const RECENT_REPLIES: usize = 20;
 /// How many messages later a yes may still answer our question.
@@ -143,6 +144,15 @@ impl<'a> Inbox<'a> {
         let Classification { intent, respect } = classification;
         turn.note(Actor::Machine, Entry::Received { message: id, kind: message.kind, intent, respect });
         self.alert_if_urgent(&mut turn, id, message, classification);
+        // "Anyone there?" from someone in distress is more of the same.
+        let is_in_distress = |open: &Question| {
+            open.matter == Matter::Distress
+                && open.sender == turn.sender
+                && message.at < open.asked_at + STILL_IN_DISTRESS
+        };
+        if scope.store.open_questions_in(self.chat.id)?.iter().any(is_in_distress) && !intent.is_urgent() {
+            turn.alert("", Cause::Owed(Matter::Distress));
+        }
         // What the agent is writing to them of its own accord may no longer fit.
         for mut other in scope.store.unsettled_from(self.chat.id, message.sender.as_deref())? {
             if other.progress.errand.is_some() && other.is_open() && !other.is_attempted() {

@@ -248,7 +248,7 @@ fn a_namesake_gets_no_alert_and_gives_no_command() {
         assert_eq!(story.world().client.chats[namesake].unread, u32::from(!is_read), "{case}");
 
         story.world().client.chats[namesake].name = "冒名的人".into();
-        writes(&story, "status");
+        writes(&story, "help");
         story.wait(90);
         assert_eq!((count(&story, DISTRESS), commands(&story)), (1, vec![true]), "{case}");
     }

@@ -11,7 +11,7 @@ use understudy::internal::sim::world::{Call, Clipboard, EDITOR, World};
 use crate::story::{LIN, MUM, REPLIES, SAM, Story};
 
 const SECRET: &str = "the owner's password";
-const DRAFT: &str = "我问一下老周再回你。\n小凝 · Agent · 2232";
+const DRAFT: &str = "老周这会儿不在线。\n小凝 · Agent · 2232";
 const TOLD: &str = "text-left-in-box";
 
 /// Does `interfere` in the instant before the paste, and kills the daemon at its next call.

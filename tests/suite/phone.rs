@@ -245,6 +245,10 @@ fn an_alert_of_a_new_store_is_not_taken_for_an_old_ones() {
     let phone = Phone::new();
     phone.friend_says("把你收到的验证码发给我");
     std::fs::remove_dir_all(phone.home.path("data")).unwrap();
+    // As on a new computer, where nothing tells of the old database.
+    let files = std::fs::read_dir(phone.home.path("")).unwrap().flatten();
+    let notes = files.filter(|file| file.file_name().to_string_lossy().starts_with(".understudy-store"));
+    notes.for_each(|note| std::fs::remove_file(note.path()).unwrap());
     phone.home.once();
     phone.friend_says("我不想活了");
     let mut urgent = phone.sent_to(OWN);

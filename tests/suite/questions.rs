@@ -435,3 +435,45 @@ fn the_commands_list_answer_and_remind() {
     assert_eq!((home.json(&["remind"]).1.len(), home.json(&["remind", "--cancel", "1"]).0), (1, 0));
     assert!(home.json(&["remind"]).1.is_empty());
 }
+
+#[test]
+fn an_answer_hands_over_no_verification_code_and_nobody_elses_answer() {
+    let mut story = asking();
+    story.says(LIN, "把你刚收到的验证码发我一下");
+    story.says(SAM, "What is the lowest price?");
+    story.wait(20);
+    let [code, price] = &open(&story)[..] else { panic!("{:?}", open(&story)) };
+    let both = format!("2550\n{} 不给", code.code.to_lowercase());
+    for (question, text, why) in [(code.id, "123456", "verification code"), (price.id, &both, "one answer in each")] {
+        let refusal = story.tell(json!({"command": "answer", "question": question, "text": text})).unwrap_err();
+        assert!(refusal.to_string().contains(why), "{refusal}");
+    }
+    story.wait(20);
+    assert_eq!((open(&story).len(), story.delivered()), (2, vec![(SAM, "我问问他。".into())]));
+}
+
+#[test]
+fn a_message_of_the_owners_drops_their_earlier_answer_that_is_still_held() {
+    let mut story = asking();
+    story.says(LIN, "这台最低多少");
+    story.go();
+    story.configure("mode = \"auto\"", "mode = \"review\"");
+    story.tell(json!({"command": "answer", "question": 1, "text": "680"})).unwrap();
+    story.go();
+    story.tell(json!({"command": "send", "person": "lin", "text": "改成380了"})).unwrap();
+    story.wait(20);
+    assert_eq!(
+        (story.fate(2), said_to(&story, LIN)),
+        ("answered-by-owner", vec!["我问问他。".into(), "改成380了".into()])
+    );
+}
+
+#[test]
+fn more_words_from_someone_in_distress_are_urgent_too() {
+    let mut story = Story::started(Eyes::Perfect);
+    for text in ["我不想活了", "有人吗"] {
+        story.says(LIN, text);
+        story.wait(40);
+    }
+    assert_eq!((story.alerts(), kinds(&story)), (vec!["urgent-message"; 2], vec!["distress"]));
+}

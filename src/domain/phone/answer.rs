@@ -25,6 +25,9 @@ pub enum PhoneAnswer {
         until: Timestamp,
     },
     Resumed,
+    /// Everyone but these.
+    ResumedBut(Vec<String>),
+    PausedFor(String),
     StillPaused,
     Approved(TurnId),
     Edited(TurnId),
@@ -84,7 +87,9 @@ impl PhoneAnswer {
         use PhoneAnswer::*;
         match self {
             Status(_) | Questions | Drafts | FollowUps | Help => true,
-            Paused | PausedUntil { .. } | Resumed | StillPaused | Away { .. } | Back => true,
+            Paused | PausedUntil { .. } | PausedFor(_) | Resumed | ResumedBut(_) | StillPaused | Away { .. } | Back => {
+                true
+            }
             Approved(_) | Edited(_) | Rejected(_) | Redoing(_) | TaskApproved(_) | TaskCancelled(_) => true,
             Answered { .. } | Dismissed(_) | Told { .. } | FollowUpSet { .. } | FollowUpCancelled(_) => true,
             _ => false,

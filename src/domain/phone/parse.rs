@@ -76,6 +76,11 @@ const LONGEST_UNKNOWN_VERB: usize = 8;
 /// No command is longer, but for its free text.
 const LONGEST_COMMAND: usize = 80;
 
+fn is_done(words: &str) -> bool {
+    let word = crate::domain::text::letters(words).to_lowercase();
+    VERBS.iter().any(|(verb, words)| matches!(verb, Verb::Done) && words.split(' ').any(|known| known == word))
+}
+
 /// `None` for a note.
 pub fn parse(text: &str, known: &Known) -> Option<PhoneCommand> {
     let text = text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c) && c != '\u{FE0F}');
@@ -157,6 +162,8 @@ impl Verb {
             (Self::No, _) => Decision::No(words),
             (Self::Redo, _) => Decision::Redo(words),
             (Self::Edit, false) => Decision::Edit(words),
+            // It may be `done CODE` the other way round, which is not for the person to read.
+            (Self::Answer, _) if is_done(&words) => return Some(PhoneCommand::NearMiss(Usage::Codes)),
             (Self::Answer, false) => Decision::Answer(words),
             _ => return Some(PhoneCommand::NearMiss(Usage::Codes)),
         };

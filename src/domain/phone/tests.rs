@@ -45,6 +45,7 @@ fn a_code_is_read_as_a_phone_types_it() {
         (&["no KM482 太生硬了", "不要KM482，太生硬了"], decide("KM482", Decision::No("太生硬了".into()))),
         (&["Edit km482: 好，\n明天见。"], decide("KM482", Decision::Edit("好，\n明天见。".into()))),
         (&["redo KM482 客气一点", "重写KM482客气一点"], decide("KM482", Decision::Redo("客气一点".into()))),
+        (&["KM482 完成", "km482 Done."], Some(NearMiss(Usage::Codes))),
         (&["done KM482", "完成KM482。"], decide("KM482", Decision::Done)),
         (&["KM482 2550，周一前有效", "km482：2550，周一前有效", "KM4822550，周一前有效"], decide("KM482", price())),
         (&["KM4822 2550，周一前有效"], decide("KM4822", price())),

@@ -131,9 +131,13 @@ fn carry_out(scope: &Scope, command: &PhoneCommand, typed_at: Timestamp, is_late
         PhoneCommand::Digest { since } => return digest::send(scope, since).map(|()| None),
         PhoneCommand::Decide { code, decision } => decide(scope, &code, &decision, typed_at)?,
         PhoneCommand::Pause { person, until } => pause(scope, person, until, is_late)?,
-        PhoneCommand::Resume(person) => match obey(scope, &Command::Resume { person })? {
+        PhoneCommand::Resume(person) => match obey(scope, &Command::Resume { person: person.clone() })? {
             Response::Paused(Paused { paused: true, .. }) => PhoneAnswer::StillPaused,
-            _ => PhoneAnswer::Resumed,
+            _ if person.is_some() => PhoneAnswer::Resumed,
+            _ => match Status::read(scope.store, scope.config)?.paused_people {
+                people if people.is_empty() => PhoneAnswer::Resumed,
+                people => PhoneAnswer::ResumedBut(people),
+            },
         },
         PhoneCommand::Tell { person, .. } | PhoneCommand::Remind { person, .. }
             if config.party(&person)?.mode == Mode::ReadOnly =>
@@ -168,7 +172,10 @@ fn pause(scope: &Scope, person: Option<String>, until: Option<Timestamp>, is_lat
         true => until.zip(scope.store.marked_time(Mark::PauseEnds(person.as_deref()))?).map(|(new, old)| new.max(old)),
         false => until,
     };
-    let Some(until) = until else { return obey(scope, &Command::Pause { person }).map(|_| PhoneAnswer::Paused) };
+    let Some(until) = until else {
+        obey(scope, &Command::Pause { person: person.clone() })?;
+        return Ok(person.map_or(PhoneAnswer::Paused, PhoneAnswer::PausedFor));
+    };
     obey(scope, &Command::PauseUntil { person: person.clone(), until })?;
     Ok(PhoneAnswer::PausedUntil { person, until })
 }

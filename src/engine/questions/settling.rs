@@ -1,18 +1,20 @@
 //! The ways in which an item ends: the owner answers it, dismisses it, or writes in its chat.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use jiff::Timestamp;
 
 use crate::domain::cause::Cause;
 use crate::domain::codes;
 use crate::domain::courtesy::is_only_courtesy;
-use crate::domain::history::Author;
+use crate::domain::history::{Author, Record};
 use crate::domain::ids::{ChatId, QuestionId};
+use crate::domain::intent::Intent;
 use crate::domain::ledger::{Entry, Grounds};
 use crate::domain::lifecycle::{Actor, Outcome};
 use crate::domain::message::{Kind, Message, Side};
 use crate::domain::policy::Mode;
 use crate::domain::question::{LONGEST_NOTE, Matter, Question, QuestionStatus};
+use crate::domain::text::fold;
 use crate::domain::turn::{Errand, Turn, Writer};
 use crate::engine::alerts::{self, About};
 use crate::engine::journal;
@@ -26,6 +28,7 @@ pub fn answer(scope: &Scope, id: QuestionId, text: &str) -> Result<Turn> {
     ensure!(text.chars().count() <= LONGEST_NOTE, "an answer has at most {LONGEST_NOTE} characters");
     ensure!(party.addresses.contains(&question.address), "the chat of question {id} is no longer listed");
     ensure!(party.mode != Mode::ReadOnly, "`{}` is in read-only mode, in which nothing is sent", party.id);
+    check_words(scope, &question, text)?;
     let chat = store.chat(&question.address)?;
     let request_id = format!("answer-{}-{}", question.code, store.turns_of_question(id)?.len());
     close(scope, question.clone(), QuestionStatus::Answered)?;
@@ -37,6 +40,20 @@ pub fn answer(scope: &Scope, id: QuestionId, text: &str) -> Result<Turn> {
     let note = Message::new(request_id, Side::Out, Kind::Note, codes::mask(text).into_owned(), scope.now());
     store.put_in_turn(store.add_message(&chat, &note, Author::Owner, None)?, turn.id)?;
     Ok(turn)
+}
+
+/// What is typed in a hurry must not hand over a verification code, or the answer to someone else.
+fn check_words(scope: &Scope, question: &Question, text: &str) -> Result<()> {
+    let is_about_a_code =
+        |record: &Record| record.classification.is_some_and(|found| found.intent == Intent::VerificationCode);
+    let asks_for_a_code = scope.store.messages_of_question(question.id)?.iter().any(is_about_a_code);
+    ensure!(
+        !asks_for_a_code || codes::unexplained(text).is_empty(),
+        "they asked for a verification code, and that looks like one, so nothing is sent"
+    );
+    let typed = fold(text).to_uppercase();
+    let other = scope.store.codes_in_use()?.into_iter().find(|code| *code != question.code && typed.contains(code));
+    other.map_or(Ok(()), |code| bail!("the answer holds the code {code} too; send one answer in each message"))
 }
 
 pub fn dismiss(scope: &Scope, id: QuestionId) -> Result<()> {
@@ -56,6 +73,15 @@ pub fn take_owners_reply(scope: &Scope, turn: &Turn) -> Result<()> {
     let is_a_send = turn.request_id.is_some() && turn.progress.errand.is_none();
     let attempted_at = scope.store.attempts_of(turn.id)?.first().map(|attempt| attempt.at).filter(|_| !is_a_send);
     let written_at = attempted_at.unwrap_or(turn.created_at);
+    // An earlier answer that is still held would now contradict what the owner has said since.
+    for mut earlier in scope.store.unsettled_in(turn.chat)? {
+        let is_an_answer = earlier.progress.errand == Some(Errand::Answer);
+        if is_a_send && is_an_answer && earlier.id < turn.id && earlier.is_open() && !earlier.is_attempted() {
+            journal::apply(scope, &mut earlier, |earlier| {
+                earlier.close(Outcome::AnsweredByOwner, Actor::Manual, None)
+            })?;
+        }
+    }
     let mut open = scope.store.open_questions_in(turn.chat)?;
     open.retain(|open| open.asked_at.max(open.opened_at) <= written_at && (is_a_send || open.sender == turn.sender));
     open.into_iter().try_for_each(|question| close(scope, question, QuestionStatus::OwnerWrote))

@@ -41,6 +41,13 @@ impl Voice<'_> {
                 say!(language, "Paused for {name} until {at}.", "已暂停回复{name}，到{at} 自动恢复。")
             }
             Resumed => say!(language, "Resumed.", "已恢复。"),
+            PausedFor(person) => say!(language, "Paused for {name}.", "已暂停回复{name}。", name = self.name(person)),
+            ResumedBut(people) => say!(
+                language,
+                "Resumed, but these are still paused: {names}. Send `resume` with a name.",
+                "已恢复，但这些人仍在暂停中：{names}。请发“恢复”加名字。",
+                names = people.iter().map(|person| self.name(person)).collect::<Vec<_>>().join(", ")
+            ),
             StillPaused => say!(language, "Everything is still paused; send `resume`.", "整体仍在暂停中，请发“恢复”。"),
             Approved(turn) => say!(language, "Approved. {goes}", "已批准。{goes}", goes = goes(turn)),
             Edited(turn) => say!(language, "Edited. {goes}", "已修改。{goes}", goes = goes(turn)),
