@@ -194,7 +194,7 @@ fn alerts_wait_for_the_owner_to_leave_and_the_urgent_one_goes_first() {
     story.wait(10);
     story.says(SAM, DISTRESS);
     story.wait(10);
-    assert_eq!((sent_to(&story, OWN), &story.world().client.chats[OWN].input[..]), (vec![], "写到一半"));
+    assert_eq!((sent_to(&story, OWN), story.world().client.chats[OWN].input.as_str()), (vec![], "写到一半"));
     story.world().client.chats[OWN].input.clear();
     story.world().calls.clear();
     for _ in 0..8 {
@@ -308,7 +308,7 @@ fn a_crash_at_any_key_leaves_one_alert_and_an_empty_box() {
         restart(&mut story, 40);
         story.wait(20);
         assert_eq!(
-            (count(&story, "那本小说"), &story.world().client.chats[OWN].input[..]),
+            (count(&story, "那本小说"), story.world().client.chats[OWN].input.as_str()),
             (1, ""),
             "{key:?} {is_after}"
         );

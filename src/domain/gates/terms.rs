@@ -287,7 +287,7 @@ fn count(text: &str, _: Date) -> Option<Term> {
 /// It may be a sum, a count, an hour, a day of the month or a number of days.
 fn bare(text: &str, today: Date) -> Option<Term> {
     let value = *values(text).first().filter(|_| text != "one")?;
-    let hour = (value <= 24.0).then(|| Meaning::Clock((value * 60.0) as u32));
+    let hour = (value <= 24.0).then_some(Meaning::Clock((value * 60.0) as u32));
     let day = next_with_number(value, today).map(Meaning::Day);
     let others = [Meaning::Count(hundredths(value)), Meaning::Span((value * 1440.0) as u64)];
     term(Sort::Bare, price(text, today)?.meanings.into_iter().chain(others).chain(hour).chain(day))

@@ -85,15 +85,13 @@ pub enum PhoneAnswer {
 impl PhoneAnswer {
     pub fn is_done(&self) -> bool {
         use PhoneAnswer::*;
-        match self {
-            Status(_) | Questions | Drafts | FollowUps | Help => true,
-            Paused | PausedUntil { .. } | PausedFor(_) | Resumed | ResumedBut(_) | StillPaused | Away { .. } | Back => {
-                true
-            }
-            Approved(_) | Edited(_) | Rejected(_) | Redoing(_) | TaskApproved(_) | TaskCancelled(_) => true,
-            Answered { .. } | Dismissed(_) | Told { .. } | FollowUpSet { .. } | FollowUpCancelled(_) => true,
-            _ => false,
-        }
+        let lists = matches!(self, Status(_) | Questions | Drafts | FollowUps | Help);
+        let pauses = matches!(self, Paused | PausedUntil { .. } | PausedFor(_) | Resumed | ResumedBut(_) | StillPaused);
+        let decides =
+            matches!(self, Approved(_) | Edited(_) | Rejected(_) | Redoing(_) | TaskApproved(_) | TaskCancelled(_));
+        let settles =
+            matches!(self, Answered { .. } | Dismissed(_) | Told { .. } | FollowUpSet { .. } | FollowUpCancelled(_));
+        lists || pauses || decides || settles || matches!(self, Away { .. } | Back)
     }
 }
 
