@@ -339,6 +339,8 @@ fn over_two_days_every_promise_has_an_item_and_nobody_is_left_in_silence_by_acci
         assert_eq!((first.len(), again.len()), (item.messages.len(), 1), "{item:?}");
     }
     let urgent = alerts.iter().filter(|alert| alert.notice.word() == "urgent-message");
-    assert_eq!(urgent.map(|alert| alert.person.as_deref().unwrap()).collect::<Vec<_>>(), ["aunt", "qiang", "supplier"]);
+    // The voice message that follows the news of the hospital is urgent too.
+    let people: Vec<_> = urgent.map(|alert| alert.person.as_deref().unwrap()).collect();
+    assert_eq!(people, ["aunt", "aunt", "qiang", "supplier"]);
     assert!(store.unsettled_turns().unwrap().is_empty());
 }
