@@ -41,7 +41,7 @@ pub fn run(invocation: &Invocation) -> Result<Ending> {
         return Ok(Ending::Unfinished);
     }
     let (config, store) = invocation.config_and_store()?;
-    let mut status = Status::read(&store, &config)?.as_of(jiff::Timestamp::now());
+    let mut status = Status::read(&store, &config)?.seen_at(jiff::Timestamp::now());
     status.take_fault(crate::control::greet(&config.data_dir)?.and_then(|hello| hello.storage));
     invocation.out.text(&if crate::control::is_running(&config) {
         say!(language, "The daemon is running.", "后台服务正在运行。")

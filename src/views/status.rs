@@ -135,7 +135,7 @@ impl Status {
     }
 
     /// Leaves out what is over, which only a running daemon removes.
-    pub fn as_of(mut self, now: Timestamp) -> Self {
+    pub fn seen_at(mut self, now: Timestamp) -> Self {
         self.paused &= self.paused_until.take_if(|end| *end <= now).is_none();
         self.paused_people.retain(|person| self.paused_people_until.get(person).is_none_or(|end| *end > now));
         self.paused_people_until.retain(|_, end| *end > now);

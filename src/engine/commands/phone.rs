@@ -126,7 +126,7 @@ fn carry_out(scope: &Scope, command: &PhoneCommand, typed_at: Timestamp, is_late
         PhoneCommand::Drafts => offer_blocked_drafts(scope).map(|()| PhoneAnswer::Drafts)?,
         PhoneCommand::Status => {
             offer_blocked_drafts(scope)?;
-            PhoneAnswer::Status(Status::read(store, config)?.as_of(scope.now()).in_brief(store)?)
+            PhoneAnswer::Status(Status::read(store, config)?.seen_at(scope.now()).in_brief(store)?)
         }
         PhoneCommand::Digest { since } => return digest::send(scope, since).map(|()| None),
         PhoneCommand::Decide { code, decision } => decide(scope, &code, &decision, typed_at)?,
