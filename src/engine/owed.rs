@@ -191,8 +191,13 @@ fn hold_the_line(scope: &Scope, turn: &Turn) -> Result<()> {
     let request_id = request_id_of_line(&question);
     let said: String = store.messages_of(turn.id)?.into_iter().map(|record| record.message.text).collect();
     let Some(line) = config.questions.line_for(question.matter, &said) else { return Ok(()) };
-    if store.turn_by_request(&request_id)?.is_some() {
-        return Ok(());
+    // While any item of theirs that had this line is open, they know it already.
+    let is_distress = |item: &Question| item.matter == Matter::Distress;
+    for open in store.open_questions_in(turn.chat)? {
+        let is_alike = open.sender == question.sender && is_distress(&open) == is_distress(&question);
+        if is_alike && store.turn_by_request(&request_id_of_line(&open))?.is_some() {
+            return Ok(());
+        }
     }
     let text = line.replace("{owner}", &config.identity.owner).replace("{agent}", &config.identity.agent);
     let (chat, draft) = (store.chat(&turn.address)?, Draft { text, writer: Writer::Holding });

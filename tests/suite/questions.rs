@@ -477,3 +477,14 @@ fn more_words_from_someone_in_distress_are_urgent_too() {
     }
     assert_eq!((story.alerts(), kinds(&story)), (vec!["urgent-message"; 2], vec!["distress"]));
 }
+
+#[test]
+fn a_sender_with_two_open_items_gets_the_holding_line_once() {
+    let mut story = asking();
+    story.script(|_, count| answer(json!({"action": (["ask", "escalate"][count]), "question": "行吗？"})));
+    for text in ["周六能来吗", "合同第三条怎么改"] {
+        story.says(LIN, text);
+        story.wait(40);
+    }
+    assert_eq!((kinds(&story), said_to(&story, LIN)), (vec!["question", "escalation"], vec![HOLDING.to_owned()]));
+}
