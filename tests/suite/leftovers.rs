@@ -51,6 +51,23 @@ fn a_paste_that_strayed_before_a_crash_is_reported_whichever_chat_is_open() {
 }
 
 #[test]
+fn a_late_copy_of_our_draft_does_not_get_the_owners_deleted_in_another_chat() {
+    let mut story = killed_after_the_paste(|_| {});
+    story.world().client.chats[SAM].input = "写到一半".into();
+    story.once(
+        |_, call| call == Call::Press(Key::Copy),
+        |world| {
+            world.clipboard = Clipboard::Text(world.client.chats[LIN].input.clone());
+            world.client.open_chat(SAM);
+            true
+        },
+    );
+    story.wait(60);
+    assert_eq!((boxes(&story)[SAM].as_str(), boxes(&story)[LIN].as_str()), ("写到一半", ""));
+    assert_eq!(story.recipients(), [LIN]);
+}
+
+#[test]
 fn a_paste_that_went_to_another_program_is_reported_with_or_without_a_crash() {
     let undisturbed = Story::started(Eyes::Perfect);
     undisturbed.once(

@@ -163,16 +163,19 @@ fn clear_open_box(driver: &mut Driver, text: &str) -> Result<Cleared> {
     let fresh = driver.look_to_act()?;
     let input = fresh.screen.places.input;
     fresh.click(input.ok_or(Stop::disturbed("the input box is not in view"))?)?;
-    // A send key that this client takes for a new line leaves one behind.
-    let copied = driver.select_all()?;
-    if copied.is_none() {
-        driver.expect_late_copy(text);
+    // The first copy may be an earlier one, which a stalled client makes before clicks that open another chat.
+    for _ in 0..2 {
+        let copied = driver.select_all()?;
+        if copied.is_none() {
+            driver.expect_late_copy(text);
+        }
+        // A send key that this client takes for a new line leaves one behind.
+        if copied.as_deref().is_none_or(|copied| copied != text && copied.strip_suffix('\n') != Some(text)) {
+            driver.deselect()?;
+            return Ok(if copied.is_some() { Cleared::OtherText } else { Cleared::Unknown });
+        }
     }
-    if copied.as_deref().is_none_or(|copied| copied != text && copied.strip_suffix('\n') != Some(text)) {
-        driver.deselect()?;
-        return Ok(if copied.is_some() { Cleared::OtherText } else { Cleared::Unknown });
-    }
-    // The copy is the whole proof: the focused box holds our text, and nothing else.
+    // The second copy is the whole proof: the focused box holds our text, and nothing else.
     driver.delete_all()?;
     Ok(if box_is_empty(&driver.watch(DRAWING, box_is_empty)?) { Cleared::Emptied } else { Cleared::Unknown })
 }
