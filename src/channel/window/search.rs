@@ -149,7 +149,8 @@ fn leave(driver: &mut Driver, query: &str, input_before: &str) -> Result<()> {
     }
     // With nothing selected, Backspace would leave a part of the name, which would pass for the owner's query.
     match driver.select_all()? {
-        Some(selected) if selected == query => driver.delete_all()?,
+        // The first copy may be a stalled client's late one.
+        Some(selected) if selected == query && driver.select_all()?.as_deref() == Some(query) => driver.delete_all()?,
         _ => driver.deselect()?,
     }
     click_away(driver)
