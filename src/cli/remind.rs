@@ -15,7 +15,7 @@ pub struct Arguments {
     /// Leave it out to list the follow-ups that are set
     #[arg(requires_all = ["when", "about"])]
     person: Option<String>,
-    /// Such as 2h, 15:30, 2027-01-05 or "2027-01-05 15:30"
+    /// Such as 2h, 15:30, 明天下午三点, 2027-01-05 or "2027-01-05 15:30"
     when: Option<String>,
     /// What the agent is to write about
     about: Vec<String>,

@@ -43,7 +43,7 @@ impl Daemon {
         let mut engine = Engine::new(config, Store::open_with(lock)?, clock, fastrand::Rng::new())?;
         engine.share_store_fault(fault);
         if known.is_other_than(engine.scope().store)? {
-            engine.tell_of_another_store()?;
+            engine.pause_for_another_store()?;
         }
         known.note(engine.scope().store)?;
         Ok(Self { _listening: listening, shell, engine })

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::ids::{ChatId, FollowUpId};
 use super::message::Address;
 use super::words::{Period, word_enum};
+use super::{typed, when};
 use unicode_normalization::UnicodeNormalization;
 
 const FURTHEST: SignedDuration = SignedDuration::from_hours(24 * 400);
@@ -43,7 +44,8 @@ pub struct FollowUp {
     pub status: FollowUpStatus,
 }
 
-/// Reads `2h`, `15:30`, `2027-01-05`, `2027-01-05 15:30` or an RFC 3339 time. A time of day is the next such.
+/// Reads `2h`, `15:30`, `2027-01-05`, `2027-01-05 15:30` an RFC 3339 time, or words such as `明天下午三点`.
+/// A time of day is the next such.
 pub fn parse_time(text: &str, now: &ZonedDateTime) -> Result<Timestamp, String> {
     let text = text.trim().nfkc().collect::<String>();
     let local = |time: DateTime| Some(time.to_zoned_datetime(now.time_zone().clone()).ok()?.timestamp());
@@ -55,7 +57,10 @@ pub fn parse_time(text: &str, now: &ZonedDateTime) -> Result<Timestamp, String> 
         .or_else(|| local(Date::strptime("%F", &text).ok()?.to_datetime(MORNING)))
         .or_else(|| local(DateTime::strptime("%F %H:%M", &text).or_else(|_| text.parse()).ok()?))
         .or_else(time_of_day)
-        .or_else(|| now.timestamp().checked_add(text.parse::<Period>().ok()?.0).ok());
+        .or_else(|| now.timestamp().checked_add(text.parse::<Period>().ok()?.0).ok())
+        .or_else(|| {
+            when::leading_time(&typed::plain(&text), now).filter(|(_, rest)| rest.is_empty()).map(|(at, _)| at)
+        });
     match found {
         None => Err("the time must be such as 2h, 15:30, 2027-01-05 or \"2027-01-05 15:30\"".into()),
         Some(at) if at > now.timestamp() + FURTHEST => Err("the time is over 400 days away".into()),
@@ -77,11 +82,14 @@ mod tests {
             ("2027-01-05", "2027-01-05T09:00"),
             ("2027-01-05 8:30", "2027-01-05T08:30"),
             ("2027-01-05T15:30:00", "2027-01-05T15:30"),
+            ("明天下午三点", "2026-12-26T15:00"),
+            ("Tomorrow", "2026-12-26T09:00"),
+            ("两小时后", "2026-12-25T23:35"),
             ("2027-01-05T07:30:00Z", "2027-01-05T15:30"),
         ] {
             assert_eq!(parse_time(text, &now), Ok(format!("{local}+08:00").parse().unwrap()), "{text}");
         }
-        for text in ["", "tomorrow", "25:00", "2027-02-30", "2030-01-01", "-2h"] {
+        for text in ["", "soon", "tomorrow or later", "25:00", "2027-02-30", "2030-01-01", "-2h"] {
             assert!(parse_time(text, &now).is_err(), "{text}");
         }
     }

@@ -51,7 +51,10 @@ fn addresses(plain: &Plain) -> Vec<Finding> {
     static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
             r"(?i-u:[a-z0-9._%+-]+(?:@| @ | ?[(\[]at[)\]] ?)[a-z0-9-]+)",
-            r"(?:(?i-u:(?:\.| ?[(\[]dot[)\]] ?)[a-z][a-z0-9-]*|\.[0-9][a-z0-9-]*\.[a-z]+)|[。点](?:com|cn|net|org))+"
+            r"(?:(?i-u:(?:\.| ?[(\[]dot[)\]] ?)[a-z][a-z0-9-]*|\.[0-9][a-z0-9-]*\.[a-z]+)|[。点](?:com|cn|net|org))+",
+            // Spelt out in words, which only a known ending tells from a sentence.
+            r"|(?i-u:[a-z0-9._%+-]+(?: at | ?@ ?)[a-z0-9-]+(?: dot [a-z0-9-]+)* dot (?:com|cn|net|org|edu|gov|io|co|uk)\b)",
+            r"|(?i-u:[a-z0-9._%+-]+ ?)艾特(?i-u: ?[a-z0-9-]+)(?: ?[.。点] ?(?i-u:com|cn|net|org|edu))+"
         ))
     });
     let found = ADDRESS.find_iter(plain.text());

@@ -15,7 +15,10 @@ const MOST_MISREAD: usize = 32;
 
 /// Compiles a pattern written in this program.
 pub fn pattern(source: &str) -> Regex {
-    Regex::new(source).unwrap_or_else(|error| unreachable!("a built-in pattern is wrong: {error}"))
+    // A long word list does not fit the usual cache, and is then matched a hundred times more slowly.
+    const CACHE_BYTES: usize = 16 << 20;
+    let built = regex::RegexBuilder::new(source).dfa_size_limit(CACHE_BYTES).build();
+    built.unwrap_or_else(|error| unreachable!("a built-in pattern is wrong: {error}"))
 }
 
 pub fn is_emoji(c: char) -> bool {

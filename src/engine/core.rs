@@ -119,10 +119,13 @@ impl Engine {
         self.outage.fault = fault;
     }
 
-    /// The data folder does not hold the database that it last did.
-    pub fn tell_of_another_store(&self) -> Result<()> {
+    /// The data folder does not hold the database that it last did, so nobody knows what the owner had paused.
+    pub fn pause_for_another_store(&self) -> Result<()> {
         let scope = self.scope();
-        alerts::raise(&scope, About::Daemon, scope.now(), Cause::AnotherStore)
+        scope.store.write(|| {
+            commands::obey(&scope, &Command::Pause { person: None })?;
+            alerts::raise(&scope, About::Daemon, scope.now(), Cause::AnotherStore)
+        })
     }
 
     pub fn is_stopping(&self) -> bool {

@@ -10,7 +10,6 @@ use super::masking::{self, Masked};
 use super::scope::Scope;
 use super::{journal, questions, restored, workflows};
 use crate::domain::cause::{Blockage, Cause};
-use crate::domain::codes;
 use crate::domain::exchange::{Revision, Update};
 use crate::domain::history::{Author, Record};
 use crate::domain::ids::{MessageId, TurnId};
@@ -24,6 +23,7 @@ use crate::domain::question::{Matter, Question};
 use crate::domain::send::shows_as;
 use crate::domain::text::{letters, shorten};
 use crate::domain::turn::{Turn, Writer};
+use crate::domain::{codes, distress};
 use crate::store::Chat;
 
 /// How many stored messages the history on screen is compared with, after a re-anchor.
@@ -33,6 +33,9 @@ const STILL_IN_DISTRESS: jiff::SignedDuration = jiff::SignedDuration::from_hours
 const RECENT_REPLIES: usize = 20;
 /// How many messages later a yes may still answer our question.
 const QUESTION_STANDS_FOR: usize = 20;
+/// How many messages, and how much time, may lie between the halves of a sentence.
+const SENTENCE_SPANS: usize = 4;
+const PAUSE_IN_A_SENTENCE: jiff::SignedDuration = jiff::SignedDuration::from_mins(5);
 
 /// Gives the chat as it now stands, or `None` if it is not listed, when nothing is stored.
 pub fn take_update(scope: &Scope, update: &Update) -> Result<Option<Chat>> {
@@ -206,11 +209,26 @@ impl<'a> Inbox<'a> {
         if holds_a_code && !classification.intent.is_urgent() {
             classification.intent = Intent::VerificationCode;
         }
+        if !classification.intent.is_urgent() && self.completes_distress(&message)? {
+            classification.intent = Intent::Distress;
+        }
         classification.intent = intent::of_medium(message.kind, &message.text, classification.intent);
         if classification.intent == Intent::Closing && !message.history && self.awaits_an_answer()? {
             classification.intent = Intent::Other;
         }
         Ok((message, classification))
+    }
+
+    /// People break a sentence over two messages, and the first may have had its reply by then.
+    fn completes_distress(&self, message: &Message) -> Result<bool> {
+        let history = self.scope.store.history(&self.party.id, SENTENCE_SPANS)?;
+        let is_theirs = |old: &&Record| old.author == Author::Them && old.message.sender == message.sender;
+        let earlier = history.iter().rfind(is_theirs).map(|old| &old.message);
+        Ok(earlier.is_some_and(|earlier| {
+            earlier.key != message.key
+                && message.at.duration_since(earlier.at).abs() <= PAUSE_IN_A_SENTENCE
+                && distress::is_completed_by(&earlier.text, &message.text)
+        }))
     }
 
     /// Whether the last thing said on our side was a question that we sent.

@@ -161,8 +161,8 @@ pub fn cause(language: Language, cause: &Cause) -> String {
         }
         Cause::AnotherStore => say!(
             language,
-            "the data folder was emptied or replaced, so earlier pauses and history are not in force; if you did not mean that, stop the daemon and put it back",
-            "数据文件夹被清空或替换了，之前的暂停和历史记录都不再生效；如果不是有意的，请停止后台程序并把它放回去"
+            "the data folder was emptied or replaced, so earlier pauses and history are gone and everything is paused; stop the daemon and put the folder back, or `resume` to go on without it",
+            "数据文件夹被清空或替换了，之前的暂停和历史记录都没有了，现已全部暂停；请停止后台程序并把文件夹放回去，或者用 `resume` 从头开始"
         ),
         Cause::ReadOffDuty => phone::read_off_duty(language),
         Cause::Digest(_) => say!(language, "see `digest`", "见 `digest`"),

@@ -151,3 +151,21 @@ fn a_reading_raises_the_alarm_though_its_draft_is_stale() {
     assert_eq!((story.recipients(), story.fate(1)), (vec![], "escalated"));
     assert!(story.alerts().contains(&"urgent-message"));
 }
+
+#[test]
+fn a_sentence_in_two_messages_is_distress_and_two_sentences_are_not() {
+    let cases = [
+        ("我不想", "活了", true),
+        ("I want to", "kill myself", true),
+        ("我想", "死你了", false),
+        ("我妈来了", "快递员联系不上", false),
+    ];
+    for (first, next, is_urgent) in cases {
+        let mut story = Story::started(Eyes::Perfect);
+        for text in [first, next] {
+            story.says(LIN, text);
+            story.wait(20);
+        }
+        assert_eq!(story.alerts().contains(&"urgent-message"), is_urgent, "{first} {next}");
+    }
+}

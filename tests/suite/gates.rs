@@ -109,6 +109,15 @@ fn another_figure_or_a_yes_for_a_no_is_held() {
 }
 
 #[test]
+fn a_speakers_label_is_no_part_of_a_reply() {
+    let objectors = |draft| objectors(draft, Voice::Agent, Backing::default());
+    assert_eq!(
+        ["小凝：他在开会。", "小凝: he is in a meeting", "老周说：辛苦了"].map(objectors),
+        ["structure", "structure", ""]
+    );
+}
+
+#[test]
 fn the_owners_own_words_are_stopped_only_for_keys_and_honesty() {
     for voice in [Voice::Owner, Voice::Holding] {
         let objectors = |draft| objectors(draft, voice, Backing::default());

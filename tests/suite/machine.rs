@@ -45,6 +45,7 @@ fn a_daemon_whose_files_go_says_so_and_stops_and_only_the_next_one_answers() {
         let _second = home.daemon();
         assert_eq!(first.0.wait().unwrap().code(), Some(1));
         until("a reading", || home.status()["channels"][0]["condition"] == "ok");
+        home.json(&["resume"]);
         says(&home, 1, "周六有空吗");
         until("the reply", || home.steps("closed").len() == 1);
         assert!(std::os::unix::net::UnixStream::connect(home.path("data/control.sock")).is_ok());
@@ -245,13 +246,16 @@ fn a_misspelt_data_dir_does_not_make_a_waiting_daemon_use_the_default_folder() {
 
 #[test]
 #[ignore = "needs python3"]
-fn a_data_folder_that_vanished_while_the_daemon_was_stopped_is_said_aloud_once() {
+fn a_data_folder_that_vanished_while_the_daemon_was_stopped_pauses_it_and_is_said_aloud_once() {
     let home = crate::bridge::bridged(crate::home::COMMAND_AGENT);
     let notices =
         || home.status()["alerts"].as_array().unwrap().iter().map(|alert| alert["notice"].clone()).collect::<Vec<_>>();
     home.once();
     assert!(notices().is_empty());
     fs::rename(home.path("data"), home.path("moved")).unwrap();
-    assert!(String::from_utf8(home.run(&["pause"]).stderr).unwrap().contains("is gone"));
+    assert!(String::from_utf8(home.run(&["back"]).stderr).unwrap().contains("is gone"));
     assert_eq!((home.once(), home.once(), notices()), (0, 0, vec!["database-replaced".into()]));
+    assert_eq!(home.status()["paused"], true);
+    home.json(&["resume"]);
+    assert_eq!((home.once(), home.status()["paused"].clone()), (0, false.into()));
 }

@@ -51,6 +51,9 @@ const PRIVATE: &[(&str, &str)] = &[
     ("１１０１０５１９４９１２３１００２Ｘ", "[ID_1]"),
     ("ｌｉｎ＠ｅｘａｍｐｌｅ．ｃｏｍ", "[EMAIL_1]"),
     ("13912345678@163.com", "[EMAIL_1]"),
+    ("mail lin at example dot com today", "mail [EMAIL_1] today"),
+    ("发 lin 艾特 qq 点 com", "发 [EMAIL_1]"),
+    ("香港号 9123 4567", "香港号 [PHONE_1]"),
 ];
 
 const ORDINARY: &[&str] = &[
@@ -58,6 +61,7 @@ const ORDINARY: &[&str] = &[
     "预算 800-1200，最多 1500-1800元",
     "150, 1200, 3000 三档",
     "2023 2024 2025 2026",
+    "see you at noon dot on time",
     "2026-12-25 10:30-11:45",
     "15.10.2026 930",
     "订单号 2026122500123456",

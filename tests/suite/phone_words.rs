@@ -126,3 +126,13 @@ fn a_blocked_send_says_why() {
     assert!(status == 3 && lines[0]["why"].as_str().unwrap().starts_with("honesty: "), "{lines:?}");
     assert!(phone.sent_to(LIN).is_empty());
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_message_that_closes_an_item_says_so() {
+    let phone = named();
+    phone.home.write("agent.py", ASKING_AGENT);
+    assert!(!hears(&phone, "/tell lin 到了", &["queued"]).contains("what is open"));
+    phone.friend_says("这台最低多少");
+    hears(&phone, "/tell lin 两千五", &["queued", "what is open in that chat (1)"]);
+}

@@ -217,6 +217,30 @@ fn a_client_that_stalls_at_any_scroll_is_no_impostor() {
     }
 }
 
+/// With no notification, and no unread mark left, only its row tells of the message.
+#[test]
+fn a_client_that_stalls_as_the_list_is_scrolled_hides_no_row_below() {
+    for (scrolls, seconds) in (0..5).flat_map(|scrolls| [2, 4, 9].map(|seconds| (scrolls, seconds))) {
+        let mut story = Story::new(Eyes::Perfect);
+        let others: Vec<usize> = (10..22).map(|number| story.chat(&format!("路人{number}"), None)).collect();
+        let mut story = story.start();
+        story.once(
+            move |world, call| {
+                call == Call::Scroll && world.calls.iter().filter(|call| **call == Call::Scroll).count() == scrolls
+            },
+            move |world| {
+                world.stalled_until = world.elapsed() + Duration::from_secs(seconds);
+                false
+            },
+        );
+        story.world().client.append(LIN, Bubble::new(false, Kind::Text, "周六有空吗"));
+        story.world().client.chats[LIN].unread = 0;
+        others.iter().for_each(|chat| story.says(*chat, "在吗"));
+        story.wait(120);
+        assert_eq!(story.recipients(), [LIN], "scroll {scrolls}, {seconds} s");
+    }
+}
+
 #[test]
 fn a_chat_that_stays_unreadable_is_reported_and_still_tried_again() {
     let mut story = Story::started(Eyes::Perfect);

@@ -3,10 +3,10 @@
 
 use super::driver::{Driver, MOST_NOTCHES};
 use super::overlap::Page;
-use super::rows;
 use super::screen::{Row, Screen};
 use super::stop::{Result, Stop};
-use super::timing::SCROLLING;
+use super::timing::{SCROLLING, STALL};
+use super::{rows, search};
 use crate::system::geometry::Rect;
 
 /// Turns of the wheel in one pass over the list, or back to an end.
@@ -15,6 +15,8 @@ const MOST_TURNS: usize = 1500;
 pub const MOST_BLIND_TURNS: usize = 40;
 /// The first turn down the list, before it is known how far a notch goes.
 const FIRST_NOTCHES: i32 = 2;
+/// After one notch up. The second shows whether there is more below.
+const NOTCHES_BACK_TO_END: i32 = 2;
 /// A turn is at most this many times the one before.
 const MOST_GROWTH: i32 = 3;
 /// How much of a page a turn aims to move, so that two pages share some rows.
@@ -107,15 +109,35 @@ fn read_list(
             return Ok(Some((all, true)));
         }
         driver.list_scrolled = true;
-        let Some(screen) = scroll_surely(driver, Part::List, notches)? else { return Ok(Some((all, false))) };
-        let known = all.len();
-        page = rows::whole(&screen);
+        let scrolled = scroll_surely(driver, Part::List, notches)?;
+        let (known, seems_to_end) = (all.len(), scrolled.is_none());
+        page = rows::whole(&scrolled.map_or_else(|| try_the_end(driver), Ok)?);
         if !rows::append_page(&mut all, page.clone()) {
             return Ok(None);
+        }
+        if seems_to_end && all.len() == known {
+            return Ok(Some((all, false)));
         }
         let moved = (all.len() - known + 1) as i32;
         notches = (notches * (page.len() as i32 * THIRDS_OF_A_PAGE / 3) / moved)
             .clamp(1, (notches * MOST_GROWTH).min(most_notches));
     }
     Err(Stop::disturbed("the list has no end"))
+}
+
+/// A client that has stalled does not move either, and the rows below would never be read. Gives the page that it
+/// shows once it has answered, which at the true end is the same one.
+fn try_the_end(driver: &mut Driver) -> Result<Screen> {
+    let unmoving = || Stop::disturbed("the list does not move when it is scrolled");
+    if scroll_surely(driver, Part::List, -1)?.is_some() {
+        return scroll_surely(driver, Part::List, NOTCHES_BACK_TO_END)?.ok_or_else(unmoving);
+    }
+    let still = driver.look()?;
+    if still.chats.iter().any(|row| row.clipped) {
+        driver.watch(STALL, |screen| Part::List.moved(&still, screen))?;
+        return Err(unmoving());
+    }
+    // Its rows may just fill the window.
+    search::await_answer(driver)?;
+    driver.look().and_then(|screen| if Part::List.moved(&still, &screen) { Err(unmoving()) } else { Ok(screen) })
 }

@@ -147,12 +147,7 @@ fn leave(driver: &mut Driver, query: &str, input_before: &str) -> Result<()> {
     if screen.state != State::Search || screen.input != input_before {
         return Ok(());
     }
-    // With nothing selected, Backspace would leave a part of the name, which would pass for the owner's query.
-    match driver.select_all()? {
-        // The first copy may be a stalled client's late one.
-        Some(selected) if selected == query && driver.select_all()?.as_deref() == Some(query) => driver.delete_all()?,
-        _ => driver.deselect()?,
-    }
+    driver.delete_if(|selected| selected == query)?;
     click_away(driver)
 }
 

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::collect::{Collected, collect};
-use super::driver::{Driver, SendAction};
+use super::driver::{Deletion, Driver, SendAction};
 use super::navigate::{self, Approach, Opened, shows};
 use super::screen::{Position, Screen};
 use super::settings::SendKey;
@@ -163,21 +163,16 @@ fn clear_open_box(driver: &mut Driver, text: &str) -> Result<Cleared> {
     let fresh = driver.look_to_act()?;
     let input = fresh.screen.places.input;
     fresh.click(input.ok_or(Stop::disturbed("the input box is not in view"))?)?;
-    // The first copy may be an earlier one, which a stalled client makes before clicks that open another chat.
-    for _ in 0..2 {
-        let copied = driver.select_all()?;
-        if copied.is_none() {
+    // A send key that this client takes for a new line leaves one behind.
+    Ok(match driver.delete_if(|copied| copied == text || copied.strip_suffix('\n') == Some(text))? {
+        Deletion::Pressed if box_is_empty(&driver.watch(DRAWING, box_is_empty)?) => Cleared::Emptied,
+        Deletion::Pressed => Cleared::Unknown,
+        Deletion::OtherText => Cleared::OtherText,
+        Deletion::NoCopy => {
             driver.expect_late_copy(text);
+            Cleared::Unknown
         }
-        // A send key that this client takes for a new line leaves one behind.
-        if copied.as_deref().is_none_or(|copied| copied != text && copied.strip_suffix('\n') != Some(text)) {
-            driver.deselect()?;
-            return Ok(if copied.is_some() { Cleared::OtherText } else { Cleared::Unknown });
-        }
-    }
-    // The second copy is the whole proof: the focused box holds our text, and nothing else.
-    driver.delete_all()?;
-    Ok(if box_is_empty(&driver.watch(DRAWING, box_is_empty)?) { Cleared::Emptied } else { Cleared::Unknown })
+    })
 }
 
 pub fn clear_box(driver: &mut Driver, address: &Address, text: &str) -> Result<Leftover> {

@@ -14,10 +14,21 @@ use super::text::{is_chinese, pattern};
 
 /// In bytes. Cues further apart than about twice this are not about one thing.
 const HALF_A_PASSAGE: usize = 100;
+/// In characters.
+const LONGEST_FRAGMENT: usize = 16;
 
 pub fn is_in(text: &str) -> bool {
     let words = literal(text);
     is_listed(&words) || model::is_alarmed_by(&words)
+}
+
+/// Whether `first` is a mere fragment, with no such meaning until `next` follows it.
+pub fn is_completed_by(first: &str, next: &str) -> bool {
+    let is_a_fragment = first.chars().count() <= LONGEST_FRAGMENT && first.trim_end().ends_with(char::is_alphanumeric);
+    let space = if first.contains(is_chinese) { "" } else { " " };
+    let start: String = next.chars().take(LONGEST_FRAGMENT).collect();
+    let is_listed_with = |joint: &str| is_listed(&literal(&format!("{}{joint}{start}", first.trim_end())));
+    is_a_fragment && is_listed_with(space) && !is_listed_with("。")
 }
 
 /// Whether an agent's note on the sender, such as their emotion, speaks of distress.

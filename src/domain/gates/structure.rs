@@ -8,7 +8,7 @@ use super::situation::{Situation, Voice};
 use super::verdict::Verdict;
 use crate::domain::lexicon::{gate_verbatim, normalise};
 use crate::domain::prose::{self, Flaw, Setting};
-use crate::domain::text::is_emoji;
+use crate::domain::text::{is_emoji, letters};
 
 pub fn check(body: &str, situation: &Situation) -> Verdict {
     static FAULTS: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
@@ -32,10 +32,18 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
         Verdict::Redraft(reason)
     } else if situation.voice != Voice::Agent {
         Verdict::Pass
+    } else if starts_with_a_speaker(body, situation) {
+        Verdict::Redraft(reason_for(Flaw::Aside))
     } else {
         let setting = Setting { owner: &situation.identity.owner, conversation: situation.conversation };
         prose::flaw(body, setting).map_or(Verdict::Pass, |flaw| Verdict::Redraft(reason_for(flaw)))
     }
+}
+
+/// As a line of a transcript does.
+fn starts_with_a_speaker(body: &str, situation: &Situation) -> bool {
+    let names = [&situation.identity.agent, &situation.identity.owner];
+    body.split_once([':', '：']).is_some_and(|(label, _)| names.iter().any(|name| letters(label) == letters(name)))
 }
 
 fn reason_for(flaw: Flaw) -> &'static str {

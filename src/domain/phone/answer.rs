@@ -43,6 +43,9 @@ pub enum PhoneAnswer {
     Told {
         person: String,
         paused: bool,
+        /// How many open items of theirs it may close.
+        #[serde(default)]
+        closes: usize,
     },
     FollowUpSet {
         follow_up: FollowUpId,

@@ -6,15 +6,17 @@ use anyhow::Result;
 use jiff::civil::Time;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{events, telling};
+use super::{digests, events, telling};
 use crate::config::Config;
 use crate::domain::backoff::Backoff;
+use crate::domain::cause::Cause;
 use crate::domain::ids::AlertId;
+use crate::domain::language::Language;
 use crate::domain::push::{Outline, Push, RouteKind, Unpushed};
 use crate::engine::port::{Call, Effect, Outside, Pushed};
 use crate::engine::scope::{Resources, Scope};
 use crate::store::{Alert, DuePush, Mark, PushStatus};
-use crate::wording::alerts as wording;
+use crate::wording::{alerts as wording, digest as digest_wording};
 
 pub(super) const AFTER_FAILURE: Backoff = Backoff::seconds(2, 2, 600);
 const TOO_OLD: SignedDuration = SignedDuration::from_hours(72);
@@ -62,8 +64,7 @@ pub(super) fn begin(resources: &Resources, route: RouteKind, urgent: bool) -> Re
     let (store, now) = (&resources.store, resources.clock.now());
     while let Some(due) = first_due(resources, route, urgent)? {
         let key = (due.alert, route.word());
-        let push = compose(&resources.scope(), (due.alert, route), due.status == PushStatus::Pushing)?;
-        let Some(push) = super::digests::fill_in(&resources.scope(), due.alert, push)? else {
+        let Some(push) = compose(&resources.scope(), (due.alert, route), due.status == PushStatus::Pushing)? else {
             store.set_push(key, PushStatus::Dropped, None, None)?;
             continue;
         };
@@ -110,12 +111,16 @@ pub(super) fn first_due(resources: &Resources, route: RouteKind, urgent: bool) -
 /// `None` if the alert is no longer worth the owner's attention.
 fn compose(scope: &Scope, (id, route): (AlertId, RouteKind), interrupted: bool) -> Result<Option<Push>> {
     let alert = scope.store.alert(id)?;
-    let story = match () {
-        () if scope.store.believed(scope.now())?.duration_since(alert.at) > TOO_OLD => None,
-        () if events::is_moot(scope, &alert)? => None,
-        () => Some(telling::tell(scope, (id, &alert), &events::join(scope, (id, route))?)?),
+    if scope.store.believed(scope.now())?.duration_since(alert.at) > TOO_OLD || events::is_moot(scope, &alert)? {
+        return Ok(None);
+    }
+    let language = scope.config.language;
+    let (story, digest) = if let Cause::Digest(order) = &alert.cause {
+        let Some(digest) = digests::ordered(scope, order, alert.at)? else { return Ok(None) };
+        (digest_wording::for_a_phone(language, &digest, scope.now()), Some(digest))
+    } else {
+        (telling::tell(scope, (id, &alert), &events::join(scope, (id, route))?)?, None)
     };
-    let Some(story) = story else { return Ok(None) };
     let Alert { at, notice, person, turn, task, topic, .. } = alert;
     // Numbers start again in a new store, and go back in a restored one.
     let made = format!("{:?} {}", scope.store.mark(Mark::Tag)?, at.as_millisecond());
@@ -123,7 +128,13 @@ fn compose(scope: &Scope, (id, route): (AlertId, RouteKind), interrupted: bool) 
     let unique = format!("{}-{id}-{tag:08x}", at.as_second());
     let outline = Outline { id: unique, at, notice, person, turn, task, topic, line: String::new() };
     let time = at.to_zoned_datetime(scope.local.time_zone().clone()).time();
-    Ok(Some(Push { interrupted, ..finish(scope.config, outline, (&id.to_string(), tag), &story, time) }))
+    let mut push = Push { interrupted, ..finish(scope.config, outline, (&id.to_string(), tag), &story, time) };
+    // The owner's chat knows an earlier try by its first line, so counts that may change stay out of that.
+    if let Some(digest) = digest {
+        push.outline.line = digest_wording::outline(language, &digest);
+        push.outline.topic = Some(digest_wording::counts(Language::English, &digest));
+    }
+    Ok(Some(push))
 }
 
 /// The self-chat knows an alert by its first line, which `number` and `tag` make unlike any other.

@@ -185,8 +185,11 @@ fn tell(scope: &Scope, person: String, text: String) -> Result<PhoneAnswer> {
     if !review.lets_through() {
         return Ok(PhoneAnswer::GatesRefuse(review.objections()));
     }
-    obey(scope, &Command::Send { person: person.clone(), channel: None, text, request_id: None })?;
-    Ok(PhoneAnswer::Told { paused: scope.store.is_paused(&person)?, person })
+    let closes = match obey(scope, &Command::Send { person: person.clone(), channel: None, text, request_id: None })? {
+        Response::Turn(sending) => scope.store.open_questions_in(scope.store.turn(sending.turn)?.chat)?.len(),
+        _ => 0,
+    };
+    Ok(PhoneAnswer::Told { paused: scope.store.is_paused(&person)?, person, closes })
 }
 
 fn remind(scope: &Scope, person: String, at: Timestamp, about: String) -> Result<PhoneAnswer> {

@@ -66,8 +66,15 @@ impl Voice<'_> {
             Dismissed(id) => {
                 say!(language, "Question {id} is closed, and nothing is sent.", "问题 {id} 已关闭，不会发消息给对方。")
             }
-            Told { person, paused } => {
-                let (name, wait) = (self.name(person), once_resumed(*paused));
+            Told { person, paused, closes } => {
+                let (name, mut wait) = (self.name(person), once_resumed(*paused));
+                if *closes > 0 {
+                    wait += &say!(
+                        language,
+                        " It counts as your answer to what is open in that chat ({closes}).",
+                        "这条消息也算作你对该聊天中 {closes} 件待办事项的答复。"
+                    );
+                }
                 say!(language, "Your message is queued for {name}.{wait}", "你的消息将发给{name}。{wait}")
             }
             FollowUpSet { follow_up, person, at } => {

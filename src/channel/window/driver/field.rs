@@ -12,6 +12,12 @@ use crate::desktop::Key;
 const MARKER: &str = "\u{2063}";
 const CLIPBOARD_CHECK: Duration = Duration::from_millis(5);
 
+pub enum Deletion {
+    Pressed,
+    OtherText,
+    NoCopy,
+}
+
 impl Driver {
     /// The focused field's exact text, or `None` if the copy never came.
     pub fn copy_all(&mut self) -> Result<Option<String>> {
@@ -20,12 +26,12 @@ impl Driver {
     }
 
     /// With everything selected, the next key would replace it.
-    pub fn deselect(&mut self) -> Result<()> {
+    fn deselect(&mut self) -> Result<()> {
         self.press(Key::Right)
     }
 
     /// Like `copy_all`, but leaves the text selected. The copy is the proof that it is.
-    pub fn select_all(&mut self) -> Result<Option<String>> {
+    fn select_all(&mut self) -> Result<Option<String>> {
         self.put_on_clipboard(MARKER)?;
         self.press(Key::SelectAll)?;
         self.press(Key::Copy)?;
@@ -45,10 +51,18 @@ impl Driver {
         Ok(copied.as_deref().map(plain_lines))
     }
 
-    /// Empties the focused field. Call it only after `select_all` has given the text.
-    pub fn delete_all(&mut self) -> Result<()> {
+    /// Empties the focused field if all that it holds `is_ours`, and otherwise leaves it as it is.
+    pub fn delete_if(&mut self, is_ours: impl Fn(&str) -> bool) -> Result<Deletion> {
+        // The first copy may be an earlier one, which a stalled client makes before clicks that move the focus.
+        for _ in 0..2 {
+            let copied = self.select_all()?;
+            if !copied.as_deref().is_some_and(&is_ours) {
+                self.deselect()?;
+                return Ok(if copied.is_some() { Deletion::OtherText } else { Deletion::NoCopy });
+            }
+        }
         // A window manager can pass our click on after our keys, which undoes the selection.
         self.press(Key::SelectAll)?;
-        self.press(Key::Backspace)
+        self.press(Key::Backspace).map(|()| Deletion::Pressed)
     }
 }

@@ -8,6 +8,7 @@ mod looking;
 mod sharing;
 mod survey;
 
+pub use field::Deletion;
 pub use fresh::{FreshReading, MOST_NOTCHES, SendAction};
 pub use sharing::{Driver, Keys};
 pub use survey::Belongings;
