@@ -12,6 +12,7 @@ mod desktop;
 mod domain;
 mod engine;
 mod executor;
+mod knowledge;
 mod outside;
 mod service;
 mod wording;
@@ -34,7 +35,7 @@ pub mod internal {
     }
 
     expose!(
-        agent, alert, channel, config, daemon, desktop, domain, engine, outside, sim, store, system, views, vision,
-        wording
+        agent, alert, channel, config, daemon, desktop, domain, engine, knowledge, outside, sim, store, system, views,
+        vision, wording
     );
 }

@@ -38,7 +38,9 @@ pub struct Rule {
     pattern: Option<Pattern>,
     /// Must also be found in something that they said earlier, on any channel.
     recall: Option<Pattern>,
-    /// Alternatives. `{name}` is filled from a named group of either pattern.
+    /// Must also be found in a note that this person may see.
+    note: Option<Pattern>,
+    /// Alternatives. `{name}` is filled from a named group of any of these patterns.
     #[serde(default, deserialize_with = "one_or_many")]
     reply: Vec<String>,
     action: Option<Action>,
@@ -107,6 +109,9 @@ impl Rule {
         if let Some(Pattern(recall)) = &self.recall {
             let theirs = context.history.iter().rev().filter(|entry| entry.side == Side::In);
             found.push((recall, theirs.into_iter().find_map(|entry| recall.captures(&entry.text))?));
+        }
+        if let Some(Pattern(note)) = &self.note {
+            found.push((note, context.known.notes.iter().find_map(|excerpt| note.captures(&excerpt.text))?));
         }
         if let Some(task) = self.suggest_task(said, context) {
             return Some(Answer { task: Some(task), ..Answer::new(Action::Reply, "") });

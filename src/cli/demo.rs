@@ -127,7 +127,7 @@ mod tests {
     #[test]
     fn it_shows_a_question_its_answer_going_out_and_the_digest() {
         let (mut stage, tally) = demo::play(Eyes::Perfect, false).unwrap();
-        assert_eq!((tally.received, tally.sent, tally.duplicates, tally.misaddressed), (5, 4, 0, 0));
+        assert_eq!((tally.received, tally.sent, tally.duplicates, tally.misaddressed), (6, 5, 0, 0));
         let scope = stage.scope().unwrap();
         let shown = format!("{}\n{}", conversation(scope.store).unwrap(), owners_digest(&scope).unwrap());
         println!("{shown}");

@@ -154,10 +154,19 @@ fn ask(arguments: Arguments, language: Language, spoken: Language, may_ask: bool
 }
 
 fn write_config(path: &Path, answers: &Answers) -> Result<()> {
-    let text = fill_in(answers)?;
+    let mut text = fill_in(answers)?;
     let folder = path.parent().context("the config's path has no folder")?;
-    Config::parse(text.as_bytes(), folder).context("nothing was written")?;
+    // Notes that are there already were not written for the agent.
+    if folder.join("notes").exists() {
+        text = text.replacen("\nfolder", "\n# folder", 1);
+    }
+    let config = Config::parse(text.as_bytes(), folder).context("nothing was written")?;
     paths::create_private_folder(folder)?;
+    if let Some(notes) = config.knowledge.notes.as_ref().map(|notes| notes.folder()) {
+        let example = crate::wording::knowledge::example_note(answers.language, &answers.owner, &answers.agent);
+        paths::create_private_folder(notes)?;
+        paths::open_private(&notes.join("example.md"))?.write_all(example.as_bytes())?;
+    }
     Ok(paths::open_private(path)?.write_all(text.as_bytes())?)
 }
 

@@ -36,6 +36,8 @@ pub struct File {
     #[serde(default)]
     pub memory: MemorySettings,
     #[serde(default)]
+    pub knowledge: crate::knowledge::Settings,
+    #[serde(default)]
     pub digest: DigestSettings,
     #[serde(default)]
     pub agents: BTreeMap<String, agent::Settings>,

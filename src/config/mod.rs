@@ -26,6 +26,7 @@ use crate::domain::signature::Identity;
 use crate::domain::task::Workflow;
 use crate::domain::text::letters;
 use crate::executor;
+use crate::knowledge::Knowledge;
 use crate::system::http;
 use crate::system::paths;
 pub use file::{GateSettings, LogFormat, LogSettings, MemorySettings};
@@ -44,6 +45,7 @@ pub struct Config {
     pub gates: GateSettings,
     pub questions: QuestionSettings,
     pub memory: MemorySettings,
+    pub knowledge: Knowledge,
     pub digest: DigestSettings,
     pub agents: BTreeMap<String, agent::Settings>,
     pub alerts: alert::Settings,
@@ -126,6 +128,7 @@ impl Config {
         ensure!(alerts.imessage.is_none() || imessage.is_some(), "alerts.imessage needs [imessage] to be enabled");
         ensure!(!alerts.wechat || wechat.is_some(), "alerts.wechat needs [wechat] to be enabled");
         let has_own_chat = alerts.wechat;
+        let data_dir = resolve(file.data_dir.as_deref().unwrap_or(DEFAULT_DATA_DIR.as_ref()));
         Ok(Self {
             alerts,
             log: file.log,
@@ -133,7 +136,12 @@ impl Config {
             executors,
             folder: folder.to_owned(),
             mode: file.mode.unwrap_or(Mode::ReadOnly),
-            data_dir: resolve(file.data_dir.as_deref().unwrap_or(DEFAULT_DATA_DIR.as_ref())),
+            knowledge: file.knowledge.open(
+                folder,
+                &data_dir,
+                parties.iter().map(|party| party.id.clone()).collect(),
+            )?,
+            data_dir,
             model_dir: file.model_dir.as_deref().map(resolve),
             identity: file.identity,
             language: file.language.map_or(Language::English, |tag| tag.0),

@@ -106,6 +106,9 @@ fn obey_here(config: &Config, command: &Command) -> Result<Response> {
     let scope = Scope::new(&store, config, ZonedDateTime::now(), fastrand::Rng::new());
     engine::adopt_config(&scope)?;
     HeldPauses::default().store(&scope)?;
+    if matches!(command, Command::Load { .. }) {
+        config.knowledge.calendars.load(&scope.local);
+    }
     engine::obey(&scope, command)
 }
 

@@ -90,6 +90,7 @@ pub enum Cause {
     ConfigRefused {
         why: String,
     },
+    Knowledge(super::knowledge::Fault),
     /// `version` counts the task's confirmed values before these.
     TaskConfirmed {
         version: u32,
@@ -146,6 +147,7 @@ impl Cause {
             Self::IdReused { .. } => Notice::IdReused,
             Self::Contradiction { .. } => Notice::Contradiction,
             Self::ConfigRefused { .. } => Notice::Config,
+            Self::Knowledge(_) => Notice::Knowledge,
             Self::TaskConfirmed { .. } => Notice::TaskApproval,
             Self::TaskNotDone { in_doubt: true, .. } => Notice::TaskManual,
             Self::TaskNotDone { .. } | Self::TaskExpired => Notice::TaskFailed,

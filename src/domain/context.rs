@@ -7,6 +7,7 @@ use super::away::Absence;
 use super::follow_up::Plan;
 use super::history::{Author, Record};
 use super::intent::{Intent, Respect};
+use super::knowledge::Known;
 use super::memory::{Fact, Relation, Stance};
 use super::message::{Kind, Side};
 use super::policy::Relationship;
@@ -36,6 +37,8 @@ pub struct Context {
     pub facts: Vec<Fact>,
     pub relations: Vec<Relation>,
     pub state: Stance,
+    #[serde(flatten)]
+    pub known: Known,
     /// What the owner says to `new_messages`, for the agent to word.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owner_answer: Option<String>,

@@ -26,6 +26,7 @@ pub mod identity;
 pub mod ids;
 pub mod intent;
 pub mod job;
+pub mod knowledge;
 pub mod language;
 pub mod ledger;
 pub mod lexicon;

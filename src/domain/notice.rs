@@ -26,6 +26,7 @@ word_enum! {
         LoggedOut = "logged-out",
         AnotherStore = "database-replaced",
         Config = "config-refused",
+        Knowledge = "knowledge-unusable",
         TaskApproval = "task-needs-approval",
         TaskFailed = "task-failed",
         TaskManual = "task-needs-you",

@@ -11,6 +11,7 @@ use super::alerts::{self, About, Pushes, WindowPushes};
 use super::channels::{Channels, Inquiries, POLL, Slot};
 use super::clock_watch::ClockWatch;
 use super::digest::Digests;
+use super::knowledge_watch::KnowledgeWatch;
 use super::outage::{self, Outage, Parts, SharedFault};
 use super::phone_first::PhoneFirst;
 use super::port::{Event, Outside, Reply};
@@ -62,6 +63,7 @@ pub struct Engine {
     restored: Restored,
     clock_watch: ClockWatch,
     digests: Digests,
+    knowledge: KnowledgeWatch,
     phone_first: PhoneFirst,
     /// An event stays here until its transaction commits.
     events: VecDeque<Event>,
@@ -91,6 +93,7 @@ impl Engine {
             restored: Restored::default(),
             clock_watch: ClockWatch::default(),
             digests: Digests::default(),
+            knowledge: KnowledgeWatch::default(),
             phone_first: PhoneFirst::default(),
             events: VecDeque::new(),
             deferred: Vec::new(),
@@ -145,6 +148,7 @@ impl Engine {
             self.endure(error, outside)?;
         }
         self.channels.read_afresh();
+        self.knowledge.look_soon();
         while !self.stopping && !self.is_done() && !self.is_stranded() {
             self.tick(outside)?;
         }
@@ -239,6 +243,7 @@ impl Engine {
             && self.pushes.is_idle()
             && self.window_pushes.is_idle()
             && self.inquiries.is_idle()
+            && self.knowledge.is_idle()
             && self.channels.iter().all(Slot::is_resting)
     }
 
@@ -275,6 +280,9 @@ impl Engine {
                 questions::begin_due_follow_ups(&resources.scope())?;
                 questions::remind_of_old_questions(&resources.scope())?;
                 self.changed |= self.digests.send_due(channels, &resources.scope())?;
+            }
+            if self.knowledge.advance(resources, outside)? {
+                self.turns.reconsider();
             }
             self.turns.advance_due(channels, resources, outside)?;
             self.wake_at = self.wake_at.min(self.turns.wake_at());
@@ -340,6 +348,7 @@ impl Engine {
             Event::Drafted(drafted) => self.turns.take_drafted(&resources.scope(), drafted)?,
             Event::Pushed(pushed) => self.pushes.take(&resources.scope(), pushed)?,
             Event::Executed(task, outcome) => self.runs.take_outcome(&resources.scope(), *task, outcome)?,
+            Event::CalendarRead(reading) => self.knowledge.take(reading, resources),
             Event::ConfigSaved(saved) => self.take_saved(saved)?,
             Event::Stop => self.stopping = true,
             Event::Command(..) | Event::Inquiry(..) | Event::Told(_) => {}

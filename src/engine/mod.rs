@@ -2,7 +2,7 @@
 //! for an effect; each effect comes back as one event.
 //!
 //! Its rooms, each of which uses only those before it: `scope`, `port`, `alerts`, `owed`, `journal`, `questions`, `memory`,
-//! `channels`, `digest`, `clock_watch`, `phone_first`, `restored`, `workflows`, `masking`, `inbox`, `turns`, `commands`, `reports`,
+//! `channels`, `digest`, `clock_watch`, `knowledge_watch`, `phone_first`, `restored`, `workflows`, `masking`, `inbox`, `turns`, `commands`, `reports`,
 //! `outage`. `core` runs them.
 
 mod alerts;
@@ -13,6 +13,7 @@ mod core;
 mod digest;
 mod inbox;
 mod journal;
+mod knowledge_watch;
 mod masking;
 mod memory;
 mod outage;

@@ -9,6 +9,7 @@ use crate::domain::answer::Failure;
 use crate::domain::push::Unpushed;
 use crate::domain::task::run::{Outcome, Status};
 use crate::engine::{Call, Candidate, Drafted, Event, Pushed, Response, Told};
+use crate::knowledge::Reading;
 
 pub async fn perform(call: Call, config: Arc<Config>, wiring: Arc<dyn Wiring>) -> Option<Event> {
     Some(match call {
@@ -44,6 +45,7 @@ pub async fn perform(call: Call, config: Arc<Config>, wiring: Arc<dyn Wiring>) -
             };
             Event::Executed(order.task, outcome)
         }
+        Call::ReadCalendar(source, now) => Event::CalendarRead(Reading::of(source, now).await.into()),
         Call::Examine { inquiry, findings, reply } => {
             reply(Ok(Response::Findings(doctor::complete(inquiry, findings, config, wiring).await)));
             return None;
@@ -69,6 +71,7 @@ pub fn if_it_crashes(call: &Call) -> Option<Event> {
             outcome: Err(Unpushed::Unknown(WHY.into())),
         }),
         Call::Execute { order, .. } => Event::Executed(order.task, Outcome::because(Status::Manual, WHY)),
+        Call::ReadCalendar(source, now) => Event::CalendarRead(Reading::failed(source.clone(), now, WHY).into()),
         // Whoever asked sees that the daemon broke off.
         Call::Examine { .. } => return None,
     })

@@ -53,10 +53,11 @@ pub async fn complete(
         trials
             .spawn(async move { Check::new(&format!("alerts by {kind}"), test_alert(&config, kind, &*wiring).await) });
     }
+    let knowledge = super::knowledge_checks::examine(config.clone(), wiring.clock().local()).await;
     let mut trials = trials.join_all().await;
     trials.sort_by(|a, b| a.check.cmp(&b.check));
     let setup = runtime::blocking(move || examine_setup(&config)).await;
-    Findings { checks: [setup, trials, of_channels.checks].concat(), ..of_channels }
+    Findings { checks: [setup, knowledge, trials, of_channels.checks].concat(), ..of_channels }
 }
 
 /// It reads files, so it blocks.

@@ -2,6 +2,7 @@
 
 mod calls;
 mod doctor;
+mod knowledge_checks;
 mod wiring;
 
 pub use calls::{if_it_crashes, perform};

@@ -89,6 +89,8 @@ pub fn play_refund(eyes: Eyes, keep_frames: bool) -> Result<(Stage, Tally)> {
 /// Gives the stage as it ends, for a look at its ledger and frames.
 pub fn play(eyes: Eyes, keep_frames: bool) -> Result<(Stage, Tally)> {
     let mut stage = stage(eyes, include_str!("demo.toml"))?;
+    std::fs::create_dir(stage.folder().join("notes"))?;
+    std::fs::write(stage.folder().join("notes/studio.md"), include_str!("studio.md"))?;
     let messages = MessagesApp::open(&stage.folder().join("chat.db"))?;
     let [lin, sam, stranger] = {
         let mut world = stage.world.lock();
@@ -108,6 +110,7 @@ pub fn play(eyes: Eyes, keep_frames: bool) -> Result<(Stage, Tally)> {
     let script = [
         (lin, "周六有空吗？", Some("我问一下")),
         (stranger, "看房吗？", None),
+        (sam, "Where is the studio?", Some("18 Harbour Road")),
         (sam, "Could you send the slides?", Some("I'll ask")),
         (lin, "我订的是哪家来着？", Some("你在 iMessage 里说订了湖滨小馆")),
         (lin, "好的", None),

@@ -6,6 +6,7 @@ use rusqlite::params;
 
 use super::Store;
 use super::columns::time;
+use crate::domain::typed::plain;
 
 #[derive(Clone, Copy)]
 pub enum Mark<'a> {
@@ -31,6 +32,8 @@ pub enum Mark<'a> {
     Resumed(Option<&'a str>),
     /// When that pause ends by itself.
     PauseEnds(Option<&'a str>),
+    /// When this id, in any letter case, ceased to mean the person whom it did.
+    PassedOn(&'a str),
 }
 
 impl Mark<'_> {
@@ -49,6 +52,7 @@ impl Mark<'_> {
             Self::UntoldPause(party) => format!("untold-pause:{}", party.unwrap_or_default()),
             Self::Resumed(party) => format!("resumed:{}", party.unwrap_or_default()),
             Self::PauseEnds(party) => format!("pause-ends:{}", party.unwrap_or_default()),
+            Self::PassedOn(id) => format!("passed-on:{}", plain(id)),
         }
     }
 }
@@ -75,6 +79,12 @@ impl Store {
         let sql = "SELECT nullif(substr(name, 12), '') AS party, value FROM marks
                    WHERE name >= 'pause-ends:' AND name < 'pause-ends;'";
         self.all(sql, [], |row| Ok((row.get("party")?, time(row, "value")?)))
+    }
+
+    /// Each id in plain form, with its [`Mark::PassedOn`].
+    pub fn ids_passed_on(&self) -> Result<Vec<(String, Timestamp)>> {
+        let sql = "SELECT substr(name, 11) AS id, value FROM marks WHERE name >= 'passed-on:' AND name < 'passed-on;'";
+        self.all(sql, [], |row| Ok((row.get("id")?, time(row, "value")?)))
     }
 
     pub fn mark_time(&self, mark: Mark, time: Timestamp) -> Result<()> {

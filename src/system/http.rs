@@ -11,6 +11,8 @@ use super::runtime;
 
 pub enum Redirects {
     Follow,
+    /// For an address that is a secret, and so is not named to the next server.
+    FollowUnnamed,
     /// For requests that carry messages or keys, which must go only where the owner said.
     Refuse,
 }
@@ -29,6 +31,7 @@ pub fn is_loopback(url: &str) -> bool {
 pub async fn client(url: &str, redirects: Redirects) -> Result<Client> {
     let mut builder = Client::builder()
         .user_agent(concat!("understudy/", env!("CARGO_PKG_VERSION")))
+        .referer(matches!(redirects, Redirects::Follow))
         .connect_timeout(Duration::from_secs(15));
     if matches!(redirects, Redirects::Refuse) {
         builder = builder.redirect(Policy::none());

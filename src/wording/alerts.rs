@@ -68,6 +68,7 @@ pub fn headline(language: Language, notice: Notice) -> String {
         Notice::LoggedOut => say!(language, "WeChat is logged out", "微信已退出登录"),
         Notice::AnotherStore => say!(language, "The database is not the one that was here", "数据库不是原来那一个"),
         Notice::Config => say!(language, "The edited config is not in use", "修改后的配置没有生效"),
+        Notice::Knowledge => say!(language, "A note or calendar is not in use", "有笔记或日历没有用上"),
         Notice::TaskApproval => say!(language, "A task waits for your approval", "有任务等你批准"),
         Notice::TaskFailed => say!(language, "A task failed", "有任务失败了"),
         Notice::TaskManual => say!(language, "A task needs a person", "有任务需要人工处理"),
@@ -219,6 +220,7 @@ pub fn cause(language: Language, cause: &Cause) -> String {
                 why = translated(why)
             )
         }
+        Cause::Knowledge(fault) => super::knowledge::fault(language, fault),
         Cause::TaskConfirmed { .. } => say!(language, "it is confirmed; see `tasks`", "发起人已确认；见 `tasks`"),
         Cause::TaskExpired => say!(language, "it expired before it could run", "还没执行就过期了"),
         Cause::TaskNotDone { task, why, .. } => {

@@ -4,6 +4,7 @@
 pub mod alerts;
 pub mod catalogue;
 pub mod digest;
+pub mod knowledge;
 pub mod openclaw;
 pub mod own_chat;
 pub mod phone;

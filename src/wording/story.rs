@@ -187,6 +187,13 @@ pub fn next_step(language: Language, cause: &Cause, subject: Subject) -> Option<
             person = subject.person?
         ),
         Cause::ConfigRefused { .. } => say!(language, "mend the file, and save it again", "改好配置文件再保存一次"),
+        Cause::Knowledge(_) => {
+            say!(
+                language,
+                "mend it; `understudy doctor` lists all such",
+                "改好即可；`understudy doctor` 会列出全部问题"
+            )
+        }
         Cause::TaskExpired => {
             say!(language, "if it is still wanted, have them ask again", "如果还需要办，请让对方重新提交")
         }

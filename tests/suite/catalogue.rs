@@ -9,9 +9,9 @@ use understudy::internal::wording::catalogue::translate;
 use understudy::internal::wording::openclaw::{Exposure, refusal};
 
 /// Where such sentences arise, under `src`.
-const SOURCES: &str = "agent alert channel config daemon desktop engine executor outside system vision wording \
+const SOURCES: &str = "agent alert channel config daemon desktop engine executor knowledge outside system vision wording \
     cli/doctor.rs cli/drafts.rs cli/init.rs cli/model.rs cli/report.rs cli/status.rs control/client.rs \
-    store/lock.rs store/opening.rs domain/exchange.rs domain/follow_up.rs domain/gates domain/limits.rs domain/names.rs \
+    store/lock.rs store/opening.rs domain/exchange.rs domain/follow_up.rs domain/gates domain/knowledge domain/limits.rs domain/names.rs \
     domain/turn domain/words.rs domain/daily.rs domain/duty.rs";
 /// What these hold is for a model, for another program, or for a group in its own language.
 const NOT_FOR_THE_OWNER: &str = "agent/schema.rs channel/imessage/database.rs channel/imessage/tapback.rs \
@@ -31,6 +31,7 @@ const NO_SENTENCES: &[&str] = &[
     "# imessage",
     "imessage = ",
     "# wechat",
+    "\\n# folder",
     "wechat = true",
     // Looked for in what other programs say
     "data_inspection_failed,",
@@ -49,6 +50,14 @@ const NO_SENTENCES: &[&str] = &[
     "returned a billing error",
     "a string, expected",
     "unknown field ",
+    "conflicted copy",
+    // Lists of words, and front matter
+    "everyone|",
+    "nobody|",
+    "close|",
+    "except|",
+    "(?:only )",
+    "---\\nfor",
     // Said to a model
     "This is a test. Answer",
     "A friend.",

@@ -5,8 +5,10 @@
 mod agents;
 mod alerts;
 mod answers;
+mod audiences;
 mod bad_input;
 mod bridge;
+mod calendars;
 mod catalogue;
 mod children;
 #[cfg(target_os = "linux")]
@@ -39,6 +41,7 @@ mod mcp;
 mod memory;
 mod modes;
 mod navigation;
+mod notes;
 mod numbers;
 mod openclaw;
 mod owners_day;

@@ -34,7 +34,10 @@ pub fn serve(responses: Vec<String>) -> Server {
                 .join("\n")
                 .to_lowercase();
             let mut body =
-                vec![0; head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap().parse().unwrap()];
+                vec![
+                    0;
+                    head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap_or("0").parse().unwrap()
+                ];
             stream.read_exact(&mut body).unwrap();
             requests
                 .lock()

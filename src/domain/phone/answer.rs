@@ -50,6 +50,13 @@ pub enum PhoneAnswer {
         at: Timestamp,
     },
     FollowUpCancelled(FollowUpId),
+    /// `people` are all whom the audience takes in today, and `source` is the note's file.
+    Remembered {
+        audience: crate::domain::knowledge::audience::Audience,
+        people: Vec<String>,
+        source: String,
+    },
+    NoFolderOfNotes,
     /// `by_default` if the text gave no end.
     Away {
         until: Timestamp,
@@ -91,7 +98,7 @@ impl PhoneAnswer {
             matches!(self, Approved(_) | Edited(_) | Rejected(_) | Redoing(_) | TaskApproved(_) | TaskCancelled(_));
         let settles =
             matches!(self, Answered { .. } | Dismissed(_) | Told { .. } | FollowUpSet { .. } | FollowUpCancelled(_));
-        lists || pauses || decides || settles || matches!(self, Away { .. } | Back)
+        lists || pauses || decides || settles || matches!(self, Away { .. } | Back | Remembered { .. })
     }
 }
 

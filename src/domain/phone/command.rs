@@ -30,6 +30,10 @@ pub enum PhoneCommand {
         at: Timestamp,
         about: String,
     },
+    Remember {
+        audience: crate::domain::knowledge::audience::Audience,
+        text: String,
+    },
     FollowUps,
     CancelFollowUp(crate::domain::ids::FollowUpId),
     Away(String),
@@ -66,6 +70,7 @@ pub enum Usage {
     Looking,
     Tell,
     Remind,
+    Remember,
     Away,
 }
 

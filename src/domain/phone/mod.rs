@@ -5,6 +5,7 @@ mod code;
 mod command;
 mod parse;
 mod people;
+mod remember;
 #[cfg(test)]
 mod tests;
 

@@ -38,11 +38,12 @@ enum Verb {
     Digest,
     Tell,
     Remind,
+    Remember,
     Away,
     Back,
 }
 
-const VERBS: [(Verb, &str); 17] = [
+const VERBS: [(Verb, &str); 18] = [
     (Verb::Ok, "ok okay yes approve 好 好的 行 可以 同意 批准 通过 确认 发 发送"),
     (Verb::No, "no reject 不 不要 不行 不好 不用 不发 别发 不同意 否 拒绝 取消"),
     (Verb::Edit, "edit 改 改成 改为 修改 编辑"),
@@ -58,6 +59,7 @@ const VERBS: [(Verb, &str); 17] = [
     (Verb::Digest, "digest 汇总 匯總 摘要"),
     (Verb::Tell, "tell 告诉 告訴 转告 发给"),
     (Verb::Remind, "remind 提醒 跟进"),
+    (Verb::Remember, "remember 记住 記住 记下 記下 记一下 备忘"),
     (Verb::Away, "away 离开 離開 外出 不在 忙"),
     (Verb::Back, "back 回来 回來 回来了 我回来了"),
 ];
@@ -120,6 +122,7 @@ impl Verb {
             Self::Help => Usage::All,
             Self::Tell => Usage::Tell,
             Self::Remind => Usage::Remind,
+            Self::Remember => Usage::Remember,
             Self::Away | Self::Back => Usage::Away,
         }
     }
@@ -131,7 +134,7 @@ impl Verb {
             Self::Ok | Self::No | Self::Edit | Self::Redo | Self::Done | Self::Answer => {
                 return self.decide(rest, known);
             }
-            Self::Tell | Self::Remind | Self::Away | Self::Back if !has_slash => {
+            Self::Tell | Self::Remind | Self::Remember | Self::Away | Self::Back if !has_slash => {
                 return alone(miss).filter(|_| self.usage() == Usage::Away);
             }
             Self::Pause | Self::Resume => self.switch(rest, known),
@@ -144,6 +147,7 @@ impl Verb {
             }),
             Self::Tell => tell(rest, known),
             Self::Remind => alone(PhoneCommand::FollowUps).or_else(|| remind(rest, known)),
+            Self::Remember => super::remember::remember(rest, known.people),
             Self::Away => Some(PhoneCommand::Away(rest.to_owned())),
             Self::Back => alone(PhoneCommand::Back),
         };

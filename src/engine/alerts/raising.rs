@@ -39,7 +39,8 @@ pub fn raise(scope: &Scope, about: About, key: impl ToString, cause: Cause) -> R
     {
         routes.iter().try_for_each(|route| scope.store.set_push((id, route.word()), PushStatus::Joined, None, None))?;
     }
-    let detail = wording::alerts::cause(Language::English, &alert.cause);
+    // A note's file may be named after someone.
+    let detail = (notice != Notice::Knowledge).then(|| wording::alerts::cause(Language::English, &alert.cause));
     let (turn, task) = (turn.map(|id| id.0), task.map(|id| id.0));
     tracing::warn!(%notice, person = alert.person, turn, task, detail);
     // With a code, the owner can answer it from the phone.

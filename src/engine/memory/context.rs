@@ -70,6 +70,7 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
         history,
         facts,
         relations: store.relations(&party.id)?,
+        known: Default::default(),
         state,
         owner_answer: store.note_of(turn.id)?.map(|note| note.message.text),
         question: question.and_then(|question| question.text),
@@ -83,6 +84,7 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
         }),
         tasks: store.latest_tasks_in(turn.chat, RECENT_TASKS)?.into_iter().map(brief).collect(),
     };
+    context.known = super::knowing::known(scope, party, &context)?;
     context.fit(config.memory.budget, unlisted)?;
     Ok(context)
 }

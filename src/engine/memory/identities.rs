@@ -11,10 +11,11 @@ use crate::domain::ledger::Entry;
 use crate::domain::lifecycle::Actor;
 use crate::domain::message::Address;
 use crate::domain::turn::Writer;
+use crate::domain::typed::plain;
 use crate::engine::alerts::{self, About};
 use crate::engine::journal;
 use crate::engine::scope::Scope;
-use crate::store::{Chat, Store};
+use crate::store::{Chat, Mark, Store};
 
 fn plan(chats: &[Chat], config: &Config) -> Moves {
     let mut erased = HashMap::new();
@@ -55,6 +56,10 @@ pub fn follow_handles(scope: &Scope) -> Result<()> {
         store.move_party(&on_the_way(number), to)?;
         scope.record(None, Actor::Machine, &Entry::Moved { from: (*from).clone(), to: (*to).clone() })?;
     }
+    // Older notes for such an id are not for whoever has it next.
+    for (from, _) in whole().filter(|(from, to)| plain(from) != plain(to)) {
+        store.mark_time(Mark::PassedOn(from), scope.now())?;
+    }
     if !all.is_empty() {
         redraft_for(scope, &regrouped(&chats, &store.chats()?))?;
     }
@@ -91,6 +96,9 @@ pub fn join(scope: &Scope, former: &str, id: &str) -> Result<()> {
     ensure!(!chats.is_empty(), "nothing is stored under the id `{former}`");
     ensure!(chats.iter().all(|chat| chat.address.group == is_group), "a person and a group cannot be the same");
     store.move_party(former, id)?;
+    if identity::is_set_aside_from(former, id) {
+        store.remove_mark(Mark::PassedOn(id))?;
+    }
     scope.record(None, Actor::Manual, &Entry::Moved { from: former.to_owned(), to: id.to_owned() })?;
     redraft_for(scope, &HashSet::from([id.to_owned()]))
 }

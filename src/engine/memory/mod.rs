@@ -3,6 +3,7 @@
 mod adopting;
 mod context;
 mod identities;
+mod knowing;
 mod relationships;
 mod review;
 mod signers;
@@ -11,6 +12,7 @@ mod write_back;
 pub use adopting::{adopt_config, put_away_unlisted};
 pub use context::{GROUP_LINES, context, context_for, redacted_for};
 pub use identities::{follow_handles, ids_agree, join, redraft_for};
+pub use knowing::{awaits_calendars, remember};
 pub use relationships::decide_proposal;
 pub use review::{review, review_draft, review_owners};
 pub use signers::NAMESPACE as SIGNATURE_NAMESPACE;

@@ -61,7 +61,8 @@ fn review_with(scope: &Scope, party: &Party, text: &str, voice: Voice, turn: Opt
     let latest = messages.iter().skip(messages.len().saturating_sub(LATEST_ASKED));
     let asked = latest.map(|record| record.message.text.as_str()).collect::<Vec<_>>().join("\n");
     let answer = turn.map(|turn| store.note_of(turn.id)).transpose()?.flatten().map(|note| note.message.text);
-    let written = written_by_the_owner(scope, party, voice, turn, &history)?;
+    let mut written = written_by_the_owner(scope, party, voice, turn, &history)?;
+    written.extend(super::knowing::backing(scope, party, text, &asked)?);
     let sender = messages.last().and_then(|record| record.message.sender.as_deref());
     let executed = executed(scope, party, [text, &asked], sender)?;
     // A workflow's own words quote its task's values.

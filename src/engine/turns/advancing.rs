@@ -87,6 +87,9 @@ fn load(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) -> 
         return Ok(Want::Nothing);
     }
     let needs_no_agent = for_the_owner.is_some() || only_decides;
+    if !needs_no_agent && turn.stage.draft().is_none() && memory::awaits_calendars(scope, party)? {
+        return Ok(Want::Nothing);
+    }
     if !around.agent_free && !needs_no_agent && turn.stage.draft().is_none() {
         return Ok(Want::Agent);
     }

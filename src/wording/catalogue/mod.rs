@@ -13,10 +13,11 @@ use super::words;
 use crate::domain::language::Language;
 use crate::domain::text::pattern;
 
-const FILES: [&str; 5] = [
+const FILES: [&str; 6] = [
     include_str!("agents.txt"),
     include_str!("channels.txt"),
     include_str!("config.txt"),
+    include_str!("knowledge.txt"),
     include_str!("machine.txt"),
     include_str!("turns.txt"),
 ];

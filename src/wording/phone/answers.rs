@@ -79,6 +79,14 @@ impl Voice<'_> {
                 )
             }
             FollowUpCancelled(id) => say!(language, "Follow-up {id} is cancelled.", "跟进 {id} 已取消。"),
+            Remembered { audience, people, source } => {
+                crate::wording::knowledge::remembered(language, audience, people, source, |id| self.name(id))
+            }
+            NoFolderOfNotes => not_done(say!(
+                language,
+                "there is no folder for notes; add `folder = \"notes\"` under `[knowledge]` in the config",
+                "还没有存放笔记的文件夹；请在配置的 `[knowledge]` 下加上 `folder = \"notes\"`"
+            )),
             Away { until, by_default: false } => {
                 say!(
                     language,

@@ -1,0 +1,165 @@
+//! Choosing, among the notes that someone may see, the passages that bear on a text.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+
+use jiff::Timestamp;
+use regex::Regex;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::audience::{Audience, Name, Reader};
+use super::{Excerpt, front_matter, passages};
+use crate::domain::search_terms::{query_terms, terms};
+use crate::domain::text::pattern;
+
+const MOST_QUERY_TERMS: usize = 96;
+const MOST_PASSAGES: usize = 12;
+/// A passage that scores less than this share of the best is left out.
+const WEAKEST: f32 = 0.15;
+/// BM25's usual constants.
+const SATURATION: f32 = 1.2;
+const LENGTH_WEIGHT: f32 = 0.75;
+/// The characters of JSON around an excerpt's two values.
+const FRAME: usize = 24;
+
+type Term = u64;
+
+pub struct Note {
+    pub source: String,
+    pub audience: Audience,
+    body: String,
+    size: usize,
+    passages: Vec<Passage>,
+}
+
+struct Passage {
+    text: String,
+    size: usize,
+    length: usize,
+    counts: Vec<(Term, f32)>,
+}
+
+/// A note, and when its file was last saved.
+pub type Saved = (Arc<Note>, Timestamp);
+
+/// A text to look for, and how much it counts.
+pub type Query<'a> = [(&'a str, f32)];
+
+impl Note {
+    /// `ids` are those of everyone listed. Lines end in `\n`.
+    pub fn read(source: &str, text: &str, ids: &[String]) -> anyhow::Result<Self> {
+        let (audience, body) = front_matter::split(text, ids)?;
+        let body = passages::without_comments(body);
+        let size_of =
+            |text: &str| FRAME + source.chars().count() + text.chars().count() + text.matches(['\n', '"']).count();
+        // "Opening hours.md" need not say so again inside.
+        let name = terms(source.rsplit_once('.').map_or(source, |(name, _)| name));
+        let passage = |text: String| {
+            let mut all = hashed(terms(&text).iter().chain(&name), &text);
+            all.sort_unstable();
+            let counts = all.chunk_by(Term::eq).map(|run| (run[0], run.len() as f32)).collect();
+            Passage { size: size_of(&text), length: all.len(), counts, text }
+        };
+        let passages = passages::cut(&body).into_iter().map(passage).collect();
+        Ok(Self { source: source.to_owned(), audience, size: size_of(&body), body, passages })
+    }
+
+    fn excerpt(&self, text: &str) -> Excerpt {
+        Excerpt { text: text.to_owned(), source: self.source.clone() }
+    }
+}
+
+/// With a term for each long number in `text`, so that it is found however its digits are grouped.
+fn hashed<'a>(terms: impl Iterator<Item = &'a String>, text: &str) -> Vec<Term> {
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9](?:[ (),.\-]{0,2}[0-9]){3,}"));
+    let numbers = NUMBER.find_iter(text).map(|number| {
+        // The last ten, since a country code comes and goes.
+        xxh3_64(&number.as_str().bytes().rev().filter(u8::is_ascii_digit).take(10).collect::<Vec<_>>())
+    });
+    terms.map(|term| xxh3_64(term.as_bytes())).chain(numbers).collect()
+}
+
+#[derive(Default)]
+pub struct Index {
+    notes: Vec<Saved>,
+    /// Each passage, as its note's place and its own within that.
+    places: Vec<(usize, usize)>,
+    /// By term, the passages that hold it and how often.
+    postings: HashMap<Term, Vec<(u32, f32)>>,
+}
+
+impl Index {
+    pub fn new(notes: Vec<Saved>) -> Self {
+        let (mut places, mut postings) = (Vec::new(), HashMap::<_, Vec<_>>::new());
+        for (at, (note, _)) in notes.iter().enumerate() {
+            for (within, passage) in note.passages.iter().enumerate() {
+                for (term, count) in &passage.counts {
+                    postings.entry(*term).or_default().push((places.len() as u32, *count));
+                }
+                places.push((at, within));
+            }
+        }
+        Self { notes, places, postings }
+    }
+
+    pub fn notes(&self) -> &[Saved] {
+        &self.notes
+    }
+
+    /// All that `reader` may see if it fits in `room` characters, and else the best passages first. If their id was
+    /// someone else's until `passed_on`, a note from before then does not mean them by it.
+    pub fn choose(&self, reader: Reader, passed_on: Option<Timestamp>, query: &Query, room: usize) -> Vec<Excerpt> {
+        let may_see = |(note, saved): &Saved| {
+            let means_them = |name: &&Name| !matches!(name, Name::Id(_)) || passed_on.is_none_or(|at| *saved > at);
+            !note.body.is_empty() && note.audience.0.iter().filter(means_them).any(|name| name.takes_in(reader))
+        };
+        let visible: Vec<bool> = self.notes.iter().map(may_see).collect();
+        let theirs = || self.notes.iter().zip(&visible).filter(|(_, visible)| **visible).map(|((note, _), _)| note);
+        if theirs().map(|note| note.size).sum::<usize>() <= room {
+            return theirs().map(|note| note.excerpt(&note.body)).collect();
+        }
+        let scores = self.scores(&visible, query);
+        let least = scores.iter().copied().fold(f32::MIN_POSITIVE, f32::max) * WEAKEST;
+        // What was written for them by name takes any room that is left.
+        let is_wanted = |passage: &usize| {
+            let note = self.places[*passage].0;
+            visible[note] && (scores[*passage] >= least || self.notes[note].0.audience.ids().any(|id| id == reader.id))
+        };
+        let mut ranked: Vec<usize> = (0..self.places.len()).filter(is_wanted).collect();
+        ranked.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
+        let mut left = room;
+        let fitting = ranked.into_iter().map(|passage| self.passage(passage)).filter_map(|(note, passage)| {
+            left = left.checked_sub(passage.size)?;
+            Some(note.excerpt(&passage.text))
+        });
+        fitting.take(MOST_PASSAGES).collect()
+    }
+
+    fn passage(&self, number: usize) -> (&Note, &Passage) {
+        let (note, within) = self.places[number];
+        let note = &self.notes[note].0;
+        (note, &note.passages[within])
+    }
+
+    /// BM25 over the visible passages alone, so that a hidden note does not even change the order.
+    fn scores(&self, visible: &[bool], query: &Query) -> Vec<f32> {
+        let is_visible = |passage: usize| visible[self.places[passage].0];
+        let lengths = (0..self.places.len()).filter(|passage| is_visible(*passage)).map(|at| self.passage(at).1.length);
+        let (count, total) = lengths.fold((0.0, 1.0), |(count, total), length| (count + 1.0, total + length as f32));
+        let mut scores = vec![0.0; self.places.len()];
+        for (text, weight) in query {
+            for term in hashed(query_terms(text, MOST_QUERY_TERMS).iter(), text).iter().take(2 * MOST_QUERY_TERMS) {
+                let holders =
+                    || self.postings.get(term).into_iter().flatten().filter(|(at, _)| is_visible(*at as usize));
+                let found = holders().count() as f32;
+                let rarity = (1.0 + (count - found + 0.5) / (found + 0.5)).ln();
+                for (at, times) in holders() {
+                    let length = self.passage(*at as usize).1.length as f32 * count / total;
+                    let damping = SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * length);
+                    scores[*at as usize] += weight * rarity * times / (times + damping);
+                }
+            }
+        }
+        scores
+    }
+}

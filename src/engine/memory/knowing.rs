@@ -1,0 +1,77 @@
+//! What of the owner's notes and calendars one person's turn gets, and what a draft to them may rest on.
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use crate::domain::context::Context;
+use crate::domain::knowledge::Known;
+use crate::domain::knowledge::audience::{Audience, Reader};
+use crate::domain::phone::PhoneAnswer;
+use crate::domain::policy::Party;
+use crate::domain::question::LONGEST_NOTE;
+use crate::engine::scope::Scope;
+use crate::store::Mark;
+
+/// Notes get as many characters as the history, within these bounds, and `busy` two thirds of that.
+const LEAST_ROOM: usize = 3000;
+const MOST_ROOM: usize = 6000;
+/// "How much is it?" is about what was said just before, which counts for less than the new words.
+const EARLIER_MESSAGES: usize = 3;
+const EARLIER_WEIGHT: f32 = 0.3;
+/// How many of the new messages are looked up, and how much of each.
+const LATEST_MESSAGES: usize = 10;
+const LONGEST_QUERY: usize = 1000;
+
+fn reader<'a>(scope: &Scope, party: &'a Party) -> Result<Reader<'a>> {
+    let relationship = scope.store.relationship(&party.id)?.0.or(party.relationship);
+    Ok(Reader { id: &party.id, group: party.group, relationship })
+}
+
+/// Whether a calendar that they may hear of is about to be read.
+pub fn awaits_calendars(scope: &Scope, party: &Party) -> Result<bool> {
+    let calendars = &scope.config.knowledge.calendars;
+    Ok(calendars.are_awaited(&scope.local) && calendars.audience().takes_in(reader(scope, party)?))
+}
+
+pub fn known(scope: &Scope, party: &Party, context: &Context) -> Result<Known> {
+    let (knowledge, reader) = (&scope.config.knowledge, reader(scope, party)?);
+    let room = scope.config.memory.budget.clamp(LEAST_ROOM, MOST_ROOM);
+    let mut known = knowledge.calendars.told_to(reader, &scope.local, room * 2 / 3);
+    if let Some(notes) = &knowledge.notes {
+        let new = context.new_messages.iter().rev().take(LATEST_MESSAGES);
+        let errand = context.owner_answer.iter().chain(context.follow_up.iter().map(|plan| &plan.about));
+        let asked = joined(new.flat_map(|entry| [&entry.text].into_iter().chain(&entry.quote)).chain(errand));
+        let earlier = joined(context.history.iter().rev().take(EARLIER_MESSAGES).map(|entry| &entry.text));
+        let query = [(asked.as_str(), 1.0), (earlier.as_str(), EARLIER_WEIGHT)];
+        known.notes = notes.choose(reader, scope.store.marked_time(Mark::PassedOn(&party.id))?, &query, room);
+    }
+    Ok(known)
+}
+
+fn joined<'a>(texts: impl Iterator<Item = &'a String>) -> String {
+    texts.flat_map(|text| text.chars().take(LONGEST_QUERY).chain(['\n'])).collect()
+}
+
+/// The passages for this person that are most like the draft, as the files have them now. What the agent was given, or
+/// says that it used, does not count.
+pub fn backing(scope: &Scope, party: &Party, draft: &str, asked: &str) -> Result<Vec<String>> {
+    let Some(notes) = &scope.config.knowledge.notes else { return Ok(Vec::new()) };
+    let asked: String = asked.chars().take(LONGEST_QUERY).collect();
+    let (query, passed_on) =
+        ([(draft, 1.0), (asked.as_str(), 0.5)], scope.store.marked_time(Mark::PassedOn(&party.id))?);
+    let chosen = notes.choose_again(reader(scope, party)?, passed_on, &query, MOST_ROOM);
+    Ok(chosen.into_iter().map(|excerpt| excerpt.text).collect())
+}
+
+pub fn remember(scope: &Scope, audience: Audience, text: &str, typed_at: Timestamp) -> Result<PhoneAnswer> {
+    let Some(notes) = &scope.config.knowledge.notes else { return Ok(PhoneAnswer::NoFolderOfNotes) };
+    if text.chars().count() > LONGEST_NOTE {
+        return Ok(PhoneAnswer::TooLong(LONGEST_NOTE));
+    }
+    let mut people = Vec::new();
+    for party in &scope.config.parties {
+        people.extend(audience.takes_in(reader(scope, party)?).then(|| party.id.clone()));
+    }
+    let source = notes.add(&audience, text, &typed_at.to_zoned_datetime(scope.local.time_zone().clone()))?;
+    Ok(PhoneAnswer::Remembered { audience, people, source })
+}

@@ -1,0 +1,16 @@
+//! The owner's notes and calendars, read from where they keep them and held in memory. Nothing of them is stored.
+
+mod calendars;
+mod events;
+mod ics;
+mod notes;
+mod repeats;
+mod settings;
+mod source;
+mod stamp;
+mod zones;
+
+pub use calendars::{Calendars, Reading};
+pub use notes::{Notes, Survey};
+pub use settings::{Knowledge, Settings};
+pub use source::Source;
