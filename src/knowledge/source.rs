@@ -14,7 +14,7 @@ use crate::system::http::{self, Redirects};
 use crate::system::{paths, runtime};
 
 const MEGABYTES: u64 = 20;
-const DEADLINE: Duration = Duration::from_secs(30);
+const DEADLINE: Duration = Duration::from_secs(20);
 
 #[derive(Clone, PartialEq, Eq)]
 enum Place {

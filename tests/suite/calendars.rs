@@ -252,7 +252,7 @@ fn run_once_fetches_a_link_and_never_shows_it() {
     home.configure("days = 7", "days = 7\nbusy_for = \"Friend\"\ntitles_for = \"lin\"");
     phone.friend_says("那后天呢");
     phone.friend_says("下周呢");
-    let requests = home.requests();
+    let requests: Vec<_> = home.requests().into_iter().filter(|request| request["person"]["id"] == "lin").collect();
     assert_eq!((requests[0].get("busy"), requests[0].get("busy_unknown")), (None, None));
     assert!(
         (7..=8).contains(&requests[1]["busy"].as_array().unwrap().len()) && requests[1]["busy"][0]["title"] == "Gym"

@@ -133,6 +133,7 @@ fn a_note_gives_the_same_result_however_it_is_saved() {
 fn each_audience_takes_in_exactly_its_people() {
     let folder = Folder::new();
     for (note, readers) in [
+        ("For [more](https://example.com), ask.", "lin mum 007 club"),
         ("Open at nine", "lin mum 007 club"),
         ("---\ntitle: Menu\n---\nA\nB\nC\nD\nSet meal\nFor: two people", "lin mum 007 club"),
         ("---\nfor: 所有人\n---\nx", "lin mum 007 club"),
@@ -153,6 +154,7 @@ fn a_front_matter_that_is_nearly_right_hides_the_note_and_names_the_cause() {
     for (note, cause) in [
         ("---\nfor: [lin]\nsecret", "no closing"),
         ("for: [lin]\n---\nsecret", "outside its front matter"),
+        ("for [lin]\nsecret", "outside its front matter"),
         ("For: Bob\nsecret", "outside its front matter"),
         ("# Title\n\nA\nB\nC\nD\n---\nfor: bob\n---\nsecret", "outside its front matter"),
         ("A\nB\nC\nD\nsecret\n**For:** lin", "outside its front matter"),

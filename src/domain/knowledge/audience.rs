@@ -50,7 +50,10 @@ impl Name {
     /// Letter case and width make no difference, unless two ids differ in nothing else.
     pub fn of(typed: &str, ids: &[String]) -> Result<Self> {
         let (typed, quoted) = (typed.trim(), shorten(typed.trim(), LONGEST_QUOTED_NAME));
-        let as_word = |text: &str| words().find(|(word, _)| *word == plain(text)).map(|(_, name)| name);
+        let as_word = |text: &str| {
+            let wanted = plain(text);
+            words().find(|(word, _)| *word == wanted).map(|(_, name)| name)
+        };
         let as_ids = |text: &str| {
             let wanted = plain(text);
             let mut alike: Vec<&String> = ids.iter().filter(|id| plain(id) == wanted).collect();

@@ -44,7 +44,7 @@ pub fn split<'a>(note: &'a str, ids: &[String]) -> Result<(Audience, &'a str)> {
 fn as_audience_line(line: &str) -> Option<String> {
     static KEY: LazyLock<Regex> = LazyLock::new(|| {
         let word = "(?:only )?for(?: only)?|fro|audience|visible to|给|仅限|可见|对象";
-        pattern(&format!(r"^[\W_]*(?:(?:{word})[\s\x22'*_`]*[:=]|for\s*(\[))(.*)"))
+        pattern(&format!(r"^[\W_]*(?:(?:{word})[\s\x22'*_`]*[:=]|for\s*(\[)[^\]]*\]\s*$)(.*)"))
     });
     if !line.contains([':', '：', '=', '[', '［']) {
         return None;
