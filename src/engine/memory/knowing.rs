@@ -36,6 +36,9 @@ pub fn awaits_calendars(scope: &Scope, party: &Party) -> Result<bool> {
 pub fn known(scope: &Scope, party: &Party, context: &Context) -> Result<Known> {
     let (knowledge, reader) = (&scope.config.knowledge, reader(scope, party)?);
     let room = scope.config.memory.budget.clamp(LEAST_ROOM, MOST_ROOM);
+    // A flood of new messages may take half of the request.
+    let is_a_flood = serde_json::to_string(&context.new_messages)?.chars().count() > room;
+    let room = if is_a_flood { room / 2 } else { room };
     let mut known = knowledge.calendars.told_to(reader, &scope.local, room * 2 / 3);
     if let Some(notes) = &knowledge.notes {
         let new = context.new_messages.iter().rev().take(LATEST_MESSAGES);
