@@ -70,7 +70,7 @@ impl Moment {
 
     fn length_to(&self, end: &Self) -> Length {
         match self.is_a_day {
-            true => Length { days: self.written.duration_until(end.written).max(DAY), ..Length::default() },
+            true => Length { days: self.written.duration_until(end.written).abs().max(DAY), ..Length::default() },
             false => Length { rest: self.at().duration_until(end.at()).abs().max(SHORTEST), ..Length::default() },
         }
     }
@@ -103,20 +103,20 @@ pub fn period(
 
 impl<'a> Event<'a> {
     pub fn takes_time(self) -> bool {
-        // Outlook's own word for it.
-        let says_free = |entry: &ICalendarEntry| {
-            matches!(&entry.name, Property::Other(name) if name.eq_ignore_ascii_case("X-MICROSOFT-CDO-BUSYSTATUS"))
-                && entry.values.first().and_then(Value::as_text).is_some_and(|text| text.eq_ignore_ascii_case("FREE"))
-        };
         self.0.status() != Some(&ICalendarStatus::Cancelled)
             && self.0.transparency() != Some(&ICalendarTransparency::Transparent)
-            && !self.0.entries.iter().any(says_free)
+            && !zones::extension(self.0, "X-MICROSOFT-CDO-BUSYSTATUS")
+                .is_some_and(|word| word.eq_ignore_ascii_case("FREE"))
     }
 
     /// A class that is not known counts as private, as RFC 5545 says.
     pub fn is_private(self) -> bool {
         value(self.0, &Property::Class)
             .is_some_and(|class| *class != Value::Classification(ICalendarClassification::Public))
+    }
+
+    pub fn sequence(self) -> i64 {
+        value(self.0, &Property::Sequence).and_then(Value::as_integer).unwrap_or(0)
     }
 
     pub fn title(self) -> Option<&'a str> {
@@ -135,13 +135,20 @@ impl<'a> Event<'a> {
 
     pub fn start(self, zones: &Zones) -> Result<Moment> {
         let property = if self.0.has_property(&Property::Dtstart) { Property::Dtstart } else { Property::RecurrenceId };
-        self.moment(&property, zones.local, zones)?.context("an event has no start")
+        let has_time = value(self.0, &property).and_then(Value::as_partial_date_time).is_some_and(|at| at.has_time());
+        let usual = if has_time { &zones.usual } else { zones.local };
+        let start = self.moment(&property, usual, zones)?.context("an event has no start")?;
+        // Some programs let the two be swapped.
+        Ok(self.moment(&Property::Dtend, &start.zone, zones)?.filter(|end| end.at() < start.at()).unwrap_or(start))
     }
 
     /// `None` if it gives no end.
     pub fn length(self, start: &Moment, zones: &Zones) -> Result<Option<Length>> {
         Ok(match (self.moment(&Property::Dtend, &start.zone, zones)?, value(self.0, &Property::Duration)) {
-            (Some(end), _) => Some(start.length_to(&end)),
+            (Some(end), _) => {
+                let written_start = self.moment(&Property::Dtstart, &start.zone, zones)?;
+                Some(written_start.as_ref().unwrap_or(start).length_to(&end))
+            }
             (None, Some(Value::Duration(duration))) => Some(Length::of(duration)),
             (None, Some(_)) => anyhow::bail!(BAD_TIME),
             (None, None) => None,

@@ -1,7 +1,8 @@
 //! From an iCalendar file to the appointments in a stretch of time. What cannot be worked out is an error, never a
 //! free hour.
 
-use std::collections::{BTreeMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
 use anyhow::{Result, bail, ensure};
@@ -25,17 +26,15 @@ const LONGEST_TITLE: usize = 200;
 /// No two zones' clocks differ by more.
 const SLACK: SignedDuration = SignedDuration::from_hours(27);
 
-/// `local` places whole days, and times that name no zone.
+/// `local` places whole days, and times for which the calendar names no zone.
 pub fn appointments(bytes: &[u8], window: &Range<Timestamp>, local: &TimeZone) -> Result<Vec<Appointment>> {
     // Some programs fold a line in the middle of a character.
     let unfolded = |_| stamp::text_of(&regex::bytes::Regex::new(r"\r?\n[ \t]")?.replace_all(bytes, &b""[..]));
     let text = stamp::text_of(bytes).or_else(unfolded)?;
-    let is_line = |line: Option<&str>, wanted| line.is_some_and(|line| line.trim().eq_ignore_ascii_case(wanted));
-    ensure!(
-        is_line(text.trim().lines().next(), "BEGIN:VCALENDAR"),
-        "it is not an iCalendar file, such as an `.ics` export"
-    );
-    ensure!(is_line(text.trim().lines().next_back(), "END:VCALENDAR"), "it is cut off before its end");
+    let count = |wanted| text.lines().filter(|line| line.trim().eq_ignore_ascii_case(wanted)).count();
+    let begun = count("BEGIN:VCALENDAR");
+    ensure!(begun > 0, "it is not an iCalendar file, such as an `.ics` export");
+    ensure!(count("END:VCALENDAR") >= begun, "it is cut off before its end");
     // To the crate, a space at a line's end is part of the value.
     let text: String =
         text.trim().replace("\n ", "").replace("\n\t", "").lines().flat_map(|line| [line.trim_end(), "\r\n"]).collect();
@@ -46,6 +45,8 @@ pub fn appointments(bytes: &[u8], window: &Range<Timestamp>, local: &TimeZone) -
                 let zones = Zones::of(&calendar, local);
                 Gathering { zones, window, allowance: &mut allowance, found: &mut found }.take(&calendar)?
             }
+            // Some servers add a remark after the end.
+            Entry::InvalidLine(line) if line.starts_with("X-") => {}
             Entry::Eof => return Ok(found),
             _ => bail!("it is not an iCalendar file, such as an `.ics` export"),
         }
@@ -102,7 +103,7 @@ impl Gathering<'_> {
         }
         for events in by_uid.into_values() {
             let (changes, series): (Vec<Event>, Vec<Event>) =
-                events.into_iter().partition(|event| event.0.is_recurrence_override());
+                latest_versions(events).partition(|event| event.0.is_recurrence_override());
             self.allowance.spend(series.len().saturating_sub(1) * changes.len())?;
             for event in series.iter().filter(|event| event.takes_time()) {
                 if !self.is_far_off(*event) {
@@ -166,7 +167,7 @@ impl Gathering<'_> {
             occurrences.extend(wanted.map(|date| (start.moved_to(date), None)));
         }
         for entry in event.0.properties(&Property::Rdate) {
-            for value in &entry.values {
+            for value in entry.values.iter().filter(|value| value.as_text() != Some("")) {
                 let (at, length) = period(value, entry, &start.zone, &self.zones)?;
                 let on_that_day = || start.moved_to(at.written.date().to_datetime(start.written.time()));
                 occurrences.push((if at.is_a_day { on_that_day() } else { at.clone() }, length));
@@ -194,7 +195,7 @@ impl Gathering<'_> {
     ) -> Result<(Exceptions, Vec<Onwards<'e>>)> {
         let (zones, mut exceptions, mut onwards) = (&self.zones, Exceptions::default(), Vec::new());
         for entry in event.0.properties(&Property::Exdate) {
-            for value in &entry.values {
+            for value in entry.values.iter().filter(|value| value.as_text() != Some("")) {
                 exceptions.add(&period(value, entry, &start.zone, zones)?.0, start);
             }
         }
@@ -204,7 +205,8 @@ impl Gathering<'_> {
             if change.0.properties(&Property::RecurrenceId).any(|entry| entry.has_parameter(&Parameter::Range)) {
                 let new = change.start(zones)?;
                 let (from, length) = (original.at(), change.length(&new, zones)?.unwrap_or(length));
-                onwards.push(Onwards { from, shift: from.duration_until(new.at()), length, event: *change });
+                let shift = start.zone.to_datetime(from).duration_until(start.zone.to_datetime(new.at()));
+                onwards.push(Onwards { from, shift, length, event: *change });
             }
         }
         onwards.sort_by_key(|change| change.from);
@@ -219,6 +221,15 @@ impl Gathering<'_> {
         }
         Ok(())
     }
+}
+
+/// Of one UID's events. A file may hold an event both before and after an edit.
+fn latest_versions(mut events: Vec<Event>) -> impl Iterator<Item = Event> {
+    events.sort_by_key(|event| Reverse(event.sequence()));
+    let mut latest = HashMap::new();
+    events.into_iter().filter(move |event| {
+        *latest.entry(event.written(&Property::RecurrenceId)).or_insert(event.sequence()) == event.sequence()
+    })
 }
 
 /// A changed occurrence is private if its series is.

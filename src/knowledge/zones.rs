@@ -17,6 +17,8 @@ const LONGEST_QUOTED_NAME: usize = 60;
 
 pub struct Zones<'a> {
     pub local: &'a TimeZone,
+    /// For times that name none.
+    pub usual: TimeZone,
     calendar: &'a ICalendar,
     defined: HashMap<&'a str, &'a ICalendarComponent>,
     found: RefCell<HashMap<String, TimeZone>>,
@@ -24,6 +26,12 @@ pub struct Zones<'a> {
 
 pub fn value<'a>(component: &'a ICalendarComponent, property: &Property) -> Option<&'a Value> {
     component.property(property)?.values.first()
+}
+
+/// The text of a property that no standard has.
+pub fn extension<'a>(component: &'a ICalendarComponent, wanted: &str) -> Option<&'a str> {
+    let is_wanted = |name: &Property| matches!(name, Property::Other(name) if name.eq_ignore_ascii_case(wanted));
+    component.entries.iter().find(|entry| is_wanted(&entry.name))?.values.first()?.as_text()
 }
 
 /// In seconds east of UTC.
@@ -39,7 +47,10 @@ pub fn fixed(seconds: i32) -> Option<TimeZone> {
 impl<'a> Zones<'a> {
     pub fn of(calendar: &'a ICalendar, local: &'a TimeZone) -> Self {
         let defined = calendar.timezones().filter_map(|zone| Some((value(zone, &Property::Tzid)?.as_text()?, zone)));
-        Self { local, calendar, defined: defined.collect(), found: RefCell::default() }
+        let zones =
+            Self { local, usual: local.clone(), calendar, defined: defined.collect(), found: RefCell::default() };
+        let own = calendar.components.first().and_then(|head| zones.named(extension(head, "X-WR-TIMEZONE")?).ok());
+        Self { usual: own.unwrap_or_else(|| local.clone()), ..zones }
     }
 
     pub fn named(&self, name: &str) -> Result<TimeZone> {
@@ -50,7 +61,10 @@ impl<'a> Zones<'a> {
         let alias = name.parse::<Tz>().ok();
         // From `(UTC+01:00) 柏林` the crate takes the offset alone, which knows no summer time.
         let place = alias.and_then(|alias| alias.name()).filter(|name| !name.starts_with("Etc/"));
-        let zone = (TimeZone::get(name).ok())
+        // A maker may put its own name first, as in `/example.org/Europe/Berlin`.
+        let endings =
+            name.match_indices('/').filter_map(|(at, _)| name.get(at + 1..)).filter(|rest| rest.contains('/'));
+        let zone = ([name].into_iter().chain(endings).find_map(|name| TimeZone::get(name).ok()))
             .or_else(|| TimeZone::get(&place?).ok())
             .or_else(|| self.by_its_rules(defined?))
             .or_else(|| match alias? {

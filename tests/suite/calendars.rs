@@ -17,7 +17,7 @@ use crate::phone::{OWN, Phone};
 use crate::server::{http, serve};
 use crate::story::{LIN, SAM};
 
-/// One diary, written three times in the manner of each program's export.
+/// One diary, written three times, in the manner of each program's export.
 const EXPORTS: [&str; 3] = [
     include_str!("../../fixtures/calendars/apple.ics"),
     include_str!("../../fixtures/calendars/google.ics"),
@@ -101,7 +101,7 @@ fn every_export_gives_the_same_spans_however_it_is_saved() {
 
 #[test]
 fn repeats_and_their_exceptions_fall_where_they_should() {
-    let cases: [(&[&str], &[&str]); 9] = [
+    let cases: [(&[&str], &[&str]); 11] = [
         (&["DTSTART:20200131T090000 DURATION:PT1H RRULE:FREQ=MONTHLY;BYDAY=-1FR"], &["03-26T09:00 03-26T10:00 -"]),
         (&["DTSTART:20010105T090000 DURATION:PT1H RRULE:FREQ=WEEKLY;INTERVAL=3"], &["03-26T09:00 03-26T10:00 -"]),
         (
@@ -135,11 +135,29 @@ fn repeats_and_their_exceptions_fall_where_they_should() {
             &["DTSTART:20270309T090000 DURATION:PT2H", "DTSTART:20270309T100000 DURATION:PT2H"],
             &["03-09T09:00 03-09T12:00 -"],
         ),
+        (
+            &[
+                "UID:a SEQUENCE:2 DTSTART:20270309T100000 DTEND:20270309T090000",
+                "UID:a SEQUENCE:1 DTSTART:20270310T090000",
+            ],
+            &["03-09T09:00 03-09T10:00 -"],
+        ),
+        (
+            &["DTSTART;TZID=/example.org/Asia/Tokyo:20270309T100000 DURATION:PT1H EXDATE:"],
+            &["03-09T09:00 03-09T10:00 -"],
+        ),
         (&["DTSTART;TZID=Mars:20150309T090000 DTEND;TZID=Mars:20150309T100000"], &[]),
     ];
     for (events, expected) in cases {
         assert_eq!(read(calendar(events)).unwrap(), expected, "{events:?}");
     }
+}
+
+#[test]
+fn a_calendars_own_zone_places_times_but_not_days() {
+    let events = calendar(&["DTSTART:20270309T100000 DURATION:PT1H", "DTSTART;VALUE=DATE:20270311"]);
+    let content = events.replacen('\n', "\nX-WR-TIMEZONE:Asia/Tokyo\n", 1) + "X-COMMENT:Cached";
+    assert_eq!(read(content).unwrap(), ["03-09T09:00 03-09T10:00 -", "03-11T00:00 03-12T00:00 -"]);
 }
 
 #[test]
