@@ -70,7 +70,7 @@ pub fn dates(
     let expanded = ICalendar { components: vec![event] }.expand_dates(Tz::Floating, allowance.0);
     ensure!(expanded.errors.is_empty(), BAD_RULE);
     let names_days = !(rule.bymonthday.is_empty() && rule.byyearday.is_empty() && rule.bysetpos.is_empty());
-    let was_in_vain = expanded.events.is_empty() && (names_days || rule.freq > ICalendarFrequency::Weekly && times > 1);
+    let was_in_vain = expanded.events.is_empty() && (names_days || rule.freq != ICalendarFrequency::Weekly);
     allowance.spend(if was_in_vain { COST_OF_A_VAIN_SEARCH } else { expanded.events.len() })?;
     let written = |seconds| Timestamp::from_second(seconds).map(|at| TimeZone::UTC.to_datetime(at));
     Ok(expanded.events.iter().map(|event| written(event.start.timestamp())).collect::<Result<_, _>>()?)

@@ -171,6 +171,7 @@ fn what_cannot_be_worked_out_is_never_free() {
         (calendar(&["DTSTART:20270231T090000"]), "a time that cannot"),
         (calendar(&["DTSTART;TZID=Mars:20270309T090000"]), "`Mars` is unknown"),
         (calendar(&["DTSTART:20270309T090000 RRULE:FREQ=SOMETIMES"]), "repeat rule"),
+        (calendar(&["DTSTART:20200101T090000 RRULE:FREQ=DAILY;INTERVAL=7;BYDAY=MO"; 12]), "too often"),
         (calendar(&["DTSTART:19700101T000000 RRULE:FREQ=SECONDLY"]), "too often"),
     ] {
         let found = read(&content);
