@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 use super::draft::Agent;
-use super::{parse, prompt};
+use super::{parse, stderr};
 use crate::domain::answer::{Answer, Failure};
 use crate::domain::context::Context;
 use crate::system::process::{self, Program};
@@ -21,7 +21,10 @@ pub struct Command {
 
 impl Command {
     pub async fn run(&self, input: &[u8]) -> Result<process::Output, Failure> {
-        Program::configured(&self.words, &self.folder).run(input, self.timeout).await.map_err(|failure| match failure {
+        let (program, mut complained) = (Program::configured(&self.words, &self.folder), Vec::new());
+        let ended = program.run_with_stderr(input, self.timeout, &mut complained).await;
+        stderr::tell_any_listener(&complained);
+        ended.map_err(|failure| match failure {
             process::Failure::TooMuchOutput => Failure::Unusable("the program printed more than the limit of 1 MB"),
             other => Failure::outage(other),
         })
@@ -31,7 +34,7 @@ impl Command {
 #[async_trait]
 impl Agent for Command {
     async fn draft(&self, context: &Context) -> Result<Answer, Failure> {
-        let output = self.run((prompt::data(context) + "\n").as_bytes()).await?;
+        let output = self.run((serde_json::to_string(context).map_err(Failure::outage)? + "\n").as_bytes()).await?;
         if !output.status.success() {
             return Err(Failure::outage(format!("the program ended with {}", output.status)));
         }

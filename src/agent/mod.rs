@@ -16,6 +16,7 @@ mod rules;
 mod schema;
 mod server;
 mod settings;
+mod stderr;
 mod table;
 
 use std::sync::Arc;
@@ -24,6 +25,7 @@ pub use draft::Agent;
 use server::Server;
 use settings::Kind;
 pub use settings::Settings;
+pub use stderr::overheard;
 
 /// `None` for an external agent, whose drafts are handed in.
 pub fn build(settings: &Settings) -> Option<Arc<dyn Agent>> {

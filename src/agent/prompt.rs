@@ -1,4 +1,4 @@
-//! What a model is told. Chats and memory go only in the data, never in the instructions.
+//! What a model is told. Only the owner's words go in the instructions; chats and memory go in the data.
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -7,6 +7,8 @@ use anyhow::{Context as _, Result};
 
 use crate::domain::context::Context;
 use crate::system::{paths, text};
+
+const STANDING: &str = concat!("\n\n", include_str!("instructions_prompt.txt"));
 
 /// The owner's replacement for the built-in instructions, if any.
 #[derive(Debug, Clone)]
@@ -45,10 +47,12 @@ impl Prompt {
 
     pub fn instructions(&self, context: &Context) -> String {
         let workflow = if context.workflow.is_some() { include_str!("workflow_prompt.txt") } else { "" };
-        [self.current().as_deref().unwrap_or(include_str!("prompt.txt")), workflow]
+        let heading = if context.instructions.is_empty() { "" } else { STANDING };
+        let prompt = [self.current().as_deref().unwrap_or(include_str!("prompt.txt")), workflow, heading]
             .concat()
             .replace("{owner}", &context.owner)
-            .replace("{agent}", &context.agent)
+            .replace("{agent}", &context.agent);
+        context.instructions.iter().fold(prompt, |prompt, text| format!("{prompt}- {}\n", text.replace('\n', "\n  ")))
     }
 }
 
@@ -57,6 +61,7 @@ fn read(file: &Path) -> Result<String> {
     read().with_context(|| format!("cannot read the prompt file {}", file.display()))
 }
 
+/// The request without the standing instructions, so that all of it is data.
 pub fn data(context: &Context) -> String {
-    serde_json::to_string(context).unwrap_or_default()
+    serde_json::to_string(&Context { instructions: Vec::new(), ..context.clone() }).unwrap_or_default()
 }

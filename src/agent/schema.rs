@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::domain::answer::Action;
+use crate::domain::answer::{Action, Impression};
 use crate::domain::context::{Context, WorkflowBrief};
 use crate::domain::policy::Relationship;
 
@@ -37,7 +37,7 @@ impl Schema {
         let text = || json!({"type": "string"});
         let fact = object([("topic", text()), ("text", text()), ("message", json!({"type": "integer"}))]);
         let promises = json!({"type": "array", "items": text()});
-        let impressions = ["emotion", "need", "attitude", "expectation"].map(|name| (name, text()));
+        let impressions = Impression::default().notes().map(|(name, _)| (name, text()));
         let properties = Properties {
             action: json!({"type": "string", "enum": Action::ALL}),
             text: json!({"type": "string", "description": "The message to send, in plain text"}),

@@ -15,19 +15,24 @@ pub struct Arguments {
 }
 
 #[derive(Serialize)]
-struct GateVerdict {
+pub struct GateVerdict {
     gate: Gate,
     verdict: &'static str,
     reason: Option<&'static str>,
+}
+
+impl GateVerdict {
+    pub fn of((gate, verdict): &(Gate, Verdict)) -> Self {
+        Self { gate: *gate, verdict: verdict.word(), reason: verdict.reason() }
+    }
 }
 
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     let (config, store) = invocation.config_and_store()?;
     let scope = Scope::new(&store, &config, jiff::ZonedDateTime::now(), fastrand::Rng::new());
     let review = engine::review(&scope, config.party(&arguments.person)?, &arguments.text)?;
-    for (gate, verdict) in &review.verdicts {
-        let line = GateVerdict { gate: *gate, verdict: verdict.word(), reason: verdict.reason() };
-        invocation.out.item(&line, || format!("{gate:<12} {verdict}"))?;
+    for judged @ (gate, verdict) in &review.verdicts {
+        invocation.out.item(&GateVerdict::of(judged), || format!("{gate:<12} {verdict}"))?;
     }
     Ok(Ending::unfinished_if(review.gravest() != Verdict::Pass))
 }

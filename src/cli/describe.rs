@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::output::local;
+use crate::domain::answer::Impression;
 use crate::domain::language::{Language, say};
 use crate::domain::lifecycle::{Reason, Wait};
 use crate::domain::task::TaskState;
@@ -81,6 +82,24 @@ pub fn step(row: &LedgerRow) -> String {
         row.actor,
         details(&row.detail)
     )
+}
+
+/// A line for each thing that the agent noted.
+pub fn reading(language: Language, reading: &Impression) -> String {
+    let notes = reading.notes().into_iter().filter(|(_, note)| !note.is_empty());
+    let lines = notes.chain(reading.distress.then_some(("distress", "true")));
+    let lines: String = lines.map(|(name, note)| format!("\n    {name}: {}", note.replace('\n', " ⏎ "))).collect();
+    say!(language, "  the agent's reading:{lines}", "  助手的解读：{lines}")
+}
+
+pub fn holds_something(value: &Value) -> bool {
+    match value {
+        Value::Null => false,
+        Value::String(text) => !text.is_empty(),
+        Value::Array(entries) => !entries.is_empty(),
+        Value::Object(fields) => fields.values().any(holds_something),
+        Value::Bool(_) | Value::Number(_) => true,
+    }
 }
 
 pub fn details(detail: &Value) -> String {

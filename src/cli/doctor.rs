@@ -10,11 +10,12 @@ use unicode_width::UnicodeWidthStr;
 use super::invocation::{Ending, Invocation};
 use super::report;
 use crate::config::Config;
-use crate::domain::diagnosis::Inquiry;
+use crate::domain::diagnosis::{BEFORE_STDERR, Inquiry};
 use crate::domain::health::{Check, Condition, Health};
 use crate::domain::language::say;
 use crate::wording::alerts::labelled;
 use crate::wording::catalogue::translate;
+use crate::wording::trial;
 use crate::wording::words::Word;
 
 const CONDITION_WIDTH: usize = 16;
@@ -114,7 +115,9 @@ fn print(invocation: &Invocation, Check { check, health: Health { condition, det
     invocation.out.item(&line, || {
         let language = invocation.language();
         let (condition, check) = (condition.said_in(language), translate(language, check));
+        let (detail, stderr) = detail.split_once(BEFORE_STDERR).unwrap_or((detail, ""));
         let found = if detail.is_empty() { check } else { labelled(language, &check, &translate(language, detail)) };
-        format!("{condition}{} {found}", " ".repeat(CONDITION_WIDTH.saturating_sub(condition.width())))
+        let line = format!("{condition}{} {found}", " ".repeat(CONDITION_WIDTH.saturating_sub(condition.width())));
+        if stderr.is_empty() { line } else { format!("{line}\n  {}", trial::stderr(language, stderr)) }
     })
 }

@@ -1,35 +1,15 @@
 //! `drafts`: what waits for the owner's approval.
 
-use std::num::ParseIntError;
-use std::str::FromStr;
-
 use anyhow::Result;
 
 use super::invocation::{Ending, Invocation};
-use crate::domain::ids::TurnId;
+use crate::domain::ids::{TurnId, VersionedId};
 use crate::domain::language::say;
 use crate::engine::Command;
 use crate::views::drafts::{HeldDraft, drafts};
 use crate::views::turns::TurnStatus;
 use crate::wording::catalogue::translate;
 use crate::wording::story;
-
-/// `7` is turn 7's first held draft and `7.1` its next, so that approving what was shown can
-/// never send a later draft. A task's confirmed values are numbered alike.
-#[derive(Clone, Copy)]
-pub struct VersionedId<Id> {
-    pub id: Id,
-    pub version: u32,
-}
-
-impl<Id: FromStr<Err = ParseIntError>> FromStr for VersionedId<Id> {
-    type Err = ParseIntError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (id, version) = text.split_once('.').unwrap_or((text, "0"));
-        Ok(Self { id: id.parse()?, version: version.parse()? })
-    }
-}
 
 pub fn redo(invocation: &Invocation, draft: VersionedId<TurnId>, text: String) -> Result<Ending> {
     let done = say!(invocation.language(), "The agent writes it again.", "助手会重写。");

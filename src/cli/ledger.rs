@@ -1,10 +1,12 @@
 //! `ledger`: every step, or the timeline of one message or turn.
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::describe;
 use super::invocation::{Ending, Invocation};
 use super::output::Output;
+use crate::domain::answer::Impression;
 use crate::domain::ids::{MessageId, TurnId};
 use crate::domain::language::Language;
 use crate::store::LedgerRow;
@@ -22,6 +24,14 @@ pub struct Arguments {
     /// How many of the latest steps to show
     #[arg(long, default_value_t = 200)]
     limit: u32,
+}
+
+#[derive(Serialize)]
+struct StepLine<'a> {
+    #[serde(flatten)]
+    row: &'a LedgerRow,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reading: Option<&'a Impression>,
 }
 
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
@@ -49,9 +59,14 @@ fn print_turn(out: &Output, turn: &TurnDetail) -> Result<()> {
         out.text(&format!("  draft: {draft}"))?;
     }
     if let Some(reading) = &turn.reading {
-        out.text(&format!("  the agent's reading: {}", describe::details(&serde_json::to_value(reading)?)))?;
+        out.text(&describe::reading(Language::English, reading))?;
     }
-    print_steps(out, &turn.steps)
+    // The turn keeps only its latest reading.
+    let read_at = turn.steps.iter().rposition(|row| row.step == "reading");
+    turn.steps.iter().enumerate().try_for_each(|(number, row)| {
+        let reading = turn.reading.as_ref().filter(|_| read_at == Some(number));
+        out.item(&StepLine { row, reading }, || describe::step(row))
+    })
 }
 
 pub fn print_steps(out: &Output, steps: &[LedgerRow]) -> Result<()> {

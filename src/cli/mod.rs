@@ -14,6 +14,7 @@ mod history;
 mod init;
 mod inspect;
 mod install;
+mod instructions;
 mod invocation;
 mod ledger;
 mod logging;
@@ -32,6 +33,7 @@ mod send;
 mod status;
 mod suggest;
 mod tasks;
+mod trial;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -39,7 +41,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::domain::ids::TurnId;
+use crate::domain::ids::{TurnId, VersionedId};
 use crate::engine::Command as Order;
 use crate::views::replies::Paused;
 use crate::views::turns::TurnStatus;
@@ -105,23 +107,23 @@ enum Command {
     /// Let a held draft go
     Approve {
         /// As `drafts` lists it
-        draft: drafts::VersionedId<TurnId>,
+        draft: VersionedId<TurnId>,
     },
     /// Send your own text in place of a draft
     Edit {
-        draft: drafts::VersionedId<TurnId>,
+        draft: VersionedId<TurnId>,
         #[arg(allow_hyphen_values = true)]
         text: String,
     },
     /// Drop a draft and leave its messages unanswered
     Reject {
-        draft: drafts::VersionedId<TurnId>,
+        draft: VersionedId<TurnId>,
         /// For the agent's later drafts to this person
         reason: Option<String>,
     },
     /// Have the agent write a draft again
     Redo {
-        draft: drafts::VersionedId<TurnId>,
+        draft: VersionedId<TurnId>,
         /// What to change
         #[arg(allow_hyphen_values = true)]
         text: Option<String>,
@@ -140,6 +142,10 @@ enum Command {
     Send(send::Arguments),
     /// Print every gate's verdict on a text
     CheckDraft(check_draft::Arguments),
+    /// Show the request, the draft and the verdicts for an imagined message; nothing is stored or sent
+    Try(trial::Arguments),
+    /// List, add or remove standing instructions for the agent
+    Instructions(instructions::Arguments),
     /// Show or correct what is known of someone
     People(people::Arguments),
     /// Erase someone's messages and memory for good
@@ -224,6 +230,8 @@ fn dispatch(invocation: &Invocation, command: Command) -> Result<Ending> {
         Command::Resume { person } => invocation.order::<Paused>(&Order::Resume { person }, "Resumed."),
         Command::Send(arguments) => send::run(invocation, arguments),
         Command::CheckDraft(arguments) => check_draft::run(invocation, &arguments),
+        Command::Try(arguments) => trial::run(invocation, arguments),
+        Command::Instructions(arguments) => instructions::run(invocation, arguments),
         Command::People(arguments) => people::run(invocation, arguments),
         Command::Forget(arguments) => forget::run(invocation, arguments),
         Command::Proposals(arguments) => proposals::run(invocation, arguments),

@@ -4,10 +4,9 @@ use anyhow::Result;
 use clap::ArgGroup;
 
 use super::describe;
-use super::drafts::VersionedId;
 use super::invocation::{Ending, Invocation};
 use super::ledger::print_steps;
-use crate::domain::ids::TaskId;
+use crate::domain::ids::{TaskId, VersionedId};
 use crate::domain::language::Language;
 use crate::engine::Command;
 use crate::engine::Verdict;

@@ -26,6 +26,8 @@ pub struct File {
     pub language: Option<LanguageTag>,
     pub data_dir: Option<PathBuf>,
     pub model_dir: Option<PathBuf>,
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub instructions: Vec<String>,
     pub identity: Identity,
     #[serde(default)]
     pub limits: LimitSettings,
@@ -114,6 +116,8 @@ pub struct Entry {
     pub bridges: BTreeMap<String, Handles>,
     #[serde(default)]
     pub profile: String,
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub instructions: Vec<String>,
     pub relationship: Option<Relationship>,
     pub mode: Option<Mode>,
     #[serde(default)]

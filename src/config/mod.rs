@@ -1,6 +1,7 @@
 //! The owner's file, parsed and checked.
 
 mod file;
+mod instructions;
 mod parties;
 mod syntax;
 mod workflows;
@@ -24,6 +25,7 @@ use crate::domain::policy::{Mode, Party};
 use crate::domain::question::QuestionSettings;
 use crate::domain::signature::Identity;
 use crate::domain::task::Workflow;
+use crate::domain::teaching::Instruction;
 use crate::domain::text::letters;
 use crate::executor;
 use crate::system::http;
@@ -41,6 +43,8 @@ pub struct Config {
     pub data_dir: PathBuf,
     pub model_dir: Option<PathBuf>,
     pub identity: Identity,
+    /// Those for everyone, and those of each entry.
+    pub instructions: Vec<Instruction>,
     pub gates: GateSettings,
     pub questions: QuestionSettings,
     pub memory: MemorySettings,
@@ -108,6 +112,7 @@ impl Config {
             settings.folder = folder.to_owned();
         }
         let parties = parties::gather(&file)?;
+        let instructions = instructions::gather(&file)?;
         let alerts = checked_alerts(&file, &parties)?;
         let (workflows, executors) = workflows::gather(&file, &parties, folder)?;
         let resolve = |path: &Path| paths::resolve(path, folder);
@@ -136,6 +141,7 @@ impl Config {
             data_dir: resolve(file.data_dir.as_deref().unwrap_or(DEFAULT_DATA_DIR.as_ref())),
             model_dir: file.model_dir.as_deref().map(resolve),
             identity: file.identity,
+            instructions,
             language: file.language.map_or(Language::English, |tag| tag.0),
             quiet_hours: Limits::default().with(file.limits).quiet_hours,
             questions: file.questions,

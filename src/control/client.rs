@@ -70,6 +70,7 @@ pub fn request<T: DeserializeOwned>(config: &Config, command: &Command) -> Resul
         Command::Resume { person: Some(_) }
         | Command::Send { .. }
         | Command::Correct { .. }
+        | Command::Teach { .. }
         | Command::Forget { .. }
         | Command::Reanchor { .. } => wait_for_ids(config)?,
         _ => {}

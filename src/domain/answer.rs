@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 use super::distress;
 use super::follow_up::Plan;
@@ -64,15 +65,16 @@ impl Answer {
         }
     }
 
+    /// `stakes` and `self` are left out: they tell of what might happen, and of the agent.
     pub fn reports_distress(&self) -> bool {
-        self.reading.as_ref().is_some_and(|Impression { emotion, need, attitude, expectation, distress }| {
+        self.reading.as_ref().is_some_and(|Impression { emotion, need, attitude, expectation, distress, .. }| {
             *distress || [emotion, need, attitude, expectation].into_iter().any(|note| distress::is_reported_in(note))
         })
     }
 }
 
 /// It never quotes what the agent printed, which may hold the chat.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error)]
 pub enum Failure {
     /// Worth waiting out.
     #[error("{why}")]
@@ -102,7 +104,7 @@ impl Failure {
     }
 }
 
-/// The agent's reading of the other side.
+/// The agent's reading of the other side, and of its own reply.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Impression {
@@ -114,12 +116,47 @@ pub struct Impression {
     pub attitude: String,
     #[serde(deserialize_with = "or_default")]
     pub expectation: String,
+    /// What each side wants, and what this reply gives or risks.
+    #[serde(deserialize_with = "in_words")]
+    pub stakes: String,
+    /// Why the agent takes its stance.
+    #[serde(rename = "self", deserialize_with = "in_words")]
+    pub motive: String,
     /// They may be in danger, or at risk of harming themselves.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "std::ops::Not::not")]
     pub distress: bool,
 }
 
+impl Impression {
+    /// Each under its name in the protocol.
+    pub fn notes(&self) -> [(&'static str, &str); 6] {
+        let Self { emotion, need, attitude, expectation, stakes, motive, distress: _ } = self;
+        [
+            ("emotion", emotion),
+            ("need", need),
+            ("attitude", attitude),
+            ("expectation", expectation),
+            ("stakes", stakes),
+            ("self", motive),
+        ]
+    }
+}
+
+/// A model that is held to no schema may give a note of several parts as a list or an object.
+fn in_words<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    fn words(value: &Value) -> String {
+        let parts: Vec<String> = match value {
+            Value::String(text) => return text.clone(),
+            Value::Array(parts) => parts.iter().map(words).collect(),
+            Value::Object(parts) => parts.iter().map(|(name, part)| format!("{name}: {}", words(part))).collect(),
+            _ => Vec::new(),
+        };
+        parts.join("; ")
+    }
+    Value::deserialize(deserializer).map(|value| words(&value))
+}
+
 /// Reads a field whose fault must not cost the rest.
 pub fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(deserializer: D) -> Result<T, D::Error> {
-    Ok(serde_json::from_value(serde_json::Value::deserialize(deserializer)?).unwrap_or_default())
+    Ok(serde_json::from_value(Value::deserialize(deserializer)?).unwrap_or_default())
 }

@@ -15,6 +15,7 @@ const SMALLEST_REQUEST: usize = 12_000;
 const NEW_MESSAGE_LENGTHS: [usize; 5] = [4000, 2000, 1000, 500, 250];
 const LONGEST_PRIVATE_VALUE: usize = 200;
 const LONGEST_OLD_TEXT: usize = 600;
+const LONGEST_READING: usize = 300;
 
 impl Context {
     /// `unlisted` new messages, the oldest, were left out before.
@@ -25,6 +26,8 @@ impl Context {
         self.redraft.iter_mut().for_each(|redraft| redraft.draft = cut(&redraft.draft, LONGEST_OLD_TEXT));
         let (mut tasks, relations) = (std::mem::take(&mut self.tasks), std::mem::take(&mut self.relations));
         let (facts, history) = (std::mem::take(&mut self.facts), std::mem::take(&mut self.history));
+        let (examples, reading) =
+            (std::mem::take(&mut self.examples), cut_all(&self.last_reading.take(), LONGEST_READING)?);
         let room = |context: &Self, most: usize| whole.saturating_sub(size(context)).min(most);
         // The latest task comes first.
         tasks.reverse();
@@ -32,6 +35,8 @@ impl Context {
         self.tasks.reverse();
         self.relations = latest_within(relations, room(self, whole / 8))?;
         self.facts = latest_within(facts, room(self, whole / 4))?;
+        self.last_reading = latest_within(Vec::from_iter(reading), room(self, whole / 6))?.pop();
+        self.examples = latest_within(examples, room(self, whole / 8))?;
         self.history = latest_within(history, room(self, budget))?;
         Ok(())
     }

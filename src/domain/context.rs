@@ -11,6 +11,7 @@ use super::memory::{Fact, Relation, Stance};
 use super::message::{Kind, Side};
 use super::policy::Relationship;
 use super::task::{Field, Fields, TaskState};
+use super::teaching::{Example, LastReading};
 use super::text::shorten;
 use crate::domain::ids::{MessageId, TaskId, TurnId};
 
@@ -36,6 +37,13 @@ pub struct Context {
     pub facts: Vec<Fact>,
     pub relations: Vec<Relation>,
     pub state: Stance,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_reading: Option<LastReading>,
+    /// The owner's own words, which a model gets apart from the rest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub instructions: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub examples: Vec<Example>,
     /// What the owner says to `new_messages`, for the agent to word.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owner_answer: Option<String>,

@@ -6,6 +6,9 @@ use super::health::{Check, Health};
 use super::message::Address;
 use super::rehearsal::Rehearsal;
 
+/// In a check's detail, what follows this is a program's own words.
+pub const BEFORE_STDERR: &str = "\nThe end of its standard error:\n";
+
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[serde(tag = "command", rename_all = "kebab-case")]
 pub enum Inquiry {

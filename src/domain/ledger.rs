@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::follow_up::FollowUpStatus;
 use super::health::Condition;
-use super::ids::{FactId, FollowUpId, MessageId, ProposalId, QuestionId, TaskId, TurnId};
+use super::ids::{FactId, FollowUpId, InstructionId, MessageId, ProposalId, QuestionId, TaskId, TurnId};
 use super::intent::{Intent, Respect};
 use super::lifecycle::{Outcome, Reason, Wait};
 use super::message::Kind;
@@ -136,6 +136,11 @@ pub enum Entry {
     },
     Corrected {
         person: String,
+    },
+    Instruction {
+        instruction: InstructionId,
+        person: Option<String>,
+        stands: bool,
     },
     Forgotten {
         person: String,

@@ -3,7 +3,7 @@
 //!
 //! Its rooms, each of which uses only those before it: `scope`, `port`, `alerts`, `owed`, `journal`, `questions`, `memory`,
 //! `channels`, `digest`, `clock_watch`, `phone_first`, `restored`, `workflows`, `masking`, `inbox`, `turns`, `commands`, `reports`,
-//! `outage`. `core` runs them.
+//! `outage`, `trial`. `core` runs them.
 
 mod alerts;
 mod channels;
@@ -24,6 +24,7 @@ mod questions;
 mod reports;
 mod restored;
 mod scope;
+mod trial;
 mod turns;
 mod workflows;
 
@@ -35,3 +36,4 @@ pub use outage::SharedFault;
 pub use port::{Call, Candidate, Drafted, Effect, Event, Outside, Pushed, Reply, Told};
 pub use protocol::{Command, Correction, Response, Verdict};
 pub use scope::Scope;
+pub use trial::{Step, Trial};

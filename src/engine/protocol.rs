@@ -9,6 +9,7 @@ use crate::domain::context::{Context, Entry};
 use crate::domain::diagnosis::Findings;
 use crate::domain::follow_up::Plan;
 use crate::domain::ids::{FactId, FollowUpId, ProposalId, QuestionId, TaskId, TurnId};
+use crate::domain::teaching::{Instruction, Lesson};
 use crate::domain::turn::Resolution;
 use crate::views::questions::{FollowUpLine, QuestionLine};
 use crate::views::replies::{Absent, Corrected, Decided, Forgotten, Paused, Reanchored};
@@ -28,6 +29,7 @@ pub enum Command {
     Edit { turn: TurnId, version: u32, text: String },
     Redo { turn: TurnId, version: u32, text: String },
     Reject { turn: TurnId, version: u32, reason: Option<String> },
+    Teach { lesson: Lesson },
     Resolve { turn: TurnId, resolution: Resolution },
     Reanchor { person: String },
     Send { person: String, channel: Option<String>, text: String, request_id: Option<String> },
@@ -79,6 +81,7 @@ pub enum Response {
     Absent(Absent),
     Reanchored(Reanchored),
     Corrected(Corrected),
+    Instruction(Instruction),
     Forgotten(Forgotten),
     Decided(Decided),
     Context(Box<Context>),

@@ -7,11 +7,12 @@ use serde_json::json;
 use tokio::task::JoinSet;
 
 use super::wiring::{self, Real, Wiring};
+use crate::agent::overheard;
 use crate::channel::{self, wechat};
 use crate::config::Config;
 use crate::domain::answer::Failure;
 use crate::domain::context::{Context, PROTOCOL, local_time};
-use crate::domain::diagnosis::{Findings, Inquiry};
+use crate::domain::diagnosis::{BEFORE_STDERR, Findings, Inquiry};
 use crate::domain::health::{Check, Health};
 use crate::domain::notice::Notice;
 use crate::domain::push::{Outline, Push, RouteKind};
@@ -125,15 +126,18 @@ async fn trial_draft(config: &Arc<Config>, name: &str, wiring: &dyn Wiring) -> R
     .map_err(Health::failing)?;
     let assurance = config.agents.get(name).and_then(|settings| settings.assurance());
     let assurance = assurance.map(|assurance| assurance + "; ").unwrap_or_default();
-    match agent.draft(&context).await {
+    let (answer, stderr) = overheard(agent.draft(&context)).await;
+    let stderr = stderr.map(|end| format!("{BEFORE_STDERR}{end}")).unwrap_or_default();
+    let failing = |why: String| Health::failing(why + &stderr);
+    match answer {
         Ok(answer) => {
             Ok(format!("{assurance}to a trial message: {} {}", answer.action, answer.text).trim_end().to_owned())
         }
         Err(outage @ Failure::Outage { .. }) => {
-            Err(Health::failing(format!("{outage}; see that it runs, and check its table")))
+            Err(failing(format!("{outage}; see that it runs, and check its table")))
         }
-        Err(Failure::Refused(why)) => Err(Health::failing(why)),
-        Err(unusable) => Err(Health::failing(format!("{unusable}; docs/agents.md says what it must print"))),
+        Err(Failure::Refused(why)) => Err(failing(why)),
+        Err(unusable) => Err(failing(format!("{unusable}; docs/agents.md says what it must print"))),
     }
 }
 

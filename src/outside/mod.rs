@@ -2,8 +2,10 @@
 
 mod calls;
 mod doctor;
+mod trial;
 mod wiring;
 
 pub use calls::{if_it_crashes, perform};
 pub use doctor::answer_here;
+pub use trial::try_here;
 pub use wiring::{Real, Wiring};

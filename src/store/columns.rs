@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use crate::domain::health::Condition;
 use crate::domain::history::Author;
 use crate::domain::ids::{
-    AlertId, AttemptId, ChatId, FactId, FollowUpId, MessageId, ProposalId, QuestionId, TaskId, TurnId,
+    AlertId, AttemptId, ChatId, FactId, FollowUpId, InstructionId, MessageId, ProposalId, QuestionId, TaskId, TurnId,
 };
 use crate::domain::intent::{Intent, Respect};
 use crate::domain::lifecycle::{Actor, Outcome, Reason, State, Wait};
@@ -55,6 +55,7 @@ macro_rules! stored_as_integer {
 }
 
 stored_as_integer!(AlertId, AttemptId, ChatId, FactId, FollowUpId, QuestionId, MessageId, ProposalId, TaskId, TurnId);
+stored_as_integer!(InstructionId);
 
 stored_as_word!(
     Actor,

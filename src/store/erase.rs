@@ -20,7 +20,7 @@ pub(super) const TASK_WITHOUT_TEXT: &str =
     "fields = '{}', requester = NULL, progress = json_remove(progress, '$.message', '$.prompts')";
 
 impl Store {
-    /// Erases what was said before `cutoff`, except in turns that are still open. Facts stay.
+    /// Erases what was said before `cutoff`, except in turns that are still open. Facts and instructions stay.
     pub fn expire(&self, cutoff: Timestamp) -> Result<usize> {
         const OPEN: &str = "SELECT id FROM turns WHERE state NOT IN ('closed', 'blocked')";
         let cutoff = [Millis(cutoff)];
@@ -37,6 +37,7 @@ impl Store {
         run("UPDATE questions SET text = NULL WHERE asked_at < ? AND text IS NOT NULL AND status != 'open'")?;
         run("UPDATE follow_ups SET about = '' WHERE due_at < ? AND about != '' AND status != 'pending'")?;
         run("UPDATE away SET text = '' WHERE since < ? AND text != ''")?;
+        run("DELETE FROM corrections WHERE at < ?")?;
         run("UPDATE people SET summary = NULL, stance = NULL WHERE updated_at < ?")?;
         run(&format!("UPDATE tasks SET {TASK_WITHOUT_TEXT} WHERE updated_at < ? AND fields != '{{}}'"))?;
         run(

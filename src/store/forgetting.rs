@@ -105,6 +105,7 @@ impl Store {
         for sql in [
             "DELETE FROM facts WHERE party = ?1",
             "DELETE FROM placeholders WHERE party = ?1",
+            "DELETE FROM instructions WHERE party = ?1",
             "DELETE FROM relations WHERE ?1 IN (person, other)",
         ] {
             self.run(sql, [party])?;
@@ -114,10 +115,12 @@ impl Store {
             self.ensure_person(party)?;
             let sql = "UPDATE people SET summary = NULL, stance = NULL, forgotten_at = ? WHERE party = ?";
             self.run(sql, params![Millis(now), party])?;
+            self.run("DELETE FROM corrections WHERE party = ?", [party])?;
         }
         // It may name them in any way.
         self.run("UPDATE away SET text = ''", [])?;
         self.erase_quotes(&traces)?;
+        self.cut_traces_from_instructions(&traces)?;
         let mut changed = HashSet::new();
         for host in hosts {
             changed.extend(self.cut_traces(host, &traces)?);

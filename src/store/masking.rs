@@ -10,7 +10,10 @@ use crate::domain::redact::map_text;
 
 /// Where a message's words can have gone: the table, the column, whether that holds JSON, and which rows may change.
 /// What is still to be sent or looked for stays as it is.
-const NOTES: [(&str, &str, bool, &str); 7] = [
+const NOTES: [(&str, &str, bool, &str); 10] = [
+    ("instructions", "text", false, "1"),
+    ("corrections", "draft", false, "1"),
+    ("corrections", "words", false, "1"),
     ("questions", "text", false, "1"),
     ("follow_ups", "about", false, "1"),
     ("people", "summary", false, "1"),

@@ -27,7 +27,9 @@ mod pause_notes;
 mod phone;
 mod proposals;
 mod questions;
+mod sandbox;
 mod tasks;
+mod teaching;
 mod turns;
 
 pub use alerts::{Alert, DuePush, PushStatus, RouteStatus};
@@ -42,3 +44,4 @@ pub use opening::{FORMAT, back_up, exists_in};
 pub use pause_notes::PauseNote;
 pub use phone::Code;
 pub use proposals::{Proposal, ProposalStatus};
+pub use sandbox::Sandbox;

@@ -11,6 +11,7 @@ impl Store {
     pub fn holds_anything_of(&self, party: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM messages WHERE party = ?1 AND text IS NOT NULL
                    UNION ALL SELECT 1 FROM facts WHERE party = ?1
+                   UNION ALL SELECT 1 FROM instructions WHERE party = ?1
                    UNION ALL SELECT 1 FROM relations WHERE ?1 IN (person, other)
                    UNION ALL SELECT 1 FROM people WHERE party = ?1 AND (summary IS NOT NULL OR relationship != configured)";
         Ok(self.one(sql, [party], |_| Ok(()))?.is_some() || self.has_pause(Some(party))?)
@@ -25,8 +26,10 @@ impl Store {
             // These mix all the chats of an id, and are made again from what stays.
             self.run("UPDATE people SET summary = NULL, stance = NULL WHERE party = ?", [from])?;
             self.run("UPDATE placeholders SET value = '' WHERE party = ?", [from])?;
+            self.run("DELETE FROM corrections WHERE party = ?", [from])?;
+            self.run("UPDATE turns SET products = json_remove(products, '$.notes.reading') WHERE party = ?", [from])?;
         }
-        for table in ["messages", "turns", "attempts", "tasks"] {
+        for table in ["messages", "turns", "attempts", "tasks", "corrections"] {
             self.run(&format!("UPDATE {table} SET party = ?3 WHERE party = ?2 AND chat = ?1"), values)?;
         }
         for sql in [
@@ -48,7 +51,9 @@ impl Store {
     /// Gives all that `from` has to `to`, which may have things of its own.
     pub fn move_party(&self, from: &str, to: &str) -> Result<()> {
         let standings = [self.standing(to)?, self.standing(from)?];
-        for table in ["chats", "messages", "turns", "attempts", "tasks", "facts", "proposals"] {
+        for table in
+            ["chats", "messages", "turns", "attempts", "tasks", "facts", "proposals", "instructions", "corrections"]
+        {
             self.run(&format!("UPDATE {table} SET party = ?2 WHERE party = ?1"), [from, to])?;
         }
         // Two sets of placeholders would give one value two names.

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::history::one_line;
-use crate::domain::ids::TurnId;
+use crate::domain::ids::{TurnId, VersionedId};
 use crate::domain::lifecycle::Reason;
 use crate::domain::turn::Turn;
 use crate::store::Store;
@@ -29,9 +29,8 @@ pub struct HeldDraft {
 
 impl HeldDraft {
     pub fn of(store: &Store, turn: &Turn) -> Result<Self> {
-        let version = turn.draft_version();
         Ok(Self {
-            id: if version > 0 { format!("{}.{version}", turn.id) } else { turn.id.to_string() },
+            id: VersionedId { id: turn.id, version: turn.draft_version() }.to_string(),
             turn: turn.id,
             person: turn.party.clone(),
             channel: turn.address.channel.clone(),

@@ -11,4 +11,5 @@ pub mod questions;
 pub mod replies;
 pub mod status;
 pub mod tasks;
+pub mod teaching;
 pub mod turns;

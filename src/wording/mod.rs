@@ -11,4 +11,5 @@ pub mod questions;
 pub mod refusals;
 pub mod story;
 pub mod tasks;
+pub mod trial;
 pub mod words;

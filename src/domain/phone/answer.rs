@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::command::Usage;
 use crate::domain::health::Condition;
-use crate::domain::ids::{FollowUpId, QuestionId, TaskId, TurnId};
+use crate::domain::ids::{FollowUpId, InstructionId, QuestionId, TaskId, TurnId};
 use crate::domain::notice::ChatProblem;
 use crate::domain::policy::Mode;
 use crate::domain::question::QuestionStatus;
@@ -50,6 +50,7 @@ pub enum PhoneAnswer {
         at: Timestamp,
     },
     FollowUpCancelled(FollowUpId),
+    Teaching(Teaching),
     /// `by_default` if the text gave no end.
     Away {
         until: Timestamp,
@@ -91,8 +92,22 @@ impl PhoneAnswer {
             matches!(self, Approved(_) | Edited(_) | Rejected(_) | Redoing(_) | TaskApproved(_) | TaskCancelled(_));
         let settles =
             matches!(self, Answered { .. } | Dismissed(_) | Told { .. } | FollowUpSet { .. } | FollowUpCancelled(_));
-        lists || pauses || decides || settles || matches!(self, Away { .. } | Back)
+        lists || pauses || decides || settles || matches!(self, Away { .. } | Back | Teaching(_))
     }
+}
+
+/// What became of a command about standing instructions.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Teaching {
+    Instructions,
+    Remarks,
+    /// With no id, the config has it already. With no person, it is for everyone.
+    Added {
+        id: Option<InstructionId>,
+        person: Option<String>,
+    },
+    Removed(InstructionId),
 }
 
 /// The status, for a phone's screen.

@@ -3,6 +3,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::domain::teaching::Lesson;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum PhoneCommand {
     Decide {
@@ -31,6 +33,10 @@ pub enum PhoneCommand {
         about: String,
     },
     FollowUps,
+    Instructions,
+    /// What the owner said of drafts.
+    Remarks,
+    Teach(Lesson),
     CancelFollowUp(crate::domain::ids::FollowUpId),
     Away(String),
     Back,
@@ -66,6 +72,7 @@ pub enum Usage {
     Looking,
     Tell,
     Remind,
+    Teach,
     Away,
 }
 

@@ -5,10 +5,11 @@ mod code;
 mod command;
 mod parse;
 mod people;
+mod teaching;
 #[cfg(test)]
 mod tests;
 
-pub use answer::{Brief, Pending, PhoneAnswer};
+pub use answer::{Brief, Pending, PhoneAnswer, Teaching};
 pub use code::make_code;
 pub use command::{Decision, PhoneCommand, Usage};
 pub use parse::{Known, parse};

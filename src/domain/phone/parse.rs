@@ -9,6 +9,7 @@ use regex::Regex;
 use super::code::{leading_code, leading_word, may_be_a_code};
 use super::command::{Decision, PhoneCommand, Usage};
 use super::people::{Roster, addressee, resembles_someone, starting};
+use super::teaching;
 use crate::domain::text::{is_emoji, is_invisible, pattern};
 use crate::domain::typed::{after, after_word, bare, ending, free_text, is_separator, plain};
 use crate::domain::when;
@@ -38,11 +39,13 @@ enum Verb {
     Digest,
     Tell,
     Remind,
+    Instruct,
+    Learn,
     Away,
     Back,
 }
 
-const VERBS: [(Verb, &str); 17] = [
+const VERBS: [(Verb, &str); 19] = [
     (Verb::Ok, "ok okay yes approve 好 好的 行 可以 同意 批准 通过 确认 发 发送"),
     (Verb::No, "no reject 不 不要 不行 不好 不用 不发 别发 不同意 否 拒绝 取消"),
     (Verb::Edit, "edit 改 改成 改为 修改 编辑"),
@@ -58,6 +61,8 @@ const VERBS: [(Verb, &str); 17] = [
     (Verb::Digest, "digest 汇总 匯總 摘要"),
     (Verb::Tell, "tell 告诉 告訴 转告 发给"),
     (Verb::Remind, "remind 提醒 跟进"),
+    (Verb::Instruct, "instruct instruction instructions teach 要求 长期要求"),
+    (Verb::Learn, "learn accept 采纳 採納"),
     (Verb::Away, "away 离开 離開 外出 不在 忙"),
     (Verb::Back, "back 回来 回來 回来了 我回来了"),
 ];
@@ -120,6 +125,7 @@ impl Verb {
             Self::Help => Usage::All,
             Self::Tell => Usage::Tell,
             Self::Remind => Usage::Remind,
+            Self::Instruct | Self::Learn => Usage::Teach,
             Self::Away | Self::Back => Usage::Away,
         }
     }
@@ -143,6 +149,9 @@ impl Verb {
                 when::whole_start(&bare(rest), known.typed_at).map(|since| PhoneCommand::Digest { since: Some(since) })
             }),
             Self::Tell => tell(rest, known),
+            Self::Instruct | Self::Learn if !has_slash => return None,
+            Self::Instruct => teaching::instruct(rest, known.people),
+            Self::Learn => teaching::learn(rest),
             Self::Remind => alone(PhoneCommand::FollowUps).or_else(|| remind(rest, known)),
             Self::Away => Some(PhoneCommand::Away(rest.to_owned())),
             Self::Back => alone(PhoneCommand::Back),

@@ -3,13 +3,14 @@
 use anyhow::Result;
 
 use crate::domain::ids::TurnId;
-use crate::domain::phone::{Brief, Pending, PhoneAnswer};
+use crate::domain::phone::{Brief, Pending, PhoneAnswer, Teaching};
 use crate::domain::question::Question;
 use crate::domain::turn::Turn;
 use crate::engine::scope::Scope;
 use crate::views::drafts::{HeldDraft, code_of_draft, drafts};
 use crate::views::history::one_line;
 use crate::views::questions::QuestionLine;
+use crate::views::teaching;
 use crate::wording::phone::{DraftEntry, MOST_ENTRIES, QuestionEntry, Voice};
 
 pub fn story(scope: &Scope, answer: &PhoneAnswer) -> Result<String> {
@@ -28,6 +29,25 @@ pub fn story(scope: &Scope, answer: &PhoneAnswer) -> Result<String> {
             Ok(voice.drafts(all.len(), entries.collect::<Result<_>>()?))
         }
         PhoneAnswer::FollowUps => Ok(voice.follow_ups(&store.pending_follow_ups()?)),
+        PhoneAnswer::Teaching(Teaching::Instructions) => {
+            let mut all = teaching::instructions(store, config)?;
+            // Only those that were added can be removed from here, and the latest are the likeliest.
+            let latest = all.split_off(all.len().saturating_sub(MOST_ENTRIES));
+            Ok(voice.instructions(all.len() + latest.len(), &latest))
+        }
+        PhoneAnswer::Teaching(Teaching::Remarks) => {
+            let remarks = teaching::remarks(store, config, None, MOST_ENTRIES)?;
+            Ok(voice.remarks(remarks.iter().map(|said| voice.remark(&said.id, &said.person, &said.reason)).collect()))
+        }
+        PhoneAnswer::Teaching(Teaching::Added { id: id @ Some(_), .. }) => {
+            let text = store.instructions()?.into_iter().find(|added| added.id == *id).map(|added| added.text);
+            Ok(voice.quoting(voice.answer(answer), text.as_slice()))
+        }
+        PhoneAnswer::Rejected(turn) | PhoneAnswer::Redoing(turn) => {
+            let said = store.correction_of(*turn, None)?.filter(|said| said.reason().is_some());
+            let offer = said.map(|said| voice.offer_to_learn(&said.id.to_string(), &said.party));
+            Ok([voice.answer(answer)].into_iter().chain(offer).collect::<Vec<_>>().join("\n"))
+        }
         PhoneAnswer::WroteAgain(turn) | PhoneAnswer::Rewritten(turn) => {
             let turn = store.turn(*turn)?;
             let newer = turn.has_a_draft_to_decide().then(|| draft(scope, voice, &turn)).transpose()?;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{corrections, external, pauses, remarks, starting};
+use super::{corrections, external, pauses, remarks, starting, teaching};
 use crate::domain::ids::TurnId;
 use crate::domain::language::Language;
 use crate::domain::lifecycle::{Actor, State};
@@ -50,9 +50,10 @@ fn carry_out(scope: &Scope, command: &Command) -> Result<Response> {
         Command::Redo { turn, version, text } => {
             change(scope, *turn, |turn| remarks::redo(scope, turn, *version, text))?
         }
-        Command::Edit { turn, version, text } => change(scope, *turn, |turn| {
-            Ok(turn.edit(*version, &memory::review_owners(scope, scope.config.party(&turn.party)?, text)?)?)
-        })?,
+        Command::Edit { turn, version, text } => {
+            change(scope, *turn, |turn| remarks::edit(scope, turn, *version, text))?
+        }
+        Command::Teach { lesson } => Response::Instruction(teaching::teach(scope, lesson)?),
         Command::Resolve { turn, resolution } => change(scope, *turn, |turn| resolve(scope, turn, *resolution))?,
         Command::Send { person, channel, text, request_id } => {
             let turn = starting::start_message(scope, person, channel.as_deref(), text, request_id.as_deref())?;

@@ -9,6 +9,7 @@ mod phone;
 mod phone_codes;
 mod remarks;
 mod starting;
+mod teaching;
 
 pub use dispatch::{channels_to_wait_for, obey};
 pub use held_pauses::HeldPauses;

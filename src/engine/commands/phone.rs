@@ -6,13 +6,14 @@ use sha2::{Digest, Sha256};
 
 use super::dispatch::obey;
 use super::phone_codes::{decide, offer_blocked_drafts};
+use super::teaching::teach_by_phone;
 use crate::domain::away::LONGEST_TEXT;
 use crate::domain::cause::Cause;
 use crate::domain::exchange::PhoneMessage;
 use crate::domain::follow_up::Plan;
 use crate::domain::ledger::Entry;
 use crate::domain::lifecycle::Actor;
-use crate::domain::phone::{self, Decision, Known, PhoneAnswer, PhoneCommand};
+use crate::domain::phone::{self, Decision, Known, PhoneAnswer, PhoneCommand, Teaching};
 use crate::domain::policy::Mode;
 use crate::domain::question::LONGEST_NOTE;
 use crate::domain::turn::Refusal;
@@ -123,6 +124,9 @@ fn carry_out(scope: &Scope, command: &PhoneCommand, typed_at: Timestamp, is_late
         PhoneCommand::Help => PhoneAnswer::Help,
         PhoneCommand::Questions => PhoneAnswer::Questions,
         PhoneCommand::FollowUps => PhoneAnswer::FollowUps,
+        PhoneCommand::Instructions => PhoneAnswer::Teaching(Teaching::Instructions),
+        PhoneCommand::Remarks => PhoneAnswer::Teaching(Teaching::Remarks),
+        PhoneCommand::Teach(lesson) => teach_by_phone(scope, &lesson)?,
         PhoneCommand::Drafts => offer_blocked_drafts(scope).map(|()| PhoneAnswer::Drafts)?,
         PhoneCommand::Status => {
             offer_blocked_drafts(scope)?;

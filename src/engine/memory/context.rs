@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::taught;
 use crate::domain::budget::latest_within;
 use crate::domain::context::{Context, Entry, PROTOCOL, Person, TaskBrief, WorkflowBrief, derive_summary, local_time};
 use crate::domain::follow_up::Plan;
@@ -71,6 +72,9 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
         facts,
         relations: store.relations(&party.id)?,
         state,
+        last_reading: taught::last_reading(scope, &party.id)?,
+        instructions: taught::instructions(scope, &party.id)?,
+        examples: taught::examples(scope, turn)?,
         owner_answer: store.note_of(turn.id)?.map(|note| note.message.text),
         question: question.and_then(|question| question.text),
         follow_up: follow_up.map(|due| Plan { at: local_time(due.due_at, local.time_zone()), about: due.about }),

@@ -7,6 +7,7 @@ mod answers;
 mod schedule;
 mod sending;
 
-pub use answers::take_answer;
-pub use schedule::Turns;
+pub use advancing::{Surroundings, Want, advance};
+pub use answers::{take_answer, take_drafted};
+pub use schedule::{Turns, candidates};
 pub use sending::{take_finding, take_interruption, take_leftover, take_paste, take_prepared, take_refusal};

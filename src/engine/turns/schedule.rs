@@ -182,7 +182,8 @@ impl Turns {
         Ok(match (advance(scope, turn, Surroundings { behind, agent_free, channel_ready })?, slot) {
             (Want::Agent, _) => Motion::Queued(its_agent),
             (Want::Draft(context), _) => {
-                let call = draft_call(scope, turn, &context)?;
+                let candidates = candidates(scope, turn, &context)?;
+                let call = Call::Draft { turn: turn.id, revision: turn.progress.revision, candidates };
                 self.drafting.insert(turn.id, agent);
                 outside.start(Effect::Call(call.into()), &resources.config);
                 Motion::Moving
@@ -200,16 +201,10 @@ impl Turns {
     }
 }
 
-fn draft_call(scope: &Scope, turn: &Turn, context: &Context) -> Result<Call> {
+pub fn candidates(scope: &Scope, turn: &Turn, context: &Context) -> Result<Vec<Candidate>> {
     let candidate =
         |agent: &String| Ok(Candidate { context: memory::context_for(scope, agent, context)?, agent: agent.clone() });
-    let candidates = scope
-        .party_of(turn)
-        .iter()
-        .flat_map(|party| turn.agents_to_ask(&party.agents))
-        .map(candidate)
-        .collect::<Result<_>>()?;
-    Ok(Call::Draft { turn: turn.id, revision: turn.progress.revision, candidates })
+    scope.party_of(turn).iter().flat_map(|party| turn.agents_to_ask(&party.agents)).map(candidate).collect()
 }
 
 /// A paste is recorded before it is made, so that it can be cleared after a crash.

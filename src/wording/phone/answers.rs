@@ -31,6 +31,7 @@ impl Voice<'_> {
             Questions => say!(language, "Open questions", "待答复的问题"),
             Drafts => say!(language, "Drafts", "草稿"),
             FollowUps => say!(language, "Follow-ups", "跟进"),
+            Teaching(answer) => self.teaching(answer),
             Help => usage(language, self::Usage::All),
             Paused => say!(language, "Paused.", "已暂停。"),
             PausedUntil { person: None, until } => {

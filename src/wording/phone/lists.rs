@@ -36,12 +36,12 @@ pub struct DraftEntry<'a> {
 }
 
 /// On one line, so that no text can pass for a part of the list.
-fn flat(text: &str) -> String {
+pub(super) fn flat(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 impl Voice<'_> {
-    fn list(self, heading: String, total: usize, entries: Vec<String>) -> String {
+    pub(super) fn list(self, heading: String, total: usize, entries: Vec<String>) -> String {
         let more = total.saturating_sub(entries.len());
         let more = (more > 0).then(|| say!(self.language, "and {more} more", "还有 {more} 项"));
         [heading].into_iter().chain(entries).chain(more).collect::<Vec<_>>().join("\n")

@@ -2,6 +2,7 @@
 
 mod answers;
 mod lists;
+mod teaching;
 mod usage;
 mod voice;
 

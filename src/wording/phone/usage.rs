@@ -6,7 +6,15 @@ use crate::domain::phone::Usage;
 pub fn usage(language: Language, which: Usage) -> String {
     let several = |all: &[Usage]| all.iter().map(|one| usage(language, *one)).collect::<Vec<_>>().join("\n");
     match which {
-        Usage::All => several(&[Usage::Codes, Usage::Looking, Usage::Pause, Usage::Away, Usage::Tell, Usage::Remind]),
+        Usage::All => several(&[
+            Usage::Codes,
+            Usage::Looking,
+            Usage::Pause,
+            Usage::Away,
+            Usage::Tell,
+            Usage::Remind,
+            Usage::Teach,
+        ]),
         Usage::Codes => several(&[Usage::Question, Usage::Draft]),
         Usage::Question => {
             say!(language, "For a question: CODE your answer / done CODE", "回答问题：编号 你的答复 / 完成 编号")
@@ -38,6 +46,11 @@ pub fn usage(language: Language, which: Usage) -> String {
             "说明去向：/离开 开会到三点，之后用 /回来"
         ),
         Usage::Tell => say!(language, "To send your own words: /tell PERSON: TEXT", "发你的原话：/告诉 某人：内容"),
+        Usage::Teach => say!(
+            language,
+            "For a standing instruction: /instruct PERSON: TEXT or /instruct all: TEXT; /instruct lists them, and /learn your remarks on drafts",
+            "给助手长期要求：/要求 某人：内容，或 /要求 所有人：内容；只发 /要求 可查看，/采纳 可查看你对草稿的意见"
+        ),
         Usage::Remind => say!(
             language,
             "To have the agent write later: /remind PERSON tomorrow 9am what about; /remind lists them",
