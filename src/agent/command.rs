@@ -22,7 +22,7 @@ pub struct Command {
 impl Command {
     pub async fn run(&self, input: &[u8]) -> Result<process::Output, Failure> {
         let (program, mut complained) = (Program::configured(&self.words, &self.folder), Vec::new());
-        let ended = program.run_with_stderr(input, self.timeout, &mut complained).await;
+        let ended = program.run_noting(input, self.timeout, &mut complained).await;
         stderr::tell_any_listener(&complained);
         ended.map_err(|failure| match failure {
             process::Failure::TooMuchOutput => Failure::Unusable("the program printed more than the limit of 1 MB"),

@@ -92,12 +92,14 @@ impl Trial {
                 Want::Send(_, purpose) => break Some(purpose),
                 Want::Nothing | Want::Agent => break None,
             };
+            // This also makes the placeholders that the answer may use.
+            let candidates = turns::candidates(scope, &turn, &context)?;
             let Some(round) = rounds.next() else {
                 // Only a read-only entry can lack one.
                 if let Some(missing) = party.agents.iter().find(|name| !self.config.agents.contains_key(*name)) {
                     anyhow::bail!("there is no [agents.{missing}] to write its drafts");
                 }
-                return turns::candidates(scope, &turn, &context).map(Step::Ask);
+                return Ok(Step::Ask(candidates));
             };
             let drafted = drafted(&turn, round);
             turns::take_drafted(scope, &drafted)?;

@@ -93,14 +93,14 @@ impl Program {
         runtime::blocking(|| self.start()).await?.finish(input, deadline).await
     }
 
-    /// The same, but its standard error goes to `stderr`, where it outlasts a failure.
-    pub async fn run_with_stderr(
+    /// As `run`, but what it wrote to standard error goes in `complained`, and so outlasts a failure.
+    pub async fn run_noting(
         self,
         input: &[u8],
         deadline: Duration,
-        stderr: &mut Vec<u8>,
+        complained: &mut Vec<u8>,
     ) -> Result<Output, Failure> {
-        runtime::blocking(|| self.start()).await?.finish_with_stderr(input, deadline, stderr).await
+        runtime::blocking(|| self.start()).await?.finish_noting(input, deadline, complained).await
     }
 
     /// Blocks until the system has loaded the program.
@@ -182,10 +182,11 @@ pub struct Running {
 impl Running {
     pub async fn finish(self, input: &[u8], deadline: Duration) -> Result<Output, Failure> {
         let mut stderr = Vec::new();
-        self.finish_with_stderr(input, deadline, &mut stderr).await.map(|output| Output { stderr, ..output })
+        let output = self.finish_noting(input, deadline, &mut stderr).await?;
+        Ok(Output { stderr, ..output })
     }
 
-    async fn finish_with_stderr(
+    async fn finish_noting(
         self,
         input: &[u8],
         deadline: Duration,
@@ -205,8 +206,8 @@ impl Running {
             if printed.len() > MAX_OUTPUT { Err(Failure::TooMuchOutput) } else { Ok(()) }
         };
         let read_stderr = async {
-            // Its end says why a program failed.
-            while (&mut stderr).take(limit).read_to_end(complained).await.is_ok_and(|read| read > 0) {
+            // The cause of a failure comes last, so it is the end that is kept.
+            while (&mut stderr).take(limit).read_to_end(complained).await.is_ok_and(|length| length > 0) {
                 complained.drain(..complained.len().saturating_sub(MAX_OUTPUT));
             }
             Ok(())

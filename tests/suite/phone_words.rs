@@ -11,14 +11,14 @@ words = json.load(sys.stdin).get("owner_answer")
 print(json.dumps({"action": "reply", "text": "老周说：" + words} if words else {"action": "ask", "question": "最低多少？"}))
 "#;
 
-fn named() -> Phone {
+pub fn named() -> Phone {
     let phone = Phone::new();
     phone.home.configure("id = \"lin\"", "id = \"lin\"\nname = \"林小雨\"");
     phone
 }
 
 /// Types `text`, and checks that the answer has every one of `parts`.
-fn hears(phone: &Phone, text: &str, parts: &[&str]) -> String {
+pub fn hears(phone: &Phone, text: &str, parts: &[&str]) -> String {
     let before = phone.sent_to(OWN).len();
     phone.types(text);
     let answer = phone.sent_to(OWN).split_off(before).join("\n");
