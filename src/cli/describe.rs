@@ -92,16 +92,6 @@ pub fn reading(language: Language, reading: &Impression) -> String {
     say!(language, "  the agent's reading:{lines}", "  助手的解读：{lines}")
 }
 
-pub fn holds_something(value: &Value) -> bool {
-    match value {
-        Value::Null => false,
-        Value::String(text) => !text.is_empty(),
-        Value::Array(entries) => !entries.is_empty(),
-        Value::Object(fields) => fields.values().any(holds_something),
-        Value::Bool(_) | Value::Number(_) => true,
-    }
-}
-
 pub fn details(detail: &Value) -> String {
     match detail {
         Value::Object(fields) if !fields.is_empty() && fields.values().all(|verdict| verdict == "pass") => {

@@ -202,15 +202,31 @@ fn ending(language: Language, report: &Report) -> Vec<String> {
 /// A line for each field that holds something, and for each entry of a list.
 fn request_in_brief(request: &Context) -> Vec<String> {
     let entry = |entry: &Value| match (&entry["at"], entry["sender"].as_str().or(entry["author"].as_str())) {
-        (Value::String(at), Some(who)) => format!("{at} {who}: {}", describe::details(&entry["text"])),
-        _ => describe::details(entry),
+        (Value::String(at), Some(who)) => format!("{at} {who}: {}", on_one_line(&entry["text"])),
+        _ => on_one_line(entry),
     };
     let Ok(Value::Object(fields)) = serde_json::to_value(request) else { return Vec::new() };
     let field = |(name, value): (&String, &Value)| match value {
-        Value::Array(entries) => entries
-            .iter()
-            .fold(format!("  {name}:"), |list, next| format!("{list}\n    {}", entry(next).replace('\n', " ⏎ "))),
-        _ => format!("  {name}: {}", describe::details(value).replace('\n', " ⏎ ")),
+        Value::Array(entries) => {
+            entries.iter().fold(format!("  {name}:"), |list, next| format!("{list}\n    {}", entry(next)))
+        }
+        _ => format!("  {name}: {}", on_one_line(value)),
     };
-    fields.iter().filter(|(_, value)| describe::holds_something(value)).map(field).collect()
+    fields.iter().filter(|(_, value)| holds_something(value)).map(field).collect()
+}
+
+fn on_one_line(value: &Value) -> String {
+    let mut value = value.clone();
+    value.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, field| holds_something(field)));
+    describe::details(&value).replace('\n', " ⏎ ")
+}
+
+fn holds_something(value: &Value) -> bool {
+    match value {
+        Value::Null => false,
+        Value::String(text) => !text.is_empty(),
+        Value::Array(entries) => !entries.is_empty(),
+        Value::Object(fields) => fields.values().any(holds_something),
+        Value::Bool(_) | Value::Number(_) => true,
+    }
 }

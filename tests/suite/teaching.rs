@@ -225,6 +225,32 @@ fn what_was_taught_follows_a_renamed_id_and_goes_with_forget() {
 }
 
 #[test]
+fn no_example_or_reading_outlasts_a_history_that_is_split_in_two() {
+    let mut story = Story::new(Eyes::Perfect);
+    story.group("team", "售后群");
+    let other = story.chat("阿杰", None);
+    story.configure("mode = \"auto\"", "mode = \"review\"");
+    story.configure("wechat = \"林小雨\"", "wechat = [\"林小雨\", \"阿杰\"]");
+    let mut story = story.start();
+    let answer = json!({"action": "reply", "text": "你不是要辞职吗", "reading": {"stakes": "他想辞职"}});
+    story.script(move |_, _| Ok(serde_json::from_value(answer.clone()).unwrap()));
+    for (chat, text) in [(other, "我想辞职，你说呢？"), (LIN, "在忙吗？")] {
+        story.request_for(chat, text);
+        story.rule("reject", "").unwrap();
+    }
+    let request = story.request_for(LIN, "下班了吗？");
+    assert_eq!(
+        json!([request["examples"][1]["draft"], request["last_reading"]["sent"]]),
+        json!(["你不是要辞职吗", false])
+    );
+    story.rule("reject", "").unwrap();
+    story.list("jie", "阿杰");
+    story.configure("[\"林小雨\", \"阿杰\"]", "\"林小雨\"");
+    let request = story.request_for(LIN, "周六有空吗？").to_string();
+    assert!(request.contains("下班了吗") && !request.contains("辞职"), "{request}");
+}
+
+#[test]
 fn an_example_expires_and_loses_a_code_while_an_instruction_stays() {
     let mut story = in_review();
     story.configure("[limits]", "[memory]\nkeep = \"1d\"\n[limits]");
