@@ -2,8 +2,8 @@
 //! for an effect; each effect comes back as one event.
 //!
 //! Its rooms, each of which uses only those before it: `scope`, `port`, `alerts`, `owed`, `journal`, `questions`, `memory`,
-//! `channels`, `digest`, `clock_watch`, `knowledge_watch`, `phone_first`, `restored`, `workflows`, `masking`, `inbox`, `turns`, `commands`, `reports`,
-//! `outage`. `core` runs them.
+//! `channels`, `digest`, `clock_watch`, `knowledge_watch`, `phone_first`, `restored`, `workflows`, `masking`, `inbox`,
+//! `turns`, `commands`, `reports`, `outage`, `trial`. `core` runs them.
 
 mod alerts;
 mod channels;
@@ -25,6 +25,7 @@ mod questions;
 mod reports;
 mod restored;
 mod scope;
+mod trial;
 mod turns;
 mod workflows;
 
@@ -36,3 +37,4 @@ pub use outage::SharedFault;
 pub use port::{Call, Candidate, Drafted, Effect, Event, Outside, Pushed, Reply, Told};
 pub use protocol::{Command, Correction, Response, Verdict};
 pub use scope::Scope;
+pub use trial::{Step, Trial};

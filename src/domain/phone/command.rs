@@ -3,6 +3,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::domain::teaching::Lesson;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum PhoneCommand {
     Decide {
@@ -35,6 +37,10 @@ pub enum PhoneCommand {
         text: String,
     },
     FollowUps,
+    Instructions,
+    /// What the owner said of drafts.
+    Remarks,
+    Teach(Lesson),
     CancelFollowUp(crate::domain::ids::FollowUpId),
     Away(String),
     Back,
@@ -71,6 +77,7 @@ pub enum Usage {
     Tell,
     Remind,
     Remember,
+    Teach,
     Away,
 }
 

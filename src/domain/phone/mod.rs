@@ -6,10 +6,11 @@ mod command;
 mod parse;
 mod people;
 mod remember;
+mod teaching;
 #[cfg(test)]
 mod tests;
 
-pub use answer::{Brief, Pending, PhoneAnswer};
+pub use answer::{Brief, Pending, PhoneAnswer, Teaching};
 pub use code::make_code;
 pub use command::{Decision, PhoneCommand, Usage};
 pub use parse::{Known, parse};

@@ -9,6 +9,7 @@ use regex::Regex;
 use super::code::{leading_code, leading_word, may_be_a_code};
 use super::command::{Decision, PhoneCommand, Usage};
 use super::people::{Roster, addressee, resembles_someone, starting};
+use super::teaching;
 use crate::domain::text::{is_emoji, is_invisible, pattern};
 use crate::domain::typed::{after, after_word, bare, ending, free_text, is_separator, plain};
 use crate::domain::when;
@@ -39,11 +40,13 @@ enum Verb {
     Tell,
     Remind,
     Remember,
+    Instruct,
+    Learn,
     Away,
     Back,
 }
 
-const VERBS: [(Verb, &str); 18] = [
+const VERBS: [(Verb, &str); 20] = [
     (Verb::Ok, "ok okay yes approve 好 好的 行 可以 同意 批准 通过 确认 发 发送"),
     (Verb::No, "no reject 不 不要 不行 不好 不用 不发 别发 不同意 否 拒绝 取消"),
     (Verb::Edit, "edit 改 改成 改为 修改 编辑"),
@@ -60,6 +63,8 @@ const VERBS: [(Verb, &str); 18] = [
     (Verb::Tell, "tell 告诉 告訴 转告 发给"),
     (Verb::Remind, "remind 提醒 跟进"),
     (Verb::Remember, "remember 记住 記住 记下 記下 记一下 备忘"),
+    (Verb::Instruct, "instruct instruction instructions teach 要求 长期要求"),
+    (Verb::Learn, "learn accept 采纳 採納"),
     (Verb::Away, "away 离开 離開 外出 不在 忙"),
     (Verb::Back, "back 回来 回來 回来了 我回来了"),
 ];
@@ -123,6 +128,7 @@ impl Verb {
             Self::Tell => Usage::Tell,
             Self::Remind => Usage::Remind,
             Self::Remember => Usage::Remember,
+            Self::Instruct | Self::Learn => Usage::Teach,
             Self::Away | Self::Back => Usage::Away,
         }
     }
@@ -146,6 +152,9 @@ impl Verb {
                 when::whole_start(&bare(rest), known.typed_at).map(|since| PhoneCommand::Digest { since: Some(since) })
             }),
             Self::Tell => tell(rest, known),
+            Self::Instruct | Self::Learn if !has_slash => return None,
+            Self::Instruct => teaching::instruct(rest, known.people),
+            Self::Learn => teaching::learn(rest),
             Self::Remind => alone(PhoneCommand::FollowUps).or_else(|| remind(rest, known)),
             Self::Remember => super::remember::remember(rest, known.people),
             Self::Away => Some(PhoneCommand::Away(rest.to_owned())),

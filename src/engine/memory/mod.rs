@@ -7,6 +7,7 @@ mod knowing;
 mod relationships;
 mod review;
 mod signers;
+mod taught;
 mod write_back;
 
 pub use adopting::{adopt_config, put_away_unlisted};

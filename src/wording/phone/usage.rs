@@ -14,6 +14,7 @@ pub fn usage(language: Language, which: Usage) -> String {
             Usage::Tell,
             Usage::Remind,
             Usage::Remember,
+            Usage::Teach,
         ]),
         Usage::Codes => several(&[Usage::Question, Usage::Draft]),
         Usage::Question => {
@@ -50,6 +51,11 @@ pub fn usage(language: Language, which: Usage) -> String {
             language,
             "To add a note, say first who may see it: /remember everyone: TEXT, or family, or PERSON",
             "添加笔记，先写给谁看：/记住 所有人：内容，也可以写 家人 或 某人"
+        ),
+        Usage::Teach => say!(
+            language,
+            "For a standing instruction: /instruct PERSON: TEXT or /instruct all: TEXT; /instruct lists them, and /learn your remarks on drafts",
+            "给助手长期要求：/要求 某人：内容，或 /要求 所有人：内容；只发 /要求 可查看，/采纳 可查看你对草稿的意见"
         ),
         Usage::Remind => say!(
             language,
