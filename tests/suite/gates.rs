@@ -109,8 +109,9 @@ fn another_figure_or_a_yes_for_a_no_is_held() {
 }
 
 #[test]
-fn a_speakers_label_is_no_part_of_a_reply() {
+fn a_speakers_label_or_a_row_of_dots_is_no_reply() {
     let objectors = |draft| objectors(draft, Voice::Agent, Backing::default());
+    assert_eq!(["...", "……"].map(objectors), ["structure"; 2]);
     assert_eq!(
         ["小凝：他在开会。", "小凝: he is in a meeting", "老周说：辛苦了"].map(objectors),
         ["structure", "structure", ""]

@@ -22,7 +22,7 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
         ]
         .map(|(section, reason)| (gate_verbatim(section), reason))
     });
-    if normalise(body).is_empty() && !body.contains(|c| is_emoji(c) || c == '[') {
+    if normalise(body).trim_matches(['.', '。', ' ']).is_empty() && !body.contains(|c| is_emoji(c) || c == '[') {
         Verdict::Redraft("it is empty")
     } else if body.chars().count() > situation.max_length {
         Verdict::Redraft("it is too long; be brief")
