@@ -45,6 +45,7 @@ pub mod push;
 pub mod question;
 pub mod redact;
 pub mod rehearsal;
+pub mod search_terms;
 pub mod send;
 mod shapes;
 pub mod signature;
