@@ -44,6 +44,10 @@ impl Prompt {
     }
 
     pub fn instructions(&self, context: &Context) -> String {
+        if context.catch_up {
+            let text = include_str!("catch_up_prompt.txt");
+            return text.replace("{owner}", &context.owner).replace("{agent}", &context.agent);
+        }
         let workflow = if context.workflow.is_some() { include_str!("workflow_prompt.txt") } else { "" };
         [self.current().as_deref().unwrap_or(include_str!("prompt.txt")), workflow]
             .concat()

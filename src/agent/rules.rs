@@ -105,7 +105,7 @@ impl Rule {
             found.push((pattern, pattern.captures(said)?));
         }
         if let Some(Pattern(recall)) = &self.recall {
-            let theirs = context.history.iter().rev().filter(|entry| entry.side == Side::In);
+            let theirs = context.recalled.iter().chain(&context.history).rev().filter(|entry| entry.side == Side::In);
             found.push((recall, theirs.into_iter().find_map(|entry| recall.captures(&entry.text))?));
         }
         if let Some(task) = self.suggest_task(said, context) {

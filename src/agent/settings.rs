@@ -17,6 +17,8 @@ pub struct Settings {
     pub(super) local: Option<bool>,
     /// The agent to ask when this one fails.
     pub fallback: Option<String>,
+    /// Whether it is asked for a summary and facts after the owner has answered a chat alone.
+    pub catch_up: bool,
 }
 
 #[derive(Debug, Clone)]

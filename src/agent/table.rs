@@ -50,6 +50,7 @@ struct Table {
     allow_remote: Option<bool>,
     local: Option<bool>,
     fallback: Option<String>,
+    catch_up: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -76,9 +77,12 @@ impl<'de> Deserialize<'de> for Settings {
         };
         let local = table.local.take_if(|_| name != KindName::Rules);
         let fallback = table.fallback.take_if(|_| name != KindName::External);
+        let may_catch_up = !matches!(name, KindName::Rules | KindName::External);
+        // A program would take the request for a turn, unless the owner says that it knows better.
+        let catch_up = may_catch_up && table.catch_up.take().unwrap_or(name != KindName::Command);
         match table.key_left() {
             Some(key) => Err(D::Error::custom(format!("an agent of kind `{name}` takes no {key}"))),
-            None => Ok(Self { kind, local, fallback }),
+            None => Ok(Self { kind, local, fallback, catch_up }),
         }
     }
 }
@@ -147,6 +151,7 @@ impl Table {
             ("`allow_remote`", self.allow_remote.is_some()),
             ("`local`", self.local.is_some()),
             ("`fallback`", self.fallback.is_some()),
+            ("`catch_up`", self.catch_up.is_some()),
         ];
         keys.into_iter().find_map(|(key, is_left)| is_left.then_some(key))
     }

@@ -74,8 +74,15 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
 }
 
 fn conversation(store: &Store) -> Result<String> {
-    let mut lines = Vec::new();
-    for record in store.latest_messages(100)? {
+    let (mut lines, records) = (Vec::new(), store.latest_messages(100)?);
+    if let Some((oldest, newest)) = records.iter().min_by_key(|record| record.message.at).zip(records.last())
+        && let weeks @ 1.. = newest.message.at.duration_since(oldest.message.at).as_hours() / (7 * 24)
+    {
+        let (person, channel) = (store.party_of_message(oldest.id)?.unwrap_or_default(), &oldest.address.channel);
+        let found = format!("said {weeks} weeks ago, and recalled when it is asked about");
+        lines.push(beside(&format!("{person} on {channel}: {}", one_line(oldest)), &found));
+    }
+    for record in records {
         let Some(turn) = record.turn.map(|turn| TurnStatus::read(store, turn)).transpose()? else { continue };
         let (ledger, question) = (store.ledger_of(turn.turn)?, store.question_of(turn.turn)?);
         let states: Vec<&str> =
@@ -133,6 +140,7 @@ mod tests {
         println!("{shown}");
         let [asked, promised] = [1, 2].map(|id| scope.store.question(crate::domain::ids::QuestionId(id)).unwrap().code);
         let parts = [
+            "said 3 weeks ago".into(),
             format!("? question {asked} goes to the owner"),
             format!("the owner answers: {asked} 周六下午有空"),
             "↳ 老周：周六下午有空".into(),

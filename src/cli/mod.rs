@@ -28,6 +28,7 @@ mod remind;
 mod report;
 mod resolve;
 mod run;
+mod search;
 mod send;
 mod status;
 mod suggest;
@@ -82,6 +83,8 @@ enum Command {
     Ledger(ledger::Arguments),
     /// Show one person's messages from every channel
     History(history::Arguments),
+    /// Find stored messages by their words
+    Search(search::Arguments),
     /// Show, a line a person, what they want, what was said and what you owe
     Digest(digest::Arguments),
     /// List the questions, escalations and promises that wait for you
@@ -150,7 +153,11 @@ enum Command {
     #[command(subcommand)]
     External(external::Arguments),
     /// Serve an external agent's tools to an MCP client on standard input and output
-    Mcp,
+    Mcp {
+        /// Serve your own read-only tools instead: the digest, and search in every chat
+        #[arg(long)]
+        owner: bool,
+    },
     /// List, show, approve or resolve the tasks of workflows
     Tasks(tasks::Arguments),
     /// Write a consistent copy of the database to a new file
@@ -190,7 +197,10 @@ fn dispatch(invocation: &Invocation, command: Command) -> Result<Ending> {
         Command::Install(arguments) => install::install(invocation, &arguments),
         Command::Uninstall(target) => install::uninstall(invocation, &target),
         Command::Doctor(arguments) => doctor::run(invocation, &arguments),
-        Command::Mcp => crate::control::mcp::serve(invocation.config_file()?).map(|()| Ending::Done),
+        Command::Mcp { owner: true } => {
+            crate::control::mcp_owner::serve(invocation.config_file()?).map(|()| Ending::Done)
+        }
+        Command::Mcp { .. } => crate::control::mcp::serve(invocation.config_file()?).map(|()| Ending::Done),
         Command::Tasks(arguments) => tasks::run(invocation, arguments),
         Command::Backup { file } => backup::run(invocation, &file),
         Command::Completions { shell } => completions::run(invocation, shell, Arguments::command()),
@@ -200,6 +210,7 @@ fn dispatch(invocation: &Invocation, command: Command) -> Result<Ending> {
         Command::Status => status::run(invocation),
         Command::Ledger(arguments) => ledger::run(invocation, &arguments),
         Command::History(arguments) => history::run(invocation, &arguments),
+        Command::Search(arguments) => search::run(invocation, &arguments),
         Command::Digest(arguments) => digest::run(invocation, &arguments),
         Command::Questions => questions::list(invocation),
         Command::Answer { question, text } => questions::answer(invocation, &question, text),

@@ -86,7 +86,7 @@ pub struct GateSettings {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct MemorySettings {
-    /// How much history an agent is given, in characters.
+    /// How much of older messages an agent is given, in characters of text.
     pub budget: usize,
     /// Without it, nothing is erased for its age.
     pub keep: Option<Period>,
@@ -94,7 +94,7 @@ pub struct MemorySettings {
 
 impl Default for MemorySettings {
     fn default() -> Self {
-        Self { budget: 6000, keep: None }
+        Self { budget: crate::domain::budget::USUAL_BUDGET, keep: None }
     }
 }
 

@@ -1,6 +1,6 @@
 //! The tools of an external agent, over MCP. None can approve, sign, or change a mode or list.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
@@ -17,6 +17,7 @@ use crate::config::Config;
 use crate::domain::context::{Context, Entry};
 use crate::domain::ids::TurnId;
 use crate::engine::Command;
+use crate::views::search::{SearchResults, USUAL_HITS};
 use crate::views::status::Status;
 use crate::views::turns::{TurnStatus, waiting_turns};
 
@@ -35,6 +36,15 @@ struct HistoryOf {
     /// The id of a person or group.
     person: String,
     /// How many of the latest messages; 50 by default.
+    limit: Option<u32>,
+}
+
+#[derive(Deserialize, schemars::JsonSchema)]
+struct SearchIn {
+    turn: i64,
+    /// Words or a whole question.
+    text: String,
+    /// How many of the best matches; 20 by default, and at most 50.
     limit: Option<u32>,
 }
 
@@ -77,16 +87,17 @@ struct DaemonStatus {
 #[derive(Clone)]
 struct Tools(PathBuf);
 
-type Answer = Result<String, String>;
+pub(super) type Answer = Result<String, String>;
 
-impl Tools {
-    /// Files, the store and the socket all block, so `work` runs off the runtime.
-    async fn answer<T: Serialize>(&self, work: impl FnOnce(&Config) -> Result<T> + Send + 'static) -> Answer {
-        let path = self.0.clone();
-        let job = move || -> Result<String> { Ok(serde_json::to_string(&work(&Config::load(&path)?)?)?) };
-        let done = tokio::task::spawn_blocking(job).await.map_err(|error| error.to_string())?;
-        done.map_err(|error| format!("{error:#}"))
-    }
+/// Files, the store and the socket all block, so `work` runs off the runtime.
+pub(super) async fn answer<T: Serialize>(
+    config: &Path,
+    work: impl FnOnce(&Config) -> Result<T> + Send + 'static,
+) -> Answer {
+    let path = config.to_owned();
+    let job = move || -> Result<String> { Ok(serde_json::to_string(&work(&Config::load(&path)?)?)?) };
+    let done = tokio::task::spawn_blocking(job).await.map_err(|error| error.to_string())?;
+    done.map_err(|error| format!("{error:#}"))
 }
 
 const NO_DAEMON: &str = "the understudy daemon is not running; the owner starts it with `understudy run`";
@@ -99,7 +110,7 @@ fn order<T: DeserializeOwned>(config: &Config, command: &Command) -> Result<T> {
 impl Tools {
     #[tool(description = "List the turns that wait for a draft from you.", annotations(read_only_hint = true))]
     async fn list_waiting_turns(&self) -> Answer {
-        self.answer(|config| {
+        answer(&self.0, |config| {
             anyhow::ensure!(greet(&config.data_dir)?.is_some(), NO_DAEMON);
             Ok(WaitingTurns { turns: waiting_turns(&store_to_read(config)?)? })
         })
@@ -108,7 +119,7 @@ impl Tools {
 
     #[tool(description = "Load a waiting turn: the new messages, the person, their history and what is remembered.")]
     async fn load_context(&self, Parameters(OfTurn { turn }): Parameters<OfTurn>) -> Answer {
-        self.answer(move |config| order::<Context>(config, &Command::Load { turn: TurnId(turn) })).await
+        answer(&self.0, move |config| order::<Context>(config, &Command::Load { turn: TurnId(turn) })).await
     }
 
     #[tool(
@@ -117,7 +128,16 @@ impl Tools {
     )]
     async fn load_history(&self, Parameters(HistoryOf { person, limit }): Parameters<HistoryOf>) -> Answer {
         let command = Command::History { person, limit: limit.unwrap_or(50) as usize };
-        self.answer(move |config| order::<Vec<Entry>>(config, &command)).await
+        answer(&self.0, move |config| order::<Vec<Entry>>(config, &command)).await
+    }
+
+    #[tool(
+        description = "Find older messages with a waiting turn's own person or group by their words, the best match first.",
+        annotations(read_only_hint = true)
+    )]
+    async fn search_history(&self, Parameters(SearchIn { turn, text, limit }): Parameters<SearchIn>) -> Answer {
+        let command = Command::Search { turn: TurnId(turn), text, limit: limit.unwrap_or(USUAL_HITS) as usize };
+        answer(&self.0, move |config| order::<SearchResults>(config, &command)).await
     }
 
     #[tool(
@@ -125,7 +145,7 @@ impl Tools {
     )]
     async fn hand_in_draft(&self, Parameters(mut draft): Parameters<HandIn>) -> Answer {
         draft.action.get_or_insert_with(|| "reply".into());
-        self.answer(move |config| {
+        answer(&self.0, move |config| {
             let answer = serde_json::from_value(serde_json::to_value(&draft)?)?;
             order::<TurnStatus>(config, &Command::HandIn { turn: TurnId(draft.turn), answer })
         })
@@ -137,7 +157,7 @@ impl Tools {
         annotations(read_only_hint = true)
     )]
     async fn status(&self) -> Answer {
-        self.answer(|config| {
+        answer(&self.0, |config| {
             let mut status = Status::read(&store_to_read(config)?, config)?;
             let hello = greet(&config.data_dir)?;
             status.take_fault(hello.as_ref().and_then(|hello| hello.storage));
@@ -148,28 +168,34 @@ impl Tools {
 }
 
 /// Some clients refuse a schema that names a draft that they do not know, and MCP needs none named.
-fn router() -> ToolRouter<Tools> {
-    let mut router = Tools::tool_router();
+pub(super) fn with_plain_schemas<S>(mut router: ToolRouter<S>) -> ToolRouter<S> {
     for route in router.map.values_mut() {
         Arc::make_mut(&mut route.attr.input_schema).remove("$schema");
     }
     router
 }
 
-#[tool_handler(router = router())]
+pub(super) fn info(instructions: &str) -> ServerConfig {
+    ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        .with_server_info(Implementation::new("understudy", env!("CARGO_PKG_VERSION")))
+        .with_instructions(instructions)
+}
+
+#[tool_handler(router = with_plain_schemas(Self::tool_router()))]
 impl ServerHandler for Tools {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("understudy", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+        info(INSTRUCTIONS)
     }
 }
 
-/// Serves on standard input and output until the client leaves.
 pub fn serve(config: PathBuf) -> Result<()> {
+    serve_tools(Tools(config))
+}
+
+/// Serves on standard input and output until the client leaves.
+pub(super) fn serve_tools(tools: impl ServerHandler) -> Result<()> {
     crate::system::runtime::wait(async {
-        let server =
-            Tools(config).serve(rmcp::transport::stdio()).await.context("no MCP client is on standard input")?;
+        let server = tools.serve(rmcp::transport::stdio()).await.context("no MCP client is on standard input")?;
         server.waiting().await?;
         Ok(())
     })

@@ -2,5 +2,6 @@
 
 mod client;
 pub mod mcp;
+pub mod mcp_owner;
 
 pub use client::{ask_daemon, greet, inquire, is_running, request, store_to_read};

@@ -11,15 +11,17 @@ use super::memory::{Fact, Relation, Stance};
 use super::message::{Kind, Side};
 use super::policy::Relationship;
 use super::task::{Field, Fields, TaskState};
-use super::text::shorten;
 use crate::domain::ids::{MessageId, TaskId, TurnId};
 
 pub const PROTOCOL: u32 = 1;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Context {
     pub protocol: u32,
     pub turn: TurnId,
+    /// It is no turn: the owner has answered `new_messages`, and only a summary and facts are wanted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub catch_up: bool,
     pub person: Person,
     pub channel: String,
     pub owner: String,
@@ -32,6 +34,9 @@ pub struct Context {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub abridged: Option<Abridged>,
     pub history: Vec<Entry>,
+    /// Older messages that bear on the new ones, with their neighbours. None of them is in `history`.
+    #[serde(default)]
+    pub recalled: Vec<Entry>,
     pub summary: String,
     pub facts: Vec<Fact>,
     pub relations: Vec<Relation>,
@@ -81,7 +86,7 @@ pub struct TaskBrief {
     pub fields: Fields,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Person {
     pub id: String,
     pub group: bool,
@@ -153,17 +158,6 @@ impl Context {
         ];
         parts.into_iter().find(|(_, present)| !present).map(|(name, _)| name)
     }
-}
-
-/// A summary by excerpt, for the first turn and for agents that write none.
-pub fn derive_summary<'a>(lines: impl DoubleEndedIterator<Item = (Author, Kind, &'a str)>) -> String {
-    let line = |(author, kind, text): (Author, Kind, &str)| match kind {
-        Kind::Text => format!("{author}: {}", shorten(&text.replace('\n', " "), 60)),
-        _ => format!("{author}: [{kind}]"),
-    };
-    let mut latest: Vec<String> = lines.rev().take(6).map(line).collect();
-    latest.reverse();
-    latest.join(" / ")
 }
 
 #[cfg(test)]

@@ -106,6 +106,12 @@ pub enum Entry {
         message: MessageId,
         until: Option<Timestamp>,
     },
+    /// An agent has read what the owner answered alone, up to this message.
+    CaughtUp {
+        agent: String,
+        through: MessageId,
+        facts: Vec<FactId>,
+    },
     Unconfirmed {
         why: String,
     },
@@ -194,7 +200,7 @@ impl Entry {
 #[derive(Debug, Clone, Serialize)]
 #[serde(untagged)]
 pub enum Loading {
-    First { new: usize, history: usize, facts: usize },
+    First { new: usize, history: usize, recalled: usize, facts: usize },
     Refused { redraft: u32 },
     Stale { stale: &'static str },
     Edited { edited: bool },

@@ -11,6 +11,7 @@ use super::alerts::{self, About, Pushes, WindowPushes};
 use super::channels::{Channels, Inquiries, POLL, Slot};
 use super::clock_watch::ClockWatch;
 use super::digest::Digests;
+use super::memory::CatchUps;
 use super::outage::{self, Outage, Parts, SharedFault};
 use super::phone_first::PhoneFirst;
 use super::port::{Event, Outside, Reply};
@@ -62,12 +63,15 @@ pub struct Engine {
     restored: Restored,
     clock_watch: ClockWatch,
     digests: Digests,
+    catch_ups: CatchUps,
     phone_first: PhoneFirst,
     /// An event stays here until its transaction commits.
     events: VecDeque<Event>,
     deferred: Vec<Deferred>,
     /// Something has changed that may let a turn or a task move.
     changed: bool,
+    /// The search index is being filled, a step each time round.
+    indexing: bool,
     wake_at: Duration,
     expire_at: Duration,
     stopping: bool,
@@ -91,10 +95,12 @@ impl Engine {
             restored: Restored::default(),
             clock_watch: ClockWatch::default(),
             digests: Digests::default(),
+            catch_ups: CatchUps::default(),
             phone_first: PhoneFirst::default(),
             events: VecDeque::new(),
             deferred: Vec::new(),
             changed: true,
+            indexing: false,
             wake_at: Duration::ZERO,
             expire_at: Duration::ZERO,
             stopping: false,
@@ -174,7 +180,8 @@ impl Engine {
             bail!("the {} channel is stuck", slot.name());
         }
         if !(self.stopping && self.may_stop()) {
-            let reads = self.channels.iter().filter_map(Slot::due_at).filter(|_| !self.stopping);
+            let reads = self.channels.iter().filter_map(Slot::due_at).chain(self.indexing.then_some(now));
+            let reads = reads.filter(|_| !self.stopping);
             let due = reads.chain(self.changed.then_some(now + POLL)).fold(self.wake_at, Duration::min);
             self.events.extend(outside.next_event(due.saturating_sub(now).max(SHORTEST_REST)));
         }
@@ -235,6 +242,8 @@ impl Engine {
             && self.events.is_empty()
             && self.deferred.is_empty()
             && self.turns.is_idle()
+            && !self.indexing
+            && self.catch_ups.is_idle()
             && self.runs.is_idle()
             && self.pushes.is_idle()
             && self.window_pushes.is_idle()
@@ -259,7 +268,7 @@ impl Engine {
         let (resources, channels, now) = (&self.resources, &mut self.channels, self.resources.clock.elapsed());
         self.inquiries.advance(channels, resources, outside);
         if self.phone_first.holds(channels, resources) {
-            (self.changed, self.wake_at) = (true, now + POLL);
+            (self.changed, self.indexing, self.wake_at) = (true, false, now + POLL);
             channels.start_reads(now, resources, outside);
             return self.pushes.start_due(resources, outside);
         }
@@ -275,14 +284,20 @@ impl Engine {
                 questions::begin_due_follow_ups(&resources.scope())?;
                 questions::remind_of_old_questions(&resources.scope())?;
                 self.changed |= self.digests.send_due(channels, &resources.scope())?;
+                self.catch_ups.start_due(resources, outside)?;
             }
             self.turns.advance_due(channels, resources, outside)?;
             self.wake_at = self.wake_at.min(self.turns.wake_at());
             self.changed |= self.runs.advance_all(channels, resources, outside)?;
             self.pushes.start_due(resources, outside)?;
             channels.start_push(&mut self.window_pushes, false, resources, outside)?;
+            self.indexing = resources.store.is_index_behind()?;
         }
         channels.start_reads(now, resources, outside);
+        if self.indexing {
+            resources.store.index_a_step()?;
+            self.indexing = resources.store.is_index_behind()?;
+        }
         Ok(())
     }
 
@@ -338,6 +353,7 @@ impl Engine {
                 self.channels.get_mut(channel).map_or(Ok(()), |slot| reports::take_failure(slot, why, resources))?
             }
             Event::Drafted(drafted) => self.turns.take_drafted(&resources.scope(), drafted)?,
+            Event::CaughtUp(caught_up) => self.catch_ups.take(&resources.scope(), caught_up)?,
             Event::Pushed(pushed) => self.pushes.take(&resources.scope(), pushed)?,
             Event::Executed(task, outcome) => self.runs.take_outcome(&resources.scope(), *task, outcome)?,
             Event::ConfigSaved(saved) => self.take_saved(saved)?,

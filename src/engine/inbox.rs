@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::alerts::{self, About};
 use super::masking::{self, Masked};
 use super::scope::Scope;
-use super::{journal, questions, restored, workflows};
+use super::{journal, memory, questions, restored, workflows};
 use crate::domain::cause::{Blockage, Cause};
 use crate::domain::codes;
 use crate::domain::exchange::{Revision, Update};
@@ -267,6 +267,7 @@ impl<'a> Inbox<'a> {
         let Self { scope, party, chat, .. } = self;
         chat.takeover_until = chat.takeover_until.max(Some(message.at.min(scope.now()) + party.limits.takeover));
         scope.record(Some(chat.id), Actor::Manual, &Entry::Takeover { message: id, until: chat.takeover_until })?;
+        memory::plan_catch_up(scope, party, chat)?;
         for mut turn in scope.store.unsettled_in(chat.id)? {
             // A row can come late; the owner's older words answer nothing said since.
             let came_first = |first: &Record| message.approximate || first.message.at <= message.at;
@@ -275,6 +276,7 @@ impl<'a> Inbox<'a> {
                     || turn.progress.errand.is_some() && (message.approximate || turn.created_at <= message.at))
                 && scope.store.messages_of(turn.id)?.first().is_none_or(came_first)
             {
+                memory::keep_facts(scope, &mut turn)?;
                 turn.close(Outcome::AnsweredByOwner, Actor::Manual, Some(Grounds::Message(id)))?;
                 journal::commit(scope, &mut turn)?;
             }

@@ -31,7 +31,9 @@ pub use self::core::{Engine, STOP_DEADLINE};
 pub use alerts::unstored_push;
 pub use commands::{HeldPauses, obey};
 pub use memory::{SIGNATURE_NAMESPACE, adopt_config, follow_handles, ids_agree, review};
+#[cfg(feature = "internal")]
+pub use memory::{context, context_for};
 pub use outage::SharedFault;
-pub use port::{Call, Candidate, Drafted, Effect, Event, Outside, Pushed, Reply, Told};
+pub use port::{Call, Candidate, CaughtUp, Drafted, Effect, Event, Outside, Pushed, Reply, Told};
 pub use protocol::{Command, Correction, Response, Verdict};
 pub use scope::Scope;

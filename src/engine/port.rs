@@ -43,6 +43,8 @@ pub enum Call {
         revision: u32,
         candidates: Vec<Candidate>,
     },
+    /// Asks for a summary and facts alone.
+    CatchUp(Candidate),
     Push {
         route: RouteKind,
         alert: AlertId,
@@ -83,6 +85,7 @@ pub enum Event {
     /// read less often while none comes.
     Activity(String),
     Drafted(Box<Drafted>),
+    CaughtUp(Box<CaughtUp>),
     Pushed(Pushed),
     Told(Told),
     Executed(TaskId, Outcome),
@@ -102,6 +105,11 @@ pub struct Drafted {
     pub answer: Option<(String, Answer)>,
     /// The agent next in line is external.
     pub external: bool,
+}
+
+pub struct CaughtUp {
+    pub agent: String,
+    pub outcome: Result<Answer, Failure>,
 }
 
 pub struct Told {

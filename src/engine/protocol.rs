@@ -12,6 +12,7 @@ use crate::domain::ids::{FactId, FollowUpId, ProposalId, QuestionId, TaskId, Tur
 use crate::domain::turn::Resolution;
 use crate::views::questions::{FollowUpLine, QuestionLine};
 use crate::views::replies::{Absent, Corrected, Decided, Forgotten, Paused, Reanchored};
+use crate::views::search::SearchResults;
 use crate::views::tasks::TaskStatus;
 use crate::views::turns::TurnStatus;
 
@@ -38,6 +39,7 @@ pub enum Command {
     Load { turn: TurnId },
     HandIn { turn: TurnId, answer: Box<Answer> },
     History { person: String, limit: usize },
+    Search { turn: TurnId, text: String, limit: usize },
     Task { task: TaskId, verdict: Verdict },
     Correct { person: String, correction: Correction },
     Forget { person: String },
@@ -83,5 +85,6 @@ pub enum Response {
     Decided(Decided),
     Context(Box<Context>),
     History(Vec<Entry>),
+    Search(SearchResults),
     Findings(Findings),
 }

@@ -8,7 +8,7 @@ use crate::config::Config;
 use crate::domain::answer::Failure;
 use crate::domain::push::Unpushed;
 use crate::domain::task::run::{Outcome, Status};
-use crate::engine::{Call, Candidate, Drafted, Event, Pushed, Response, Told};
+use crate::engine::{Call, Candidate, CaughtUp, Drafted, Event, Pushed, Response, Told};
 
 pub async fn perform(call: Call, config: Arc<Config>, wiring: Arc<dyn Wiring>) -> Option<Event> {
     Some(match call {
@@ -28,6 +28,11 @@ pub async fn perform(call: Call, config: Arc<Config>, wiring: Arc<dyn Wiring>) -
                 }
             }
             Event::Drafted(drafted.into())
+        }
+        Call::CatchUp(Candidate { agent: name, context }) => {
+            // The config lets no external agent catch up.
+            let outcome = wiring.agent(&config, &name)?.draft(&context).await;
+            Event::CaughtUp(CaughtUp { agent: name, outcome }.into())
         }
         Call::Push { route, alert, tries, push } => {
             let outcome = wiring::push(&config, route, &*wiring, &push).await;
@@ -59,6 +64,9 @@ pub fn if_it_crashes(call: &Call) -> Option<Event> {
             let agent = candidates.first().map(|candidate| candidate.agent.clone()).unwrap_or_default();
             let failures = vec![(agent, Failure::outage(WHY))];
             Event::Drafted(Drafted { turn: *turn, revision: *revision, failures, answer: None, external: false }.into())
+        }
+        Call::CatchUp(Candidate { agent, .. }) => {
+            Event::CaughtUp(CaughtUp { agent: agent.clone(), outcome: Err(Failure::outage(WHY)) }.into())
         }
         &Call::Push { route, alert, tries, .. } => {
             Event::Pushed(Pushed { route, alert, tries, outcome: Err(Unpushed::Unknown(WHY.into())) })

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use jiff::SignedDuration;
 use serde::Serialize;
 
 use super::client::Bubble;
@@ -55,6 +56,8 @@ fn stage(eyes: Eyes, config: &str) -> Result<Stage> {
     Ok(stage)
 }
 
+const SMALL_TALK: [&str; 6] = ["好，到时见", "今天降温了", "多穿点", "刚下班", "辛苦啦", "晚安"];
+
 pub const REFUND_CONFIG: &str = include_str!("refund.toml");
 
 /// A request without a reason, the question, the answer, the confirmation, one execution and the result.
@@ -100,8 +103,12 @@ pub fn play(eyes: Eyes, keep_frames: bool) -> Result<(Stage, Tally)> {
         world.pass(Duration::from_secs(3600));
         chats
     };
-    stage.settle()?;
-    messages.add("+8613800000000", false, "我订了湖滨小馆，六点的位子", stage.world.now())?;
+    // So much has been said since the first of these that only a search finds it.
+    let later = SMALL_TALK.iter().cycle().take(29).copied();
+    for (number, text) in (0..).zip(["我订了湖滨小馆，六点的位子"].into_iter().chain(later)) {
+        let at = stage.world.now() - SignedDuration::from_hours(24 * 24 - 18 * number);
+        messages.add("+8613800000000", number % 2 == 1, text, at)?;
+    }
     stage.settle()?;
 
     // Each message, with the start of the reply that its sender should get.

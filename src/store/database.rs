@@ -15,8 +15,8 @@ pub struct Store {
     pub(super) connection: Connection,
     /// Those begun or saved since the engine last asked.
     pub(super) saved_turns: RefCell<BTreeSet<TurnId>>,
-    /// A code was masked after it had been written.
-    pub(super) log_holds_a_code: std::cell::Cell<bool>,
+    /// A message was masked, edited or taken back after it had been written.
+    pub(super) log_holds_erased_text: std::cell::Cell<bool>,
     /// Only the one process that writes has it.
     lock: Option<Lock>,
 }
@@ -24,7 +24,7 @@ pub struct Store {
 impl Store {
     pub(super) fn new(connection: Connection, lock: Option<Lock>) -> Self {
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
-        Self { connection, saved_turns: RefCell::default(), log_holds_a_code: false.into(), lock }
+        Self { connection, saved_turns: RefCell::default(), log_holds_erased_text: false.into(), lock }
     }
 
     /// Runs `work` in one transaction, or within the one already open.
@@ -42,7 +42,7 @@ impl Store {
         {
             lock.witness(end);
         }
-        self.scrub_masked_codes();
+        self.scrub_erased_text();
         Ok(result)
     }
 

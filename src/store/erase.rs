@@ -27,6 +27,7 @@ impl Store {
         let run = |sql: &str| self.run(sql, rusqlite::params_from_iter(&cutoff));
         let old = format!("text IS NOT NULL AND at < ? AND coalesce(turn, 0) NOT IN ({OPEN})");
         self.erase_placeholders_of(&old, rusqlite::params_from_iter(&cutoff))?;
+        self.spare_the_index(&old, rusqlite::params_from_iter(&cutoff))?;
         let erased = run(&format!("UPDATE messages SET text = NULL, quote = NULL WHERE {old}"))?;
         run(&format!(
             "UPDATE attempts SET text = '', before = '', check_at = NULL WHERE at < ? AND text != '' AND turn NOT IN ({OPEN})"

@@ -89,6 +89,7 @@ impl Store {
         let traces = self.traces(theirs, mentions)?;
         let (seats, tasks, turns, messages) = (Json(seats), Json(tasks), Json(turns), Json(messages));
         self.run(&format!("DELETE FROM facts WHERE message {CHOSEN}"), [&messages])?;
+        self.spare_the_index(&format!("id {CHOSEN}"), [&messages])?;
         let words = "text = NULL, quote = NULL, sender = NULL, route = NULL";
         self.run(&format!("UPDATE messages SET {words} WHERE id {CHOSEN}"), [&messages])?;
         self.run(&format!("UPDATE tasks SET {TASK_WITHOUT_TEXT} WHERE id {CHOSEN}"), [&tasks])?;

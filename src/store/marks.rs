@@ -19,6 +19,8 @@ pub enum Mark<'a> {
     RestoredAt,
     /// The latest task in that copy.
     RestoredTask,
+    /// How far the search index has got among the messages.
+    Indexed,
     ClockSeen,
     ClockLead,
     ClockProbation,
@@ -41,6 +43,7 @@ impl Mark<'_> {
             Self::Copy => "copy".into(),
             Self::RestoredAt => "restored-at".into(),
             Self::RestoredTask => "restored-task".into(),
+            Self::Indexed => "indexed".into(),
             Self::ClockSeen => "clock-seen".into(),
             Self::ClockLead => "clock-lead".into(),
             Self::ClockProbation => "clock-probation".into(),

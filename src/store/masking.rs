@@ -23,7 +23,7 @@ const NOTES: [(&str, &str, bool, &str); 7] = [
 impl Store {
     pub fn mask_message(&self, id: MessageId, text: &str, quote: Option<&str>) -> Result<()> {
         self.run("UPDATE messages SET text = ?, quote = ? WHERE id = ?", params![text, quote, id])?;
-        self.log_holds_a_code.set(true);
+        self.log_holds_erased_text.set(true);
         Ok(())
     }
 
@@ -56,9 +56,9 @@ impl Store {
         Ok(())
     }
 
-    /// Empties the write-ahead log if a code has been masked since this was last done. Not within a transaction.
-    pub(super) fn scrub_masked_codes(&self) {
-        if self.log_holds_a_code.take() {
+    /// Empties the write-ahead log if a message has lost some of its text since this was last done. Not within a transaction.
+    pub(super) fn scrub_erased_text(&self) {
+        if self.log_holds_erased_text.take() {
             self.scrub().unwrap_or_else(|error| tracing::warn!("{error:#}"));
         }
     }

@@ -28,6 +28,9 @@ impl Store {
         self.ensure_person(party)?;
         let sql = "UPDATE people SET summary = coalesce(?, summary), stance = coalesce(?, stance), updated_at = ? WHERE party = ?";
         self.run(sql, params![summary, stance.map(Json), Millis(now), party])?;
+        if summary.is_some() {
+            self.run("UPDATE people SET summarised = (SELECT max(id) FROM messages) WHERE party = ?", [party])?;
+        }
         Ok(())
     }
 

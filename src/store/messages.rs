@@ -6,10 +6,14 @@ use rusqlite::{Params, Row, params};
 
 use super::columns::{Millis, address, time};
 use super::{Chat, Store};
-use crate::domain::history::{Author, Record};
+use crate::domain::history::{Author, Record, merge};
 use crate::domain::ids::{ChatId, MessageId, TurnId};
 use crate::domain::intent::Classification;
 use crate::domain::message::{Message, Side};
+use crate::domain::summary::up_to_date;
+
+/// How far back the owner's own last message is looked for.
+const LATEST_SINCE_SUMMARY: usize = 30;
 
 fn record(row: &Row) -> rusqlite::Result<Record> {
     let author = row.get("author")?;
@@ -90,6 +94,7 @@ impl Store {
     pub fn edit_message(&self, id: MessageId, text: &str, classification: Classification) -> Result<()> {
         let values = params![text, classification.intent, classification.respect, id];
         self.run("UPDATE messages SET text = ?, intent = ?, respect = ? WHERE id = ? AND text IS NOT NULL", values)?;
+        self.log_holds_erased_text.set(true);
         Ok(())
     }
 
@@ -97,6 +102,7 @@ impl Store {
     pub fn recall_message(&self, id: MessageId) -> Result<()> {
         self.erase_placeholders_of("id = ?", [id])?;
         self.run("UPDATE messages SET recalled = 1, text = NULL, quote = NULL WHERE id = ?", [id])?;
+        self.log_holds_erased_text.set(true);
         Ok(())
     }
 
@@ -140,6 +146,43 @@ impl Store {
             self.records("m.party = ? AND text IS NOT NULL ORDER BY m.id DESC LIMIT ?", params![party, most as i64])?;
         records.reverse();
         Ok(records)
+    }
+
+    /// The same, of those stored after `after`.
+    pub fn messages_after(&self, party: &str, after: MessageId, most: usize) -> Result<Vec<Record>> {
+        let chosen = "m.party = ? AND m.id > ? AND text IS NOT NULL ORDER BY m.id DESC LIMIT ?";
+        let mut records = self.records(chosen, params![party, after, most as i64])?;
+        records.reverse();
+        Ok(records)
+    }
+
+    /// The party's summary, with an excerpt of what the owner has answered alone since it was written.
+    pub fn current_summary(&self, party: &str) -> Result<Option<String>> {
+        let sql = "SELECT summary, coalesce(summarised, 0) FROM people WHERE party = ? AND summary IS NOT NULL";
+        let (stored, through) = self.one(sql, [party], |row| row.try_into())?.unwrap_or((None, MessageId(0)));
+        Ok(up_to_date(stored, &merge(self.messages_after(party, through, LATEST_SINCE_SUMMARY)?)))
+    }
+
+    /// A message of the party with up to `reach` on either side, oldest first.
+    pub fn messages_around(&self, party: &str, id: MessageId, reach: usize) -> Result<Vec<Record>> {
+        let values = params![party, id, reach as i64];
+        let mut records = self.records("m.party = ? AND m.id < ? ORDER BY m.id DESC LIMIT ?", values)?;
+        records.reverse();
+        records.extend(self.records("m.party = ? AND m.id >= ? ORDER BY m.id LIMIT ? + 1", values)?);
+        Ok(records)
+    }
+
+    /// It may have been erased.
+    pub fn first_message_of(&self, party: &str) -> Result<Option<MessageId>> {
+        self.one("SELECT id FROM messages WHERE party = ? ORDER BY id LIMIT 1", [party], |row| row.get(0))
+    }
+
+    pub fn party_of_message(&self, id: MessageId) -> Result<Option<String>> {
+        self.one("SELECT party FROM messages WHERE id = ?", [id], |row| row.get(0))
+    }
+
+    pub fn ids_of_messages_in(&self, turn: TurnId) -> Result<Vec<MessageId>> {
+        self.all("SELECT id FROM messages WHERE turn = ?", [turn], |row| row.get(0))
     }
 
     /// The latest messages with anyone, oldest first.

@@ -62,8 +62,8 @@ impl Store {
             "UPDATE alerts SET party = ?2 WHERE party = ?1",
             "UPDATE OR IGNORE relations SET person = ?2 WHERE person = ?1 AND other != ?2",
             "UPDATE OR IGNORE relations SET other = ?2 WHERE other = ?1 AND person != ?2",
-            "INSERT INTO people (party, summary, stance, forgotten_at, updated_at)
-             SELECT ?2, summary, stance, forgotten_at, updated_at FROM people WHERE party = ?1
+            "INSERT INTO people (party, summary, summarised, stance, forgotten_at, updated_at)
+             SELECT ?2, summary, summarised, stance, forgotten_at, updated_at FROM people WHERE party = ?1
              ON CONFLICT DO UPDATE SET
                  summary = nullif(concat_ws(char(10), summary, excluded.summary), ''),
                  stance = coalesce(stance, excluded.stance),

@@ -9,6 +9,7 @@ pub mod people;
 pub mod proposals;
 pub mod questions;
 pub mod replies;
+pub mod search;
 pub mod status;
 pub mod tasks;
 pub mod turns;

@@ -29,7 +29,7 @@ pub struct PersonDetail {
 
 impl PersonDetail {
     pub fn read(store: &Store, party: &Party) -> Result<Self> {
-        let (summary, agent_notes) = store.summary_and_stance(&party.id)?;
+        let (summary, agent_notes) = (store.current_summary(&party.id)?, store.summary_and_stance(&party.id)?.1);
         Ok(Self {
             id: party.id.clone(),
             group: party.group,

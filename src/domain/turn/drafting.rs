@@ -102,7 +102,8 @@ impl Turn {
         match &self.stage {
             Stage::Classified { given } => {
                 let (given, new, history) = (given.clone(), context.new_messages.len(), context.history.len());
-                let sizes = Loading::First { new, history, facts: context.facts.len() };
+                let sizes =
+                    Loading::First { new, history, recalled: context.recalled.len(), facts: context.facts.len() };
                 self.enter(Stage::Loaded(Asking::default()), Actor::Machine, Entry::Loaded(sizes));
                 Ok(given)
             }

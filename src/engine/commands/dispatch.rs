@@ -75,6 +75,7 @@ fn carry_out(scope: &Scope, command: &Command) -> Result<Response> {
         Command::Load { turn } => Response::Context(external::load(scope, *turn)?.into()),
         Command::HandIn { turn, answer } => change(scope, *turn, |turn| external::hand_in(scope, turn, answer))?,
         Command::History { person, limit } => Response::History(external::history(scope, person, *limit)?),
+        Command::Search { turn, text, limit } => Response::Search(external::search(scope, *turn, text, *limit)?),
         Command::Task { task, verdict } => {
             Response::Task(TaskStatus::of(&workflows::decide_task(scope, *task, *verdict)?))
         }

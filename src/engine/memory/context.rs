@@ -4,17 +4,19 @@ use anyhow::Result;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::domain::budget::latest_within;
-use crate::domain::context::{Context, Entry, PROTOCOL, Person, TaskBrief, WorkflowBrief, derive_summary, local_time};
+use super::recalling::{Recalled, is_history, recalled};
+use crate::domain::context::{Context, Entry, PROTOCOL, Person, TaskBrief, WorkflowBrief, local_time};
 use crate::domain::follow_up::Plan;
 use crate::domain::history::{Author, Record, merge};
 use crate::domain::ids::MessageId;
 use crate::domain::message::{Kind, Message, Side};
 use crate::domain::policy::Party;
 use crate::domain::redact::map_text;
+use crate::domain::summary::excerpt;
 use crate::domain::task::Task;
 use crate::domain::turn::{Errand, Turn};
 use crate::engine::scope::Scope;
+use crate::views::search::learn_numbers_around;
 
 /// More messages than any budget holds.
 pub const LOOK_BACK: usize = 300;
@@ -34,40 +36,36 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
         if let Some(Errand::FollowUp(id)) = turn.progress.errand { Some(store.follow_up(id)?) } else { None };
     let unlisted = new.drain(..new.len().saturating_sub(MOST_NEW_MESSAGES)).count();
     let mut history = store.history(&party.id, if party.group { GROUP_LINES + new.len() } else { LOOK_BACK })?;
-    history.retain(|record| {
-        record.turn != Some(turn.id) && !new.iter().any(|new| new.id == record.id) && record.message.kind.is_spoken()
-    });
+    history.retain(|record| is_history(record, Some(turn), &new));
+    let history = merge(history);
+    let Recalled { entries: recalled, by_merit } = recalled(scope, turn, party, &new, &history)?;
     new.extend(turn.request_id.as_ref().filter(|_| !turn.is_for_an_agent()).map(|_| own_message(turn)));
-    let (summary, state) = store.summary_and_stance(&party.id)?;
+    let summary = store.current_summary(&party.id)?.unwrap_or_else(|| excerpt(history.iter().chain(&new)));
+    let state = store.summary_and_stance(&party.id)?.1;
     let mut facts = store.facts(&party.id)?;
     facts.drain(..facts.len().saturating_sub(MOST_FACTS));
     let entries = |records: Vec<Record>| -> Vec<Entry> {
         records.into_iter().map(|record| Entry::new(record, local.time_zone())).collect()
     };
-    let (new, history) = (entries(new), latest_within(entries(merge(history)), config.memory.budget)?);
-    let lines = history.iter().chain(&new).map(|entry| (entry.author, entry.kind, entry.text.as_str()));
+    let (new, history) = (entries(new), entries(history));
     let brief = |Task { id, state, requester, fields, .. }| TaskBrief { id, state, requester, fields };
     let (away, relationship) =
         (store.away()?.filter(|away| away.until > scope.now()), store.relationship(&party.id)?.0);
     let mut context = Context {
         protocol: PROTOCOL,
         turn: turn.id,
-        person: Person {
-            id: party.id.clone(),
-            group: party.group,
-            profile: party.profile.clone(),
-            relationship,
-            call: party.call.clone(),
-        },
+        catch_up: false,
+        person: person(scope, party)?,
         channel: turn.address.channel.clone(),
         owner: config.identity.owner.clone(),
         agent: config.identity.agent.clone(),
         now: local_time(scope.now(), local.time_zone()),
         weekday: local.strftime("%A").to_string(),
-        summary: summary.unwrap_or_else(|| derive_summary(lines)),
+        summary,
         new_messages: new,
         abridged: None,
         history,
+        recalled,
         facts,
         relations: store.relations(&party.id)?,
         state,
@@ -83,8 +81,18 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
         }),
         tasks: store.latest_tasks_in(turn.chat, RECENT_TASKS)?.into_iter().map(brief).collect(),
     };
-    context.fit(config.memory.budget, unlisted)?;
+    context.fit(config.memory.budget, unlisted, &by_merit)?;
     Ok(context)
+}
+
+pub fn person(scope: &Scope, party: &Party) -> Result<Person> {
+    Ok(Person {
+        id: party.id.clone(),
+        group: party.group,
+        profile: party.profile.clone(),
+        relationship: scope.store.relationship(&party.id)?.0,
+        call: party.call.clone(),
+    })
 }
 
 /// A turn that answers no message has its own text for a context.
@@ -102,10 +110,30 @@ fn own_message(turn: &Turn) -> Record {
 
 /// The context as the named agent may have it.
 pub fn context_for(scope: &Scope, agent: &str, context: &Context) -> Result<Context> {
+    let cut_short = context.history.iter().filter(|entry| entry.text.starts_with('…'));
+    prepare_redaction(scope, agent, &context.person.id, context.recalled.iter().chain(cut_short))?;
     let mut redacted = redacted_for(scope, agent, &context.person.id, context.clone())?;
     // The id names the agent's session, so it must stay one person's alone.
     redacted.person.id.clone_from(&context.person.id);
     Ok(redacted)
+}
+
+/// Gives placeholders to the numbers that older messages show only a part of.
+pub fn prepare_redaction<'a>(
+    scope: &Scope,
+    agent: &str,
+    party: &str,
+    shown: impl Iterator<Item = &'a Entry>,
+) -> Result<()> {
+    if scope.config.agents.get(agent).is_some_and(|settings| settings.is_local()) {
+        return Ok(());
+    }
+    let mut redactor = scope.store.redactor(party)?;
+    learn_numbers_around(scope.store, party, shown, &mut redactor)?;
+    match redactor.made() {
+        [] => Ok(()),
+        made => scope.store.write(|| scope.store.add_placeholders(party, made, scope.now())),
+    }
 }
 
 pub fn redacted_for<T: Serialize + DeserializeOwned>(scope: &Scope, agent: &str, party: &str, value: T) -> Result<T> {
@@ -117,8 +145,4 @@ pub fn redacted_for<T: Serialize + DeserializeOwned>(scope: &Scope, agent: &str,
     let redacted = map_text(&value, |text| redactor.redact(text))?;
     scope.store.write(|| scope.store.add_placeholders(party, redactor.made(), scope.now()))?;
     Ok(redacted)
-}
-
-pub fn excerpt<'a>(records: impl DoubleEndedIterator<Item = &'a Record>) -> String {
-    derive_summary(records.map(|record| (record.author, record.message.kind, record.message.text.as_str())))
 }

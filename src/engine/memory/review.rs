@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::context::LOOK_BACK;
+use super::recalling::{sources_of_values, with_recalled};
 use crate::domain::gates::{self, Backing, Review, Situation, Voice};
 use crate::domain::history::{Author, Record};
 use crate::domain::limits::DAY;
@@ -58,6 +59,7 @@ fn review_with(scope: &Scope, party: &Party, text: &str, voice: Voice, turn: Opt
     let Scope { store, config, local, .. } = scope;
     let history = store.history(&party.id, LOOK_BACK)?;
     let messages = answered_messages(scope, turn, &history)?;
+    let history = with_recalled(scope, turn, party, &messages, history)?;
     let latest = messages.iter().skip(messages.len().saturating_sub(LATEST_ASKED));
     let asked = latest.map(|record| record.message.text.as_str()).collect::<Vec<_>>().join("\n");
     let answer = turn.map(|turn| store.note_of(turn.id)).transpose()?.flatten().map(|note| note.message.text);
@@ -69,6 +71,7 @@ fn review_with(scope: &Scope, party: &Party, text: &str, voice: Voice, turn: Opt
     let values = task.map(|task| store.task(task)).transpose()?.into_iter().flat_map(|task| task.fields.into_values());
     let senders: Vec<String> = history.iter().filter_map(|record| record.message.sender.clone()).collect();
     let said = senders.into_iter().chain(history.into_iter().map(|record| record.message.text));
+    let said = sources_of_values(scope, party, text)?.into_iter().chain(said);
     let replies = store.replies_to(&party.id, if party.group { 1 } else { RECENT_REPLIES })?;
     let recent = replies.iter().filter(|reply| reply.at > scope.now() - DAY);
     let situation = Situation {
