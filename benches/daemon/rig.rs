@@ -114,6 +114,8 @@ impl Rig {
             .unwrap();
         let stored: i64 = store.query_row("SELECT count(*) FROM messages", [], |row| row.get(0)).unwrap();
         assert!(stored >= load.stored as i64, "only {stored} messages are stored");
+        // This indexes them, which is not what is measured.
+        assert_eq!(home.json(&["run", "--once", "--quiet"]).0, 0, "{}", home.status());
         let daemon = home.daemon();
         std::thread::sleep(Duration::from_secs(3));
         Self { daemon, messages, calls, store, home }

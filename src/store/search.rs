@@ -12,8 +12,8 @@ use crate::domain::ids::{ChatId, MessageId};
 use crate::domain::recall::{Frequencies, Held, Hit, Match, Query, best};
 
 /// How many entries of a chat's index a search reads, shared among its terms.
-const ENTRIES_READ: usize = 12_000;
-const MOST_ENTRIES_A_TERM: usize = 2000;
+const ENTRIES_READ: usize = 8000;
+const MOST_ENTRIES_A_TERM: usize = 1000;
 /// How many of a party's messages are counted before the rest are estimated.
 const MESSAGES_COUNTED: usize = 2000;
 /// Two terms that are too common to be read whole may still be rare together. So many are tried in pairs, if they are in

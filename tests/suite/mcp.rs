@@ -23,7 +23,7 @@ fn a_client_lists_loads_and_answers_a_turn_and_can_do_no_more() {
         BufReader::new(client.0.stdout.take().unwrap()).lines().map(|line| line.unwrap().parse::<Value>().unwrap());
     assert_eq!(
         results.next().unwrap(),
-        json!(["hand_in_draft", "list_waiting_turns", "load_context", "load_history", "status"])
+        json!(["hand_in_draft", "list_waiting_turns", "load_context", "load_history", "search_history", "status"])
     );
     let mut call = |tool: &str, arguments: Value| {
         writeln!(client.0.stdin.as_ref().unwrap(), "{}", json!([tool, arguments])).unwrap();

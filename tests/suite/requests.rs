@@ -136,7 +136,7 @@ fn characters(part: &Value) -> usize {
 
 #[test]
 #[ignore = "needs python3"]
-fn history_is_counted_as_it_is_sent() {
+fn a_history_of_short_messages_ends_at_thirty() {
     let server = serve(replies(1));
     let home = bridged(&format!("agents.default = {}", model("openai", &server)));
     (0..300).for_each(|id| says(&home, id, "好的"));
@@ -144,7 +144,7 @@ fn history_is_counted_as_it_is_sent() {
     says(&home, 300, "周六有空吗？");
     assert_eq!((home.once(), outbox(&home)), (0, vec![REPLIES[0].to_owned()]));
     let request = data(&server.bodies()[0]);
-    assert!((5700..=6000).contains(&characters(&request["history"])), "{request}");
+    assert_eq!((request["history"].as_array().unwrap().len(), &request["recalled"]), (30, &json!([])));
 }
 
 #[test]

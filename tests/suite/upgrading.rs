@@ -13,7 +13,7 @@ use crate::stored::home_with;
 
 const KEPT: &str = "data/understudy.before-upgrade.db";
 
-fn in_format_1() -> Home {
+pub fn in_format_1() -> Home {
     home_with(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/databases/format-1"))
 }
 

@@ -34,8 +34,7 @@ pub fn recalled(scope: &Scope, turn: &Turn, party: &Party, new: &[Record], histo
     if !turn.is_for_an_agent() {
         return Ok(Recalled::default());
     }
-    let query = query(scope, Some(turn), party, new)?;
-    let records = bearing_on(scope, party, &query, new, history)?;
+    let (query, records) = bearing_on(scope, Some(turn), party, new, history)?;
     let by_merit = records.iter().map(|record| record.id).collect();
     let entry = |mut record: Record| {
         record.message.text = query.passage(&record.message.text).unwrap_or(record.message.text);
@@ -54,7 +53,7 @@ pub fn with_recalled(
 ) -> Result<Vec<Record>> {
     let Some(oldest) = start_if_more_is_stored(scope, party, &latest)? else { return Ok(latest) };
     let before: Vec<Record> = latest.iter().filter(|record| is_history(record, turn, answered)).cloned().collect();
-    let mut older = bearing_on(scope, party, &query(scope, turn, party, answered)?, answered, &merge(before))?;
+    let mut older = bearing_on(scope, turn, party, answered, &merge(before))?.1;
     older.retain(|record| record.id < oldest);
     Ok(merge(older).into_iter().chain(latest).collect())
 }
@@ -98,18 +97,25 @@ fn query(scope: &Scope, turn: Option<&Turn>, party: &Party, new: &[Record]) -> R
     Ok(Query::about(texts.iter().map(String::as_str)))
 }
 
-/// The most deserving first. What the agent is sure to see anyway is not looked for.
-fn bearing_on(scope: &Scope, party: &Party, query: &Query, new: &[Record], history: &[Record]) -> Result<Vec<Record>> {
+/// The query, and what it finds, the most deserving first. What the agent is sure to see anyway is not looked for.
+fn bearing_on(
+    scope: &Scope,
+    turn: Option<&Turn>,
+    party: &Party,
+    new: &[Record],
+    history: &[Record],
+) -> Result<(Query, Vec<Record>)> {
+    let query = query(scope, turn, party, new)?;
     let (store, most) = (scope.store, most_messages(scope.config.memory.budget));
     let mut seen: HashSet<MessageId> =
         history.iter().rev().take(ALWAYS_IN_HISTORY).chain(new).map(|record| record.id).collect();
     // Such as the owner's answer, and what is left out of a flood.
-    for turn in new.iter().filter_map(|record| record.turn).collect::<HashSet<_>>() {
-        seen.extend(store.ids_of_messages_in(turn)?);
+    if let Some(turn) = turn {
+        seen.extend(store.ids_of_messages_in(turn.id)?);
     }
     let is_wanted = |id: MessageId| !seen.contains(&id);
-    let hits = store.search(&[&party.id], query, is_wanted, most, Patience::Brief)?.hits.into_iter();
+    let hits = store.search(&[&party.id], &query, is_wanted, most, Patience::Brief)?.hits.into_iter();
     let hits = hits.map(|hit| Ok((hit, store.neighbours(hit.id)?))).collect::<Result<Vec<_>>>()?;
     let ids = with_neighbours(&hits).into_iter().filter(|id| is_wanted(*id)).take(most);
-    ids.filter_map(|id| store.message(id).transpose()).collect()
+    Ok((query, ids.filter_map(|id| store.message(id).transpose()).collect::<Result<_>>()?))
 }
