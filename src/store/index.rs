@@ -1,7 +1,7 @@
 //! Filling the search index, a step at a time. A trigger takes out each text that is erased or changed.
 //!
-//! The index holds a token for each term of a message: a digest of the term and the chat. So a search reads only its own
-//! chats' part of the index however much else is stored, a chat that moves to another id needs no new entries, and
+//! The index holds a token for each term of a message: a digest of the term and the chat. So a search reads only its
+//! own chats' part of the index however much else is stored, a chat that moves to another id needs no new entries, and
 //! nothing that anyone wrote can be read as FTS5 syntax.
 
 use std::collections::BTreeSet;

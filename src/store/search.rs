@@ -16,8 +16,8 @@ const ENTRIES_READ: usize = 8000;
 const MOST_ENTRIES_A_TERM: usize = 1000;
 /// How many of a party's messages are counted before the rest are estimated.
 const MESSAGES_COUNTED: usize = 2000;
-/// Two terms that are too common to be read whole may still be rare together. So many are tried in pairs, if they are in
-/// no more than so many messages.
+/// Two terms that are too common to be read whole may still be rare together. The rarest few of those are tried in
+/// pairs, unless they are so common that it would take long.
 const PAIRED_TERMS: usize = 3;
 const COMMONEST_PAIRED: f64 = 20_000.0;
 const ENTRIES_A_PAIR: usize = 200;
