@@ -173,10 +173,13 @@ fn a_reply_costs_no_more_when_ten_times_as_many_people_write_at_once() {
 fn a_reply_costs_no_more_when_six_times_as_many_members_of_a_group_ask_at_once() {
     let [few, many] = [25, 150].map(|count| {
         let mut scene = Scene::new("[[groups]]\nid = 'g'\nbridges.a = 'g'\nprofile = '工作群'\nmention = '@小凝'\n");
-        // As much talk as the gates look back on, so that they read as much for few as for many.
-        (0..300).for_each(|_| scene.says("g", Some("m0".into()), "好"));
+        // As much talk as the gates and a search look back on, so that they read as much for few as for many.
+        (0..2000).for_each(|_| scene.says("g", Some("m0".into()), "空吗"));
         scene.until(|crowd| crowd.unread.is_empty() && crowd.events.is_empty());
-        (0..count).for_each(|member| scene.says("g", Some(format!("m{member}")), "@小凝 周六有空吗"));
+        while scene.engine.scope().store.is_index_behind().unwrap() {
+            scene.engine.tick(&mut scene.crowd).unwrap();
+        }
+        (0..count).for_each(|member| scene.says("g", Some(format!("m{member}")), "@小凝 空吗"));
         scene.steps_per_reply(count)
     });
     assert!(many < few * 21 / 20, "{few} steps a reply for few, and {many} for many");
