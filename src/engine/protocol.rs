@@ -13,6 +13,7 @@ use crate::domain::teaching::{Instruction, Lesson};
 use crate::domain::turn::Resolution;
 use crate::views::questions::{FollowUpLine, QuestionLine};
 use crate::views::replies::{Absent, Corrected, Decided, Forgotten, Paused, Reanchored};
+use crate::views::search::SearchResults;
 use crate::views::tasks::TaskStatus;
 use crate::views::turns::TurnStatus;
 
@@ -40,6 +41,7 @@ pub enum Command {
     Load { turn: TurnId },
     HandIn { turn: TurnId, answer: Box<Answer> },
     History { person: String, limit: usize },
+    Search { turn: TurnId, text: String, limit: usize },
     Task { task: TaskId, verdict: Verdict },
     Correct { person: String, correction: Correction },
     Forget { person: String },
@@ -86,5 +88,6 @@ pub enum Response {
     Decided(Decided),
     Context(Box<Context>),
     History(Vec<Entry>),
+    Search(SearchResults),
     Findings(Findings),
 }
