@@ -1,5 +1,5 @@
-//! How long a turn takes to load among a million stored messages, and how long those take to index. An argument sets
-//! another number of messages.
+//! How long a turn takes to load among a million stored messages and 1,000 notes, and how long the messages take to
+//! index. An argument sets another number of messages.
 #![allow(clippy::unwrap_used)]
 
 #[allow(dead_code)]
@@ -15,6 +15,7 @@ use understudy::internal::domain::ids::MessageId;
 use understudy::internal::engine;
 
 const TURNS: usize = 201;
+const NOTES: usize = 1000;
 /// The commonest words, which a search does not leave out as it does "the".
 const COMMON: [&str; 2] = ["going home today, good time", "今天明天可以一起回家"];
 
@@ -50,7 +51,14 @@ fn report(what: &str, mut times: Vec<f64>) {
 
 fn measure(people: usize, messages: usize) {
     let (mut random, ids) = (Rng::with_seed(1), (0..people).map(|number| format!("p{number}")).collect::<Vec<_>>());
-    let shelf = Shelf::new(&ids.iter().map(|id| person(id)).collect::<String>());
+    let listed: String = ids.iter().map(|id| person(id)).collect();
+    let shelf = Shelf::new(&format!("knowledge.folder = 'notes'\n{listed}"));
+    let notes = shelf.folder.path().join("notes");
+    std::fs::create_dir(&notes).unwrap();
+    for number in 0..NOTES {
+        let text: Vec<String> = (0..20).map(|_| sentence(&mut random)).collect();
+        std::fs::write(notes.join(format!("{number}.md")), text.join("\n\n")).unwrap();
+    }
     let chats: Vec<_> = ids.iter().flat_map(|id| [0, 1].map(|number| shelf.chat(id, number))).collect();
     shelf.at_once(|| {
         for _ in 0..messages {

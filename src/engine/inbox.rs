@@ -323,6 +323,7 @@ impl<'a> Inbox<'a> {
                 Some(text) => self.take_edit(record, text)?,
                 None => self.take_recall(&record)?,
             }
+            self.scope.store.drop_excerpt(&self.party.id)?;
         }
         Ok(())
     }

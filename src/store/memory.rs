@@ -9,6 +9,7 @@ use super::columns::{Json, Millis, maybe_json};
 use crate::domain::ids::FactId;
 use crate::domain::memory::{Claim, Fact, Relation, Stance};
 use crate::domain::redact::{Placeholder, Redactor};
+use crate::domain::summary::is_excerpt;
 
 impl Store {
     pub(super) fn ensure_person(&self, party: &str) -> Result<()> {
@@ -30,6 +31,14 @@ impl Store {
         self.run(sql, params![summary, stance.map(Json), Millis(now), party])?;
         if summary.is_some() {
             self.run("UPDATE people SET summarised = (SELECT max(id) FROM messages) WHERE party = ?", [party])?;
+        }
+        Ok(())
+    }
+
+    /// A summary that only quotes the latest messages would keep the words of one that was edited or taken back.
+    pub fn drop_excerpt(&self, party: &str) -> Result<()> {
+        if self.summary_and_stance(party)?.0.is_some_and(|summary| is_excerpt(&summary)) {
+            self.run("UPDATE people SET summary = NULL WHERE party = ?", [party])?;
         }
         Ok(())
     }

@@ -160,3 +160,16 @@ fn what_was_forgotten_while_the_agent_read_is_not_kept() {
     story.go();
     assert_eq!(story.known_of_lin(), (None, vec![]));
 }
+
+#[test]
+fn a_message_that_is_taken_back_leaves_the_excerpt() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.says(LIN, "其实我在苏州");
+    story.go();
+    let said = story.world().client.chats[LIN].bubbles.len() - 2;
+    story.world().client.recall(LIN, said);
+    story.says(LIN, "周六有空吗");
+    story.go();
+    let requests: Vec<_> = story.asked().iter().map(|request| json!(request).to_string().contains("苏州")).collect();
+    assert_eq!(requests, [true, false]);
+}
