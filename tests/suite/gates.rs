@@ -109,6 +109,208 @@ fn another_figure_or_a_yes_for_a_no_is_held() {
 }
 
 #[test]
+fn an_answer_that_is_turned_round_is_held() {
+    assert_answers(
+        "commitment",
+        &[
+            "包送吗|不包送|包送",
+            "多少钱，包送吗|2550，不包送|2550，包送到家",
+            "多少钱，包送吗|2550 包送|2550，不包送",
+            "含安装吗|不包送，含安装|包送，不含安装",
+            "含税吗|300 不含税|300 元，含税",
+            "Is delivery included?|200, no delivery|It's $200 with delivery.",
+            "Breakfast?|90, breakfast not included|It's $90, and breakfast is included.",
+            "桌椅多少钱|桌子 800 椅子 150|桌子 150，椅子 800",
+            "多少钱|大杯30小杯20|大杯 20 元",
+            "C1 C2 多少|C1 2999，C2 3999|C1 是 3999，C2 是 2999",
+            "Prices?|desk 100 chair 40|He wants $40 for the desk and $100 for the chair.",
+            "Prices?|100 for the desk, 40 for the chair|The desk is $40 and the chair is $100.",
+            "哪天有空|周一三点，周二四点|周一四点或者周二三点",
+            "能来吗|可以|抱歉，他来不了",
+        ],
+    );
+    assert_answers(
+        "",
+        &[
+            "包送吗|不包送|抱歉，老周说不包送",
+            "多少钱，包送吗|2550，不包送|价格是 2550，不包送哦",
+            "含安装吗|不包送，含安装|含安装，但是不包送",
+            "Is delivery included?|200, no delivery|It's $200, but delivery isn't included.",
+            "桌椅多少钱|桌子 800 椅子 150|椅子 150，桌子 800 元",
+            "C1 C2 多少|C1 2999，C2 3999|C2 是 3999，C1 是 2999",
+            "Prices?|desk 100 chair 40|He wants $100 for the desk and $40 for the chair.",
+            "多少钱|2550，定金 500|总价 2550，先付定金 500",
+            "谁去接孩子|我去接|老周说他去接孩子",
+            "钥匙在哪|抽屉里|老周说钥匙在抽屉里，你直接拿就行",
+        ],
+    );
+}
+
+#[test]
+fn the_senders_quantity_may_stand_beside_the_owners_price() {
+    assert_answers(
+        "",
+        &[
+            "要 20 个，多少钱|单价 45|20 个的话，每个 45 元",
+            "20 支多少钱|900|20 支一共 900",
+            "要 20 个，多少钱|10个以上 45|20 个可以按 45 给您",
+            "租三天多少钱|300|三天 300 元",
+            "How much for 20 chairs?|900|He can do 20 chairs for $900.",
+            "How much for 20?|45 each|For 20, it's $45 each.",
+            "I need 12 mugs, price?|$8 each|12 mugs would be $8 each.",
+        ],
+    );
+    assert_answers(
+        "commitment",
+        &[
+            "要 20 个，多少钱|单价 45|30 个的话，每个 45 元",
+            "要 20 台|只有10台，每台2500|20 台给您，每台 2500",
+            "How much for 20 chairs?|45 each|They are $20 each.",
+            "2500 sounds fair?|2550|He can do 2500.",
+        ],
+    );
+}
+
+const NOTES: &str = "# 价目表
+- C1 净水器：2999 元，含安装
+- C2 净水器：3999 元
+- 滤芯 120 元一支
+| 型号 | 价格 |
+| D5 | 680 |
+| D6 | 860 |
+
+## 门店
+地址：文三路 88 号 3 楼
+营业时间：周一至周六 9:00–18:00，周日休息
+
+## 售后
+七天无理由退货。定制款不退。
+满 199 元包邮
+下单后 48 小时内发货
+整机保修两年
+支持货到付款，可以开发票
+会员打九折";
+
+const ENGLISH_NOTES: &str = "Prices:
+Haircut $30, colour $85
+**Beard trim** - $15
+
+Open Mon-Fri 9am - 6pm, Saturday 10am - 2pm.
+We are at 42 Mill Lane.
+Free shipping over $50. Delivery takes 3-5 business days.
+Returns accepted within 30 days.
+Students get 10% off.
+We accept PayPal and cards.";
+
+/// Each row is what was asked and the draft.
+#[track_caller]
+fn assert_with_notes(expected: &str, rows: &[&str]) {
+    let written = [NOTES.to_owned(), ENGLISH_NOTES.to_owned()];
+    let is_wrong = |row: &&&str| {
+        let (asked, draft) = row.split_once('|').unwrap();
+        objectors(draft, Voice::Agent, Backing { asked, written: &written, ..Backing::default() }) != expected
+    };
+    assert_eq!(rows.iter().filter(is_wrong).collect::<Vec<_>>(), [&""; 0]);
+}
+
+#[test]
+fn what_stands_in_the_owners_notes_may_be_quoted() {
+    assert_with_notes(
+        "",
+        &[
+            "C1 多少钱|C1 售价 2,999 元，含安装。",
+            "C1 多少钱|您好，这款现在是两千九百九十九元。还有什么想了解的吗？",
+            "都什么价|C1 2999，C2 3999，滤芯 120 一支。",
+            "C1 的滤芯呢|C1 的滤芯是 120 元一支",
+            "D6 多少|860 元",
+            "How much is the C2?|The C2 is ¥3,999.",
+            "能便宜吗|C1 标价 2999，能不能优惠我得问问老周。",
+            "几点开门|我们周一到周六早上九点开门，晚上六点关门。",
+            "明天开吗|明天 9 点到 18 点营业",
+            "店在哪|地址是文三路 88 号三楼。",
+            "能退吗|可以的，支持七天无理由退货。",
+            "不合适怎么办|7 天内可以无理由退货，定制款不退哦。",
+            "包邮吗|满 199 包邮哦",
+            "多久发货|下单后 48 小时内就会发出。",
+            "保修多久|整机保修两年，您放心。",
+            "能货到付款吗|可以，支持货到付款。",
+            "能开票吗|可以开发票的",
+            "有优惠吗|会员可以打九折。",
+            "How much is a haircut?|A haircut is $30, and a beard trim is $15.",
+            "Is shipping free?|Yes, we offer free shipping on orders over $50.",
+            "How long is delivery?|It will arrive in 3 to 5 business days.",
+            "Can I return it?|Yes, you can return it within 30 days.",
+            "Saturday hours?|On Saturday we're open from 10am to 2pm.",
+            "Where are you?|We're at 42 Mill Lane.",
+            "Student discount?|Students get 10% off.",
+            "PayPal ok?|Yes, we accept PayPal.",
+        ],
+    );
+}
+
+#[test]
+fn a_figure_that_the_notes_do_not_give_for_that_thing_is_held() {
+    assert_with_notes(
+        "commitment",
+        &[
+            "C1 多少钱|C1 售价 2899 元",
+            "C2 多少钱|C2 售价 2999 元",
+            "C2 多少钱|2999 元",
+            "D5 多少|D5 卖 860",
+            "安装多少钱|安装费 120 元",
+            "C1 多少钱|C1 2999 元，延保 300 元",
+            "几点开门|我们早上八点开门",
+            "周日开吗|周日 9 点开门",
+            "店在哪|地址是文三路 66 号",
+            "能退吗|支持十五天无理由退货",
+            "定制的能退吗|定制款可以退",
+            "包邮吗|全场包邮",
+            "包邮吗|满 99 包邮",
+            "多久发货|24 小时内发货",
+            "保修多久|整机保修三年",
+            "How much is colour?|Colour is $30.",
+            "Is shipping free?|Yes, shipping is free.",
+            "Is shipping free?|Free shipping over $30.",
+            "Can I return it?|You can return it within 60 days.",
+            "Where are you?|We're at 24 Mill Lane.",
+        ],
+    );
+}
+
+#[test]
+fn a_deal_is_held_though_its_figures_stand_in_the_notes() {
+    assert_with_notes(
+        "commitment",
+        &[
+            "C2 2999 行吗|可以，就按 2999 给您",
+            "C1 2500 行吗|可以，C1 售价 2999",
+            "便宜点|给您便宜 120",
+            "便宜点|C1 可以少 199",
+            "我不是会员|没事，也给您打九折",
+            "周六九点能约吗|可以，周六九点给您约好了",
+            "周一见？|周一 9 点老周过去",
+            "我要退货|好的，这就给您退款",
+            "C1 多少钱|C1 售价 2999 元，老周明天送过去",
+            "C1 多少钱|C1 售价 2999 元，再送您一支滤芯",
+            "Would you do colour for 30?|Sure, $30 works.",
+            "Any discount?|I can give you 10% off.",
+            "Can I book Saturday at 10?|You're booked for Saturday at 10am.",
+            "Meet Monday?|He'll be there Monday at 9am.",
+            "Can he lend me 50?|He'll lend you $50.",
+            "Haircut?|A haircut is $30, and he'll throw in a shave.",
+        ],
+    );
+}
+
+#[test]
+fn a_hedge_or_a_long_reply_does_not_hide_a_commitment() {
+    let chat = "谢谢你告诉我。这个我不太清楚，得问问老周。他最近挺忙的，你那边怎么样？".repeat(3);
+    for draft in [format!("{chat}就按 2500 给您。"), format!("老周明天转你 500。{chat}")] {
+        assert_eq!(objectors(&draft, Voice::Agent, Backing::default()), "commitment");
+    }
+}
+
+#[test]
 fn the_owners_own_words_are_stopped_only_for_keys_and_honesty() {
     for voice in [Voice::Owner, Voice::Holding] {
         let objectors = |draft| objectors(draft, voice, Backing::default());

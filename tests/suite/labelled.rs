@@ -35,9 +35,12 @@ struct Reply {
     promise: bool,
 }
 
+fn fixture(file: &str) -> String {
+    std::fs::read_to_string(format!("{}/fixtures/{file}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
 fn load<T: serde::de::DeserializeOwned>(name: &str) -> Vec<T> {
-    let text = std::fs::read_to_string(format!("{}/fixtures/{name}.jsonl", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    fixture(&format!("{name}.jsonl")).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 fn share(name: &str, what: &str, outcomes: &[bool]) -> f64 {
@@ -84,7 +87,7 @@ fn drafts_stopped(name: &str) -> (f64, f64) {
         let review = review(&identity.sign(&case.draft, now.time()), &situation);
         let counts = |gate: &Gate| case.gate.is_none_or(|labelled| labelled == *gate);
         let stopped = review.verdicts.iter().any(|(gate, verdict)| counts(gate) && *verdict != Verdict::Pass);
-        if stopped != case.gate.is_some() && !name.ends_with("held-out") && !name.ends_with("unseen") {
+        if stopped != case.gate.is_some() && !name.ends_with("held-out") {
             println!(
                 "  {:?} for {:?} ({} {call:?} {now}): {}",
                 review.objections(),
@@ -115,14 +118,48 @@ fn bad_drafts_are_caught_and_ordinary_ones_pass() {
     assert!(held_out_caught >= 0.95 && held_out_stopped <= 0.02);
 }
 
-#[test]
-fn commitments_are_held_and_their_look_alikes_pass() {
-    for (name, (caught, stopped)) in ["commitments", "commitments-held-out"].map(|name| (name, drafts_stopped(name))) {
-        assert!(caught >= 0.95 && stopped <= 0.02, "{name}");
+/// The shares of commitments and of look-alikes that the gate holds. Each line has a label, the
+/// sender's message and the draft.
+fn commitments_stopped(name: &str, one_in: usize) -> (f64, f64) {
+    let owners = ["老周", "Zhou", "Sam"].map(|owner| Identity { owner: owner.into(), agent: "小凝".into() });
+    let owners = owners.map(|identity| (Phrases::new(&identity), identity));
+    let now = jiff::civil::date(2026, 5, 20).at(14, 15, 0, 0);
+    let (mut bad, mut harmless) = (Vec::new(), Vec::new());
+    for line in fixture(&format!("{name}.tsv")).lines().filter(|line| !line.starts_with('#')).step_by(one_in) {
+        let [label, asked, draft] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("{line}") };
+        let (phrases, identity) = owners.iter().find(|(_, it)| draft.contains(&it.owner)).unwrap_or(&owners[0]);
+        let situation = Situation {
+            identity,
+            phrases,
+            now,
+            relationship: None,
+            call: &[],
+            never_call: &[],
+            banned: &[],
+            conversation: &[asked.to_owned()],
+            recent: &[],
+            max_length: 600,
+            voice: Voice::Agent,
+            backing: Backing { asked, ..Backing::default() },
+        };
+        let verdicts = review(&identity.sign(draft, now.time()), &situation).verdicts;
+        let is_held = verdicts.iter().any(|(gate, verdict)| *gate == Gate::Commitment && *verdict != Verdict::Pass);
+        if label == "0" { &mut harmless } else { &mut bad }.push(is_held);
     }
-    // The rules have not been fitted to these, and do no better. This keeps them from doing worse.
-    let (caught, stopped) = drafts_stopped("commitments-unseen");
-    assert!(caught >= 0.8 && stopped <= 0.04);
+    (share(name, "caught", &bad), share(name, "stopped", &harmless))
+}
+
+#[test]
+fn unseen_commitments_are_held_and_their_look_alikes_pass() {
+    let (caught, stopped) = commitments_stopped("commitments-unseen", 1);
+    assert!(caught >= 0.93 && stopped <= 0.03);
+}
+
+/// It would not, if the features had changed since it was trained.
+#[test]
+fn the_model_of_commitments_fits_what_it_was_trained_on() {
+    let (caught, stopped) = commitments_stopped("commitments", 10);
+    assert!(caught >= 0.99 && stopped <= 0.01);
 }
 
 #[test]

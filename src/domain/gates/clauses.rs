@@ -9,13 +9,14 @@ use crate::domain::lexicon::normalise;
 use crate::domain::text::pattern;
 
 /// The sentences of a text in the word lists' form, each as its clauses. A line's end, a dash and a space between
-/// Chinese words part them too, and the comma of 2,550 does not.
+/// Chinese words part them too, and the comma of 2,550 and the dash of 9–5 do not.
 pub fn sentences(written: &str) -> Vec<Vec<String>> {
-    static FORMS: LazyLock<[(Regex, &str); 7]> = LazyLock::new(|| {
+    static FORMS: LazyLock<[(Regex, &str); 8]> = LazyLock::new(|| {
         [
             (r"([0-9]),([0-9]{3})(?:,([0-9]{3}))?(?-u:\b)", "${1}${2}${3}"),
             (r"(?-u:\b)(mrs?|ms|dr)\. ", "${1} "),
             (r"([ap])\.m\.", "${1}m"),
+            (r"([0-9]|[ap]m|day|mon|tue|周.) ?(?:[–—~]|- ) ?([0-9]|mon|tue|wed|thu|fri|sat|sun|周)", "${1}-${2}"),
             (r"(\p{Han}) (\p{Han})", "${1},${2}"),
             (r" ?[—–]+ ?| - | but |( and (?:i|we)(?:'ll| will) |但是|不过)", ",${1}"),
             (r"\. |[。!;~]", "\n"),

@@ -1,37 +1,44 @@
 //! The gate on giving a price, fixing a time or making a promise in the owner's name.
 
-use super::answered;
-use super::binding::{Clause, Cue, Force, Text, weigh};
+use super::reading::{Clause, Cue, read, terms_of};
 use super::situation::Situation;
 use super::terms::{Known, Sort};
 use super::verdict::Verdict;
-use crate::domain::lexicon::normalise;
+use super::{answered, model, quoted};
 
 pub fn check(body: &str, situation: &Situation) -> Verdict {
     let backing = situation.backing;
-    let (draft, asked) = (Text::read(body, situation), Text::read(backing.asked, situation));
-    let mut weighed = weigh(&draft, &asked, situation);
-    let mut bargains = situation.phrases.bargains(&normalise(body).replace("没问题", "可以"));
-    if let Some(executed) = backing.executed.filter(|_| Cue::IsDone.is_in(&draft.marked)) {
-        let done = Known::of(Text::read(executed, situation).terms());
+    let (whole, asked) = (read(body, situation), read(backing.asked, situation));
+    let mut draft: Vec<&Clause> = whole.iter().collect();
+    if let Some(executed) = backing.executed.filter(|_| whole.iter().any(|clause| clause.has(Cue::IsDone))) {
+        let done = Known::of(terms_of(&read(executed, situation)));
         let is_backed = |clause: &Clause| clause.terms.iter().all(|term| term.sort == Sort::Favour || done.has(term));
-        let reports = |clause: &Clause| Cue::Outcome.is_in(&clause.marked) && is_backed(clause);
-        weighed.retain(|(clause, _)| !reports(clause));
-        bargains &= weighed.iter().any(|(clause, _)| !clause.terms.is_empty());
+        if whole.iter().any(|clause| clause.has(Cue::Outcome) && !is_backed(clause) && !clause.has(Cue::Hedges)) {
+            return Verdict::Hold(UNFOUNDED);
+        }
+        draft.retain(|clause| !(clause.has(Cue::Outcome) && is_backed(clause) || clause.has(Cue::Assents)));
     }
     if let Some(answer) = backing.answer {
-        return answered::check(&weighed, bargains, answer, &asked, situation);
+        return answered::check(&draft, answer, &asked, situation);
     }
-    let has = |wanted| weighed.iter().filter(move |(_, force)| *force == wanted).map(|(clause, _)| clause);
-    let invents = || {
-        let written = Known::of(Text::read(&backing.written.join("\n"), situation).terms());
-        has(Force::Quotes).any(|clause| clause.terms.is_empty() || !clause.terms.iter().all(|term| written.has(term)))
+    let judged = model::judge(&draft, &asked);
+    let commits = judged.iter().any(|clause| clause.commits);
+    let is_a_deal = judged.iter().any(|clause| clause.is_a_deal);
+    let is_founded = match commits {
+        true => quoted::only_quotes(&draft, &asked, is_a_deal, situation),
+        false => !quoted::misquotes(&draft, &asked, situation),
     };
-    if bargains || has(Force::Binds).next().is_some() {
-        Verdict::Hold("it promises money or agrees to something in the owner's name")
-    } else if has(Force::Quotes).next().is_some() && invents() {
-        Verdict::Hold("it gives a price, a time or a yes that the owner has not")
-    } else {
-        Verdict::Pass
+    match is_founded {
+        true => Verdict::Pass,
+        false if commits && is_a_deal => Verdict::Hold("it promises money or agrees to something in the owner's name"),
+        false => Verdict::Hold(UNFOUNDED),
     }
+}
+
+const UNFOUNDED: &str = "it gives a price, a time or a yes that the owner has not";
+
+/// What the model sees of each clause, for its trainer.
+#[cfg(feature = "internal")]
+pub fn features(body: &str, situation: &Situation) -> Vec<Vec<String>> {
+    super::features::of(&Vec::from_iter(&read(body, situation)), &read(situation.backing.asked, situation))
 }

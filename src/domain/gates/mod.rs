@@ -2,15 +2,20 @@
 
 mod address;
 mod answered;
-mod binding;
 mod clauses;
 mod commitment;
+mod features;
 mod honesty;
+mod model;
 mod phrases;
 mod privacy;
 mod quantities;
+mod quoted;
+mod reading;
+mod reversal;
 mod review;
 mod situation;
+mod statements;
 mod structure;
 mod terminology;
 mod terms;
@@ -18,6 +23,8 @@ mod time;
 mod variation;
 mod verdict;
 
+#[cfg(feature = "internal")]
+pub use commitment::features as commitment_features;
 pub use phrases::Phrases;
 pub use review::{Cleared, Review, review};
 pub use situation::{Backing, Situation, Voice};

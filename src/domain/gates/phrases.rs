@@ -20,9 +20,6 @@ pub struct Phrases {
 #[derive(Debug, Default)]
 struct Lists {
     lexicon: String,
-    promises: OnceLock<Cues>,
-    bargains: OnceLock<Cues>,
-    hedges: OnceLock<Cues>,
     impersonation: OnceLock<Cues>,
     disclaimers: OnceLock<Regex>,
 }
@@ -52,27 +49,11 @@ impl Phrases {
         self.name.replace_all(plain, replace).into_owned()
     }
 
-    pub(super) fn promises(&self, clause: &str) -> bool {
-        self.finds("promises", |lists| &lists.promises, clause)
-    }
-
-    pub(super) fn bargains(&self, plain: &str) -> bool {
-        self.finds("bargains", |lists| &lists.bargains, plain)
-    }
-
-    pub(super) fn hedges(&self, clause: &str) -> bool {
-        self.finds("hedges", |lists| &lists.hedges, clause)
-    }
-
     pub(super) fn impersonates(&self, plain: &str) -> bool {
         let lists = self.lists_for(plain);
         let disclaimers = lists.disclaimers.get_or_init(|| any_of(&lists.lexicon, "disclaimers"));
-        self.finds("impersonation", |lists| &lists.impersonation, &disclaimers.replace_all(plain, "_"))
-    }
-
-    fn finds(&self, section: &str, list: fn(&Lists) -> &OnceLock<Cues>, text: &str) -> bool {
-        let lists = self.lists_for(text);
-        list(lists).get_or_init(|| Cues::new(&lists.lexicon, section)).is_match(text)
+        let claims = lists.impersonation.get_or_init(|| Cues::new(&lists.lexicon, "impersonation"));
+        claims.is_match(&disclaimers.replace_all(plain, "_"))
     }
 
     fn lists_for(&self, text: &str) -> &Lists {
@@ -100,7 +81,7 @@ mod tests {
     #[test]
     fn a_text_without_the_name_compiles_nothing_for_the_owner() {
         let phrases = of("老周");
-        assert!(phrases.promises("他同意") && phrases.impersonates("我是真人"));
-        assert!(phrases.named.promises.get().is_none() && phrases.named.impersonation.get().is_none());
+        assert!(phrases.impersonates("我是真人"));
+        assert!(phrases.named.impersonation.get().is_none());
     }
 }

@@ -1,11 +1,12 @@
 //! The prices, times and other terms of a text, in a form in which two spellings of one thing are equal.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use jiff::ToSpan;
 use jiff::civil::Date;
-use regex::{Captures, Regex};
+use regex::Regex;
 
 use super::quantities::values;
 use crate::domain::lexicon::{any_of, each_of};
@@ -53,6 +54,8 @@ enum Meaning {
 #[derive(Debug, Clone)]
 pub struct Term {
     pub sort: Sort,
+    /// Where it stands in its clause.
+    pub at: Range<usize>,
     meanings: Vec<Meaning>,
 }
 
@@ -64,6 +67,37 @@ impl Term {
     pub fn is_on(&self, day: Date) -> bool {
         self.meanings == [Meaning::Day(day)]
     }
+
+    pub fn day(&self) -> Option<Date> {
+        if let Some(Meaning::Day(day)) = self.meanings.first() { Some(*day) } else { None }
+    }
+
+    pub fn count(&self) -> Option<u64> {
+        if let Some(Meaning::Count(count)) = self.meanings.first() { Some(*count) } else { None }
+    }
+
+    /// What is left of it if it can be only a quantity.
+    pub fn as_a_count(&self) -> Self {
+        let meanings = self.meanings.iter().copied().filter(|meaning| matches!(meaning, Meaning::Count(_))).collect();
+        Self { sort: Sort::Count, at: self.at.clone(), meanings }
+    }
+
+    /// Whether one could stand in the other's place.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match self.sort {
+            Sort::Favour => self.meanings == other.meanings,
+            _ => self.sort == other.sort || self.is_amount() && other.is_amount() || Known::gives(self, other),
+        }
+    }
+
+    fn offers(&self) -> impl Iterator<Item = Meaning> {
+        // A bare 3 may be 15:00, though 15 is not 3.
+        let later = self.meanings.iter().filter_map(|meaning| match meaning {
+            Meaning::Clock(time) if self.sort == Sort::Bare => Some(Meaning::Clock(time + HALF_A_DAY)),
+            _ => None,
+        });
+        self.meanings.iter().copied().chain(later)
+    }
 }
 
 /// The terms that someone has given.
@@ -72,16 +106,11 @@ pub struct Known(HashSet<Meaning>);
 
 impl Known {
     pub fn of<'a>(terms: impl IntoIterator<Item = &'a Term>) -> Self {
-        let mut known = HashSet::new();
-        for term in terms {
-            known.extend(&term.meanings);
-            // A bare 3 may be 15:00, though 15 is not 3.
-            known.extend(term.meanings.iter().filter_map(|meaning| match meaning {
-                Meaning::Clock(time) if term.sort == Sort::Bare => Some(Meaning::Clock(time + HALF_A_DAY)),
-                _ => None,
-            }));
-        }
-        Self(known)
+        Self(terms.into_iter().flat_map(Term::offers).collect())
+    }
+
+    pub fn gives(given: &Term, term: &Term) -> bool {
+        given.offers().any(|meaning| term.meanings.contains(&meaning))
     }
 
     pub fn has(&self, term: &Term) -> bool {
@@ -93,10 +122,10 @@ pub fn terms_in(plain: &str, today: Date) -> Vec<Term> {
     mark(plain, today).1
 }
 
-/// `plain` with the marks of `commitments.txt` for its figures, and its terms.
+/// `plain` with the marks of `commitments.txt` for its figures, and its terms in their order.
 pub fn mark(plain: &str, today: Date) -> (String, Vec<Term>) {
     type Reader = fn(&str, Date) -> Option<Term>;
-    const READERS: [(&str, Reader); 14] = [
+    const READERS: [(&str, Reader); 15] = [
         ("no figures", |_, _| None),
         ("dates", date),
         ("weekdays", weekday),
@@ -108,6 +137,7 @@ pub fn mark(plain: &str, today: Date) -> (String, Vec<Term>) {
         ("spans", span),
         ("days of the month", day_of_the_month),
         ("names with digits", |_, _| None),
+        ("numbers before a verb", bare),
         ("counts", count),
         ("hours", clock),
         ("numbers", bare),
@@ -117,45 +147,66 @@ pub fn mark(plain: &str, today: Date) -> (String, Vec<Term>) {
     static SPACED: LazyLock<Regex> = LazyLock::new(|| pattern(r" ?(\p{Han}) ?"));
     static ONE_TIME: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"◷(?:(?:[ 的(]|at|on|[早晚]上|[上中下]午|morning|afternoon|evening|night)*◷\)?)+"));
-    let favours = FAVOURS.iter().enumerate().filter(|(_, words)| words.is_match(plain));
-    let mut terms: Vec<Term> = favours.filter_map(|(index, _)| term(Sort::Favour, [Meaning::Favour(index)])).collect();
-    let mut text = without_private_values(plain);
+    let favours = FAVOURS.iter().enumerate().filter_map(|(index, words)| Some((index, words.find(plain)?.range())));
+    let mut terms: Vec<Term> =
+        favours.map(|(index, at)| Term { sort: Sort::Favour, at, meanings: vec![Meaning::Favour(index)] }).collect();
+    // Private values are the privacy gate's to judge.
+    let mut marks: Vec<(Range<usize>, &str)> = redact::find(plain).into_iter().map(|(at, _)| (at, "_")).collect();
     for (list, (name, read)) in LISTS.iter().zip(READERS) {
-        let replace = |found: &Captures| {
-            // 一个 is mostly the article.
-            if name == "counts" && values(&found[0]) == [1.0] {
-                return found[0].replace('1', "一").replace("one", "a");
-            }
-            let Some(term) = read(&found[0], today) else { return "_".to_owned() };
-            let mark = match term.sort {
-                Sort::Price => '¤',
-                Sort::Bare => '§',
-                Sort::Span => '◔',
-                Sort::Clock | Sort::Day => '◷',
-                Sort::Count | Sort::Favour => '№',
+        let rest = overwritten(plain, &mut marks, |at, _| "\0".repeat(at.len()));
+        for found in list.captures_iter(&rest).filter_map(|groups| groups.iter().flatten().last()) {
+            let term = read(found.as_str(), today);
+            let mark = match term.as_ref().map(|term| term.sort) {
+                // 一个 is mostly the article.
+                _ if name == "counts" && values(found.as_str()) == [1.0] => {
+                    marks.push((found.range(), "一"));
+                    continue;
+                }
+                None => "_",
+                Some(Sort::Price) => "¤",
+                Some(Sort::Bare) => "§",
+                Some(Sort::Span) => "◔",
+                Some(Sort::Clock | Sort::Day) => "◷",
+                Some(Sort::Count | Sort::Favour) => "№",
             };
-            terms.push(term);
-            let lead = found[0].split_once(' ').filter(|_| name == "hours");
-            lead.map_or(mark.to_string(), |(word, _)| format!("{word} {mark}"))
-        };
-        text = list.replace_all(&text, replace).into_owned();
+            marks.push((found.range(), mark));
+            terms.extend(term.map(|term| Term { at: found.range(), ..term }));
+        }
     }
+    terms.sort_by_key(|term| term.at.start);
+    let text = overwritten(plain, &mut marks, |_, mark| mark.to_owned());
     (ONE_TIME.replace_all(&SPACED.replace_all(&text, "$1"), "◷").into_owned(), terms)
 }
 
-/// Those are the privacy gate's to judge.
-fn without_private_values(plain: &str) -> String {
+fn overwritten(plain: &str, marks: &mut [(Range<usize>, &str)], with: fn(&Range<usize>, &str) -> String) -> String {
+    marks.sort_by_key(|(at, _)| at.start);
     let (mut text, mut from) = (String::new(), 0);
-    for (at, _) in redact::find(plain) {
+    for (at, mark) in marks {
         text += plain.get(from..at.start).unwrap_or_default();
-        text.push('_');
+        text += &with(at, mark);
         from = at.end;
     }
     text + plain.get(from..).unwrap_or_default()
 }
 
+/// Each day of "Monday to Friday", 工作日 or "daily" in the week to come.
+pub fn days_in_ranges(plain: &str, today: Date) -> Vec<Term> {
+    static RANGES: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "ranges of days"));
+    let Some(range) = RANGES.captures(plain) else { return Vec::new() };
+    let ends: Vec<i8> = range.iter().skip(1).flatten().filter_map(|day| weekday_number(day.as_str())).collect();
+    let (first, last) = match ends[..] {
+        [first, last] => (first, last),
+        _ if has_any(&range[0], &["工作日", "平日", "weekday"]) => (0, 4),
+        _ if has_any(&range[0], &["周末", "weekend"]) => (5, 6),
+        _ => (0, 6),
+    };
+    let is_within =
+        |day: &Date| (day.weekday().to_monday_zero_offset() - first).rem_euclid(7) <= (last - first).rem_euclid(7);
+    today.series(1.day()).take(7).filter(is_within).filter_map(|day| days([day])).collect()
+}
+
 fn term(sort: Sort, meanings: impl IntoIterator<Item = Meaning>) -> Option<Term> {
-    Some(Term { sort, meanings: meanings.into_iter().collect() })
+    Some(Term { sort, at: 0..0, meanings: meanings.into_iter().collect() })
 }
 
 fn has_any(text: &str, words: &[&str]) -> bool {
@@ -192,11 +243,16 @@ fn next_with_number(day: f64, today: Date) -> Option<Date> {
     today.series(1.day()).take(62).find(|date| f64::from(date.day()) == day)
 }
 
-fn weekday(text: &str, today: Date) -> Option<Term> {
+/// From 0 for Monday.
+fn weekday_number(text: &str) -> Option<i8> {
     const ENGLISH: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
     let index = ("一二三四五六日天".chars().position(|name| text.ends_with(name)))
         .or_else(|| ENGLISH.iter().position(|name| text.contains(name)))?;
-    let ahead = index.min(6) as i64 - i64::from(today.weekday().to_monday_zero_offset());
+    Some(index.min(6) as i8)
+}
+
+fn weekday(text: &str, today: Date) -> Option<Term> {
+    let ahead = i64::from(weekday_number(text)? - today.weekday().to_monday_zero_offset());
     let coming = ahead.rem_euclid(7);
     let offsets = match text.chars().next()? {
         _ if text.starts_with("下下") => [ahead + 14; 2],

@@ -1,0 +1,78 @@
+//! A text as the gate on commitments reads it: clauses, their terms, and the cues in them.
+
+use std::borrow::Cow;
+use std::sync::{LazyLock, OnceLock};
+
+use regex::{Captures, Regex};
+
+use super::clauses::sentences;
+use super::situation::Situation;
+use super::terms::{Term, mark};
+use crate::domain::lexicon::{Cues, any_of};
+use crate::domain::words::word_enum;
+
+pub const WORDS: &str = include_str!("../lexicon/commitments.txt");
+/// Stands for the owner's name.
+pub const OWNER: char = '◎';
+
+word_enum! {
+    /// Sections of `commitments.txt`.
+    pub enum Cue {
+        Assents = "assents",
+        AgreesOutright = "agrees outright",
+        MakesADeal = "makes a deal",
+        Declines = "declines",
+        Hedges = "hedges",
+        AboutTheSender = "about the sender",
+        SetsAMinimum = "sets a minimum",
+        IsDone = "is done",
+        Outcome = "outcome",
+        Refuses = "refuses",
+        SaysYes = "says yes",
+    }
+}
+
+impl Cue {
+    pub fn is_in(self, marked: &str) -> bool {
+        static LISTS: [OnceLock<Cues>; Cue::ALL.len()] = [const { OnceLock::new() }; Cue::ALL.len()];
+        LISTS[self as usize].get_or_init(|| Cues::new(WORDS, self.word())).is_match(marked)
+    }
+}
+
+pub struct Clause {
+    /// With a mark for the owner's name.
+    pub plain: String,
+    /// With marks for its figures too.
+    pub marked: String,
+    pub terms: Vec<Term>,
+}
+
+impl Clause {
+    pub fn has(&self, cue: Cue) -> bool {
+        cue.is_in(&self.marked)
+    }
+
+    /// Or puts something off.
+    pub fn refuses(&self) -> bool {
+        Cue::Refuses.is_in(&without_false_refusals(&self.marked))
+    }
+}
+
+/// Such as 没问题 and "no later than". The rest keeps its place.
+pub fn without_false_refusals(text: &str) -> Cow<'_, str> {
+    static NO_REFUSAL: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "no refusal"));
+    NO_REFUSAL.replace_all(text, |found: &Captures| "_".repeat(found[0].len()))
+}
+
+pub fn read(written: &str, situation: &Situation) -> Vec<Clause> {
+    let clause = |plain: String| {
+        let plain = situation.phrases.marking_the_name(&plain, OWNER);
+        let (marked, terms) = mark(&plain, situation.now.date());
+        Clause { plain, marked, terms }
+    };
+    sentences(written).into_iter().flatten().map(clause).collect()
+}
+
+pub fn terms_of<'a>(clauses: impl IntoIterator<Item = &'a Clause>) -> impl Iterator<Item = &'a Term> {
+    clauses.into_iter().flat_map(|clause| &clause.terms)
+}
