@@ -13,7 +13,7 @@ fn main() -> anyhow::Result<()> {
         let line = line?;
         let Some((asked, draft)) = line.split_once('\t') else { anyhow::bail!("line {} has no tab", number + 1) };
         // One in three keeps Zhou as a word, as when a reply spells the name otherwise than the config.
-        let is_named = |owner: &str| draft.contains(owner) && (owner != "Zhou" || number % 3 != 0);
+        let is_named = |owner: &str| draft.contains(owner) && (owner != "Zhou" || !number.is_multiple_of(3));
         let named = owners.iter().find(|(_, identity)| is_named(&identity.owner));
         let (phrases, identity) = named.unwrap_or(&owners[0]);
         let situation = Situation {
