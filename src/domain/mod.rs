@@ -1,5 +1,6 @@
 //! The rules, as pure functions: no I/O and no clock.
 
+pub mod amount;
 pub mod anchor;
 pub mod answer;
 pub mod away;

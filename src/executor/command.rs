@@ -1,19 +1,21 @@
-//! A program that reads the order as JSON. No shell is involved, and no value is an argument.
+//! A program that reads its input as JSON. No shell is involved, and no value is an argument.
 
 use std::time::Duration;
 
-use super::report;
-use crate::domain::task::run::{Order, Outcome, Status};
+use serde::Serialize;
+
+use super::report::{Ending, Reply};
 use crate::system::process::{Failure, Program};
 
-pub async fn run(program: Program, order: &Order, deadline: Duration) -> Outcome {
-    let input = serde_json::to_string(order).unwrap_or_default() + "\n";
-    match program.run(input.as_bytes(), deadline).await {
-        Ok(output) => report::outcome(
-            &output.stdout,
-            (!output.status.success()).then(|| format!("it ended with {}", output.status)),
-        ),
-        Err(failure @ Failure::NotStarted { .. }) => Outcome::because(Status::Failed, failure),
-        Err(failure) => Outcome::because(Status::Manual, failure),
-    }
+pub async fn call(program: Program, input: &impl Serialize, deadline: Duration) -> Reply {
+    let (input, mut stderr) = (serde_json::to_string(input).unwrap_or_default() + "\n", Vec::new());
+    let ending = match program.run_noting(input.as_bytes(), deadline, &mut stderr).await {
+        Ok(output) => Ending::Answered {
+            fault: (!output.status.success()).then(|| format!("it ended with {}", output.status)),
+            answer: output.stdout,
+        },
+        Err(failure @ Failure::NotStarted { .. }) => Ending::NotReached(failure.to_string()),
+        Err(failure) => Ending::BrokeOff(failure.to_string()),
+    };
+    Reply { ending, stderr }
 }

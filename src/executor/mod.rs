@@ -5,4 +5,4 @@ mod http;
 mod report;
 mod settings;
 
-pub use settings::Settings;
+pub use settings::{Lookup, Settings};

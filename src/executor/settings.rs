@@ -1,16 +1,21 @@
-//! An executor as the owner configures it.
+//! An executor or a lookup as the owner configures it.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use super::report::{self, Ending, Reply};
 use super::{command, http};
-use crate::domain::task::run::{Order, Outcome, Status};
+use crate::domain::task::run::{Finding, Order, Outcome, Query, Status};
 use crate::domain::words::{Period, one_or_many, word_enum};
 use crate::system::process::Program;
 use crate::system::{paths, runtime, secret};
+
+const RUN_TIMEOUT: Duration = Duration::from_secs(45);
+/// Shorter, since someone is waiting for the prompt.
+const LOOKUP_TIMEOUT: Duration = Duration::from_secs(10);
 
 word_enum! {
     pub enum ExecutorKind {
@@ -60,24 +65,42 @@ impl Settings {
         self.person.as_deref().filter(|_| self.kind == ExecutorKind::Manual)
     }
 
-    fn timeout(&self) -> Duration {
-        self.timeout.map_or(Duration::from_secs(45), Period::duration)
-    }
-
     /// Dropping the future stops the run, which may or may not have been done by then.
     pub async fn run(&self, order: &Order) -> Outcome {
-        match self.kind {
-            ExecutorKind::Command => {
-                command::run(Program::configured(&self.command, &self.folder), order, self.timeout()).await
-            }
-            ExecutorKind::Http => {
-                let settings = self.clone();
-                match runtime::blocking(move || settings.key()).await {
-                    Ok(key) => http::run(&self.url, key, order, self.timeout()).await,
-                    Err(error) => Outcome::because(Status::Failed, format!("{error:#}")),
-                }
-            }
-            ExecutorKind::Manual => Outcome::because(Status::Manual, "it is for the listed person to carry out"),
+        if self.kind == ExecutorKind::Manual {
+            return Outcome::because(Status::Manual, "it is for the listed person to carry out");
         }
+        report::outcome(self.call(order, Some(&order.idempotency_key), RUN_TIMEOUT).await)
+    }
+
+    async fn call(&self, input: &impl Serialize, idempotency_key: Option<&str>, usual_timeout: Duration) -> Reply {
+        let deadline = self.timeout.map_or(usual_timeout, Period::duration);
+        if self.kind == ExecutorKind::Command {
+            return command::call(Program::configured(&self.command, &self.folder), input, deadline).await;
+        }
+        let settings = self.clone();
+        match runtime::blocking(move || settings.key()).await {
+            Ok(key) => http::call(&self.url, key, input, idempotency_key, deadline).await,
+            Err(error) => Ending::NotReached(format!("{error:#}")).into(),
+        }
+    }
+}
+
+/// The `[workflows.lookup]` table: a program or server that tells what a request is about, and changes nothing.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(transparent)]
+pub struct Lookup(pub Settings);
+
+impl Lookup {
+    pub fn complete(&mut self, folder: &Path) -> Result<()> {
+        ensure!(
+            self.0.kind != ExecutorKind::Manual && self.0.person.is_none(),
+            "a lookup's `kind` is `command` or `http`, and it has no `person`"
+        );
+        self.0.complete(folder)
+    }
+
+    pub async fn ask(&self, query: &Query) -> Finding {
+        report::finding(self.0.call(query, None, LOOKUP_TIMEOUT).await)
     }
 }

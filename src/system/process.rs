@@ -93,6 +93,16 @@ impl Program {
         runtime::blocking(|| self.start()).await?.finish(input, deadline).await
     }
 
+    /// As `run`, but what it wrote to standard error goes in `complained`, and so outlasts a failure.
+    pub async fn run_noting(
+        self,
+        input: &[u8],
+        deadline: Duration,
+        complained: &mut Vec<u8>,
+    ) -> Result<Output, Failure> {
+        runtime::blocking(|| self.start()).await?.finish_noting(input, deadline, complained).await
+    }
+
     /// Blocks until the system has loaded the program.
     pub fn start(self) -> Result<Running, Failure> {
         let _runtime = runtime::handle().enter();
@@ -171,9 +181,20 @@ pub struct Running {
 
 impl Running {
     pub async fn finish(self, input: &[u8], deadline: Duration) -> Result<Output, Failure> {
+        let mut stderr = Vec::new();
+        let output = self.finish_noting(input, deadline, &mut stderr).await?;
+        Ok(Output { stderr, ..output })
+    }
+
+    async fn finish_noting(
+        self,
+        input: &[u8],
+        deadline: Duration,
+        complained: &mut Vec<u8>,
+    ) -> Result<Output, Failure> {
         let Self { mut group, mut stdin, mut stdout, mut stderr } = self;
         let (end, limit) = (Instant::now() + deadline, MAX_OUTPUT as u64);
-        let (mut printed, mut complained) = (Vec::new(), Vec::new());
+        let mut printed = Vec::new();
         let feed = async move {
             // A program may well exit without reading its input.
             let _ = stdin.write_all(input).await;
@@ -185,8 +206,10 @@ impl Running {
             if printed.len() > MAX_OUTPUT { Err(Failure::TooMuchOutput) } else { Ok(()) }
         };
         let read_stderr = async {
-            let _ = (&mut stderr).take(limit).read_to_end(&mut complained).await;
-            discard(&mut stderr).await;
+            // The cause of a failure comes last, so it is the end that is kept.
+            while (&mut stderr).take(limit).read_to_end(complained).await.is_ok_and(|length| length > 0) {
+                complained.drain(..complained.len().saturating_sub(MAX_OUTPUT));
+            }
             Ok(())
         };
         let exit = async |leader: &mut Child| {
@@ -218,7 +241,7 @@ impl Running {
                 group.kill();
             }
         }
-        Ok(Output { status: ended?, stdout: printed, stderr: complained })
+        Ok(Output { status: ended?, stdout: printed, stderr: Vec::new() })
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod agents;
 mod alerts;
+mod amounts;
 mod answers;
 mod bad_input;
 mod bridge;

@@ -135,7 +135,7 @@ fn begin_run(scope: &Scope, task: &mut Task, workflow: &Workflow) -> Result<Opti
     Ok(Some(Call::Execute { executor: name.clone(), order }))
 }
 
-fn settle(scope: &Scope, id: TaskId, Outcome { status, message, why }: &Outcome) -> Result<()> {
+fn settle(scope: &Scope, id: TaskId, Outcome { status, message, why, .. }: &Outcome) -> Result<()> {
     let mut task = scope.store.task(id)?;
     let next = match status {
         Status::Executed => TaskState::Executed,

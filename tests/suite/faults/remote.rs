@@ -95,7 +95,7 @@ impl Parts {
     fn execute(&mut self, call: &Call, order: &Order, fuse: &Fuse) -> (Duration, Event) {
         let roll = if self.faults.contains(&Fault::Executor) { self.random.u8(..6) } else { u8::MAX };
         let (length, either) = (Duration::from_millis(self.random.u64(..5000)), self.random.bool());
-        let reports = |status| Event::Executed(order.task, Outcome { status, message: None, why: None });
+        let reports = |status| Event::Executed(order.task, Outcome::of(status));
         let (was_done, length, event) = match roll {
             0 => (false, length, reports(Status::Failed)),
             1 => (either, EXECUTOR_TIMEOUT, reports(Status::Manual)),
