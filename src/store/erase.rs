@@ -16,8 +16,8 @@ use crate::system::paths;
 /// The flag of a database whose file may still hold pieces of someone who was forgotten.
 const TO_REWRITE: &str = "to-rewrite";
 /// A task with no values has no prompt to confirm, and can never run.
-pub(super) const TASK_WITHOUT_TEXT: &str =
-    "fields = '{}', requester = NULL, progress = json_remove(progress, '$.message', '$.prompts')";
+pub(super) const TASK_WITHOUT_TEXT: &str = "fields = '{}', requester = NULL, confirmer = NULL,
+    progress = json_remove(progress, '$.message', '$.prompts', '$.extra', '$.lookup', '$.note')";
 
 impl Store {
     /// Erases what was said before `cutoff`, except in turns that are still open. Facts stay.
@@ -38,7 +38,9 @@ impl Store {
         run("UPDATE follow_ups SET about = '' WHERE due_at < ? AND about != '' AND status != 'pending'")?;
         run("UPDATE away SET text = '' WHERE since < ? AND text != ''")?;
         run("UPDATE people SET summary = NULL, stance = NULL WHERE updated_at < ?")?;
-        run(&format!("UPDATE tasks SET {TASK_WITHOUT_TEXT} WHERE updated_at < ? AND fields != '{{}}'"))?;
+        run("DELETE FROM task_events WHERE task IN (SELECT id FROM tasks WHERE updated_at < ?)")?;
+        let has_text = "(fields != '{}' OR progress ->> 'note' IS NOT NULL)";
+        run(&format!("UPDATE tasks SET {TASK_WITHOUT_TEXT} WHERE updated_at < ? AND {has_text}"))?;
         run(
             "DELETE FROM placeholders WHERE made_at < ?1 AND party NOT IN (SELECT party FROM messages WHERE text IS NOT NULL)",
         )?;

@@ -92,6 +92,16 @@ impl Store {
         let words = "text = NULL, quote = NULL, sender = NULL, route = NULL";
         self.run(&format!("UPDATE messages SET {words} WHERE id {CHOSEN}"), [&messages])?;
         self.run(&format!("UPDATE tasks SET {TASK_WITHOUT_TEXT} WHERE id {CHOSEN}"), [&tasks])?;
+        self.run(&format!("DELETE FROM task_events WHERE task {CHOSEN}"), [&tasks])?;
+        // What they did to the tasks of others.
+        let closed = format!("SELECT task FROM task_events WHERE message {CHOSEN} AND detail ->> 'event' = 'resolved'");
+        self.run(
+            &format!("UPDATE tasks SET progress = json_remove(progress, '$.note') WHERE id IN ({closed})"),
+            [&messages],
+        )?;
+        self.run(&format!("UPDATE task_events SET who = NULL WHERE message {CHOSEN}"), [&messages])?;
+        let sql = format!("UPDATE tasks SET confirmer = NULL WHERE party = ?1 OR (chat, confirmer) {THEIR_SEATS}");
+        self.run(&sql, params![party, seats])?;
         let words = "text = '', before = '', check_at = iif(status = 'pending', 0, NULL)";
         self.run(&format!("UPDATE attempts SET {words} WHERE turn {CHOSEN}"), [&turns])?;
         self.run(&format!("UPDATE turns SET products = NULL WHERE id {CHOSEN}"), [&turns])?;

@@ -27,6 +27,7 @@ mod pause_notes;
 mod phone;
 mod proposals;
 mod questions;
+mod task_events;
 mod tasks;
 mod turns;
 

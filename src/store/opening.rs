@@ -23,6 +23,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/0002_stages_and_causes.sql"),
     include_str!("migrations/0003_marks_and_identities.sql"),
     include_str!("migrations/0004_questions.sql"),
+    include_str!("migrations/0005_desk.sql"),
 ];
 pub const FORMAT: usize = MIGRATIONS.len();
 /// The name of a copy starts with this until it is whole.

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use rusqlite::{Params, params};
 
 use super::Store;
-use super::columns::{Json, Millis, address, time};
+use super::columns::{Json, Millis, address, maybe_time, time};
 use crate::domain::ids::{ChatId, TaskId};
 use crate::domain::ledger::{Entry, TaskStep};
 use crate::domain::lifecycle::Actor;
@@ -17,7 +17,7 @@ const IN_GROUPS: &str = "t.party IN (SELECT value FROM json_each(?1))";
 const IS_GONE: &str = "workflow NOT IN (SELECT value FROM json_each(?2))";
 
 impl Store {
-    fn tasks(&self, condition: &str, values: impl Params) -> Result<Vec<Task>> {
+    pub(super) fn tasks(&self, condition: &str, values: impl Params) -> Result<Vec<Task>> {
         let sql = format!(
             "SELECT t.*, channel, handle, is_group FROM tasks t CROSS JOIN chats ON chats.id = t.chat WHERE {condition}"
         );
@@ -33,6 +33,14 @@ impl Store {
                 fields: row.get::<_, Json<_>>("fields")?.0,
                 key: row.get("key")?,
                 progress: row.get::<_, Json<_>>("progress")?.0,
+                part: row.get("part")?,
+                amount: row.get("amount")?,
+                confirmer: row.get("confirmer")?,
+                approver: row.get("approver")?,
+                asked_at: time(row, "created_at")?,
+                confirmed_at: maybe_time(row, "confirmed_at")?,
+                approved_at: maybe_time(row, "approved_at")?,
+                finished_at: maybe_time(row, "finished_at")?,
                 updated_at: time(row, "updated_at")?,
             })
         })?;
@@ -113,7 +121,17 @@ impl Store {
             let stored = self.task(task.id)?.state;
             ensure!(stored.leads_to(next), "task {} is {stored}, and cannot become {next}", task.id);
             (task.state, task.updated_at) = (next, now);
-            self.run("UPDATE tasks SET state = ?, updated_at = ? WHERE id = ?", params![next, Millis(now), task.id])?;
+            use TaskState::*;
+            task.finished_at = matches!(next, Executed | ExecuteFailed | Cancelled | Expired).then_some(now);
+            // A run in doubt counts as spent.
+            let spent_at = match next {
+                Executing => "?2",
+                Executed | NeedManual => "coalesce(spent_at, ?2)",
+                ExecuteFailed | Cancelled | Expired => "NULL",
+                NeedInfo | WaitConfirm | Confirmed => "spent_at",
+            };
+            let sql = format!("UPDATE tasks SET state = ?1, updated_at = ?2, spent_at = {spent_at} WHERE id = ?3");
+            self.run(&sql, params![next, Millis(now), task.id])?;
             self.note_task(task, actor, step, now)
         })
     }
@@ -131,8 +149,26 @@ impl Store {
     }
 
     pub fn save_task(&self, task: &Task) -> Result<()> {
-        let values = params![Json(&task.fields), task.key, Json(&task.progress), task.id];
-        self.run("UPDATE tasks SET fields = ?, key = ?, progress = ? WHERE id = ?", values)?;
+        let Task { id, fields, key, part, amount, progress, confirmer, approver, .. } = task;
+        let [confirmed, approved, finished] =
+            [task.confirmed_at, task.approved_at, task.finished_at].map(|at| at.map(Millis));
+        self.run(
+            "UPDATE tasks SET fields = ?, key = ?, part = ?, amount = ?, progress = ?, confirmer = ?, approver = ?,
+                              confirmed_at = ?, approved_at = ?, finished_at = ? WHERE id = ?",
+            params![
+                Json(fields),
+                key,
+                part,
+                amount,
+                Json(progress),
+                confirmer,
+                approver,
+                confirmed,
+                approved,
+                finished,
+                id
+            ],
+        )?;
         Ok(())
     }
 }

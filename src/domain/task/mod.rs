@@ -1,6 +1,7 @@
 //! Tasks: a group's requests that get work done. An agent only ever suggests values for one.
 
 pub mod decision;
+pub mod events;
 mod repeats;
 pub mod request;
 pub mod run;
@@ -11,6 +12,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use self::events::{Extra, LookedUp};
 use super::message::Address;
 use super::text::fold;
 use super::words::word_enum;
@@ -46,7 +48,7 @@ impl TaskState {
             Confirmed => matches!(self, WaitConfirm | ExecuteFailed | NeedManual),
             Executing => self == Confirmed,
             Executed => matches!(self, Executing | ExecuteFailed | NeedManual),
-            ExecuteFailed => matches!(self, Executing | NeedManual),
+            ExecuteFailed => matches!(self, Executing | ExecuteFailed | NeedManual),
             NeedManual => matches!(self, Confirmed | Executing),
             Cancelled => self.is_open() || matches!(self, ExecuteFailed | NeedManual),
         }
@@ -128,7 +130,19 @@ pub struct Task {
     pub state: TaskState,
     pub fields: Fields,
     pub key: Option<String>,
+    /// Above 0 for a further part under a key that has been done.
+    pub part: u32,
+    /// The exact decimal in the workflow's amount field, such as `1299` or `59.90`. It outlives the fields.
+    pub amount: Option<String>,
     pub progress: TaskProgress,
+    pub confirmer: Option<String>,
+    /// The owner's name, if they have approved it themselves.
+    pub approver: Option<String>,
+    pub asked_at: Timestamp,
+    pub confirmed_at: Option<Timestamp>,
+    pub approved_at: Option<Timestamp>,
+    /// When it was executed, failed, was cancelled or expired.
+    pub finished_at: Option<Timestamp>,
     pub updated_at: Timestamp,
 }
 
@@ -148,11 +162,34 @@ pub struct TaskProgress {
     pub idempotency_key: Option<String>,
     /// What the executor said.
     pub message: Option<String>,
+    /// The rest of its latest answer, such as a refund's number.
+    #[serde(skip_serializing_if = "Extra::is_empty")]
+    pub extra: Extra,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lookup: Option<LookedUp>,
+    /// From `tasks resolve`, or the words with which a person closed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// The messages that hold it now.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub held_by: Vec<MessageId>,
+    /// How often it has been held.
+    pub holds: u32,
+    /// It failed, and the owner has said so too, or it has since been done under another number.
+    pub resolved: bool,
 }
 
 impl Task {
     pub fn is_by(&self, sender: Option<&str>) -> bool {
         is_same_sender(self.requester.as_deref(), sender)
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.state == TaskState::Confirmed && !self.progress.held_by.is_empty()
+    }
+
+    pub fn is_an_unresolved_failure(&self) -> bool {
+        self.state == TaskState::ExecuteFailed && !self.progress.resolved
     }
 
     pub fn awaits_approval(&self) -> bool {
@@ -163,9 +200,9 @@ impl Task {
         self.awaits_approval() && self.version() == version
     }
 
-    /// The owner approves one version, so that values they have not seen never run.
+    /// The owner approves one version, so that nothing runs past values or words that they have not seen.
     pub fn version(&self) -> u32 {
-        self.progress.confirmations.saturating_sub(1)
+        (self.progress.confirmations + self.progress.holds).saturating_sub(1)
     }
 }
 
