@@ -12,6 +12,7 @@ mod openclaw;
 mod parse;
 mod prompt;
 mod reasoning;
+mod rule_tasks;
 mod rules;
 mod schema;
 mod server;

@@ -13,7 +13,7 @@ use crate::domain::text::pattern;
 pub const EMPTY: &str = "the answer is empty, or only reasoning";
 const BROKEN: Failure = Failure::Unusable("the answer's JSON is broken or has no known action");
 const UNCLEAR: Failure = Failure::Unusable("it is unclear which part of what it wrote is the answer");
-const NOTES: [&str; 7] = ["follow_up", "summary", "facts", "state", "reading", "relationship", "task"];
+const NOTES: [&str; 8] = ["follow_up", "summary", "facts", "state", "reading", "relationship", "task", "tasks"];
 
 /// For output that is known to have ended normally. Whether plain text is prose is for the gates to say.
 pub fn answer(printed: &str) -> Result<Answer, Failure> {

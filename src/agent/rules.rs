@@ -5,6 +5,7 @@ use regex::{Captures, Regex, RegexBuilder};
 use serde::Deserialize;
 
 use super::draft::Agent;
+use super::rule_tasks::Finder;
 use crate::domain::answer::{Action, Answer, Failure};
 use crate::domain::context::Context;
 use crate::domain::intent::has_words;
@@ -87,16 +88,17 @@ impl Agent for Rules {
 }
 
 impl Rule {
-    /// The last match of each counts, since a later message corrects an earlier one.
-    fn suggest_task(&self, said: &str, context: &Context) -> Option<Suggestion> {
-        let mut suggestion = Suggestion { confidence: 1.0, ..Suggestion::default() };
-        for field in &context.workflow.as_ref()?.fields {
-            let matches =
-                self.pattern.iter().chain(&self.task).flat_map(|Pattern(pattern)| pattern.captures_iter(said));
-            let last = matches.filter_map(|found| found.name(&field.name)).max_by_key(regex::Match::start);
-            suggestion.fields.extend(last.map(|value| (field.name.clone(), value.as_str().into())));
+    /// A rule with both a `pattern` and a `task` takes what it matches for a request, even with no values.
+    fn suggest_tasks(&self, context: &Context) -> Vec<Suggestion> {
+        let Some(workflow) = &context.workflow else { return Vec::new() };
+        let patterns = self.pattern.iter().chain(&self.task).map(|Pattern(pattern)| pattern).collect();
+        let said = context.new_messages.iter().filter(|message| has_words(message.kind, &message.text));
+        let mut tasks =
+            Finder { patterns, workflow }.tasks_in(&said.map(|message| message.text.as_str()).collect::<Vec<_>>());
+        if tasks.is_empty() && self.pattern.is_some() && !self.task.is_empty() {
+            tasks.push(Suggestion { confidence: 1.0, ..Suggestion::default() });
         }
-        (!suggestion.fields.is_empty() || self.pattern.is_some() && !self.task.is_empty()).then_some(suggestion)
+        tasks
     }
 
     fn answer(&self, said: &str, context: &Context) -> Option<Answer> {
@@ -108,8 +110,9 @@ impl Rule {
             let theirs = context.history.iter().rev().filter(|entry| entry.side == Side::In);
             found.push((recall, theirs.into_iter().find_map(|entry| recall.captures(&entry.text))?));
         }
-        if let Some(task) = self.suggest_task(said, context) {
-            return Some(Answer { task: Some(task), ..Answer::new(Action::Reply, "") });
+        let tasks = self.suggest_tasks(context);
+        if !tasks.is_empty() {
+            return Some(Answer { tasks, ..Answer::new(Action::Reply, "") });
         } else if !self.task.is_empty() {
             return None;
         }

@@ -30,6 +30,8 @@ struct Properties {
     relationship: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     task: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tasks: Option<Value>,
 }
 
 impl Schema {
@@ -48,16 +50,22 @@ impl Schema {
             state: object([("goal", text()), ("stance", text()), ("tone", text()), ("promises", promises)]),
             reading: object(impressions.into_iter().chain([("distress", json!({"type": "boolean"}))])),
             relationship: json!({"type": "string", "enum": Relationship::ALL}),
-            task: context.workflow.as_ref().map(task),
+            task: context.workflow.as_ref().map(|workflow| task(workflow, None)),
+            tasks: (context.workflow.as_ref())
+                .map(|workflow| json!({"type": "array", "items": task(workflow, Some(("hold", json!({"type": "boolean"}))))})),
         };
         Self { r#type: "object", properties, required: ["action", "text"], additional_properties: false }
     }
 }
 
-fn task(workflow: &WorkflowBrief) -> Value {
+fn task(workflow: &WorkflowBrief, more: Option<(&str, Value)>) -> Value {
     let or_null = |name: &str| json!({"anyOf": [{"type": name}, {"type": "null"}]});
     let fields = object(workflow.fields.iter().map(|field| (field.name.as_str(), or_null("string"))));
-    object([("id", or_null("integer")), ("fields", fields), ("confidence", json!({"type": "number"}))])
+    object(
+        [("id", or_null("integer")), ("fields", fields), ("confidence", json!({"type": "number"}))]
+            .into_iter()
+            .chain(more),
+    )
 }
 
 /// With just these fields, all required.

@@ -28,10 +28,11 @@ enum Action {
     },
     /// Show one task and each of its steps
     Show { task: TaskId },
-    /// Let a confirmed task run
+    /// Let confirmed tasks run
     Approve {
-        /// As `tasks` lists it
-        task: VersionedId<TaskId>,
+        /// As `tasks` lists them
+        #[arg(required = true, value_name = "ID")]
+        tasks: Vec<VersionedId<TaskId>>,
     },
     /// Say what became of a task that failed or needs a person, or call one off
     #[command(group(ArgGroup::new("how").required(true).args(["executed", "failed", "retry", "cancel"])))]
@@ -49,6 +50,9 @@ enum Action {
         /// Call it off, so that the same request can be made anew
         #[arg(long)]
         cancel: bool,
+        /// What you found, for the statement
+        #[arg(long, value_name = "TEXT")]
+        note: Option<String>,
     },
 }
 
@@ -68,18 +72,33 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
             print(invocation, &TaskDetail::read(&store, task)?)?;
             print_steps(&invocation.out, &store.ledger_of_task(task)?)?;
         }
-        Action::Approve { task: VersionedId { id: task, version } } => {
-            return invocation
-                .order::<TaskStatus>(&Command::Task { task, verdict: Verdict::Approve { version } }, "Approved.");
-        }
-        Action::Resolve { task, executed, failed, retry, .. } => {
+        Action::Approve { tasks } => return approve(invocation, &tasks),
+        Action::Resolve { task, executed, failed, retry, note, .. } => {
             let choices = [(executed, Verdict::Executed), (failed, Verdict::Failed), (retry, Verdict::Retry)];
             let verdict =
                 choices.into_iter().find(|(chosen, _)| *chosen).map_or(Verdict::Cancel, |(_, verdict)| verdict);
-            return invocation.order::<TaskStatus>(&Command::Task { task, verdict }, "Resolved.");
+            let command =
+                note.map_or(Command::Task { task, verdict }, |note| Command::ResolveTask { task, verdict, note });
+            return invocation.order::<TaskStatus>(&command, "Resolved.");
         }
     }
     Ok(Ending::Done)
+}
+
+/// One that is refused does not keep the others back.
+fn approve(invocation: &Invocation, tasks: &[VersionedId<TaskId>]) -> Result<Ending> {
+    let mut ending = Ending::Done;
+    for &VersionedId { id: task, version } in tasks {
+        let command = Command::Task { task, verdict: Verdict::Approve { version } };
+        if tasks.len() == 1 {
+            return invocation.order::<TaskStatus>(&command, "Approved.");
+        }
+        if let Err(error) = invocation.order::<TaskStatus>(&command, &format!("Task {task} is approved.")) {
+            eprintln!("error: {error:#}");
+            ending = Ending::Failed;
+        }
+    }
+    Ok(ending)
 }
 
 fn print(invocation: &Invocation, task: &TaskDetail) -> Result<()> {

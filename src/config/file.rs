@@ -16,6 +16,7 @@ use crate::domain::policy::{Mode, Relationship};
 use crate::domain::question::QuestionSettings;
 use crate::domain::signature::Identity;
 use crate::domain::task::Approval;
+use crate::domain::task::money::AmountRules;
 use crate::domain::words::{Period, one_or_many, word_enum};
 use crate::executor;
 
@@ -137,8 +138,12 @@ pub struct Entry {
 pub struct WorkflowEntry {
     pub id: String,
     pub name: Option<String>,
-    #[serde(deserialize_with = "one_or_many")]
+    #[serde(default, deserialize_with = "one_or_many")]
     pub groups: Vec<String>,
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub people: Vec<String>,
+    #[serde(default, deserialize_with = "one_or_many")]
+    pub readers: Vec<String>,
     #[serde(deserialize_with = "one_or_many")]
     pub fields: Vec<String>,
     #[serde(default, deserialize_with = "one_or_many")]
@@ -157,6 +162,9 @@ pub struct WorkflowEntry {
     pub patterns: BTreeMap<String, String>,
     pub min_confidence: Option<f64>,
     pub expire: Option<Period>,
+    pub replies_per_hour: Option<usize>,
+    pub amount: Option<AmountRules>,
+    pub lookup: Option<executor::Lookup>,
     #[serde(default)]
     pub executors: BTreeMap<String, executor::Settings>,
 }

@@ -23,7 +23,7 @@ use crate::domain::message::Address;
 use crate::domain::policy::{Mode, Party};
 use crate::domain::question::QuestionSettings;
 use crate::domain::signature::Identity;
-use crate::domain::task::Workflow;
+use crate::domain::task::{Fields, Workflow};
 use crate::domain::text::letters;
 use crate::executor;
 use crate::system::http;
@@ -56,6 +56,8 @@ pub struct Config {
     pub workflows: Vec<Workflow>,
     /// By workflow id, then by name.
     pub executors: BTreeMap<String, BTreeMap<String, executor::Settings>>,
+    /// By workflow id.
+    pub lookups: BTreeMap<String, executor::Lookup>,
     by_address: HashMap<Address, usize>,
     phrases: OnceLock<Phrases>,
 }
@@ -110,6 +112,7 @@ impl Config {
         let parties = parties::gather(&file)?;
         let alerts = checked_alerts(&file, &parties)?;
         let (workflows, executors) = workflows::gather(&file, &parties, folder)?;
+        let lookups = workflows::lookups(&file, folder)?;
         let resolve = |path: &Path| paths::resolve(path, folder);
 
         // A channel with no table of its own is on if someone is listed on it.
@@ -131,6 +134,7 @@ impl Config {
             log: file.log,
             workflows,
             executors,
+            lookups,
             folder: folder.to_owned(),
             mode: file.mode.unwrap_or(Mode::ReadOnly),
             data_dir: resolve(file.data_dir.as_deref().unwrap_or(DEFAULT_DATA_DIR.as_ref())),
@@ -207,7 +211,16 @@ impl Config {
     }
 
     pub fn workflow_of(&self, party: &str) -> Option<&Workflow> {
-        self.workflows.iter().find(|workflow| workflow.groups.iter().any(|group| group == party))
+        self.workflows.iter().find(|workflow| workflow.parties.iter().any(|id| id == party))
+    }
+
+    /// The executor, with its name, that a task with these values goes to.
+    pub fn executor_for(&self, workflow: &Workflow, fields: &Fields) -> Option<(&String, &executor::Settings)> {
+        let executors = self.executors.get(&workflow.id)?;
+        match &workflow.route_by {
+            Some(field) => executors.get_key_value(fields.get(field)?),
+            None => executors.first_key_value(),
+        }
     }
 
     /// Every program that the daemon may start, with the table that names it.
@@ -217,8 +230,15 @@ impl Config {
         let executors = self.executors.iter().flat_map(|(workflow, executors)| {
             executors.iter().map(move |(name, executor)| (format!("executor {name} of {workflow}"), &executor.command))
         });
+        let lookups =
+            self.lookups.iter().map(|(workflow, lookup)| (format!("lookup of {workflow}"), &lookup.0.command));
         agents
-            .chain(bridges.chain(executors).filter_map(|(table, words)| Some((table, words.first()?.as_str()))))
+            .chain(
+                bridges
+                    .chain(executors)
+                    .chain(lookups)
+                    .filter_map(|(table, words)| Some((table, words.first()?.as_str()))),
+            )
             .collect()
     }
 

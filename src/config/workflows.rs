@@ -25,8 +25,26 @@ pub fn gather(file: &File, parties: &[Party], folder: &Path) -> Result<(Vec<Work
                     "the group `{id}` needs a `mention`"
                 );
                 ensure!(
-                    !workflows.iter().any(|other| other.groups.contains(id)),
+                    !workflows.iter().any(|other| other.parties.contains(id)),
                     "the group `{id}` already has a workflow"
+                );
+            }
+            ensure!(!entry.groups.is_empty() || !entry.people.is_empty(), "it needs `groups` or `people`");
+            for id in &entry.people {
+                ensure!(
+                    parties.iter().any(|party| !party.group && party.id == *id),
+                    "`people` has `{id}`, which is not the id of a listed person"
+                );
+                ensure!(
+                    !workflows.iter().any(|other| other.parties.contains(id)),
+                    "the person `{id}` already has a workflow"
+                );
+            }
+            for id in &entry.readers {
+                ensure!(parties.iter().any(|party| party.id == *id), "`readers` has `{id}`, which is nobody's id");
+                ensure!(
+                    !entry.people.contains(id),
+                    "`{id}` is in `people`, who learn only of their own tasks, and so cannot be in `readers`"
                 );
             }
             workflows.push(entry.workflow(file)?);
@@ -41,10 +59,25 @@ pub fn gather(file: &File, parties: &[Party], folder: &Path) -> Result<(Vec<Work
     Ok((workflows, executors))
 }
 
+/// By workflow id.
+pub fn lookups(file: &File, folder: &Path) -> Result<BTreeMap<String, executor::Lookup>> {
+    let mut lookups = BTreeMap::new();
+    for (id, mut lookup) in file.workflows.iter().filter_map(|entry| Some((entry.id.clone(), entry.lookup.clone()?))) {
+        lookup.complete(folder).context("lookup").with_context(|| format!("workflow `{id}`"))?;
+        lookups.insert(id, lookup);
+    }
+    Ok(lookups)
+}
+
 impl WorkflowEntry {
     fn workflow(&self, file: &File) -> Result<Workflow> {
         ensure!(!self.fields.is_empty(), "it needs `fields`");
-        for name in self.key.iter().chain(&self.route_by).chain(self.labels.keys()).chain(self.patterns.keys()) {
+        let amount = self.amount.as_ref().map(|rules| &rules.field);
+        ensure!(amount.is_none() || amount != self.route_by.as_ref(), "the amount's `field` cannot also be `route_by`");
+        ensure!(self.replies_per_hour != Some(0), "`replies_per_hour` must be at least 1");
+        for name in
+            self.key.iter().chain(amount).chain(&self.route_by).chain(self.labels.keys()).chain(self.patterns.keys())
+        {
             ensure!(self.fields.contains(name), "`{name}` is not one of its `fields`");
         }
         let phrases: Vec<String> = self.confirm.iter().chain(&self.cancel).map(|phrase| bare(phrase)).collect();
@@ -70,7 +103,10 @@ impl WorkflowEntry {
         Ok(Workflow {
             id: self.id.clone(),
             name: self.name.clone().unwrap_or_else(|| self.id.clone()),
-            groups: self.groups.clone(),
+            parties: [&self.groups[..], &self.people].concat(),
+            readers: self.readers.clone(),
+            amount: self.amount.clone(),
+            replies_per_hour: self.replies_per_hour.unwrap_or(600),
             fields: self.fields.iter().map(field).collect::<Result<_>>()?,
             key: if self.key.is_empty() { &self.fields } else { &self.key }.clone(),
             route_by: self.route_by.clone(),

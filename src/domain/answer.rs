@@ -46,6 +46,8 @@ pub struct Answer {
     /// Only ever values to be checked and confirmed.
     #[serde(default, deserialize_with = "or_default")]
     pub task: Option<Suggestion>,
+    #[serde(default, deserialize_with = "sound_ones", skip_serializing_if = "Vec::is_empty")]
+    pub tasks: Vec<Suggestion>,
 }
 
 impl Answer {
@@ -61,7 +63,17 @@ impl Answer {
             state: None,
             relationship: None,
             task: None,
+            tasks: Vec::new(),
         }
+    }
+
+    /// A model may give its first task in both places, or fill `task` with nothing beside a list.
+    pub fn suggestions(&self) -> impl Iterator<Item = &Suggestion> {
+        let is_listed = |task: &Suggestion| {
+            let given = || task.fields.keys().filter(|name| task.value(name).is_some());
+            !task.hold && self.tasks.iter().any(|listed| given().all(|name| listed.value(name) == task.value(name)))
+        };
+        self.task.iter().filter(move |task| !is_listed(task)).chain(&self.tasks)
     }
 
     pub fn reports_distress(&self) -> bool {
@@ -117,6 +129,15 @@ pub struct Impression {
     /// They may be in danger, or at risk of harming themselves.
     #[serde(deserialize_with = "or_default", skip_serializing_if = "std::ops::Not::not")]
     pub distress: bool,
+}
+
+/// Reads a list in which one faulty entry must not cost the others.
+fn sound_ones<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<Vec<T>, D::Error> {
+    let entries = match serde_json::Value::deserialize(deserializer)? {
+        serde_json::Value::Array(entries) => entries,
+        one => vec![one],
+    };
+    Ok(entries.into_iter().filter_map(|entry| serde_json::from_value(entry).ok()).collect())
 }
 
 /// Reads a field whose fault must not cost the rest.

@@ -94,6 +94,23 @@ pub enum Cause {
     TaskConfirmed {
         version: u32,
     },
+    /// Words after its confirmation hold it, and it may be approved as this `version`.
+    TaskHeld {
+        version: u32,
+    },
+    /// Words about a task that is under way or handed over.
+    TaskRemarkedOn,
+    /// It was cancelled, since it is past this key of `[workflows.amount]`.
+    TaskRefused {
+        limit: String,
+    },
+    TaskClosedByHand {
+        is_done: bool,
+    },
+    /// Someone asked in their own chat for what another has a task for.
+    OthersTask {
+        task: TaskId,
+    },
     TaskExpired,
     TaskNotDone {
         task: TaskId,
@@ -147,6 +164,11 @@ impl Cause {
             Self::Contradiction { .. } => Notice::Contradiction,
             Self::ConfigRefused { .. } => Notice::Config,
             Self::TaskConfirmed { .. } => Notice::TaskApproval,
+            Self::TaskHeld { .. } => Notice::TaskHeld,
+            Self::TaskRemarkedOn => Notice::TaskManual,
+            Self::TaskClosedByHand { is_done: true } => Notice::TaskDone,
+            Self::TaskClosedByHand { .. } | Self::TaskRefused { .. } => Notice::TaskFailed,
+            Self::OthersTask { .. } => Notice::Escalated,
             Self::TaskNotDone { in_doubt: true, .. } => Notice::TaskManual,
             Self::TaskNotDone { .. } | Self::TaskExpired => Notice::TaskFailed,
             Self::Store(_) => Notice::Store,
@@ -165,6 +187,7 @@ impl Cause {
         match self {
             Self::Owed(matter) => Some(*matter),
             Self::Urgent { intent, .. } => Matter::of(*intent),
+            Self::OthersTask { .. } => Some(Matter::Escalation),
             Self::PartlyEscalated | Self::BesideDecision { .. } | Self::NamelessRequest | Self::AfterTakeover => {
                 Some(Matter::Escalation)
             }
@@ -175,7 +198,9 @@ impl Cause {
     /// The version that the owner is asked to approve, if they are.
     pub fn approval_of(&self) -> Option<u32> {
         match self {
-            Self::DraftHeld { version, .. } | Self::TaskConfirmed { version } => Some(*version),
+            Self::DraftHeld { version, .. } | Self::TaskConfirmed { version } | Self::TaskHeld { version } => {
+                Some(*version)
+            }
             _ => None,
         }
     }

@@ -71,12 +71,21 @@ pub struct WorkflowBrief {
     pub id: String,
     pub name: String,
     pub fields: Vec<Field>,
+    #[serde(default)]
+    pub key: Vec<String>,
+    /// The name of the field that is a sum of money.
+    pub amount: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct TaskBrief {
     pub id: TaskId,
+    /// Its workflow's name, if it is another chat's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub workflow: Option<String>,
     pub state: TaskState,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub held: bool,
     pub requester: Option<String>,
     pub fields: Fields,
 }

@@ -220,6 +220,8 @@ pub enum TaskStep {
     Values { turn: TurnId, doubted: Vec<String> },
     Repeat { turn: TurnId, repeats: TaskId },
     Decision { turn: TurnId, message: MessageId },
+    Held { held_by: MessageId },
+    Refused { limit: &'static str },
     Approval { approved: bool },
     Verdict { by: &'static str },
     Run { executor: &'static str, run: u32 },

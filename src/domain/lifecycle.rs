@@ -29,6 +29,8 @@ word_enum! {
         Escalated = "escalated",
         /// It confirmed a task, whose result is its answer.
         Confirmed = "task-confirmed",
+        /// It asked for a task, whose prompt follows the lookup.
+        LookedUp = "task-looked-up",
         DryRun = "dry-run",
         Pasted = "pasted",
         Rejected = "rejected",

@@ -27,6 +27,8 @@ word_enum! {
         AnotherStore = "database-replaced",
         Config = "config-refused",
         TaskApproval = "task-needs-approval",
+        TaskHeld = "task-held",
+        TaskDone = "task-done",
         TaskFailed = "task-failed",
         TaskManual = "task-needs-you",
         Store = "storage-failing",

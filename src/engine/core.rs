@@ -340,6 +340,7 @@ impl Engine {
             Event::Drafted(drafted) => self.turns.take_drafted(&resources.scope(), drafted)?,
             Event::Pushed(pushed) => self.pushes.take(&resources.scope(), pushed)?,
             Event::Executed(task, outcome) => self.runs.take_outcome(&resources.scope(), *task, outcome)?,
+            Event::LookedUp(task, finding) => self.runs.take_finding(&resources.scope(), *task, finding)?,
             Event::ConfigSaved(saved) => self.take_saved(saved)?,
             Event::Stop => self.stopping = true,
             Event::Command(..) | Event::Inquiry(..) | Event::Told(_) => {}
@@ -379,7 +380,7 @@ impl Engine {
         self.channels.halt_paused_sends(&scope);
         reply(response);
         // A cancellation may have come since the last reading.
-        if matches!(command, Command::Task { .. }) {
+        if matches!(command, Command::Task { .. } | Command::ResolveTask { .. }) {
             self.channels.read_afresh();
         }
         self.reconsider();

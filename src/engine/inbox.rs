@@ -55,10 +55,15 @@ pub fn take_update(scope: &Scope, update: &Update) -> Result<Option<Chat>> {
     };
     // The alert of a new problem sends the owner to the chat as well.
     let has_new_problem = update.problem.as_ref().is_some_and(|new| new.is_some() && *new != inbox.chat.problem);
+    // An answer to the daemon's question needs no mention.
+    let is_in_a_turn = |message: &Message| {
+        let stored = scope.store.message_by_key(inbox.chat.id, &message.key);
+        message.side == Side::In && stored.is_ok_and(|record| record.is_some_and(|record| record.turn.is_some()))
+    };
     if update.marked_read
         && !has_new_problem
         && !messages.iter().any(is_for_the_agent)
-        && workflows::count_near_misses(scope, party, inbox.chat.id, &messages)? == 0
+        && !messages.iter().any(is_in_a_turn)
     {
         let key = format!("{}:{}", inbox.chat.id, scope.local.date());
         alerts::raise(scope, About::Party(&party.id), key, Cause::NothingForTheAgent)?;
@@ -136,7 +141,13 @@ impl<'a> Inbox<'a> {
         let (message, classification) = self.mask_and_classify(written)?;
         let message = &message;
         let id = scope.store.add_message(&self.chat, message, Author::Them, Some(classification))?;
-        if message.history || !message.kind.is_spoken() || self.is_echo(written)? || !self.is_addressed(message)? {
+        if message.history || !message.kind.is_spoken() || self.is_echo(written)? {
+            return Ok(());
+        }
+        if workflows::take_report(scope, party, id)? {
+            return Ok(());
+        }
+        if !workflows::weigh(scope, party, self.chat.id, id)? && !self.is_addressed(message)? {
             return Ok(());
         }
         let mut turn = self.turn_for(message)?;
@@ -256,8 +267,13 @@ impl<'a> Inbox<'a> {
             Some(attempt) => store.link_attempt(attempt.id, id).and_then(|()| store.put_in_turn(id, attempt.turn)),
             None if message.history => Ok(()),
             None if by_agent => self.stop_at_unrecorded_reply(message),
+            None if !message.kind.is_spoken() || workflows::take_ruling(self.scope, self.party, self.chat.id, id)? => {
+                Ok(())
+            }
             // The owner is one of the team in a workflow's group, and their words do not suspend it.
-            None if !message.kind.is_spoken() || config.workflow_of(&self.party.id).is_some() => Ok(()),
+            None if self.party.group && config.workflow_of(&self.party.id).is_some() => {
+                questions::take_owners_message(self.scope, self.chat.id, (!message.approximate).then_some(message.at))
+            }
             None => self.step_back(message, id),
         }
     }
@@ -312,6 +328,9 @@ impl<'a> Inbox<'a> {
         let (message, classification) = self.mask_and_classify(&edited)?;
         self.scope.store.edit_message(record.id, &message.text, classification)?;
         self.outdate(record.turn, "a message was edited")?;
+        if record.author == Author::Them {
+            workflows::weigh(self.scope, self.party, self.chat.id, record.id)?;
+        }
         // Its turn may have closed, and the new words are urgent all the same.
         let Some(turn) = record.turn.filter(|_| record.author == Author::Them) else { return Ok(()) };
         let mut turn = self.scope.store.turn(turn)?;

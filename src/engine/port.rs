@@ -13,7 +13,7 @@ use crate::domain::exchange::View;
 use crate::domain::ids::{AlertId, TaskId, TurnId};
 use crate::domain::job::{Job, Report};
 use crate::domain::push::{Push, RouteKind, Unpushed};
-use crate::domain::task::run::{Order, Outcome};
+use crate::domain::task::run::{Finding, Order, Outcome, Query};
 
 pub trait Outside {
     /// `config` is the one that the effect was decided under.
@@ -58,6 +58,7 @@ pub enum Call {
         executor: String,
         order: Order,
     },
+    LookUp(Query),
     /// Adds the checks that need no channel, and ends in the reply instead of an event.
     Examine {
         inquiry: Inquiry,
@@ -86,6 +87,7 @@ pub enum Event {
     Pushed(Pushed),
     Told(Told),
     Executed(TaskId, Outcome),
+    LookedUp(TaskId, Finding),
     Command(Command, Reply),
     Inquiry(Inquiry, Reply),
     /// The error says why it cannot be used.

@@ -39,6 +39,7 @@ pub enum Command {
     HandIn { turn: TurnId, answer: Box<Answer> },
     History { person: String, limit: usize },
     Task { task: TaskId, verdict: Verdict },
+    ResolveTask { task: TaskId, verdict: Verdict, note: String },
     Correct { person: String, correction: Correction },
     Forget { person: String },
     Decide { proposal: ProposalId, signature: Option<String> },

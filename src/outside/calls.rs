@@ -7,7 +7,7 @@ use super::wiring::{self, Wiring};
 use crate::config::Config;
 use crate::domain::answer::Failure;
 use crate::domain::push::Unpushed;
-use crate::domain::task::run::{Outcome, Status};
+use crate::domain::task::run::{Finding, Outcome, Status};
 use crate::engine::{Call, Candidate, Drafted, Event, Pushed, Response, Told};
 
 pub async fn perform(call: Call, config: Arc<Config>, wiring: Arc<dyn Wiring>) -> Option<Event> {
@@ -44,6 +44,10 @@ pub async fn perform(call: Call, config: Arc<Config>, wiring: Arc<dyn Wiring>) -
             };
             Event::Executed(order.task, outcome)
         }
+        Call::LookUp(query) => match config.lookups.get(&query.workflow) {
+            Some(lookup) => Event::LookedUp(query.task, lookup.ask(&query).await),
+            None => Event::LookedUp(query.task, Finding::failed("the config no longer has its lookup")),
+        },
         Call::Examine { inquiry, findings, reply } => {
             reply(Ok(Response::Findings(doctor::complete(inquiry, findings, config, wiring).await)));
             return None;
@@ -69,6 +73,7 @@ pub fn if_it_crashes(call: &Call) -> Option<Event> {
             outcome: Err(Unpushed::Unknown(WHY.into())),
         }),
         Call::Execute { order, .. } => Event::Executed(order.task, Outcome::because(Status::Manual, WHY)),
+        Call::LookUp(query) => Event::LookedUp(query.task, Finding::failed(WHY)),
         // Whoever asked sees that the daemon broke off.
         Call::Examine { .. } => return None,
     })

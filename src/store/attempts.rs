@@ -8,7 +8,7 @@ use super::Store;
 use super::columns::{Millis, address, time};
 use crate::domain::ids::{AttemptId, ChatId, MessageId, TurnId};
 use crate::domain::send::{Attempt, SendStatus};
-use crate::domain::turn::Turn;
+use crate::domain::turn::{Turn, Writer};
 
 impl Store {
     fn attempts(&self, condition: &str, values: impl Params) -> Result<Vec<Attempt>> {
@@ -35,8 +35,8 @@ impl Store {
         // The time keeps ids apart for a bridge that outlives this store.
         let request_id = format!("{}-{}-{}", now.as_millisecond(), turn.id, self.attempts_of(turn.id)?.len() + 1);
         let id = self.insert(
-            "INSERT INTO attempts (request_id, turn, chat, party, text, before, status, at, check_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)",
-            params![request_id, turn.id, turn.chat, turn.party, text, before, SendStatus::Pending, Millis(now)],
+            "INSERT INTO attempts (request_id, turn, chat, party, text, before, status, at, check_at, of_tasks) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
+            params![request_id, turn.id, turn.chat, turn.party, text, before, SendStatus::Pending, Millis(now), turn.writer() == Some(Writer::Workflow)],
         )?;
         self.attempt(AttemptId(id))
     }
@@ -75,14 +75,17 @@ impl Store {
         Ok(())
     }
 
-    /// When replies may have gone to a chat, newest first.
-    pub fn sends_in_chat(&self, chat: ChatId, most: usize) -> Result<Vec<Timestamp>> {
-        let sql = "SELECT at FROM attempts WHERE chat = ? AND status != 'not-sent' ORDER BY id DESC LIMIT ?";
-        self.all(sql, params![chat, most as i64], |row| time(row, "at"))
+    /// When replies may have gone to a chat, newest first: the daemon's words about tasks, or else the rest.
+    /// The very latest counts either way, for the gap after it.
+    pub fn sends_in_chat(&self, chat: ChatId, of_tasks: bool, most: usize) -> Result<Vec<Timestamp>> {
+        let sent = "FROM attempts WHERE chat = ?1 AND status != 'not-sent'";
+        let sql =
+            format!("SELECT at {sent} AND (of_tasks = ?2 OR id = (SELECT max(id) {sent})) ORDER BY id DESC LIMIT ?3");
+        self.all(&sql, params![chat, of_tasks, most as i64], |row| time(row, "at"))
     }
 
     pub fn sends_on_channel(&self, channel: &str, since: Timestamp) -> Result<Vec<Timestamp>> {
-        let sql = "SELECT at FROM attempts CROSS JOIN chats ON chats.id = chat WHERE at > ? AND channel = ? AND status != 'not-sent' ORDER BY at DESC";
+        let sql = "SELECT at FROM attempts CROSS JOIN chats ON chats.id = chat WHERE at > ? AND channel = ? AND NOT of_tasks AND status != 'not-sent' ORDER BY at DESC";
         self.all(sql, params![Millis(since), channel], |row| time(row, "at"))
     }
 

@@ -6,6 +6,7 @@ use rusqlite::{Result, Row, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::domain::amount::Amount;
 use crate::domain::health::Condition;
 use crate::domain::history::Author;
 use crate::domain::ids::{
@@ -75,6 +76,18 @@ stored_as_word!(
     State,
     Wait
 );
+
+impl ToSql for Amount {
+    fn to_sql(&self, column: Assign) -> Result<()> {
+        self.to_string().to_sql(column)
+    }
+}
+
+impl FromSql for Amount {
+    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+        Self::exact(value.as_str()?).map_err(|error| FromSqlError::Other(error.into()))
+    }
+}
 
 pub struct Millis(pub Timestamp);
 

@@ -10,7 +10,8 @@ use crate::domain::redact::map_text;
 
 /// Where a message's words can have gone: the table, the column, whether that holds JSON, and which rows may change.
 /// What is still to be sent or looked for stays as it is.
-const NOTES: [(&str, &str, bool, &str); 7] = [
+const NOTES: [(&str, &str, bool, &str); 8] = [
+    ("task_events", "detail", true, "1"),
     ("questions", "text", false, "1"),
     ("follow_ups", "about", false, "1"),
     ("people", "summary", false, "1"),
@@ -32,6 +33,7 @@ impl Store {
         for (table, column, is_json, chosen) in NOTES {
             let whose = match table {
                 "questions" | "follow_ups" => "chat IN (SELECT id FROM chats WHERE party = ?)",
+                "task_events" => "task IN (SELECT id FROM tasks WHERE party = ?)",
                 _ => "party = ?",
             };
             let sql = format!(

@@ -28,6 +28,7 @@ mod phone;
 mod proposals;
 mod questions;
 mod task_events;
+mod task_names;
 mod tasks;
 mod turns;
 

@@ -6,6 +6,7 @@ use rusqlite::{Params, params};
 
 use super::Store;
 use super::columns::{Json, Millis, address, maybe_time, time};
+use crate::domain::amount::Amount;
 use crate::domain::ids::{ChatId, TaskId};
 use crate::domain::ledger::{Entry, TaskStep};
 use crate::domain::lifecycle::Actor;
@@ -13,6 +14,7 @@ use crate::domain::task::{Task, TaskState, Workflow};
 use crate::domain::turn::Turn;
 
 const HAS_RUN: &str = "state IN ('executing', 'executed', 'execute-failed', 'need-manual')";
+const HOLDS_ITS_KEY: &str = "state NOT IN ('cancelled', 'expired', 'execute-failed')";
 const IN_GROUPS: &str = "t.party IN (SELECT value FROM json_each(?1))";
 const IS_GONE: &str = "workflow NOT IN (SELECT value FROM json_each(?2))";
 
@@ -77,14 +79,28 @@ impl Store {
         self.tasks_in_states(&[TaskState::NeedInfo, TaskState::WaitConfirm, TaskState::Confirmed])
     }
 
-    /// The tasks that a request in `workflow` must not repeat: its own, and what ran in its groups or
-    /// under an id that no workflow has taken over.
-    pub fn keyed_tasks(&self, workflow: &Workflow, all: &[Workflow]) -> Result<Vec<Task>> {
+    /// The tasks that a request in `workflow` must not repeat: its own, and what ran in its groups or under an
+    /// id that no workflow has taken over. Of those, the ones with this `key` or a key of other fields.
+    pub fn keyed_tasks(&self, workflow: &Workflow, key: &str, all: &[Workflow]) -> Result<Vec<Task>> {
         let ids: Vec<&String> = all.iter().map(|workflow| &workflow.id).collect();
         let condition = format!(
-            "key IS NOT NULL AND state NOT IN ('cancelled', 'expired') AND (workflow = ?3 OR {HAS_RUN} AND ({IN_GROUPS} OR {IS_GONE}))"
+            "key IS NOT NULL AND {HOLDS_ITS_KEY} AND (workflow = ?3 OR {HAS_RUN} AND ({IN_GROUPS} OR {IS_GONE}))
+             AND (key = ?4 OR progress -> 'key_fields' IS NOT ?5)"
         );
-        self.tasks(&condition, params![Json(&workflow.groups), Json(ids), workflow.id])
+        self.tasks(&condition, params![Json(&workflow.parties), Json(ids), workflow.id, key, Json(&workflow.key)])
+    }
+
+    /// The task that has taken the place of a failed one.
+    pub fn holder_of_key(&self, task: &Task) -> Result<Option<TaskId>> {
+        let sql =
+            format!("SELECT id FROM tasks WHERE workflow = ? AND key = ? AND part = ? AND id != ? AND {HOLDS_ITS_KEY}");
+        self.one(&sql, params![task.workflow, task.key, task.part, task.id], |row| row.get(0))
+    }
+
+    /// What the workflow's tasks, but for one, have or may have come to.
+    pub fn spent_since(&self, workflow: &str, since: Timestamp, but: TaskId) -> Result<Amount> {
+        let sql = "SELECT amount FROM tasks WHERE workflow = ? AND spent_at >= ? AND id != ? AND amount IS NOT NULL";
+        Ok(self.all(sql, params![workflow, Millis(since), but], |row| row.get::<_, Amount>(0))?.into_iter().sum())
     }
 
     /// What ran under an id that is gone belongs to the workflow that its group has now.
@@ -93,17 +109,18 @@ impl Store {
         let sql =
             format!("UPDATE OR IGNORE tasks AS t SET workflow = ?3 WHERE {HAS_RUN} AND {IN_GROUPS} AND {IS_GONE}");
         for workflow in all {
-            self.run(&sql, params![Json(&workflow.groups), Json(&ids), workflow.id])?;
+            self.run(&sql, params![Json(&workflow.parties), Json(&ids), workflow.id])?;
+            self.index_tasks(workflow)?;
         }
         Ok(())
     }
 
     /// It has no values yet; its first step gives it those and its first ledger row.
-    pub fn begin_task(&self, workflow: &str, turn: &Turn, now: Timestamp) -> Result<Task> {
+    pub fn begin_task(&self, workflow: &str, turn: &Turn, requester: &str, now: Timestamp) -> Result<Task> {
         let id = self.insert(
             "INSERT INTO tasks (workflow, chat, party, requester, state, fields, progress, created_at, updated_at)
              VALUES (?1, ?2, ?3, ?4, ?5, '{}', '{}', ?6, ?6)",
-            params![workflow, turn.chat, turn.party, turn.sender, TaskState::NeedInfo, Millis(now)],
+            params![workflow, turn.chat, turn.party, requester, TaskState::NeedInfo, Millis(now)],
         )?;
         self.task(TaskId(id))
     }
@@ -132,6 +149,11 @@ impl Store {
             };
             let sql = format!("UPDATE tasks SET state = ?1, updated_at = ?2, spent_at = {spent_at} WHERE id = ?3");
             self.run(&sql, params![next, Millis(now), task.id])?;
+            if next == Executed {
+                let sql = "UPDATE tasks SET progress = json_set(progress, '$.resolved', json('true'))
+                           WHERE state = 'execute-failed' AND workflow = ? AND key = ? AND part = ?";
+                self.run(sql, params![task.workflow, task.key, task.part])?;
+            }
             self.note_task(task, actor, step, now)
         })
     }

@@ -90,6 +90,13 @@ impl Store {
         self.turns("t.chat = ? AND sender IS ? AND state != 'closed'", params![chat, sender])
     }
 
+    /// The sender's last few, oldest first, unless they are long past.
+    pub fn last_turns_with(&self, chat: ChatId, sender: Option<&str>) -> Result<Vec<Turn>> {
+        let latest = "SELECT id FROM turns WHERE id > (SELECT max(id) - 5000 FROM turns) AND +chat = ? AND sender IS ?
+                      AND (request_id IS NULL OR progress ->> 'asked' IS NOT NULL) ORDER BY id DESC LIMIT 3";
+        self.turns(&format!("t.id IN ({latest})"), params![chat, sender])
+    }
+
     /// A turn that answers no message is `given` a request id, and its draft unless an agent is to write it.
     pub fn begin_turn(
         &self,
@@ -112,6 +119,11 @@ impl Store {
             self.add_entry(Some(TurnId(id)), Some(chat.id), actor, &Entry::Queued { mode }, now)?;
             self.turn(TurnId(id))
         })
+    }
+
+    /// For a turn that the daemon has begun in order to ask one member of a group something.
+    pub fn save_sender(&self, turn: &Turn) -> Result<()> {
+        self.run("UPDATE turns SET sender = ? WHERE id = ?", params![turn.sender, turn.id]).map(drop)
     }
 
     /// Whatever copy of it the caller holds, a turn that has closed stays closed.

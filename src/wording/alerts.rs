@@ -69,6 +69,8 @@ pub fn headline(language: Language, notice: Notice) -> String {
         Notice::AnotherStore => say!(language, "The database is not the one that was here", "数据库不是原来那一个"),
         Notice::Config => say!(language, "The edited config is not in use", "修改后的配置没有生效"),
         Notice::TaskApproval => say!(language, "A task waits for your approval", "有任务等你批准"),
+        Notice::TaskHeld => say!(language, "A task is held by what was said after it", "有任务因为后来的消息暂停了"),
+        Notice::TaskDone => say!(language, "A task was done by hand", "有任务已人工办完"),
         Notice::TaskFailed => say!(language, "A task failed", "有任务失败了"),
         Notice::TaskManual => say!(language, "A task needs a person", "有任务需要人工处理"),
         Notice::Store => say!(language, "Nothing can be stored, so nobody is answered", "无法保存数据，所有回复已停止"),
@@ -220,6 +222,36 @@ pub fn cause(language: Language, cause: &Cause) -> String {
             )
         }
         Cause::TaskConfirmed { .. } => say!(language, "it is confirmed; see `tasks`", "发起人已确认；见 `tasks`"),
+        Cause::TaskHeld { .. } => say!(
+            language,
+            "more was said after it was confirmed, so it does not run unless you approve it anew",
+            "确认之后又有新消息，除非你重新批准，否则不会执行"
+        ),
+        Cause::TaskRemarkedOn => say!(
+            language,
+            "something was said of it after it had started, which changes nothing by itself",
+            "任务开始后有人提到它，状态没有因此改变"
+        ),
+        Cause::TaskRefused { limit } => {
+            say!(
+                language,
+                "it is past the workflow's `{limit}`, so it is cancelled",
+                "超过了工作流的 `{limit}`，已取消"
+            )
+        }
+        Cause::TaskClosedByHand { is_done: true } => {
+            say!(language, "whoever was handed it says that it is done", "经手人说已经办完")
+        }
+        Cause::TaskClosedByHand { .. } => {
+            say!(language, "whoever was handed it says that it failed", "经手人说没有办成")
+        }
+        Cause::OthersTask { task } => {
+            say!(
+                language,
+                "they asked for the same as task {task}, which is someone else's",
+                "对方的请求和别人的任务 {task} 相同"
+            )
+        }
         Cause::TaskExpired => say!(language, "it expired before it could run", "还没执行就过期了"),
         Cause::TaskNotDone { task, why, .. } => {
             let why = why

@@ -4,6 +4,7 @@
 pub mod alerts;
 pub mod catalogue;
 pub mod digest;
+mod objections;
 pub mod openclaw;
 pub mod own_chat;
 pub mod phone;

@@ -14,7 +14,8 @@ use crate::domain::lifecycle::Reason;
 use crate::domain::message::Kind;
 use crate::domain::notice::{ChatProblem, StoreFault};
 use crate::domain::question::{Matter, Question};
-use crate::domain::task::{Task, Workflow};
+use crate::domain::task::events::{Happened, TaskEvent};
+use crate::domain::task::{Task, TaskState, Workflow};
 use crate::domain::text::shorten;
 
 const MOST_QUOTED_MESSAGES: usize = 5;
@@ -119,6 +120,33 @@ pub fn task(language: Language, task: &Task, workflow: Option<&Workflow>) -> Vec
         labelled(language, label, &value.split_whitespace().collect::<Vec<_>>().join(" "))
     });
     [title].into_iter().chain(from).chain(values).collect()
+}
+
+/// What else the owner should know before approving it: its lookup, the other tasks of its order, and what was said.
+pub fn around_task(language: Language, task: &Task, others: &[Task], events: &[TaskEvent]) -> Vec<String> {
+    let lookup = task.progress.lookup.iter().map(|finding| super::tasks::finding(language, finding));
+    let above = task.is_above_what_was_paid().then(|| super::tasks::above_what_was_paid(language));
+    let others = others.iter().map(|other| {
+        let (id, amount) = (other.id, other.amount.map(|amount| format!(" {amount}")).unwrap_or_default());
+        match other.state {
+            TaskState::Executed => say!(language, "Already done for it: #{id}{amount}", "同一单已办过：#{id}{amount}"),
+            _ => say!(language, "Also asked for it: #{id}{amount}", "同一单另有任务：#{id}{amount}"),
+        }
+    });
+    let is_shown =
+        |event: &&TaskEvent| matches!(event.what, Happened::Held | Happened::Remarked | Happened::Resolved { .. });
+    let mut said: Vec<String> = (events.iter().rev().filter(is_shown))
+        .filter_map(|event| {
+            Some(labelled(
+                language,
+                &on_one_line(event.by.as_deref()?),
+                &shorten(&on_one_line(event.words.as_deref()?), 300),
+            ))
+        })
+        .take(5)
+        .collect();
+    said.reverse();
+    lookup.chain(above).chain(others).chain(said).collect()
 }
 
 /// What an alert is about, as commands name it.

@@ -42,7 +42,7 @@ in_chinese! {
     }
     Outcome {
         Answered "已回复", Observed "只读模式，仅作记录", Skipped "无需回复", AnsweredByOwner "你已回复",
-        LeftToOwner "你接手后未回复", Escalated "留给你回复", Confirmed "任务已确认", DryRun "演练，未发送",
+        LeftToOwner "你接手后未回复", Escalated "留给你回复", Confirmed "任务已确认", LookedUp "任务已受理", DryRun "演练，未发送",
         Pasted "已粘贴到输入框", Rejected "已否决", Recalled "对方已撤回", Unlisted "已不在名单里", Dismissed "已放弃",
     }
     Reason {

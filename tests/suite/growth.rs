@@ -13,7 +13,7 @@ use understudy::internal::domain::message::{Kind, MAX_CHARACTERS, Side};
 use understudy::internal::domain::redact::{self, Redactor};
 use understudy::internal::domain::signature::{Identity, looks_signed};
 use understudy::internal::domain::task::decision::{bare, number_in};
-use understudy::internal::domain::task::{Approval, Field, Workflow, request::Suggestion};
+use understudy::internal::domain::task::{Approval, Field, Workflow, request::Said, request::Suggestion};
 use understudy::internal::domain::{codes, intent, names, policy, promise, send, text, time_label};
 
 use crate::size;
@@ -89,7 +89,10 @@ fn task_values(text: &str) {
     let workflow = Workflow {
         id: "refund".into(),
         name: "退款".into(),
-        groups: Vec::new(),
+        readers: Vec::new(),
+        amount: None,
+        replies_per_hour: 1,
+        parties: Vec::new(),
         fields: vec![Field { name: "order".into(), label: "订单".into(), choices: Vec::new(), pattern: None }],
         key: Vec::new(),
         route_by: None,
@@ -101,8 +104,13 @@ fn task_values(text: &str) {
         expire: jiff::SignedDuration::ZERO,
     };
     let suggestion: Suggestion = serde_json::from_value(json!({"fields": {"order": text}, "confidence": 1})).unwrap();
-    keep((workflow.check(&suggestion, &[text]), workflow.decision_in(text, &[]), bare(text), number_in(text)));
-    keep(workflow.near_miss_in(text, &[]));
+    keep((
+        workflow.check(&suggestion, Said { new: text, earlier: text }),
+        workflow.decision_in(text, &[]),
+        bare(text),
+        number_in(text),
+    ));
+    keep((workflow.near_miss_in(text, &[]), workflow.ruling_in(text, &[]), workflow.orders_in(text, &[])));
 }
 
 const ROUTINES: &[(&str, Routine)] = &[

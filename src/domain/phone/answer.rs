@@ -35,6 +35,8 @@ pub enum PhoneAnswer {
     Redoing(TurnId),
     TaskApproved(TaskId),
     TaskCancelled(TaskId),
+    /// One for each code, in their order.
+    Several(Vec<PhoneAnswer>),
     Answered {
         person: String,
         paused: bool,
@@ -85,6 +87,9 @@ pub enum PhoneAnswer {
 impl PhoneAnswer {
     pub fn is_done(&self) -> bool {
         use PhoneAnswer::*;
+        if let Several(answers) = self {
+            return answers.iter().any(Self::is_done);
+        }
         let lists = matches!(self, Status(_) | Questions | Drafts | FollowUps | Help);
         let pauses = matches!(self, Paused | PausedUntil { .. } | PausedFor(_) | Resumed | ResumedBut(_) | StillPaused);
         let decides =

@@ -40,6 +40,20 @@ pub fn leading_code<'a>(text: &'a str, known: &[String]) -> Option<(String, &'a 
     (has_the_shape(&word) || known.iter().any(is_near)).then_some((word, rest))
 }
 
+/// The codes, right or mistyped, if `text` is more than one and nothing else.
+pub fn several_codes(text: &str, known: &[String]) -> Option<Vec<String>> {
+    const MOST: usize = 50;
+    let plain = plain(text).to_uppercase();
+    let words =
+        plain.split(|c: char| !c.is_alphanumeric() || "和与跟".contains(c)).filter(|word| !["", "AND"].contains(word));
+    let mut codes: Vec<String> = Vec::new();
+    for word in words.take(MOST + 1) {
+        let code = leading_code(word, known).filter(|(_, rest)| rest.is_empty())?.0;
+        codes.push(code);
+    }
+    Some(codes).filter(|codes| (2..=MOST).contains(&codes.len()))
+}
+
 fn offset(text: &str, characters: usize) -> usize {
     text.chars().take(characters).map(char::len_utf8).sum()
 }

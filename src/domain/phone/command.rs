@@ -9,6 +9,11 @@ pub enum PhoneCommand {
         code: String,
         decision: Decision,
     },
+    /// `ok` or `no`, and several codes.
+    DecideSeveral {
+        codes: Vec<String>,
+        decision: Decision,
+    },
     Pause {
         person: Option<String>,
         until: Option<Timestamp>,
@@ -72,7 +77,12 @@ pub enum Usage {
 impl PhoneCommand {
     /// Such a command can do no harm by coming late.
     pub fn stops_something(&self) -> bool {
-        matches!(self, Self::Pause { .. } | Self::Decide { decision: Decision::No(_), .. })
+        matches!(
+            self,
+            Self::Pause { .. }
+                | Self::Decide { decision: Decision::No(_), .. }
+                | Self::DecideSeveral { decision: Decision::No(_), .. }
+        )
     }
 
     pub fn is_understood(&self) -> bool {

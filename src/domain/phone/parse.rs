@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use jiff::{Timestamp, ZonedDateTime};
 use regex::Regex;
 
-use super::code::{leading_code, leading_word, may_be_a_code};
+use super::code::{leading_code, leading_word, may_be_a_code, several_codes};
 use super::command::{Decision, PhoneCommand, Usage};
 use super::people::{Roster, addressee, resembles_someone, starting};
 use crate::domain::text::{is_emoji, is_invisible, pattern};
@@ -155,6 +155,10 @@ impl Verb {
             Some(leading_word(text)).filter(|(word, rest)| may_be_a_code(word, known.codes) && bare(rest).is_empty())
         };
         let (code, rest) = leading_code(text, known.codes).or_else(lone_word)?;
+        if let (Self::Ok | Self::No, Some(codes)) = (self, several_codes(text, known.codes)) {
+            let decision = if matches!(self, Self::Ok) { Decision::Ok } else { Decision::No(String::new()) };
+            return Some(PhoneCommand::DecideSeveral { codes, decision });
+        }
         let words = free_text(rest).to_owned();
         let decision = match (self, words.is_empty()) {
             (Self::Ok, true) => Decision::Ok,

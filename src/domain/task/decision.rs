@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
+use unicode_normalization::UnicodeNormalization;
 
 use super::Workflow;
 use crate::domain::ids::TaskId;
@@ -15,16 +16,36 @@ pub enum Wish {
     Cancel,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Decision {
     pub wish: Wish,
-    pub task: Option<TaskId>,
+    /// Each with its version, if it was written as `#3.1`.
+    pub tasks: Vec<(TaskId, Option<u32>)>,
 }
 
+impl Decision {
+    pub fn may_mean(&self, task: TaskId) -> bool {
+        self.tasks.is_empty() || self.tasks.iter().any(|(id, _)| *id == task)
+    }
+}
+
+const APPROVALS: [&str; 7] = ["同意", "批准", "通过", "approve", "approved", "agree", "agreed"];
+const REJECTIONS: [&str; 6] = ["不同意", "不批准", "拒绝", "驳回", "reject", "rejected"];
+const MOST_NUMBERS: usize = 100;
+
 impl Workflow {
-    /// What `text` decides, if it is one of the phrases apart from a mention, punctuation and a task's number.
+    /// What `text` decides, if it is one of the phrases apart from a mention, punctuation and tasks' numbers.
     pub fn decision_in(&self, text: &str, mentions: &[String]) -> Option<Decision> {
         decision(&without_mentions(text, mentions), &self.confirm, &self.cancel)
+    }
+
+    /// The same for the owner, who also has words of their own, alone or before the workflow's name.
+    pub fn ruling_in(&self, text: &str, mentions: &[String]) -> Option<Decision> {
+        let with = |phrases: &[String], words: &[&str]| -> Vec<String> {
+            let own = words.iter().flat_map(|word| [(*word).to_owned(), format!("{word}{}", self.name)]);
+            phrases.iter().cloned().chain(own).collect()
+        };
+        decision(&without_mentions(text, mentions), &with(&self.confirm, &APPROVALS), &with(&self.cancel, &REJECTIONS))
     }
 
     /// What `text` seems to wish, if it holds only words of assent, a phrase, and a task's number.
@@ -34,29 +55,35 @@ impl Workflow {
 }
 
 fn decision(text: &str, confirm: &[String], cancel: &[String]) -> Option<Decision> {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:任务|task)?([0-9]{1,12})号?$"));
-    // A question is not an order.
-    if fold(text).contains('?') {
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?:(?:和|与|跟|及|and)\s*)?(?:(?:任务|task)\s*)?(?<mark>#\s*)?(?<id>[0-9]+)(?:\.(?<version>[0-9]+))?号?",
+        )
+    });
+    // A question is not an order, and `1-3` is not `1 3`.
+    static SPOILER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\?|[0-9]\s*[-~–—…]+\s*#?[0-9]"));
+    let text = text.nfkc().collect::<String>().to_lowercase();
+    if SPOILER.is_match(&text) {
         return None;
     }
-    let said = bare(text);
+    let number = |found: Captures| {
+        let version = found.name("version").map(|version| version.as_str().parse()).transpose().ok()?;
+        // Without its mark, `59.90` is a price.
+        (version.is_none() || found.name("mark").is_some()).then_some((found["id"].parse().ok()?, version))
+    };
+    let words = bare(&NUMBER.replace_all(&text, ""));
     let phrases =
         confirm.iter().map(|phrase| (Wish::Confirm, phrase)).chain(cancel.iter().map(|phrase| (Wish::Cancel, phrase)));
     phrases.into_iter().find_map(|(wish, phrase)| {
-        let phrase = bare(phrase);
-        match said.strip_prefix(&phrase).or_else(|| said.strip_suffix(&phrase))? {
-            "" => Some(Decision { wish, task: None }),
-            // "1, 2" must not pass for 12.
-            _ if fold(&text.replace(char::is_whitespace, ","))
-                .split(|c: char| !c.is_ascii_digit())
-                .filter(|run| !run.is_empty())
-                .count()
-                > 1 =>
-            {
-                None
-            }
-            rest => Some(Decision { wish, task: Some(NUMBER.captures(rest)?[1].parse().ok()?) }),
+        let phrase = phrase.nfkc().collect::<String>().to_lowercase();
+        if words != bare(&NUMBER.replace_all(&phrase, "")) {
+            return None;
         }
+        let numbers =
+            |text: &str| NUMBER.captures_iter(text).take(MOST_NUMBERS + 1).map(number).collect::<Option<Vec<_>>>();
+        // The phrase may have digits of its own.
+        let tasks = numbers(&text)?.strip_prefix(&numbers(&phrase)?[..])?.to_vec();
+        (tasks.len() <= MOST_NUMBERS).then_some(Decision { wish, tasks })
     })
 }
 
@@ -66,8 +93,7 @@ fn near_miss(text: &str, confirm: &[String], cancel: &[String]) -> Option<Wish> 
         "confirm(?:ed)?|ok(?:ay)?|yes|yeah|yep|yup|sure|(?:thats|all)?(?:correct|right|good|fine)|looksgood|lgtm|",
         "approved?|agreed?|goahead|proceed|doit"
     );
-    const FILLER: &str =
-        "[我的了吧啊呀哈嘞滴哒]|已|一下|信息|核对|谢谢|麻烦|请|please|pls|thanks|thankyou|it|i|任务|task|[0-9]+号?";
+    const FILLER: &str = "[我的了吧啊呀哈嘞滴哒]|已|全部|都|both|all|一下|信息|核对|谢谢|麻烦|请|please|pls|thanks|thankyou|it|i|任务|task|[0-9]+号?";
     static WORDS: LazyLock<[Regex; 3]> =
         LazyLock::new(|| [ASSENT, "取消|撤销|cancel(?:led)?", FILLER].map(|words| pattern(&format!("^(?:{words})"))));
     static SIGN: LazyLock<Regex> =
@@ -100,8 +126,7 @@ pub fn bare(text: &str) -> String {
 
 /// The number in `#3` or `任务3`.
 pub fn number_in(text: &str) -> Option<TaskId> {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(?:[#＃]|任务\s*|task\s*)([0-9]{1,12})(?-u:\b)"));
-    NUMBER.captures(text)?[1].parse().ok()
+    super::tokens::numbers_in(text).first().copied()
 }
 
 #[cfg(test)]
@@ -110,7 +135,7 @@ mod tests {
 
     fn read(text: &str) -> Option<(Wish, Option<i64>)> {
         let found = decision(text, &["确认退款".into(), "Confirm refund".into()], &["取消退款".into()])?;
-        Some((found.wish, found.task.map(|task| task.0)))
+        Some((found.wish, found.tasks.first().map(|(task, _)| task.0)))
     }
 
     #[test]
@@ -146,8 +171,8 @@ mod tests {
             "确认退款？",
             "确认退款👎",
             "确认退款 T-1002",
-            "确认退款 1 2",
-            "确认退款 #1,#2",
+            "确认退款 #1-3",
+            "确认退款 59.90",
             "确认",
             "",
         ] {

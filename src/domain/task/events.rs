@@ -2,12 +2,9 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
+use super::Fields;
 use super::run::Status;
-
-/// What an executor or a lookup gave beside its status and message.
-pub type Extra = Map<String, Value>;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct TaskEvent {
@@ -33,6 +30,8 @@ pub enum Happened {
     Confirmed,
     /// By the event's `words`.
     Held,
+    /// Words about a task that has run or been handed over, which change nothing.
+    Remarked,
     Approved,
     Cancelled,
     Ran {
@@ -40,7 +39,7 @@ pub enum Happened {
         status: Status,
         message: Option<String>,
         why: Option<String>,
-        extra: Extra,
+        extra: Fields,
         /// The end of the program's standard error.
         stderr: Option<String>,
     },
@@ -48,16 +47,4 @@ pub enum Happened {
     Resolved {
         note: Option<String>,
     },
-}
-
-/// What the workflow's lookup said of a task's current values.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct LookedUp {
-    /// False also if the lookup itself failed.
-    pub found: bool,
-    pub message: Option<String>,
-    pub extra: Extra,
-    /// Why it failed, for the owner.
-    pub why: Option<String>,
 }

@@ -1,10 +1,15 @@
-//! Tasks: a group's requests that get work done. An agent only ever suggests values for one.
+//! Tasks: requests that get work done. An agent only ever suggests values for one.
 
+mod answers;
+pub mod cues;
 pub mod decision;
 pub mod events;
+pub mod money;
 mod repeats;
 pub mod request;
 pub mod run;
+pub mod senders;
+pub mod tokens;
 
 use std::collections::BTreeMap;
 
@@ -12,7 +17,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use self::events::{Extra, LookedUp};
+use self::money::{AmountRules, Excess};
+use self::run::Finding;
+use super::amount::Amount;
 use super::message::Address;
 use super::text::fold;
 use super::words::word_enum;
@@ -38,6 +45,11 @@ impl TaskState {
     /// Nothing has run, so it can still be changed or called off.
     pub fn is_open(self) -> bool {
         self <= Self::Confirmed
+    }
+
+    /// It may yet run, or may have been done.
+    pub fn holds_its_key(self) -> bool {
+        !matches!(self, Self::ExecuteFailed | Self::Cancelled | Self::Expired)
     }
 
     /// Every way from one state to another.
@@ -78,7 +90,10 @@ pub struct Field {
 pub struct Workflow {
     pub id: String,
     pub name: String,
-    pub groups: Vec<String>,
+    /// The ids of the groups and people in whose chats it is asked for.
+    pub parties: Vec<String>,
+    /// The ids of those whose agent is only told how its tasks stand.
+    pub readers: Vec<String>,
     pub fields: Vec<Field>,
     pub key: Vec<String>,
     pub route_by: Option<String>,
@@ -88,21 +103,23 @@ pub struct Workflow {
     pub approvers: Vec<String>,
     pub min_confidence: f64,
     pub expire: SignedDuration,
+    pub amount: Option<AmountRules>,
+    pub replies_per_hour: usize,
 }
 
 impl Workflow {
+    /// A value from before its field was the amount may not be one.
     pub fn missing(&self, fields: &Fields) -> Vec<&Field> {
-        self.fields.iter().filter(|field| !fields.contains_key(&field.name)).collect()
+        let is_given = |name: &String| {
+            if self.is_amount(name) { self.amount_in(fields).is_some() } else { fields.contains_key(name) }
+        };
+        self.fields.iter().filter(|field| !is_given(&field.name)).collect()
     }
 
     /// What makes two requests the same one, once all its parts are known.
     pub fn key_of(&self, fields: &Fields) -> Option<String> {
         let parts = self.key.iter().map(|name| fields.get(name).map(|value| comparable(value)));
         Some(digest(&parts.collect::<Option<Vec<_>>>()?))
-    }
-
-    pub fn may_decide(&self, sender: Option<&str>, task: &Task) -> bool {
-        task.is_by(sender) || self.approvers.iter().any(|approver| is_same_sender(Some(approver), sender))
     }
 }
 
@@ -114,9 +131,23 @@ fn comparable(value: &str) -> String {
     fold(value).to_lowercase()
 }
 
-/// A sender who cannot be named is nobody's equal.
-fn is_same_sender(a: Option<&str>, b: Option<&str>) -> bool {
-    a.zip(b).is_some_and(|(a, b)| !fold(a).is_empty() && fold(a) == fold(b))
+/// What the daemon has asked a sender, whose next message is the answer.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Asked {
+    pub topic: Topic,
+    pub tasks: Vec<TaskId>,
+    /// Answers in a row, with no mention, that led nowhere.
+    pub misses: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Topic {
+    Values,
+    Confirmation,
+    WhichToChange,
+    WhichToConfirm,
+    WhichToCancel,
 }
 
 #[derive(Debug, Clone)]
@@ -132,8 +163,8 @@ pub struct Task {
     pub key: Option<String>,
     /// Above 0 for a further part under a key that has been done.
     pub part: u32,
-    /// The exact decimal in the workflow's amount field, such as `1299` or `59.90`. It outlives the fields.
-    pub amount: Option<String>,
+    /// It outlives the fields.
+    pub amount: Option<Amount>,
     pub progress: TaskProgress,
     pub confirmer: Option<String>,
     /// The owner's name, if they have approved it themselves.
@@ -163,10 +194,25 @@ pub struct TaskProgress {
     /// What the executor said.
     pub message: Option<String>,
     /// The rest of its latest answer, such as a refund's number.
-    #[serde(skip_serializing_if = "Extra::is_empty")]
-    pub extra: Extra,
+    #[serde(skip_serializing_if = "Fields::is_empty")]
+    pub extra: Fields,
+    /// What the workflow's lookup said of the current values.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub lookup: Option<LookedUp>,
+    pub lookup: Option<Finding>,
+    /// The turn whose prompt waits for the lookup.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prompt_due: Option<TurnId>,
+    /// The limit for which it was cancelled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refused: Option<Excess>,
+    /// The owner's approval in the chat, which came while its confirmation was still settling.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub early_approval: Option<MessageId>,
+    /// Messages that will hold it, unless they turn out to be about another task.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unweighed: Vec<MessageId>,
+    /// By how many seconds the clock was in doubt at its latest step.
+    pub clock_lead: i64,
     /// From `tasks resolve`, or the words with which a person closed it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -180,10 +226,6 @@ pub struct TaskProgress {
 }
 
 impl Task {
-    pub fn is_by(&self, sender: Option<&str>) -> bool {
-        is_same_sender(self.requester.as_deref(), sender)
-    }
-
     pub fn is_held(&self) -> bool {
         self.state == TaskState::Confirmed && !self.progress.held_by.is_empty()
     }

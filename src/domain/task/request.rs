@@ -5,26 +5,68 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::tokens::{Presence, presence};
 use super::{Field, Fields, Task, TaskState, Workflow, comparable};
+use crate::domain::amount::{Amount, Flaw, amounts_in};
+use crate::domain::codes::MASK;
 use crate::domain::ids::TaskId;
-use crate::domain::text::holds_word;
+use crate::domain::text::EMOJI;
 
-const LONGEST_VALUE: usize = 200;
+pub const LONGEST_VALUE: usize = 200;
 
-/// The `task` of an agent's answer.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+/// The `task` of an agent's answer, or one of its `tasks`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Suggestion {
     pub id: Option<TaskId>,
     pub fields: BTreeMap<String, Value>,
     pub confidence: f64,
+    /// The task is not to run for now. Nothing that an agent says undoes this.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hold: bool,
+}
+
+impl Suggestion {
+    /// On one line. `None` if it gives none.
+    pub fn value(&self, field: &str) -> Option<String> {
+        let text = match self.fields.get(field)? {
+            Value::Null => return None,
+            Value::String(text) => text.clone(),
+            other => other.to_string(),
+        };
+        let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+        Some(words.collect::<Vec<_>>().join(" ")).filter(|line| !line.is_empty())
+    }
+}
+
+/// What people wrote.
+#[derive(Debug, Clone, Copy)]
+pub struct Said<'a> {
+    /// In the turn that is being answered.
+    pub new: &'a str,
+    pub earlier: &'a str,
+}
+
+/// Why a suggested value cannot be taken.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Objection {
+    /// The agent itself is in doubt.
+    Unsure,
+    /// Nobody wrote it, or only as part of something longer.
+    NotAsWritten,
+    /// These give the value, which was written.
+    NoChoice(String),
+    Misfit(String),
+    TooLong,
+    NoAmount(Flaw),
+    /// It was taken for a verification code.
+    Masked,
 }
 
 #[derive(Debug, Default)]
 pub struct Values {
     pub accepted: Fields,
-    /// Fields whose suggested value cannot be taken.
-    pub doubted: Vec<String>,
+    pub refused: BTreeMap<String, Objection>,
 }
 
 impl Field {
@@ -32,32 +74,69 @@ impl Field {
         self.pattern.as_ref().map(|source| regex::Regex::new(&format!("^(?:{source})$"))).transpose()
     }
 
-    fn accept(&self, value: &str) -> Option<String> {
-        let fits = self.compiled().ok()?.is_none_or(|pattern| pattern.is_match(value));
+    pub fn fits(&self, value: &str) -> bool {
+        self.compiled().is_ok_and(|pattern| pattern.is_none_or(|pattern| pattern.is_match(value)))
+    }
+
+    fn accept(&self, value: &str, said: Said) -> Result<String, Objection> {
+        // What is cut from the new words is not made whole by an older message.
+        let written = match presence(said.new, value) {
+            Presence::Absent => presence(said.earlier, value),
+            found => found,
+        };
         let choice = self.choices.iter().find(|choice| comparable(choice) == comparable(value));
-        let value = if self.choices.is_empty() { value } else { choice? };
-        (fits && value.chars().count() <= LONGEST_VALUE).then(|| value.to_owned())
+        let value = choice.map_or(value, String::as_str);
+        match value.replace(EMOJI, "").trim() {
+            _ if written != Presence::Whole => Err(Objection::NotAsWritten),
+            _ if value.contains(MASK) && !self.fits(value) => Err(Objection::Masked),
+            _ if choice.is_none() && !self.choices.is_empty() => Err(Objection::NoChoice(value.to_owned())),
+            shown if shown.is_empty() || !self.fits(shown) => Err(Objection::Misfit(value.to_owned())),
+            shown => Ok(shown.to_owned()),
+        }
+    }
+
+    /// Gives it as a plain decimal.
+    fn accept_amount(&self, value: &str, said: Said) -> Result<String, Objection> {
+        let (amount, new) = (Amount::read(value), amounts_in(said.new));
+        let is_new = |amount: Amount| new.iter().any(|written| written.amount == Ok(amount));
+        let flawed = new.iter().filter(|written| written.amount.is_err() && written.amount != Err(Flaw::TooLarge));
+        let amount = match (amount, flawed.max_by_key(|written| written.is_money)) {
+            (Ok(amount), _) if is_new(amount) => amount,
+            (Ok(_), Some(flawed)) => flawed.amount.map_err(Objection::NoAmount)?,
+            (Err(flaw), _) => return Err(Objection::NoAmount(flaw)),
+            // An older amount does not stand in for one that has just been written.
+            (Ok(amount), None)
+                if amount.stands_in(said.earlier)
+                    && !new.iter().any(|written| written.is_money)
+                    && presence(said.new, value) == Presence::Absent =>
+            {
+                amount
+            }
+            _ => return Err(Objection::NotAsWritten),
+        };
+        let plain = amount.to_string();
+        match [value, &plain, plain.trim_end_matches(".00")].iter().any(|spelling| self.fits(spelling)) {
+            true => Ok(plain),
+            false => Err(Objection::Misfit(value.to_owned())),
+        }
     }
 }
 
 impl Workflow {
-    /// `said` is what people wrote. The agent's words alone never make a value.
-    pub fn check(&self, suggestion: &Suggestion, said: &[&str]) -> Values {
+    /// The agent's words alone never make a value.
+    pub fn check(&self, suggestion: &Suggestion, said: Said) -> Values {
         let mut values = Values::default();
         for field in &self.fields {
-            let value = match suggestion.fields.get(&field.name) {
-                None | Some(Value::Null) => continue,
-                Some(Value::String(text)) => {
-                    text.replace(char::is_control, " ").split_whitespace().collect::<Vec<_>>().join(" ")
-                }
-                Some(other) => other.to_string(),
+            let Some(value) = suggestion.value(&field.name) else { continue };
+            let verdict = match () {
+                () if suggestion.confidence < self.min_confidence => Err(Objection::Unsure),
+                () if value.chars().count() > LONGEST_VALUE => Err(Objection::TooLong),
+                () if self.is_amount(&field.name) => field.accept_amount(&value, said),
+                () => field.accept(&value, said),
             };
-            let believed =
-                suggestion.confidence >= self.min_confidence && said.iter().any(|text| holds_word(text, &value));
-            match field.accept(&value).filter(|_| believed) {
-                _ if value.is_empty() => {}
-                Some(value) => drop(values.accepted.insert(field.name.clone(), value)),
-                None => values.doubted.push(field.name.clone()),
+            match verdict {
+                Ok(value) => drop(values.accepted.insert(field.name.clone(), value)),
+                Err(objection) => drop(values.refused.insert(field.name.clone(), objection)),
             }
         }
         values
@@ -84,7 +163,7 @@ impl Workflow {
             ([task], _) | ([], [task]) => Attachment::To(task),
             (_, []) if key.is_some() || unconfirmed.is_empty() => Attachment::New,
             // Half a key that differs may be a correction or the start of another request.
-            (_, []) => Attachment::Unclear(unconfirmed),
+            (_, []) => Attachment::NewOr(unconfirmed),
             ([], _) => Attachment::Unclear(agreeing),
             _ => Attachment::Unclear(completed),
         }
@@ -95,14 +174,16 @@ pub enum Attachment<'a> {
     New,
     To(&'a Task),
     Unclear(Vec<&'a Task>),
+    /// Or else a correction of one of these.
+    NewOr(Vec<&'a Task>),
 }
 
 impl Values {
-    /// `old` with these values. A field in doubt is emptied, unless the agent merely repeated it.
-    pub fn over(&self, old: &Fields, suggestion: &Suggestion) -> Fields {
-        let repeated = |name: &String, value: &String| suggestion.fields.get(name).is_some_and(|given| given == value);
+    /// `old` with these values. A refused field is emptied, unless the agent merely repeated it.
+    pub fn over(&mut self, old: &Fields, suggestion: &Suggestion) -> Fields {
+        self.refused.retain(|name, _| old.get(name) != suggestion.value(name).as_ref());
         let mut fields = old.clone();
-        fields.retain(|name, value| !self.doubted.contains(name) || repeated(name, value));
+        fields.retain(|name, _| !self.refused.contains_key(name));
         fields.extend(self.accepted.clone());
         fields
     }

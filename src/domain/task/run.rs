@@ -6,6 +6,8 @@ use super::Fields;
 use crate::domain::ids::TaskId;
 use crate::domain::words::word_enum;
 
+pub const PROTOCOL: u32 = 1;
+
 #[derive(Debug, Serialize)]
 pub struct Order {
     pub protocol: u32,

@@ -11,6 +11,7 @@ use crate::domain::ledger::{Entry, Grounds};
 use crate::domain::lifecycle::{Actor, Outcome, Reason, State, Wait};
 use crate::domain::message::Address;
 use crate::domain::policy::Mode;
+use crate::domain::task::Asked;
 
 #[derive(Debug, Clone)]
 pub struct Turn {
@@ -57,6 +58,14 @@ pub struct Progress {
     pub errand: Option<Errand>,
     /// The task whose values the draft may quote.
     pub task: Option<TaskId>,
+    /// All that it tells of, of which `task` is the first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tasks: Vec<TaskId>,
+    /// Its reply is more than one task's prompt, so it goes even if that task moves on.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub says_more: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub asked: Option<Asked>,
     /// Recognises a repeated request after its text has been erased.
     pub request_digest: Option<String>,
     /// Reading its messages took away the chat's unread mark.
@@ -77,6 +86,12 @@ pub struct Progress {
     pub by_rules: bool,
     /// How often the chat turned out to have moved on just before the send.
     pub overtaken_sends: u32,
+}
+
+impl Progress {
+    pub fn tell_of(&mut self, tasks: Vec<TaskId>) {
+        (self.task, self.says_more, self.tasks) = (tasks.first().copied(), tasks.len() > 1, tasks);
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -133,6 +148,11 @@ impl Turn {
 
     pub fn is_open(&self) -> bool {
         !matches!(self.stage, Stage::Closed { .. } | Stage::Blocked { .. })
+    }
+
+    /// Whether its messages have yet to have their effect on tasks.
+    pub fn is_undecided(&self) -> bool {
+        self.is_open() && self.answers_messages() && self.stage.draft().is_none()
     }
 
     /// Whether its reply may have gone out.

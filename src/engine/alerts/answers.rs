@@ -11,6 +11,7 @@ use crate::views::drafts::{HeldDraft, code_of_draft, drafts};
 use crate::views::history::one_line;
 use crate::views::questions::QuestionLine;
 use crate::wording::phone::{DraftEntry, MOST_ENTRIES, QuestionEntry, Voice};
+use crate::wording::story;
 
 pub fn story(scope: &Scope, answer: &PhoneAnswer) -> Result<String> {
     let Scope { store, config, local, .. } = scope;
@@ -45,7 +46,9 @@ fn status(scope: &Scope, voice: Voice, brief: &Brief) -> Result<String> {
             let code = scope.store.latest_code_of_task(*task)?;
             let task = scope.store.task(*task)?;
             let code = code.filter(|code| task.awaits_approval_of(code.version));
-            Ok(code.map_or_else(|| voice.pending(pending), |code| voice.task(&task, &code.code)))
+            let Some(code) = code else { return Ok(voice.pending(pending)) };
+            let around = story::around_task(voice.language, &task, &[], &scope.store.task_events(task.id)?);
+            Ok(voice.task(&task, &around, &code.code))
         }
         Pending::Chat { .. } => Ok(voice.pending(pending)),
     };

@@ -52,9 +52,12 @@ fn subject(scope: &Scope, alert: &Alert, turn: Option<&Turn>, item: Option<&Ques
     let (language, name) = (config.language, config.party(person).map_or(person, |party| &party.name));
     if let Some(task) = alert.task.map(|task| store.task(task)).transpose()? {
         let workflow = config.workflows.iter().find(|workflow| workflow.id == task.workflow);
-        return Ok(
-            [vec![story::who(language, name, &task.address.channel)], story::task(language, &task, workflow)].concat()
-        );
+        let called = workflow.map(|workflow| store.tasks_called(workflow, &workflow.names_in(&task.fields)));
+        let mut others = called.transpose()?.unwrap_or_default();
+        others.retain(|other| other.id != task.id && other.state.holds_its_key());
+        let around = story::around_task(language, &task, &others, &store.task_events(task.id)?);
+        let who = story::who(language, name, &task.address.channel);
+        return Ok([vec![who], story::task(language, &task, workflow), around].concat());
     }
     let messages = match (turn, item) {
         (Some(turn), Some(item)) if is_owed(&alert.cause) || !turn.answers_messages() => {
@@ -113,6 +116,7 @@ fn about_cause(scope: &Scope, id: AlertId, alert: &Alert) -> Result<Vec<String>>
             vec![why, story::approve_draft(language, scope.store.turn(turn)?.draft_text(), &code)]
         }
         (Cause::TaskConfirmed { .. }, _, Some(code)) => vec![story::approve_task(language, &code)],
+        (Cause::TaskHeld { .. }, _, Some(code)) => vec![why, story::approve_task(language, &code)],
         (cause, turn, code) => {
             let subject = Subject { person: alert.person.as_deref(), turn, task: alert.task };
             let mend = code.map(|code| story::mend_draft(language, &code));

@@ -76,7 +76,10 @@ fn carry_out(scope: &Scope, command: &Command) -> Result<Response> {
         Command::HandIn { turn, answer } => change(scope, *turn, |turn| external::hand_in(scope, turn, answer))?,
         Command::History { person, limit } => Response::History(external::history(scope, person, *limit)?),
         Command::Task { task, verdict } => {
-            Response::Task(TaskStatus::of(&workflows::decide_task(scope, *task, *verdict)?))
+            Response::Task(TaskStatus::of(&workflows::decide_task(scope, *task, *verdict, None)?))
+        }
+        Command::ResolveTask { task, verdict, note } => {
+            Response::Task(TaskStatus::of(&workflows::decide_task(scope, *task, *verdict, Some(note))?))
         }
         Command::Reanchor { person } => Response::Reanchored(corrections::reanchor(scope, person)?),
         Command::Correct { person, correction } => {

@@ -102,6 +102,14 @@ fn refusal(error: &anyhow::Error) -> PhoneAnswer {
 fn is_undone(scope: &Scope, command: &PhoneCommand, typed_at: Timestamp) -> Result<bool> {
     let (store, is_since) = (scope.store, |at: Timestamp| typed_at < at && at <= scope.now() + FRESH);
     match command {
+        PhoneCommand::DecideSeveral { codes, decision } => codes.iter().try_fold(false, |is_any, code| {
+            Ok(is_any
+                || is_undone(
+                    scope,
+                    &PhoneCommand::Decide { code: code.clone(), decision: decision.clone() },
+                    typed_at,
+                )?)
+        }),
         PhoneCommand::Pause { person, .. } => {
             Ok(store.marked_time(Mark::Resumed(person.as_deref()))?.is_some_and(is_since))
         }
@@ -130,6 +138,13 @@ fn carry_out(scope: &Scope, command: &PhoneCommand, typed_at: Timestamp, is_late
         }
         PhoneCommand::Digest { since } => return digest::send(scope, since).map(|()| None),
         PhoneCommand::Decide { code, decision } => decide(scope, &code, &decision, typed_at)?,
+        PhoneCommand::DecideSeveral { codes, decision } => {
+            let one = |code: &String| match store.write_or_undo(|| decide(scope, code, &decision, typed_at)) {
+                Err(error) if !store::is_temporary(&error) => Ok(refusal(&error)),
+                outcome => outcome,
+            };
+            PhoneAnswer::Several(codes.iter().map(one).collect::<Result<_>>()?)
+        }
         PhoneCommand::Pause { person, until } => pause(scope, person, until, is_late)?,
         PhoneCommand::Resume(person) => match obey(scope, &Command::Resume { person: person.clone() })? {
             Response::Paused(Paused { paused: true, .. }) => PhoneAnswer::StillPaused,

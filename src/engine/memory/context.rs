@@ -5,14 +5,13 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::domain::budget::latest_within;
-use crate::domain::context::{Context, Entry, PROTOCOL, Person, TaskBrief, WorkflowBrief, derive_summary, local_time};
+use crate::domain::context::{Context, Entry, PROTOCOL, Person, WorkflowBrief, derive_summary, local_time};
 use crate::domain::follow_up::Plan;
 use crate::domain::history::{Author, Record, merge};
 use crate::domain::ids::MessageId;
 use crate::domain::message::{Kind, Message, Side};
 use crate::domain::policy::Party;
 use crate::domain::redact::map_text;
-use crate::domain::task::Task;
 use crate::domain::turn::{Errand, Turn};
 use crate::engine::scope::Scope;
 
@@ -21,7 +20,6 @@ pub const LOOK_BACK: usize = 300;
 /// The lines around a mention that a group's agent sees.
 pub const GROUP_LINES: usize = 12;
 const MOST_NEW_MESSAGES: usize = 100;
-const RECENT_TASKS: usize = 10;
 const MOST_FACTS: usize = 60;
 
 /// A group is a party of its own, so nothing said in private can enter its context.
@@ -38,6 +36,7 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
         record.turn != Some(turn.id) && !new.iter().any(|new| new.id == record.id) && record.message.kind.is_spoken()
     });
     new.extend(turn.request_id.as_ref().filter(|_| !turn.is_for_an_agent()).map(|_| own_message(turn)));
+    let tasks = super::tasks::briefs(scope, party, turn.chat, &new)?;
     let (summary, state) = store.summary_and_stance(&party.id)?;
     let mut facts = store.facts(&party.id)?;
     facts.drain(..facts.len().saturating_sub(MOST_FACTS));
@@ -46,7 +45,6 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
     };
     let (new, history) = (entries(new), latest_within(entries(merge(history)), config.memory.budget)?);
     let lines = history.iter().chain(&new).map(|entry| (entry.author, entry.kind, entry.text.as_str()));
-    let brief = |Task { id, state, requester, fields, .. }| TaskBrief { id, state, requester, fields };
     let (away, relationship) =
         (store.away()?.filter(|away| away.until > scope.now()), store.relationship(&party.id)?.0);
     let mut context = Context {
@@ -80,8 +78,10 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
             id: workflow.id.clone(),
             name: workflow.name.clone(),
             fields: workflow.fields.clone(),
+            key: workflow.key.clone(),
+            amount: workflow.amount.as_ref().map(|rules| rules.field.clone()),
         }),
-        tasks: store.latest_tasks_in(turn.chat, RECENT_TASKS)?.into_iter().map(brief).collect(),
+        tasks,
     };
     context.fit(config.memory.budget, unlisted)?;
     Ok(context)

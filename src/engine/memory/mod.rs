@@ -6,6 +6,7 @@ mod identities;
 mod relationships;
 mod review;
 mod signers;
+mod tasks;
 mod write_back;
 
 pub use adopting::{adopt_config, put_away_unlisted};

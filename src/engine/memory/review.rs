@@ -20,6 +20,8 @@ const RECENT_REPLIES: usize = 5;
 const LATEST_ASKED: usize = 10;
 /// How many of a group's tasks a draft may report on.
 const RECENT_TASKS: usize = 10;
+/// One prompt may list many tasks.
+const LONGEST_OF_TASKS: usize = 15_000;
 
 /// Signs `text` as of now, and runs it through every gate as an agent's draft.
 pub fn review(scope: &Scope, party: &Party, text: &str) -> Result<Review> {
@@ -65,8 +67,10 @@ fn review_with(scope: &Scope, party: &Party, text: &str, voice: Voice, turn: Opt
     let sender = messages.last().and_then(|record| record.message.sender.as_deref());
     let executed = executed(scope, party, [text, &asked], sender)?;
     // A workflow's own words quote its task's values.
-    let task = turn.and_then(|turn| turn.progress.task).filter(|_| voice == Voice::Template);
-    let values = task.map(|task| store.task(task)).transpose()?.into_iter().flat_map(|task| task.fields.into_values());
+    let told = turn.filter(|_| voice == Voice::Template).into_iter();
+    let told =
+        told.flat_map(|turn| turn.progress.task.iter().chain(&turn.progress.tasks)).map(|task| store.task(*task));
+    let values = told.collect::<Result<Vec<_>>>()?.into_iter().flat_map(|task| task.fields.into_values());
     let senders: Vec<String> = history.iter().filter_map(|record| record.message.sender.clone()).collect();
     let said = senders.into_iter().chain(history.into_iter().map(|record| record.message.text));
     let replies = store.replies_to(&party.id, if party.group { 1 } else { RECENT_REPLIES })?;
@@ -83,7 +87,7 @@ fn review_with(scope: &Scope, party: &Party, text: &str, voice: Voice, turn: Opt
         banned: &config.gates.banned,
         conversation: &said.chain(values).collect::<Vec<_>>(),
         recent: &recent.map(|reply| config.identity.unsigned(&reply.text)).collect::<Vec<_>>(),
-        max_length: party.limits.max_length,
+        max_length: party.limits.max_length.max(if voice == Voice::Template { LONGEST_OF_TASKS } else { 0 }),
     };
     Ok(gates::review(&config.identity.sign(text, local.time()), &situation))
 }
@@ -124,8 +128,14 @@ fn written_by_the_owner(
 /// The values and results of the tasks that the first of `texts` to name any names, or else of the sender's latest.
 /// `None` unless all of them have been executed.
 fn executed(scope: &Scope, party: &Party, texts: [&str; 2], sender: Option<&str>) -> Result<Option<String>> {
-    let Some(workflow) = scope.config.workflow_of(&party.id) else { return Ok(None) };
-    let tasks = scope.store.latest_tasks_of(&party.id, RECENT_TASKS)?;
+    let named = super::tasks::tasks_named_in(scope, party, &texts.join("\n"))?;
+    let workflow = scope.config.workflow_of(&party.id).or(named.first().map(|(workflow, _)| *workflow));
+    let Some(workflow) = workflow else { return Ok(None) };
+    // An order that failed or was called off may have been done since.
+    let done: Vec<Task> = named.into_iter().map(|(_, task)| task).filter(|task| task.state.holds_its_key()).collect();
+    let mut tasks = scope.store.latest_tasks_of(&party.id, RECENT_TASKS)?;
+    tasks.retain(|task| task.state.holds_its_key() || done.iter().all(|other| other.key != task.key));
+    tasks.splice(..0, done);
     let named_in = |text: &str| {
         // Such as an order's number. A choice, such as a platform, is shared by many.
         let own = workflow.fields.iter().filter(|field| workflow.key.contains(&field.name) && field.choices.is_empty());

@@ -9,9 +9,9 @@ use crate::domain::gates::Cleared;
 use crate::domain::ids::AttemptId;
 use crate::domain::intent::reads_as;
 use crate::domain::lifecycle::{Actor, Outcome};
-use crate::domain::limits::{DAY, HOUR};
+use crate::domain::limits::{DAY, HOUR, Limits};
 use crate::domain::policy::Party;
-use crate::domain::turn::{Draft, Errand, Facts, Next, Release, Turn};
+use crate::domain::turn::{Draft, Errand, Facts, Next, Release, Turn, Writer};
 use crate::engine::scope::Scope;
 use crate::engine::{journal, memory, workflows};
 
@@ -66,21 +66,17 @@ fn latest_reply(scope: &Scope, party: &Party) -> Result<Option<AttemptId>> {
 
 fn load(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) -> Result<Want> {
     let messages = scope.store.messages_of(turn.id)?;
-    let decisions = workflows::count_decisions(scope, party, &messages);
+    let workflows::Bearing { is_due, is_all: only_decides } = workflows::bearing(scope, party, turn, &messages)?;
     let is_urgent = messages.iter().filter_map(|record| record.classification).any(|found| found.intent.is_urgent());
-    if decisions == 0 && !is_urgent && turn.wait_for_duty(&scope.local, party) {
+    if !is_due && !is_urgent && turn.wait_for_duty(&scope.local, party) {
         return Ok(Want::Nothing);
     }
-    let said = messages.iter().map(|record| &record.message);
-    let about_tasks = decisions + workflows::count_near_misses(scope, party, turn.chat, said)?;
-    // Anything beside a confirmation might take it back, so only decisions alone need no agent.
-    let only_decides = about_tasks > 0 && about_tasks == messages.len();
     let mut for_the_owner = None;
     if turn.answers_messages() && !only_decides {
         let parts = messages.iter().map(|record| {
             (reads_as(&record.message), workflows::intent_of(scope, party, &record.message, record.classification))
         });
-        for_the_owner = turn.triage(&parts.collect::<Vec<_>>(), decisions > 0)?;
+        for_the_owner = turn.triage(&parts.collect::<Vec<_>>(), is_due)?;
     }
     let is_external = |name: &String| scope.config.agents.get(name).is_some_and(|agent| agent.is_external());
     if !turn.is_open() || around.behind || turn.awaits_external(party.agents.iter().position(is_external)) {
@@ -97,7 +93,7 @@ fn load(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) -> 
             Some(given) => turn.take_draft(Draft { text: scope.config.identity.unsigned(&given.text), ..given }, "")?,
             None if needs_no_agent => {
                 for_the_owner.iter().for_each(|why| turn.alert("", Cause::BesideDecision { why: why.to_string() }));
-                workflows::take_request(scope, turn, party, None)?;
+                workflows::take_request(scope, turn, party)?;
             }
             None => want = Want::Draft(context.into()),
         }
@@ -105,10 +101,22 @@ fn load(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) -> 
     })
 }
 
+/// The daemon's own words about tasks have one bound, their workflow's.
+fn with_limits_of_tasks(scope: &Scope, party: &Party) -> Party {
+    let all = scope.config.workflows.iter().map(|workflow| workflow.replies_per_hour);
+    let own = scope.config.workflow_of(&party.id).map(|workflow| workflow.replies_per_hour);
+    let per_hour = own.or(all.max()).unwrap_or(party.limits.per_hour);
+    let unbounded = per_hour.saturating_mul(24).min(1 << 20);
+    Party { limits: Limits { per_hour, per_day: unbounded, breaker: unbounded, ..party.limits }, ..party.clone() }
+}
+
 fn release(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) -> Result<Want> {
+    let of_tasks = turn.writer() == Some(Writer::Workflow);
+    let party = &if of_tasks { with_limits_of_tasks(scope, party) } else { party.clone() };
     let (store, limits, channel) = (scope.store, &party.limits, &turn.address.channel);
     let abilities = scope.config.abilities(channel);
-    let on_channel = abilities.shared_cap.then(|| store.sends_on_channel(channel, scope.now() - HOUR)).transpose()?;
+    let on_channel =
+        (abilities.shared_cap && !of_tasks).then(|| store.sends_on_channel(channel, scope.now() - HOUR)).transpose()?;
     let newest_message = match turn.progress.errand {
         Some(Errand::Holding) => store.question_of(turn.id)?.map(|question| question.asked_at),
         // Quiet hours can put one off by most of a day.
@@ -121,7 +129,11 @@ fn release(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) 
         review: memory::review_draft(scope, party, turn)?,
         latest_reply: latest_reply(scope, party)?,
         newest_message: newest_message.unwrap_or(turn.created_at),
-        sends_in_chat: &store.sends_in_chat(turn.chat, limits.per_day.max(limits.per_hour).max(limits.breaker))?,
+        sends_in_chat: &store.sends_in_chat(
+            turn.chat,
+            of_tasks,
+            limits.per_day.max(limits.per_hour).max(limits.breaker),
+        )?,
         sends_on_channel: on_channel.as_deref(),
         input_box: abilities.input_box,
         channel_ready: around.channel_ready,

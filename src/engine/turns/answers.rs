@@ -54,14 +54,9 @@ pub fn take_answer(scope: &Scope, turn: &mut Turn, agent: &str, answer: &Answer)
     if let Some(party) = scope
         .party_of(turn)
         .filter(|party| turn.progress.errand.is_none() && scope.config.workflow_of(&party.id).is_some())
+        && workflows::take_answer(scope, turn, party, &answer)?
     {
-        let suggestion = answer.task.as_ref().filter(|_| !is_for_the_owner);
-        if suggestion.is_some() || workflows::count_decisions(scope, party, &scope.store.messages_of(turn.id)?) > 0 {
-            if is_for_the_owner {
-                turn.alert("", Cause::PartlyEscalated);
-            }
-            return workflows::take_request(scope, turn, party, suggestion);
-        }
+        return Ok(());
     }
     let (text, by_agent) = (scope.config.identity.unsigned(&answer.text), Some(Grounds::By(agent.to_owned())));
     match answer.action {

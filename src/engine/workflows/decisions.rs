@@ -1,4 +1,4 @@
-//! Finding confirmations and cancellations in a workflow's group.
+//! Which messages in a workflow's chat bear on tasks: confirmations, cancellations and answers.
 
 use anyhow::Result;
 
@@ -8,15 +8,22 @@ use crate::domain::intent::{Classification, Intent, is_own_words};
 use crate::domain::message::{Kind, Message, Side};
 use crate::domain::policy::Party;
 use crate::domain::task::decision::{Decision, Wish};
-use crate::domain::task::{Task, TaskState};
+use crate::domain::task::tokens::codes_in;
+use crate::domain::task::{Task, TaskState, Topic};
+use crate::domain::text::mentions;
+use crate::domain::turn::Turn;
+use crate::domain::{codes, distress};
 use crate::engine::scope::Scope;
+
+/// Two programs that answer one another are not followed further than this.
+const MOST_MISSES: u32 = 3;
 
 pub fn decision_in(scope: &Scope, party: &Party, message: &Message) -> Option<Decision> {
     let workflow = scope.config.workflow_of(&party.id).filter(|_| message.kind == Kind::Text)?;
     workflow.decision_in(&message.text, &party.mention)
 }
 
-pub fn count_decisions(scope: &Scope, party: &Party, messages: &[Record]) -> usize {
+fn count_decisions(scope: &Scope, party: &Party, messages: &[Record]) -> usize {
     messages.iter().filter_map(|record| decision_in(scope, party, &record.message)).count()
 }
 
@@ -43,8 +50,24 @@ pub fn prompted(scope: &Scope, party: &Party, chat: ChatId, sender: Option<&str>
     Ok(tasks)
 }
 
-/// Only those count whose sender has a prompt to answer.
-pub fn count_near_misses<'a>(
+/// The turn in which the daemon asked `sender` something, if they have said nothing since that has been dealt with.
+pub fn asking_turn(scope: &Scope, party: &Party, chat: ChatId, sender: Option<&str>) -> Result<Option<Turn>> {
+    let Some(workflow) = scope.config.workflow_of(&party.id) else { return Ok(None) };
+    let latest = scope.store.last_turns_with(chat, sender)?.into_iter().rfind(|turn| !turn.is_undecided());
+    let now = scope.store.believed(scope.now())?;
+    Ok(latest.filter(|turn| {
+        turn.progress.asked.as_ref().is_some_and(|asked| asked.misses < MOST_MISSES)
+            && (turn.is_open() || turn.is_attempted())
+            && now <= turn.created_at + workflow.expire
+    }))
+}
+
+fn topic_asked(scope: &Scope, party: &Party, chat: ChatId, sender: Option<&str>) -> Result<Option<Topic>> {
+    Ok(asking_turn(scope, party, chat, sender)?.and_then(|turn| turn.progress.asked).map(|asked| asked.topic))
+}
+
+/// Only those count whose sender has a prompt or a question to answer.
+fn count_near_misses<'a>(
     scope: &Scope,
     party: &Party,
     chat: ChatId,
@@ -52,36 +75,89 @@ pub fn count_near_misses<'a>(
 ) -> Result<usize> {
     let mut count = 0;
     for message in messages.into_iter().filter(|message| near_miss_in(scope, party, message).is_some()) {
-        count += usize::from(!prompted(scope, party, chat, message.sender.as_deref())?.is_empty());
+        let sender = message.sender.as_deref();
+        let is_asked = topic_asked(scope, party, chat, sender)?.is_some_and(|topic| topic != Topic::Confirmation);
+        count += usize::from(is_asked || !prompted(scope, party, chat, sender)?.is_empty());
     }
     Ok(count)
 }
 
-/// Money is a workflow's daily business, and a confirm phrase may look like a mere "ok".
+/// Money is a workflow's daily business, a confirm phrase may look like a mere "ok", and a reason may speak of a
+/// verification code. What then begins no task goes to the owner after all.
 pub fn intent_of(scope: &Scope, party: &Party, message: &Message, classification: Option<Classification>) -> Intent {
-    match classification.map_or(Intent::Other, |found| found.intent) {
+    let intent = classification.map_or(Intent::Other, |found| found.intent);
+    if scope.config.workflow_of(&party.id).is_none() {
+        return intent;
+    }
+    // A store that cannot be read leaves a message as urgent as it looks.
+    let lacks_values = || {
+        let is_theirs = |task: &Task| task.party == party.id && task.is_by(message.sender.as_deref());
+        scope.store.tasks_in_states(&[TaskState::NeedInfo]).is_ok_and(|tasks| tasks.iter().any(is_theirs))
+    };
+    let holds_no_code = || !message.text.contains(codes::MASK) && codes::mask(&message.text) == message.text;
+    let may_be_a_request = || !codes_in(&message.text).is_empty() || lacks_values();
+    match intent {
         _ if decision_in(scope, party, message).is_some() => Intent::Request,
-        Intent::Money if scope.config.workflow_of(&party.id).is_some() => Intent::Request,
+        Intent::Money => Intent::Request,
+        Intent::VerificationCode if holds_no_code() && !distress::is_in(&message.text) && may_be_a_request() => {
+            Intent::Request
+        }
+        Intent::Closing if message.kind == Kind::Text && lacks_values() => Intent::Other,
         intent => intent,
     }
 }
 
-/// A decision or a near miss counts without a mention, and so do words right after one, which may take it back.
+/// These count without a mention: a decision or a near miss, the answer to a question, words right after a
+/// decision, which may take it back, and a further order right after a request.
 pub fn bears_on_a_task(scope: &Scope, party: &Party, chat: ChatId, message: &Message) -> Result<bool> {
-    if scope.config.workflow_of(&party.id).is_none() {
-        return Ok(false);
-    }
+    let Some(workflow) = scope.config.workflow_of(&party.id) else { return Ok(false) };
     if decision_in(scope, party, message).is_some() && !scope.store.latest_tasks_in(chat, 1)?.is_empty() {
         return Ok(true);
     }
-    if count_near_misses(scope, party, chat, [message])? > 0 {
+    let sender = message.sender.as_deref();
+    let is_for_us = is_own_words(message.kind, &message.text) && mentions(&message.text).is_empty();
+    if count_near_misses(scope, party, chat, [message])? > 0
+        || is_for_us && topic_asked(scope, party, chat, sender)?.is_some()
+    {
         return Ok(true);
     }
-    for turn in scope.store.unsettled_in(chat)? {
-        let undecided = turn.is_open() && !turn.progress.accepts_no_more && turn.sender == message.sender;
-        if undecided && count_decisions(scope, party, &scope.store.messages_of(turn.id)?) > 0 {
+    for turn in
+        scope.store.unsettled_from(chat, sender)?.iter().filter(|turn| turn.is_open() && !turn.progress.accepts_no_more)
+    {
+        let said = scope.store.messages_of(turn.id)?;
+        let codes: Vec<String> = said.iter().flat_map(|record| codes_in(&record.message.text)).collect();
+        if count_decisions(scope, party, &said) > 0
+            || is_for_us && !workflow.orders_in(&message.text, &codes).is_empty()
+        {
             return Ok(true);
         }
     }
     Ok(false)
+}
+
+/// What a turn's messages have to do with tasks, before any agent has read them.
+#[derive(Default)]
+pub struct Bearing {
+    /// It decides or holds one, so the daemon answers whatever else it says.
+    pub is_due: bool,
+    /// It says nothing else, so it needs no agent.
+    pub is_all: bool,
+}
+
+pub fn bearing(scope: &Scope, party: &Party, turn: &Turn, messages: &[Record]) -> Result<Bearing> {
+    if scope.config.workflow_of(&party.id).is_none() {
+        return Ok(Bearing::default());
+    }
+    let confirmed = scope.store.tasks_in_states(&[TaskState::Confirmed])?;
+    let (mut is_due, mut is_all) = (false, !messages.is_empty());
+    for Record { id, message, classification, .. } in messages {
+        let decides = decision_in(scope, party, message).is_some();
+        // A customer's thanks need no answer, since their task waits for the owner anyway.
+        let holds = party.group
+            && confirmed.iter().any(|task| task.progress.held_by.contains(id) || task.progress.unweighed.contains(id));
+        let is_idle = intent_of(scope, party, message, *classification) == Intent::Closing;
+        is_due |= decides || holds;
+        is_all &= decides || holds && is_idle || count_near_misses(scope, party, turn.chat, [message])? > 0;
+    }
+    Ok(Bearing { is_due, is_all })
 }

@@ -1,278 +1,234 @@
-//! What a turn in a workflow's group does to tasks, and the one reply that the daemon writes for it.
+//! What a turn in a workflow's chat does to tasks.
 
 use anyhow::{Context, Result};
 
-use super::decisions::{decision_in, near_miss_in, prompted};
-use super::tasks;
+use super::decisions::{bearing, decision_in, near_miss_in};
+use super::exchange::{Exchange, Reply};
+use super::holds;
+use crate::domain::answer::{Action, Answer};
 use crate::domain::cause::Cause;
-use crate::domain::history::{Author, Record};
-use crate::domain::ids::TaskId;
-use crate::domain::ledger::TaskStep;
+use crate::domain::history::Record;
+use crate::domain::intent::Intent;
+use crate::domain::ledger::Grounds;
 use crate::domain::lifecycle::{Actor, Outcome};
-use crate::domain::policy::{Mode, Party, without_mentions};
-use crate::domain::send::SendStatus;
-use crate::domain::task::decision::{Decision, Wish, number_in};
-use crate::domain::task::request::{Attachment, Suggestion};
-use crate::domain::task::{Approval, Fields, Task, TaskState, Workflow};
-use crate::domain::turn::{Draft, Turn, Writer};
-use crate::engine::alerts::{self, About};
+use crate::domain::policy::{Mode, Party};
+use crate::domain::question::Matter;
+use crate::domain::task::cues::says_to_stop;
+use crate::domain::task::decision::{Decision, Wish};
+use crate::domain::task::request::Suggestion;
+use crate::domain::task::tokens::{codes_in, numbers_in};
+use crate::domain::task::{Task, TaskState};
+use crate::domain::turn::Turn;
 use crate::engine::journal;
-use crate::engine::memory::GROUP_LINES;
 use crate::engine::scope::Scope;
-use crate::store::Mark;
-use crate::wording::tasks::Wording;
-
-/// How far back a sender's last task is looked for, to say what became of it.
-const LOOK_BACK: usize = 50;
 
 /// For a turn that gets no reply: a cancellation counts in any mode.
 pub fn take_cancellations(scope: &Scope, turn: &Turn, party: &Party) -> Result<()> {
     let Some(workflow) = scope.config.workflow_of(&party.id) else { return Ok(()) };
     for record in scope.store.messages_of(turn.id)? {
         if let Some(decision @ Decision { wish: Wish::Cancel, .. }) = decision_in(scope, party, &record.message) {
-            Exchange::new(scope, turn, workflow, party).take_decision(decision, &record, false)?;
+            Exchange::new(scope, turn, workflow, party)?.take_decision(&decision, &record, false)?;
         }
     }
     Ok(())
 }
 
-/// Takes in the agent's values, then the turn's decisions. The caller commits the turn.
-pub fn take_request(scope: &Scope, turn: &mut Turn, party: &Party, suggestion: Option<&Suggestion>) -> Result<()> {
-    let workflow = scope.config.workflow_of(&party.id).context("the group has no workflow")?;
+/// For a turn that no agent reads. The caller commits it.
+pub fn take_request(scope: &Scope, turn: &mut Turn, party: &Party) -> Result<()> {
+    let reply = deal_with(scope, turn, party, None)?;
+    conclude(scope, turn, party, reply)
+}
+
+/// Gives whether the daemon has answered in the agent's place. The caller commits the turn.
+pub fn take_answer(scope: &Scope, turn: &mut Turn, party: &Party, answer: &Answer) -> Result<bool> {
     let messages = scope.store.messages_of(turn.id)?;
+    let is_due = bearing(scope, party, turn, &messages)?.is_due;
+    let reply = deal_with(scope, turn, party, Some(answer))?;
+    // Rules escalate whatever they do not cover.
+    let is_at_a_loss = turn.progress.by_rules && answer.action == Action::Escalate;
+    let is_for_the_owner = matches!(answer.action, Action::Escalate | Action::Ask);
+    let is_taken = is_due || reply.words.is_some() || reply.awaits_a_lookup;
+    let urgent = urgent_among(&messages, party).filter(|_| !reply.has_values);
+    if let Some((record, intent)) = urgent {
+        let cause = if intent == Intent::Money {
+            Cause::Owed(Matter::Money)
+        } else {
+            Cause::Urgent { message: record.id, intent }
+        };
+        turn.alert(intent, cause);
+    }
+    if is_taken {
+        let decides = messages.iter().any(|record| decision_in(scope, party, &record.message).is_some());
+        if is_for_the_owner && (!is_at_a_loss || decides) {
+            turn.alert("", Cause::PartlyEscalated);
+        }
+        conclude(scope, turn, party, reply)?;
+    } else if let Some(matter) = urgent.and_then(|(_, intent)| Matter::of(intent)) {
+        turn.escalate(matter, Actor::Machine, Some(Grounds::Why(matter.word())))?;
+    } else if is_at_a_loss && !messages.iter().any(|record| party.is_addressed_by(&record.message.text)) {
+        turn.close(Outcome::Skipped, Actor::Machine, Some(Grounds::Why("it needs no reply")))?;
+    } else {
+        return Ok(false);
+    }
+    Ok(true)
+}
+
+/// A message that reached the agent only because it might have been a request.
+fn urgent_among<'a>(messages: &'a [Record], party: &Party) -> Option<(&'a Record, Intent)> {
+    let is_urgent = |intent: &Intent| *intent == Intent::VerificationCode || *intent == Intent::Money && !party.group;
+    let intents = messages.iter().filter_map(|record| Some((record, record.classification?.intent)));
+    intents.filter(|(_, intent)| is_urgent(intent)).max_by_key(|(_, intent)| *intent)
+}
+
+fn deal_with(scope: &Scope, turn: &mut Turn, party: &Party, answer: Option<&Answer>) -> Result<Reply> {
+    let workflow = scope.config.workflow_of(&party.id).context("the group has no workflow")?;
     // The turn's steps so far come before the task's in the ledger.
     journal::commit(scope, turn)?;
-    let mut exchange = Exchange::new(scope, turn, workflow, party);
-    if turn.sender.is_none() {
-        exchange.say(exchange.wording.nameless().to_owned());
-        alerts::raise(scope, About::Turn(turn), "", Cause::NamelessRequest)?;
-    } else {
-        suggestion.map(|suggestion| exchange.take_values(suggestion, &messages, party)).transpose()?;
-        let mut decisions: Vec<_> =
-            messages.iter().filter_map(|record| Some((decision_in(scope, party, &record.message)?, record))).collect();
-        let assents =
-            messages.iter().filter(|record| near_miss_in(scope, party, &record.message) == Some(Wish::Confirm)).count();
-        // Raising the mode must not release a confirmation that came in a trial.
-        let undisturbed = decisions.len() + assents == messages.len() && turn.mode >= Mode::Review;
-        if decisions.is_empty() && suggestion.is_none() {
-            for task in prompted(scope, party, turn.chat, turn.sender.as_deref())? {
-                exchange.say(exchange.wording.needs_the_phrase().to_owned());
-                exchange.show(&task);
-            }
+    let mut exchange = Exchange::new(scope, turn, workflow, party)?;
+    let (holding, mut suggestions): (Vec<_>, Vec<_>) =
+        answer.into_iter().flat_map(Answer::suggestions).cloned().partition(|suggestion| suggestion.hold);
+    exchange.take_agents_holds(&holding)?;
+    // A model that is alarmed starts nothing.
+    let is_at_a_loss = turn.progress.by_rules && answer.is_some_and(|answer| answer.action == Action::Escalate);
+    let has_nothing = is_at_a_loss || answer.is_none_or(|answer| answer.action == Action::Skip);
+    suggestions.retain(|_| answer.is_some_and(|answer| !matches!(answer.action, Action::Escalate | Action::Ask)));
+    if party.group && turn.sender.is_none() {
+        if answer.is_none() || !suggestions.is_empty() || bearing(scope, party, turn, &exchange.messages)?.is_due {
+            exchange.say(exchange.wording.nameless());
+            exchange.alerts.push(Cause::NamelessRequest);
         }
+    } else {
+        exchange.take_all(suggestions, has_nothing, answer.is_none())?;
+    }
+    exchange.finish()
+}
+
+fn conclude(scope: &Scope, turn: &mut Turn, party: &Party, reply: Reply) -> Result<()> {
+    turn.progress.tell_of(reply.tasks);
+    turn.progress.says_more |= reply.says_more;
+    (turn.progress.accepts_no_more, turn.progress.asked) = (true, reply.asked);
+    reply.alerts.into_iter().for_each(|cause| turn.alert("", cause));
+    match reply.words {
+        Some(words) => turn.take_draft(words.draft_for(scope, party, turn)?, "")?,
+        None if reply.awaits_a_lookup => turn.close(Outcome::LookedUp, Actor::Machine, None)?,
+        None => turn.close(Outcome::Confirmed, Actor::Machine, None)?,
+    }
+    Ok(())
+}
+
+impl Exchange<'_> {
+    /// Takes in values, then decisions. `has_nothing` if the agent has no reply of its own, and `is_unread` if none was asked.
+    fn take_all(&mut self, mut suggestions: Vec<Suggestion>, has_nothing: bool, is_unread: bool) -> Result<()> {
+        let (scope, party, enquiry) = (self.scope, self.party, self.enquiry());
+        let had_suggestions = !suggestions.is_empty();
+        let asked_about = self.take_out_enquiries(&enquiry, &mut suggestions);
+        let mut decisions: Vec<(Decision, Record)> = self
+            .messages
+            .iter()
+            .filter_map(|record| Some((decision_in(scope, party, &record.message)?, record.clone())))
+            .collect();
+        let chose = decisions.is_empty() && self.take_choice(&mut suggestions)?;
+        if !chose
+            && suggestions.iter().all(|one| one.fields.is_empty())
+            && (has_nothing || had_suggestions)
+            && enquiry.is_empty()
+            && decisions.is_empty()
+        {
+            suggestions = Some(self.bare_answers()?).filter(|answers| !answers.is_empty()).unwrap_or(suggestions);
+        }
+        self.take_values(&suggestions)?;
+        if has_nothing || had_suggestions {
+            self.answer_enquiry(&enquiry, asked_about)?;
+        }
+        self.acquit_what_is_of_other_tasks()?;
+        let undisturbed = self.is_undisturbed(had_suggestions);
         // A cancellation wins over a confirmation beside it, whichever came first.
         decisions.sort_by_key(|(decision, _)| decision.wish == Wish::Confirm);
-        decisions.dedup_by_key(|(decision, _)| *decision);
-        for (decision, record) in decisions {
-            exchange.take_decision(decision, record, undisturbed)?;
+        decisions.dedup_by(|next, last| next.0 == last.0);
+        for (decision, record) in &decisions {
+            self.take_decision(decision, record, undisturbed)?;
         }
-    }
-    let (lines, task) = exchange.finish()?;
-    (turn.progress.accepts_no_more, turn.progress.task) = (true, task);
-    if lines.is_empty() {
-        return Ok(turn.close(Outcome::Confirmed, Actor::Machine, None)?);
-    }
-    let text = scope.config.identity.unsigned(&lines.join("\n"));
-    Ok(turn.take_draft(Draft { text, writer: Writer::Workflow }, "")?)
-}
-
-struct Exchange<'a> {
-    scope: &'a Scope<'a>,
-    turn: &'a Turn,
-    workflow: &'a Workflow,
-    wording: Wording<'a>,
-    lines: Vec<String>,
-    /// The tasks that the reply ends with, each as it stands when all is done.
-    shown: Vec<TaskId>,
-}
-
-impl<'a> Exchange<'a> {
-    fn new(scope: &'a Scope, turn: &'a Turn, workflow: &'a Workflow, party: &'a Party) -> Self {
-        let wording = tasks::wording(scope, workflow, party);
-        Self { scope, turn, workflow, wording, lines: Vec::new(), shown: Vec::new() }
-    }
-
-    fn say(&mut self, line: String) {
-        if !self.lines.contains(&line) {
-            self.lines.push(line);
+        let is_nearly_one = self.messages.iter().any(|record| near_miss_in(scope, party, &record.message).is_some());
+        if is_unread && is_nearly_one && decisions.is_empty() && !chose {
+            self.ask_again()?;
         }
-    }
-
-    fn show(&mut self, task: &Task) {
-        if !self.shown.contains(&task.id) {
-            self.shown.push(task.id);
+        self.take_holds()?;
+        if had_suggestions || !self.is_silent() || has_nothing && self.is_addressed() && !self.turn.progress.by_rules {
+            self.name_what_is_left_out(&suggestions)?;
         }
-    }
-
-    fn finish(mut self) -> Result<(Vec<String>, Option<TaskId>)> {
-        for id in &self.shown {
-            let mut task = self.scope.store.task(*id)?;
-            self.lines.push(match task.state {
-                TaskState::NeedInfo => self.wording.question(&task),
-                TaskState::WaitConfirm => {
-                    task.progress.prompts.push(self.turn.id);
-                    self.scope.store.save_task(&task)?;
-                    self.wording.prompt(&task)
-                }
-                _ => self.wording.standing(&task),
-            });
+        if had_suggestions && self.is_silent() && decisions.is_empty() {
+            self.say(self.wording.not_understood());
         }
-        Ok((self.lines, self.shown.first().copied()))
+        Ok(())
     }
 
-    fn open_tasks(&self, chosen: impl Fn(&Task) -> bool) -> Result<Vec<Task>> {
-        let mut tasks = self.scope.store.open_tasks()?;
-        tasks.retain(|task| task.chat == self.turn.chat && task.workflow == self.workflow.id && chosen(task));
-        Ok(tasks)
-    }
-
-    fn take_values(&mut self, suggestion: &Suggestion, new: &[Record], party: &Party) -> Result<()> {
-        let store = self.scope.store;
-        let around = store.history(&party.id, GROUP_LINES + new.len())?;
-        let by_people = around.iter().filter(|record| record.author != Author::Agent).chain(new);
-        let said: Vec<String> = by_people
-            .flat_map(|record| record.message.quote.iter().chain([&record.message.text]))
-            .map(|text| without_mentions(text, &party.mention))
-            .collect();
-        let values = self.workflow.check(suggestion, &said.iter().map(String::as_str).collect::<Vec<_>>());
-        let own = self.open_tasks(|task| task.is_by(self.turn.sender.as_deref()))?;
-        // A number beside a whole other key is more likely part of a reason or an order.
-        let typed = new
-            .iter()
-            .rev()
-            .filter(|_| self.workflow.key_of(&values.accepted).is_none())
-            .find_map(|record| number_in(&record.message.text));
-        let task = match self.workflow.attach(&values.accepted, typed.or(suggestion.id), &own) {
-            Attachment::To(task) => Some(task.clone()),
-            Attachment::New => None,
-            Attachment::Unclear(candidates) => {
-                self.say(self.wording.which(&candidates));
-                return Ok(());
-            }
+    /// Words after a confirmation may take it back. Those before it count only if they were for the agent.
+    fn is_undisturbed(&self, has_suggestions: bool) -> bool {
+        let (scope, party) = (self.scope, self.party);
+        let is_a_decision = |record: &Record| decision_in(scope, party, &record.message).is_some();
+        let first = self.messages.iter().position(is_a_decision).unwrap_or_default();
+        let is_harmless = |(place, record): (usize, &Record)| {
+            let text = &record.message.text;
+            let is_chatter =
+                !has_suggestions && !party.is_addressed_by(text) && !says_to_stop(text) && codes_in(text).is_empty();
+            is_a_decision(record)
+                || near_miss_in(scope, party, &record.message) == Some(Wish::Confirm)
+                || place < first && is_chatter
         };
-        let mut fields = values.over(task.as_ref().map_or(&Fields::new(), |task| &task.fields), suggestion);
-        fields.retain(|name, _| self.workflow.fields.iter().any(|field| field.name == *name));
-        let key = self.workflow.key_of(&fields);
-        match (self.repeated(&fields, task.as_ref())?, task) {
-            (Some(existing), task) => {
-                self.say(self.wording.repeated(&existing));
-                if let Some(mut task) = task {
-                    tasks::cancel(
-                        self.scope,
-                        &mut task,
-                        Actor::Machine,
-                        TaskStep::Repeat { turn: self.turn.id, repeats: existing.id },
-                    )?;
-                    self.show(&task);
+        // Raising the mode must not release a confirmation that came in a trial.
+        self.messages.iter().enumerate().all(is_harmless) && self.turn.mode >= Mode::Review
+    }
+
+    /// A message that gave another task its values, or named another, holds nothing by merely being said to the agent.
+    fn acquit_what_is_of_other_tasks(&self) -> Result<()> {
+        let is_plain = |record: &&Record| decision_in(self.scope, self.party, &record.message).is_none();
+        let plain: Vec<&Record> = self.messages.iter().filter(is_plain).collect();
+        let is_of_another = |record: &&&Record| {
+            let text = self.words_of(record);
+            let gives_a_value = |value: &String| !value.is_empty() && text.contains(value.as_str());
+            !self.given.is_empty() && plain.len() == 1
+                || self.given.iter().any(gives_a_value)
+                || codes_in(&text).iter().any(|code| self.covers(code))
+                || !numbers_in(&text).is_empty() && !self.is_silent()
+        };
+        self.acquit(&plain.iter().filter(is_of_another).map(|record| record.id).collect::<Vec<_>>())
+    }
+
+    fn take_holds(&mut self) -> Result<()> {
+        for mut task in self.open_tasks(|task| task.state == TaskState::Confirmed)? {
+            for record in &self.messages {
+                if task.progress.unweighed.contains(&record.id) {
+                    holds::hold(self.scope, &mut task, record)?;
                 }
             }
-            (None, None) if fields.is_empty() => self.say(self.wording.not_understood()),
-            (None, Some(task)) if task.fields == fields => self.show(&task),
-            (None, task) => {
-                let mut task =
-                    task.map_or_else(|| store.begin_task(&self.workflow.id, self.turn, self.scope.now()), Ok)?;
-                tasks::void_prompts(self.scope, &mut task)?;
-                let next = if self.workflow.missing(&fields).is_empty() {
-                    TaskState::WaitConfirm
-                } else {
-                    TaskState::NeedInfo
-                };
-                (task.fields, task.key, task.progress.approved, task.progress.confirmed_by) =
-                    (fields, key, false, None);
-                task.progress.key_fields.clone_from(&self.workflow.key);
-                tasks::step(
-                    self.scope,
-                    &mut task,
-                    next,
-                    Actor::Machine,
-                    Some(TaskStep::Values { turn: self.turn.id, doubted: values.doubted }),
-                )?;
+            // A customer gets the agent's own reply, since their task waits for the owner anyway.
+            let is_told = self.party.group || says_to_stop(&self.text());
+            if is_told && self.messages.iter().any(|record| task.progress.held_by.contains(&record.id)) {
                 self.show(&task);
             }
         }
         Ok(())
     }
 
-    /// The task, other than their `own`, that these values ask for again.
-    fn repeated(&self, fields: &Fields, own: Option<&Task>) -> Result<Option<Task>> {
-        let Some(key) = self.workflow.key_of(fields) else { return Ok(None) };
-        let mut others = self.scope.store.keyed_tasks(self.workflow, &self.scope.config.workflows)?;
-        others.retain(|other| own.is_none_or(|own| own.id != other.id));
-        let holder = others.iter().find(|other| other.key.as_ref() == Some(&key)).cloned();
-        Ok(holder.or_else(|| self.workflow.repeated_among(fields, others)))
-    }
-
-    /// The task that a decision means. If there is not exactly one, the reply says so.
-    fn meant(&mut self, decision: Decision) -> Result<Option<Task>> {
-        let (store, sender) = (self.scope.store, self.turn.sender.as_deref());
-        let recent = store.latest_tasks_in(self.turn.chat, LOOK_BACK)?;
-        let mut candidates = match decision.task {
-            Some(id) => store.task_in(self.turn.chat, id)?.into_iter().collect(),
-            None => self.open_tasks(|task| self.workflow.may_decide(sender, task))?,
+    /// With no id, it means those that its values name, or else all of the sender's.
+    fn take_agents_holds(&mut self, holding: &[Suggestion]) -> Result<()> {
+        let Some(last) = self.messages.last().cloned() else { return Ok(()) };
+        let is_meant = |task: &Task, hold: &Suggestion| {
+            let values: Vec<String> = hold.fields.keys().filter_map(|name| hold.value(name)).collect();
+            match hold.id {
+                Some(id) => id == task.id,
+                None if values.is_empty() => task.is_by(self.sender()),
+                None => self.workflow.is_named_in(&values.join("\n"), task),
+            }
         };
-        if decision.wish == Wish::Confirm && candidates.iter().any(|task| task.state == TaskState::WaitConfirm) {
-            candidates.retain(|task| task.state == TaskState::WaitConfirm);
-        }
-        if candidates.is_empty() && decision.task.is_none() {
-            let latest = |task: &&Task| task.state == TaskState::WaitConfirm || task.is_by(sender);
-            candidates.extend(recent.iter().rfind(latest).or(recent.last()).cloned());
-        }
-        self.say(match &candidates[..] {
-            [task] if self.workflow.may_decide(sender, task) => return Ok(candidates.pop()),
-            [_] => self.wording.not_yours().to_owned(),
-            [] => self.wording.nothing_open().to_owned(),
-            several => self.wording.which(&several.iter().collect::<Vec<_>>()),
-        });
-        Ok(None)
-    }
-
-    fn take_decision(&mut self, decision: Decision, record: &Record, undisturbed: bool) -> Result<()> {
-        let Some(mut task) = self.meant(decision)? else { return Ok(()) };
-        let detail = TaskStep::Decision { turn: self.turn.id, message: record.id };
-        match (decision.wish, task.state) {
-            (Wish::Cancel, state) if state.is_open() => tasks::cancel(self.scope, &mut task, Actor::Manual, detail)?,
-            (Wish::Confirm, TaskState::WaitConfirm) if record.message.forgeable => {
-                self.say(self.wording.not_by_sms().to_owned());
-                return Ok(());
+        let is_held =
+            |task: &Task| task.state == TaskState::Confirmed && holding.iter().any(|hold| is_meant(task, hold));
+        for mut task in self.open_tasks(is_held)? {
+            if !self.messages.iter().any(|record| task.progress.held_by.contains(&record.id)) {
+                holds::hold(self.scope, &mut task, &last)?;
             }
-            (Wish::Confirm, TaskState::WaitConfirm) if undisturbed && self.follows_a_prompt(&task, record)? => {
-                task.progress.confirmed_by = Some(record.id);
-                task.progress.confirmations += 1;
-                // Made now, so that a backup from before the run holds it too.
-                task.progress.idempotency_key = Some(tasks::new_idempotency_key(self.scope));
-                // One from a restored copy may have been confirmed and run since that was made.
-                let is_restored = Some(task.id.0) <= self.scope.store.mark(Mark::RestoredTask)?;
-                task.progress.approved = self.workflow.approval == Approval::Requester && !is_restored;
-                tasks::step(self.scope, &mut task, TaskState::Confirmed, Actor::Manual, Some(detail))?;
-                if task.progress.approved {
-                    // The result is the answer.
-                    return Ok(());
-                }
-                let version = task.version();
-                alerts::raise(self.scope, About::Task(&task), version, Cause::TaskConfirmed { version })?;
-            }
-            (Wish::Confirm, TaskState::WaitConfirm) => self.say(self.wording.confirm_again().to_owned()),
-            _ => {}
+            self.show(&task);
         }
-        self.show(&task);
         Ok(())
-    }
-
-    /// Whether a prompt for the current values was read back, as the daemon wrote it, above this message.
-    fn follows_a_prompt(&self, task: &Task, record: &Record) -> Result<bool> {
-        let store = self.scope.store;
-        for turn in &task.progress.prompts {
-            let sent = store.attempts_of(*turn)?.into_iter().find(|attempt| attempt.status == SendStatus::Confirmed);
-            // A row can be stored late, so an exact time must agree with the order.
-            let in_time = sent
-                .is_some_and(|sent| record.message.approximate || record.message.at.as_second() >= sent.at.as_second());
-            if in_time
-                && store.turn(*turn)?.writer() == Some(Writer::Workflow)
-                && store.reply_of(*turn)?.is_some_and(|prompt| prompt.id < record.id)
-            {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 }

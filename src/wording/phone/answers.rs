@@ -57,6 +57,10 @@ impl Voice<'_> {
             Redoing(turn) => {
                 say!(language, "The agent writes the reply of turn {turn} again.", "助手正在重写第 {turn} 轮的回复。")
             }
+            Several(answers) => {
+                let lines = (1..).zip(answers).map(|(place, answer)| format!("{place}. {}", self.answer(answer)));
+                lines.collect::<Vec<_>>().join("\n")
+            }
             TaskApproved(task) => say!(language, "Task {task} is approved.", "任务 {task} 已批准。"),
             TaskCancelled(task) => say!(language, "Task {task} is cancelled.", "任务 {task} 已取消。"),
             Answered { person, paused } => {

@@ -102,9 +102,9 @@ impl Voice<'_> {
         }
     }
 
-    pub fn task(self, task: &Task, code: &str) -> String {
+    pub fn task(self, task: &Task, around: &[String], code: &str) -> String {
         let values: Vec<_> = task.fields.values().map(|value| flat(value)).collect();
-        let (id, name, values) = (task.id, self.name(&task.party), values.join(", "));
+        let (id, name, values) = (task.id, self.name(&task.party), [&[values.join(", ")], around].concat().join("\n"));
         say!(
             self.language,
             "task {id}, {name}: {values}\nAnswer: ok {code} / no {code}",

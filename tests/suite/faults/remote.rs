@@ -140,7 +140,7 @@ impl Wires {
                 self.fuse.before_effect();
                 Some(self.remote.lock().execute(call, order, &self.fuse))
             }
-            Call::Draft { .. } | Call::Examine { .. } => None,
+            Call::Draft { .. } | Call::LookUp(_) | Call::Examine { .. } => None,
         }
     }
 }

@@ -1,0 +1,60 @@
+//! What the config allows a task, at this moment: whether it is past a limit, and whether it needs the owner.
+
+use anyhow::Result;
+
+use super::tasks;
+use crate::domain::cause::Cause;
+use crate::domain::ledger::TaskStep;
+use crate::domain::task::money::Excess;
+use crate::domain::task::run::LookupStatus;
+use crate::domain::task::{Approval, Task, TaskState, Workflow};
+use crate::engine::alerts::{self, About};
+use crate::engine::scope::Scope;
+use crate::store::Mark;
+
+pub fn excess_of(scope: &Scope, workflow: &Workflow, task: &Task) -> Result<Option<Excess>> {
+    let Some((rules, amount)) = workflow.amount.as_ref().zip(workflow.amount_in(&task.fields)) else { return Ok(None) };
+    let midnight = scope.local.start_of_day()?.timestamp();
+    Ok(rules.excess(amount, scope.store.spent_since(&workflow.id, midnight, task.id)?))
+}
+
+/// Cancels a task that is past a limit, and gives whether it was.
+pub fn refuse_if_past_a_limit(scope: &Scope, workflow: &Workflow, task: &mut Task) -> Result<bool> {
+    let Some(excess) = excess_of(scope, workflow, task)? else { return Ok(false) };
+    let (limit, was_confirmed) = (excess.key(), task.state == TaskState::Confirmed);
+    task.progress.refused = Some(excess);
+    tasks::cancel(scope, task, (None, None), TaskStep::Refused { limit })?;
+    // The owner may have approved it, and a customer has nobody else to turn to.
+    if was_confirmed || !task.address.group {
+        alerts::raise(scope, About::Task(task), "refused", Cause::TaskRefused { limit: limit.to_owned() })?;
+    }
+    Ok(true)
+}
+
+/// The other tasks under the same names that may run, or may have.
+pub fn siblings_of(scope: &Scope, workflow: &Workflow, task: &Task) -> Result<Vec<Task>> {
+    let mut others = scope.store.tasks_called(workflow, &workflow.names_in(&task.fields))?;
+    others.retain(|other| other.id != task.id && other.state.holds_its_key());
+    Ok(others)
+}
+
+pub fn needs_the_owner(scope: &Scope, workflow: &Workflow, task: &Task) -> Result<bool> {
+    // One from a restored copy may have been confirmed and run since that was made.
+    let is_restored = Some(task.id.0) <= scope.store.mark(Mark::RestoredTask)?;
+    let is_unchecked = task.progress.lookup.as_ref().is_some_and(|finding| finding.status != LookupStatus::Found);
+    let is_further = task.part > 0 || task.progress.runs > 0;
+    if workflow.approval == Approval::Owner || !task.address.group || is_restored || is_unchecked || is_further {
+        return Ok(true);
+    }
+    let Some((rules, amount)) = workflow.amount.as_ref().zip(workflow.amount_in(&task.fields)) else {
+        return Ok(false);
+    };
+    Ok(rules.approve_above.is_some_and(|limit| amount > limit)
+        || task.is_above_what_was_paid()
+        || siblings_of(scope, workflow, task)?.iter().any(|other| other.state >= TaskState::Confirmed))
+}
+
+pub fn ask_the_owner(scope: &Scope, task: &Task) -> Result<()> {
+    let version = task.version();
+    alerts::raise(scope, About::Task(task), version, Cause::TaskConfirmed { version })
+}
