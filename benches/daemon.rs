@@ -1,5 +1,5 @@
 //! The binary as a whole, as its own process, against the simulated client. Run it through
-//! `scripts/bench`; an argument picks `wechat`, `imessage`, `crowd`, `soak-imessage` or `soak-wechat`.
+//! `scripts/bench`; an argument picks `wechat`, `imessage`, `crowd`, `statement`, `soak-imessage` or `soak-wechat`.
 #![allow(clippy::unwrap_used)]
 
 #[cfg(target_os = "linux")]
@@ -19,14 +19,18 @@ mod measure;
 #[cfg(target_os = "linux")]
 #[path = "daemon/rig.rs"]
 mod rig;
+#[cfg(target_os = "linux")]
+#[path = "daemon/statement.rs"]
+mod statement;
 
 #[cfg(target_os = "linux")]
 fn main() {
     let picked: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 6] = [
         ("wechat", measure::wechat),
         ("imessage", measure::imessage),
         ("crowd", crowd::crowd),
+        ("statement", statement::statement),
         ("soak-imessage", measure::soak_imessage),
         ("soak-wechat", measure::soak_wechat),
     ];

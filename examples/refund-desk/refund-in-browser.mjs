@@ -19,7 +19,7 @@ const MAC_BROWSERS = [
   "/Applications/Chromium.app/Contents/MacOS/Chromium",
 ];
 
-const executed = (message) => ({ status: "executed", message });
+const executed = (message, extra) => ({ status: "executed", message, ...extra });
 const failed = (message) => ({ status: "failed", message });
 const manual = (message) => ({ status: "manual", message });
 
@@ -77,14 +77,14 @@ async function reaches(page, name) {
 }
 
 async function readOrder(page) {
-  const [id, status, reason] = await Promise.all(
-    ["#order-id", "#status", "#reason"].map((selector) => page.locator(selector).textContent()),
+  const [id, status, left] = await Promise.all(
+    ["#order-id", "#status", "#left"].map((selector) => page.locator(selector).textContent()),
   );
-  return { id, status, reason };
+  return { id, status, left };
 }
 
 /** Does all that changes nothing. Gives an answer if the refund cannot go ahead. */
-async function fillForm(page, admin, { id, reason }) {
+async function fillForm(page, admin, { id, amount, reason }) {
   const loggedOut = manual("后台需要重新登录，没有提交退款");
   await page.goto(admin);
   if (!(await reaches(page, "全部订单"))) return loggedOut;
@@ -101,30 +101,37 @@ async function fillForm(page, admin, { id, reason }) {
   const order = await readOrder(page);
   if (order.id !== id) return manual("后台打开的不是这个订单，没有提交退款");
   if (order.status === "已退款") return failed(`订单 ${id} 此前已退款`);
-  if (order.status !== "已付款") return manual(`订单 ${id} 的状态无法识别，没有提交退款`);
+  if (!["已付款", "部分退款"].includes(order.status)) return manual(`订单 ${id} 的状态无法识别，没有提交退款`);
+  if (amount && Number(amount) > Number(order.left)) return failed(`订单 ${id} 最多还能退 ${order.left} 元`);
 
+  // The form starts with all that is left.
+  if (amount) await page.getByLabel("退款金额").fill(amount);
   const box = page.getByLabel("退款原因");
   await box.fill(reason);
   if ((await box.inputValue()) !== reason) return failed("退款原因无法完整填入，没有提交退款");
   return null;
 }
 
-async function readBack(page, { id, reason }) {
+async function readBack(page, { id, amount, reason }) {
   // The status alone could be the work of someone who refunded the order a moment earlier.
   const accepted = page.getByRole("status");
   await accepted.or(page.getByRole("alert")).or(heading(page, "登录")).first().waitFor();
   if (!(await accepted.isVisible())) throw new Error("The back office did not accept the refund.");
   const order = await readOrder(page);
-  if (order.id !== id || order.status !== "已退款" || order.reason !== reason) {
+  const [number, refunded, why] = await page.locator("#refunds tr").last().locator("td").allTextContents();
+  if (order.id !== id || why !== reason || (amount && Number(refunded) !== Number(amount))) {
     throw new Error("The order page does not show the refund that was submitted.");
   }
+  return executed(`订单 ${id} 已退款 ${refunded} 元，退款单号 ${number}`, { refund_id: number, amount: refunded });
 }
 
 function parseTask(input) {
   try {
     const { protocol, fields } = JSON.parse(input);
-    const request = { id: fields.order_id.trim(), reason: fields.reason.replace(/\r\n?/g, "\n").trim() };
-    return protocol === 1 && request.id && request.reason ? request : null;
+    const [id, amount] = [fields.order_id.trim(), fields.amount?.trim()];
+    const reason = fields.reason.replace(/\r\n?/g, "\n").trim();
+    const valid = protocol === 1 && id && reason && (amount === undefined || /^\d+(\.\d\d?)?$/.test(amount));
+    return valid ? { id, amount, reason } : null;
   } catch {
     return null;
   }
@@ -151,8 +158,7 @@ async function refund(admin, sessionFile) {
       // Set first: a click that throws may still have reached the shop.
       submitted = true;
       await button(page, "退款").click();
-      await readBack(page, request);
-      return executed(`订单 ${request.id} 已退款`);
+      return await readBack(page, request);
     });
   } catch (error) {
     // Playwright's later lines quote what was typed, which does not belong in a log.

@@ -1,8 +1,10 @@
 #!/usr/bin/env python3
 """A small shop to try refunds on. It listens on loopback and forgets all on exit.
 
-POST /api/refunds      the executor protocol, with an Idempotency-Key header
-GET  /api/orders/ID    {"id", "status", "reason", "refunds"}
+POST /api/lookup       the lookup: what was bought, paid and refunded
+POST /api/refunds      the executor, with an Idempotency-Key header
+GET  /api/orders/ID    one order
+GET  /api/books        every refund, and their total
 GET  /admin            the back office, behind a login
 """
 
@@ -10,34 +12,80 @@ from __future__ import annotations
 
 import argparse
 import json
+import re
 import secrets
 import sys
 import threading
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from decimal import Decimal
 from html import escape
 from http.server import BaseHTTPRequestHandler
+from itertools import cycle
 from socketserver import ThreadingTCPServer
 from urllib.parse import parse_qsl, urlsplit
+
+# A status, a message, and any extra fields, which understudy keeps with the task.
+Answer = dict[str, str]
 
 PASSWORD = "refund-demo"
 COOKIE = "shop_session"
 MAX_BODY = 64 * 1024
 MAX_REASON = 500
-STATUS_LABELS = {"paid": "已付款", "refunded": "已退款"}
+STATUS_LABELS = {"paid": "已付款", "part-refunded": "部分退款", "refunded": "已退款"}
+GOODS = [
+    ("马克杯", "59.90"),
+    ("帆布鞋", "199.00"),
+    ("羊毛围巾", "128.00"),
+    ("咖啡机", "1299.00"),
+    ("玻璃杯", "39.50"),
+]
 
 
 @dataclass(frozen=True)
+class Refund:
+    refund_id: str
+    order_id: str
+    amount: Decimal
+    reason: str
+
+
+@dataclass
 class Order:
     id: str
-    status: str = "paid"
-    reason: str | None = None
-    refunds: int = 0
+    item: str
+    paid: Decimal
+    refunds: list[Refund] = field(default_factory=list)
+
+    @property
+    def refunded(self) -> Decimal:
+        return total(self.refunds)
+
+    @property
+    def left(self) -> Decimal:
+        return self.paid - self.refunded
+
+    @property
+    def status(self) -> str:
+        if not self.refunds:
+            return "paid"
+        return "part-refunded" if self.left else "refunded"
 
 
 @dataclass(frozen=True)
-class Answer:
-    status: str
-    message: str
+class Request:
+    order_id: str
+    reason: str
+    # Empty for all that is left.
+    amount: str
+
+
+def total(refunds: list[Refund]) -> Decimal:
+    return sum((refund.amount for refund in refunds), Decimal("0.00"))
+
+
+def failed(message: str) -> Answer:
+    return {"status": "failed", "message": message}
 
 
 @dataclass(frozen=True)
@@ -49,58 +97,100 @@ class Response:
 
 
 class Shop:
-    def __init__(self) -> None:
-        self.orders = {f"T-{n}": Order(f"T-{n}") for n in range(1001, 1006)}
-        self.answers: dict[str, tuple[tuple[str, str], Answer]] = {}
+    def __init__(self, order_ids: list[str]) -> None:
+        self.orders = {
+            order_id: Order(order_id, item, Decimal(price))
+            for order_id, (item, price) in zip(order_ids, cycle(GOODS))
+        }
+        self.books: list[Refund] = []
+        self.answers: dict[str, tuple[Request, Answer]] = {}
         self.sessions: set[str] = set()
 
-    def refund(self, order_id: str, reason: str) -> Answer:
+    def look_up(self, order_id: str) -> Answer:
         order = self.orders.get(order_id)
-        reason = reason.replace("\r\n", "\n").strip()
         if order is None:
-            return Answer("failed", "找不到这个订单")
-        if order.status != "paid":
-            return Answer("failed", f"订单 {order.id} 此前已退款")
-        if not 0 < len(reason) <= MAX_REASON:
-            return Answer("failed", f"退款原因须为 1 到 {MAX_REASON} 个字")
-        self.orders[order.id] = replace(
-            order, status="refunded", reason=reason, refunds=order.refunds + 1
-        )
-        return Answer("executed", f"订单 {order.id} 已退款")
+            return {"status": "not-found", "message": "找不到这个订单"}
+        message = f"{order.item}，实付 {order.paid} 元，已退 {order.refunded} 元"
+        return {"status": "found", "message": message, "paid": str(order.paid)}
 
-    def refund_once(self, key: str, order_id: str, reason: str) -> Answer:
+    def refund(self, request: Request) -> Answer:
+        order = self.orders.get(request.order_id)
+        reason = request.reason.replace("\r\n", "\n").strip()
+        if order is None:
+            return failed("找不到这个订单")
+        if not order.left:
+            return failed(f"订单 {order.id} 此前已退款")
+        if not 0 < len(reason) <= MAX_REASON:
+            return failed(f"退款原因须为 1 到 {MAX_REASON} 个字")
+        written = request.amount or str(order.left)
+        if not re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,2})?", written):
+            return failed("金额格式不对")
+        amount = Decimal(written).quantize(Decimal("0.01"))
+        if not 0 < amount <= order.left:
+            return failed(f"订单 {order.id} 最多还能退 {order.left} 元")
+        refund = Refund(f"R{len(self.books) + 1:04}", order.id, amount, reason)
+        order.refunds.append(refund)
+        self.books.append(refund)
+        return {
+            "status": "executed",
+            "message": f"订单 {order.id} 已退款 {amount} 元，退款单号 {refund.refund_id}",
+            "refund_id": refund.refund_id,
+            "amount": str(amount),
+        }
+
+    def refund_once(self, key: str, request: Request) -> Answer:
         """A key that was seen before gets its first answer, and changes nothing."""
         if key not in self.answers:
-            self.answers[key] = ((order_id, reason), self.refund(order_id, reason))
-        request, answer = self.answers[key]
-        if request != (order_id, reason):
-            return Answer("manual", "同一请求的内容前后不一致，请人工核对")
+            self.answers[key] = (request, self.refund(request))
+        first, answer = self.answers[key]
+        if request != first:
+            return {"status": "manual", "message": "同一请求的内容前后不一致，请人工核对"}
         return answer
 
 
-def as_json(code: int, value: Order | Answer) -> Response:
-    body = json.dumps(asdict(value), ensure_ascii=False)
+def as_json(code: int, value: Mapping[str, object]) -> Response:
+    # Amounts go as strings, which no reader rounds.
+    body = json.dumps(value, ensure_ascii=False, default=str)
     return Response(code, body + "\n", "application/json")
 
 
-def post_refund(shop: Shop, key: str, body: bytes) -> Response:
+def read_request(body: bytes, key: str | None) -> Request | None:
     try:
         task = json.loads(body)
-        order_id, reason = task["fields"]["order_id"], task["fields"]["reason"]
+        fields = task["fields"]
+        request = Request(
+            fields["order_id"], fields.get("reason", ""), fields.get("amount", "")
+        )
         # JSON can spell half a surrogate pair, which no page could show later.
-        (order_id + reason).encode()
-        valid = task["protocol"] == 1 and key and task["idempotency_key"] == key
+        (request.order_id + request.reason + request.amount).encode()
+        valid = task["protocol"] == 1 and task.get("idempotency_key") == key
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        valid = False
-    if not valid:
-        return as_json(400, Answer("failed", "请求格式不对"))
-    return as_json(200, shop.refund_once(key, order_id, reason))
+        return None
+    return request if valid else None
+
+
+def post_lookup(shop: Shop, body: bytes) -> Response:
+    if request := read_request(body, None):
+        return as_json(200, shop.look_up(request.order_id))
+    return as_json(400, failed("请求格式不对"))
+
+
+def post_refund(shop: Shop, key: str, body: bytes) -> Response:
+    if key and (request := read_request(body, key)):
+        return as_json(200, shop.refund_once(key, request))
+    return as_json(400, failed("请求格式不对"))
 
 
 def get_order(shop: Shop, order_id: str) -> Response:
     if order := shop.orders.get(order_id):
-        return as_json(200, order)
-    return as_json(404, Answer("failed", "找不到这个订单"))
+        standing = {"status": order.status, "refunded": order.refunded}
+        return as_json(200, asdict(order) | standing | {"refunds": len(order.refunds)})
+    return as_json(404, failed("找不到这个订单"))
+
+
+def get_books(shop: Shop) -> Response:
+    refunds = [asdict(refund) for refund in shop.books]
+    return as_json(200, {"refunds": refunds, "total": total(shop.books)})
 
 
 def page(title: str, content: str, code: int = 200) -> Response:
@@ -113,7 +203,7 @@ def page(title: str, content: str, code: int = 200) -> Response:
 <style>
 body {{ font: 16px/1.8 sans-serif; max-width: 36em; margin: 2em auto }}
 textarea {{ display: block; width: 100% }}
-dd {{ white-space: pre-wrap }}
+td {{ white-space: pre-wrap; padding-right: 1em }}
 </style>
 <nav><a href="/admin">小店后台</a></nav>
 <h1>{escape(title)}</h1>
@@ -163,16 +253,24 @@ def search_page(shop: Shop, query: str) -> Response:
 
 
 def order_page(order: Order, answer: Answer | None = None) -> Response:
+    rows = "".join(
+        f"<tr><td>{refund.refund_id}<td>{refund.amount}<td>{escape(refund.reason)}</tr>"
+        for refund in order.refunds
+    )
     content = f"""<dl>
 <dt>订单号</dt><dd id="order-id">{escape(order.id)}</dd>
 <dt>状态</dt><dd id="status">{STATUS_LABELS[order.status]}</dd>
-<dt>退款原因</dt><dd id="reason">{escape(order.reason or "")}</dd>
-</dl>"""
+<dt>商品</dt><dd>{escape(order.item)}</dd>
+<dt>实付</dt><dd>{order.paid}</dd>
+<dt>可退</dt><dd id="left">{order.left}</dd>
+</dl>
+<table id="refunds">{rows}</table>"""
     if answer:
-        role = "status" if answer.status == "executed" else "alert"
-        content += f'<p role="{role}">{escape(answer.message)}</p>'
-    if order.status == "paid":
+        role = "status" if answer["status"] == "executed" else "alert"
+        content += f'<p role="{role}">{escape(answer["message"])}</p>'
+    if order.left:
         content += f"""<form method="post" action="/admin/orders/{escape(order.id)}">
+<label>退款金额 <input name="amount" value="{order.left}" required></label><br>
 <label for="why">退款原因</label>
 <textarea id="why" name="reason" maxlength="{MAX_REASON}" required></textarea>
 <button>退款</button>
@@ -187,9 +285,9 @@ class Server(ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 64
 
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, shop: Shop) -> None:
         super().__init__(("127.0.0.1", port), Handler)
-        self.shop = Shop()
+        self.shop = shop
         self.lock = threading.Lock()
 
 
@@ -208,7 +306,7 @@ class Handler(BaseHTTPRequestHandler):
         if 0 <= length <= MAX_BODY:
             self.serve(self.rfile.read(length))
         else:
-            self.respond(as_json(400, Answer("failed", "请求长度不对")))
+            self.respond(as_json(400, failed("请求长度不对")))
 
     def serve(self, body: bytes) -> None:
         with self.server.lock:
@@ -220,6 +318,10 @@ class Handler(BaseHTTPRequestHandler):
         folder, _, name = url.path.rpartition("/")
         if post and url.path == "/api/refunds":
             return post_refund(shop, self.headers.get("Idempotency-Key", ""), body)
+        if post and url.path == "/api/lookup":
+            return post_lookup(shop, body)
+        if not post and url.path == "/api/books":
+            return get_books(shop)
         if not post and folder == "/api/orders":
             return get_order(shop, name)
         if url.path in ("/", "/admin/"):
@@ -235,8 +337,8 @@ class Handler(BaseHTTPRequestHandler):
         if url.path == "/admin":
             return search_page(shop, form.get("q", "").strip())
         if folder == "/admin/orders" and name in shop.orders:
-            answer = shop.refund(name, form.get("reason", "")) if post else None
-            return order_page(shop.orders[name], answer)
+            request = Request(name, form.get("reason", ""), form.get("amount", ""))
+            return order_page(shop.orders[name], shop.refund(request) if post else None)
         return page("没有这个页面", "", 404)
 
     def logged_in(self) -> bool:
@@ -264,9 +366,12 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--port", type=int, default=8730, help="0 picks a free one")
-    port = parser.parse_args().port
+    usual = [f"T-{number}" for number in range(1001, 1006)]
+    parser.add_argument("orders", nargs="*", default=usual, help="the orders' numbers")
+    options = parser.parse_args()
+    port = options.port
     try:
-        server = Server(port)
+        server = Server(port, Shop(options.orders))
     except (OSError, OverflowError) as error:
         sys.exit(f"Cannot listen on port {port}: {error}")
     with server:

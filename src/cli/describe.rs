@@ -50,9 +50,19 @@ pub fn turn(language: Language, turn: &TurnStatus) -> String {
 
 pub fn task(
     language: Language,
-    TaskStatus { task, id, workflow, group, state, awaits_approval, .. }: &TaskStatus,
+    TaskStatus { task, id, workflow, group, state, awaits_approval, held, unresolved, .. }: &TaskStatus,
 ) -> String {
     let next = match state {
+        _ if *held => say!(
+            language,
+            ", and held by later words; read `understudy tasks show {task}`, then `tasks approve {id}` or `tasks resolve {task} --cancel`",
+            "，因为后来的话而暂停；先看 `understudy tasks show {task}`，再运行 `tasks approve {id}` 或 `tasks resolve {task} --cancel`"
+        ),
+        _ if *unresolved => say!(
+            language,
+            "; `understudy tasks resolve {task} --retry`, `--failed` or `--executed`",
+            "；请运行 `understudy tasks resolve {task} --retry`、`--failed` 或 `--executed`"
+        ),
         _ if *awaits_approval => {
             say!(language, "; `understudy tasks approve {id}`", "；批准请运行 `understudy tasks approve {id}`")
         }

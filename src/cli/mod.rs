@@ -29,6 +29,8 @@ mod report;
 mod resolve;
 mod run;
 mod send;
+mod spreadsheet;
+mod statement;
 mod status;
 mod suggest;
 mod tasks;

@@ -1,32 +1,29 @@
 //! `tasks`: the requests of workflows, and the owner's verdicts on them.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::ArgGroup;
 
-use super::describe;
 use super::drafts::VersionedId;
 use super::invocation::{Ending, Invocation};
-use super::ledger::print_steps;
+use super::statement::{self, Listing};
 use crate::domain::ids::TaskId;
-use crate::domain::language::Language;
 use crate::engine::Command;
 use crate::engine::Verdict;
-use crate::views::tasks::{TaskDetail, TaskStatus, latest_tasks};
+use crate::views::tasks::TaskStatus;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(subcommand)]
     action: Option<Action>,
+    #[command(flatten)]
+    listing: Listing,
 }
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// List the latest tasks (the default)
-    List {
-        #[arg(long, default_value_t = LISTED)]
-        limit: u32,
-    },
-    /// Show one task and each of its steps
+    /// List tasks, with their totals (the default)
+    List(Listing),
+    /// Show one task and all that has happened to it
     Show { task: TaskId },
     /// Let a confirmed task run
     Approve {
@@ -52,22 +49,12 @@ enum Action {
     },
 }
 
-const LISTED: u32 = 50;
-
 pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
-    match arguments.action.unwrap_or(Action::List { limit: LISTED }) {
-        Action::List { limit } => {
-            let tasks = latest_tasks(&invocation.config_and_store()?.1, limit as usize)?;
-            if tasks.is_empty() {
-                invocation.out.text("There are no tasks.")?;
-            }
-            tasks.iter().try_for_each(|task| print(invocation, task))?;
-        }
-        Action::Show { task } => {
-            let store = invocation.config_and_store()?.1;
-            print(invocation, &TaskDetail::read(&store, task)?)?;
-            print_steps(&invocation.out, &store.ledger_of_task(task)?)?;
-        }
+    let is_misplaced = arguments.action.is_some() && arguments.listing != Listing::default();
+    ensure!(!is_misplaced, "options such as --since go after `tasks` alone, or after `tasks list`");
+    match arguments.action.unwrap_or(Action::List(arguments.listing)) {
+        Action::List(listing) => statement::list(invocation, listing)?,
+        Action::Show { task } => statement::show(invocation, task)?,
         Action::Approve { task: VersionedId { id: task, version } } => {
             return invocation
                 .order::<TaskStatus>(&Command::Task { task, verdict: Verdict::Approve { version } }, "Approved.");
@@ -80,15 +67,4 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
         }
     }
     Ok(Ending::Done)
-}
-
-fn print(invocation: &Invocation, task: &TaskDetail) -> Result<()> {
-    invocation.out.item(task, || {
-        let from = task.requester.iter().map(|requester| ("from", requester));
-        let said = task.message.iter().map(|message| ("the executor said", message));
-        let parts = from.chain(task.fields.iter().map(|(name, value)| (name.as_str(), value))).chain(said);
-        parts.fold(describe::task(Language::English, &task.status), |text, (name, value)| {
-            format!("{text}\n  {name}: {value}")
-        })
-    })
 }

@@ -39,6 +39,7 @@ pub enum Debt {
     Unconfirmed,
     TaskToApprove,
     TaskInDoubt,
+    TaskFailed,
     Chat(ChatProblem),
     /// An open turn, with what it waits for unless it is moving.
     Waiting(Option<Wait>),
@@ -77,7 +78,7 @@ impl Owed {
             Debt::HeldDraft(_) => "draft",
             Debt::Blocked(Reason::SendUnknown) | Debt::Unconfirmed => "send-unknown",
             Debt::Blocked(_) => "blocked",
-            Debt::TaskToApprove | Debt::TaskInDoubt => "task",
+            Debt::TaskToApprove | Debt::TaskInDoubt | Debt::TaskFailed => "task",
             Debt::Chat(_) => "chat",
             Debt::Waiting(_) => "waiting",
             Debt::Unanswered => "unanswered",

@@ -107,10 +107,10 @@ impl Gathering<'_> {
     }
 
     fn tasks(&mut self) -> Result<()> {
-        for task in self.store.tasks_in_states(&[TaskState::Confirmed, TaskState::NeedManual])? {
+        for task in self.store.tasks_for_the_owner()? {
             let (debt, code) = match task.state {
                 TaskState::NeedManual => (Debt::TaskInDoubt, None),
-                _ if !task.awaits_approval() => continue,
+                TaskState::ExecuteFailed => (Debt::TaskFailed, None),
                 _ => (Debt::TaskToApprove, self.store.unused_code(None, Some(task.id), task.version())?),
             };
             let owed = owed(debt, &task.address.channel, Some(task.updated_at));

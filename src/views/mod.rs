@@ -9,6 +9,7 @@ pub mod people;
 pub mod proposals;
 pub mod questions;
 pub mod replies;
+pub mod statement;
 pub mod status;
 pub mod tasks;
 pub mod turns;

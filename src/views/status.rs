@@ -18,7 +18,6 @@ use crate::domain::notice::{ChatProblem, StoreFault};
 use crate::domain::phone::{Brief, Pending};
 use crate::domain::policy::Mode;
 use crate::domain::push::RouteKind;
-use crate::domain::task::TaskState;
 use crate::store::{self, ChannelStatus, PauseNote, Proposal, RouteStatus, Store};
 
 const LATEST_ALERTS: usize = 10;
@@ -102,8 +101,7 @@ impl Status {
             .into_iter()
             .filter_map(|(person, end)| Some((person.filter(|id| paused_people.contains(id))?, end)))
             .collect();
-        let mut tasks = store.tasks_in_states(&[TaskState::Confirmed, TaskState::NeedManual])?;
-        tasks.retain(|task| task.state == TaskState::NeedManual || task.awaits_approval());
+        let tasks = store.tasks_for_the_owner()?;
         Ok(Self {
             unfinished: storage.is_some()
                 || !tasks.is_empty()

@@ -1,9 +1,14 @@
 //! Where the tasks of workflows stand.
 
 use anyhow::Result;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::domain::amount::Amount;
 use crate::domain::ids::TaskId;
+use crate::domain::task::events::TaskEvent;
+use crate::domain::task::money::Excess;
+use crate::domain::task::run::Finding;
 use crate::domain::task::{Fields, Task, TaskState};
 use crate::store::Store;
 
@@ -18,6 +23,12 @@ pub struct TaskStatus {
     pub state: TaskState,
     pub awaits_approval: bool,
     pub runs: u32,
+    /// Words that came after its confirmation keep it from running.
+    #[serde(default)]
+    pub held: bool,
+    /// It failed, and nobody has said what is to become of it.
+    #[serde(default)]
+    pub unresolved: bool,
 }
 
 impl TaskStatus {
@@ -30,11 +41,13 @@ impl TaskStatus {
             state: task.state,
             awaits_approval: task.awaits_approval(),
             runs: task.progress.runs,
+            held: task.is_held(),
+            unresolved: task.is_an_unresolved_failure(),
         }
     }
 }
 
-/// A task with its values.
+/// A task with its values, times and people.
 #[derive(Debug, Serialize)]
 pub struct TaskDetail {
     #[serde(flatten)]
@@ -43,23 +56,56 @@ pub struct TaskDetail {
     pub fields: Fields,
     /// What the executor said.
     pub message: Option<String>,
+    pub amount: Option<Amount>,
+    /// Above 0 for a further part of what was done before.
+    pub part: u32,
+    pub asked_at: Timestamp,
+    pub confirmer: Option<String>,
+    pub confirmed_at: Option<Timestamp>,
+    pub approver: Option<String>,
+    pub approved_at: Option<Timestamp>,
+    pub finished_at: Option<Timestamp>,
+    /// The rest of the executor's answer.
+    pub extra: Fields,
+    pub lookup: Option<Finding>,
+    pub refused: Option<Excess>,
+    pub note: Option<String>,
 }
 
 impl TaskDetail {
-    fn of(task: Task) -> Self {
+    pub(super) fn of(task: Task) -> Self {
         Self {
             status: TaskStatus::of(&task),
-            requester: task.requester,
+            // In their own chat, a message has no sender.
+            requester: task.requester.or((!task.address.group).then_some(task.party)),
             fields: task.fields,
             message: task.progress.message,
+            amount: task.amount,
+            part: task.part,
+            asked_at: task.asked_at,
+            confirmer: task.confirmer,
+            confirmed_at: task.confirmed_at,
+            approver: task.approver,
+            approved_at: task.approved_at,
+            finished_at: task.finished_at,
+            extra: task.progress.extra,
+            lookup: task.progress.lookup,
+            refused: task.progress.refused,
+            note: task.progress.note,
         }
-    }
-
-    pub fn read(store: &Store, task: TaskId) -> Result<Self> {
-        store.task(task).map(Self::of)
     }
 }
 
-pub fn latest_tasks(store: &Store, most: usize) -> Result<Vec<TaskDetail>> {
-    Ok(store.latest_tasks(most)?.into_iter().map(TaskDetail::of).collect())
+/// A task with all that has happened to it.
+#[derive(Debug, Serialize)]
+pub struct TaskHistory {
+    #[serde(flatten)]
+    pub detail: TaskDetail,
+    pub events: Vec<TaskEvent>,
+}
+
+impl TaskHistory {
+    pub fn read(store: &Store, task: TaskId) -> Result<Self> {
+        Ok(Self { detail: TaskDetail::of(store.task(task)?), events: store.task_events(task)? })
+    }
 }

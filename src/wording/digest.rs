@@ -175,6 +175,7 @@ pub fn what(language: Language, Owed { debt, id, channel, .. }: &Owed) -> String
         }
         Debt::TaskToApprove => say!(language, "task {id} waits for your approval", "任务 {id} 等你批准"),
         Debt::TaskInDoubt => say!(language, "task {id} needs you to look into it", "任务 {id} 需要你亲自核实"),
+        Debt::TaskFailed => say!(language, "task {id} failed, and is not resolved", "任务 {id} 没有办成，还没有处理"),
         Debt::Chat(ChatProblem::Missing) => {
             say!(language, "the chat cannot be found on {channel}", "在 {channel} 上找不到这个聊天")
         }

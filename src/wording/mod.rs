@@ -9,6 +9,7 @@ pub mod own_chat;
 pub mod phone;
 pub mod questions;
 pub mod refusals;
+pub mod statement;
 pub mod story;
 pub mod tasks;
 pub mod words;

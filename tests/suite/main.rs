@@ -57,6 +57,7 @@ mod requests;
 mod rows;
 mod sending;
 mod server;
+mod statement;
 mod stored;
 mod story;
 mod supervision;

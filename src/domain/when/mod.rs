@@ -3,6 +3,7 @@
 mod length;
 mod moment;
 mod number;
+pub mod past;
 #[cfg(test)]
 mod tests;
 
