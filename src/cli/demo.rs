@@ -15,18 +15,19 @@ use crate::domain::task::TaskState;
 use crate::engine::Scope;
 use crate::sim::demo;
 use crate::sim::stage::Eyes;
-use crate::store::Store;
+use crate::store::{Store, TaskFilter};
 use crate::views::digest::digest;
 use crate::views::history::one_line;
 use crate::views::ledger::{signals_seen, task_states};
+use crate::views::statement::Statement;
 use crate::views::turns::TurnStatus;
-use crate::wording;
+use crate::wording::{self, statement::Wording};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Scenario {
     /// Friends on WeChat and iMessage
     Chats,
-    /// A request in a group that gets work done
+    /// A refund desk in a group: amounts, a request taken back, an approval and the statement
     Refund,
 }
 
@@ -44,6 +45,9 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     let play = if arguments.scenario == Scenario::Refund { demo::play_refund } else { demo::play };
     let (mut stage, tally) = play(Eyes::Pixels, arguments.frames.is_some())?;
     invocation.out.text(&conversation(stage.scope()?.store)?)?;
+    if arguments.scenario == Scenario::Refund {
+        invocation.out.text(&format!("\n{}", owners_statement(&stage.scope()?)?))?;
+    }
     invocation.out.text(&format!("\n{}", owners_digest(&stage.scope()?)?))?;
     if let Some(folder) = &arguments.frames {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
@@ -76,6 +80,10 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
 fn conversation(store: &Store) -> Result<String> {
     let mut lines = Vec::new();
     for record in store.latest_messages(100)? {
+        if record.author == Author::Owner && record.address.group && !record.message.history {
+            lines.push(beside(&format!("the owner: {}", one_line(&record)), "only the owner's own account approves"));
+            continue;
+        }
         let Some(turn) = record.turn.map(|turn| TurnStatus::read(store, turn)).transpose()? else { continue };
         let (ledger, question) = (store.ledger_of(turn.turn)?, store.question_of(turn.turn)?);
         let states: Vec<&str> =
@@ -100,7 +108,8 @@ fn conversation(store: &Store) -> Result<String> {
         }
     }
     for task in store.latest_tasks(10)? {
-        let states: Vec<&str> = task_states(store, task.id)?.into_iter().map(TaskState::word).collect();
+        let mut states: Vec<&str> = task_states(store, task.id)?.into_iter().map(TaskState::word).collect();
+        states.dedup();
         lines.push(beside(&format!("task {}", task.id), &states.join(" > ")));
     }
     Ok(lines.join("\n"))
@@ -113,6 +122,14 @@ fn beside(left: &str, right: &str) -> String {
         format!("{left}{}│ {right}", " ".repeat(48_usize.saturating_sub(left.width()))).trim_end().to_owned()
     };
     rows.map(row).collect::<Vec<_>>().join("\n")
+}
+
+fn owners_statement(scope: &Scope) -> Result<String> {
+    let statement = Statement::read(scope.store, scope.config, &TaskFilter::default(), &[], None)?;
+    let (wording, mut text) =
+        (Wording { language: Language::English, zone: scope.local.time_zone().clone() }, Vec::new());
+    super::statement::write_out(&mut text, &wording, &statement, false)?;
+    Ok(format!("The owner's statement:\n{}", String::from_utf8(text)?.trim_end()))
 }
 
 fn owners_digest(scope: &Scope) -> Result<String> {

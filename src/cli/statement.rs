@@ -75,18 +75,21 @@ pub fn list(invocation: &Invocation, listing: Listing) -> Result<()> {
         _ if statement.tasks.is_empty() => {
             writeln!(out, "{}", wording.none(filter != TaskFilter::default() || !listing.by.is_empty()))?;
         }
-        _ => {
-            for task in statement.tasks.iter().filter(|_| !listing.totals) {
-                writeln!(out, "{}\n", harmless(&in_words(&wording, task)))?;
-            }
-            for Total { workflow, state, tasks, amount, reported } in statement.totals() {
-                writeln!(out, "{}", harmless(&wording.total(workflow, state, tasks, amount, reported)))?;
-            }
-        }
+        _ => write_out(&mut out, &wording, &statement, listing.totals)?,
     }
     out.flush()?;
     if statement.is_cut {
         eprintln!("{}", wording.cut(statement.tasks.len()));
+    }
+    Ok(())
+}
+
+pub fn write_out(out: &mut impl Write, wording: &Wording, statement: &Statement, only_totals: bool) -> Result<()> {
+    for task in statement.tasks.iter().filter(|_| !only_totals) {
+        writeln!(out, "{}\n", harmless(&in_words(wording, task)))?;
+    }
+    for Total { workflow, state, tasks, amount, reported } in statement.totals() {
+        writeln!(out, "{}", harmless(&wording.total(workflow, state, tasks, amount, reported)))?;
     }
     Ok(())
 }

@@ -55,11 +55,12 @@ fn stage(eyes: Eyes, config: &str) -> Result<Stage> {
     Ok(stage)
 }
 
+/// The plainest workflow, with no amount and no lookup.
 pub const REFUND_CONFIG: &str = include_str!("refund.toml");
 
-/// A request without a reason, the question, the answer, the confirmation, one execution and the result.
+/// Two orders in one request, of which one is taken back and the other approved and run; then one above the limit.
 pub fn play_refund(eyes: Eyes, keep_frames: bool) -> Result<(Stage, Tally)> {
-    let mut stage = stage(eyes, REFUND_CONFIG)?;
+    let mut stage = stage(eyes, include_str!("refund_desk.toml"))?;
     let group = {
         let mut world = stage.world.lock();
         world.frames = keep_frames.then(Vec::new);
@@ -70,17 +71,24 @@ pub fn play_refund(eyes: Eyes, keep_frames: bool) -> Result<(Stage, Tally)> {
         group
     };
     stage.settle()?;
-    let script = ["@退款助手 pa 订单 T-1001 退款", "@退款助手 原因：客户取消", "确认退款"];
-    for text in script {
+    // Who writes (no name is the owner), what, and something that only its reply says.
+    let script = [
+        (Some("阿杰"), "@退款助手 T-1001 和 T-1002 各退 1,299 元", "还缺：原因"),
+        (Some("阿杰"), "原因：重复下单", "请阿杰核对"),
+        (Some("阿杰"), "确认退款", "等老周批准"),
+        (Some("阿杰"), "T-1002 客户又要了，先别退", "#2 已暂停"),
+        (None, "同意 #1", "款项已原路退回"),
+        (Some("小美"), "@退款助手 T-1003 退 1.2万，原因：坏了", "上限"),
+        (Some("小美"), "@退款助手 T-1001 退了吗", "T-1001："),
+    ];
+    for (sender, text, _) in script {
+        let bubble = Bubble { sender: sender.map(Into::into), ..Bubble::new(sender.is_none(), Kind::Text, text) };
         stage.world.lock().pass(Duration::from_secs(40));
-        stage
-            .world
-            .lock()
-            .receive(group, Bubble { sender: Some("阿杰".into()), ..Bubble::new(false, Kind::Text, text) })?;
+        stage.world.lock().receive(group, bubble)?;
         stage.settle()?;
     }
-    let tally =
-        Tally::count(&stage, script.len(), &["还缺：原因", "订单：T-1001", "已完成"].map(|words| (group, words)));
+    let expected = script.map(|(.., reply)| (group, reply));
+    let tally = Tally::count(&stage, script.iter().filter(|(sender, ..)| sender.is_some()).count(), &expected);
     let runs = std::fs::read_to_string(stage.folder().join("runs.jsonl")).unwrap_or_default();
     Ok((stage, Tally { executions: Some(runs.lines().count()), ..tally }))
 }

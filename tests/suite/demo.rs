@@ -11,6 +11,6 @@ fn each_scenario_is_answered_once_and_in_the_right_chat() {
     assert_eq!(home.json(&["demo"]), (0, vec![json!({"received": 5, "sent": 4, "duplicates": 0, "misaddressed": 0})]));
     assert_eq!(
         home.json(&["demo", "--scenario", "refund"]),
-        (0, vec![json!({"received": 3, "sent": 3, "duplicates": 0, "misaddressed": 0, "executions": 1})])
+        (0, vec![json!({"received": 6, "sent": 7, "duplicates": 0, "misaddressed": 0, "executions": 1})])
     );
 }
