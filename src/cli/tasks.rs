@@ -10,6 +10,7 @@ use crate::domain::ids::TaskId;
 use crate::engine::Command;
 use crate::engine::Verdict;
 use crate::views::tasks::TaskStatus;
+use crate::wording::catalogue::translate;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,10 +26,11 @@ enum Action {
     List(Listing),
     /// Show one task and all that has happened to it
     Show { task: TaskId },
-    /// Let a confirmed task run
+    /// Let confirmed tasks run
     Approve {
-        /// As `tasks` lists it
-        task: VersionedId<TaskId>,
+        /// As `tasks` lists them
+        #[arg(required = true, value_name = "ID")]
+        tasks: Vec<VersionedId<TaskId>>,
     },
     /// Say what became of a task that failed or needs a person, or call one off
     #[command(group(ArgGroup::new("how").required(true).args(["executed", "failed", "retry", "cancel"])))]
@@ -46,6 +48,9 @@ enum Action {
         /// Call it off, so that the same request can be made anew
         #[arg(long)]
         cancel: bool,
+        /// What you found, for the statement
+        #[arg(long, value_name = "TEXT")]
+        note: Option<String>,
     },
 }
 
@@ -55,16 +60,31 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
     match arguments.action.unwrap_or(Action::List(arguments.listing)) {
         Action::List(listing) => statement::list(invocation, listing)?,
         Action::Show { task } => statement::show(invocation, task)?,
-        Action::Approve { task: VersionedId { id: task, version } } => {
-            return invocation
-                .order::<TaskStatus>(&Command::Task { task, verdict: Verdict::Approve { version } }, "Approved.");
-        }
-        Action::Resolve { task, executed, failed, retry, .. } => {
+        Action::Approve { tasks } => return approve(invocation, &tasks),
+        Action::Resolve { task, executed, failed, retry, note, .. } => {
             let choices = [(executed, Verdict::Executed), (failed, Verdict::Failed), (retry, Verdict::Retry)];
             let verdict =
                 choices.into_iter().find(|(chosen, _)| *chosen).map_or(Verdict::Cancel, |(_, verdict)| verdict);
-            return invocation.order::<TaskStatus>(&Command::Task { task, verdict }, "Resolved.");
+            let command =
+                note.map_or(Command::Task { task, verdict }, |note| Command::ResolveTask { task, verdict, note });
+            return invocation.order::<TaskStatus>(&command, "Resolved.");
         }
     }
     Ok(Ending::Done)
+}
+
+/// One that is refused does not keep the others back.
+fn approve(invocation: &Invocation, tasks: &[VersionedId<TaskId>]) -> Result<Ending> {
+    let mut ending = Ending::Done;
+    for &VersionedId { id: task, version } in tasks {
+        let command = Command::Task { task, verdict: Verdict::Approve { version } };
+        if tasks.len() == 1 {
+            return invocation.order::<TaskStatus>(&command, "Approved.");
+        }
+        if let Err(error) = invocation.order::<TaskStatus>(&command, &format!("Task {task} is approved.")) {
+            invocation.out.error(&anyhow::anyhow!(translate(invocation.language(), &format!("{error:#}"))));
+            ending = Ending::Failed;
+        }
+    }
+    Ok(ending)
 }

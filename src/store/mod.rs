@@ -29,6 +29,7 @@ mod proposals;
 mod questions;
 mod statement;
 mod task_events;
+mod task_names;
 mod tasks;
 mod turns;
 

@@ -76,8 +76,7 @@ impl TaskDetail {
     pub(super) fn of(task: Task) -> Self {
         Self {
             status: TaskStatus::of(&task),
-            // In their own chat, a message has no sender.
-            requester: task.requester.or((!task.address.group).then_some(task.party)),
+            requester: task.requester,
             fields: task.fields,
             message: task.progress.message,
             amount: task.amount,

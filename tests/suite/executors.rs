@@ -29,11 +29,12 @@ fn config(changes: &[(&str, &str)]) -> String {
     })
 }
 
+const NO_LOOKUP: (&str, &str) = ("[workflows.lookup]\nkind = \"http\"\nurl = \"http://127.0.0.1:8730/api/lookup\"", "");
 const BY_REQUESTER: (&str, &str) = ("approval = \"owner\"", "approval = \"requester\"");
 
 fn by_script(script: &str) -> Phone {
     let command = format!("command = {} #", json!(["sh", "-c", format!("cat >> runs.jsonl; {script}")]));
-    Phone::with(&config(&[BY_REQUESTER, ("command = [\"node\"", &command), ("\"90s\"", "\"3s\"")]))
+    Phone::with(&config(&[BY_REQUESTER, NO_LOOKUP, ("command = [\"node\"", &command), ("\"90s\"", "\"3s\"")]))
 }
 
 impl Phone {
@@ -44,7 +45,7 @@ impl Phone {
     }
 
     fn requests(&self, platform: &str, order: &str) {
-        self.member_writes(&format!("@退款助手 {platform} 订单 {order} 退款，原因：客户取消"), "iMessage");
+        self.member_writes(&format!("@退款助手 {platform} 订单 {order} 退 20.5 元，原因：客户取消"), "iMessage");
         self.home.once();
     }
 
@@ -107,6 +108,69 @@ fn whatever_leaves_a_run_in_doubt_needs_a_person() {
 
 #[test]
 #[ignore = "needs python3"]
+fn each_run_keeps_its_cause_and_a_failure_is_listed_until_it_is_resolved() {
+    let phone = by_script(". ./mood");
+    let moods = [
+        r#"echo '{"status": "failed", "message": "后台登录已过期"}'"#,
+        r"yes noise | head -c 2500000 >&2; printf '\033[31mKeyError: 客户取消\033[0m\n' >&2; exit 1",
+        "echo still waiting >&2; sleep 20",
+        r#"echo '{"status": "failed", "refund_id": 50000000382019052709732678859, "fee": 0.10, "card": null}'"#,
+    ];
+    phone.requests("pb", "T-1001");
+    for (number, mood) in moods.iter().enumerate() {
+        phone.home.write("mood", mood);
+        if number == 0 {
+            phone.confirms();
+        } else {
+            assert_eq!((phone.home.json(&["tasks", "resolve", "1", "--retry"]).0, phone.home.once()), (0, 3));
+        }
+    }
+    let shown = &phone.home.json(&["tasks", "show", "1"]).1[0];
+    let runs: Vec<&Value> =
+        shown["events"].as_array().unwrap().iter().filter(|event| event["event"] == "ran").collect();
+    let crash = runs[1]["stderr"].as_str().unwrap();
+    assert!(crash.ends_with("KeyError: 客户取消") && crash.chars().count() == 1001, "{crash}");
+    assert_eq!([&runs[0]["message"], &runs[2]["stderr"]], ["后台登录已过期", "still waiting"]);
+    assert_eq!(shown["extra"], json!({"refund_id": "50000000382019052709732678859", "fee": "0.10"}));
+    let text = String::from_utf8(phone.home.run(&["tasks", "show", "1"]).stdout).unwrap();
+    assert!(text.contains("run 1 failed: 后台登录已过期\n") && text.contains("    | still waiting\n"), "{text}");
+    let elsewhere = [phone.home.json(&["ledger"]).1, vec![phone.home.status(), json!(phone.sent_to(GROUP))]];
+    assert!(!json!(elsewhere).to_string().contains("KeyError"));
+
+    let is_listed = || {
+        let in_digest = json!(phone.home.json(&["digest"]).1).to_string().contains("task 1 failed");
+        (phone.home.status()["tasks"][0]["unresolved"] == true, in_digest)
+    };
+    assert_eq!(is_listed(), (true, true));
+    assert_eq!(phone.home.json(&["tasks", "resolve", "1", "--failed", "--note", "客户不退了"]).0, 0);
+    assert_eq!((is_listed(), &phone.task()["note"]), ((false, false), &json!("客户不退了")));
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_lookup_is_told_from_a_run_and_only_its_word_means_not_found() {
+    let answers = [
+        ("200 OK", json!({"status": "shipped", "paid": 59.9}).to_string(), "found"),
+        ("404 Not Found", json!({"status": "not-found"}).to_string(), "not-found"),
+        ("404 Not Found", json!({"message": "no such route"}).to_string(), "failed"),
+        ("200 OK", "<html>".into(), "failed"),
+    ];
+    let server = serve(answers.iter().map(|(status, body, _)| http(status, body)).collect());
+    let phone = Phone::with(&config(&[("http://127.0.0.1:8730", &server.url)]));
+    for (number, (.., status)) in answers.iter().enumerate() {
+        phone.requests("pa", &format!("T-100{number}"));
+        assert_eq!(phone.task()["lookup"]["status"], *status);
+    }
+    assert_eq!(phone.home.json(&["tasks"]).1[0]["lookup"]["extra"], json!({"status": "shipped", "paid": "59.9"}));
+    let (head, query) = &server.requests.lock().unwrap()[0];
+    assert!(head.starts_with("post /api/lookup") && !head.contains("idempotency"), "{head}");
+    assert!(
+        query["action"] == "lookup" && query["fields"]["order_id"] == "T-1000" && query["idempotency_key"].is_null()
+    );
+}
+
+#[test]
+#[ignore = "needs python3"]
 fn a_confirmation_by_sms_does_not_count() {
     let phone = by_script("");
     phone.requests("pb", "T-1001");
@@ -120,7 +184,7 @@ fn a_confirmation_by_sms_does_not_count() {
 fn a_server_is_posted_once_after_the_owner_approves() {
     let server =
         serve(vec![http("200 OK", json!({"status": "executed"})), http("502 Bad Gateway", ""), http("200 OK", "")]);
-    let phone = Phone::with(&config(&[("http://127.0.0.1:8730", &server.url)]));
+    let phone = Phone::with(&config(&[NO_LOOKUP, ("http://127.0.0.1:8730", &server.url)]));
     phone.requests("pa", "T-1001");
     assert!(phone.confirms()["awaits_approval"] == true && server.requests.lock().unwrap().is_empty());
     assert!(phone.sent_to(OWN)[0].contains("\n平台: pa\n订单: T-1001\n"));
@@ -148,12 +212,13 @@ fn the_example_changes_orders_through_the_api_and_through_a_real_browser() {
     shop.args([&format!("{EXAMPLE}/shop.py"), "--port", "0"]).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut shop = Running(shop.spawn().unwrap());
     let url = BufReader::new(shop.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let refunds = |order: &str| {
+    let get = |path: &str| {
         runtime::wait(async {
-            let request = client(&url, Redirects::Refuse).await.unwrap().get(format!("{url}/api/orders/{order}"));
-            request.send().await.unwrap().json::<Value>().await.unwrap()["refunds"].clone()
+            let request = client(&url, Redirects::Refuse).await.unwrap().get(format!("{url}/api/{path}"));
+            request.send().await.unwrap().json::<Value>().await.unwrap()
         })
     };
+    let refunds = |order: &str| get(&format!("orders/{order}"))["refunds"].clone();
     let script = format!("{EXAMPLE}/refund-in-browser.mjs");
     let phone = Phone::with(&config(&[
         BY_REQUESTER,
@@ -161,6 +226,7 @@ fn the_example_changes_orders_through_the_api_and_through_a_real_browser() {
         ("\"refund-in-browser.mjs\"", &json!(script).to_string()),
     ]));
     phone.requests("pa", "T-1001");
+    assert!(phone.sent_to(GROUP)[0].contains("马克杯，实付 59.90 元"));
     assert!(phone.confirms()["state"] == "executed" && refunds("T-1001") == 1);
 
     phone.requests("pb", "T-1002");
@@ -177,6 +243,9 @@ fn the_example_changes_orders_through_the_api_and_through_a_real_browser() {
     assert!(login.wait().unwrap().success());
     assert_eq!((phone.home.json(&["tasks", "resolve", "2", "--retry"]).0, phone.home.once()), (0, 0));
     assert!(refunds("T-1002") == 1 && phone.sent_to(GROUP).pop().unwrap().contains("订单 T-1002 已退款"));
+    assert_eq!(phone.task()["extra"], json!({"refund_id": "R0002", "amount": "20.50"}));
+    let stated = &phone.home.json(&["tasks", "--totals"]).1[0];
+    assert_eq!([&stated["amount"], &get("books")["total"]], ["41.00", "41.00"]);
 }
 
 #[test]
