@@ -10,6 +10,7 @@ use crate::domain::ids::TaskId;
 use crate::engine::Command;
 use crate::engine::Verdict;
 use crate::views::tasks::TaskStatus;
+use crate::wording::catalogue::translate;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -81,7 +82,7 @@ fn approve(invocation: &Invocation, tasks: &[VersionedId<TaskId>]) -> Result<End
             return invocation.order::<TaskStatus>(&command, "Approved.");
         }
         if let Err(error) = invocation.order::<TaskStatus>(&command, &format!("Task {task} is approved.")) {
-            eprintln!("error: {error:#}");
+            invocation.out.error(&anyhow::anyhow!(translate(invocation.language(), &format!("{error:#}"))));
             ending = Ending::Failed;
         }
     }
