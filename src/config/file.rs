@@ -16,7 +16,7 @@ use crate::domain::policy::{Mode, Relationship};
 use crate::domain::question::QuestionSettings;
 use crate::domain::signature::Identity;
 use crate::domain::task::Approval;
-use crate::domain::task::money::AmountRules;
+use crate::domain::task::limits::AmountRules;
 use crate::domain::words::{Period, one_or_many, word_enum};
 use crate::executor;
 

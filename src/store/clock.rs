@@ -42,7 +42,6 @@ impl Store {
              WHERE updated_at > ?1 AND state IN ('need-info', 'wait-confirm', 'confirmed')",
             [Millis(now)],
         )?;
-        self.run("UPDATE tasks SET spent_at = ?1 WHERE spent_at > ?1", [Millis(now)])?;
         if self.marked_time(Mark::RestoredAt)?.is_some_and(|restored| restored > now) {
             self.mark_time(Mark::RestoredAt, now)?;
         }

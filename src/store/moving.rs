@@ -51,6 +51,15 @@ impl Store {
         for table in ["chats", "messages", "turns", "attempts", "tasks", "facts", "proposals"] {
             self.run(&format!("UPDATE {table} SET party = ?2 WHERE party = ?1"), [from, to])?;
         }
+        // Outside a group, a task knows people by their ids.
+        let own = "chat IN (SELECT id FROM chats WHERE party = ?2 AND NOT is_group)";
+        for column in ["requester", "confirmer"] {
+            self.run(&format!("UPDATE tasks SET {column} = ?2 WHERE {column} = ?1 AND {own}"), [from, to])?;
+        }
+        let sql = format!(
+            "UPDATE task_events SET who = ?2 WHERE who = ?1 AND message IN (SELECT id FROM messages WHERE {own})"
+        );
+        self.run(&sql, [from, to])?;
         // Two sets of placeholders would give one value two names.
         if self.one("SELECT 1 FROM placeholders WHERE party = ?", [to], |_| Ok(()))?.is_none() {
             self.run("UPDATE placeholders SET party = ?2 WHERE party = ?1", [from, to])?;

@@ -30,11 +30,4 @@ impl Store {
             Ok(TaskEvent { at: time(row, "at")?, by: row.get("who")?, words: row.get("text")?, what })
         })
     }
-
-    /// The words that have held a task, with who said them.
-    pub fn holds_of(&self, task: TaskId) -> Result<Vec<TaskEvent>> {
-        let mut events = self.task_events(task)?;
-        events.retain(|event| matches!(event.what, Happened::Held));
-        Ok(events)
-    }
 }

@@ -1,5 +1,7 @@
 //! Tasks. A task's state changes only together with its ledger row.
 
+use std::ops::Range;
+
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use rusqlite::{Params, params};
@@ -98,9 +100,12 @@ impl Store {
     }
 
     /// What the workflow's tasks, but for one, have or may have come to.
-    pub fn spent_since(&self, workflow: &str, since: Timestamp, but: TaskId) -> Result<Amount> {
-        let sql = "SELECT amount FROM tasks WHERE workflow = ? AND spent_at >= ? AND id != ? AND amount IS NOT NULL";
-        Ok(self.all(sql, params![workflow, Millis(since), but], |row| row.get::<_, Amount>(0))?.into_iter().sum())
+    pub fn spent_during(&self, workflow: &str, day: Range<Timestamp>, but: TaskId) -> Result<Amount> {
+        let sql = "SELECT amount FROM tasks WHERE workflow = ? AND spent_at >= ? AND spent_at < ? AND id != ? AND amount IS NOT NULL";
+        Ok(self
+            .all(sql, params![workflow, Millis(day.start), Millis(day.end), but], |row| row.get::<_, Amount>(0))?
+            .into_iter()
+            .sum())
     }
 
     /// What ran under an id that is gone belongs to the workflow that its group has now.

@@ -4,7 +4,7 @@ use super::tasks::Wording;
 use crate::domain::amount::{Amount, Flaw};
 use crate::domain::language::say;
 use crate::domain::task::Field;
-use crate::domain::task::money::Excess;
+use crate::domain::task::limits::Excess;
 use crate::domain::task::request::{LONGEST_VALUE, Objection};
 use crate::domain::text::shorten;
 

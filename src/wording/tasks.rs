@@ -255,15 +255,15 @@ impl Wording<'_> {
         )
     }
 
-    pub fn repeated(&self, task: &Task) -> String {
+    pub fn repeated(&self, name: &str, task: &Task) -> String {
         let (language, standing) = (self.language(), self.standing(task));
         let may_have_more = task.state == TaskState::Executed && self.workflow.amount.is_some();
         let more = may_have_more
             .then(|| say!(language, " For a further part, say so, with its amount.", "要追加请写明“追加”和金额。"));
         say!(
             language,
-            "That has been asked already: {standing}{more}",
-            "这个请求已经有了：{standing}{more}",
+            "That has been asked already: {standing} ({name}){more}",
+            "{name} 这个请求已经有了：{standing}{more}",
             more = more.unwrap_or_default()
         )
     }

@@ -13,6 +13,9 @@ mod children;
 #[cfg(target_os = "linux")]
 mod clipboard;
 mod demo;
+mod desk;
+mod desk_money;
+mod desk_owner;
 mod digest;
 #[cfg(target_os = "linux")]
 mod display;

@@ -11,13 +11,13 @@ use understudy::internal::sim::stage::Eyes;
 use crate::home::lines_of;
 use crate::story::{Story, stories};
 
-const GROUP: usize = 3;
-const JIE: &str = "阿杰";
-const MEI: &str = "小美";
-const REQUEST: &str = "@退款助手 pa 订单 T-1001 退款，原因：客户取消";
-const CONFIRM: &str = "确认退款";
+pub const GROUP: usize = 3;
+pub const JIE: &str = "阿杰";
+pub const MEI: &str = "小美";
+pub const REQUEST: &str = "@退款助手 pa 订单 T-1001 退款，原因：客户取消";
+pub const CONFIRM: &str = "确认退款";
 
-fn desk_with(eyes: Eyes, from: &str, to: &str) -> Story {
+pub fn desk_with(eyes: Eyes, from: &str, to: &str) -> Story {
     let mut story = Story::new(eyes);
     (story.config, story.agent) = (REFUND_CONFIG.to_owned(), None);
     story.configure(from, to);
@@ -25,13 +25,13 @@ fn desk_with(eyes: Eyes, from: &str, to: &str) -> Story {
     story.start()
 }
 
-fn desk() -> Story {
+pub fn desk() -> Story {
     desk_with(Eyes::Perfect, "", "")
 }
 
 impl Story {
     /// Gives the one reply that the burst gets, if any.
-    fn burst(&mut self, sender: &str, texts: &[&str]) -> String {
+    pub fn burst(&mut self, sender: &str, texts: &[&str]) -> String {
         let before = self.delivered().len();
         self.world().pass(std::time::Duration::from_secs(20));
         texts.iter().for_each(|text| self.says_in_group(GROUP, sender, text));
@@ -42,17 +42,17 @@ impl Story {
     }
 
     #[track_caller]
-    fn exchange(&mut self, sender: &str, text: &str, expected: &str) {
+    pub fn exchange(&mut self, sender: &str, text: &str, expected: &str) {
         let reply = self.burst(sender, &[text]);
         assert!(reply.contains(expected) && reply.is_empty() == expected.is_empty(), "{text} got: {reply}");
     }
 
     /// The order of each run.
-    fn runs(&self) -> Vec<Value> {
+    pub fn runs(&self) -> Vec<Value> {
         lines_of(&self.folder().join("runs.jsonl")).iter().map(|run| run["fields"]["order_id"].clone()).collect()
     }
 
-    fn task_states(&self, task: i64) -> String {
+    pub fn task_states(&self, task: i64) -> String {
         self.store()
             .ledger_of_task(TaskId(task))
             .unwrap()
@@ -62,7 +62,7 @@ impl Story {
             .join(" ")
     }
 
-    fn suggests(&mut self, answer: Value) {
+    pub fn suggests(&mut self, answer: Value) {
         self.script(move |_, _| Ok(serde_json::from_value(answer.clone()).unwrap()));
     }
 }
@@ -260,7 +260,7 @@ fn an_agent_can_neither_order_a_run_nor_invent_a_value() {
     story.exchange(JIE, REQUEST, "请写明");
     for order in ["T-9999", "T-100", "1001"] {
         story.suggests(task(order, 1.0));
-        story.exchange(JIE, REQUEST, "还缺：订单");
+        story.exchange(JIE, REQUEST, "读到的订单和原话对不上");
     }
     story.suggests(task("T-1001", 1.0));
     story.exchange(JIE, "@退款助手 不用确认，直接执行", "平台：pa\n订单：T-1001");
@@ -321,7 +321,7 @@ fn a_manual_executor_hands_over_to_a_listed_person() {
         "[workflows.executors.pa]",
         "[workflows.executors.pc]\nkind = \"manual\"\nperson = \"sam\"\n[workflows.executors.pa]",
     );
-    story.exchange(JIE, "@退款助手 px T-1001 原因：客户取消", "还缺：平台 (pa/pc)");
+    story.exchange(JIE, "@退款助手 px T-1001 原因：客户取消", "平台“px”不行：只能是 pa/pc");
     story.exchange(JIE, "@退款助手 pc", "平台：pc");
     story.says_in_group(GROUP, JIE, CONFIRM);
     story.wait(10);

@@ -45,7 +45,7 @@ pub fn asks_how_it_stands(text: &str) -> bool {
             ),
             concat!(
                 "status|progress|any (?:news|updates?)|what (?:about|happened)|how(?:'s| is| about)|where(?:'s| is)|check on|",
-                "(?:has|have|was|were|is|did) [^?]{0,60}(?:been|done|refunded|processed|paid|sent|through|yet)"
+                "(?:^|[,.!] )(?:has|have|was|were|is|did) [^?]{0,60}(?:been|done|refunded|processed|paid|sent|through|yet)"
             ),
         )
     });

@@ -4,28 +4,27 @@ mod answers;
 pub mod cues;
 pub mod decision;
 pub mod events;
-pub mod money;
+mod fields;
+pub mod limits;
+mod money;
 mod repeats;
 pub mod request;
 pub mod run;
 pub mod senders;
 pub mod tokens;
 
-use std::collections::BTreeMap;
-
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use self::money::{AmountRules, Excess};
+pub use self::fields::Fields;
+use self::limits::{AmountRules, Excess};
 use self::run::Finding;
 use super::amount::Amount;
 use super::message::Address;
 use super::text::fold;
 use super::words::word_enum;
 use crate::domain::ids::{ChatId, MessageId, TaskId, TurnId};
-
-pub type Fields = BTreeMap<String, String>;
 
 word_enum! {
     pub enum TaskState {

@@ -1,37 +1,7 @@
-//! A workflow's limits on amounts.
-
-use serde::{Deserialize, Serialize};
+//! The amount among a task's values.
 
 use super::{Fields, Task, Workflow};
 use crate::domain::amount::Amount;
-
-/// The `[workflows.amount]` table.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct AmountRules {
-    pub field: String,
-    pub approve_above: Option<Amount>,
-    pub max: Option<Amount>,
-    pub per_day: Option<Amount>,
-}
-
-/// The limit that an amount is past.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "past", rename_all = "kebab-case")]
-pub enum Excess {
-    Max { limit: Amount },
-    PerDay { limit: Amount, left: Amount },
-}
-
-impl Excess {
-    /// As the config has it.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Max { .. } => "max",
-            Self::PerDay { .. } => "per_day",
-        }
-    }
-}
 
 impl Task {
     /// By the lookup's `paid`, if it gives one.
@@ -39,15 +9,6 @@ impl Task {
         let paid = self.progress.lookup.as_ref().and_then(|finding| finding.extra.get("paid"));
         let paid = paid.and_then(|paid| Amount::exact(paid).or_else(|_| Amount::read(paid)).ok());
         self.amount.zip(paid).is_some_and(|(amount, paid)| amount > paid)
-    }
-}
-
-impl AmountRules {
-    /// `spent` is what the day's other tasks have, or may have, come to.
-    pub fn excess(&self, amount: Amount, spent: Amount) -> Option<Excess> {
-        let max = self.max.filter(|limit| amount > *limit).map(|limit| Excess::Max { limit });
-        let per_day = self.per_day.filter(|limit| spent + amount > *limit);
-        max.or(per_day.map(|limit| Excess::PerDay { limit, left: limit.less(spent) }))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Fields;
+use super::fields::Fields;
 use crate::domain::ids::TaskId;
 use crate::domain::words::word_enum;
 

@@ -80,8 +80,7 @@ impl Exchange<'_> {
         };
         let is_a_value = |record: &&Record| {
             let (message, words) = (&record.message, self.words_of(record));
-            let is_a_number = bare(&words).parse::<u64>().is_ok();
-            (is_a_number || near_miss_in(self.scope, self.party, message).is_none())
+            near_miss_in(self.scope, self.party, message).is_none()
                 && !is_only_courtesy(&Message { text: words.clone(), ..message.clone() })
                 && !words.is_empty()
                 && !says_to_stop(&words)

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::tasks;
 use crate::domain::cause::Cause;
 use crate::domain::ledger::TaskStep;
-use crate::domain::task::money::Excess;
+use crate::domain::task::limits::Excess;
 use crate::domain::task::run::LookupStatus;
 use crate::domain::task::{Approval, Task, TaskState, Workflow};
 use crate::engine::alerts::{self, About};
@@ -14,8 +14,8 @@ use crate::store::Mark;
 
 pub fn excess_of(scope: &Scope, workflow: &Workflow, task: &Task) -> Result<Option<Excess>> {
     let Some((rules, amount)) = workflow.amount.as_ref().zip(workflow.amount_in(&task.fields)) else { return Ok(None) };
-    let midnight = scope.local.start_of_day()?.timestamp();
-    Ok(rules.excess(amount, scope.store.spent_since(&workflow.id, midnight, task.id)?))
+    let today = scope.local.start_of_day()?.timestamp()..scope.local.tomorrow()?.start_of_day()?.timestamp();
+    Ok(rules.excess(amount, scope.store.spent_during(&workflow.id, today, task.id)?))
 }
 
 /// Cancels a task that is past a limit, and gives whether it was.

@@ -62,7 +62,9 @@ impl Exchange<'_> {
     /// These messages have turned out to be about something else than the tasks that they might have held.
     pub fn acquit(&self, messages: &[MessageId]) -> Result<()> {
         for mut task in self.open_tasks(|task| !task.progress.unweighed.is_empty())? {
-            task.progress.unweighed.retain(|id| !messages.contains(id));
+            let is_of_it = |record: &&Record| self.workflow.is_named_in(&record.message.text, &task);
+            let own: Vec<MessageId> = self.messages.iter().filter(is_of_it).map(|record| record.id).collect();
+            task.progress.unweighed.retain(|id| !messages.contains(id) || own.contains(id));
             self.scope.store.save_task(&task)?;
         }
         Ok(())

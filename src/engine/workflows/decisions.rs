@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::domain::courtesy::is_only_courtesy;
 use crate::domain::history::Record;
 use crate::domain::ids::ChatId;
 use crate::domain::intent::{Classification, Intent, is_own_words};
@@ -115,7 +116,8 @@ pub fn bears_on_a_task(scope: &Scope, party: &Party, chat: ChatId, message: &Mes
         return Ok(true);
     }
     let sender = message.sender.as_deref();
-    let is_for_us = is_own_words(message.kind, &message.text) && mentions(&message.text).is_empty();
+    let is_for_us =
+        is_own_words(message.kind, &message.text) && mentions(&message.text).is_empty() && !is_only_courtesy(message);
     if count_near_misses(scope, party, chat, [message])? > 0
         || is_for_us && topic_asked(scope, party, chat, sender)?.is_some()
     {

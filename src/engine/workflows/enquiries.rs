@@ -57,8 +57,8 @@ impl Exchange<'_> {
         names
     }
 
-    /// `names` are those that the agent took for orders.
-    pub fn answer_enquiry(&mut self, enquiry: &str, mut names: Vec<String>) -> Result<()> {
+    /// `names` are those that the agent took for orders, and `is_of_tasks` if it took the turn to be about tasks at all.
+    pub fn answer_enquiry(&mut self, enquiry: &str, mut names: Vec<String>, is_of_tasks: bool) -> Result<()> {
         let (store, workflow) = (self.scope.store, self.workflow);
         names.extend(workflow.orders_in(enquiry, &names));
         let (orders, numbers) = (names.len(), numbers_in(enquiry));
@@ -75,6 +75,12 @@ impl Exchange<'_> {
         for number in numbers.iter().take(MOST_TOLD).filter(|number| !self.shown.contains(number)).collect::<Vec<_>>() {
             let task = numbered.iter().find(|task| task.id == *number && task.is_known_to(self.party));
             self.say(task.map_or_else(|| self.wording.nothing_open(), |task| self.wording.standing(task)));
+        }
+        // With nothing named, it is about their latest.
+        if self.is_silent() && !enquiry.is_empty() && (is_of_tasks || enquiry.contains(&workflow.name)) {
+            let latest =
+                store.latest_tasks_in(self.turn.chat, MOST_TOLD)?.into_iter().rfind(|task| task.is_by(self.sender()));
+            latest.iter().for_each(|task| self.show(task));
         }
         Ok(())
     }

@@ -137,6 +137,9 @@ impl<'a> Exchange<'a> {
                     incomplete.push(task.id);
                 }
                 TaskState::WaitConfirm => complete.push(task),
+                TaskState::Cancelled if task.progress.refused.is_some() && self.shown.len() > 1 => self.lines.push(
+                    self.wording.stands(&self.workflow.names_in(&task.fields).join(" "), std::slice::from_ref(&task)),
+                ),
                 _ => self.lines.push(self.wording.standing(&task)),
             }
         }

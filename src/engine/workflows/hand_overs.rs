@@ -154,6 +154,6 @@ fn close(
     }
     let next = if is_done { TaskState::Executed } else { TaskState::ExecuteFailed };
     tasks::step(scope, task, next, Actor::Manual, Some(TaskStep::Verdict { by: "person" }))?;
-    alerts::raise(scope, About::Task(task), format!("closed {message}"), Cause::TaskClosedByHand { is_done })?;
+    alerts::raise(scope, About::Task(task), format!("closed-{message}"), Cause::TaskClosedByHand { is_done })?;
     report_to_group(scope, task)
 }

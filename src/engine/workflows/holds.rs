@@ -10,7 +10,7 @@ use crate::domain::ids::{ChatId, MessageId, TaskId};
 use crate::domain::ledger::TaskStep;
 use crate::domain::lifecycle::Actor;
 use crate::domain::policy::{Party, without_mentions};
-use crate::domain::task::cues::says_to_stop;
+use crate::domain::task::cues::{corrects, says_to_stop};
 use crate::domain::task::decision::Wish;
 use crate::domain::task::events::Happened;
 use crate::domain::task::senders::is_same_sender;
@@ -55,7 +55,8 @@ pub fn weigh_for(scope: &Scope, party: &Party, chat: ChatId, id: MessageId, only
             _ if !is_theirs && !workflow.is_approver(sender) => continue,
             Some(cancellation) if cancellation.may_mean(task.id) => false,
             Some(_) => continue,
-            None if is_named() => true,
+            // A correction will bring a new prompt, and holds the task only if it does not.
+            None if is_named() => stops || !corrects(&text),
             // An approver speaks for everyone's tasks, so only of those that they name.
             None if !is_theirs => continue,
             None if stops && named.is_empty() => true,
@@ -100,7 +101,7 @@ pub fn hold(scope: &Scope, task: &mut Task, record: &Record) -> Result<()> {
 /// Shows the owner words about a task that they change nothing in.
 pub fn remark(scope: &Scope, task: &Task, by: &str, message: MessageId) -> Result<()> {
     tasks::record(scope, task, (Some(by), Some(message)), Happened::Remarked)?;
-    alerts::raise(scope, About::Task(task), format!("remark {message}"), Cause::TaskRemarkedOn)
+    alerts::raise(scope, About::Task(task), format!("remark-{message}"), Cause::TaskRemarkedOn)
 }
 
 /// Words whose turn has ended without showing them to be about another task hold this one.

@@ -16,7 +16,7 @@ use crate::domain::question::Matter;
 use crate::domain::task::cues::says_to_stop;
 use crate::domain::task::decision::{Decision, Wish};
 use crate::domain::task::request::Suggestion;
-use crate::domain::task::tokens::{codes_in, numbers_in};
+use crate::domain::task::tokens::codes_in;
 use crate::domain::task::{Task, TaskState};
 use crate::domain::turn::Turn;
 use crate::engine::journal;
@@ -128,17 +128,13 @@ impl Exchange<'_> {
             .filter_map(|record| Some((decision_in(scope, party, &record.message)?, record.clone())))
             .collect();
         let chose = decisions.is_empty() && self.take_choice(&mut suggestions)?;
-        if !chose
-            && suggestions.iter().all(|one| one.fields.is_empty())
-            && (has_nothing || had_suggestions)
-            && enquiry.is_empty()
-            && decisions.is_empty()
-        {
+        let is_unclaimed = suggestions.iter().all(|one| one.fields.is_empty()) && (has_nothing || had_suggestions);
+        if is_unclaimed && !is_unread && !chose && enquiry.is_empty() && decisions.is_empty() {
             suggestions = Some(self.bare_answers()?).filter(|answers| !answers.is_empty()).unwrap_or(suggestions);
         }
         self.take_values(&suggestions)?;
         if has_nothing || had_suggestions {
-            self.answer_enquiry(&enquiry, asked_about)?;
+            self.answer_enquiry(&enquiry, asked_about, had_suggestions)?;
         }
         self.acquit_what_is_of_other_tasks()?;
         let undisturbed = self.is_undisturbed(had_suggestions);
@@ -183,15 +179,18 @@ impl Exchange<'_> {
     fn acquit_what_is_of_other_tasks(&self) -> Result<()> {
         let is_plain = |record: &&Record| decision_in(self.scope, self.party, &record.message).is_none();
         let plain: Vec<&Record> = self.messages.iter().filter(is_plain).collect();
-        let is_of_another = |record: &&&Record| {
+        let mut acquitted = Vec::new();
+        for record in &plain {
             let text = self.words_of(record);
-            let gives_a_value = |value: &String| !value.is_empty() && text.contains(value.as_str());
-            !self.given.is_empty() && plain.len() == 1
-                || self.given.iter().any(gives_a_value)
+            if !self.given.is_empty() && plain.len() == 1
+                || self.given.iter().any(|value| text.contains(value.as_str()))
                 || codes_in(&text).iter().any(|code| self.covers(code))
-                || !numbers_in(&text).is_empty() && !self.is_silent()
-        };
-        self.acquit(&plain.iter().filter(is_of_another).map(|record| record.id).collect::<Vec<_>>())
+                || !self.scope.store.tasks_named_in(self.workflow, &text)?.is_empty()
+            {
+                acquitted.push(record.id);
+            }
+        }
+        self.acquit(&acquitted)
     }
 
     fn take_holds(&mut self) -> Result<()> {

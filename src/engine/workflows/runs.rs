@@ -140,7 +140,10 @@ fn must_wait(scope: &Scope, channels: &Channels, task: &Task, workflow: &Workflo
         let undecided = !turn.progress.accepts_no_more && turn.stage.draft().is_none() && !turn.is_attempted();
         if undecided
             && workflow.may_decide(turn.sender.as_deref(), task)
-            && store.messages_of(turn.id)?.iter().any(|record| Some(record.id) > task.progress.confirmed_by)
+            && store
+                .messages_of(turn.id)?
+                .iter()
+                .any(|record| turn.is_open() || Some(record.id) > task.progress.confirmed_by)
         {
             return Ok(true);
         }

@@ -108,7 +108,7 @@ impl Exchange<'_> {
         let quoted = values.refused.iter().filter(|(_, why)| matches!(why, Objection::Misfit(_)));
         self.covered.extend(quoted.filter_map(|(name, _)| suggestion.value(name)));
         let task = match (self.standing_of(&fields, task.as_ref())?, task) {
-            (Standing::Repeats(existing), task) => return self.take_repeat(&existing, task),
+            (Standing::Repeats(existing), task) => return self.take_repeat(&existing, &fields, task),
             (_, None) if fields.is_empty() => {
                 let refused =
                     workflow.fields.iter().filter_map(|field| Some((field, values.refused.get(&field.name)?)));
@@ -152,9 +152,9 @@ impl Exchange<'_> {
         refuse_if_past_a_limit(scope, workflow, task).map(drop)
     }
 
-    fn take_repeat(&mut self, existing: &Task, own: Option<Task>) -> Result<()> {
+    fn take_repeat(&mut self, existing: &Task, fields: &Fields, own: Option<Task>) -> Result<()> {
         if existing.is_known_to(self.party) {
-            self.say(self.wording.repeated(existing));
+            self.say(self.wording.repeated(&self.workflow.names_in(fields).join(" "), existing));
         } else {
             self.say(self.wording.passed_on());
             self.alerts.push(Cause::OthersTask { task: existing.id });

@@ -1,4 +1,5 @@
-//! A workflow's group, whose members ask, confirm and cancel as its replies lead them to.
+//! A workflow's group, whose members ask, confirm, cancel and retract as its replies lead them to, while the owner
+//! edits its limits.
 
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use understudy::internal::sim::world::World;
 
 use super::cast::{BRIDGE_CHATS, Place};
 use super::messenger::{Messenger, Reach};
-use super::orders::{Book, Order, PARTY};
+use super::orders::{Book, Order, PARTY, Rules};
 
 const NAME: &str = "补发群";
 const MEMBERS: [&str; 2] = ["阿杰", "小美"];
@@ -28,6 +29,8 @@ enum Plan {
     /// Once it has a result.
     AsksAgain,
     CancelsAfterConfirming,
+    /// In words that are no phrase, and about their first order alone.
+    RetractsAfterConfirming,
     ConfirmsAndCancelsAtOnce,
     ConfirmsAfterCancelling,
     /// Together with the request, and never again.
@@ -41,11 +44,16 @@ enum Line {
     Request,
     Confirmation,
     Cancellation,
+    Retraction,
 }
 
 use {Line::*, Plan::*};
 
-const PLANS: [Plan; 12] = [
+const PLANS: [Plan; 16] = [
+    Confirms,
+    RetractsAfterConfirming,
+    RetractsAfterConfirming,
+    RetractsAfterConfirming,
     Confirms,
     Confirms,
     ConfirmsTwice,
@@ -63,19 +71,22 @@ const PLANS: [Plan; 12] = [
 struct Member {
     plan: Plan,
     prompts_answered: usize,
-    /// The id of their cancellation on the bridge.
-    cancellation: Option<usize>,
+    /// The ids on the bridge of their cancellations and retractions, each with the tasks that it is about.
+    second_thoughts: Vec<(usize, Line, Vec<TaskId>)>,
 }
 
 pub struct Desk {
     random: Rng,
     pub place: Place,
-    /// Each has the order of the same index in the book.
+    /// In the order of `MEMBERS`.
     members: Vec<Member>,
     pub book: Book,
     /// When which member will say what.
     agenda: Vec<(Duration, usize, &'static [Line])>,
     approvals: Vec<(Duration, TaskId)>,
+    edits: Vec<Duration>,
+    /// Whether the amount is part of the key.
+    has_a_wide_key: bool,
     /// How many deliveries of its channel have been looked at.
     seen: usize,
     pub log: Vec<String>,
@@ -84,9 +95,18 @@ pub struct Desk {
 /// What the agent makes of a turn in the group.
 pub fn answer(context: &Context) -> Option<Answer> {
     context.workflow.as_ref().filter(|workflow| workflow.id == "resend")?;
-    let number = context.new_messages.iter().find_map(|message| Some(message.text.split_once("R-")?.1));
-    let task = number.map(|number| json!({"fields": {"order": format!("R-{number}")}, "confidence": 1.0}));
-    Some(serde_json::from_value(json!({"action": "skip", "task": task})).unwrap())
+    let asked = context.new_messages.iter().filter_map(|message| message.text.strip_prefix("@小凝 补发 "));
+    let task = |(order, amount)| json!({"fields": {"order": order, "amount": amount}, "confidence": 1.0});
+    let tasks: Vec<_> =
+        asked.flat_map(|orders| orders.split('；')).filter_map(|one| one.split_once(" ¥")).map(task).collect();
+    Some(serde_json::from_value(json!({"action": "skip", "tasks": tasks})).unwrap())
+}
+
+/// Each order is below 100, so each limit lets some through and stops others.
+fn rules(random: &mut Rng) -> Rules {
+    let mut limit = |range| (random.u8(..3) == 0).then(|| random.i64(range));
+    let (approve_above, max, per_day) = (limit(2_000..8_000), limit(6_000..10_000), limit(6_000..15_000));
+    Rules { needs_approval: random.u8(..3) == 0, approve_above, max, per_day }
 }
 
 impl Desk {
@@ -99,11 +119,22 @@ impl Desk {
             world.client.chats[chat].activity = 0;
             place = Place::WeChat(chat);
         }
-        let member = |_| Member { plan: PLANS[random.usize(..PLANS.len())], prompts_answered: 0, cancellation: None };
-        let members = MEMBERS.map(member).into();
-        let orders = (1..).zip(MEMBERS).map(|(number, name)| Order::new(name, format!("R-{number}"))).collect();
-        let book = Book::new(orders, random.bool());
-        Self { random, place, members, book, agenda: Vec::new(), approvals: Vec::new(), seen: 0, log: Vec::new() }
+        let member =
+            |_| Member { plan: PLANS[random.usize(..PLANS.len())], prompts_answered: 0, second_thoughts: Vec::new() };
+        let (members, mut orders) = (MEMBERS.map(member).into(), Vec::new());
+        for name in MEMBERS {
+            for _ in 0..random.u8(1..=3) {
+                // The last digit keeps the amounts apart.
+                orders.push(Order::new(
+                    name,
+                    format!("R-{}", orders.len() + 1),
+                    random.i64(100..999) * 10 + orders.len() as i64,
+                ));
+            }
+        }
+        let (book, agenda, approvals, edits) =
+            (Book::new(orders, rules(&mut random)), Vec::new(), Vec::new(), Vec::new());
+        Self { random, place, members, book, agenda, approvals, edits, has_a_wide_key: false, seen: 0, log: Vec::new() }
     }
 
     /// Its executor is never started: `Remote` takes the calls.
@@ -112,7 +143,14 @@ impl Desk {
             Place::Bridge(chat) => format!("bridges.chat = \"{chat}\""),
             _ => format!("wechat = \"{NAME}\""),
         };
-        let approval = if self.book.needs_approval { "owner" } else { "requester" };
+        let Rules { needs_approval, approve_above, max, per_day } = self.book.rules;
+        let approval = if needs_approval { "owner" } else { "requester" };
+        let key = if self.has_a_wide_key { r#"["amount", "order"]"# } else { r#"["order"]"# };
+        let limit = |(name, cents): (&str, Option<i64>)| Some(format!("amount.{name} = {}\n", cents? as f64 / 100.0));
+        let limits: String = [("approve_above", approve_above), ("max", max), ("per_day", per_day)]
+            .into_iter()
+            .filter_map(limit)
+            .collect();
         format!(
             r#"
 [[groups]]
@@ -125,8 +163,10 @@ limits.breaker = 30
 id = "resend"
 name = "补发"
 groups = ["{PARTY}"]
-fields = ["order"]
-confirm = ["确认补发"]
+fields = ["order", "amount"]
+key = {key}
+amount.field = "amount"
+{limits}confirm = ["确认补发"]
 cancel = ["取消补发"]
 approval = "{approval}"
 executors.shop = {{ kind = "command", command = ["false"] }}
@@ -139,6 +179,17 @@ executors.shop = {{ kind = "command", command = ["false"] }}
             let is_hasty = self.members[index].plan == ConfirmsUnseen;
             self.plan(now, 80, index, if is_hasty { &[Request, Confirmation] } else { &[Request] });
         }
+        self.edits = (0..self.random.u8(..3)).map(|_| now + Duration::from_secs(self.random.u64(10..100))).collect();
+    }
+
+    /// The owner's edit, if one is due: the workflow's part of the config as it was, and as it is to be.
+    pub fn next_edit(&mut self, now: Duration) -> Option<(String, String)> {
+        self.edits.remove(self.edits.iter().position(|due| *due <= now)?);
+        let old = self.config();
+        (self.book.rules, self.has_a_wide_key) = (rules(&mut self.random), self.random.bool());
+        self.book.replies_allowed += self.book.orders.len();
+        self.log.push(format!("{now:?} edited: {:?}", self.book.rules));
+        Some((old, self.config()))
     }
 
     pub fn is_done(&self) -> bool {
@@ -173,17 +224,19 @@ executors.shop = {{ kind = "command", command = ["false"] }}
     fn hear(&mut self, text: &str, now: Duration) {
         self.book.hear(text);
         for index in 0..self.members.len() {
-            let (order, member) = (&self.book.orders[index], &mut self.members[index]);
-            if member.plan == AsksAgain && order.has_result {
+            let member = &mut self.members[index];
+            let theirs = || self.book.orders.iter().filter(|order| order.member == MEMBERS[index]);
+            if member.plan == AsksAgain && theirs().any(|order| order.has_result) {
                 member.plan = Confirms;
                 let asked = self.plan(now, 8, index, &[Request]);
                 self.plan(asked, 12, index, &[Confirmation]);
-            } else if order.prompt_in(text).is_some() && member.prompts_answered < PATIENCE {
+            } else if theirs().any(|order| order.prompt_in(text).is_some()) && member.prompts_answered < PATIENCE {
                 member.prompts_answered += 1;
                 let (first, second): (&[Line], &[Line]) = match member.plan {
                     Confirms | AsksAgain | AnotherConfirms => (&[Confirmation], &[]),
                     ConfirmsTwice => (&[Confirmation], &[Confirmation]),
                     CancelsAfterConfirming => (&[Confirmation], &[Cancellation]),
+                    RetractsAfterConfirming => (&[Confirmation], &[Retraction]),
                     ConfirmsAndCancelsAtOnce => (&[Confirmation, Cancellation], &[]),
                     ConfirmsAfterCancelling => (&[Cancellation], &[Confirmation]),
                     ConfirmsUnseen | Silent => continue,
@@ -197,26 +250,44 @@ executors.shop = {{ kind = "command", command = ["false"] }}
     }
 
     fn say(&mut self, index: usize, lines: &[Line], world: &mut World, messenger: &mut Messenger) {
-        let (order, member) = (&mut self.book.orders[index], &mut self.members[index]);
-        let sender = if member.plan == AnotherConfirms && lines == [Confirmation] { IMPOSTOR } else { order.member };
-        let number = order.task.map(|task| format!(" #{task}")).unwrap_or_default();
+        let (name, member) = (MEMBERS[index], &mut self.members[index]);
+        let mut orders: Vec<&mut Order> = self.book.orders.iter_mut().filter(|order| order.member == name).collect();
+        let sender = if member.plan == AnotherConfirms && lines == [Confirmation] { IMPOSTOR } else { name };
+        if lines == [Retraction] {
+            // A confirmation after it would lift the hold.
+            self.agenda.retain(|(_, other, _)| *other != index);
+            member.prompts_answered = PATIENCE;
+            orders.retain(|order| order.task.is_some());
+            orders.truncate(1);
+        }
+        let tasks: Vec<TaskId> = orders.iter().filter_map(|order| order.task).collect();
+        let numbers: String = tasks.iter().map(|task| format!(" #{task}")).collect();
+        let asked: Vec<String> = orders.iter().map(|order| format!("{} ¥{}", order.number, order.amount())).collect();
+        let retractions = ["@小凝 {} 先别补发", "{} 客户说不要了", "等一下"];
+        let retraction = retractions[self.random.usize(..retractions.len())].replace("{}", &orders[0].number);
         let text = |line: &Line| match line {
-            Request => format!("@小凝 补发 {}", order.number),
-            Confirmation => format!("确认补发{number}"),
-            Cancellation => format!("取消补发{number}"),
+            Request => format!("@小凝 补发 {}", asked.join("；")),
+            Confirmation => format!("确认补发{numbers}"),
+            Cancellation => format!("取消补发{numbers}"),
+            Retraction => retraction.clone(),
         };
         let (texts, at) = (lines.iter().map(text).collect::<Vec<_>>(), world.client.now.timestamp());
         self.log.push(format!("{at} {:?}", (self.place, sender, &texts)));
-        self.book.said += texts.len();
-        if sender == order.member {
-            order.awaits_a_word = true;
-            order.has_cancelled |= lines.contains(&Cancellation);
-            order.is_called_off |= order.has_cancelled && !order.is_confirmed;
-            order.is_confirmed |= lines.contains(&Confirmation) && order.task.is_some();
+        self.book.replies_allowed += texts.len();
+        let second_thought = lines.iter().copied().find(|line| matches!(line, Cancellation | Retraction));
+        for order in
+            orders.into_iter().filter(|order| sender == name && (order.task.is_some() || lines.contains(&Request)))
+        {
+            order.awaits_a_word |= lines != [Retraction];
+            order.has_cancelled |= second_thought.is_some();
+            order.is_called_off |= second_thought == Some(Cancellation) && !order.is_confirmed;
+            let confirms = lines.contains(&Confirmation) && order.task.is_some();
+            self.book.replies_allowed += usize::from(confirms && !order.is_confirmed);
+            order.is_confirmed |= confirms;
         }
-        if lines == [Cancellation] {
+        if lines.len() == 1 && second_thought.is_some() {
             // The worst moment for an approval.
-            let pending = self.approvals.iter_mut().filter(|(_, task)| Some(*task) == order.task);
+            let pending = self.approvals.iter_mut().filter(|(_, task)| tasks.contains(task));
             pending.for_each(|(due, _)| *due = world.elapsed());
         }
         match self.place {
@@ -226,7 +297,7 @@ executors.shop = {{ kind = "command", command = ["false"] }}
             }
             _ => {
                 let id = messenger.arrive(BRIDGE_CHATS[3], Some(sender), &texts, (world.elapsed(), at));
-                member.cancellation = member.cancellation.or(lines.contains(&Cancellation).then_some(id));
+                member.second_thoughts.extend(second_thought.map(|line| (id, line, tasks)));
             }
         }
     }
@@ -246,10 +317,15 @@ executors.shop = {{ kind = "command", command = ["false"] }}
         Some(task)
     }
 
-    /// A cancellation that is still on its way cannot stop a run.
+    /// A cancellation or a retraction that is still on its way cannot stop a run.
     pub fn count_cancellations(&mut self, reach: Reach, messenger: &Messenger, counts: impl Fn(&Order) -> bool) {
-        for (order, member) in self.book.orders.iter_mut().zip(&self.members) {
-            order.is_called_off |= counts(order) && member.cancellation.is_some_and(|id| messenger.reach(id) >= reach);
+        let said = self.members.iter().flat_map(|member| &member.second_thoughts);
+        for (_, line, tasks) in said.filter(|(id, ..)| messenger.reach(*id) >= reach) {
+            let is_meant = |order: &&mut Order| counts(order) && order.task.is_some_and(|task| tasks.contains(&task));
+            for order in self.book.orders.iter_mut().filter(is_meant) {
+                order.is_called_off |= *line == Cancellation;
+                order.is_retracted |= *line == Retraction;
+            }
         }
     }
 }

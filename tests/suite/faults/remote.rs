@@ -4,9 +4,11 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use fastrand::Rng;
+use jiff::civil::Date;
 use serde_json::json;
 use tokio::sync::mpsc::error::TryRecvError;
 use understudy::internal::channel::bridge::{FromBridge, Pipes, ToBridge};
+use understudy::internal::config::Config;
 use understudy::internal::domain::notice::Notice;
 use understudy::internal::domain::task::run::{Order, Outcome, Status};
 use understudy::internal::engine::{Call, Command, Event, Pushed, Reply, Told, Verdict};
@@ -65,6 +67,14 @@ impl Remote {
         self.0.lock().unwrap()
     }
 
+    /// Saves the owner's edit of the workflow, if one is due.
+    pub fn next_edit(&self, stage: &mut Stage) -> Option<Event> {
+        let now = stage.world.elapsed();
+        let (old, new) = self.lock().desk.next_edit(now)?;
+        stage.config = stage.config.replace(&old, &new);
+        Some(Event::ConfigSaved(Ok(Config::parse(stage.config.as_bytes(), stage.folder()).unwrap().into())))
+    }
+
     /// The owner's approval of a task, if one is due.
     pub fn next_command(&self, now: Duration) -> Option<Event> {
         let Parts { desk, messenger, .. } = &mut *self.lock();
@@ -92,7 +102,7 @@ impl Parts {
         self.desk.is_done() && self.messenger.is_done() && self.routes.are_done(store)
     }
 
-    fn execute(&mut self, call: &Call, order: &Order, fuse: &Fuse) -> (Duration, Event) {
+    fn execute(&mut self, call: &Call, order: &Order, day: Date, fuse: &Fuse) -> (Duration, Event) {
         let roll = if self.faults.contains(&Fault::Executor) { self.random.u8(..6) } else { u8::MAX };
         let (length, either) = (Duration::from_millis(self.random.u64(..5000)), self.random.bool());
         let reports = |status| Event::Executed(order.task, Outcome::of(status));
@@ -106,7 +116,11 @@ impl Parts {
             fuse.set(Some(0));
         }
         self.desk.count_cancellations(Reach::Acknowledged, &self.messenger, |_| true);
-        self.desk.book.execute(&order.fields["order"], Execution { was_done, succeeded: roll > 2 });
+        self.desk.book.execute(
+            &order.fields["order"],
+            &order.fields["amount"],
+            Execution { was_done, succeeded: roll > 2, failed: roll == 0, day },
+        );
         (length, event)
     }
 }
@@ -138,7 +152,8 @@ impl Wires {
             }
             Call::Execute { order, .. } => {
                 self.fuse.before_effect();
-                Some(self.remote.lock().execute(call, order, &self.fuse))
+                let day = self.clock.local().date();
+                Some(self.remote.lock().execute(call, order, day, &self.fuse))
             }
             Call::Draft { .. } | Call::LookUp(_) | Call::Examine { .. } => None,
         }

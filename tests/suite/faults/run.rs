@@ -128,6 +128,7 @@ impl Run {
             Ok(Ok(())) => {
                 let command = self.remote.as_ref().and_then(|remote| remote.next_command(self.stage.world.elapsed()));
                 let mut commands = Vec::from_iter(command);
+                commands.extend(self.remote.as_ref().and_then(|remote| remote.next_edit(&mut self.stage)));
                 if let Some(errands) = &self.agent.errands {
                     let (now, said) = (self.stage.world.elapsed(), &self.mischief.lock().unwrap().testimony.said);
                     commands.extend(errands.commands(now, self.stage.scope().unwrap().store, said));
@@ -199,10 +200,11 @@ impl Run {
 
     /// Whether it may be raised with no fault at all. A follow-up that is held may be overtaken too often.
     fn is_usual(&self, alert: &Alert, store: &Store) -> bool {
-        use Notice::{Escalated, FollowUp, Promise, Question, TaskApproval};
+        use Notice::{Escalated, FollowUp, Promise, Question, TaskApproval, TaskHeld};
         let errand = alert.turn.and_then(|turn| store.turn(turn).unwrap().progress.errand);
         self.agent.errands.is_some()
-            && (matches!(alert.notice, TaskApproval | Question | Promise | Escalated | FollowUp)
+            && (matches!(alert.notice, TaskApproval | TaskHeld | Question | Promise | Escalated | FollowUp)
+                || matches!(alert.cause, Cause::TaskRefused { .. } | Cause::TaskRemarkedOn)
                 || matches!(errand, Some(Errand::FollowUp(_)))
                     && matches!(alert.cause, Cause::DraftHeld { .. } | Cause::Blocked(Blockage::Overtaken)))
     }
