@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::domain::amount::Amount;
 use crate::domain::ids::TaskId;
 use crate::domain::task::events::TaskEvent;
-use crate::domain::task::money::Excess;
+use crate::domain::task::limits::Excess;
 use crate::domain::task::run::Finding;
 use crate::domain::task::{Fields, Task, TaskState};
 use crate::store::Store;

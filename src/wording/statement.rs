@@ -8,7 +8,7 @@ use super::words::Word;
 use crate::domain::amount::Amount;
 use crate::domain::language::{Language, say};
 use crate::domain::task::events::{Happened, TaskEvent};
-use crate::domain::task::money::Excess;
+use crate::domain::task::limits::Excess;
 use crate::domain::task::run::{Finding, LookupStatus, Status};
 use crate::domain::task::{Fields, TaskState};
 
