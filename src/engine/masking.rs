@@ -48,6 +48,9 @@ pub fn mask(scope: &Scope, party: &Party, message: &Message) -> Result<Masked> {
     };
     let mut found =
         if is_named { unexplained } else { tie.map(|tie| codes::beside_a_name(text, tie)).unwrap_or_default() };
+    if let Some(workflow) = scope.config.workflow_of(&party.id) {
+        found.retain(|code| !workflow.takes_for_an_order(text, code));
+    }
     if !is_named && !found.is_empty() {
         let ordinary: HashSet<_> = recent.iter().flat_map(|record| codes::explained_in(&record.message.text)).collect();
         found.retain(|code| !ordinary.contains(&code.value));

@@ -9,6 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Field, Fields, Task, Workflow, digest};
 use crate::domain::amount::amounts_in;
+use crate::domain::codes::{Candidate, Likeness, is_named_in};
 use crate::domain::ids::TaskId;
 use crate::domain::spelling::replace_parts;
 use crate::domain::text::{is_invisible, letters, pattern};
@@ -133,6 +134,24 @@ impl Workflow {
                 || presence(text, name) == Presence::Whole
         };
         numbers_in(text).contains(&task.id) || self.names_in(&task.fields).iter().any(is_meant)
+    }
+
+    /// Whether what could be a verification code is rather the digits of an order such as `T-1002`: one that fits
+    /// a field's pattern, or comes before any talk of codes.
+    pub fn takes_for_an_order(&self, text: &str, candidate: &Candidate) -> bool {
+        const REACH: usize = 40;
+        if candidate.likeness != Likeness::Faint {
+            return false;
+        }
+        let mut lead: Vec<char> = text.get(..candidate.at.end).unwrap_or_default().chars().rev().take(REACH).collect();
+        lead.reverse();
+        let lead = String::from_iter(lead);
+        let is_lettered =
+            |code: &String| code.starts_with(char::is_alphabetic) && spelling(code).ends_with(&candidate.value);
+        codes_in(&lead).pop().filter(is_lettered).is_some_and(|code| {
+            self.naming_fields().any(|field| field.pattern.is_some() && field.fits(&code))
+                || code.contains('-') && !is_named_in(&lead)
+        })
     }
 
     /// The codes in `text` that could each name a task: by a field's pattern, or by being like one of `known`.

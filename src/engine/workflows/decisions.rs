@@ -95,7 +95,7 @@ pub fn intent_of(scope: &Scope, party: &Party, message: &Message, classification
         let is_theirs = |task: &Task| task.party == party.id && task.is_by(message.sender.as_deref());
         scope.store.tasks_in_states(&[TaskState::NeedInfo]).is_ok_and(|tasks| tasks.iter().any(is_theirs))
     };
-    let holds_no_code = || !message.text.contains(codes::MASK) && codes::mask(&message.text) == message.text;
+    let holds_no_code = || !message.text.contains(codes::MASK);
     let may_be_a_request = || !codes_in(&message.text).is_empty() || lacks_values();
     match intent {
         _ if decision_in(scope, party, message).is_some() => Intent::Request,

@@ -102,10 +102,10 @@ pub fn answer(context: &Context) -> Option<Answer> {
     Some(serde_json::from_value(json!({"action": "skip", "tasks": tasks})).unwrap())
 }
 
-/// Each order is below 100, so each limit lets some through and stops others.
+/// Each limit lets some orders through and stops others. All stay below 100, where the numbers of messages begin.
 fn rules(random: &mut Rng) -> Rules {
     let mut limit = |range| (random.u8(..3) == 0).then(|| random.i64(range));
-    let (approve_above, max, per_day) = (limit(2_000..8_000), limit(6_000..10_000), limit(6_000..15_000));
+    let (approve_above, max, per_day) = (limit(1_000..4_000), limit(3_000..5_000), limit(3_000..8_000));
     Rules { needs_approval: random.u8(..3) == 0, approve_above, max, per_day }
 }
 
@@ -128,7 +128,7 @@ impl Desk {
                 orders.push(Order::new(
                     name,
                     format!("R-{}", orders.len() + 1),
-                    random.i64(100..999) * 10 + orders.len() as i64,
+                    random.i64(50..499) * 10 + orders.len() as i64,
                 ));
             }
         }
