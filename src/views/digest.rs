@@ -114,7 +114,10 @@ impl Gathering<'_> {
                 _ => (Debt::TaskToApprove, self.store.unused_code(None, Some(task.id), task.version())?),
             };
             let owed = owed(debt, &task.address.channel, Some(task.updated_at));
-            self.owe(&task.party, Owed { id: Some(TaskStatus::of(&task).id), code, ..owed }, Vec::new());
+            // Its code must not be had without the words that hold it.
+            let holding = task.progress.held_by.iter().filter_map(|id| self.store.message(*id).transpose());
+            let holding = holding.collect::<Result<_>>()?;
+            self.owe(&task.party, Owed { id: Some(TaskStatus::of(&task).id), code, ..owed }, holding);
         }
         Ok(())
     }

@@ -5,9 +5,11 @@ use understudy::internal::domain::message::Kind;
 use understudy::internal::domain::task::TaskState;
 use understudy::internal::engine::Command;
 use understudy::internal::sim::client::Bubble;
+use understudy::internal::sim::demo::REFUND_CONFIG;
 
 use crate::desk::owners_desk;
 use crate::desk_money::{asking, lookup, till};
+use crate::phone::{OWN, Phone};
 use crate::story::{LIN, SAM, Story};
 use crate::workflows::{CONFIRM, GROUP, JIE, MEI, REQUEST};
 
@@ -90,6 +92,40 @@ fn the_phone_takes_several_codes() {
     let no = |words: &str| Decision::No(words.into());
     assert_eq!(read("no KM482, TR937"), PhoneCommand::DecideSeveral { codes: codes.clone(), decision: no("") });
     assert_eq!(read("no KM482 too much"), PhoneCommand::Decide { code: "KM482".into(), decision: no("too much") });
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn several_are_approved_from_the_phone_and_the_terminal_but_not_one_that_is_held() {
+    const CHAT: &str = "iMessage;+;chat7";
+    let config = REFUND_CONFIG
+        .replace(
+            "wechat = { notifications = \"notifications.db\" }",
+            "imessage = { db = \"chat.db\", osascript = \"osascript\" }",
+        )
+        .replace("wechat = \"售后群\"", &format!("imessage = \"{CHAT}\""))
+        .replace("settle = \"2s\", min_gap = \"1s\"", "settle = \"0s\", min_gap = \"0s\"")
+        .replace("approval = \"requester\"", "");
+    let phone = Phone::with(&format!("{config}[alerts]\nimessage = \"{OWN}\""));
+    for text in ["@退款助手 pa T-1 T-2 T-3 T-4 T-5 原因：缺货", CONFIRM, "@退款助手 T-4 客户又要了"] {
+        let row = phone.messages.insert("+8613700000000", false, text, jiff::Timestamp::now()).unwrap();
+        phone.messages.join(row, CHAT).unwrap();
+        phone.home.once();
+    }
+    let alerts = phone.sent_to(OWN);
+    let code = |place: usize| alerts[place].rsplit("ok ").next().unwrap().split(' ').next().unwrap();
+    assert!(alerts[5].contains("T-4 客户又要了") && code(5) != code(3), "{alerts:?}");
+    for command in [&["tasks", "show", "4"][..], &["digest"]] {
+        assert!(String::from_utf8(phone.home.run(command).stdout).unwrap().contains("客户又要了"), "{command:?}");
+    }
+    phone.types(&format!("ok {} {} {}", code(0), code(3), code(1)));
+    assert!(phone.answer().contains("3. Task 2 is approved"), "{}", phone.answer());
+    assert!(phone.home.complaint(&["tasks", "approve", "3", "4", "5"]).contains("task 4 is held"));
+    phone.home.once();
+    let mut runs: Vec<_> =
+        crate::home::lines_of(&phone.home.path("runs.jsonl")).iter().map(|run| run["task"].as_i64()).collect();
+    runs.sort();
+    assert_eq!(runs, [1, 2, 3, 5].map(Some));
 }
 
 fn with_finance() -> Story {
