@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::numerals::{self, YUAN, chinese_digits, chinese_units};
-use super::{Ambiguity, Amount, Flaw};
+use super::value::{Ambiguity, Amount, Flaw};
 use crate::domain::spelling::{Plain, replace_parts};
 use crate::domain::text::pattern;
 
@@ -69,7 +69,11 @@ fn amount_of(parts: &Captures, body: &str) -> Result<Amount, Flaw> {
         _ if has("other") => Ambiguity::Several,
         _ if has("about") || has("or_so") => Ambiguity::Rough,
         _ if has("minus") || has("minus_after") => return Err(Flaw::Negative),
-        _ => return Some(Amount(numerals::to_cents(value?)?)).filter(|amount| amount.0 > 0).ok_or(Flaw::Zero),
+        _ => {
+            return Some(Amount::from_cents(numerals::to_cents(value?)?))
+                .filter(|amount| *amount > Amount::ZERO)
+                .ok_or(Flaw::Zero);
+        }
     };
     Err(Flaw::Ambiguous(ambiguity))
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Ambiguity, Flaw};
+use super::value::{Ambiguity, Flaw};
 use crate::domain::text::pattern;
 
 const DIGITS: [&str; 10] = ["零〇", "一壹", "二两兩贰貳", "三叁參", "四肆", "五伍", "六陆陸", "七柒", "八捌", "九玖"];
