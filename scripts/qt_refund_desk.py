@@ -249,7 +249,7 @@ def refused_values(d: Desk) -> None:
     d.answer(WEI, "pa", "还缺")
     d.answer(WEI, AT + "金额 2999 元", "2999", "不行")
     d.configure()
-    d.answer(WEI, "两百五", "两百五")
+    d.answer(WEI, "两百五", "不止一种理解")
     d.answer(WEI, "５９元", "还缺", "原因")
     d.answer(WEI, "原因：尺码不对", "核对", "尺码不对")
     d.answer(WEI, "ok", CONFIRM)

@@ -1,11 +1,13 @@
 //! `demo`: the conversation beside each message's steps, and then the owner's digest.
 
+use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use unicode_width::UnicodeWidthStr;
 
 use super::invocation::{Ending, Invocation};
+use super::statement::{in_words, totals_in_words};
 use crate::domain::history::Author;
 use crate::domain::language::Language;
 use crate::domain::lifecycle::State;
@@ -15,11 +17,11 @@ use crate::domain::task::TaskState;
 use crate::engine::Scope;
 use crate::sim::demo;
 use crate::sim::stage::Eyes;
-use crate::store::{Store, TaskFilter};
+use crate::store::Store;
 use crate::views::digest::digest;
 use crate::views::history::one_line;
 use crate::views::ledger::{signals_seen, task_states};
-use crate::views::statement::Statement;
+use crate::views::statement::{Choice, Statement};
 use crate::views::turns::TurnStatus;
 use crate::wording::{self, statement::Wording};
 
@@ -91,7 +93,10 @@ fn conversation(store: &Store) -> Result<String> {
         let steps = states.join(" > ") + &turn.outcome.map(|outcome| format!(" ({outcome})")).unwrap_or_default();
         match (record.author, question) {
             (Author::Them, _) => {
-                lines.push(beside(&format!("{} on {}: {}", turn.person, turn.channel, one_line(&record)), &steps));
+                // A group's message names its sender.
+                let chat =
+                    if record.address.group { String::new() } else { format!("{} on {}: ", turn.person, turn.channel) };
+                lines.push(beside(&(chat + &one_line(&record)), &steps));
             }
             (_, Some(question)) if record.message.kind == Kind::Note => {
                 lines.push(beside(&format!("the owner answers: {} {}", question.code, record.message.text), &steps));
@@ -125,11 +130,12 @@ fn beside(left: &str, right: &str) -> String {
 }
 
 fn owners_statement(scope: &Scope) -> Result<String> {
-    let statement = Statement::read(scope.store, scope.config, &TaskFilter::default(), &[], None)?;
     let (wording, mut text) =
-        (Wording { language: Language::English, zone: scope.local.time_zone().clone() }, Vec::new());
-    super::statement::write_out(&mut text, &wording, &statement, false)?;
-    Ok(format!("The owner's statement:\n{}", String::from_utf8(text)?.trim_end()))
+        (Wording { language: Language::English, zone: scope.local.time_zone().clone() }, String::new());
+    let statement = Statement::read(scope.store, scope.config, &Choice::default(), |task| {
+        Ok(writeln!(text, "{}", in_words(&wording, &task))?)
+    })?;
+    Ok(format!("The owner's statement:\n{text}{}", totals_in_words(&wording, &statement.totals)))
 }
 
 fn owners_digest(scope: &Scope) -> Result<String> {

@@ -1,10 +1,10 @@
 //! The statement as CSV that a spreadsheet opens as it was written.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
-use std::io::{self, Write};
 use std::sync::LazyLock;
 
+use anyhow::Result;
+use csv::ByteRecord;
 use regex::Regex;
 
 use crate::config::Config;
@@ -14,8 +14,12 @@ use crate::views::statement::Total;
 use crate::views::tasks::TaskDetail;
 use crate::wording::statement::Wording;
 
-const FIRST: [&str; 5] = ["task", "workflow", "group", "state", "amount"];
-const LAST: [&str; 11] = [
+const FIXED: [&str; 16] = [
+    "task",
+    "workflow",
+    "group",
+    "state",
+    "amount",
     "part",
     "requester",
     "asked_at",
@@ -28,106 +32,132 @@ const LAST: [&str; 11] = [
     "message",
     "note",
 ];
+/// The fields' columns come after this many of those.
+const BEFORE_THE_FIELDS: usize = 5;
 /// An executor may name its extra fields anew each time. Those past this many share one column.
 const MOST_EXTRA_COLUMNS: usize = 40;
 
-pub fn tasks(out: &mut impl Write, tasks: &[TaskDetail], config: &Config, wording: &Wording) -> io::Result<()> {
-    let fields = field_names(tasks, config);
-    let extra: BTreeSet<&String> = tasks.iter().flat_map(|task| task.extra.keys()).collect();
-    let first_shared = extra.iter().nth(MOST_EXTRA_COLUMNS).copied();
-    let extra: Vec<&String> = extra.into_iter().take(MOST_EXTRA_COLUMNS).collect();
+#[derive(PartialEq)]
+enum Column {
+    Field(String),
+    Extra(String),
+    OtherExtras,
+}
 
-    let is_taken = |name: &str| FIRST.contains(&name) || LAST.contains(&name);
-    let mut heads: Vec<String> = FIRST.map(String::from).into();
-    heads.extend(fields.iter().map(|name| if is_taken(name) { format!("fields.{name}") } else { name.to_string() }));
-    heads.extend(LAST.map(String::from));
-    heads.extend(extra.iter().map(|name| format!("extra.{name}")).chain(first_shared.map(|_| "extra".into())));
-    let mut table = Table::begin(out, &heads)?;
-    for task in tasks {
-        let time = |at: Option<_>| at.map(|at| wording.time(at));
-        table.value(Some(task.status.task))?;
-        table.texts([Some(&task.status.workflow), Some(&task.status.group)])?;
-        table.value(Some(task.status.state))?;
-        table.value(task.amount)?;
-        table.texts(fields.iter().map(|name| task.fields.get(*name)))?;
-        table.value(Some(task.part))?;
-        for (who, at) in [
-            (&task.requester, Some(task.asked_at)),
-            (&task.confirmer, task.confirmed_at),
-            (&task.approver, task.approved_at),
-        ] {
-            table.texts([who.as_ref()])?;
-            table.value(time(at))?;
+/// A row has the fixed cells, and then one for each column that was known when it was added.
+#[derive(Default)]
+pub struct Sheet {
+    columns: Vec<Column>,
+    rows: Vec<ByteRecord>,
+}
+
+impl Sheet {
+    pub fn add(&mut self, task: &TaskDetail, wording: &Wording) -> Result<()> {
+        let time = |at: Option<_>| Cow::from(at.map(|at| wording.time(at)).unwrap_or_default());
+        let fixed: [Cow<str>; FIXED.len()] = [
+            task.status.task.to_string().into(),
+            as_text(&task.status.workflow),
+            as_text(&task.status.group),
+            task.status.state.word().into(),
+            task.amount.map(|amount| amount.to_string()).unwrap_or_default().into(),
+            task.part.to_string().into(),
+            text_if_any(task.requester.as_ref()),
+            time(Some(task.asked_at)),
+            text_if_any(task.confirmer.as_ref()),
+            time(task.confirmed_at),
+            text_if_any(task.approver.as_ref()),
+            time(task.approved_at),
+            time(task.finished_at),
+            task.status.runs.to_string().into(),
+            text_if_any(task.message.as_ref()),
+            text_if_any(task.note.as_ref()),
+        ];
+        let others = self.make_room_for(task);
+        let mut row = ByteRecord::with_capacity(
+            self.rows.last().map_or(0, |row| row.as_slice().len() + 16),
+            FIXED.len() + self.columns.len(),
+        );
+        fixed.iter().for_each(|cell| row.push_field(cell.as_bytes()));
+        for column in &self.columns {
+            let cell = match column {
+                Column::Field(name) => text_if_any(task.fields.get(name)),
+                Column::Extra(name) => text_if_any(task.extra.get(name)),
+                Column::OtherExtras if others.is_empty() => Cow::default(),
+                Column::OtherExtras => as_text(&serde_json::to_string(&others)?).into_owned().into(),
+            };
+            row.push_field(cell.as_bytes());
         }
-        table.value(time(task.finished_at))?;
-        table.value(Some(task.status.runs))?;
-        table.texts([task.message.as_ref(), task.note.as_ref()])?;
-        table.texts(extra.iter().map(|name| task.extra.get(*name)))?;
-        if let Some(first) = first_shared {
-            let rest: Fields = task.extra.clone().split_off(first);
-            table.texts([Some(&serde_json::to_string(&rest)?)])?;
+        self.rows.push(row);
+        Ok(())
+    }
+
+    /// Gives the extra fields that get no column of their own.
+    fn make_room_for(&mut self, task: &TaskDetail) -> Fields {
+        // A field `amount` that is the amount has its column already.
+        for name in task.fields.keys().filter(|name| *name != "amount" || task.amount.is_none()) {
+            if !self.columns.iter().any(|column| matches!(column, Column::Field(known) if known == name)) {
+                self.columns.push(Column::Field(name.clone()));
+            }
         }
-        table.end_row()?;
-    }
-    table.0.flush()
-}
-
-/// In the config's order, and then any that it no longer has. A field `amount` that is the amount has its column already.
-fn field_names<'a>(tasks: &'a [TaskDetail], config: &Config) -> Vec<&'a str> {
-    let names_of = |task: &'a TaskDetail| {
-        task.fields.keys().map(String::as_str).filter(move |name| *name != "amount" || task.amount.is_none())
-    };
-    let mut names: Vec<&str> = tasks.iter().flat_map(names_of).collect::<BTreeSet<_>>().into_iter().collect();
-    let configured = || config.workflows.iter().flat_map(|workflow| &workflow.fields);
-    names.sort_by_key(|name| configured().position(|field| field.name == *name).unwrap_or(usize::MAX));
-    names
-}
-
-pub fn totals(out: &mut impl Write, totals: &[Total]) -> io::Result<()> {
-    let mut table = Table::begin(out, &["workflow", "state", "tasks", "amount", "reported"].map(String::from))?;
-    for total in totals {
-        table.texts([Some(&total.workflow.to_owned())])?;
-        table.value(Some(total.state))?;
-        table.value(Some(total.tasks))?;
-        table.value(total.amount)?;
-        table.value(total.reported)?;
-        table.end_row()?;
-    }
-    table.0.flush()
-}
-
-struct Table<W: Write>(csv::Writer<W>);
-
-impl<W: Write> Table<W> {
-    fn begin(mut out: W, heads: &[String]) -> io::Result<Self> {
-        // Without the mark, Excel reads the system's old encoding.
-        out.write_all("\u{FEFF}".as_bytes())?;
-        let mut table = Self(csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out));
-        table.texts(heads.iter().map(Some))?;
-        table.end_row().map(|()| table)
+        let mut others = Fields::new();
+        for (name, value) in &task.extra {
+            if self.columns.iter().any(|column| matches!(column, Column::Extra(known) if known == name)) {
+                continue;
+            }
+            if self.columns.iter().filter(|column| matches!(column, Column::Extra(_))).count() < MOST_EXTRA_COLUMNS {
+                self.columns.push(Column::Extra(name.clone()));
+            } else {
+                others.insert(name.clone(), value.clone());
+            }
+        }
+        if !others.is_empty() && !self.columns.contains(&Column::OtherExtras) {
+            self.columns.push(Column::OtherExtras);
+        }
+        others
     }
 
-    /// A number, a time or a word of ours, which the spreadsheet is welcome to read as such.
-    fn value(&mut self, value: Option<impl ToString>) -> io::Result<()> {
-        self.0.write_field(value.map(|value| value.to_string()).unwrap_or_default()).map_err(as_io)
-    }
-
-    fn texts<'a>(&mut self, texts: impl IntoIterator<Item = Option<&'a String>>) -> io::Result<()> {
-        let mut write = |text: Option<&String>| self.0.write_field(as_text(text.map_or("", String::as_str)).as_bytes());
-        texts.into_iter().try_for_each(&mut write).map_err(as_io)
-    }
-
-    fn end_row(&mut self) -> io::Result<()> {
-        self.0.write_record(None::<&[u8]>).map_err(as_io)
+    /// The fields are in the config's order, followed by any that it no longer has.
+    pub fn finish(self, config: &Config) -> Result<Vec<u8>> {
+        let configured = || config.workflows.iter().flat_map(|workflow| &workflow.fields);
+        let fixed = FIXED
+            .iter()
+            .enumerate()
+            .map(|(at, head)| ((if at < BEFORE_THE_FIELDS { 0 } else { 2 }, 0), head.to_string()));
+        let named = self.columns.iter().map(|column| match column {
+            Column::Field(name) => (
+                (1, configured().position(|field| field.name == *name).unwrap_or(usize::MAX)),
+                if FIXED.contains(&name.as_str()) { format!("fields.{name}") } else { name.clone() },
+            ),
+            Column::Extra(name) => ((3, 0), format!("extra.{name}")),
+            Column::OtherExtras => ((4, 0), "extra".to_owned()),
+        });
+        let mut heads: Vec<_> = fixed.chain(named).enumerate().collect();
+        heads.sort_by_key(|(_, (rank, _))| *rank);
+        let mut table = table();
+        table.write_record(heads.iter().map(|(_, (_, head))| as_text(head).into_owned()))?;
+        for row in self.rows {
+            table.write_record(heads.iter().map(|(at, _)| row.get(*at).unwrap_or_default()))?;
+        }
+        Ok(table.into_inner()?)
     }
 }
 
-/// A reader that has had enough must still be known by the kind of the error.
-fn as_io(error: csv::Error) -> io::Error {
-    match error.kind() {
-        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
-        _ => error.into(),
+pub fn totals(totals: &[Total]) -> Result<Vec<u8>> {
+    let mut table = table();
+    table.write_record(["workflow", "state", "tasks", "amount", "reported"])?;
+    for Total { workflow, state, tasks, amount, reported } in totals {
+        table.serialize((as_text(workflow), state, tasks, amount, reported))?;
     }
+    Ok(table.into_inner()?)
+}
+
+fn table() -> csv::Writer<Vec<u8>> {
+    // Without the mark, Excel reads the system's old encoding.
+    csv::WriterBuilder::new().has_headers(false).terminator(csv::Terminator::CRLF).from_writer("\u{FEFF}".into())
+}
+
+fn text_if_any(text: Option<&String>) -> Cow<'_, str> {
+    text.map(|text| as_text(text)).unwrap_or_default()
 }
 
 /// With an apostrophe before whatever a spreadsheet would run as a formula, or turn into another number or a date.
@@ -140,11 +170,14 @@ fn as_text(text: &str) -> Cow<'_, str> {
     });
     // Excel shows twelve digits or more as a power of ten, and keeps only fifteen.
     static SHORT_NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:0|[1-9][0-9]{0,10})(?:\.[0-9]{1,2})?$"));
+    // Most texts need nothing, and one search tells.
+    static SUSPECT: LazyLock<Regex> =
+        LazyLock::new(|| pattern(&format!(r"\p{{Cc}}|{}|{}", FORMULA.as_str(), CONVERTED.as_str())));
+    if !SUSPECT.is_match(text) || SHORT_NUMBER.is_match(text) {
+        return text.into();
+    }
     if text.contains(char::is_control) {
-        return Cow::Owned(as_text(&text.replace(char::is_control, " ")).into_owned());
+        return as_text(&text.replace(char::is_control, " ")).into_owned().into();
     }
-    if CONVERTED.is_match(text) && !SHORT_NUMBER.is_match(text) {
-        return Cow::Owned(format!("'{text}"));
-    }
-    FORMULA.replace_all(text, "$1'$2")
+    if CONVERTED.is_match(text) { ["'", text].concat().into() } else { FORMULA.replace_all(text, "$1'$2") }
 }

@@ -1,6 +1,6 @@
 //! `tasks` and `tasks show`: the statement, and one task's history.
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::ops::Range;
 
 use anyhow::{Result, ensure};
@@ -8,15 +8,16 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;
 
+use super::describe;
 use super::invocation::Invocation;
 use super::ledger::print_steps;
 use super::output::harmless;
-use super::{describe, spreadsheet};
+use super::spreadsheet::{self, Sheet};
 use crate::domain::ids::TaskId;
 use crate::domain::task::TaskState;
 use crate::domain::when::past;
 use crate::store::TaskFilter;
-use crate::views::statement::{Statement, Total};
+use crate::views::statement::{Choice, Statement, Total};
 use crate::views::tasks::{TaskDetail, TaskHistory};
 use crate::wording::statement::Wording;
 
@@ -64,38 +65,41 @@ pub fn list(invocation: &Invocation, listing: Listing) -> Result<()> {
     ensure!(since.zip(until).is_none_or(|(since, until)| since < until), "--until is not after --since");
     let (config, store) = invocation.config_and_store()?;
     let filter = TaskFilter { since, until, states: listing.state, workflows: listing.workflow };
-    let statement = Statement::read(&store, &config, &filter, &listing.by, most)?;
+    let choice = Choice { filter, by: listing.by, most };
     let wording = Wording { language: invocation.language(), zone: TimeZone::system() };
-    let mut out = BufWriter::new(std::io::stdout().lock());
+    // Printed only at the end, so that a slow reader does not hold the database.
+    let (mut out, mut sheet) = (Vec::new(), Sheet::default());
+    let Statement { totals, is_cut } = Statement::read(&store, &config, &choice, |task| match listing.csv {
+        _ if listing.totals => Ok(()),
+        true => sheet.add(&task, &wording),
+        false if invocation.out.json => json_line(&mut out, &task),
+        false => Ok(writeln!(out, "{}\n", harmless(&in_words(&wording, &task)))?),
+    })?;
     match (listing.csv, invocation.out.json, listing.totals) {
-        (true, _, true) => spreadsheet::totals(&mut out, &statement.totals())?,
-        (true, _, false) => spreadsheet::tasks(&mut out, &statement.tasks, &config, &wording)?,
-        (_, true, true) => json_lines(&mut out, &statement.totals())?,
-        (_, true, false) => json_lines(&mut out, &statement.tasks)?,
-        _ if statement.tasks.is_empty() => {
-            writeln!(out, "{}", wording.none(filter != TaskFilter::default() || !listing.by.is_empty()))?;
+        (true, _, true) => out = spreadsheet::totals(&totals)?,
+        (true, _, false) => out = sheet.finish(&config)?,
+        (_, true, true) => totals.iter().try_for_each(|total| json_line(&mut out, total))?,
+        (_, true, false) => {}
+        _ if totals.is_empty() => {
+            writeln!(out, "{}", wording.none(choice.filter != TaskFilter::default() || !choice.by.is_empty()))?;
         }
-        _ => write_out(&mut out, &wording, &statement, listing.totals)?,
+        _ => writeln!(out, "{}", harmless(&totals_in_words(&wording, &totals)))?,
     }
-    out.flush()?;
-    if statement.is_cut {
-        eprintln!("{}", wording.cut(statement.tasks.len()));
-    }
-    Ok(())
-}
-
-pub fn write_out(out: &mut impl Write, wording: &Wording, statement: &Statement, only_totals: bool) -> Result<()> {
-    for task in statement.tasks.iter().filter(|_| !only_totals) {
-        writeln!(out, "{}\n", harmless(&in_words(wording, task)))?;
-    }
-    for Total { workflow, state, tasks, amount, reported } in statement.totals() {
-        writeln!(out, "{}", harmless(&wording.total(workflow, state, tasks, amount, reported)))?;
+    std::io::stdout().write_all(&out)?;
+    if let Some(most) = most.filter(|_| is_cut) {
+        eprintln!("{}", wording.cut(most));
     }
     Ok(())
 }
 
-fn json_lines(out: &mut impl Write, values: &[impl Serialize]) -> Result<()> {
-    values.iter().try_for_each(|value| Ok(writeln!(out, "{}", serde_json::to_string(value)?)?))
+fn json_line(out: &mut Vec<u8>, value: &impl Serialize) -> Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    Ok(writeln!(out)?)
+}
+
+pub fn totals_in_words(wording: &Wording, totals: &[Total]) -> String {
+    let line = |total: &Total| wording.total(&total.workflow, total.state, total.tasks, total.amount, total.reported);
+    totals.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
 pub fn show(invocation: &Invocation, task: TaskId) -> Result<()> {
@@ -109,7 +113,7 @@ pub fn show(invocation: &Invocation, task: TaskId) -> Result<()> {
     print_steps(&invocation.out, &store.ledger_of_task(task)?)
 }
 
-fn in_words(wording: &Wording, task: &TaskDetail) -> String {
+pub fn in_words(wording: &Wording, task: &TaskDetail) -> String {
     let mut lines = vec![describe::task(wording.language, &task.status)];
     lines.extend(task.fields.iter().map(|(name, value)| format!("{name}: {value}")));
     // It outlives the fields.

@@ -6,6 +6,7 @@ use rusqlite::params;
 
 use super::Store;
 use super::columns::{Json, Millis};
+use super::tasks::{SELECT_TASKS, task_of};
 use crate::domain::task::{Task, TaskState};
 
 /// A task belongs to the moment at which it began to count against `per_day`, or else to when it was asked for.
@@ -22,17 +23,23 @@ pub struct TaskFilter {
 }
 
 impl Store {
-    /// The latest `most` of them, oldest first.
-    pub fn filtered_tasks(&self, filter: &TaskFilter, most: Option<usize>) -> Result<Vec<Task>> {
+    /// Lends them one at a time, so that a year's tasks are never all in memory.
+    pub fn with_filtered_tasks<T>(
+        &self,
+        filter: &TaskFilter,
+        newest_first: bool,
+        take: impl FnOnce(&mut dyn Iterator<Item = Result<Task>>) -> Result<T>,
+    ) -> Result<T> {
         let TaskFilter { since, until, states, workflows } = filter;
-        let condition = format!(
-            "(?1 IS NULL OR {MOMENT} >= ?1) AND (?2 IS NULL OR {MOMENT} < ?2)
+        let mut query = self.connection.prepare(&format!(
+            "{SELECT_TASKS} WHERE (?1 IS NULL OR {MOMENT} >= ?1) AND (?2 IS NULL OR {MOMENT} < ?2)
              AND (?3 = '[]' OR state IN (SELECT value FROM json_each(?3)))
              AND (?4 = '[]' OR workflow IN (SELECT value FROM json_each(?4)))
-             ORDER BY t.id DESC LIMIT ?5"
-        );
-        let most = most.map_or(-1, |most| most as i64);
-        self.tasks(&condition, params![since.map(Millis), until.map(Millis), Json(states), Json(workflows), most])
+             ORDER BY t.id {}",
+            if newest_first { "DESC" } else { "ASC" }
+        ))?;
+        let values = params![since.map(Millis), until.map(Millis), Json(states), Json(workflows)];
+        take(&mut query.query_map(values, task_of)?.map(|task| Ok(task?)))
     }
 
     /// Those to approve, those in doubt, and failures that are not resolved.

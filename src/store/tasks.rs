@@ -4,14 +4,15 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
-use rusqlite::{Params, params};
+use rusqlite::{Params, Row, params};
 
 use super::Store;
-use super::columns::{Json, Millis, address, maybe_time, time};
+use super::columns::{Json, Millis};
 use crate::domain::amount::Amount;
 use crate::domain::ids::{ChatId, TaskId};
 use crate::domain::ledger::{Entry, TaskStep};
 use crate::domain::lifecycle::Actor;
+use crate::domain::message::Address;
 use crate::domain::task::{Task, TaskState, Workflow};
 use crate::domain::turn::Turn;
 
@@ -20,34 +21,40 @@ const HOLDS_ITS_KEY: &str = "state NOT IN ('cancelled', 'expired', 'execute-fail
 const IN_GROUPS: &str = "t.party IN (SELECT value FROM json_each(?1))";
 const IS_GONE: &str = "workflow NOT IN (SELECT value FROM json_each(?2))";
 
+pub(super) const SELECT_TASKS: &str = "
+    SELECT t.id, workflow, chat, channel, handle, is_group, t.party, requester, state, fields, key, progress, part,
+           amount, confirmer, approver, created_at, confirmed_at, approved_at, finished_at, updated_at
+    FROM tasks t CROSS JOIN chats ON chats.id = t.chat";
+
+/// By the columns' places, since finding them by name would take much of a long statement's time.
+pub(super) fn task_of(row: &Row) -> rusqlite::Result<Task> {
+    let maybe_time = |column: usize| row.get::<_, Option<Millis>>(column).map(|time| time.map(|time| time.0));
+    Ok(Task {
+        id: row.get(0)?,
+        workflow: row.get(1)?,
+        chat: row.get(2)?,
+        address: Address { channel: row.get(3)?, handle: row.get(4)?, group: row.get(5)? },
+        party: row.get(6)?,
+        requester: row.get(7)?,
+        state: row.get(8)?,
+        fields: row.get::<_, Json<_>>(9)?.0,
+        key: row.get(10)?,
+        progress: row.get::<_, Json<_>>(11)?.0,
+        part: row.get(12)?,
+        amount: row.get(13)?,
+        confirmer: row.get(14)?,
+        approver: row.get(15)?,
+        asked_at: row.get::<_, Millis>(16)?.0,
+        confirmed_at: maybe_time(17)?,
+        approved_at: maybe_time(18)?,
+        finished_at: maybe_time(19)?,
+        updated_at: row.get::<_, Millis>(20)?.0,
+    })
+}
+
 impl Store {
     pub(super) fn tasks(&self, condition: &str, values: impl Params) -> Result<Vec<Task>> {
-        let sql = format!(
-            "SELECT t.*, channel, handle, is_group FROM tasks t CROSS JOIN chats ON chats.id = t.chat WHERE {condition}"
-        );
-        let mut tasks = self.all(&sql, values, |row| {
-            Ok(Task {
-                id: row.get("id")?,
-                workflow: row.get("workflow")?,
-                chat: row.get("chat")?,
-                address: address(row)?,
-                party: row.get("party")?,
-                requester: row.get("requester")?,
-                state: row.get("state")?,
-                fields: row.get::<_, Json<_>>("fields")?.0,
-                key: row.get("key")?,
-                progress: row.get::<_, Json<_>>("progress")?.0,
-                part: row.get("part")?,
-                amount: row.get("amount")?,
-                confirmer: row.get("confirmer")?,
-                approver: row.get("approver")?,
-                asked_at: time(row, "created_at")?,
-                confirmed_at: maybe_time(row, "confirmed_at")?,
-                approved_at: maybe_time(row, "approved_at")?,
-                finished_at: maybe_time(row, "finished_at")?,
-                updated_at: time(row, "updated_at")?,
-            })
-        })?;
+        let mut tasks = self.all(&format!("{SELECT_TASKS} WHERE {condition}"), values, task_of)?;
         tasks.sort_by_key(|task| task.id);
         Ok(tasks)
     }

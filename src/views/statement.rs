@@ -1,6 +1,6 @@
 //! The statement: the tasks that the owner picks, and what they come to.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use anyhow::Result;
 use serde::Serialize;
@@ -15,17 +15,27 @@ use crate::store::{Store, TaskFilter};
 /// A telephone number may be typed without its country, but not as a mere ending.
 const FEWEST_DIGITS: usize = 7;
 
+#[derive(Default)]
+pub struct Choice {
+    pub filter: TaskFilter,
+    /// Requesters. If there are none, anyone will do.
+    pub by: Vec<String>,
+    /// Only the latest so many.
+    pub most: Option<usize>,
+}
+
+#[derive(Default)]
 pub struct Statement {
-    /// Oldest first.
-    pub tasks: Vec<TaskDetail>,
-    /// The limit left out earlier ones.
+    /// By workflow and state.
+    pub totals: Vec<Total>,
+    /// The limit left out earlier tasks.
     pub is_cut: bool,
 }
 
 /// The tasks of one workflow in one state.
 #[derive(Debug, Serialize)]
-pub struct Total<'a> {
-    pub workflow: &'a str,
+pub struct Total {
+    pub workflow: String,
     pub state: TaskState,
     pub tasks: usize,
     /// `None` if none of them has an amount.
@@ -35,40 +45,48 @@ pub struct Total<'a> {
 }
 
 impl Statement {
-    /// `by` holds requesters. If it is empty, anyone will do.
+    /// Hands `each` the chosen tasks, oldest first.
     pub fn read(
         store: &Store,
         config: &Config,
-        filter: &TaskFilter,
-        by: &[String],
-        most: Option<usize>,
+        choice: &Choice,
+        mut each: impl FnMut(TaskDetail) -> Result<()>,
     ) -> Result<Self> {
-        let mut tasks = store.filtered_tasks(filter, most.filter(|_| by.is_empty()).map(|most| most + 1))?;
-        if !by.is_empty() {
-            let mut known = HashMap::new();
-            tasks.retain(|task| {
-                let is_picked = || by.iter().any(|name| is_from(task, name, config));
-                *known.entry((task.chat, task.requester.clone())).or_insert_with(is_picked)
-            });
-        }
-        let left_out = tasks.len().saturating_sub(most.unwrap_or(usize::MAX));
-        Ok(Self { tasks: tasks.into_iter().skip(left_out).map(TaskDetail::of).collect(), is_cut: left_out > 0 })
+        let (mut statement, mut known) = (Self::default(), HashMap::new());
+        let mut is_picked = |task: &Task| {
+            let is_from_one = || choice.by.iter().any(|name| is_from(task, name, config));
+            choice.by.is_empty() || *known.entry((task.chat, task.requester.clone())).or_insert_with(is_from_one)
+        };
+        let is_cut = store.with_filtered_tasks(&choice.filter, choice.most.is_some(), |tasks| {
+            let mut picked = tasks.filter(|task| task.as_ref().map_or(true, &mut is_picked));
+            let mut list = |task: Result<Task>| {
+                let task = task?;
+                statement.add(&task);
+                each(TaskDetail::of(task))
+            };
+            let Some(most) = choice.most else { return picked.try_for_each(list).map(|()| false) };
+            let latest: Vec<_> = picked.by_ref().take(most).collect();
+            latest.into_iter().rev().try_for_each(&mut list)?;
+            Ok(picked.next().is_some())
+        })?;
+        Ok(Self { is_cut, ..statement })
     }
 
-    pub fn totals(&self) -> Vec<Total<'_>> {
+    fn add(&mut self, task: &Task) {
+        let found =
+            self.totals.binary_search_by_key(&(&task.workflow, task.state), |total| (&total.workflow, total.state));
+        let place = found.unwrap_or_else(|place| {
+            let (workflow, state) = (task.workflow.clone(), task.state);
+            self.totals.insert(place, Total { workflow, state, tasks: 0, amount: None, reported: None });
+            place
+        });
         let add = |sum: Option<Amount>, amount: Option<Amount>| sum.into_iter().chain(amount).reduce(|a, b| a + b);
-        let mut totals = BTreeMap::new();
-        for task in &self.tasks {
-            let (workflow, state) = (task.status.workflow.as_str(), task.status.state);
-            let empty = Total { workflow, state, tasks: 0, amount: None, reported: None };
-            let total = totals.entry((workflow, state)).or_insert(empty);
-            let reported = task.extra.get("amount").filter(|_| state == TaskState::Executed);
-            let reported = reported.and_then(|amount| Amount::exact(amount).or_else(|_| Amount::read(amount)).ok());
-            total.tasks += 1;
-            total.amount = add(total.amount, task.amount);
-            total.reported = add(total.reported, reported.or(task.amount));
-        }
-        totals.into_values().collect()
+        let reported = task.progress.extra.get("amount").filter(|_| task.state == TaskState::Executed);
+        let reported = reported.and_then(|amount| Amount::exact(amount).or_else(|_| Amount::read(amount)).ok());
+        let total = &mut self.totals[place];
+        total.tasks += 1;
+        total.amount = add(total.amount, task.amount);
+        total.reported = add(total.reported, reported.or(task.amount));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Why a value or a task is refused.
 
 use super::tasks::Wording;
-use crate::domain::amount::{Amount, Flaw};
+use crate::domain::amount::{Ambiguity, Amount, Flaw};
 use crate::domain::language::say;
 use crate::domain::task::Field;
 use crate::domain::task::limits::Excess;
@@ -47,7 +47,22 @@ impl Wording<'_> {
             Objection::NoAmount(flaw) => {
                 let why = match flaw {
                     Flaw::NoAmount => say!(language, "it is not a number", "不是一个数目"),
-                    Flaw::Ambiguous(_) => say!(language, "it can be read in more than one way", "有不止一种理解"),
+                    Flaw::Ambiguous(Ambiguity::Separators) => say!(
+                        language,
+                        "its comma, point or space can be read in more than one way",
+                        "其中的逗号、点或空格有不止一种理解"
+                    ),
+                    Flaw::Ambiguous(Ambiguity::Shorthand) => say!(
+                        language,
+                        "without its last unit it can be read in more than one way",
+                        "省了最后的单位，有不止一种理解"
+                    ),
+                    Flaw::Ambiguous(Ambiguity::Range | Ambiguity::Rough) => {
+                        say!(language, "it is not an exact sum", "不是一个确切的数")
+                    }
+                    Flaw::Ambiguous(Ambiguity::Several) => {
+                        say!(language, "it has more than one number", "里面有不止一个数")
+                    }
                     Flaw::Negative | Flaw::Zero => say!(language, "it must be more than zero", "必须大于零"),
                     Flaw::TooFine => say!(language, "it has more than two decimal places", "小数超过两位"),
                     Flaw::TooLarge => say!(language, "it is too large", "数目太大"),

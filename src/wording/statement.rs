@@ -1,6 +1,7 @@
 //! The lines of the statement, and of one task's history.
 
 use jiff::Timestamp;
+use jiff::fmt::temporal::DateTimePrinter;
 use jiff::tz::TimeZone;
 
 use super::catalogue::translate;
@@ -19,7 +20,8 @@ pub struct Wording {
 
 impl Wording {
     pub fn time(&self, at: Timestamp) -> String {
-        self.zone.to_datetime(at).strftime("%F %T").to_string()
+        static PRINTER: DateTimePrinter = DateTimePrinter::new().separator(b' ').precision(Some(0));
+        PRINTER.datetime_to_string(&self.zone.to_datetime(at))
     }
 
     pub fn none(&self, is_filtered: bool) -> String {

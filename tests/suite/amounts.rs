@@ -110,11 +110,11 @@ fn no_part_of_an_amount_passes_for_it_and_no_text_breaks_the_reader() {
 fn a_limit_in_the_config_is_not_rounded() {
     let read = |value: &str| {
         let table = toml::from_str::<std::collections::BTreeMap<String, Amount>>(&format!("max = {value}"));
-        table.map(|table| table["max"].cents()).map_err(|error| error.message().to_owned())
+        table.map(|table| table["max"]).map_err(|error| error.message().to_owned())
     };
     let values = [("200", 20000), ("0", 0), ("0.29", 29), ("1_299.1", 129_910), ("'1.2万'", 1_200_000), ("'0'", 0)];
     for (value, cents) in values.into_iter().chain([("999999999999.99", 99_999_999_999_999)]) {
-        assert_eq!(read(value), Ok(cents), "{value}");
+        assert_eq!(read(value), Ok(Amount::from_cents(cents)), "{value}");
     }
     for (value, flaw) in [("-1", Flaw::Negative), ("1.299", Flaw::TooFine), ("1e30", Flaw::TooLarge)] {
         assert_eq!(read(value), Err(flaw.to_string()));

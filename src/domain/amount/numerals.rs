@@ -44,7 +44,11 @@ pub fn decimal(text: &str) -> Result<i128, Flaw> {
     match (whole.trim_start_matches('0'), fraction.trim_end_matches('0')) {
         (whole, _) if whole.len() > MOST_DIGITS => Err(Flaw::TooLarge),
         (_, fraction) if fraction.len() > PLACES => Err(Flaw::TooFine),
-        (whole, fraction) => format!("{whole}{fraction:0<PLACES$}").parse().map_err(|_| Flaw::NoAmount),
+        (whole, fraction) => {
+            let digits =
+                whole.bytes().chain(fraction.bytes()).fold(0, |value, digit| value * 10 + i128::from(digit - b'0'));
+            Ok(digits * 10_i128.pow((PLACES - fraction.len()) as u32))
+        }
     }
 }
 

@@ -48,10 +48,6 @@ impl Amount {
         Self(cents)
     }
 
-    pub const fn cents(self) -> i64 {
-        self.0
-    }
-
     /// What is left after `other`, or zero.
     pub fn less(self, other: Self) -> Self {
         Self(self.0.saturating_sub(other.0).max(0))
