@@ -52,6 +52,16 @@ fn amounts_are_exact_however_they_are_typed() {
 }
 
 #[test]
+fn one_answer_is_the_amount_of_several_tasks_only_if_it_says_each() {
+    let mut story = till("");
+    story.exchange(JIE, "@退款助手 pa T-1001 和 T-1002 都退款", "#2 还缺：金额");
+    story.exchange(JIE, "各退 120", "确认退款 #1 #2");
+    assert_eq!([1, 2].map(|task| story.task(task).amount.unwrap().to_string()), ["120.00", "120.00"]);
+    story.exchange(MEI, "@退款助手 pa T-1003 和 T-1004 都退款", "#4 还缺：金额");
+    story.exchange(MEI, "一共退 240", "是指哪一个");
+}
+
+#[test]
 fn part_of_an_amount_is_refused_even_if_it_was_written_earlier() {
     for (written, part) in [("1,299 元", "299"), ("59.90 元", "59"), ("1.2万", "1.2")] {
         let mut story = till("");

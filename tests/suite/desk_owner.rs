@@ -148,7 +148,10 @@ fn whoever_was_handed_a_task_closes_it_by_replying() {
     let told = story.after(|story| story.says(SAM, "#1 已退，退了 128 元"));
     assert!(told.contains(&(GROUP, "退款 #1 已完成。".into())), "{told:?}");
     let task = story.task(1);
-    assert_eq!((task.amount.unwrap().cents(), task.progress.note.unwrap()), (12_800, "#1 已退，退了 128 元".into()));
+    assert_eq!(
+        (task.amount.unwrap().to_string(), task.progress.note.unwrap()),
+        ("128.00".into(), "#1 已退，退了 128 元".into())
+    );
     assert_eq!(story.alerts().pop(), Some("task-done"));
     story.in_private(SAM, "T-1002 退不了，账户不对", "#2 没有办成");
 }

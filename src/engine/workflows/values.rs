@@ -10,7 +10,7 @@ use crate::domain::history::{Author, Record};
 use crate::domain::ledger::TaskStep;
 use crate::domain::lifecycle::Actor;
 use crate::domain::policy::without_mentions;
-use crate::domain::task::cues::asks_for_more;
+use crate::domain::task::cues::{asks_for_more, says_each};
 use crate::domain::task::decision::number_in;
 use crate::domain::task::events::Happened;
 use crate::domain::task::request::{Attachment, Objection, Said, Suggestion, Values};
@@ -74,7 +74,8 @@ impl Exchange<'_> {
 
     /// The tasks of the daemon's last question, if these values answer it for each. An amount may be their total.
     fn asked_together(&self, given: &Fields, own: &[Task]) -> Vec<Task> {
-        let is_shared = self.workflow.names_in(given).is_empty() && self.workflow.amount_in(given).is_none();
+        let is_for_each = self.workflow.amount_in(given).is_none() || says_each(&self.text());
+        let is_shared = self.workflow.names_in(given).is_empty() && is_for_each;
         let asked = self.asked().filter(|asked| asked.topic == Topic::Values && is_shared);
         let lacks_one = |task: &&Task| given.keys().any(|name| !task.fields.contains_key(name));
         own.iter()
