@@ -1,11 +1,13 @@
 //! `demo`: the conversation beside each message's steps, and then the owner's digest.
 
+use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use unicode_width::UnicodeWidthStr;
 
 use super::invocation::{Ending, Invocation};
+use super::statement::{in_words, totals_in_words};
 use crate::domain::history::Author;
 use crate::domain::language::Language;
 use crate::domain::lifecycle::State;
@@ -19,14 +21,15 @@ use crate::store::Store;
 use crate::views::digest::digest;
 use crate::views::history::one_line;
 use crate::views::ledger::{signals_seen, task_states};
+use crate::views::statement::{Choice, Statement};
 use crate::views::turns::TurnStatus;
-use crate::wording;
+use crate::wording::{self, statement::Wording};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Scenario {
     /// Friends on WeChat and iMessage
     Chats,
-    /// A request in a group that gets work done
+    /// A refund desk in a group: amounts, a request taken back, an approval and the statement
     Refund,
 }
 
@@ -44,6 +47,9 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     let play = if arguments.scenario == Scenario::Refund { demo::play_refund } else { demo::play };
     let (mut stage, tally) = play(Eyes::Pixels, arguments.frames.is_some())?;
     invocation.out.text(&conversation(stage.scope()?.store)?)?;
+    if arguments.scenario == Scenario::Refund {
+        invocation.out.text(&format!("\n{}", owners_statement(&stage.scope()?)?))?;
+    }
     invocation.out.text(&format!("\n{}", owners_digest(&stage.scope()?)?))?;
     if let Some(folder) = &arguments.frames {
         std::fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
@@ -83,6 +89,10 @@ fn conversation(store: &Store) -> Result<String> {
         lines.push(beside(&format!("{person} on {channel}: {}", one_line(oldest)), &found));
     }
     for record in records {
+        if record.author == Author::Owner && record.address.group && !record.message.history {
+            lines.push(beside(&format!("the owner: {}", one_line(&record)), "only the owner's own account approves"));
+            continue;
+        }
         let Some(turn) = record.turn.map(|turn| TurnStatus::read(store, turn)).transpose()? else { continue };
         let (ledger, question) = (store.ledger_of(turn.turn)?, store.question_of(turn.turn)?);
         let states: Vec<&str> =
@@ -90,7 +100,10 @@ fn conversation(store: &Store) -> Result<String> {
         let steps = states.join(" > ") + &turn.outcome.map(|outcome| format!(" ({outcome})")).unwrap_or_default();
         match (record.author, question) {
             (Author::Them, _) => {
-                lines.push(beside(&format!("{} on {}: {}", turn.person, turn.channel, one_line(&record)), &steps));
+                // A group's message names its sender.
+                let chat =
+                    if record.address.group { String::new() } else { format!("{} on {}: ", turn.person, turn.channel) };
+                lines.push(beside(&(chat + &one_line(&record)), &steps));
             }
             (_, Some(question)) if record.message.kind == Kind::Note => {
                 lines.push(beside(&format!("the owner answers: {} {}", question.code, record.message.text), &steps));
@@ -107,7 +120,8 @@ fn conversation(store: &Store) -> Result<String> {
         }
     }
     for task in store.latest_tasks(10)? {
-        let states: Vec<&str> = task_states(store, task.id)?.into_iter().map(TaskState::word).collect();
+        let mut states: Vec<&str> = task_states(store, task.id)?.into_iter().map(TaskState::word).collect();
+        states.dedup();
         lines.push(beside(&format!("task {}", task.id), &states.join(" > ")));
     }
     Ok(lines.join("\n"))
@@ -120,6 +134,15 @@ fn beside(left: &str, right: &str) -> String {
         format!("{left}{}│ {right}", " ".repeat(48_usize.saturating_sub(left.width()))).trim_end().to_owned()
     };
     rows.map(row).collect::<Vec<_>>().join("\n")
+}
+
+fn owners_statement(scope: &Scope) -> Result<String> {
+    let (wording, mut text) =
+        (Wording { language: Language::English, zone: scope.local.time_zone().clone() }, String::new());
+    let statement = Statement::read(scope.store, scope.config, &Choice::default(), |task| {
+        Ok(writeln!(text, "{}", in_words(&wording, &task))?)
+    })?;
+    Ok(format!("The owner's statement:\n{text}{}", totals_in_words(&wording, &statement.totals)))
 }
 
 fn owners_digest(scope: &Scope) -> Result<String> {

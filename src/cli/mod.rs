@@ -31,6 +31,8 @@ mod resolve;
 mod run;
 mod search;
 mod send;
+mod spreadsheet;
+mod statement;
 mod status;
 mod suggest;
 mod tasks;

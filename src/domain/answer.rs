@@ -47,6 +47,8 @@ pub struct Answer {
     /// Only ever values to be checked and confirmed.
     #[serde(default, deserialize_with = "or_default")]
     pub task: Option<Suggestion>,
+    #[serde(default, deserialize_with = "sound_ones", skip_serializing_if = "Vec::is_empty")]
+    pub tasks: Vec<Suggestion>,
 }
 
 impl Answer {
@@ -62,7 +64,17 @@ impl Answer {
             state: None,
             relationship: None,
             task: None,
+            tasks: Vec::new(),
         }
+    }
+
+    /// A model may give its first task in both places, or fill `task` with nothing beside a list.
+    pub fn suggestions(&self) -> impl Iterator<Item = &Suggestion> {
+        let is_listed = |task: &Suggestion| {
+            let given = || task.fields.keys().filter(|name| task.value(name).is_some());
+            !task.hold && self.tasks.iter().any(|listed| given().all(|name| listed.value(name) == task.value(name)))
+        };
+        self.task.iter().filter(move |task| !is_listed(task)).chain(&self.tasks)
     }
 
     /// `stakes` and `self` are left out: they tell of what might happen, and of the agent.
@@ -154,6 +166,15 @@ fn in_words<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Err
         parts.join("; ")
     }
     Value::deserialize(deserializer).map(|value| words(&value))
+}
+
+/// Reads a list in which one faulty entry must not cost the others.
+fn sound_ones<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<Vec<T>, D::Error> {
+    let entries = match serde_json::Value::deserialize(deserializer)? {
+        serde_json::Value::Array(entries) => entries,
+        one => vec![one],
+    };
+    Ok(entries.into_iter().filter_map(|entry| serde_json::from_value(entry).ok()).collect())
 }
 
 /// Reads a field whose fault must not cost the rest.

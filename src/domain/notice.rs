@@ -28,6 +28,8 @@ word_enum! {
         Config = "config-refused",
         Knowledge = "knowledge-unusable",
         TaskApproval = "task-needs-approval",
+        TaskHeld = "task-held",
+        TaskDone = "task-done",
         TaskFailed = "task-failed",
         TaskManual = "task-needs-you",
         Store = "storage-failing",

@@ -13,7 +13,7 @@ use crate::domain::exchange::View;
 use crate::domain::ids::{AlertId, TaskId, TurnId};
 use crate::domain::job::{Job, Report};
 use crate::domain::push::{Push, RouteKind, Unpushed};
-use crate::domain::task::run::{Order, Outcome};
+use crate::domain::task::run::{Finding, Order, Outcome, Query};
 use crate::knowledge::{Reading, Source};
 
 pub trait Outside {
@@ -62,6 +62,7 @@ pub enum Call {
         order: Order,
     },
     ReadCalendar(Source, jiff::ZonedDateTime),
+    LookUp(Query),
     /// Adds the checks that need no channel, and ends in the reply instead of an event.
     Examine {
         inquiry: Inquiry,
@@ -92,6 +93,7 @@ pub enum Event {
     Told(Told),
     Executed(TaskId, Outcome),
     CalendarRead(Box<Reading>),
+    LookedUp(TaskId, Finding),
     Command(Command, Reply),
     Inquiry(Inquiry, Reply),
     /// The error says why it cannot be used.

@@ -43,6 +43,7 @@ pub enum Command {
     History { person: String, limit: usize },
     Search { turn: TurnId, text: String, limit: usize },
     Task { task: TaskId, verdict: Verdict },
+    ResolveTask { task: TaskId, verdict: Verdict, note: String },
     Correct { person: String, correction: Correction },
     Forget { person: String },
     Decide { proposal: ProposalId, signature: Option<String> },

@@ -10,6 +10,7 @@ pub mod proposals;
 pub mod questions;
 pub mod replies;
 pub mod search;
+pub mod statement;
 pub mod status;
 pub mod tasks;
 pub mod teaching;

@@ -4,6 +4,7 @@
 
 mod agents;
 mod alerts;
+mod amounts;
 mod answers;
 mod audiences;
 mod bad_input;
@@ -15,6 +16,9 @@ mod children;
 #[cfg(target_os = "linux")]
 mod clipboard;
 mod demo;
+mod desk;
+mod desk_money;
+mod desk_owner;
 mod digest;
 #[cfg(target_os = "linux")]
 mod display;
@@ -63,6 +67,7 @@ mod searching;
 mod sending;
 mod server;
 mod shelf;
+mod statement;
 mod stored;
 mod story;
 mod supervision;

@@ -11,6 +11,11 @@ pub enum PhoneCommand {
         code: String,
         decision: Decision,
     },
+    /// `ok` or `no`, and several codes.
+    DecideSeveral {
+        codes: Vec<String>,
+        decision: Decision,
+    },
     Pause {
         person: Option<String>,
         until: Option<Timestamp>,
@@ -84,7 +89,12 @@ pub enum Usage {
 impl PhoneCommand {
     /// Such a command can do no harm by coming late.
     pub fn stops_something(&self) -> bool {
-        matches!(self, Self::Pause { .. } | Self::Decide { decision: Decision::No(_), .. })
+        matches!(
+            self,
+            Self::Pause { .. }
+                | Self::Decide { decision: Decision::No(_), .. }
+                | Self::DecideSeveral { decision: Decision::No(_), .. }
+        )
     }
 
     pub fn is_understood(&self) -> bool {

@@ -1,22 +1,30 @@
-//! Tasks: a group's requests that get work done. An agent only ever suggests values for one.
+//! Tasks: requests that get work done. An agent only ever suggests values for one.
 
+mod answers;
+pub mod cues;
 pub mod decision;
+pub mod events;
+mod fields;
+pub mod limits;
+mod money;
 mod repeats;
 pub mod request;
 pub mod run;
-
-use std::collections::BTreeMap;
+pub mod senders;
+pub mod tokens;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+pub use self::fields::Fields;
+use self::limits::{AmountRules, Excess};
+use self::run::Finding;
+use super::amount::Amount;
 use super::message::Address;
 use super::text::fold;
 use super::words::word_enum;
 use crate::domain::ids::{ChatId, MessageId, TaskId, TurnId};
-
-pub type Fields = BTreeMap<String, String>;
 
 word_enum! {
     pub enum TaskState {
@@ -38,6 +46,11 @@ impl TaskState {
         self <= Self::Confirmed
     }
 
+    /// It may yet run, or may have been done.
+    pub fn holds_its_key(self) -> bool {
+        !matches!(self, Self::ExecuteFailed | Self::Cancelled | Self::Expired)
+    }
+
     /// Every way from one state to another.
     pub fn leads_to(self, next: Self) -> bool {
         use TaskState::*;
@@ -46,7 +59,7 @@ impl TaskState {
             Confirmed => matches!(self, WaitConfirm | ExecuteFailed | NeedManual),
             Executing => self == Confirmed,
             Executed => matches!(self, Executing | ExecuteFailed | NeedManual),
-            ExecuteFailed => matches!(self, Executing | NeedManual),
+            ExecuteFailed => matches!(self, Executing | ExecuteFailed | NeedManual),
             NeedManual => matches!(self, Confirmed | Executing),
             Cancelled => self.is_open() || matches!(self, ExecuteFailed | NeedManual),
         }
@@ -76,7 +89,10 @@ pub struct Field {
 pub struct Workflow {
     pub id: String,
     pub name: String,
-    pub groups: Vec<String>,
+    /// The ids of the groups and people in whose chats it is asked for.
+    pub parties: Vec<String>,
+    /// The ids of those whose agent is only told how its tasks stand.
+    pub readers: Vec<String>,
     pub fields: Vec<Field>,
     pub key: Vec<String>,
     pub route_by: Option<String>,
@@ -86,21 +102,23 @@ pub struct Workflow {
     pub approvers: Vec<String>,
     pub min_confidence: f64,
     pub expire: SignedDuration,
+    pub amount: Option<AmountRules>,
+    pub replies_per_hour: usize,
 }
 
 impl Workflow {
+    /// A value from before its field was the amount may not be one.
     pub fn missing(&self, fields: &Fields) -> Vec<&Field> {
-        self.fields.iter().filter(|field| !fields.contains_key(&field.name)).collect()
+        let is_given = |name: &String| {
+            if self.is_amount(name) { self.amount_in(fields).is_some() } else { fields.contains_key(name) }
+        };
+        self.fields.iter().filter(|field| !is_given(&field.name)).collect()
     }
 
     /// What makes two requests the same one, once all its parts are known.
     pub fn key_of(&self, fields: &Fields) -> Option<String> {
         let parts = self.key.iter().map(|name| fields.get(name).map(|value| comparable(value)));
         Some(digest(&parts.collect::<Option<Vec<_>>>()?))
-    }
-
-    pub fn may_decide(&self, sender: Option<&str>, task: &Task) -> bool {
-        task.is_by(sender) || self.approvers.iter().any(|approver| is_same_sender(Some(approver), sender))
     }
 }
 
@@ -112,9 +130,23 @@ fn comparable(value: &str) -> String {
     fold(value).to_lowercase()
 }
 
-/// A sender who cannot be named is nobody's equal.
-fn is_same_sender(a: Option<&str>, b: Option<&str>) -> bool {
-    a.zip(b).is_some_and(|(a, b)| !fold(a).is_empty() && fold(a) == fold(b))
+/// What the daemon has asked a sender, whose next message is the answer.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Asked {
+    pub topic: Topic,
+    pub tasks: Vec<TaskId>,
+    /// Answers in a row, with no mention, that led nowhere.
+    pub misses: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Topic {
+    Values,
+    Confirmation,
+    WhichToChange,
+    WhichToConfirm,
+    WhichToCancel,
 }
 
 #[derive(Debug, Clone)]
@@ -128,7 +160,19 @@ pub struct Task {
     pub state: TaskState,
     pub fields: Fields,
     pub key: Option<String>,
+    /// Above 0 for a further part under a key that has been done.
+    pub part: u32,
+    /// It outlives the fields.
+    pub amount: Option<Amount>,
     pub progress: TaskProgress,
+    pub confirmer: Option<String>,
+    /// The owner's name, if they have approved it themselves.
+    pub approver: Option<String>,
+    pub asked_at: Timestamp,
+    pub confirmed_at: Option<Timestamp>,
+    pub approved_at: Option<Timestamp>,
+    /// When it was executed, failed, was cancelled or expired.
+    pub finished_at: Option<Timestamp>,
     pub updated_at: Timestamp,
 }
 
@@ -148,11 +192,45 @@ pub struct TaskProgress {
     pub idempotency_key: Option<String>,
     /// What the executor said.
     pub message: Option<String>,
+    /// The rest of its latest answer, such as a refund's number.
+    #[serde(skip_serializing_if = "Fields::is_empty")]
+    pub extra: Fields,
+    /// What the workflow's lookup said of the current values.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lookup: Option<Finding>,
+    /// The turn whose prompt waits for the lookup.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prompt_due: Option<TurnId>,
+    /// The limit for which it was cancelled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refused: Option<Excess>,
+    /// The owner's approval in the chat, which came while its confirmation was still settling.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub early_approval: Option<MessageId>,
+    /// Messages that will hold it, unless they turn out to be about another task.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unweighed: Vec<MessageId>,
+    /// By how many seconds the clock was in doubt at its latest step.
+    pub clock_lead: i64,
+    /// From `tasks resolve`, or the words with which a person closed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// The messages that hold it now.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub held_by: Vec<MessageId>,
+    /// How often it has been held.
+    pub holds: u32,
+    /// It failed, and the owner has said so too, or it has since been done under another number.
+    pub resolved: bool,
 }
 
 impl Task {
-    pub fn is_by(&self, sender: Option<&str>) -> bool {
-        is_same_sender(self.requester.as_deref(), sender)
+    pub fn is_held(&self) -> bool {
+        self.state == TaskState::Confirmed && !self.progress.held_by.is_empty()
+    }
+
+    pub fn is_an_unresolved_failure(&self) -> bool {
+        self.state == TaskState::ExecuteFailed && !self.progress.resolved
     }
 
     pub fn awaits_approval(&self) -> bool {
@@ -163,9 +241,9 @@ impl Task {
         self.awaits_approval() && self.version() == version
     }
 
-    /// The owner approves one version, so that values they have not seen never run.
+    /// The owner approves one version, so that nothing runs past values or words that they have not seen.
     pub fn version(&self) -> u32 {
-        self.progress.confirmations.saturating_sub(1)
+        (self.progress.confirmations + self.progress.holds).saturating_sub(1)
     }
 }
 

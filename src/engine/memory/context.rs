@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 
 use super::recalling::{Recalled, is_history, recalled};
 use super::taught;
-use crate::domain::context::{Context, Entry, PROTOCOL, Person, TaskBrief, WorkflowBrief, local_time};
+use crate::domain::context::{Context, Entry, PROTOCOL, Person, WorkflowBrief, local_time};
 use crate::domain::follow_up::Plan;
 use crate::domain::history::{Author, Record, merge};
 use crate::domain::ids::MessageId;
@@ -14,7 +14,6 @@ use crate::domain::message::{Kind, Message, Side};
 use crate::domain::policy::Party;
 use crate::domain::redact::map_text;
 use crate::domain::summary::excerpt;
-use crate::domain::task::Task;
 use crate::domain::turn::{Errand, Turn};
 use crate::engine::scope::Scope;
 use crate::views::search::learn_numbers_around;
@@ -24,7 +23,6 @@ pub const LOOK_BACK: usize = 300;
 /// The lines around a mention that a group's agent sees.
 pub const GROUP_LINES: usize = 12;
 const MOST_NEW_MESSAGES: usize = 100;
-const RECENT_TASKS: usize = 10;
 const MOST_FACTS: usize = 60;
 
 /// A group is a party of its own, so nothing said in private can enter its context.
@@ -43,13 +41,13 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
     new.extend(turn.request_id.as_ref().filter(|_| !turn.is_for_an_agent()).map(|_| own_message(turn)));
     let summary = store.current_summary(&party.id)?.unwrap_or_else(|| excerpt(history.iter().chain(&new)));
     let state = store.summary_and_stance(&party.id)?.1;
+    let tasks = super::tasks::briefs(scope, party, turn.chat, &new)?;
     let mut facts = store.facts(&party.id)?;
     facts.drain(..facts.len().saturating_sub(MOST_FACTS));
     let entries = |records: Vec<Record>| -> Vec<Entry> {
         records.into_iter().map(|record| Entry::new(record, local.time_zone())).collect()
     };
     let (new, history) = (entries(new), entries(history));
-    let brief = |Task { id, state, requester, fields, .. }| TaskBrief { id, state, requester, fields };
     let (away, relationship) =
         (store.away()?.filter(|away| away.until > scope.now()), store.relationship(&party.id)?.0);
     let mut context = Context {
@@ -83,8 +81,10 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
             id: workflow.id.clone(),
             name: workflow.name.clone(),
             fields: workflow.fields.clone(),
+            key: workflow.key.clone(),
+            amount: workflow.amount.as_ref().map(|rules| rules.field.clone()),
         }),
-        tasks: store.latest_tasks_in(turn.chat, RECENT_TASKS)?.into_iter().map(brief).collect(),
+        tasks,
     };
     context.known = super::knowing::known(scope, party, &context)?;
     context.fit(config.memory.budget, unlisted, &by_merit)?;

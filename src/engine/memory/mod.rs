@@ -9,6 +9,7 @@ mod recalling;
 mod relationships;
 mod review;
 mod signers;
+mod tasks;
 mod taught;
 mod write_back;
 
