@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 use understudy::internal::domain::message::Kind;
+use understudy::internal::domain::teaching::Lesson;
 use understudy::internal::engine::{Command, Correction};
 use understudy::internal::sim::client::{Bubble, Network};
 use understudy::internal::sim::demo::REFUND_CONFIG;
@@ -15,7 +16,7 @@ use crate::home::{COMMAND_AGENT, Home, until};
 use crate::story::{LIN, SAM, Story, reply};
 
 /// Between them, these show all that is stored for the owner.
-const VIEWS: [&str; 9] = [
+const VIEWS: [&str; 11] = [
     "ledger --limit 9999",
     "history lin",
     "history sam",
@@ -25,7 +26,11 @@ const VIEWS: [&str; 9] = [
     "tasks",
     "proposals",
     "status",
+    "instructions",
+    "search 杭州",
 ];
+/// The first format has no more than these.
+const FEWEST_VIEWS: usize = 9;
 
 pub fn home_with(fixture: &Path) -> Home {
     let home = Home::new(&std::fs::read_to_string(fixture.join("config.toml")).unwrap()).with_variable("TZ", "CST-8");
@@ -84,6 +89,7 @@ fn write_fixture(folder: &Path) {
     story.skip(20);
     let correction = Correction { relations: vec![("sam".into(), Some("同事".into()))], ..Correction::default() };
     story.order(Command::Correct { person: "lin".into(), correction }).unwrap();
+    story.order(Command::Teach { lesson: Lesson::Add { person: Some("lin".into()), text: "简短些".into() } }).unwrap();
     story.order(Command::Pause { person: Some("sam".into()) }).unwrap();
 
     std::fs::create_dir_all(folder).unwrap();
@@ -97,11 +103,15 @@ fn write_fixture(folder: &Path) {
 fn check_fixture(fixture: &Path) {
     let home = home_with(fixture);
     let views = crate::home::lines_of(&fixture.join("shown.jsonl"));
-    assert!(views.len() >= VIEWS.len());
+    assert!(views.len() >= FEWEST_VIEWS);
     for view in views {
         let shown = show(&home, view["command"].as_str().unwrap());
         assert!(view["shows"] != json!([]) && holds(&shown, &view["shows"]), "{} shows {shown}", view["command"]);
     }
+    // What an older format did not keep apart is worked out from what it did.
+    let tasks = show(&home, "tasks --state executed");
+    assert!(tasks[0]["confirmer"] == "阿杰" && tasks[0]["finished_at"].is_string(), "{tasks}");
+    assert!(show(&home, "search 搬到")[0]["text"].as_str().unwrap().contains("杭州"));
     let database = rusqlite::Connection::open(home.path("data/understudy.db")).unwrap();
     assert_eq!(database.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
     assert!(!database.prepare("PRAGMA foreign_key_check").unwrap().exists([]).unwrap());
