@@ -45,7 +45,7 @@ pub enum Call {
         candidates: Vec<Candidate>,
     },
     /// Asks for a summary and facts alone.
-    CatchUp(Candidate),
+    CatchUp(Box<Candidate>),
     Push {
         route: RouteKind,
         alert: AlertId,

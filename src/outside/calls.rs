@@ -30,7 +30,8 @@ pub async fn perform(call: Call, config: Arc<Config>, wiring: Arc<dyn Wiring>) -
             }
             Event::Drafted(drafted.into())
         }
-        Call::CatchUp(Candidate { agent: name, context }) => {
+        Call::CatchUp(candidate) => {
+            let Candidate { agent: name, context } = *candidate;
             // The config lets no external agent catch up.
             let outcome = wiring.agent(&config, &name)?.draft(&context).await;
             Event::CaughtUp(CaughtUp { agent: name, outcome }.into())
@@ -71,7 +72,8 @@ pub fn if_it_crashes(call: &Call) -> Option<Event> {
             let failures = vec![(agent, Failure::outage(WHY))];
             Event::Drafted(Drafted { turn: *turn, revision: *revision, failures, answer: None, external: false }.into())
         }
-        Call::CatchUp(Candidate { agent, .. }) => {
+        Call::CatchUp(candidate) => {
+            let agent = &candidate.agent;
             Event::CaughtUp(CaughtUp { agent: agent.clone(), outcome: Err(Failure::outage(WHY)) }.into())
         }
         &Call::Push { route, alert, tries, .. } => {

@@ -65,7 +65,7 @@ impl Wording {
     }
 
     pub fn asked(&self, at: Timestamp, who: Option<&str>, part: u32) -> String {
-        let further = (part > 0).then(|| say!(self.language, ", as a further part", "（追加）")).unwrap_or_default();
+        let further = if part > 0 { say!(self.language, ", as a further part", "（追加）") } else { String::new() };
         say!(self.language, "asked: {then}{further}", "申请：{then}{further}", then = self.when_and_who(at, who))
     }
 

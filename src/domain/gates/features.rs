@@ -68,7 +68,8 @@ pub fn of(draft: &[&Clause], asked: &[Clause]) -> Vec<Vec<String>> {
     let texts: Vec<_> = draft.iter().map(|clause| words(&clause.marked)).map(|text| (classes(&text), text)).collect();
     let lent: Vec<_> =
         texts.iter().map(|(kinds, text)| [grams("~w", text, 2), grams("~C", kinds, 2)].concat()).collect();
-    let of_clause = |(index, (clause, (kinds, text))): (usize, (&&Clause, &(Vec<&str>, Vec<&str>)))| {
+    let of_clause = |index: usize| {
+        let (clause, (kinds, text)) = (draft[index], &texts[index]);
         let mut all = [grams("w", text, 3), grams("C", kinds, 3), of_the_sender.clone()].concat();
         let named: Vec<&str> = kinds.iter().copied().filter(|class| *class != OTHER).collect();
         for (at, first) in named.iter().enumerate() {
@@ -92,5 +93,5 @@ pub fn of(draft: &[&Clause], asked: &[Clause]) -> Vec<Vec<String>> {
         }
         once_each(all)
     };
-    draft.iter().zip(&texts).enumerate().map(of_clause).collect()
+    (0..draft.len()).map(of_clause).collect()
 }

@@ -72,7 +72,7 @@ impl CatchUps {
         for due in resources.store.due_catch_ups(resources.clock.now())? {
             if let Some((stretch, candidate)) = resources.store.write(|| begin(&resources.scope(), &due))? {
                 self.0 = Some(stretch);
-                outside.start(Effect::Call(Call::CatchUp(candidate).into()), &resources.config);
+                outside.start(Effect::Call(Call::CatchUp(candidate.into()).into()), &resources.config);
                 break;
             }
         }
