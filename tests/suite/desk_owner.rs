@@ -24,7 +24,7 @@ impl Story {
     }
 
     fn owner_types_in_the_group(&mut self, text: &str) -> String {
-        let sent = self.after(|story| _ = story.world().client.append(GROUP, Bubble::new(true, Kind::Text, text)));
+        let sent = self.after(|story| story.world().client.append(GROUP, Bubble::new(true, Kind::Text, text)));
         sent.into_iter().map(|(_, text)| text).collect()
     }
 

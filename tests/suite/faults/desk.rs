@@ -223,9 +223,9 @@ executors.shop = {{ kind = "command", command = ["false"] }}
 
     fn hear(&mut self, text: &str, now: Duration) {
         self.book.hear(text);
-        for index in 0..self.members.len() {
+        for (index, name) in MEMBERS.into_iter().enumerate().take(self.members.len()) {
             let member = &mut self.members[index];
-            let theirs = || self.book.orders.iter().filter(|order| order.member == MEMBERS[index]);
+            let theirs = || self.book.orders.iter().filter(|order| order.member == name);
             if member.plan == AsksAgain && theirs().any(|order| order.has_result) {
                 member.plan = Confirms;
                 let asked = self.plan(now, 8, index, &[Request]);
