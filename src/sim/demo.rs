@@ -58,9 +58,6 @@ fn stage(eyes: Eyes, config: &str) -> Result<Stage> {
 
 const SMALL_TALK: [&str; 6] = ["好，到时见", "今天降温了", "多穿点", "刚下班", "辛苦啦", "晚安"];
 
-/// The plainest workflow, with no amount and no lookup.
-pub const REFUND_CONFIG: &str = include_str!("refund.toml");
-
 /// Two orders in one request, of which one is taken back and the other approved and run; then one above the limit.
 pub fn play_refund(eyes: Eyes, keep_frames: bool) -> Result<(Stage, Tally)> {
     let mut stage = stage(eyes, include_str!("refund_desk.toml"))?;

@@ -5,12 +5,11 @@ use understudy::internal::domain::message::Kind;
 use understudy::internal::domain::task::TaskState;
 use understudy::internal::engine::Command;
 use understudy::internal::sim::client::Bubble;
-use understudy::internal::sim::demo::REFUND_CONFIG;
 
 use crate::desk::owners_desk;
 use crate::desk_money::{asking, lookup, till};
 use crate::phone::{OWN, Phone};
-use crate::story::{LIN, SAM, Story};
+use crate::story::{LIN, REFUND_CONFIG, SAM, Story};
 use crate::workflows::{CONFIRM, GROUP, JIE, MEI, REQUEST};
 
 impl Story {

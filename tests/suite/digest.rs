@@ -17,7 +17,6 @@ use understudy::internal::domain::push::{Push, Unpushed};
 use understudy::internal::domain::question::Matter;
 use understudy::internal::engine::{Call, Event, Pushed};
 use understudy::internal::sim::client::{Bubble, Network};
-use understudy::internal::sim::demo::REFUND_CONFIG;
 use understudy::internal::sim::stage::Eyes;
 use understudy::internal::store::{Chat, Store};
 use understudy::internal::views::digest::{DigestLine, digest};
@@ -25,7 +24,7 @@ use understudy::internal::views::digest::{DigestLine, digest};
 use crate::bridge::{bridged, says};
 use crate::home::{BASE, COMMAND_AGENT, Home};
 use crate::size;
-use crate::story::{LIN, SAM, Story, reply};
+use crate::story::{LIN, REFUND_CONFIG, SAM, Story, reply};
 
 const HOUR: u64 = 3600;
 

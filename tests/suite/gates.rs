@@ -6,10 +6,9 @@ use understudy::internal::domain::intent::{Intent, classify, has_words};
 use understudy::internal::domain::message::Kind;
 use understudy::internal::domain::signature::Identity;
 use understudy::internal::sim::client::Bubble;
-use understudy::internal::sim::demo::REFUND_CONFIG;
 use understudy::internal::sim::stage::Eyes;
 
-use crate::story::{LIN, SAM, Story, reply};
+use crate::story::{LIN, REFUND_CONFIG, SAM, Story, reply};
 
 /// The gates that object, on a Friday night.
 fn objectors(draft: &str, voice: Voice, backing: Backing) -> String {

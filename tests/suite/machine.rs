@@ -7,13 +7,12 @@ use jiff::SignedDuration;
 use serde_json::json;
 use understudy::internal::domain::ids::TaskId;
 use understudy::internal::domain::task::TaskState;
-use understudy::internal::sim::demo::REFUND_CONFIG;
 use understudy::internal::sim::stage::Eyes;
 
 use crate::bridge::{bridged, outbox, says};
 use crate::home::{BASE, COMMAND_AGENT, Home, until};
 use crate::server::{http, serve};
-use crate::story::{LIN, Story};
+use crate::story::{LIN, REFUND_CONFIG, Story};
 
 const DATABASE: &str = "data/understudy.db";
 

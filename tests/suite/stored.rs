@@ -7,13 +7,12 @@ use understudy::internal::domain::message::Kind;
 use understudy::internal::domain::teaching::Lesson;
 use understudy::internal::engine::{Command, Correction};
 use understudy::internal::sim::client::{Bubble, Network};
-use understudy::internal::sim::demo::REFUND_CONFIG;
 use understudy::internal::sim::stage::Eyes;
 use understudy::internal::store::{Chat, back_up};
 
 use crate::bridge::{bridged, outbox, says};
 use crate::home::{COMMAND_AGENT, Home, until};
-use crate::story::{LIN, SAM, Story, reply};
+use crate::story::{LIN, REFUND_CONFIG, SAM, Story, reply};
 
 /// Between them, these show all that is stored for the owner.
 const VIEWS: [&str; 11] = [

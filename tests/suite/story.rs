@@ -64,6 +64,9 @@ min_gap = "0s"
 notifications = "notifications.db"
 "#;
 
+/// The plainest workflow, with no amount and no lookup.
+pub const REFUND_CONFIG: &str = include_str!("refund.toml");
+
 /// Unlike one another, so that the variation gate lets each through.
 pub const REPLIES: [&str; 6] = [
     "老周这会儿不在线。",

@@ -5,11 +5,10 @@ use understudy::internal::domain::ids::{TaskId, TurnId};
 use understudy::internal::engine::Command;
 use understudy::internal::engine::Verdict;
 use understudy::internal::sim::client::Network;
-use understudy::internal::sim::demo::REFUND_CONFIG;
 use understudy::internal::sim::stage::Eyes;
 
 use crate::home::lines_of;
-use crate::story::{Story, stories};
+use crate::story::{REFUND_CONFIG, Story, stories};
 
 pub const GROUP: usize = 3;
 pub const JIE: &str = "阿杰";

@@ -270,7 +270,7 @@ impl Channel for Bridge {
     fn submit(&mut self, outgoing: &Outgoing, attempt: &Attempt) -> Result<Evidence, NotSent> {
         self.poll();
         if outgoing.halted.load(Ordering::SeqCst) {
-            return Err(NotSent::for_now("the owner paused"));
+            return Err(NotSent::for_now("a pause or a new config stopped it"));
         }
         if !self.is_connected()
             || !self.send_line(&ToBridge::Send {

@@ -268,7 +268,7 @@ impl Channel for IMessage {
         let refused = |why: String, signals| Err(NotSent { why, may_retry: false, evidence: signals });
         for (way, recipient) in before.chat.iter().map(|guid| (Way::Chat, guid)).chain(by_participant) {
             if outgoing.halted.load(Ordering::SeqCst) {
-                return Err(NotSent::for_now("the owner paused"));
+                return Err(NotSent::for_now("a pause or a new config stopped it"));
             }
             signals = evidence([("route", way.word().into())]);
             let ran = self.sender.send(way, recipient, &attempt.text);

@@ -117,7 +117,7 @@ impl FreshReading<'_> {
         }
         self.driver.check_undisturbed(false)?;
         if halted() {
-            return Err(Stop::disturbed("the owner paused"));
+            return Err(Stop::disturbed("a pause or a new config stopped it"));
         }
         let done = match action {
             SendAction::Key(key) => self.driver.own_input(|desktop| desktop.press(key)),
