@@ -30,7 +30,7 @@ CLASS_FEATURES, CLASS_SCALE = ("C:", "~C:", "P:"), 0.6
 # Weights are stored in hundredths, and the smallest are left out.
 SCALE, SMALLEST = 100, 2
 # What each of the three scores must reach, in log-odds. See Judgement in src/domain/gates/model.rs.
-THRESHOLDS = (0.1, 2.5, 1.0)
+THRESHOLDS = (0.3, 2.5, 1.0)
 
 Floats: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
