@@ -12,7 +12,7 @@ use super::report;
 use crate::config::Config;
 use crate::domain::diagnosis::{BEFORE_STDERR, Inquiry};
 use crate::domain::health::{Check, Condition, Health};
-use crate::domain::language::say;
+use crate::domain::language::{Language, say};
 use crate::wording::alerts::labelled;
 use crate::wording::catalogue::translate;
 use crate::wording::trial;
@@ -36,7 +36,7 @@ pub struct Arguments {
 }
 
 #[derive(Serialize)]
-struct CheckLine<'a> {
+pub(super) struct CheckLine<'a> {
     check: &'a str,
     ok: bool,
     condition: Condition,
@@ -110,14 +110,21 @@ fn rehearse(invocation: &Invocation, config: &Arc<Config>, arguments: &Arguments
     Ok(checks)
 }
 
-fn print(invocation: &Invocation, Check { check, health: Health { condition, detail } }: &Check) -> Result<()> {
-    let line = CheckLine { check, ok: *condition == Condition::Ok, condition: *condition, detail };
-    invocation.out.item(&line, || {
-        let language = invocation.language();
-        let (condition, check) = (condition.said_in(language), translate(language, check));
-        let (detail, stderr) = detail.split_once(BEFORE_STDERR).unwrap_or((detail, ""));
+fn print(invocation: &Invocation, check: &Check) -> Result<()> {
+    let line = CheckLine::of(check);
+    invocation.out.item(&line, || line.told(invocation.language()))
+}
+
+impl<'a> CheckLine<'a> {
+    pub(super) fn of(Check { check, health: Health { condition, detail } }: &'a Check) -> Self {
+        Self { check, ok: *condition == Condition::Ok, condition: *condition, detail }
+    }
+
+    pub(super) fn told(&self, language: Language) -> String {
+        let (condition, check) = (self.condition.said_in(language), translate(language, self.check));
+        let (detail, stderr) = self.detail.split_once(BEFORE_STDERR).unwrap_or((self.detail, ""));
         let found = if detail.is_empty() { check } else { labelled(language, &check, &translate(language, detail)) };
         let line = format!("{condition}{} {found}", " ".repeat(CONDITION_WIDTH.saturating_sub(condition.width())));
         if stderr.is_empty() { line } else { format!("{line}\n  {}", trial::stderr(language, stderr)) }
-    })
+    }
 }

@@ -19,7 +19,7 @@ pub struct Arguments {
     /// Words or a whole question; no character in it has a special meaning
     #[arg(allow_hyphen_values = true)]
     text: String,
-    /// A person's or group's id [default: everyone]
+    /// A person's or group's id or name [default: everyone]
     person: Option<String>,
     /// How many of the best matches to show
     #[arg(long, default_value_t = USUAL_HITS)]

@@ -7,11 +7,13 @@ use serde_json::Value;
 
 use super::check_draft::GateVerdict;
 use super::describe;
+use super::doctor::CheckLine;
 use super::invocation::{Ending, Invocation};
 use super::output::local;
 use crate::domain::answer::Answer;
 use crate::domain::context::Context;
 use crate::domain::gates::Verdict;
+use crate::domain::health::{Check, Condition};
 use crate::domain::intent::Intent;
 use crate::domain::language::{Language, say};
 use crate::domain::lifecycle::Wait;
@@ -55,6 +57,7 @@ struct Line<'a> {
     failures: Vec<FailureLine<'a>>,
     item: Option<ItemLine<'a>>,
     holding_line: Option<&'a str>,
+    warnings: Vec<CheckLine<'a>>,
 }
 
 #[derive(Serialize)]
@@ -88,15 +91,19 @@ pub fn run(invocation: &Invocation, Arguments { person, text, channel, sender }:
     let (config, store) = invocation.config_and_store()?;
     let now = ZonedDateTime::now();
     config.knowledge.calendars.load(&now);
+    let person = config.party_called(&person)?.id.clone();
+    let mut warnings: Vec<Check> =
+        config.knowledge.notes.iter().flat_map(|notes| crate::outside::check_notes(notes, &config)).collect();
+    warnings.retain(|check| check.health.condition != Condition::Ok);
     let trial = Trial::new(config, Imagined { person: person.clone(), channel, sender, text }, now)?;
     let report = crate::outside::try_here(trial, Sandbox::of(store)?)?;
-    let line = Line::of(&person, &report);
+    let line = Line::of(&person, &report, &warnings);
     invocation.out.item(&line, || tell(invocation.language(), &line, &report).join("\n"))?;
     Ok(Ending::unfinished_if(report.shows_a_fault()))
 }
 
 impl<'a> Line<'a> {
-    fn of(person: &'a str, report: &'a Report) -> Self {
+    fn of(person: &'a str, report: &'a Report, warnings: &'a [Check]) -> Self {
         let last = report.consultations.last();
         let answer = last.and_then(|last| last.result.as_ref()?.as_ref().ok());
         let mut refused: Vec<DraftLine> = report.drafts.iter().map(DraftLine::of).collect();
@@ -121,6 +128,7 @@ impl<'a> Line<'a> {
             failures: report.consultations.iter().filter_map(failure).collect(),
             item: report.item.as_ref().map(|item| ItemLine { kind: item.matter, question: item.text.as_deref() }),
             holding_line: report.holding_line.as_deref(),
+            warnings: warnings.iter().map(CheckLine::of).collect(),
         }
     }
 }
@@ -167,6 +175,7 @@ fn tell(language: Language, line: &Line, report: &Report) -> Vec<String> {
     let reading = line.answer.and_then(|answer| answer.reading.as_ref());
     lines.extend(reading.map(|reading| describe::reading(language, reading)));
     lines.extend(ending(language, report));
+    lines.extend(line.warnings.iter().map(|warning| warning.told(language)));
     lines
 }
 

@@ -18,6 +18,7 @@ use crate::channel::{bridge, imessage, wechat};
 use crate::domain::daily::DigestSettings;
 use crate::domain::gates::Phrases;
 use crate::domain::job::Abilities;
+use crate::domain::knowledge::audience::Listed;
 use crate::domain::language::Language;
 use crate::domain::limits::{Limits, QuietHours};
 use crate::domain::message::Address;
@@ -27,6 +28,7 @@ use crate::domain::signature::Identity;
 use crate::domain::task::{Fields, Workflow};
 use crate::domain::teaching::Instruction;
 use crate::domain::text::letters;
+use crate::domain::typed::plain;
 use crate::executor;
 use crate::knowledge::Knowledge;
 use crate::system::http;
@@ -148,7 +150,7 @@ impl Config {
             knowledge: file.knowledge.open(
                 folder,
                 &data_dir,
-                parties.iter().map(|party| party.id.clone()).collect(),
+                parties.iter().map(|party| Listed { id: party.id.clone(), name: party.name.clone() }).collect(),
             )?,
             data_dir,
             model_dir: file.model_dir.as_deref().map(resolve),
@@ -191,6 +193,21 @@ impl Config {
             .iter()
             .find(|party| party.id == id)
             .with_context(|| format!("no person or group in the config has the id `{id}`"))
+    }
+
+    /// By id, or else by a display name or an id in other letter case that fits only one.
+    pub fn party_called(&self, typed: &str) -> Result<&Party> {
+        self.party(typed).or_else(|unknown| {
+            let fits = |party: &&Party| [&party.id, &party.name].iter().any(|name| plain(name) == plain(typed.trim()));
+            match &self.parties.iter().filter(fits).collect::<Vec<_>>()[..] {
+                [] => Err(unknown),
+                [one] => Ok(*one),
+                several => {
+                    let ids = several.iter().map(|party| party.id.as_str()).collect::<Vec<_>>().join("`, `");
+                    anyhow::bail!("`{typed}` is a display name, so write the id that you mean (`{ids}`)")
+                }
+            }
+        })
     }
 
     /// The names of the channels that are enabled.

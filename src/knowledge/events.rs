@@ -16,6 +16,10 @@ pub const DAY: SignedDuration = SignedDuration::from_hours(24);
 pub const BAD_TIME: &str = "an event has a time that cannot be understood";
 /// An event that gives no end, or ends as it starts, still takes this long.
 const SHORTEST: SignedDuration = SignedDuration::from_mins(1);
+/// An event whose end cannot be read is taken to be over after this long.
+const LONGEST_UNKNOWN: SignedDuration = SignedDuration::from_hours(24 * 366);
+/// In a flawed date, a smaller number is more likely a day and a month.
+const EARLIEST_YEAR: u16 = 1900;
 
 #[derive(Clone)]
 pub struct Moment {
@@ -125,6 +129,31 @@ impl<'a> Event<'a> {
 
     pub fn written(self, property: &Property) -> Option<DateTime> {
         civil(value(self.0, property)?.as_partial_date_time()?).ok()
+    }
+
+    /// The latest that a time may mean. In one such as 30 February the month may be the slip, so only its year counts.
+    fn at_the_latest(self, property: &Property) -> Option<DateTime> {
+        self.written(property).or_else(|| {
+            let year = match value(self.0, property)? {
+                Value::PartialDateTime(time) => time.year?,
+                other => other.as_text()?.get(..4)?.parse().ok()?,
+            };
+            Some(Date::new(year as i16, 12, 31).ok().filter(|_| year >= EARLIEST_YEAR)?.to_datetime(Time::MAX))
+        })
+    }
+
+    /// By when its first occurrence is over, in its own zone, even if one of its times is flawed.
+    pub fn over_by(self) -> Option<DateTime> {
+        let [start, end] = [Property::Dtstart, Property::Dtend].map(|property| self.at_the_latest(&property));
+        if end.is_some() {
+            return end.max(start);
+        }
+        let length = match (self.0.has_property(&Property::Dtend), value(self.0, &Property::Duration)) {
+            (false, None) => DAY,
+            (false, Some(Value::Duration(duration))) => SignedDuration::from_secs(duration.as_seconds().abs()),
+            _ => LONGEST_UNKNOWN,
+        };
+        Some(start?.saturating_add(length))
     }
 
     pub fn moment(self, property: &Property, usual: &TimeZone, zones: &Zones) -> Result<Option<Moment>> {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use calcard::icalendar::{
     ICalendar, ICalendarComponentType as Kind, ICalendarFreeBusyType, ICalendarParameterName as Parameter,
     ICalendarParameterValue, ICalendarProperty as Property, ICalendarValue as Value,
@@ -28,9 +28,15 @@ const SLACK: SignedDuration = SignedDuration::from_hours(27);
 
 /// `local` places whole days, and times for which the calendar names no zone.
 pub fn appointments(bytes: &[u8], window: &Range<Timestamp>, local: &TimeZone) -> Result<Vec<Appointment>> {
+    ensure!(!bytes.starts_with(b"PK\x03\x04"), "it is a zip file, so unzip it and name the `.ics` files inside");
     // Some programs fold a line in the middle of a character.
     let unfolded = |_| stamp::text_of(&regex::bytes::Regex::new(r"\r?\n[ \t]")?.replace_all(bytes, &b""[..]));
     let text = stamp::text_of(bytes).or_else(unfolded)?;
+    let as_saved = stamp::text_of(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into_owned());
+    let mut event_lines = (1..)
+        .zip(as_saved.lines())
+        .filter(|(_, line)| line.trim_end().eq_ignore_ascii_case("BEGIN:VEVENT"))
+        .map(|(number, _)| number);
     let count = |wanted| text.lines().filter(|line| line.trim().eq_ignore_ascii_case(wanted)).count();
     let begun = count("BEGIN:VCALENDAR");
     ensure!(begun > 0, "it is not an iCalendar file, such as an `.ics` export");
@@ -43,7 +49,8 @@ pub fn appointments(bytes: &[u8], window: &Range<Timestamp>, local: &TimeZone) -
         match parser.entry() {
             Entry::ICalendar(calendar) => {
                 let zones = Zones::of(&calendar, local);
-                Gathering { zones, window, allowance: &mut allowance, found: &mut found }.take(&calendar)?
+                Gathering { zones, window, allowance: &mut allowance, found: &mut found }
+                    .take(&calendar, &mut event_lines)?
             }
             // Some servers add a remark after the end.
             Entry::InvalidLine(line) if line.starts_with("X-") => {}
@@ -92,7 +99,14 @@ impl Exceptions {
 }
 
 impl Gathering<'_> {
-    fn take(&mut self, calendar: &ICalendar) -> Result<()> {
+    /// `event_lines` gives the line on which each event begins, which is how an error names it: a title may be private.
+    fn take(&mut self, calendar: &ICalendar, event_lines: impl Iterator<Item = usize>) -> Result<()> {
+        let events = calendar.components.iter().filter(|component| component.component_type == Kind::VEvent);
+        let lines: Vec<_> = events.zip(event_lines).collect();
+        let place_of = |event: &Event| {
+            let line = lines.iter().find(|(other, _)| std::ptr::eq(*other, event.0)).map_or(1, |(_, line)| *line);
+            format!("from line {line}")
+        };
         let mut by_uid = BTreeMap::<_, Vec<Event>>::new();
         for (place, component) in calendar.components.iter().enumerate() {
             match component.component_type {
@@ -107,12 +121,12 @@ impl Gathering<'_> {
             self.allowance.spend(series.len().saturating_sub(1) * changes.len())?;
             for event in series.iter().filter(|event| event.takes_time()) {
                 if !self.is_far_off(*event) {
-                    self.take_series(*event, &changes)?;
+                    self.take_series(*event, &changes).with_context(|| place_of(event))?;
                 }
             }
             for change in changes.iter().filter(|change| change.takes_time()) {
                 if !self.is_far_off(*change) {
-                    self.take_change(*change, series.first().copied())?;
+                    self.take_change(*change, series.first().copied()).with_context(|| place_of(change))?;
                 }
             }
         }
@@ -121,11 +135,11 @@ impl Gathering<'_> {
 
     /// Such an event is not looked into, so a flaw in one of years ago does no harm.
     fn is_far_off(&self, event: Event) -> bool {
-        let [start, end] = [Property::Dtstart, Property::Dtend].map(|property| event.written(&property));
+        let start = event.written(&Property::Dtstart);
         let written = |at| TimeZone::UTC.to_datetime(at);
         !event.0.is_recurrent()
             && (start.is_some_and(|start| start > written(self.window.end + SLACK))
-                || end.is_some_and(|end| end.max(start.unwrap_or(end)) < written(self.window.start - SLACK)))
+                || event.over_by().is_some_and(|end| end < written(self.window.start - SLACK)))
     }
 
     fn take_free_busy(&mut self, list: Event) -> Result<()> {

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 use walkdir::{DirEntry, WalkDir};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::stamp::{self, Stamp};
-use crate::domain::knowledge::audience::{Audience, Name, Reader};
+use crate::domain::knowledge::audience::{Audience, Listed, Name, Reader};
 use crate::domain::knowledge::index::{Index, Note, Query};
 use crate::domain::knowledge::{Excerpt, Fault};
 use crate::domain::typed::plain;
@@ -26,7 +27,7 @@ const MOST_ENTRIES: usize = 10_000;
 
 pub struct Notes {
     folder: PathBuf,
-    ids: Vec<String>,
+    listed: Vec<Listed>,
     shelf: Mutex<Shelf>,
 }
 
@@ -65,8 +66,8 @@ pub struct Survey {
 }
 
 impl Notes {
-    pub(super) fn new(folder: PathBuf, ids: Vec<String>) -> Self {
-        Self { folder, ids, shelf: Mutex::default() }
+    pub(super) fn new(folder: PathBuf, listed: Vec<Listed>) -> Self {
+        Self { folder, listed, shelf: Mutex::default() }
     }
 
     pub fn folder(&self) -> &Path {
@@ -74,8 +75,15 @@ impl Notes {
     }
 
     /// As the folder is at this moment. [`Index::choose`] explains the arguments.
-    pub fn choose(&self, reader: Reader, passed_on: Option<Timestamp>, query: &Query, room: usize) -> Vec<Excerpt> {
-        self.refreshed().index.choose(reader, passed_on, query, room)
+    pub fn choose(
+        &self,
+        reader: Reader,
+        passed_on: Option<Timestamp>,
+        query: &Query,
+        room: usize,
+        zone: &TimeZone,
+    ) -> Vec<Excerpt> {
+        self.refreshed().index.choose(reader, passed_on, query, room, zone)
     }
 
     /// The same, but only the files that it gives are looked at, so a brand-new one may be missed.
@@ -85,9 +93,10 @@ impl Notes {
         passed_on: Option<Timestamp>,
         query: &Query,
         room: usize,
+        zone: &TimeZone,
     ) -> Vec<Excerpt> {
         let shelf = self.shelf();
-        let chosen = shelf.index.choose(reader, passed_on, query, room);
+        let chosen = shelf.index.choose(reader, passed_on, query, room, zone);
         let stands = |file: &File| {
             file.is_settled && file.path.symlink_metadata().is_ok_and(|found| Stamp::of(&found) == file.stamp)
         };
@@ -95,7 +104,7 @@ impl Notes {
             return chosen;
         }
         drop(shelf);
-        self.choose(reader, passed_on, query, room)
+        self.choose(reader, passed_on, query, room, zone)
     }
 
     /// `passed_on` has each id, in plain form, that ceased to mean the person whom it did, and when.
@@ -119,11 +128,11 @@ impl Notes {
 
     /// Writes a note, and gives its source. The same words at the same time make the same file.
     pub fn add(&self, audience: &Audience, text: &str, at: &ZonedDateTime) -> Result<String> {
-        let quoted = |name: &Name| serde_json::Value::from(name.written(&self.ids)).to_string();
+        let quoted = |name: &Name| serde_json::Value::from(name.written(&self.listed)).to_string();
         let names = audience.0.iter().map(quoted).collect::<Vec<_>>().join(", ");
         let content = format!("---\nfor: [{names}]\n---\n{text}\n");
-        let source = format!("remembered-{}-{:04x}.md", at.strftime("%F-%Hh%M"), xxh3_64(content.as_bytes()) as u16);
-        Note::read(&source, &stamp::text_of(content.as_bytes())?, &self.ids)?;
+        let source = format!("remembered-{}{}", at.strftime("%F-%Hh%M"), name_ending(xxh3_64(content.as_bytes())));
+        Note::read(&source, &stamp::text_of(content.as_bytes())?, &self.listed)?;
         paths::create_private_folder(&self.folder)?;
         let write = || {
             // Its name is hidden until all of it is there.
@@ -134,6 +143,27 @@ impl Notes {
         };
         write().map_err(|error| anyhow!("the note cannot be written: {}", error.kind()))?;
         Ok(source)
+    }
+
+    /// Deletes the note from [`Self::add`] whose source `is_it`, and gives that source. One that was edited stays.
+    pub fn take_back(&self, is_it: impl Fn(&str) -> bool) -> Result<Option<String>> {
+        let shelf = self.refreshed();
+        let is_as_added =
+            |source: &str, file: &File| file.digest.is_some_and(|digest| source.ends_with(&name_ending(digest)));
+        let found = shelf.files.iter().find(|(source, file)| is_it(source) && is_as_added(source, file));
+        let Some((source, file)) = found else { return Ok(None) };
+        std::fs::remove_file(&file.path).map_err(|error| anyhow!("the note cannot be deleted: {}", error.kind()))?;
+        Ok(Some(source.clone()))
+    }
+
+    pub fn text_of(&self, source: &str) -> Option<String> {
+        Some(self.refreshed().files.get(source)?.note.as_ref().ok()?.body.clone())
+    }
+
+    /// The sources of those in use that hold a key or password.
+    pub fn with_secrets(&self) -> Vec<String> {
+        let notes = self.refreshed().index.notes().to_vec();
+        notes.iter().filter(|(note, _)| note.holds_a_secret()).map(|(note, _)| note.source.clone()).collect()
     }
 
     fn shelf(&self) -> MutexGuard<'_, Shelf> {
@@ -171,12 +201,16 @@ impl Notes {
         let digest = bytes.as_deref().ok().map(xxh3_64);
         let note = before.filter(|file| digest.is_some() && file.digest == digest).map(|file| file.note);
         let note = note.unwrap_or_else(|| {
-            let note = bytes.and_then(|bytes| Note::read(source, &stamp::text_of(&bytes)?, &self.ids));
+            let note = bytes.and_then(|bytes| Note::read(source, &stamp::text_of(&bytes)?, &self.listed));
             note.map(Arc::new).map_err(|error| format!("{error:#}"))
         });
         // A failure to read may pass by itself.
         File { path, stamp, is_settled: is_settled && digest.is_some(), digest, note }
     }
+}
+
+fn name_ending(digest: u64) -> String {
+    format!("-{:04x}.md", digest as u16)
 }
 
 /// Past a limit no note is used, since which ones would be left out is chance.

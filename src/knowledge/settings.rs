@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::calendars::Calendars;
 use super::notes::Notes;
 use super::source::Source;
-use crate::domain::knowledge::audience::Audience;
+use crate::domain::knowledge::audience::{Audience, Listed};
 use crate::domain::words::one_or_many;
 use crate::system::paths;
 
@@ -45,7 +45,7 @@ impl std::fmt::Debug for Knowledge {
 
 impl Settings {
     /// `base` is the config's folder.
-    pub fn open(&self, base: &Path, data_dir: &Path, ids: Vec<String>) -> Result<Knowledge> {
+    pub fn open(&self, base: &Path, data_dir: &Path, listed: Vec<Listed>) -> Result<Knowledge> {
         let folder = self.folder.as_deref().map(|folder| paths::resolve(folder, base));
         let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
         ensure!(
@@ -62,10 +62,10 @@ impl Settings {
             Source::new(typed, base, days).with_context(|| format!("calendar {number}"))
         };
         let sources = (1..).zip(&self.calendars).map(source).collect::<Result<_>>()?;
-        let busy_for = Audience::of(&self.busy_for, &ids).context("knowledge.busy_for")?;
-        let titles_for = Audience::of(&self.titles_for, &ids).context("knowledge.titles_for")?;
+        let busy_for = Audience::of(&self.busy_for, &listed).context("knowledge.busy_for")?;
+        let titles_for = Audience::of(&self.titles_for, &listed).context("knowledge.titles_for")?;
         Ok(Knowledge {
-            notes: folder.map(|folder| Notes::new(folder, ids)),
+            notes: folder.map(|folder| Notes::new(folder, listed)),
             calendars: Calendars::new(sources, busy_for, titles_for),
         })
     }

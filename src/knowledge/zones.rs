@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use calcard::common::PartialDateTime;
@@ -10,8 +11,9 @@ use calcard::icalendar::{
     ICalendar, ICalendarComponent, ICalendarComponentType, ICalendarProperty as Property, ICalendarValue as Value,
 };
 use jiff::tz::{Offset, TimeZone};
+use regex::Regex;
 
-use crate::domain::text::shorten;
+use crate::domain::text::{pattern, shorten};
 
 const LONGEST_QUOTED_NAME: usize = 60;
 
@@ -44,6 +46,16 @@ pub fn fixed(seconds: i32) -> Option<TimeZone> {
     Offset::from_seconds(seconds).ok().map(TimeZone::fixed)
 }
 
+/// `GMT+08:00` and `UTC+8` are east of Greenwich, unlike IANA's `Etc/GMT+8`.
+fn by_its_offset(name: &str) -> Option<TimeZone> {
+    static OFFSET: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)^\(?(?:GMT|UTC)? ?([+-])([0-9]{1,2})(?::?([0-5][0-9]))?\)?$"));
+    let found = OFFSET.captures(name.trim())?;
+    let number = |place| found.get(place).and_then(|digits| digits.as_str().parse::<i32>().ok()).unwrap_or(0);
+    let seconds = Some(number(2)).filter(|hours| *hours <= 14)? * 3600 + number(3) * 60;
+    fixed(if &found[1] == "-" { -seconds } else { seconds })
+}
+
 impl<'a> Zones<'a> {
     pub fn of(calendar: &'a ICalendar, local: &'a TimeZone) -> Self {
         let defined = calendar.timezones().filter_map(|zone| Some((value(zone, &Property::Tzid)?.as_text()?, zone)));
@@ -67,6 +79,7 @@ impl<'a> Zones<'a> {
         let zone = ([name].into_iter().chain(endings).find_map(|name| TimeZone::get(name).ok()))
             .or_else(|| TimeZone::get(&place?).ok())
             .or_else(|| self.by_its_rules(defined?))
+            .or_else(|| by_its_offset(name))
             .or_else(|| match alias? {
                 Tz::Fixed(offset) => fixed(offset.local_minus_utc()),
                 other => TimeZone::get(&other.name()?).ok(),

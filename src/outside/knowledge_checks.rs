@@ -26,7 +26,7 @@ pub async fn examine(config: Arc<Config>, now: ZonedDateTime) -> Vec<Check> {
     [notes.unwrap_or_default(), calendars].concat()
 }
 
-fn of_notes(notes: &Notes, config: &Config) -> Vec<Check> {
+pub fn of_notes(notes: &Notes, config: &Config) -> Vec<Check> {
     let passed_on = Store::open_to_read(&config.data_dir).and_then(|store| store.ids_passed_on());
     let Survey { in_use, for_everyone, others, faults } = notes.survey(&passed_on.unwrap_or_default());
     let mut found = Ok(format!("{in_use} in use, of which {for_everyone} for everyone"));
@@ -42,6 +42,10 @@ fn of_notes(notes: &Notes, config: &Config) -> Vec<Check> {
             }
             Fault::Calendar { .. } | Fault::More { .. } => {}
         }
+    }
+    for source in notes.with_secrets() {
+        let why = "it holds a key or password, which the agent gets, but a reply that repeats it is blocked";
+        checks.push(Check { check: format!("note `{source}`"), health: Health::new(Condition::Degraded, why) });
     }
     [vec![Check::new("notes", found)], checks].concat()
 }

@@ -8,5 +8,6 @@ mod wiring;
 
 pub use calls::{if_it_crashes, perform};
 pub use doctor::answer_here;
+pub use knowledge_checks::of_notes as check_notes;
 pub use trial::try_here;
 pub use wiring::{Real, Wiring};

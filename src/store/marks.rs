@@ -36,11 +36,14 @@ pub enum Mark<'a> {
     PauseEnds(Option<&'a str>),
     /// When this id, in any letter case, ceased to mean the person whom it did.
     PassedOn(&'a str),
+    /// A digest of the name of the file that `/remember` last wrote.
+    LastNote,
 }
 
 impl Mark<'_> {
     fn name(self) -> String {
         match self {
+            Self::LastNote => "last-note".into(),
             Self::Tag => "tag".into(),
             Self::File => "file".into(),
             Self::Copy => "copy".into(),

@@ -44,7 +44,7 @@ pub fn parties_to_search(store: &Store, config: &Config, person: Option<&str>) -
         return Ok(Vec::from_iter(store.chats()?.into_iter().map(|chat| chat.party).collect::<BTreeSet<_>>()));
     };
     if store.history(person, 1)?.is_empty() {
-        config.party(person)?;
+        return Ok(vec![config.party_called(person)?.id.clone()]);
     }
     Ok(vec![person.to_owned()])
 }

@@ -48,8 +48,16 @@ pub fn remembered(
     };
     say!(
         language,
-        "Noted. Who can see it: {who}.{today} To take it back, delete {source} from your notes.",
-        "已记下。谁能看到：{who}。{today}要撤回，请删除笔记里的 {source}。"
+        "Noted. Who can see it: {who}.{today} It is saved as {source}. To take it back: /remember undo",
+        "已记下。谁能看到：{who}。{today}已存为 {source}。要撤销请发：/记住 撤销"
+    )
+}
+
+pub fn unknown_audience(language: Language, name: &str) -> String {
+    say!(
+        language,
+        "“{name}” is nobody listed, no relationship and not everyone.",
+        "“{name}”不是名单里的人，不是一种关系，也不是“所有人”。"
     )
 }
 

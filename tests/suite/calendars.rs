@@ -166,6 +166,13 @@ fn what_cannot_be_worked_out_is_never_free() {
     for (content, cause) in [
         (String::new(), "not an iCalendar file"),
         ("<html>Sign in</html>".into(), "not an iCalendar file"),
+        ("PK\x03\x04\0\0".into(), "unzip it"),
+        (
+            calendar(&["DTSTART:20270309T090000", "SUMMARY:x DTSTART:20270431T090000"]),
+            "from line 5: an event has a time",
+        ),
+        (calendar(&["DTSTART:20190230T090000 RRULE:FREQ=DAILY"]), "from line 2"),
+        (calendar(&["DTSTART:20190230T090000 DTEND:20280101T090000"]), "from line 2"),
         (whole.replace("END:VCALENDAR", ""), "cut off"),
         (calendar(&["SUMMARY:x"]), "no start"),
         (calendar(&["DTSTART:20270231T090000"]), "a time that cannot"),
@@ -286,4 +293,27 @@ fn run_once_fetches_a_link_and_never_shows_it() {
         told += &home.complaint(&["run", "--once"]);
     }
     assert!(!told.contains("private-token") && !told.contains("127.0.0.1"), "{told}");
+}
+
+#[test]
+fn a_zone_may_be_a_bare_offset() {
+    for (zone, hour) in
+        [("\"GMT+08:00\"", "0900"), ("UTC+8", "0900"), ("GMT+8", "0900"), ("gmt+0530", "0630"), ("UTC-1", "0000")]
+    {
+        let event = format!("DTSTART;TZID={zone}:20270309T{hour}00 DURATION:PT1H");
+        assert_eq!(read(calendar(&[&event])).unwrap(), ["03-09T09:00 03-09T10:00 -"], "{zone}");
+    }
+}
+
+#[test]
+fn a_bad_date_in_an_event_that_is_long_over_does_no_harm() {
+    for old in [
+        "DTSTART:20190230T020000Z",
+        "DTSTART:20191345 DURATION:PT1H",
+        "DTSTART:20190201 DTEND:20190231",
+        "DTSTART:20190201 DTEND:soon",
+    ] {
+        let found = read(calendar(&[old, "DTSTART:20270309T090000 DURATION:PT1H"]));
+        assert_eq!(found.unwrap(), ["03-09T09:00 03-09T10:00 -"], "{old}");
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 use understudy::internal::config::Config;
 use understudy::internal::domain::knowledge::audience::Reader;
@@ -54,7 +55,11 @@ impl Folder {
     fn given(&self, id: &str, question: &str) -> Vec<Excerpt> {
         let party = self.1.party(id).unwrap();
         let reader = Reader { id, group: party.group, relationship: party.relationship };
-        self.1.knowledge.notes.as_ref().unwrap().choose(reader, None, &[(question, 1.0)], 6000)
+        self.1.knowledge.notes.as_ref().unwrap().choose(reader, None, &[(question, 1.0)], 6000, &TimeZone::UTC)
+    }
+
+    fn whole(&self, id: &str) -> Vec<[String; 2]> {
+        self.given(id, "").into_iter().map(|excerpt| [excerpt.source, excerpt.text]).collect()
     }
 
     fn readers(&self) -> String {
@@ -124,8 +129,7 @@ fn a_note_gives_the_same_result_however_it_is_saved() {
         folder.save("Home/Keys.MD", &form);
         let shown = String::from_utf8_lossy(&form);
         assert_eq!((folder.readers(), folder.faults()), ("lin mum".into(), vec![]), "{shown}");
-        let whole = Excerpt { text: "钥匙在花盆下\nSecond line".into(), source: "Home/Keys.MD".into() };
-        assert_eq!(folder.given("lin", ""), [whole], "{shown}");
+        assert_eq!(folder.whole("lin"), [["Home/Keys.MD", "钥匙在花盆下\nSecond line"]], "{shown}");
     }
 }
 
@@ -139,6 +143,13 @@ fn each_audience_takes_in_exactly_its_people() {
         ("---\nfor: 所有人\n---\nx", "lin mum 007 club"),
         ("---\nfor: [007, club]\n---\nx", "007 club"),
         ("---\nfor: family\n---\nx", "mum"),
+        ("---\nfor: [林小雨, 家人们]\n---\nx", "lin mum"),
+        ("For delivery, call us\nFor pickup only\nCash only", "lin mum 007 club"),
+        ("Parking: private\nFor kids: cupcakes", "lin mum 007 club"),
+        ("Quiet, private, clean rooms", "lin mum 007 club"),
+        ("# Private events\nPrivate: $50 an hour\nFor family, friends and parties we bake", "lin mum 007 club"),
+        ("---\ntags: [private events, family]\n---\n仅限堂食\n私人定制蛋糕", "lin mum 007 club"),
+        ("---\nfor: mum\ntags: private\n---\nFor family only", "mum"),
         ("---\nfor: close\n---\nx", ""),
         ("---\nfor: nobody\n---\nx", ""),
         ("<!-- only a remark -->", ""),
@@ -164,6 +175,17 @@ fn a_front_matter_that_is_nearly_right_hides_the_note_and_names_the_cause() {
         ("<!-- for: lin -->\nsecret", "outside its front matter"),
         ("---\nfor: everyone\n---\nopen\n---\nfor: [lin]\n---\nsecret", "outside its front matter"),
         ("---\nfor: [lin, bob]\n---\nsecret", "`bob` is no listed id"),
+        ("仅家人可见\nsecret", "first lines mark it"),
+        ("# 钥匙\n（仅员工可见）\nsecret", "first lines mark it"),
+        ("只给林小雨看\nsecret", "first lines mark it"),
+        ("For family only\nsecret", "first lines mark it"),
+        ("**Only for lin and mum**\nsecret", "first lines mark it"),
+        ("Staff only: the safe is upstairs", "first lines mark it"),
+        ("To: mum\nsecret", "first lines mark it"),
+        ("PRIVATE - do not share\nx", "first lines mark it"),
+        ("Keys #private\nx", "first lines mark it"),
+        ("---\ntags: [private, family]\n---\nx", "`tags` marks it"),
+        ("---\ntags:\n  - home\n  - 私密\n---\nx", "`tags` marks it"),
         ("---\nfor: [lin\n---\nsecret", "not a list"),
         ("---\nfor: {lin: yes}\n---\nsecret", "not a list"),
         ("---\nfor: [everyone, !mum ]\n---\nsecret", "not a list"),
@@ -207,7 +229,7 @@ fn only_plain_notes_inside_the_folder_count() {
     folder.0.write("key.txt", "outside");
     std::os::unix::fs::symlink("../key.txt", folder.0.path("notes/link.txt")).unwrap();
     std::os::unix::fs::symlink("..", folder.0.path("notes/up")).unwrap();
-    assert_eq!(folder.given("lin", ""), [Excerpt { text: "new".into(), source: "shop/prices.markdown".into() }]);
+    assert_eq!(folder.whole("lin"), [["shop/prices.markdown", "new"]]);
     let mut faults = folder.faults();
     faults.sort();
     let causes = [
@@ -251,7 +273,16 @@ fn among_many_notes_the_passages_that_answer_come_first() {
     let table = best("geisha?");
     assert!(table.starts_with("| Bean | Yuan |\n|---|---|\n") && table.ends_with("| geisha | 288 |"), "{table}");
     assert!(json!(folder.given("lin", "wipe the tray, costs, bean")).to_string().chars().count() <= 6000);
-    assert_eq!(folder.given("lin", "zebra"), []);
+    let spare = json!(folder.given("lin", "zebra")).to_string();
+    assert!((5800..=6000).contains(&spare.chars().count()) && !spare.contains("nothing for you"), "{spare}");
+    folder.save("shop.md", "Address: 128 Wensan Road\n# A\nHours: 9 to 8\n# B\nPrices: see the board");
+    folder.save("店.md", "地址：文三路\n# 甲\n营业时间：九点起");
+    for (question, answer) in
+        [("where are you?", "Wensan"), ("when can I come", "9 to 8"), ("你们在哪", "文三路"), ("几点开门", "九点起")]
+    {
+        let given = folder.given("lin", question);
+        assert!(given[..3].iter().any(|excerpt| excerpt.text.contains(answer)), "{question}: {:?}", &given[..3]);
+    }
 }
 
 #[test]
@@ -357,7 +388,10 @@ fn check_draft_an_external_agent_and_doctor_see_the_notes() {
     assert!(phone.sent_to(crate::phone::OWN).concat().contains("the note `林小雨.md` is hidden"));
     assert!(!home.read("data/understudy.log").contains('林'));
     let request = home.json(&["external", "load", "1"]).1.remove(0);
-    assert_eq!(request["notes"], json!([{"text": "售后电话 [PHONE_1]", "source": "shop.md"}]));
+    let saved = request["notes"][0]["saved"].as_str().unwrap();
+    assert_eq!(request["notes"], json!([{"text": "售后电话 [PHONE_1]", "source": "shop.md", "saved": saved}]));
+    let modified = jiff::Timestamp::try_from(fs::metadata(home.path("notes/shop.md")).unwrap().modified().unwrap());
+    assert_eq!(saved.parse::<jiff::Timestamp>().unwrap().as_second(), modified.unwrap().as_second());
     let mut checks = home.json(&["doctor"]).1;
     checks.retain(|check| check["check"].as_str().unwrap().starts_with("note"));
     let found: Vec<Value> = checks.iter().map(|check| json!([check["check"], check["ok"], check["detail"]])).collect();
@@ -378,7 +412,20 @@ fn remember_needs_an_audience_and_repeats_it() {
     phone.friend_says("几点开门");
     let notes = &phone.home.requests()[0]["notes"];
     assert_eq!((notes.as_array().unwrap().len(), &notes[0]["text"]), (1, &json!("the shop opens at nine")));
-    assert_eq!(fs::read_dir(phone.home.path("notes")).unwrap().count(), 2);
+    let count = || fs::read_dir(phone.home.path("notes")).unwrap().count();
+    assert_eq!(count(), 2);
+    phone.types("/记住 朋友们：周六有新品");
+    assert!(phone.answer().contains("周六有新品") && count() == 3, "{}", phone.answer());
+    phone.types("/remember undo");
+    assert!(phone.answer().contains("Taken back") && count() == 2, "{}", phone.answer());
+    phone.types("/记住 撤销");
+    assert!(phone.answer().contains("Not done") && count() == 2, "{}", phone.answer());
+    phone.types("/remember neighbours: bins go out on Monday");
+    assert!(phone.answer().contains("“neighbours” is nobody listed"), "{}", phone.answer());
+    let log = phone.home.read("data/understudy.log");
+    assert!(!log.contains("周六有新品") && !log.contains("neighbours"), "{log}");
+    phone.friend_says("有新品吗");
+    assert_eq!(phone.home.requests().last().unwrap()["notes"].as_array().unwrap().len(), 1);
 }
 
 #[test]
@@ -395,6 +442,11 @@ fn remember_never_takes_a_wider_audience_than_was_meant() {
         ("/记住所有人 周一休息", vec![Everyone], "周一休息"),
         ("/记住 林小雨、家人，周六聚餐", vec![lin(), family()], "周六聚餐"),
         ("/remember for lin and family: one\ntwo", vec![lin(), family()], "one\ntwo"),
+        ("/remember lin The key is under the pot", vec![lin()], "The key is under the pot"),
+        ("/remember everyone deliveries are free", vec![Everyone], "deliveries are free"),
+        ("/remember everyone Closed on Mondays", vec![Everyone], "Closed on Mondays"),
+        ("/remember lin: is welcome any time", vec![lin()], "is welcome any time"),
+        ("/记住 所有人 会员打九折", vec![Everyone], "会员打九折"),
         ("/remember lin, Bob has the key", vec![lin()], "Bob has the key"),
         ("/remember close friends I have moved", vec![Those(Relationship::Close)], "I have moved"),
     ] {
@@ -403,14 +455,27 @@ fn remember_never_takes_a_wider_audience_than_was_meant() {
     let unclear = [
         "/remember",
         "/remember lin",
-        "/remember bob the key",
-        "/remember lin,bob the key",
-        "/remember allergic to nuts",
+        "/remember sam is a difficult customer, be careful",
+        "/remember Sam owes me $40",
+        "/remember sam haggles over everything",
+        "/remember sam cancelled twice",
+        "/remember Sam doesn’t pay",
+        "/remember sam never pays",
+        "/remember Sam's",
+        "/remember friends get a discount",
+        "/记住 林小雨 欠我四十块",
+        "/记住 林小雨，很难缠",
+        "/记住 林小雨 离婚了",
         "/remember all friends get a discount",
         "/remember everyone except sam: a party",
         "/记住 所有人 除了林小雨 周六聚会",
         "/记住 大家都不知道我辞职了",
     ];
+    for (typed, name) in
+        [("/remember bob the key", "bob"), ("/remember lin,bob the key", "bob"), ("/记住 邻居：你好", "邻居")]
+    {
+        assert_eq!(parse(typed, &known), Some(PhoneCommand::UnknownAudience(name.into())));
+    }
     for typed in unclear {
         assert_eq!(parse(typed, &known), Some(PhoneCommand::NearMiss(Usage::Remember)), "{typed}");
     }
@@ -427,8 +492,13 @@ fn init_writes_an_example_that_says_who_can_see_it_and_adopts_no_other_notes() {
         Config::load(&home.path("config.toml")).unwrap().knowledge.notes
     };
     for (language, says) in [("en", "Who can see this note: everyone"), ("zh", "谁能看到这条笔记")] {
-        let given =
-            init(language).unwrap().choose(Reader { id: "new", group: true, relationship: None }, None, &[], 6000);
+        let given = init(language).unwrap().choose(
+            Reader { id: "new", group: true, relationship: None },
+            None,
+            &[],
+            6000,
+            &TimeZone::UTC,
+        );
         assert!(home.read("notes/example.md").contains(says));
         assert!(given[0].text.starts_with("Ada") && given[0].text.lines().count() == 1, "{given:?}");
         assert!(init(language).is_none());
@@ -442,4 +512,40 @@ fn the_demo_answers_from_a_note() {
     let delivered = stage.world.lock().client.delivered.clone();
     assert!(delivered.iter().any(|(_, text)| text.starts_with("The studio is at 18 Harbour Road.")), "{delivered:?}");
     assert_eq!(tally.duplicates + tally.misaddressed, 0);
+}
+
+#[test]
+fn a_private_folder_hides_its_notes_unless_they_say_who_they_are_for() {
+    let folder = Folder::new();
+    for name in ["Private/a.md", "home/私密/b.txt", "private-notes.md", "private events/c.md"] {
+        folder.save(name, "x");
+    }
+    folder.save("Private/d.md", "---\nfor: lin\n---\ny");
+    assert_eq!(folder.whole("lin"), [["Private/d.md", "y"], ["private events/c.md", "x"]]);
+    assert_eq!(folder.faults().iter().filter(|fault| fault.contains("folder or name marks it")).count(), 3);
+}
+
+#[test]
+fn try_takes_a_display_name_and_warns_of_notes_as_doctor_does() {
+    let home = Home::new(&format!("{BASE}{COMMAND_AGENT}{PEOPLE}{IMESSAGE}"));
+    let warnings = || {
+        let line = home.json(&["try", "林小雨", "在吗"]).1.remove(0);
+        assert_eq!(line["person"], "lin");
+        line["warnings"].as_array().unwrap().clone()
+    };
+    assert!(warnings()[0]["detail"].as_str().unwrap().contains("cannot be read"));
+    fs::create_dir(home.path("notes")).unwrap();
+    home.write("notes/a.md", "For family only\nx");
+    home.write("notes/shop.md", "Open at nine");
+    home.write("notes/wifi.md", "The wifi password is cake2024");
+    let found: Vec<Value> =
+        warnings().iter().map(|check| json!([check["check"], check["condition"] == "degraded"])).collect();
+    assert_eq!(found, [json!(["note `a.md`", false]), json!(["note `wifi.md`", true])]);
+    assert_eq!(home.json(&["search", "x", "林小雨"]).0, 0);
+
+    home.configure("id = \"mum\",", "id = \"mum\", name = \"林小雨\",");
+    assert!(home.complaint(&["try", "林小雨", "在吗"]).contains("(`lin`, `mum`)"));
+    home.configure("id = \"007\",", "id = \"007\", name = \"James\",");
+    home.configure("knowledge.folder", "knowledge.busy_for = \"James\"\nknowledge.folder");
+    assert!(home.complaint(&["status"]).contains("write the id that you mean (`007`)"));
 }

@@ -13,12 +13,12 @@ const LONGEST_QUOTED_NAME: usize = 40;
 const WORDS: [(Name, &str); 8] = [
     (Name::Everyone, "everyone|everybody|anyone|all|所有人|大家|任何人|每个人|全部"),
     (Name::Nobody, "nobody|no one|none|没有人|无"),
-    (Name::Those(Relationship::Stranger), "stranger|strangers|陌生人"),
-    (Name::Those(Relationship::Acquaintance), "acquaintance|acquaintances|熟人"),
-    (Name::Those(Relationship::Colleague), "colleague|colleagues|同事"),
-    (Name::Those(Relationship::Friend), "friend|friends|朋友"),
-    (Name::Those(Relationship::Close), "close|close friend|close friends|密友|挚友"),
-    (Name::Those(Relationship::Family), "family|家人|家里人|亲人"),
+    (Name::Those(Relationship::Stranger), "stranger|strangers|陌生人|陌生人们"),
+    (Name::Those(Relationship::Acquaintance), "acquaintance|acquaintances|熟人|熟人们"),
+    (Name::Those(Relationship::Colleague), "colleague|colleagues|同事|同事们|同事們"),
+    (Name::Those(Relationship::Friend), "friend|friends|朋友|朋友们|朋友們"),
+    (Name::Those(Relationship::Close), "close|close friend|close friends|密友|挚友|密友们|挚友们"),
+    (Name::Those(Relationship::Family), "family|家人|家里人|亲人|家人们|家人們|亲人们"),
 ];
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +29,18 @@ pub enum Name {
     /// The people, never the groups, who have exactly this relationship.
     Those(Relationship),
     Id(String),
+}
+
+/// A person or group in the config.
+pub struct Listed {
+    pub id: String,
+    pub name: String,
+}
+
+impl Listed {
+    pub fn is_called(&self, typed: &str) -> bool {
+        plain(&self.name) == plain(typed.trim())
+    }
 }
 
 /// Whose turn it is.
@@ -48,7 +60,7 @@ pub fn words() -> impl Iterator<Item = (&'static str, Name)> {
 
 impl Name {
     /// Letter case and width make no difference, unless two ids differ in nothing else.
-    pub fn of(typed: &str, ids: &[String]) -> Result<Self> {
+    pub fn of(typed: &str, listed: &[Listed]) -> Result<Self> {
         let (typed, quoted) = (typed.trim(), shorten(typed.trim(), LONGEST_QUOTED_NAME));
         let as_word = |text: &str| {
             let wanted = plain(text);
@@ -56,7 +68,7 @@ impl Name {
         };
         let as_ids = |text: &str| {
             let wanted = plain(text);
-            let mut alike: Vec<&String> = ids.iter().filter(|id| plain(id) == wanted).collect();
+            let mut alike: Vec<&String> = listed.iter().map(|one| &one.id).filter(|id| plain(id) == wanted).collect();
             if alike.iter().any(|id| *id == text) {
                 alike.retain(|id| *id == text);
             }
@@ -70,19 +82,30 @@ impl Name {
         match (word, &ids[..]) {
             (Some(name), []) => Ok(name),
             (None, [id]) => Ok(Self::Id((*id).clone())),
-            (None, []) => bail!("`{quoted}` is no listed id, no relationship and not `everyone`"),
+            (None, []) => Self::called(typed, &quoted, listed),
             (None, _) => bail!("`{quoted}` fits several ids, so write it in the letter case of one"),
             (Some(_), _) => bail!("`{quoted}` is also an id, so write `id:{quoted}` or `all:{quoted}`"),
         }
     }
 
+    /// By display name. A single English word may be a former id, whose notes must not pass to a namesake.
+    fn called(typed: &str, quoted: &str, listed: &[Listed]) -> Result<Self> {
+        let may_be_an_id = plain(typed).chars().all(|c| c.is_ascii_graphic());
+        let ids: Vec<&str> = listed.iter().filter(|one| one.is_called(typed)).map(|one| one.id.as_str()).collect();
+        match ids[..] {
+            [] => bail!("`{quoted}` is no listed id, no relationship and not `everyone`"),
+            [id] if !may_be_an_id => Ok(Self::Id(id.to_owned())),
+            _ => bail!("`{quoted}` is a display name, so write the id that you mean (`{}`)", ids.join("`, `")),
+        }
+    }
+
     /// So that [`Name::of`] gives it back.
-    pub fn written(&self, ids: &[String]) -> String {
+    pub fn written(&self, listed: &[Listed]) -> String {
         let (kind, word) = match self {
             Self::Id(id) => ("id", id.as_str()),
             _ => ("all", words().find(|(_, name)| name == self).map_or("", |(word, _)| word)),
         };
-        if Self::of(word, ids).is_ok_and(|name| name == *self) { word.to_owned() } else { format!("{kind}:{word}") }
+        if Self::of(word, listed).is_ok_and(|name| name == *self) { word.to_owned() } else { format!("{kind}:{word}") }
     }
 
     pub fn takes_in(&self, reader: Reader) -> bool {
@@ -97,14 +120,14 @@ impl Name {
 
 impl Audience {
     /// Each of `typed` is one name, or several with commas between them.
-    pub fn of(typed: &[String], ids: &[String]) -> Result<Self> {
+    pub fn of(typed: &[String], listed: &[Listed]) -> Result<Self> {
         let mut names = Vec::new();
         for item in typed {
-            match Name::of(item, ids) {
+            match Name::of(item, listed) {
                 Ok(name) => names.push(name),
                 Err(_) => {
                     for part in item.split([',', '，', '、', ';', '；']).filter(|part| !part.trim().is_empty()) {
-                        names.push(Name::of(part, ids)?);
+                        names.push(Name::of(part, listed)?);
                     }
                 }
             }

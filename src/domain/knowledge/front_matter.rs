@@ -7,7 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use regex::Regex;
 use yaml_rust2::parser::{Event, Parser};
 
-use super::audience::{Audience, Name};
+use super::audience::{Audience, Listed, Name};
+use super::private;
 use crate::domain::text::{is_invisible, pattern, shorten};
 use crate::domain::typed::{ending, plain};
 
@@ -24,19 +25,23 @@ const LONGEST_QUOTED_KEY: usize = 20;
 const NOT_A_LIST: &str = "its `for` is not a list of names, such as `for: [lin, family]`";
 
 /// Gives the audience, and the text after the front matter. Lines end in `\n`.
-pub fn split<'a>(note: &'a str, ids: &[String]) -> Result<(Audience, &'a str)> {
+pub fn split<'a>(source: &str, note: &'a str, listed: &[Listed]) -> Result<(Audience, &'a str)> {
     let is_fence = |line: &str| line.trim().len() >= 3 && line.trim().chars().all(|c| c == '-');
     let note = note.trim_start_matches(|c: char| c.is_whitespace() || is_invisible(c));
     let Some((_, rest)) = note.split_once('\n').filter(|(first, _)| is_fence(first)) else {
-        check_body(note, OPENING_LINES, ids)?;
+        check_body(note, OPENING_LINES, listed)?;
+        private::check(source, note, OPENING_LINES, listed)?;
         return Ok((Audience(vec![Name::Everyone]), note));
     };
     let lines: Vec<&str> = rest.split_inclusive('\n').collect();
     let end = lines.iter().position(|line| is_fence(line) || line.trim() == "...");
     let end = end.context("its front matter has no closing `---` line")?;
     let body = rest.get(lines[..=end].iter().map(|line| line.len()).sum()..).unwrap_or_default();
-    let named = named_in(&lines[..end], ids)?;
-    check_body(body, if named.is_some() { 0 } else { OPENING_LINES }, ids)?;
+    let named = named_in(&lines[..end], listed)?;
+    check_body(body, if named.is_some() { 0 } else { OPENING_LINES }, listed)?;
+    if named.is_none() {
+        private::check(source, body, OPENING_LINES, listed)?;
+    }
     Ok((named.unwrap_or(Audience(vec![Name::Everyone])), body))
 }
 
@@ -55,7 +60,7 @@ fn as_audience_line(line: &str) -> Option<String> {
 }
 
 /// "For: two people" in the middle of a menu is text, while `for: lin` anywhere was meant to keep something private.
-fn check_body(body: &str, opening: usize, ids: &[String]) -> Result<()> {
+fn check_body(body: &str, opening: usize, listed: &[Listed]) -> Result<()> {
     let is_rule = |line: &str| line.trim().chars().all(|c| "-+—–－=~`".contains(c));
     let mut since_a_rule = usize::MAX;
     for (index, line) in body.lines().filter(|line| !line.trim().is_empty()).enumerate() {
@@ -64,7 +69,7 @@ fn check_body(body: &str, opening: usize, ids: &[String]) -> Result<()> {
         let mut names =
             value.split(|c: char| ",、;\"'*`>".contains(c)).map(|name| name.trim_matches([' ', '-', '.', '。']));
         let is_a_list =
-            value.is_empty() || value.starts_with(['[', '【']) || names.any(|name| Name::of(name, ids).is_ok());
+            value.is_empty() || value.starts_with(['[', '【']) || names.any(|name| Name::of(name, listed).is_ok());
         ensure!(
             index >= opening && since_a_rule > OPENING_LINES && !is_a_list,
             "a line like `for:` stands outside its front matter, which goes at the top between two `---` lines"
@@ -73,7 +78,7 @@ fn check_body(body: &str, opening: usize, ids: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn named_in(header: &[&str], ids: &[String]) -> Result<Option<Audience>> {
+fn named_in(header: &[&str], listed: &[Listed]) -> Result<Option<Audience>> {
     let mut entries = entries(header)?;
     let values: Vec<String> = entries.extract_if(.., |(key, _)| key == "for").map(|(_, value)| value).collect();
     let is_in = |list: &str, key: &str| list.split('|').any(|known| known == key);
@@ -85,13 +90,17 @@ fn named_in(header: &[&str], ids: &[String]) -> Result<Option<Audience>> {
             bail!("its front matter has `{}` but no `for`, so add one such as `for: everyone`", quoted(key));
         }
         ensure!(tries == 0, NOT_A_LIST);
+        let is_private = |value: &str| value.split([',', '，', '、', '\n', '#', '/']).any(private::is_a_label);
+        if let Some((key, _)) = entries.iter().find(|(_, value)| is_private(value)) {
+            bail!("its `{key}` marks it as private, so say in front matter who it is `for`");
+        }
         return Ok(None);
     };
     ensure!(values.len() == 1 && tries <= 1, "its front matter says twice who it is for");
     if let Some((key, _)) = entries.iter().find(|(key, _)| is_in(NARROWING_KEYS, key)) {
         bail!("`{key}` has no effect, so list in `for` exactly who may see it");
     }
-    let audience = Audience::of(&items(value).context(NOT_A_LIST)?, ids)?;
+    let audience = Audience::of(&items(value).context(NOT_A_LIST)?, listed)?;
     ensure!(!audience.0.is_empty(), "its `for` is empty, so name someone or write `for: nobody`");
     Ok(Some(audience))
 }

@@ -1,33 +1,37 @@
 //! Choosing, among the notes that someone may see, the passages that bear on a text.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use regex::Regex;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::audience::{Audience, Name, Reader};
-use super::{Excerpt, front_matter, passages};
+use super::audience::{Audience, Listed, Name, Reader};
+use super::{Excerpt, front_matter, labels, passages};
+use crate::domain::lexicon::{gate_words, normalise};
 use crate::domain::search_terms::{query_terms, terms};
 use crate::domain::text::pattern;
 
 const MOST_QUERY_TERMS: usize = 96;
-const MOST_PASSAGES: usize = 12;
-/// A passage that scores less than this share of the best is left out.
+/// A passage that scores less than this share of the best counts as no match.
 const WEAKEST: f32 = 0.15;
 /// BM25's usual constants.
 const SATURATION: f32 = 1.2;
 const LENGTH_WEIGHT: f32 = 0.75;
-/// The characters of JSON around an excerpt's two values.
-const FRAME: usize = 24;
+/// The characters of an excerpt's JSON besides its text and source.
+const FRAME: usize = 60;
+/// How much a usual label counts beside the question's own words.
+const LABEL_WEIGHT: f32 = 0.5;
 
 type Term = u64;
 
 pub struct Note {
     pub source: String,
     pub audience: Audience,
-    body: String,
+    pub body: String,
     size: usize,
     passages: Vec<Passage>,
 }
@@ -46,9 +50,9 @@ pub type Saved = (Arc<Note>, Timestamp);
 pub type Query<'a> = [(&'a str, f32)];
 
 impl Note {
-    /// `ids` are those of everyone listed. Lines end in `\n`.
-    pub fn read(source: &str, text: &str, ids: &[String]) -> anyhow::Result<Self> {
-        let (audience, body) = front_matter::split(text, ids)?;
+    /// Lines end in `\n`.
+    pub fn read(source: &str, text: &str, listed: &[Listed]) -> anyhow::Result<Self> {
+        let (audience, body) = front_matter::split(source, text, listed)?;
         let body = passages::without_comments(body);
         let size_of =
             |text: &str| FRAME + source.chars().count() + text.chars().count() + text.matches(['\n', '"']).count();
@@ -64,9 +68,16 @@ impl Note {
         Ok(Self { source: source.to_owned(), audience, size: size_of(&body), body, passages })
     }
 
-    fn excerpt(&self, text: &str) -> Excerpt {
-        Excerpt { text: text.to_owned(), source: self.source.clone() }
+    /// Whether the `privacy` gate would block a draft that repeats a part of it.
+    pub fn holds_a_secret(&self) -> bool {
+        static SECRET: LazyLock<Regex> = LazyLock::new(|| gate_words("secrets"));
+        self.body.lines().any(|line| SECRET.is_match(&normalise(line)))
     }
+}
+
+fn excerpt((note, saved): &Saved, text: &str, zone: &TimeZone) -> Excerpt {
+    let saved = saved.to_zoned_datetime(zone.clone()).strftime("%Y-%m-%dT%H:%M:%S%:z").to_string();
+    Excerpt { text: text.to_owned(), source: note.source.clone(), saved }
 }
 
 /// With a term for each long number in `text`, so that it is found however its digits are grouped.
@@ -108,53 +119,67 @@ impl Index {
 
     /// All that `reader` may see if it fits in `room` characters, and else the best passages first. If their id was
     /// someone else's until `passed_on`, a note from before then does not mean them by it.
-    pub fn choose(&self, reader: Reader, passed_on: Option<Timestamp>, query: &Query, room: usize) -> Vec<Excerpt> {
+    pub fn choose(
+        &self,
+        reader: Reader,
+        passed_on: Option<Timestamp>,
+        query: &Query,
+        room: usize,
+        zone: &TimeZone,
+    ) -> Vec<Excerpt> {
         let may_see = |(note, saved): &Saved| {
             let means_them = |name: &&Name| !matches!(name, Name::Id(_)) || passed_on.is_none_or(|at| *saved > at);
             !note.body.is_empty() && note.audience.0.iter().filter(means_them).any(|name| name.takes_in(reader))
         };
         let visible: Vec<bool> = self.notes.iter().map(may_see).collect();
-        let theirs = || self.notes.iter().zip(&visible).filter(|(_, visible)| **visible).map(|((note, _), _)| note);
-        if theirs().map(|note| note.size).sum::<usize>() <= room {
-            return theirs().map(|note| note.excerpt(&note.body)).collect();
+        let theirs = || self.notes.iter().zip(&visible).filter(|(_, visible)| **visible).map(|(saved, _)| saved);
+        if theirs().map(|(note, _)| note.size).sum::<usize>() <= room {
+            return theirs().map(|saved| excerpt(saved, &saved.0.body, zone)).collect();
         }
         let scores = self.scores(&visible, query);
         let least = scores.iter().copied().fold(f32::MIN_POSITIVE, f32::max) * WEAKEST;
-        // What was written for them by name takes any room that is left.
+        // What was written for them by name follows what matches.
         let is_wanted = |passage: &usize| {
             let note = self.places[*passage].0;
             visible[note] && (scores[*passage] >= least || self.notes[note].0.audience.ids().any(|id| id == reader.id))
         };
-        let mut ranked: Vec<usize> = (0..self.places.len()).filter(is_wanted).collect();
-        ranked.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
+        let (mut ranked, mut spare): (Vec<usize>, Vec<usize>) = (0..self.places.len()).partition(is_wanted);
+        let saved = |passage: usize| &self.notes[self.places[passage].0];
+        ranked.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]).then(saved(*b).1.cmp(&saved(*a).1)));
+        // A file tends to begin with what matters most.
+        spare.retain(|passage| visible[self.places[*passage].0]);
+        spare.sort_by_key(|passage| (self.places[*passage].1, Reverse(saved(*passage).1)));
         let mut left = room;
-        let fitting = ranked.into_iter().map(|passage| self.passage(passage)).filter_map(|(note, passage)| {
+        let fitting = ranked.into_iter().chain(spare).filter_map(|number| {
+            let passage = self.passage(number);
             left = left.checked_sub(passage.size)?;
-            Some(note.excerpt(&passage.text))
+            Some(excerpt(saved(number), &passage.text, zone))
         });
-        fitting.take(MOST_PASSAGES).collect()
+        fitting.collect()
     }
 
-    fn passage(&self, number: usize) -> (&Note, &Passage) {
+    fn passage(&self, number: usize) -> &Passage {
         let (note, within) = self.places[number];
-        let note = &self.notes[note].0;
-        (note, &note.passages[within])
+        &self.notes[note].0.passages[within]
     }
 
     /// BM25 over the visible passages alone, so that a hidden note does not even change the order.
     fn scores(&self, visible: &[bool], query: &Query) -> Vec<f32> {
         let is_visible = |passage: usize| visible[self.places[passage].0];
-        let lengths = (0..self.places.len()).filter(|passage| is_visible(*passage)).map(|at| self.passage(at).1.length);
+        let lengths = (0..self.places.len()).filter(|passage| is_visible(*passage)).map(|at| self.passage(at).length);
         let (count, total) = lengths.fold((0.0, 1.0), |(count, total), length| (count + 1.0, total + length as f32));
         let mut scores = vec![0.0; self.places.len()];
-        for (text, weight) in query {
+        let labels: Vec<_> =
+            query.iter().map(|(text, weight)| (labels::asked_for(text), weight * LABEL_WEIGHT)).collect();
+        for (text, weight) in query.iter().copied().chain(labels.iter().map(|(text, weight)| (text.as_str(), *weight)))
+        {
             for term in hashed(query_terms(text, MOST_QUERY_TERMS).iter(), text).iter().take(2 * MOST_QUERY_TERMS) {
                 let holders =
                     || self.postings.get(term).into_iter().flatten().filter(|(at, _)| is_visible(*at as usize));
                 let found = holders().count() as f32;
                 let rarity = (1.0 + (count - found + 0.5) / (found + 0.5)).ln();
                 for (at, times) in holders() {
-                    let length = self.passage(*at as usize).1.length as f32 * count / total;
+                    let length = self.passage(*at as usize).length as f32 * count / total;
                     let damping = SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * length);
                     scores[*at as usize] += weight * rarity * times / (times + damping);
                 }

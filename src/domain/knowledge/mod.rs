@@ -4,7 +4,9 @@ pub mod audience;
 pub mod busy;
 pub mod front_matter;
 pub mod index;
+mod labels;
 pub mod passages;
+mod private;
 
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +31,9 @@ pub struct Excerpt {
     pub text: String,
     /// The file's path inside the folder of notes.
     pub source: String,
+    /// When the file was last saved, in local time.
+    #[serde(default)]
+    pub saved: String,
 }
 
 /// A note or a calendar that is not in use. It holds no text of either, and no URL.

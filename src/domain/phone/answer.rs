@@ -61,6 +61,10 @@ pub enum PhoneAnswer {
         people: Vec<String>,
         source: String,
     },
+    /// With its file.
+    NoteTakenBack(String),
+    NoNoteToTakeBack,
+    UnknownAudience(String),
     NoFolderOfNotes,
     Teaching(Teaching),
     /// `by_default` if the text gave no end.
@@ -107,7 +111,11 @@ impl PhoneAnswer {
             matches!(self, Approved(_) | Edited(_) | Rejected(_) | Redoing(_) | TaskApproved(_) | TaskCancelled(_));
         let settles =
             matches!(self, Answered { .. } | Dismissed(_) | Told { .. } | FollowUpSet { .. } | FollowUpCancelled(_));
-        lists || pauses || decides || settles || matches!(self, Away { .. } | Back | Remembered { .. } | Teaching(_))
+        lists
+            || pauses
+            || decides
+            || settles
+            || matches!(self, Away { .. } | Back | Remembered { .. } | NoteTakenBack(_) | Teaching(_))
     }
 }
 

@@ -41,6 +41,9 @@ pub enum PhoneCommand {
         audience: crate::domain::knowledge::audience::Audience,
         text: String,
     },
+    TakeBackNote,
+    /// What stands where `/remember` has its audience.
+    UnknownAudience(String),
     FollowUps,
     Instructions,
     /// What the owner said of drafts.
@@ -98,6 +101,6 @@ impl PhoneCommand {
     }
 
     pub fn is_understood(&self) -> bool {
-        !matches!(self, Self::NearMiss(_) | Self::UnclearName(_))
+        !matches!(self, Self::NearMiss(_) | Self::UnclearName(_) | Self::UnknownAudience(_))
     }
 }

@@ -5,6 +5,7 @@ mod code;
 mod command;
 mod parse;
 mod people;
+mod predicate;
 mod remember;
 mod teaching;
 #[cfg(test)]

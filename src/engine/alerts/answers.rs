@@ -12,7 +12,7 @@ use crate::views::history::one_line;
 use crate::views::questions::QuestionLine;
 use crate::views::teaching;
 use crate::wording::phone::{DraftEntry, MOST_ENTRIES, QuestionEntry, Voice};
-use crate::wording::story;
+use crate::wording::{knowledge, story};
 
 pub fn story(scope: &Scope, answer: &PhoneAnswer) -> Result<String> {
     let Scope { store, config, local, .. } = scope;
@@ -43,6 +43,13 @@ pub fn story(scope: &Scope, answer: &PhoneAnswer) -> Result<String> {
         PhoneAnswer::Teaching(Teaching::Added { id: id @ Some(_), .. }) => {
             let text = store.instructions()?.into_iter().find(|added| added.id == *id).map(|added| added.text);
             Ok(voice.quoting(voice.answer(answer), text.as_slice()))
+        }
+        PhoneAnswer::Remembered { source, .. } => {
+            let text = config.knowledge.notes.as_ref().and_then(|notes| notes.text_of(source));
+            Ok(voice.quoting(voice.answer(answer), text.as_slice()))
+        }
+        PhoneAnswer::UnknownAudience(name) => {
+            Ok(format!("{}\n{}", knowledge::unknown_audience(config.language, name), voice.answer(answer)))
         }
         PhoneAnswer::Rejected(turn) | PhoneAnswer::Redoing(turn) => {
             let said = store.correction_of(*turn, None)?.filter(|said| said.reason().is_some());

@@ -165,6 +165,8 @@ fn carry_out(scope: &Scope, command: &PhoneCommand, typed_at: Timestamp, is_late
         }
         PhoneCommand::Tell { person, text } => tell(scope, person, text)?,
         PhoneCommand::Remind { person, at, about } => remind(scope, person, at, about)?,
+        PhoneCommand::TakeBackNote => memory::take_back_note(scope)?,
+        PhoneCommand::UnknownAudience(name) => PhoneAnswer::UnknownAudience(name),
         PhoneCommand::Remember { audience, text } => memory::remember(scope, audience, &text, typed_at)?,
         PhoneCommand::CancelFollowUp(id) if store.pending_follow_ups()?.iter().all(|pending| pending.id != id) => {
             PhoneAnswer::NoSuchFollowUp

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::domain::context::Context;
 use crate::domain::knowledge::Known;
@@ -46,7 +47,13 @@ pub fn known(scope: &Scope, party: &Party, context: &Context) -> Result<Known> {
         let asked = joined(new.flat_map(|entry| [&entry.text].into_iter().chain(&entry.quote)).chain(errand));
         let earlier = joined(context.history.iter().rev().take(EARLIER_MESSAGES).map(|entry| &entry.text));
         let query = [(asked.as_str(), 1.0), (earlier.as_str(), EARLIER_WEIGHT)];
-        known.notes = notes.choose(reader, scope.store.marked_time(Mark::PassedOn(&party.id))?, &query, room);
+        known.notes = notes.choose(
+            reader,
+            scope.store.marked_time(Mark::PassedOn(&party.id))?,
+            &query,
+            room,
+            scope.local.time_zone(),
+        );
     }
     Ok(known)
 }
@@ -62,7 +69,7 @@ pub fn backing(scope: &Scope, party: &Party, draft: &str, asked: &str) -> Result
     let asked: String = asked.chars().take(LONGEST_QUERY).collect();
     let (query, passed_on) =
         ([(draft, 1.0), (asked.as_str(), 0.5)], scope.store.marked_time(Mark::PassedOn(&party.id))?);
-    let chosen = notes.choose_again(reader(scope, party)?, passed_on, &query, MOST_ROOM);
+    let chosen = notes.choose_again(reader(scope, party)?, passed_on, &query, MOST_ROOM, scope.local.time_zone());
     Ok(chosen.into_iter().map(|excerpt| excerpt.text).collect())
 }
 
@@ -76,5 +83,18 @@ pub fn remember(scope: &Scope, audience: Audience, text: &str, typed_at: Timesta
         people.extend(audience.takes_in(reader(scope, party)?).then(|| party.id.clone()));
     }
     let source = notes.add(&audience, text, &typed_at.to_zoned_datetime(scope.local.time_zone().clone()))?;
+    scope.store.set_mark(Mark::LastNote, digest(&source))?;
     Ok(PhoneAnswer::Remembered { audience, people, source })
+}
+
+/// Only the very last, so that a command which is repeated deletes no more.
+pub fn take_back_note(scope: &Scope) -> Result<PhoneAnswer> {
+    let Some(notes) = &scope.config.knowledge.notes else { return Ok(PhoneAnswer::NoFolderOfNotes) };
+    let last = scope.store.mark(Mark::LastNote)?;
+    let source = notes.take_back(|source| Some(digest(source)) == last)?;
+    Ok(source.map_or(PhoneAnswer::NoNoteToTakeBack, PhoneAnswer::NoteTakenBack))
+}
+
+fn digest(source: &str) -> i64 {
+    xxh3_64(source.as_bytes()).cast_signed()
 }

@@ -94,6 +94,13 @@ impl Voice<'_> {
             Remembered { audience, people, source } => {
                 crate::wording::knowledge::remembered(language, audience, people, source, |id| self.name(id))
             }
+            NoteTakenBack(source) => say!(language, "Taken back: {source} is deleted.", "已撤销，{source} 已删除。"),
+            NoNoteToTakeBack => not_done(say!(
+                language,
+                "the last note from the phone is gone or has been edited, or there is none",
+                "没有可撤销的笔记：上一条已经删除或改过，或者还没记过"
+            )),
+            UnknownAudience(_) => self.answer(&PhoneAnswer::Usage(self::Usage::Remember)),
             NoFolderOfNotes => not_done(say!(
                 language,
                 "there is no folder for notes; add `folder = \"notes\"` under `[knowledge]` in the config",

@@ -49,8 +49,8 @@ pub fn usage(language: Language, which: Usage) -> String {
         Usage::Tell => say!(language, "To send your own words: /tell PERSON: TEXT", "发你的原话：/告诉 某人：内容"),
         Usage::Remember => say!(
             language,
-            "To add a note, say first who may see it: /remember everyone: TEXT, or family, or PERSON",
-            "添加笔记，先写给谁看：/记住 所有人：内容，也可以写 家人 或 某人"
+            "To add a note, say first who may see it, then a colon: /remember everyone: TEXT, or family, or PERSON. Take it back: /remember undo",
+            "添加笔记，先写给谁看，再加冒号：/记住 所有人：内容，也可以写 家人 或 某人。撤销：/记住 撤销"
         ),
         Usage::Teach => say!(
             language,
