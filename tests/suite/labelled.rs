@@ -152,7 +152,7 @@ fn commitments_stopped(name: &str, one_in: usize) -> (f64, f64) {
 #[test]
 fn unseen_commitments_are_held_and_their_look_alikes_pass() {
     let (caught, stopped) = commitments_stopped("commitments-unseen", 1);
-    assert!(caught >= 0.95 && stopped <= 0.05);
+    assert!(caught >= 0.95 && stopped <= 0.02);
 }
 
 /// It would not, if the features had changed since it was trained.

@@ -180,8 +180,8 @@ fn with_no_mapping_or_no_database_the_other_channel_adds_and_blocks_nothing() {
 #[ignore = "needs the recogniser and a Chinese font"]
 fn the_demo_uses_on_wechat_what_was_told_on_imessage() {
     let (stage, tally) = understudy::internal::sim::demo::play(Eyes::Pixels, false).unwrap();
-    assert_eq!(json!(tally), json!({"received": 5, "sent": 4, "duplicates": 0, "misaddressed": 0}));
-    assert!(stage.world.lock().client.delivered[2].1.contains("湖滨小馆"));
+    assert_eq!(json!(tally), json!({"received": 6, "sent": 5, "duplicates": 0, "misaddressed": 0}));
+    assert!(stage.world.lock().client.delivered.iter().any(|(_, text)| text.contains("湖滨小馆")));
 }
 
 #[test]

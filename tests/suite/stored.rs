@@ -79,6 +79,7 @@ fn write_fixture(folder: &Path) {
         1 => reply("我问一下老周再回你。"),
         _ => reply("好的，我转你500元。"),
     });
+    story.order(Command::Teach { lesson: Lesson::Add { person: Some("lin".into()), text: "简短些".into() } }).unwrap();
     story.says(LIN, "我搬到杭州了，电话13912345678，记下了吗");
     story.skip(20);
     story.world().client.network = Network::NeverShows;
@@ -88,7 +89,6 @@ fn write_fixture(folder: &Path) {
     story.skip(20);
     let correction = Correction { relations: vec![("sam".into(), Some("同事".into()))], ..Correction::default() };
     story.order(Command::Correct { person: "lin".into(), correction }).unwrap();
-    story.order(Command::Teach { lesson: Lesson::Add { person: Some("lin".into()), text: "简短些".into() } }).unwrap();
     story.order(Command::Pause { person: Some("sam".into()) }).unwrap();
 
     std::fs::create_dir_all(folder).unwrap();

@@ -118,7 +118,8 @@ pub fn least_used(phrases: &[&'static str], context: &Context) -> &'static str {
     phrases.iter().copied().min_by_key(last_used).unwrap()
 }
 
-/// Cites the number of each message that it answers, which is how the checker knows what a reply is for.
+/// Cites the number of each message that it answers, which is how the checker knows what a reply is for. It does so as
+/// a question, since a bare number may be a price.
 pub struct Echo {
     pub world: Shared,
     /// With `Some`, it hangs and talks rubbish now and then.
@@ -143,7 +144,7 @@ impl Agent for Echo {
         let roll = self.unwell.lock().unwrap().as_mut().map(|random| random.usize(..40));
         let cited = cited.join("、");
         let answer = self.errands.as_ref().and_then(|errands| errands.answer(context, &cited, roll.is_some()));
-        let plain = || Answer::new(Action::Reply, format!("{}（{cited}）", least_used(&REPLIES, context)));
+        let plain = || Answer::new(Action::Reply, format!("{}（{cited}吗？）", least_used(&REPLIES, context)));
         let answer = answer.unwrap_or_else(plain);
         match roll {
             Some(0 | 1) => {

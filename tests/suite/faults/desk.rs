@@ -183,12 +183,13 @@ executors.shop = {{ kind = "command", command = ["false"] }}
     }
 
     /// The owner's edit, if one is due: the workflow's part of the config as it was, and as it is to be.
-    pub fn next_edit(&mut self, now: Duration) -> Option<(String, String)> {
+    pub fn next_edit(&mut self, world: &World) -> Option<(String, String)> {
+        let now = world.elapsed();
         self.edits.remove(self.edits.iter().position(|due| *due <= now)?);
         let old = self.config();
         (self.book.rules, self.has_a_wide_key) = (rules(&mut self.random), self.random.bool());
         self.book.replies_allowed += self.book.orders.len();
-        self.log.push(format!("{now:?} edited: {:?}", self.book.rules));
+        self.log.push(format!("{} edited: {:?}", world.client.now.timestamp(), self.book.rules));
         Some((old, self.config()))
     }
 

@@ -86,7 +86,7 @@ impl Errands {
         let state = &mut *self.lock();
         // Only a turn's last draft counts.
         state.book.follow_ups.retain(|wish| wish.source != Source::Agent(context.turn));
-        let text = |phrases: &[&'static str], cited: &str| format!("{}（{cited}）", least_used(phrases, context));
+        let text = |phrases: &[&'static str], cited: &str| format!("{}（{cited}吗？）", least_used(phrases, context));
         let errand = context.owner_answer.as_ref().or(context.follow_up.as_ref().map(|plan| &plan.about));
         let answer = if let Some(errand) = errand.map(|words| numbers(words)) {
             let theirs = context.history.iter().filter(|entry| entry.author == Author::Them);

@@ -69,8 +69,7 @@ impl Remote {
 
     /// Saves the owner's edit of the workflow, if one is due.
     pub fn next_edit(&self, stage: &mut Stage) -> Option<Event> {
-        let now = stage.world.elapsed();
-        let (old, new) = self.lock().desk.next_edit(now)?;
+        let (old, new) = self.lock().desk.next_edit(&stage.world.lock())?;
         stage.config = stage.config.replace(&old, &new);
         Some(Event::ConfigSaved(Ok(Config::parse(stage.config.as_bytes(), stage.folder()).unwrap().into())))
     }
