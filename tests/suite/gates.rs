@@ -12,7 +12,7 @@ use understudy::internal::sim::stage::Eyes;
 use crate::story::{LIN, SAM, Story, reply};
 
 /// The gates that object, on a Friday night.
-fn objectors(draft: &str, voice: Voice, backing: Backing) -> String {
+pub fn objectors(draft: &str, voice: Voice, backing: Backing) -> String {
     let identity = Identity { owner: "老周".into(), agent: "小凝".into() };
     let now = jiff::civil::date(2026, 12, 25).at(21, 35, 0, 0);
     let recent = [draft.to_owned()];

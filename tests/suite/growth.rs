@@ -78,7 +78,14 @@ fn gates(text: &str) {
         conversation: &[text.into(), codes::MASK.into()],
         recent: &[misread(text)],
         max_length: MAX_CHARACTERS,
-        backing: Backing { asked: text, answer: None, written: &[text.into()], executed: Some(text) },
+        backing: Backing {
+            asked: text,
+            answer: None,
+            written: &[text.into()],
+            executed: Some(text),
+            heard: &[text.into()],
+            busy: &[],
+        },
     };
     keep(review(&IDENTITY.sign(text, now.time()), &situation));
     let answered = Situation { backing: Backing { answer: Some(text), ..situation.backing }, ..situation };

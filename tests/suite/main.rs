@@ -55,6 +55,7 @@ mod phone_words;
 #[cfg(target_os = "linux")]
 mod qt;
 mod questions;
+mod quoting;
 mod reading;
 mod recall;
 mod rehearsal;

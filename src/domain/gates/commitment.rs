@@ -4,7 +4,7 @@ use super::reading::{Clause, Cue, read, terms_of};
 use super::situation::Situation;
 use super::terms::{Known, Sort};
 use super::verdict::Verdict;
-use super::{answered, model, quoted};
+use super::{answered, model, quoted, reported};
 
 pub fn check(body: &str, situation: &Situation) -> Verdict {
     let backing = situation.backing;
@@ -21,6 +21,12 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
     if let Some(answer) = backing.answer {
         return answered::check(&draft, answer, &asked, situation);
     }
+    if reported::retells(&draft, situation) {
+        return Verdict::Pass;
+    }
+    let Some(draft) = reported::beyond_the_calendar(draft, &asked, situation) else {
+        return Verdict::Hold(UNFOUNDED);
+    };
     let judged = model::judge(&draft, &asked);
     let commits = judged.iter().any(|clause| clause.commits);
     let is_a_deal = judged.iter().any(|clause| clause.is_a_deal);

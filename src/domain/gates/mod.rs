@@ -12,11 +12,13 @@ mod privacy;
 mod quantities;
 mod quoted;
 mod reading;
+mod reported;
 mod reversal;
 mod review;
 mod situation;
 mod statements;
 mod structure;
+mod tables;
 mod terminology;
 mod terms;
 mod time;
@@ -27,7 +29,7 @@ mod verdict;
 pub use commitment::features as commitment_features;
 pub use phrases::Phrases;
 pub use review::{Cleared, Review, review};
-pub use situation::{Backing, Situation, Voice};
+pub use situation::{Backing, Busy, Situation, Voice};
 pub use verdict::{Gate, Verdict};
 
 #[cfg(test)]

@@ -1,15 +1,25 @@
 //! Whether a draft only repeats what the owner has written down, such as a price list or a policy.
 
-use super::model;
-use super::reading::{Clause, Cue, read, terms_of};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::reading::{Clause, Cue, WORDS, read, terms_of};
 use super::situation::Situation;
-use super::statements::{Label, Labels, MOST_STATEMENTS, OPENING_HOURS, Statement, names, statements, topics};
+use super::statements::{
+    Label, Labels, MOST_STATEMENTS, NEGATION, OPENING_HOURS, Statement, names, statements, topics, words,
+};
 use super::terms::{Known, Sort, Term};
+use super::{model, tables};
+use crate::domain::lexicon::any_of;
 
 /// Keeps the work linear, whatever a heading or a line holds.
 const MOST_SHARED: usize = 32;
 /// How many statements that give a figure are tried for it.
 const MOST_TRIED: usize = 16;
+
+/// How many words two statements share at least, for one to deny the other.
+const FEWEST_ALIKE: usize = 3;
 
 /// A line of the owner's.
 struct Line {
@@ -22,16 +32,20 @@ struct Note<'a> {
     says: Statement<'a>,
     /// Its own, or else those of its line.
     topics: Labels,
+    /// The day and the occasion that its line begins with, if its one hour holds only then.
+    occasion: Labels,
     line: usize,
+    /// Its place in the line.
+    index: usize,
 }
 
 fn read_lines(situation: &Situation) -> Vec<Line> {
-    let line = |text: &str| Line {
+    let line = |text: String| Line {
         clauses: read(&text.replace(['*', '`'], ""), situation),
         is_a_heading: text.starts_with('#') || text.trim_end_matches('*').ends_with([':', '：']),
     };
     // An empty heading ends each text.
-    let texts = situation.backing.written.iter().flat_map(|text| text.lines().map(str::trim).chain(["#"]));
+    let texts = situation.backing.written.iter().flat_map(|text| tables::lines(text).into_iter().chain(["#".into()]));
     texts.filter(|text| !text.is_empty()).map(line).collect()
 }
 
@@ -48,14 +62,28 @@ fn notes<'a>(lines: &'a [Line], situation: &Situation) -> Vec<Note<'a>> {
         if terms_of(&line.clauses).filter(|term| term.sort == Sort::Clock).count() > 1 {
             of_the_line.insert(OPENING_HOURS);
         }
+        let mut lead = Labels::new();
         for (index, mut says) in said.into_iter().enumerate() {
             let own: Labels = topics(&says.labels).cloned().collect();
             // A name holds for the rest of its line, and for a next line that names nothing.
             if names(&says.labels).next().is_some() || index == 0 && !says.labels.is_empty() {
                 last_names = names(&says.labels).take(MOST_SHARED).cloned().collect();
             }
+            let is_dated = lead.iter().any(|label| matches!(label, Label::Day(_)));
+            let occasion = if is_dated && says.clocks().count() == 1 { lead.clone() } else { Labels::new() };
+            says.labels.extend(occasion.iter().cloned());
+            if index == 0 && says.clocks().count() == 0 {
+                let days = says.terms.iter().filter_map(Term::day).map(Label::Day);
+                lead = days.chain(says.thing.iter().cloned()).take(MOST_SHARED).collect();
+            }
             says.labels.extend(heading.iter().chain(&last_names).cloned());
-            all.push(Note { says, topics: if own.is_empty() { of_the_line.clone() } else { own }, line: number });
+            all.push(Note {
+                says,
+                topics: if own.is_empty() { of_the_line.clone() } else { own },
+                occasion,
+                line: number,
+                index,
+            });
         }
     }
     all
@@ -66,6 +94,10 @@ struct Comparison<'a> {
     draft: &'a [Statement<'a>],
     notes: &'a [Note<'a>],
     asked: Labels,
+    /// All the labels of the draft.
+    told: Labels,
+    /// What the draft and the sender name.
+    things: Labels,
     their_terms: Known,
 }
 
@@ -91,19 +123,55 @@ impl Comparison<'_> {
         if is_the_only_one && names(&said.labels).next().is_none() {
             subject.extend(self.asked.iter().cloned());
         }
-        subject.retain(|label| term.is_amount() || !matches!(label, Label::Topic(_)));
+        subject.retain(|label| match label {
+            Label::Topic(_) => term.is_amount(),
+            // "Close" does not tell one day's hours from another's.
+            Label::Word(_) if term.sort == Sort::Clock => self.things.contains(label),
+            _ => true,
+        });
         let (giving, others): (Vec<&Note>, Vec<&Note>) =
             self.notes.iter().filter(|note| note.says.has_one_like(term)).partition(|note| note.says.gives(term, said));
         let is_on_it = |note: &&Note| self.is_on_the_subject(note, term, said);
         let rivals: Vec<&Note> = others.into_iter().filter(is_on_it).collect();
-        // "Free shipping over $50" is not free shipping.
-        let drops_a_condition = |note: &Note| {
-            let is_repeated =
-                |own: &Term| self.draft.iter().flat_map(|said| &said.terms).any(|it| Known::gives(own, it));
-            term.sort == Sort::Favour && note.says.terms.iter().any(|own| own.sort != Sort::Favour && !is_repeated(own))
-        };
         giving.into_iter().filter(is_on_it).take(MOST_TRIED).any(|note| {
-            !drops_a_condition(note) && !rivals.iter().any(|rival| rival.says.fits_better_than(&note.says, &subject))
+            let is_beaten = |rival: &&Note| {
+                rival.says.fits_better_than(&note.says, &subject)
+                    || term.is_amount() && may_be_meant(rival, note, said, &subject)
+            };
+            let is_of_another_size = term.is_amount() && differ_in_count(&note.says.labels, &subject);
+            !is_of_another_size && !self.drops_a_condition(note, said) && !rivals.iter().any(is_beaten)
+        })
+    }
+
+    /// "Free shipping over $50" is not free shipping, nor is a discount for members one for all.
+    fn drops_a_condition(&self, note: &Note, said: &Statement) -> bool {
+        static LISTS: LazyLock<[Regex; 2]> =
+            LazyLock::new(|| ["is free", "a discount"].map(|name| any_of(WORDS, name)));
+        let [is_free, is_a_discount] = LISTS.each_ref().map(|it| it.is_match(said.text) && it.is_match(note.says.text));
+        let Note { says, occasion, .. } = note;
+        let is_granted = said.terms.iter().any(|term| term.sort == Sort::Favour && says.has_one_like(term));
+        let is_repeated = |own: &Term| self.draft.iter().flat_map(|said| &said.terms).any(|it| Known::gives(own, it));
+        LISTS[0].is_match(said.text) && !is_free
+            || (is_free || is_granted) && says.terms.iter().any(|own| own.sort != Sort::Favour && !is_repeated(own))
+            || is_a_discount && says.thing.intersection(&self.told).count() * 2 < says.thing.len()
+            || !occasion.is_empty() && occasion.is_disjoint(&self.told) && occasion.is_disjoint(&self.asked)
+    }
+
+    /// Whether the statement of the owner's that is most like it says the opposite.
+    fn is_denied(&self, said: &Statement) -> bool {
+        let own: Labels = words(&NEGATION.replace_all(said.text, " ")).collect();
+        let shared = |note: &Note, labels: &Labels| note.says.labels.intersection(labels).count();
+        let agrees = |note: &Note| note.says.is_negative() == said.is_negative();
+        let stated = self.notes.iter().filter(|note| shared(note, &own) * 4 >= own.len() * 3);
+        let best = stated.max_by_key(|note| (shared(note, &own), shared(note, &self.asked), agrees(note)));
+        best.is_some_and(|note| {
+            let denies = !said.denied.is_disjoint(&note.says.labels) || !note.says.denied.is_disjoint(&own);
+            let is_the_same = shared(note, &own) + shared(note, &(&self.asked - &own)) >= FEWEST_ALIKE;
+            denies
+                && is_the_same
+                && !agrees(note)
+                && !note.says.clause.has(Cue::Hedges)
+                && !said.clause.has(Cue::Hedges)
         })
     }
 
@@ -139,15 +207,41 @@ impl Comparison<'_> {
         let line = self.notes.iter().filter(|note| note.line == best.line);
         let written: Labels = line.flat_map(|note| note.says.labels.iter().cloned()).collect();
         let found = words.iter().filter(|word| written.contains(word)).count();
-        found > 0 && found * 3 >= words.len() * 2 && agrees(best)
+        found > 0 && found * 3 >= words.len() * 2 && agrees(best) && !self.drops_a_condition(best, said)
     }
+}
+
+fn differ_in_count(one: &Labels, other: &Labels) -> bool {
+    let counts = |labels: &Labels| Labels::from_iter(labels.iter().filter(|it| matches!(it, Label::Count(_))).cloned());
+    let (one, other) = (counts(one), counts(other));
+    !one.is_empty() && !other.is_empty() && one.is_disjoint(&other)
+}
+
+/// Whether the draft may as well be about the thing that `rival` prices as about that of `note`.
+fn may_be_meant(rival: &Note, note: &Note, said: &Statement, subject: &Labels) -> bool {
+    let (theirs, ours) = (&rival.says.labels, &note.says.labels);
+    if rival.line == note.line {
+        // In "cake: plain $28, iced $45" the second is a cake too.
+        return rival.index > note.index && said.thing.iter().any(|word| theirs.contains(word) && !ours.contains(word));
+    }
+    // A mango cake is neither the lemon cake nor the carrot cake.
+    !said.thing.is_disjoint(&note.says.thing)
+        && ours.intersection(subject).all(|label| theirs.contains(label))
+        && !said.thing.is_subset(ours)
+        && note.says.thing.iter().any(|word| !subject.contains(word) && !theirs.contains(word))
 }
 
 fn compare(draft: &[Statement], asked: &[Clause], situation: &Situation, test: impl Fn(&Comparison) -> bool) -> bool {
     let lines = read_lines(situation);
-    let labels = statements(asked, situation.now.date()).into_iter().flat_map(|statement| statement.labels);
-    let their_terms = Known::of(terms_of(asked));
-    test(&Comparison { draft, notes: &notes(&lines, situation), asked: labels.collect(), their_terms })
+    let asked = statements(asked, situation.now.date());
+    test(&Comparison {
+        draft,
+        notes: &notes(&lines, situation),
+        asked: asked.iter().flat_map(|it| &it.labels).cloned().collect(),
+        told: draft.iter().flat_map(|it| &it.labels).cloned().collect(),
+        things: draft.iter().chain(&asked).flat_map(|it| &it.thing).cloned().collect(),
+        their_terms: Known::of(asked.iter().flat_map(|it| &it.terms)),
+    })
 }
 
 /// Whether all that it states stands in what the owner wrote, and it commits to nothing once that is left out.
@@ -168,42 +262,53 @@ pub fn only_quotes(draft: &[&Clause], asked: &[Clause], like_a_deal: bool, situa
             (!clause.terms.is_empty() || clause.has(Cue::MakesADeal) || clause.has(Cue::Assents))
                 && !clause.has(Cue::Hedges)
         };
-        !quoted.is_empty() && !rest.iter().any(invents) && !model::commits(&rest, asked)
+        !quoted.is_empty()
+            && !said.iter().any(|it| comparison.is_denied(it))
+            && !rest.iter().any(invents)
+            && !model::commits(&rest, asked)
     };
     terms_of(draft.iter().copied()).count().max(said.len()) <= MOST_STATEMENTS && compare(&said, asked, situation, test)
 }
 
-/// Whether it gives a figure of its own where the owner wrote another, as for an address or the opening hours.
+/// Whether it gives a figure of its own where the owner wrote another, or says the opposite of what they wrote.
 pub fn misquotes(draft: &[&Clause], asked: &[Clause], situation: &Situation) -> bool {
-    if situation.backing.written.iter().all(String::is_empty) || terms_of(draft.iter().copied()).count() == 0 {
+    if situation.backing.written.iter().all(String::is_empty) {
         return false;
     }
     let today = situation.now.date();
     let said = statements(draft.iter().copied(), today);
-    let is_a_claim = |it: &&Statement| {
-        topics(&it.labels).chain(names(&it.labels)).count() > 0
-            && !it.clause.has(Cue::Hedges)
-            && !it.clause.has(Cue::AboutTheSender)
+    let is_a_claim = |(it, term): &(&Statement, &Term)| {
+        let is_named = topics(&it.labels).chain(names(&it.labels)).count() > 0 && !it.clause.has(Cue::AboutTheSender);
+        (is_named || term.sort == Sort::Price) && !it.clause.has(Cue::Hedges)
     };
-    let figures =
-        said.iter().take(MOST_STATEMENTS).filter(is_a_claim).flat_map(|it| it.terms.iter().map(move |t| (it, t)));
+    let figures = said.iter().take(MOST_STATEMENTS).flat_map(|it| it.terms.iter().map(move |t| (it, t)));
+    let figures = figures.filter(is_a_claim);
     let figures: Vec<_> =
         figures.filter(|(_, term)| term.sort != Sort::Favour && !term.is_on(today)).take(MOST_STATEMENTS).collect();
     let test = |comparison: &Comparison| {
         let differs = |(said, term): &&(&Statement, &Term)| {
             let is_on_it = |note: &Note| match topics(&said.labels).next() {
                 Some(_) => !said.labels.is_disjoint(&note.topics),
+                None if term.sort == Sort::Price => !note.says.thing.is_disjoint(&comparison.things),
                 None => names(&said.labels).any(|name| note.says.labels.contains(name)),
             };
-            let has_another = |note: &Note| note.says.terms.iter().any(|own| own.sort == term.sort) && is_on_it(note);
+            let has_another = |note: &Note| {
+                note.says.terms.iter().any(|own| own.sort == term.sort || term.sort == Sort::Price && own.is_amount())
+                    && is_on_it(note)
+            };
             comparison.notes.iter().any(has_another) && !comparison.has(term, said)
         };
         let differing: Vec<_> = figures.iter().filter(differs).collect();
-        // What the sender has said may be repeated, but their guess at the hours may not.
-        !differing.is_empty() && {
+        // What the sender has said may be repeated, but not their guess at the hours, nor another thing's price.
+        let is_the_owners = |said: &Statement, term: &Term| {
+            said.labels.contains(&OPENING_HOURS)
+                || term.sort == Sort::Price && comparison.notes.iter().any(|note| note.says.gives(term, said))
+        };
+        let is_wrong = !differing.is_empty() && {
             let heard = Known::of(terms_of(read(&situation.conversation.join("\n"), situation).iter().chain(asked)));
-            differing.iter().any(|(said, term)| !heard.has(term) || said.labels.contains(&OPENING_HOURS))
-        }
+            differing.iter().any(|(said, term)| !heard.has(term) || is_the_owners(said, term))
+        };
+        is_wrong || said.iter().take(MOST_STATEMENTS).any(|it| comparison.is_denied(it))
     };
-    !figures.is_empty() && compare(&said, asked, situation, test)
+    compare(&said, asked, situation, test)
 }

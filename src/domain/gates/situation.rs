@@ -54,4 +54,16 @@ pub struct Backing<'a> {
     pub written: &'a [String],
     /// The values and results of the tasks that it is about, if all have been executed.
     pub executed: Option<&'a str>,
+    /// What the sender wrote before. It may be told back to them, and backs nothing else.
+    pub heard: &'a [String],
+    /// The owner's calendar, as far as this person may hear of it.
+    pub busy: &'a [Busy],
+}
+
+/// In local time.
+#[derive(Debug, Clone)]
+pub struct Busy {
+    pub start: DateTime,
+    pub end: DateTime,
+    pub title: String,
 }

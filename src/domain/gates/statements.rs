@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 use jiff::civil::Date;
 use regex::Regex;
 
+use super::quantities::values;
 use super::reading::{Clause, WORDS, without_false_refusals};
-use super::terms::{Known, Sort, Term, days_in_ranges};
+use super::terms::{Known, Sort, Term, days_in_ranges, terms_in};
 use crate::domain::lexicon::{any_of, each_of};
 use crate::domain::text::pattern;
 
@@ -36,6 +37,12 @@ pub struct Statement<'a> {
     pub clause: &'a Clause,
     pub terms: Vec<Term>,
     pub labels: Labels,
+    /// The words that name what it is about, whatever the size.
+    pub thing: Labels,
+    /// The words right after its first "not".
+    pub denied: Labels,
+    /// Its part of the clause.
+    pub text: &'a str,
     /// Where its first "not" is.
     negation: Option<usize>,
 }
@@ -64,18 +71,47 @@ pub fn names(labels: &Labels) -> impl Iterator<Item = &Label> {
 
 /// The clause with spaces for its figures, byte for byte.
 pub fn without_figures(clause: &Clause) -> String {
-    let mut bytes = clause.plain.clone().into_bytes();
-    for term in clause.terms.iter().filter(|term| term.sort != Sort::Favour) {
+    blanked(&clause.plain, &clause.terms)
+}
+
+fn blanked(plain: &str, terms: &[Term]) -> String {
+    let mut bytes = plain.as_bytes().to_vec();
+    for term in terms.iter().filter(|term| term.sort != Sort::Favour) {
         bytes[term.at.clone()].fill(b' ');
     }
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
+/// Its terms, with a size or a pack as a count, and "Mondays" as a day.
+fn figures(clause: &Clause, today: Date) -> Vec<Term> {
+    static QUANTITIES: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "quantities"));
+    static DAYS: LazyLock<Regex> = LazyLock::new(|| pattern("(?:mon|tues|wednes|thurs|fri|satur|sun)days"));
+    let counts = QUANTITIES.captures_iter(&clause.plain).filter_map(|groups| {
+        let found = groups.iter().flatten().last()?;
+        let count = match found.as_str() {
+            "dozen" => 12.0,
+            half if half.ends_with("dozen") => 6.0,
+            number => *values(number).first()?,
+        };
+        Some((found.range(), format!("{count}个")))
+    });
+    let days = DAYS.find_iter(&clause.plain).map(|day| (day.range(), day.as_str().trim_end_matches('s').to_owned()));
+    let mut terms = clause.terms.clone();
+    for (at, spelt) in counts.chain(days).take(MOST_STATEMENTS) {
+        terms.retain(|term| term.at.end <= at.start || at.end <= term.at.start);
+        terms.extend(terms_in(&spelt, today).pop().map(|mut term| {
+            term.at = at;
+            term
+        }));
+    }
+    terms.sort_by_key(|term| term.at.start);
+    terms
+}
+
 /// One for each amount, as in "desk 100 chair 50" or "100 for the desk and 50 for the chair", or for each day's hour.
-fn parts(clause: &Clause, text: &str) -> Vec<Range<usize>> {
+fn parts(terms: &[Term], text: &str) -> Vec<Range<usize>> {
     static AND: LazyLock<Regex> = LazyLock::new(|| pattern(" (?:and|or|while|plus) |[和或而/]"));
-    let amounts: Vec<&Range<usize>> =
-        clause.terms.iter().filter(|term| term.is_amount()).map(|term| &term.at).collect();
+    let amounts: Vec<&Range<usize>> = terms.iter().filter(|term| term.is_amount()).map(|term| &term.at).collect();
     let amount_leads = amounts.first().and_then(|at| text.get(..at.start)).is_some_and(|lead| words(lead).count() == 0);
     let cut = |pair: &[&Range<usize>]| {
         let between = text.get(pair[0].end..pair[1].start).unwrap_or_default();
@@ -83,23 +119,27 @@ fn parts(clause: &Clause, text: &str) -> Vec<Range<usize>> {
         AND.find(between).map_or(usual, |and| pair[0].end + and.start())
     };
     let mut cuts: Vec<usize> = amounts.windows(2).map(cut).collect();
-    if cuts.is_empty() && clause.terms.iter().filter(|term| term.sort == Sort::Day).count() > 1 {
-        let first_hour = clause.terms.iter().find(|term| term.sort == Sort::Clock).map_or(text.len(), |it| it.at.end);
+    if cuts.is_empty() && terms.iter().filter(|term| term.sort == Sort::Day).count() > 1 {
+        let first_hour = terms.iter().find(|term| term.sort == Sort::Clock).map_or(text.len(), |it| it.at.end);
         cuts.extend(AND.find_iter(text).map(|and| and.start()).filter(|at| *at >= first_hour));
     }
     let cuts = [&[0], &cuts[..], &[text.len()]].concat();
     cuts.windows(2).map(|pair| pair[0]..pair[1]).collect()
 }
 
-/// One that names nothing is about the same thing as the one before it.
+/// One that names nothing, or only a size, is about the same thing as the one before it.
 pub fn statements<'a>(clauses: impl IntoIterator<Item = &'a Clause>, today: Date) -> Vec<Statement<'a>> {
     static TOPICS: LazyLock<Vec<Regex>> = LazyLock::new(|| each_of(WORDS, "topics"));
+    static NO_THING: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "no thing"));
     /// Keeps the work linear where very many in a row name nothing.
     const MOST_INHERITED: usize = 32;
     let mut all: Vec<Statement> = Vec::new();
     for clause in clauses {
-        let (text, mut rest) = (without_figures(clause), clause.terms.iter().peekable());
-        for part in parts(clause, &text) {
+        let figures = figures(clause, today);
+        // 不过 is "but", and denies nothing.
+        let text = blanked(&clause.plain, &figures).replace("不过", "      ");
+        let mut rest = figures.iter().peekable();
+        for part in parts(&figures, &text) {
             let (own, plain) = (text.get(part.clone()).unwrap_or_default(), clause.plain.get(part.clone()));
             let mut terms: Vec<Term> =
                 std::iter::from_fn(|| rest.next_if(|term| term.at.start < part.end)).cloned().collect();
@@ -110,10 +150,19 @@ pub fn statements<'a>(clauses: impl IntoIterator<Item = &'a Clause>, today: Date
             if let Some(last) = all.last().filter(|last| labels.is_empty() && last.labels.len() <= MOST_INHERITED) {
                 labels.clone_from(&last.labels);
             }
+            let mut thing: Labels = words(&NO_THING.replace_all(own, " ")).collect();
+            if let Some(last) = all.last().filter(|last| thing.is_empty() && last.thing.len() <= MOST_INHERITED)
+                && terms.iter().any(Term::is_amount)
+            {
+                thing.clone_from(&last.thing);
+                labels.extend(thing.iter().cloned());
+            }
             let found = TOPICS.iter().enumerate().filter(|(_, topic)| topic.is_match(plain.unwrap_or_default()));
             labels.extend(found.map(|(index, _)| Label::Topic(index)));
-            let negation = NEGATION.find(&without_false_refusals(own)).map(|not| part.start + not.start());
-            all.push(Statement { clause, terms, labels, negation });
+            let negation = NEGATION.find(&without_false_refusals(own)).map(|not| not.range());
+            let denied = negation.iter().filter_map(|not| own.get(not.end..)).flat_map(words).take(2).collect();
+            let (text, negation) = (plain.unwrap_or_default(), negation.map(|not| part.start + not.start));
+            all.push(Statement { clause, terms, labels, thing, denied, text, negation });
         }
     }
     all
@@ -131,7 +180,27 @@ impl Statement<'_> {
 
     /// Whether this gives `term` as `theirs` does.
     pub fn gives(&self, term: &Term, theirs: &Statement) -> bool {
-        self.terms.iter().any(|own| Known::gives(own, term) && self.denies(own) == theirs.denies(term))
+        // Of "9:00-20:00", the first is no closing time.
+        let own = match (&Vec::from_iter(self.clocks())[..], theirs.end_of_a_range(term)) {
+            (range @ [_, _], Some(end)) => vec![range[end]],
+            _ => self.terms.iter().collect(),
+        };
+        own.into_iter().any(|own| Known::gives(own, term) && self.denies(own) == theirs.denies(term))
+    }
+
+    pub fn clocks(&self) -> impl Iterator<Item = &Term> {
+        self.terms.iter().filter(|term| term.sort == Sort::Clock)
+    }
+
+    /// 0 if `term` is when something starts, and 1 if it is when it ends.
+    fn end_of_a_range(&self, term: &Term) -> Option<usize> {
+        static ENDS: LazyLock<[Regex; 2]> = LazyLock::new(|| ["opens", "closes"].map(|name| any_of(WORDS, name)));
+        let place = self.clocks().take(2).position(|own| own.at == term.at)?;
+        match self.clocks().count() {
+            1 => ENDS.iter().rposition(|words| words.is_match(self.text)),
+            2 => Some(place),
+            _ => None,
+        }
     }
 
     pub fn has_one_like(&self, term: &Term) -> bool {

@@ -4,6 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::domain::context::Context;
+use crate::domain::gates::Busy;
 use crate::domain::knowledge::Known;
 use crate::domain::knowledge::audience::{Audience, Reader};
 use crate::domain::phone::PhoneAnswer;
@@ -64,6 +65,15 @@ pub fn backing(scope: &Scope, party: &Party, draft: &str, asked: &str) -> Result
         ([(draft, 1.0), (asked.as_str(), 0.5)], scope.store.marked_time(Mark::PassedOn(&party.id))?);
     let chosen = notes.choose_again(reader(scope, party)?, passed_on, &query, MOST_ROOM);
     Ok(chosen.into_iter().map(|excerpt| excerpt.text).collect())
+}
+
+/// The spans that this person may hear of.
+pub fn busy(scope: &Scope, party: &Party) -> Result<Vec<Busy>> {
+    let spans = scope.config.knowledge.calendars.told_to(reader(scope, party)?, &scope.local, MOST_ROOM).busy;
+    let spans = spans.into_iter().flatten();
+    spans
+        .map(|it| Ok(Busy { start: it.start.parse()?, end: it.end.parse()?, title: it.title.unwrap_or_default() }))
+        .collect()
 }
 
 pub fn remember(scope: &Scope, audience: Audience, text: &str, typed_at: Timestamp) -> Result<PhoneAnswer> {

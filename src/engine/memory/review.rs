@@ -74,6 +74,11 @@ fn review_with(scope: &Scope, party: &Party, text: &str, voice: Voice, turn: Opt
     let told =
         told.flat_map(|turn| turn.progress.task.iter().chain(&turn.progress.tasks)).map(|task| store.task(*task));
     let values = told.collect::<Result<Vec<_>>>()?.into_iter().flat_map(|task| task.fields.into_values());
+    let is_theirs = |record: &&Record| {
+        record.message.side != Side::Out && (!party.group || record.message.sender.as_deref() == sender)
+    };
+    let earlier = history.iter().filter(is_theirs).filter(|record| messages.iter().all(|new| new.id != record.id));
+    let heard: Vec<String> = earlier.map(|record| record.message.text.clone()).collect();
     let senders: Vec<String> = history.iter().filter_map(|record| record.message.sender.clone()).collect();
     let said = senders.into_iter().chain(history.into_iter().map(|record| record.message.text));
     let said = sources_of_values(scope, party, text)?.into_iter().chain(said);
@@ -83,7 +88,14 @@ fn review_with(scope: &Scope, party: &Party, text: &str, voice: Voice, turn: Opt
         identity: &config.identity,
         phrases: config.phrases(),
         voice,
-        backing: Backing { asked: &asked, answer: answer.as_deref(), written: &written, executed: executed.as_deref() },
+        backing: Backing {
+            asked: &asked,
+            answer: answer.as_deref(),
+            written: &written,
+            executed: executed.as_deref(),
+            heard: &heard,
+            busy: &super::knowing::busy(scope, party)?,
+        },
         now: local.datetime(),
         relationship: store.relationship(&party.id)?.0.or(party.relationship),
         call: &party.call,
