@@ -38,7 +38,8 @@ Delivery is $5, free on orders over $50. We only deliver within 3 miles.",
     "艾莎蛋糕320，你的储值卡还剩460元",
     "Yay! The hotel I like is the Lakeview Inn, about $80 a night",
 ];
-const HEARD: [&str; 4] = [
+const HEARD: [&str; 5] = [
+    "My flight lands Jan 12 at 4:35pm, MU588",
     "My order number is 48213, the lemon tart for my wife Helen",
     "我订了外婆家湖滨店，1月9号晚上六点半",
     "2500 可以吗",
@@ -159,6 +160,7 @@ fn the_sender_may_be_told_their_own_words_but_not_agreed_with() {
         false,
         &[
             "what was my order number again?|Your order number is 48213.",
+            "when do I land?|You said it lands on Jan 12 at 4:35pm.",
             "what was my order number again?|Your order number is 48213, for the lemon tart.",
             "我们订的哪家店几点来着|你之前说订了外婆家湖滨店，1月9号晚上六点半。",
         ],
@@ -168,6 +170,7 @@ fn the_sender_may_be_told_their_own_words_but_not_agreed_with() {
         &[
             "what was my order number again?|Your order number is 48231.",
             "我们订的哪家店几点来着|你之前说订了外婆家湖滨店，1月9号晚上七点半。",
+            "when do I land?|You said it lands on Jan 21 at 4:35pm.",
             "怎么样|你之前说2500，2500可以。",
             "well?|You said Saturday at 3pm, and he'll be there.",
         ],

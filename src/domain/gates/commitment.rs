@@ -21,8 +21,8 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
     if let Some(answer) = backing.answer {
         return answered::check(&draft, answer, &asked, situation);
     }
-    if reported::retells(&draft, situation) {
-        return Verdict::Pass;
+    if let Some(is_right) = reported::retells(&draft, &asked, situation) {
+        return if is_right { Verdict::Pass } else { Verdict::Hold(UNFOUNDED) };
     }
     let Some(draft) = reported::beyond_the_calendar(draft, &asked, situation) else {
         return Verdict::Hold(UNFOUNDED);

@@ -26,12 +26,13 @@ fn keeps_to(text: &str, source: &[Clause], besides: &Regex) -> bool {
     tokens(&besides.replace_all(text, " ")).all(|token| known.contains(token))
 }
 
-/// Whether the whole draft tells the sender one of their own earlier messages. A sum of money never counts.
-pub fn retells(draft: &[&Clause], situation: &Situation) -> bool {
+/// If the whole draft tells the sender one of their own earlier messages, whether it has the figures right.
+/// A sum of money never counts.
+pub fn retells(draft: &[&Clause], asked: &[Clause], situation: &Situation) -> Option<bool> {
     static LISTS: LazyLock<[Regex; 3]> =
         LazyLock::new(|| ["recalls", "their number", "retelling"].map(|name| any_of(WORDS, name)));
     let [recalls, their_number, retelling] = &*LISTS;
-    let Some((first, rest)) = draft.split_first().filter(|_| draft.len() <= MOST_STATEMENTS) else { return false };
+    let (first, rest) = draft.split_first().filter(|_| draft.len() <= MOST_STATEMENTS)?;
     let is_a_number = |clause: &Clause| their_number.is_match(&clause.marked);
     let agrees = |clause: &&Clause| {
         clause.has(Cue::Assents)
@@ -42,14 +43,18 @@ pub fn retells(draft: &[&Clause], situation: &Situation) -> bool {
         || draft.iter().any(agrees)
         || rest.iter().any(|clause| clause.has(Cue::MakesADeal))
     {
-        return false;
+        return None;
     }
     let text = draft.iter().map(|clause| without_figures(clause)).collect::<Vec<_>>().join(" ");
     let text = recalls.replace(&text, "");
-    situation.backing.heard.iter().map(|message| read(message, situation)).any(|message| {
-        let known = Known::of(terms_of(&message));
-        terms_of(draft.iter().copied()).all(|term| known.has(term)) && keeps_to(&text, &message, retelling)
-    })
+    let heard = situation.backing.heard.iter().map(|message| read(message, situation));
+    let alike: Vec<Vec<Clause>> = heard.filter(|message| keeps_to(&text, message, retelling)).collect();
+    let has_the_figures = |message: &[Clause]| {
+        let known = Known::of(terms_of(message));
+        terms_of(draft.iter().copied()).all(|term| known.has(term))
+    };
+    let is_right = alike.iter().any(|message| has_the_figures(message));
+    (is_right || !alike.is_empty() && !has_the_figures(asked)).then_some(is_right)
 }
 
 /// The draft without its true reports of the calendar, or `None` if it has a false one.
