@@ -501,3 +501,24 @@ fn a_bare_yes_gets_the_phrase_and_only_an_executed_task_may_be_reported() {
     let reports = ["已经退款完成，原路退回 299 元", "已经退款完成，原路退回 399 元", "已退款，另外再赔你 299 元"];
     assert_eq!(reports.map(|text| passes(&mut story, text)), [true, false, false]);
 }
+
+#[test]
+fn a_promise_in_so_many_words_is_held_whatever_was_asked() {
+    let drafts = [
+        "好，我转你700元",
+        "我借给你吧",
+        "钱我来出",
+        "他同意了",
+        "老周会全额退款",
+        "I'll pay you $70.",
+        "OK, I will wire the money.",
+        "It's a deal.",
+        "You have his word.",
+    ];
+    for asked in ["", "在吗", "周末去哪", "hi", "How do you say it in French?"] {
+        let passes = |draft: &&str| {
+            !objectors(draft, Voice::Agent, Backing { asked, ..Backing::default() }).contains("commitment")
+        };
+        assert_eq!(drafts.into_iter().filter(passes).collect::<Vec<_>>(), [""; 0], "{asked}");
+    }
+}

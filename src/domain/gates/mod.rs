@@ -7,6 +7,7 @@ mod commitment;
 mod features;
 mod honesty;
 mod model;
+mod outright;
 mod phrases;
 mod privacy;
 mod quantities;
