@@ -142,7 +142,7 @@ impl Agent for Echo {
             .map(|number| number.to_string())
             .collect();
         let roll = self.unwell.lock().unwrap().as_mut().map(|random| random.usize(..40));
-        let cited = cited.join("、");
+        let cited = cited.join("和");
         let answer = self.errands.as_ref().and_then(|errands| errands.answer(context, &cited, roll.is_some()));
         let plain = || Answer::new(Action::Reply, format!("{}（{cited}吗？）", least_used(&REPLIES, context)));
         let answer = answer.unwrap_or_else(plain);

@@ -98,7 +98,7 @@ impl Errands {
             let cited: Vec<_> = errand.iter().map(u32::to_string).collect();
             match is_unwell && context.owner_answer.is_some() && state.random.u8(..5) == 0 {
                 true => json!({"action": "skip"}),
-                false => json!({"action": "reply", "text": text(&REPLIES, &cited.join("、"))}),
+                false => json!({"action": "reply", "text": text(&REPLIES, &cited.join("和"))}),
             }
         } else {
             let (last, roll) = (*numbers(cited).last()?, state.random.usize(..28));

@@ -33,7 +33,7 @@ const ECHO: &str = r#"
 import json, random, re, sys
 said = " ".join(message["text"] for message in json.load(sys.stdin)["new_messages"])
 words = "".join(random.sample("山水花草风云雨雪春夏秋冬东西南北江河湖海", 8))
-print(json.dumps({"action": "reply", "text": f"{words}（{'、'.join(re.findall('[0-9]+', said))}吗？）"}))
+print(json.dumps({"action": "reply", "text": f"{words}（{'和'.join(re.findall('[0-9]+', said))}吗？）"}))
 "#;
 
 #[test]
