@@ -340,6 +340,40 @@ impl Wording<'_> {
             .to_owned()
     }
 
+    pub fn nothing_changed(&self) -> String {
+        say!(
+            self.language(),
+            "That was not understood, so nothing has changed. To change a value, give the whole request again.",
+            "这句没看懂，内容没有改动。要修改请把请求完整再说一次。"
+        )
+    }
+
+    pub fn how_to_cancel(&self, tasks: &[Task]) -> String {
+        let (language, numbers) = (self.language(), numbers(tasks.iter().map(|task| task.id)));
+        match self.workflow.cancel.first() {
+            Some(cancel) => say!(
+                language,
+                "Nothing has been changed or cancelled yet. To call it off, reply \"{cancel} {numbers}\".",
+                "还没有改动或取消。不办了请回复“{cancel} {numbers}”。"
+            ),
+            None => say!(
+                language,
+                "Nothing has changed. Unless it is confirmed, {numbers} will not run, and will expire.",
+                "内容没有改动。只要不确认，{numbers} 就不会执行，到期自动作废。"
+            ),
+        }
+    }
+
+    /// For a colleague who has spoken against it.
+    pub fn disputed(&self, task: &Task) -> String {
+        let (title, owner) = (self.title(task), self.owner);
+        say!(
+            self.language(),
+            "Noted: {title} will not run unless {owner} approves it, who will be shown these words.",
+            "已记下：{title} 要{owner}看过这句话并批准后才会执行。"
+        )
+    }
+
     pub fn confirm_again(&self) -> String {
         self.pick("刚才的确认没有生效。", "That confirmation did not count.").to_owned()
     }

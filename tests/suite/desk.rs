@@ -51,6 +51,9 @@ fn words_after_confirming_hold_the_task_and_void_its_id() {
         "等一下，先别退",
         "@退款助手 T-1001 改成下周再说",
         "取消",
+        "my bad, customer is keeping it",
+        "客户说东西找到了",
+        "金额应该是 15",
     ] {
         let mut story = owners_desk();
         story.confirmed(JIE, REQUEST, "等老周批准");
@@ -65,11 +68,17 @@ fn words_after_confirming_hold_the_task_and_void_its_id() {
 }
 
 #[test]
-fn other_people_and_other_orders_hold_nothing() {
+fn courtesy_questions_and_other_orders_hold_nothing() {
     let mut story = owners_desk();
     story.confirmed(JIE, REQUEST, "批准");
-    story.exchange(JIE, "中午吃什么", "");
-    story.exchange(MEI, "T-1001 先别退", "");
+    for words in ["谢谢", "ok", "@小美 中午吃什么"] {
+        story.exchange(JIE, words, "");
+    }
+    story.exchange(MEI, "先别退", "");
+    story.exchange(MEI, "T-1001 退了吗", "");
+    story.exchange(MEI, "@退款助手 T-1001 退了吗", "等老周批准");
+    story.exchange(MEI, "@退款助手 T-1001", "等老周批准");
+    story.exchange(MEI, REQUEST, "已经有了");
     story.exchange(JIE, "@退款助手 pa T-1002 退款", "#2 还缺：原因");
     story.exchange(JIE, "@退款助手 原因：发错货", "核对");
     story.exchange(JIE, CONFIRM, "#2 已确认");
@@ -210,7 +219,9 @@ fn the_next_message_is_the_answer_with_or_without_a_mention() {
     story.exchange(JIE, "ok", "“确认退款 #1”");
     story.exchange(JIE, "订单改成 T-1002", "是指哪一个");
     story.exchange(JIE, "#1", "订单：T-1002");
-    story.exchange(JIE, "我去吃饭了", "");
+    for _ in 0..3 {
+        story.exchange(JIE, "我去吃饭了", "没看懂");
+    }
     story.exchange(JIE, "原因：随便说说", "");
     assert_eq!(story.values(), ["T-1002 pa 尺码不对"]);
 }

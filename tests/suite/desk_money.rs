@@ -25,7 +25,7 @@ pub fn asking(order: u32, amount: &str) -> String {
 }
 
 impl Story {
-    fn paid(&self) -> Vec<String> {
+    pub fn paid(&self) -> Vec<String> {
         lines_of(&self.folder().join("runs.jsonl"))
             .iter()
             .map(|run| run["fields"]["amount"].as_str().unwrap().into())
@@ -127,8 +127,8 @@ fn a_further_part_always_needs_the_owner() {
     story.exchange(JIE, &asking(2005, "20"), "已经有了");
     story.exchange(JIE, "@退款助手 pa 订单 T-2005 再补退 20元", "这是追加的一笔");
     story.exchange(JIE, CONFIRM, "等老周批准");
-    story.exchange(MEI, &asking(2005, "30"), "已经有了：退款 #2");
-    story.approve(2, 0).unwrap();
+    story.exchange(MEI, &asking(2005, "30"), "已经有了：退款 #2 已暂停");
+    story.approve(2, 1).unwrap();
     story.confirmed(MEI, &asking(2005, "30"), "等老周批准");
     assert_eq!(story.paid(), ["20.00", "20.00"]);
 }

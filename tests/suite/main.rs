@@ -19,6 +19,7 @@ mod demo;
 mod desk;
 mod desk_money;
 mod desk_owner;
+mod desk_second_thoughts;
 mod digest;
 #[cfg(target_os = "linux")]
 mod display;

@@ -127,7 +127,7 @@ fn only_the_exact_phrase_by_itself_confirms() {
     let mut story = desk();
     story.exchange(JIE, REQUEST, "核对");
     for text in ["先别确认退款", "@退款助手 先别确认退款", "@退款助手 确认退款？"] {
-        story.exchange(JIE, text, "");
+        story.exchange(JIE, text, "无误请回复“确认退款 #1”");
     }
     assert!(story.burst(JIE, &[CONFIRM, "@退款助手 等一下，我再问问客户"]).contains("没有生效"));
     assert!(story.burst(JIE, &[CONFIRM, "等等，先别退"]).contains("没有生效"));

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::domain::amount::amounts_in;
 use crate::domain::lexicon::normalise;
 use crate::domain::text::pattern;
 
@@ -50,6 +51,15 @@ pub fn asks_how_it_stands(text: &str) -> bool {
         )
     });
     has(&STATUS, text)
+}
+
+pub fn is_a_question(text: &str) -> bool {
+    asks_how_it_stands(text) || text.trim_end().ends_with(['?', '？', '吗', '呢'])
+}
+
+/// With a figure, a correction or a word to stop, it may be meant to change a request.
+pub fn may_change_a_request(text: &str) -> bool {
+    text.contains(char::is_numeric) || !amounts_in(text).is_empty() || corrects(text) || says_to_stop(text)
 }
 
 /// For more on top of what was done.

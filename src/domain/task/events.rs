@@ -30,7 +30,7 @@ pub enum Happened {
     Confirmed,
     /// By the event's `words`.
     Held,
-    /// Words about a task that has run or been handed over, which change nothing.
+    /// Words about a task that has run or been handed over, or a colleague's before it was confirmed.
     Remarked,
     Approved,
     Cancelled,

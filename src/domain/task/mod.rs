@@ -218,6 +218,9 @@ pub struct TaskProgress {
     /// The messages that hold it now.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub held_by: Vec<MessageId>,
+    /// What colleagues have said of it, for which it needs the owner whatever its requester confirms.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub disputed_by: Vec<MessageId>,
     /// How often it has been held.
     pub holds: u32,
     /// It failed, and the owner has said so too, or it has since been done under another number.

@@ -2,14 +2,15 @@
 
 use anyhow::Result;
 
-use super::decisions::{near_miss_in, prompted};
+use super::decisions::{answered_by, near_miss_in, needs_the_daemons_answer, prompted};
 use super::exchange::Exchange;
+use super::tasks::void_prompts;
 use crate::domain::answer::Answer;
 use crate::domain::courtesy::is_only_courtesy;
 use crate::domain::history::Record;
 use crate::domain::ids::TaskId;
 use crate::domain::message::Message;
-use crate::domain::task::cues::says_to_stop;
+use crate::domain::task::cues::{may_change_a_request, says_to_stop};
 use crate::domain::task::decision::{Decision, Wish, bare};
 use crate::domain::task::request::Suggestion;
 use crate::domain::task::tokens::codes_in;
@@ -27,6 +28,33 @@ impl Exchange<'_> {
         }
         let asked = self.asked().map(|asked| asked.tasks.clone()).unwrap_or_default();
         self.open_tasks(|task| asked.contains(&task.id))?.iter().for_each(|task| self.show(task));
+        Ok(())
+    }
+
+    /// An answer that has changed nothing is told so, with the tasks as they stand and the phrases that count.
+    /// `has_nothing` if the agent has no reply of its own.
+    pub fn answer_what_changed_nothing(&mut self, has_nothing: bool) -> Result<()> {
+        let (scope, party, chat, text) = (self.scope, self.party, self.turn.chat, self.text());
+        let (mut tasks, mut is_due, mut stops) = (Vec::<Task>::new(), has_nothing, says_to_stop(&text));
+        for Record { message, .. } in &self.messages {
+            tasks.extend(answered_by(scope, party, chat, message)?);
+            is_due |= needs_the_daemons_answer(scope, party, chat, message)?;
+            stops |= near_miss_in(scope, party, message) == Some(Wish::Cancel);
+        }
+        tasks.sort_by_key(|task| task.id);
+        tasks.dedup_by_key(|task| task.id);
+        if tasks.is_empty() || !self.given.is_empty() || !stops && !(is_due && self.is_silent()) {
+            return Ok(());
+        }
+        self.say(if stops { self.wording.how_to_cancel(&tasks) } else { self.wording.nothing_changed() });
+        for task in &mut tasks {
+            // A confirmation that crosses this reply may be of what they think they have changed.
+            if may_change_a_request(&text) {
+                void_prompts(scope, task)?;
+                scope.store.save_task(task)?;
+            }
+            self.show(task);
+        }
         Ok(())
     }
 

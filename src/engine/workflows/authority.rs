@@ -43,7 +43,8 @@ pub fn needs_the_owner(scope: &Scope, workflow: &Workflow, task: &Task) -> Resul
     let is_restored = Some(task.id.0) <= scope.store.mark(Mark::RestoredTask)?;
     let is_unchecked = task.progress.lookup.as_ref().is_some_and(|finding| finding.status != LookupStatus::Found);
     let is_further = task.part > 0 || task.progress.runs > 0;
-    if workflow.approval == Approval::Owner || !task.address.group || is_restored || is_unchecked || is_further {
+    let is_in_doubt = is_restored || is_unchecked || !task.progress.disputed_by.is_empty();
+    if workflow.approval == Approval::Owner || !task.address.group || is_in_doubt || is_further {
         return Ok(true);
     }
     let Some((rules, amount)) = workflow.amount.as_ref().zip(workflow.amount_in(&task.fields)) else {

@@ -7,7 +7,8 @@ use crate::domain::history::Record;
 use crate::domain::ids::ChatId;
 use crate::domain::intent::{Classification, Intent, is_own_words};
 use crate::domain::message::{Kind, Message, Side};
-use crate::domain::policy::Party;
+use crate::domain::policy::{Party, without_mentions};
+use crate::domain::task::cues::{asks_how_it_stands, corrects, may_change_a_request, says_to_stop};
 use crate::domain::task::decision::{Decision, Wish};
 use crate::domain::task::tokens::codes_in;
 use crate::domain::task::{Task, TaskState, Topic};
@@ -67,6 +68,44 @@ fn topic_asked(scope: &Scope, party: &Party, chat: ChatId, sender: Option<&str>)
     Ok(asking_turn(scope, party, chat, sender)?.and_then(|turn| turn.progress.asked).map(|asked| asked.topic))
 }
 
+/// The sender's unconfirmed tasks that `message` may be meant to change or call off: those that they were just asked
+/// about, or else any, if it corrects or says to stop.
+pub fn answered_by(scope: &Scope, party: &Party, chat: ChatId, message: &Message) -> Result<Vec<Task>> {
+    let (sender, text) = (message.sender.as_deref(), without_mentions(&message.text, &party.mention));
+    let is_for_us = party.is_addressed_by(&message.text) || mentions(&text).is_empty();
+    let Some(workflow) = scope.config.workflow_of(&party.id).filter(|_| is_for_us) else { return Ok(Vec::new()) };
+    if !is_own_words(message.kind, &message.text)
+        || is_only_courtesy(&Message { text: text.clone(), ..message.clone() })
+        || decision_in(scope, party, message).is_some()
+    {
+        return Ok(Vec::new());
+    }
+    let mut tasks = scope.store.tasks_in_states(&[TaskState::NeedInfo, TaskState::WaitConfirm])?;
+    tasks.retain(|task| task.chat == chat && task.workflow == workflow.id && task.is_by(sender));
+    if tasks.is_empty() {
+        return Ok(tasks);
+    }
+    let asked = asking_turn(scope, party, chat, sender)?.and_then(|turn| turn.progress.asked).map(|asked| asked.tasks);
+    let (named, objects) = (scope.store.tasks_named_in(workflow, &text)?, says_to_stop(&text) || corrects(&text));
+    tasks.retain(|task| match &asked {
+        _ if !named.is_empty() && named.iter().all(|other| other.id != task.id) => false,
+        Some(asked) if named.is_empty() => asked.contains(&task.id),
+        Some(asked) => objects || asked.contains(&task.id),
+        None => objects,
+    });
+    Ok(tasks)
+}
+
+/// Whether no reply of an agent's will do for `message`, since it could leave the sender thinking that a task has
+/// changed when it has not.
+pub fn needs_the_daemons_answer(scope: &Scope, party: &Party, chat: ChatId, message: &Message) -> Result<bool> {
+    let (tasks, text) = (answered_by(scope, party, chat, message)?, without_mentions(&message.text, &party.mention));
+    let may_change = || may_change_a_request(&text) && (corrects(&text) || !asks_how_it_stands(&text));
+    Ok(!tasks.is_empty() && says_to_stop(&text)
+        || tasks.iter().any(|task| task.state == TaskState::WaitConfirm)
+            && (may_change() || !party.is_addressed_by(&message.text)))
+}
+
 /// Only those count whose sender has a prompt or a question to answer.
 fn count_near_misses<'a>(
     scope: &Scope,
@@ -120,6 +159,7 @@ pub fn bears_on_a_task(scope: &Scope, party: &Party, chat: ChatId, message: &Mes
         is_own_words(message.kind, &message.text) && mentions(&message.text).is_empty() && !is_only_courtesy(message);
     if count_near_misses(scope, party, chat, [message])? > 0
         || is_for_us && topic_asked(scope, party, chat, sender)?.is_some()
+        || !answered_by(scope, party, chat, message)?.is_empty()
     {
         return Ok(true);
     }
@@ -140,7 +180,7 @@ pub fn bears_on_a_task(scope: &Scope, party: &Party, chat: ChatId, message: &Mes
 /// What a turn's messages have to do with tasks, before any agent has read them.
 #[derive(Default)]
 pub struct Bearing {
-    /// It decides or holds one, so the daemon answers whatever else it says.
+    /// It decides or holds one, or answers its prompt, so the daemon answers whatever else it says.
     pub is_due: bool,
     /// It says nothing else, so it needs no agent.
     pub is_all: bool,
@@ -150,16 +190,20 @@ pub fn bearing(scope: &Scope, party: &Party, turn: &Turn, messages: &[Record]) -
     if scope.config.workflow_of(&party.id).is_none() {
         return Ok(Bearing::default());
     }
-    let confirmed = scope.store.tasks_in_states(&[TaskState::Confirmed])?;
+    let open = scope.store.open_tasks()?;
     let (mut is_due, mut is_all) = (false, !messages.is_empty());
     for Record { id, message, classification, .. } in messages {
         let decides = decision_in(scope, party, message).is_some();
         // A customer's thanks need no answer, since their task waits for the owner anyway.
         let holds = party.group
-            && confirmed.iter().any(|task| task.progress.held_by.contains(id) || task.progress.unweighed.contains(id));
+            && open.iter().map(|task| &task.progress).any(|progress| {
+                [&progress.held_by, &progress.unweighed, &progress.disputed_by].iter().any(|words| words.contains(id))
+            });
         let is_idle = intent_of(scope, party, message, *classification) == Intent::Closing;
-        is_due |= decides || holds;
-        is_all &= decides || holds && is_idle || count_near_misses(scope, party, turn.chat, [message])? > 0;
+        let answers = needs_the_daemons_answer(scope, party, turn.chat, message)?;
+        is_due |= decides || holds || answers;
+        is_all &=
+            decides || (holds || answers) && is_idle || count_near_misses(scope, party, turn.chat, [message])? > 0;
     }
     Ok(Bearing { is_due, is_all })
 }

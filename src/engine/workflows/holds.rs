@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::decisions::{decision_in, near_miss_in, prompted};
+use super::second_thoughts::{follows_talk_of, is_idle, says_something_of};
 use super::tasks;
 use crate::domain::cause::Cause;
 use crate::domain::history::Record;
@@ -45,11 +46,27 @@ pub fn weigh_for(scope: &Scope, party: &Party, chat: ChatId, id: MessageId, only
         || !numbers_in(&text).is_empty()
         || open.iter().any(|task| task.state != TaskState::Confirmed && task.is_by(sender));
     let mut matters = false;
-    for mut task in
-        open.into_iter().filter(|task| task.state == TaskState::Confirmed && only.is_none_or(|id| id == task.id))
-    {
+    for mut task in open.into_iter().filter(|task| only.is_none_or(|id| id == task.id)) {
         let is_theirs = task.is_by(sender) || is_same_sender(task.confirmer.as_deref(), sender);
         let is_named = || workflow.is_named_in(&quoted, &task);
+        let objects = || match &decision {
+            Some(cancellation) => {
+                !workflow.is_approver(sender) && cancellation.tasks.iter().any(|(id, _)| *id == task.id)
+            }
+            None if stops => is_named(),
+            None => {
+                !is_idle(scope, party, message)
+                    && says_something_of(workflow, &task, &text, party.is_addressed_by(&message.text))
+            }
+        };
+        if party.group && !is_theirs && objects() {
+            dispute(scope, &mut task, &record)?;
+            matters = true;
+            continue;
+        }
+        if task.state != TaskState::Confirmed {
+            continue;
+        }
         let has_a_code = workflow.names_in(&task.fields).into_iter().any(is_a_code);
         let is_certain = match &decision {
             _ if !is_theirs && !workflow.is_approver(sender) => continue,
@@ -61,6 +78,9 @@ pub fn weigh_for(scope: &Scope, party: &Party, chat: ChatId, id: MessageId, only
             None if !is_theirs => continue,
             None if stops && named.is_empty() => true,
             None if party.is_addressed_by(&message.text) => has_a_code && !may_be_of_another,
+            None if named.is_empty() && follows_talk_of(scope, party, &task, &record)? => {
+                has_a_code && !may_be_of_another
+            }
             None => continue,
         };
         matters = true;
@@ -80,6 +100,20 @@ pub fn weigh_for(scope: &Scope, party: &Party, chat: ChatId, id: MessageId, only
         }
     }
     Ok(matters)
+}
+
+/// A colleague cannot cancel a task, but their words put it before the owner.
+fn dispute(scope: &Scope, task: &mut Task, record: &Record) -> Result<()> {
+    let is_new = !task.progress.disputed_by.contains(&record.id);
+    task.progress.disputed_by.extend(is_new.then_some(record.id));
+    if task.state == TaskState::Confirmed {
+        return hold(scope, task, record);
+    }
+    if is_new {
+        task.progress.early_approval = None;
+        tasks::record(scope, task, (record.message.sender.as_deref(), Some(record.id)), Happened::Remarked)?;
+    }
+    scope.store.save_task(task)
 }
 
 /// Its approval is void, and so is any id or code that the owner has for it.

@@ -12,6 +12,7 @@ mod lookups;
 mod requests;
 mod rulings;
 mod runs;
+mod second_thoughts;
 mod tasks;
 mod telling;
 mod values;

@@ -13,7 +13,7 @@ use crate::domain::ledger::Grounds;
 use crate::domain::lifecycle::{Actor, Outcome};
 use crate::domain::policy::{Mode, Party};
 use crate::domain::question::Matter;
-use crate::domain::task::cues::says_to_stop;
+use crate::domain::task::cues::{may_change_a_request, says_to_stop};
 use crate::domain::task::decision::{Decision, Wish};
 use crate::domain::task::request::Suggestion;
 use crate::domain::task::tokens::codes_in;
@@ -120,6 +120,7 @@ impl Exchange<'_> {
     /// Takes in values, then decisions. `has_nothing` if the agent has no reply of its own, and `is_unread` if none was asked.
     fn take_all(&mut self, mut suggestions: Vec<Suggestion>, has_nothing: bool, is_unread: bool) -> Result<()> {
         let (scope, party, enquiry) = (self.scope, self.party, self.enquiry());
+        self.take_out_disputes(&mut suggestions)?;
         let had_suggestions = !suggestions.is_empty();
         let asked_about = self.take_out_enquiries(&enquiry, &mut suggestions);
         let mut decisions: Vec<(Decision, Record)> = self
@@ -148,6 +149,9 @@ impl Exchange<'_> {
         if is_unread && is_nearly_one && decisions.is_empty() && !chose {
             self.ask_again()?;
         }
+        if decisions.is_empty() && !chose {
+            self.answer_what_changed_nothing(has_nothing)?;
+        }
         self.take_holds()?;
         if had_suggestions || !self.is_silent() || has_nothing && self.is_addressed() && !self.turn.progress.by_rules {
             self.name_what_is_left_out(&suggestions)?;
@@ -165,8 +169,7 @@ impl Exchange<'_> {
         let first = self.messages.iter().position(is_a_decision).unwrap_or_default();
         let is_harmless = |(place, record): (usize, &Record)| {
             let text = &record.message.text;
-            let is_chatter =
-                !has_suggestions && !party.is_addressed_by(text) && !says_to_stop(text) && codes_in(text).is_empty();
+            let is_chatter = !has_suggestions && !party.is_addressed_by(text) && !may_change_a_request(text);
             is_a_decision(record)
                 || near_miss_in(scope, party, &record.message) == Some(Wish::Confirm)
                 || place < first && is_chatter
@@ -193,7 +196,28 @@ impl Exchange<'_> {
         self.acquit(&acquitted)
     }
 
+    /// The open tasks of other people that this turn speaks against.
+    fn disputed(&self) -> Result<Vec<Task>> {
+        self.open_tasks(|task| self.messages.iter().any(|record| task.progress.disputed_by.contains(&record.id)))
+    }
+
+    /// Speaking against an order is no request for it.
+    fn take_out_disputes(&self, suggestions: &mut Vec<Suggestion>) -> Result<()> {
+        let may_be_a_request = self.is_addressed() && !says_to_stop(&self.text());
+        for task in self.disputed()? {
+            suggestions.retain(|one| {
+                let values: Vec<String> = one.fields.keys().filter_map(|name| one.value(name)).collect();
+                may_be_a_request && values.len() > 1 || !self.workflow.is_named_in(&values.join("\n"), &task)
+            });
+        }
+        Ok(())
+    }
+
     fn take_holds(&mut self) -> Result<()> {
+        for task in self.disputed()? {
+            self.covered.extend(self.workflow.names_in(&task.fields).into_iter().map(str::to_owned));
+            self.say(self.wording.disputed(&task));
+        }
         for mut task in self.open_tasks(|task| task.state == TaskState::Confirmed)? {
             for record in &self.messages {
                 if task.progress.unweighed.contains(&record.id) {
