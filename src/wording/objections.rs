@@ -39,6 +39,17 @@ impl Wording<'_> {
                 "The {label} is too long: it may have {LONGEST_VALUE} characters.",
                 "{label}太长：最多 {LONGEST_VALUE} 个字。"
             ),
+            Objection::OtherCurrency(written) => say!(
+                language,
+                "The {label} \"{written}\" names a currency, and nothing is converted. Write the sum to use in figures alone.",
+                "{label}“{written}”写的是外币，这里不做换算。具体按多少办？请只写数字。",
+                written = quoted(written)
+            ),
+            Objection::OfAnotherOrder => say!(
+                language,
+                "The {label} that I read stands beside another order, so it is not taken.",
+                "读到的{label}写在另一单旁边，没有采用。"
+            ),
             Objection::Masked => say!(
                 language,
                 "The {label} looked like a verification code and was hidden; write it after the word \"{label}\".",

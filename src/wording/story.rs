@@ -125,7 +125,7 @@ pub fn task(language: Language, task: &Task, workflow: Option<&Workflow>) -> Vec
 /// What else the owner should know before approving it: its lookup, the other tasks of its order, and what was said.
 pub fn around_task(language: Language, task: &Task, others: &[Task], events: &[TaskEvent]) -> Vec<String> {
     let lookup = task.progress.lookup.iter().map(|finding| super::tasks::finding(language, finding));
-    let above = task.is_above_what_was_paid().then(|| super::tasks::above_what_was_paid(language));
+    let above = super::tasks::above_what_was_paid(language, task, others);
     let others = others.iter().map(|other| {
         let (id, amount) = (other.id, other.amount.map(|amount| format!(" {amount}")).unwrap_or_default());
         match other.state {

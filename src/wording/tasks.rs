@@ -8,7 +8,7 @@ use crate::domain::task::request::Objection;
 use crate::domain::task::run::{Finding, LookupStatus};
 use crate::domain::task::senders::is_indistinct;
 use crate::domain::task::{Field, Task, TaskState, Workflow};
-use crate::domain::text::{is_chinese, shorten};
+use crate::domain::text::shorten;
 
 /// Of what a lookup said, in characters.
 const LONGEST_FINDING: usize = 300;
@@ -43,8 +43,16 @@ pub fn finding(language: Language, finding: &Finding) -> String {
     }
 }
 
-pub fn above_what_was_paid(language: Language) -> String {
-    say!(language, "Note: the amount is more than was paid.", "注意：金额高于实付。")
+pub fn above_what_was_paid(language: Language, task: &Task, others: &[Task]) -> Option<String> {
+    let with_earlier = task.total_above_what_was_paid(others).map(|total| {
+        say!(
+            language,
+            "Note: with earlier parts it comes to {total}, which is more than was paid.",
+            "注意：连同之前的共 {total}，高于实付。"
+        )
+    });
+    let alone = || say!(language, "Note: the amount is more than was paid.", "注意：金额高于实付。");
+    with_earlier.or_else(|| task.is_above_what_was_paid().then(alone))
 }
 
 fn numbers(tasks: impl IntoIterator<Item = TaskId>) -> String {
@@ -53,7 +61,7 @@ fn numbers(tasks: impl IntoIterator<Item = TaskId>) -> String {
 
 impl Wording<'_> {
     pub(super) fn language(&self) -> Language {
-        if self.confirm().contains(is_chinese) { Language::Chinese } else { Language::English }
+        if self.workflow.speaks_chinese() { Language::Chinese } else { Language::English }
     }
 
     fn confirm(&self) -> &str {
@@ -92,7 +100,7 @@ impl Wording<'_> {
         // Anyone can name an order, so what was bought is not for a customer to see.
         if self.is_a_group {
             lines.extend(task.progress.lookup.iter().filter(|_| with_lookup).map(|found| finding(language, found)));
-            lines.extend(task.is_above_what_was_paid().then(|| above_what_was_paid(language)));
+            lines.extend(above_what_was_paid(language, task, others));
         }
         let (name, owner) = (self.workflow.names_in(&task.fields).join(" "), self.owner);
         for other in others.iter().rev().take(MOST_OF_AN_ORDER).rev() {

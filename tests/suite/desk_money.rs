@@ -193,3 +193,53 @@ fn several_tasks_share_a_prompt_after_their_lookups_and_new_values_are_looked_up
     let change = story.events_of(2).remove(0);
     assert_eq!((&change["old"], &change["new"], &change["by"]), (&json!("T-1002"), &json!("T-1003"), &json!(JIE)));
 }
+
+#[test]
+fn parts_that_together_pass_what_was_paid_are_pointed_out() {
+    for (further, is_above) in [("40", false), ("40.01", true)] {
+        let mut story = till(&lookup(r#"{"paid": 100}"#));
+        story.confirmed(JIE, &asking(1001, "60"), "已完成");
+        let prompt = story.burst(JIE, &[&asking(1001, further)]);
+        assert_eq!(prompt.contains("连同之前的共 100.01，高于实付"), is_above, "{prompt}");
+        assert_eq!(prompt.contains("高于实付"), is_above);
+    }
+}
+
+#[test]
+fn an_order_with_zeros_added_is_near_the_first() {
+    let mut story = till("");
+    story.confirmed(JIE, &asking(42, "50"), "已完成");
+    story.exchange(JIE, "@退款助手 pa T-042 退 50", "另有退款 #1 已完成");
+    story.exchange(JIE, CONFIRM, "等老周批准");
+    assert_eq!(story.paid(), ["50.00"]);
+}
+
+#[test]
+fn another_currency_is_asked_about() {
+    for (request, written) in [("退 20美元", "20美元"), ("退 $20", "$20"), ("给他$20", "$20")] {
+        let mut story = till("");
+        story.exchange(JIE, &format!("@退款助手 pa T-1001 {request}"), &format!("“{written}”写的是外币"));
+        story.confirmed(JIE, "145", "已完成");
+        assert_eq!(story.paid(), ["145.00"]);
+    }
+}
+
+#[test]
+fn an_order_that_is_not_to_be_refunded_opens_no_task() {
+    let mut story = till("");
+    story.exchange(JIE, "@退款助手 pa T-25 不要退 30", "T-25 没有受理");
+    story.exchange(JIE, "@退款助手 pa T-28 退 20 ，T-29 不用退", "T-29 没有受理");
+    story.exchange(JIE, CONFIRM, "已完成");
+    assert_eq!(story.values(), ["20.00 T-28 pa"]);
+}
+
+#[test]
+fn an_amount_beside_another_order_is_refused() {
+    for orders in ["T-904 退 20，T-914 退 80", "T-904 退 20 T-914 退 80", "退 20 T-904，退 80 T-914"] {
+        let mut story = till("");
+        let task = |order| json!({"fields": {"platform": "pa", "order_id": order, "amount": "80"}, "confidence": 1});
+        story.suggests(json!({"action": "reply", "tasks": [task("T-904"), task("T-914")]}));
+        story.exchange(JIE, &format!("@退款助手 pa {orders}"), "写在另一单旁边");
+        assert_eq!(story.values(), ["T-904 pa", "80.00 T-914 pa"]);
+    }
+}

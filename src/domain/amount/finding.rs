@@ -46,6 +46,13 @@ pub fn amounts_in(text: &str) -> Vec<Written> {
     AMOUNT.captures_iter(&rest).filter_map(written).collect()
 }
 
+/// Whether an amount as it was written names a currency other than the yuan.
+pub fn is_in_another_currency(written: &str) -> bool {
+    const HOME: [&str; 7] = ["¥", "￥", "rmb", "cny", "人民币", "yuan", "kuai"];
+    static CURRENCY: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\p{{Sc}}|{CODES}|{NAMES}")));
+    CURRENCY.find_iter(&Plain::of(written).text().to_lowercase()).any(|currency| !HOME.contains(&currency.as_str()))
+}
+
 fn amount_pattern() -> Regex {
     let (digits, units) = (chinese_digits(), chinese_units());
     let figures = r"\.?[0-9]+(?:[.,'。][0-9]+|,? [0-9]{3}(?-u:\b)|\. [0-9]{1,2}(?-u:\b))*";

@@ -5,5 +5,5 @@ mod numerals;
 mod reading;
 mod value;
 
-pub use finding::amounts_in;
+pub use finding::{amounts_in, is_in_another_currency};
 pub use value::{Ambiguity, Amount, Flaw};

@@ -1,6 +1,7 @@
 //! Tasks: requests that get work done. An agent only ever suggests values for one.
 
 mod answers;
+mod clauses;
 pub mod cues;
 pub mod decision;
 pub mod events;
@@ -22,7 +23,7 @@ use self::limits::{AmountRules, Excess};
 use self::run::Finding;
 use super::amount::Amount;
 use super::message::Address;
-use super::text::fold;
+use super::text::{fold, is_chinese};
 use super::words::word_enum;
 use crate::domain::ids::{ChatId, MessageId, TaskId, TurnId};
 
@@ -107,6 +108,10 @@ pub struct Workflow {
 }
 
 impl Workflow {
+    pub fn speaks_chinese(&self) -> bool {
+        self.confirm.first().is_some_and(|phrase| phrase.contains(is_chinese))
+    }
+
     /// A value from before its field was the amount may not be one.
     pub fn missing(&self, fields: &Fields) -> Vec<&Field> {
         let is_given = |name: &String| {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::tokens::{Presence, presence};
 use super::{Field, Fields, Task, TaskState, Workflow, comparable};
-use crate::domain::amount::{Amount, Flaw, amounts_in};
+use crate::domain::amount::{Amount, Flaw, amounts_in, is_in_another_currency};
 use crate::domain::codes::MASK;
 use crate::domain::ids::TaskId;
 use crate::domain::text::EMOJI;
@@ -59,6 +59,10 @@ pub enum Objection {
     Misfit(String),
     TooLong,
     NoAmount(Flaw),
+    /// This amount was written, in a currency that is probably not the workflow's.
+    OtherCurrency(String),
+    /// It stands beside another order.
+    OfAnotherOrder,
     /// It was taken for a verification code.
     Masked,
 }
@@ -127,6 +131,10 @@ impl Workflow {
     pub fn check(&self, suggestion: &Suggestion, said: Said) -> Values {
         let mut values = Values::default();
         for field in &self.fields {
+            if let Some(objection) = self.doubt_of_amount(field, suggestion, said.new) {
+                values.refused.insert(field.name.clone(), objection);
+                continue;
+            }
             let Some(value) = suggestion.value(&field.name) else { continue };
             let verdict = match () {
                 () if suggestion.confidence < self.min_confidence => Err(Objection::Unsure),
@@ -140,6 +148,30 @@ impl Workflow {
             }
         }
         values
+    }
+
+    /// What speaks against an amount that may well stand whole in `text`, or explains why none was suggested.
+    fn doubt_of_amount(&self, field: &Field, suggestion: &Suggestion, text: &str) -> Option<Objection> {
+        if !self.is_amount(&field.name) {
+            return None;
+        }
+        let given = self.values_of(suggestion);
+        let (amount, names) = (self.amount_in(&given), self.names_in(&given));
+        let is_in_another_value =
+            |part: &str| given.iter().any(|(name, value)| *name != field.name && value.contains(part));
+        let foreign = amounts_in(text).into_iter().filter(|_| self.speaks_chinese()).find_map(|written| {
+            let part = text.get(written.at).filter(|part| is_in_another_currency(part))?;
+            amount.map_or(!is_in_another_value(part), |amount| written.amount == Ok(amount)).then_some(part)
+        });
+        let is_anothers = || amount.is_some_and(|amount| self.stands_only_beside_others(amount, &names, text));
+        foreign
+            .map(|part| Objection::OtherCurrency(part.to_owned()))
+            .or_else(|| is_anothers().then_some(Objection::OfAnotherOrder))
+    }
+
+    /// As suggested, and not yet checked.
+    pub fn values_of(&self, suggestion: &Suggestion) -> Fields {
+        self.fields.iter().filter_map(|field| Some((field.name.clone(), suggestion.value(&field.name)?))).collect()
     }
 
     /// Which of the sender's `open` tasks the values are for. `named` is one that the message or the agent picked.
@@ -181,7 +213,7 @@ pub enum Attachment<'a> {
 impl Values {
     /// `old` with these values. A refused field is emptied, unless the agent merely repeated it.
     pub fn over(&mut self, old: &Fields, suggestion: &Suggestion) -> Fields {
-        self.refused.retain(|name, _| old.get(name) != suggestion.value(name).as_ref());
+        self.refused.retain(|name, _| suggestion.value(name).is_none_or(|value| old.get(name) != Some(&value)));
         let mut fields = old.clone();
         fields.retain(|name, _| !self.refused.contains_key(name));
         fields.extend(self.accepted.clone());

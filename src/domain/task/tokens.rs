@@ -101,8 +101,14 @@ pub fn is_same_name(a: &str, b: &str) -> bool {
     spelling(a) == spelling(b)
 }
 
+/// `T-042` is easily written for `T-42`.
+fn unpadded(name: &str) -> String {
+    static PADDING: LazyLock<Regex> = LazyLock::new(|| pattern("([a-z])0+([0-9])"));
+    PADDING.replace_all(&spelling(name), "$1$2").into_owned()
+}
+
 pub fn digest_of_name(name: &str) -> String {
-    digest(&[spelling(name)])
+    digest(&[unpadded(name)])
 }
 
 /// `T-1002` and `t1003` have one shape.
@@ -130,7 +136,7 @@ impl Workflow {
         let is_meant = |name: &&str| {
             let spelt = spelling(name);
             let digits = spelt.trim_start_matches(|c: char| !c.is_ascii_digit());
-            codes.iter().any(|code| spelling(code) == spelt || digits.len() >= 3 && code == digits)
+            codes.iter().any(|code| unpadded(code) == unpadded(name) || digits.len() >= 3 && code == digits)
                 || presence(text, name) == Presence::Whole
         };
         numbers_in(text).contains(&task.id) || self.names_in(&task.fields).iter().any(is_meant)

@@ -38,11 +38,7 @@ impl Exchange<'_> {
     pub fn take_out_enquiries(&self, enquiry: &str, suggestions: &mut Vec<Suggestion>) -> Vec<String> {
         let (workflow, mut names) = (self.workflow, Vec::new());
         suggestions.retain(|suggestion| {
-            let given = workflow
-                .fields
-                .iter()
-                .filter_map(|field| Some((field.name.clone(), suggestion.value(&field.name)?)))
-                .collect();
+            let given = workflow.values_of(suggestion);
             let own = workflow.names_in(&given);
             let is_only_a_name = |(name, value): (&String, &String)| {
                 own.contains(&value.as_str()) || workflow.is_amount(name) || workflow.route_by.as_ref() == Some(name)

@@ -58,7 +58,15 @@ impl Exchange<'_> {
                 .try_for_each(|task| self.give(Some(task), workflow.check(suggestion, said), suggestion));
         }
         let (is_told, names_an_order) = (named.is_none() && is_alone, !workflow.names_in(given).is_empty());
+        // Patterns find an order whatever is said of it.
+        let is_declined = self.turn.progress.by_rules && workflow.is_declined_in(said.new, given);
         let task = match workflow.attach(given, named, &own) {
+            Attachment::To(task) if is_declined && workflow.is_named_in(said.new, task) => {
+                self.covered.extend(workflow.names_in(&task.fields).into_iter().map(str::to_owned));
+                self.show(task);
+                return Ok(());
+            }
+            _ if is_declined => return Ok(()),
             Attachment::To(task) => Some(task.clone()),
             Attachment::New | Attachment::NewOr(_) if is_told && self.tell_if_only_named(given)? => return Ok(()),
             Attachment::New => None,
