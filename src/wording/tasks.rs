@@ -8,7 +8,7 @@ use crate::domain::task::request::Objection;
 use crate::domain::task::run::{Finding, LookupStatus};
 use crate::domain::task::senders::is_indistinct;
 use crate::domain::task::{Field, Task, TaskState, Workflow};
-use crate::domain::text::{is_chinese, shorten};
+use crate::domain::text::shorten;
 
 /// Of what a lookup said, in characters.
 const LONGEST_FINDING: usize = 300;
@@ -43,8 +43,16 @@ pub fn finding(language: Language, finding: &Finding) -> String {
     }
 }
 
-pub fn above_what_was_paid(language: Language) -> String {
-    say!(language, "Note: the amount is more than was paid.", "注意：金额高于实付。")
+pub fn above_what_was_paid(language: Language, task: &Task, others: &[Task]) -> Option<String> {
+    let with_earlier = task.total_above_what_was_paid(others).map(|total| {
+        say!(
+            language,
+            "Note: with earlier parts it comes to {total}, which is more than was paid.",
+            "注意：连同之前的共 {total}，高于实付。"
+        )
+    });
+    let alone = || say!(language, "Note: the amount is more than was paid.", "注意：金额高于实付。");
+    with_earlier.or_else(|| task.is_above_what_was_paid().then(alone))
 }
 
 fn numbers(tasks: impl IntoIterator<Item = TaskId>) -> String {
@@ -53,7 +61,7 @@ fn numbers(tasks: impl IntoIterator<Item = TaskId>) -> String {
 
 impl Wording<'_> {
     pub(super) fn language(&self) -> Language {
-        if self.confirm().contains(is_chinese) { Language::Chinese } else { Language::English }
+        if self.workflow.speaks_chinese() { Language::Chinese } else { Language::English }
     }
 
     fn confirm(&self) -> &str {
@@ -92,7 +100,7 @@ impl Wording<'_> {
         // Anyone can name an order, so what was bought is not for a customer to see.
         if self.is_a_group {
             lines.extend(task.progress.lookup.iter().filter(|_| with_lookup).map(|found| finding(language, found)));
-            lines.extend(task.is_above_what_was_paid().then(|| above_what_was_paid(language)));
+            lines.extend(above_what_was_paid(language, task, others));
         }
         let (name, owner) = (self.workflow.names_in(&task.fields).join(" "), self.owner);
         for other in others.iter().rev().take(MOST_OF_AN_ORDER).rev() {
@@ -338,6 +346,40 @@ impl Wording<'_> {
     pub fn needs_the_phrase(&self) -> String {
         self.pick("这样还不算数，请照下面的原话回复。", "That does not count yet; please use the exact words below.")
             .to_owned()
+    }
+
+    pub fn nothing_changed(&self) -> String {
+        say!(
+            self.language(),
+            "That was not understood, so nothing has changed. To change a value, give the whole request again.",
+            "这句没看懂，内容没有改动。要修改请把请求完整再说一次。"
+        )
+    }
+
+    pub fn how_to_cancel(&self, tasks: &[Task]) -> String {
+        let (language, numbers) = (self.language(), numbers(tasks.iter().map(|task| task.id)));
+        match self.workflow.cancel.first() {
+            Some(cancel) => say!(
+                language,
+                "Nothing has been changed or cancelled yet. To call it off, reply \"{cancel} {numbers}\".",
+                "还没有改动或取消。不办了请回复“{cancel} {numbers}”。"
+            ),
+            None => say!(
+                language,
+                "Nothing has changed. Unless it is confirmed, {numbers} will not run, and will expire.",
+                "内容没有改动。只要不确认，{numbers} 就不会执行，到期自动作废。"
+            ),
+        }
+    }
+
+    /// For a colleague who has spoken against it.
+    pub fn disputed(&self, task: &Task) -> String {
+        let (title, owner) = (self.title(task), self.owner);
+        say!(
+            self.language(),
+            "Noted: {title} will not run unless {owner} approves it, who will be shown these words.",
+            "已记下：{title} 要{owner}看过这句话并批准后才会执行。"
+        )
     }
 
     pub fn confirm_again(&self) -> String {
