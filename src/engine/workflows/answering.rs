@@ -43,7 +43,7 @@ impl Exchange<'_> {
         }
         tasks.sort_by_key(|task| task.id);
         tasks.dedup_by_key(|task| task.id);
-        if tasks.is_empty() || !self.given.is_empty() || !stops && !(is_due && self.is_silent()) {
+        if tasks.is_empty() || !self.given.is_empty() || !(stops || is_due && self.is_silent()) {
             return Ok(());
         }
         self.say(if stops { self.wording.how_to_cancel(&tasks) } else { self.wording.nothing_changed() });
