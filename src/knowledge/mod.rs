@@ -10,7 +10,7 @@ mod source;
 mod stamp;
 mod zones;
 
-pub use calendars::{Calendars, Reading};
+pub use calendars::Reading;
 pub use notes::{Notes, Survey};
 pub use settings::{Knowledge, Settings};
 pub use source::Source;

@@ -29,8 +29,8 @@ mod executors;
 mod faults;
 mod file_transfer;
 mod forgetting;
-#[cfg(target_os = "linux")]
 mod gates;
+#[cfg(target_os = "linux")]
 mod growth;
 mod home;
 mod identities;
