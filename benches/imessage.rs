@@ -36,7 +36,15 @@ fn pick_up(rows: u32) -> Result<f64> {
     let mut view = View {
         cursor: None,
         owner: None,
-        chats: vec![Listed { address, may_mark_read: true, cursor: None, anchor: None }],
+        chats: vec![Listed {
+            address,
+            may_mark_read: true,
+            may_transcribe: true,
+            has_tasks: false,
+            left_for_owner: None,
+            cursor: None,
+            anchor: None,
+        }],
     };
     let mut baseline = channel.read(&view);
     (view.cursor, view.chats[0].cursor) = (baseline.cursor, baseline.updates.remove(0).cursor);

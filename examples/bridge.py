@@ -3,7 +3,8 @@
 
 Usage: bridge.py FOLDER
 
-    FOLDER/inbox.jsonl    append {"id", "chat", "text", ...} to receive a message
+    FOLDER/inbox.jsonl    append {"id", "chat", "text", ...} to receive a message; the path
+                          in "attachments": [{"path", "mime"}] starts at FOLDER
     FOLDER/outbox.jsonl   gains {"request_id", "chat", "text"} for each send
     FOLDER/acked.jsonl    the messages that need not be offered again
     FOLDER/offline        while this file exists, the messenger is down
@@ -71,6 +72,7 @@ def key(message: Record) -> tuple[str, str]:
 class Bridge:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder.absolute()
         self.inbox = folder / "inbox.jsonl"
         self.outbox = folder / "outbox.jsonl"
         self.acks = folder / "acked.jsonl"
@@ -85,7 +87,15 @@ class Bridge:
         self.offset += len(data)
         for message in parse(data):
             if key(message) not in self.acked:
+                self.locate_attachments(message)
                 say({**message, "type": "message"})
+
+    def locate_attachments(self, message: Record) -> None:
+        """The files must stay until the message is acknowledged."""
+        attachments = message.get("attachments")
+        for attachment in attachments if isinstance(attachments, list) else []:
+            if isinstance(attachment, dict) and isinstance(attachment.get("path"), str):
+                attachment["path"] = str(self.folder / attachment["path"])
 
     def report_health(self) -> None:
         connected = not self.offline.exists()

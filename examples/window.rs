@@ -4,7 +4,8 @@
 //!     cargo run --example window [NOTIFICATION_STORE]
 //!
 //! Each line of standard input is a message, such as `{"chat": "林小雨", "text": "在吗"}`, with
-//! `"own": true` for one of the owner's. Each message that it sends is printed the same way,
+//! `"own": true` for one of the owner's, `"seconds": 5` for a voice message that says the text, or
+//! `"picture": "FILE"` for a picture. Each message that it sends is printed the same way,
 //! and so is the length of each spell that it has had the focus.
 
 #[cfg(not(target_os = "linux"))]
@@ -33,7 +34,8 @@ mod x11 {
     use understudy::internal::sim::notifications::NotificationCentre;
     use understudy::internal::sim::scene::Scene;
     use understudy::internal::sim::world::{EDITOR, MAIN, World};
-    use understudy::internal::system::geometry::Point;
+    use understudy::internal::system::frame::Frame;
+    use understudy::internal::system::geometry::{Point, Rect};
     use x11rb::connection::Connection;
     use x11rb::protocol::Event;
     use x11rb::protocol::xproto::{
@@ -46,9 +48,12 @@ mod x11 {
     #[derive(Deserialize)]
     struct Arrival {
         chat: String,
+        #[serde(default)]
         text: String,
         #[serde(default)]
         own: bool,
+        seconds: Option<u32>,
+        picture: Option<std::path::PathBuf>,
     }
 
     pub fn run() -> Result<()> {
@@ -57,11 +62,14 @@ mod x11 {
         let centre = std::env::args_os().nth(1).map(|path| NotificationCentre::create(path.as_ref())).transpose()?;
         let mut world = World::new(client, centre, true);
         let (connection, screen) = x11rb::connect(None)?;
-        let (window, pen) = open_window(&connection, screen, world.client.look)?;
+        let (look, root) = (world.client.look, connection.setup().roots[screen].root);
+        let window = open_window(&connection, root, Rect::sized(40, 40, look.width, look.height), false)?;
+        let (pen, mut menu) = (connection.generate_id()?, None);
+        connection.create_gc(pen, window, &CreateGCAux::new())?;
         let (mut clipboard, arrivals) = (arboard::Clipboard::new()?, read_lines());
         let (mut printed, mut in_front_since) = (0, None);
         loop {
-            let mut changed = false;
+            let mut changed = world.client.is_transcribing();
             world.client.set_time(ZonedDateTime::now());
             let first = match arrivals.recv_timeout(Duration::from_millis(2)) {
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
@@ -79,7 +87,7 @@ mod x11 {
                         in_front_since.get_or_insert_with(Instant::now);
                     }
                     Event::FocusOut(event) if event.mode != NotifyMode::GRAB => {
-                        world.focus = EDITOR;
+                        (world.focus, world.client.menus.open) = (EDITOR, None);
                         if let Some(since) = in_front_since.take() {
                             println!("{}", serde_json::json!({"in_front_seconds": since.elapsed().as_secs_f64()}));
                         }
@@ -87,7 +95,16 @@ mod x11 {
                     Event::ButtonPress(press) => {
                         let at = Point { x: press.event_x.into(), y: press.event_y.into() };
                         match press.detail {
+                            1 | 3 if press.event != window => {
+                                let Some(scene) = Scene::of_menu(&world.client) else { continue };
+                                world
+                                    .client
+                                    .click_in_menu(&scene, at)
+                                    .map(|text| clipboard.set_text(text))
+                                    .transpose()?;
+                            }
                             1 => world.client.click(&Scene::of(&world.client), at),
+                            3 => world.client.right_click(&Scene::of(&world.client), at),
                             wheel @ (4 | 5) => world.client.scroll(at, if wheel == 4 { -1 } else { 1 }),
                             _ => {}
                         }
@@ -106,22 +123,16 @@ mod x11 {
                 }
             }
             if changed {
-                let frame = Scene::of(&world.client).paint(&world.client);
-                let (width, height) = (frame.bounds().width() as u16, frame.bounds().height() as u16);
-                connection
-                    .put_image(
-                        ImageFormat::Z_PIXMAP,
-                        window,
-                        pen,
-                        width,
-                        height,
-                        0,
-                        0,
-                        0,
-                        24,
-                        bytemuck::cast_slice(frame.pixels()),
-                    )?
-                    .check()?;
+                show(&connection, window, pen, &Scene::of(&world.client).paint(&world.client))?;
+                if let Some((scene, open)) = Scene::of_menu(&world.client).zip(world.client.menus.open.as_ref()) {
+                    let corner =
+                        connection.translate_coordinates(window, root, open.at.x as i16, open.at.y as i16)?.reply()?;
+                    let bounds = scene.bounds.shifted(corner.dst_x.into(), corner.dst_y.into());
+                    let pop_up = menu.map_or_else(|| open_window(&connection, root, bounds, true), Ok)?;
+                    show(&connection, *menu.insert(pop_up), pen, &scene.paint(&world.client))?;
+                } else if let Some(closed) = menu.take() {
+                    connection.destroy_window(closed)?.check()?;
+                }
             }
             for (chat, text) in &world.client.delivered[std::mem::replace(&mut printed, world.client.delivered.len())..]
             {
@@ -130,31 +141,28 @@ mod x11 {
         }
     }
 
-    fn open_window(connection: &RustConnection, screen: usize, look: Style) -> Result<(u32, u32)> {
-        let (window, pen, root) =
-            (connection.generate_id()?, connection.generate_id()?, connection.setup().roots[screen].root);
+    fn show(connection: &RustConnection, window: u32, pen: u32, frame: &Frame) -> Result<()> {
+        let (width, height) = (frame.bounds().width() as u16, frame.bounds().height() as u16);
+        let pixels = bytemuck::cast_slice(frame.pixels());
+        Ok(connection.put_image(ImageFormat::Z_PIXMAP, window, pen, width, height, 0, 0, 0, 24, pixels)?.check()?)
+    }
+
+    /// A menu passes the window manager by.
+    fn open_window(connection: &RustConnection, root: u32, bounds: Rect, is_menu: bool) -> Result<u32> {
+        let window = connection.generate_id()?;
         let events = CreateWindowAux::new()
+            .override_redirect(u32::from(is_menu))
             .event_mask(EventMask::EXPOSURE | EventMask::KEY_PRESS | EventMask::BUTTON_PRESS | EventMask::FOCUS_CHANGE);
-        connection.create_window(
-            24,
-            window,
-            root,
-            40,
-            40,
-            look.width as u16,
-            look.height as u16,
-            0,
-            WindowClass::INPUT_OUTPUT,
-            0,
-            &events,
-        )?;
+        let (x, y, width, height) =
+            (bounds.left as i16, bounds.top as i16, bounds.width() as u16, bounds.height() as u16);
+        connection.create_window(24, window, root, x, y, width, height, 0, WindowClass::INPUT_OUTPUT, 0, &events)?;
         let atom = |name: &[u8]| anyhow::Ok(connection.intern_atom(false, name)?.reply()?.atom);
         connection.change_property8(
             PropMode::REPLACE,
             window,
             atom(b"_NET_WM_NAME")?,
             atom(b"UTF8_STRING")?,
-            "微信".as_bytes(),
+            if is_menu { "" } else { "微信" }.as_bytes(),
         )?;
         connection.change_property8(
             PropMode::REPLACE,
@@ -163,9 +171,8 @@ mod x11 {
             AtomEnum::STRING,
             b"wechat\0wechat\0",
         )?;
-        connection.create_gc(pen, window, &CreateGCAux::new())?;
         connection.map_window(window)?.check()?;
-        Ok((window, pen))
+        Ok(window)
     }
 
     /// If the clipboard's owner is killed before it answers, arboard would freeze the window for four seconds.
@@ -185,7 +192,7 @@ mod x11 {
         receiver
     }
 
-    fn arrive(world: &mut World, Arrival { chat, text, own }: Arrival) -> Result<()> {
+    fn arrive(world: &mut World, Arrival { chat, text, own, seconds, picture }: Arrival) -> Result<()> {
         let known = world.client.chats.iter().position(|known| known.name == chat);
         let index = known.unwrap_or_else(|| world.client.add_chat(&chat, None));
         if own {
@@ -193,7 +200,12 @@ mod x11 {
             world.client.open_chat(index);
             return Ok(());
         }
-        world.receive_text(index, &text)
+        let bubble = match (seconds, picture) {
+            (Some(seconds), _) => Bubble::voice(seconds, &text),
+            (_, Some(file)) => Bubble::picture(Frame::open(&file)?),
+            _ => Bubble::new(false, Kind::Text, &text),
+        };
+        world.receive(index, bubble)
     }
 
     fn key_of(connection: &RustConnection, press: &KeyPressEvent) -> Result<Option<Key>> {
@@ -205,6 +217,7 @@ mod x11 {
             (true, Some(0xFF0D)) => Some(Key::ModifiedReturn),
             (false, Some(0xFF0D)) => Some(Key::Return),
             (false, Some(0xFF08)) => Some(Key::Backspace),
+            (false, Some(0xFF1B)) => Some(Key::Escape),
             (false, Some(0xFF53)) => Some(Key::Right),
             _ => None,
         })

@@ -1,6 +1,7 @@
 """More scenarios for the Qt look-alike in ../shared, run as its own are.
 
 `rehearsal` runs `doctor --rehearse --report`. `owner-answer` has the owner answer a question in File Transfer.
+`menus` has order numbers copied and a chat marked unread, and `unknown-menus` has neither.
 `traffic` sends 500 messages, seeded by UNDERSTUDY_SEED, and compares what was stored with what was said.
 """
 
@@ -14,6 +15,7 @@ import sys
 import time
 import unicodedata
 import zipfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "shared/tools/qt-cl
 import hard_scenarios
 import scenarios
 from scenarios import OTHERS, OWNER, TOPICS, Failure
+
+# Every scenario here runs the look-alike with menus.
+scenarios.HERE = Path(__file__).resolve().parent / "qt_menus"
 
 PEOPLE = ["林小雨", "陈大海", "Alice Li"]
 GROUPS = ["周末爬山群", "售后群"]
@@ -47,6 +52,22 @@ ask = {"action": "ask", "question": "咖啡机最低多少钱？", "text": "我�
 print(json.dumps({"action": "reply", "text": "老周说：" + "".join(answer.split())} if answer else ask))
 """
 FILE_TRANSFER = "文件传输助手"
+DESK = """\
+[[groups]]
+id = "desk"
+wechat = "售后群"
+profile = "同事。"
+mention = "@退款助手"
+[[workflows]]
+id = "refund"
+name = "退款"
+groups = ["desk"]
+fields = ["order_id"]
+key = ["order_id"]
+confirm = ["确认退款"]
+cancel = ["取消退款"]
+executors.default = { kind = "command", command = ["true"] }
+"""
 
 
 def rehearsal(s: Any) -> None:
@@ -62,13 +83,15 @@ def rehearsal(s: Any) -> None:
     print(ran.stdout + ran.stderr, end="")
     if ran.returncode or "from behind" not in ran.stdout or [event["chat"] for event in s.events("sent")] != [FILE_TRANSFER]:
         raise Failure("the rehearsal did not pass with one message to File Transfer")
+    if not all(label in ran.stdout for label in ("复制链接", "删除聊天", "`copy`", "`mark-unread`")) or s.events("chosen"):
+        raise Failure("the rehearsal did not show both menus' labels, or chose one")
     if hard_scenarios.notes(s)["text"] != "the owner's own" or s.events("opened")[-1]["chat"] != OTHERS[0]:
         raise Failure("the clipboard or the open chat did not come back")
     zipfile.ZipFile(report).extractall(s.folder / "report")
     pictures = sorted(map(str, (s.folder / "report").glob("*.png")))
     read = s.ask("read-screen", "--json", *pictures)
     written = (s.folder / "report/report.json").read_text("utf-8")
-    if len(read.splitlines()) != 12 or any(word in read + written for word in ("小雨", "建国", "传输", "上次")):
+    if len(read.splitlines()) != 14 or any(word in read + written for word in ("小雨", "建国", "传输", "上次")):
         raise Failure("the report lacks a picture, or can be read")
     s.finish = s.boxes_intact
 
@@ -119,6 +142,38 @@ def owner_answer(s: Any) -> None:
         raise Failure(f"more was sent than the two replies, the alert and the receipt: {s.events('sent')}")
     if "chat0" in s.ask("questions", "--json") or s.events("opened")[-1]["chat"] != OTHERS[0]:
         raise Failure("the question is still open, or the open chat did not come back")
+    s.finish = s.boxes_intact
+
+
+def menus(s: Any, known: bool = True) -> None:
+    """Talk in a workflow's group that is not for the agent, and runs past the top of the pane."""
+    group, orders = GROUPS[1], [f"订单 {order}" for order in ("O0Il1", "0OlI1", "S5B8O0", "5S8B0O", "lI1Z27", "1lI2Z9")]
+    s.env["UNDERSTUDY_QT_MENUS"] = "" if known else "unknown"
+    s.client([OTHERS[0]])
+    s.tell("create", chat=group, history=[(MEMBERS[0], "到家了吗"), (OWNER, "到了，苹果也到了")], members=8)
+    s.tell("open", chat=OTHERS[0])
+    (s.folder / "config.toml").write_text(CONFIG.format(owner=OWNER, command='["true"]') + DESK, "utf-8")
+    s.env["UNDERSTUDY_NOTIFIER"] = ""
+    s.spawn("daemon", s.binary, "run", "--config", s.folder / "config.toml")
+    s.wait("the first reading", lambda: s.ask("history", "desk", "--json"))
+    s.rest(2)
+    hard_scenarios.notes(s, {"text/plain": "the owner's own"})
+    for order in orders:
+        s.say(group, order, due=False, sender=MEMBERS[1])
+
+    def stored() -> list[str]:
+        return [json.loads(line)["text"] for line in s.ask("history", "desk", "--json").splitlines()][2:]
+
+    s.wait("the messages", lambda: len(stored()) >= len(orders))
+    s.wait("the unread mark", lambda: s.events("marked-unread") or not known)
+    s.rest(8)
+    chosen = [event["label"] for event in s.events("chosen")]
+    if known and (stored() != orders or set(chosen) != {"复制", "标为未读"}) or not known and chosen:
+        raise Failure(f"{stored()} was stored, and {chosen} chosen")
+    if s.events("menu")[-1]["open"] or None in [event["chat"] for event in s.events("opened")]:
+        raise Failure("a menu is still open, or Escape closed a chat")
+    if hard_scenarios.notes(s)["text"] != "the owner's own" or s.events("opened")[-1]["chat"] != OTHERS[0]:
+        raise Failure("the clipboard or the open chat did not come back")
     s.finish = s.boxes_intact
 
 
@@ -216,4 +271,5 @@ def compare(chat: str, said: list[tuple[str, str]], stored: list[tuple[str, str]
 
 if __name__ == "__main__":
     scenarios.SCENARIOS = {"rehearsal": rehearsal, "owner-answer": owner_answer, "traffic": traffic}
+    scenarios.SCENARIOS |= {"menus": menus, "unknown-menus": partial(menus, known=False)}
     sys.exit(scenarios.main())

@@ -1,4 +1,4 @@
-//! understudy lets an AI agent answer its owner's chats on desktop WeChat and iMessage, openly
+//! understudy lets an AI agent answer its owner's chats on WeChat, iMessage and other messengers, openly
 //! signed as an agent. Its interface is the command line; see the README.
 
 mod agent;
@@ -13,6 +13,7 @@ mod domain;
 mod engine;
 mod executor;
 mod knowledge;
+mod media;
 mod outside;
 mod service;
 mod wording;
@@ -35,7 +36,7 @@ pub mod internal {
     }
 
     expose!(
-        agent, alert, channel, config, daemon, desktop, domain, engine, knowledge, outside, sim, store, system, views,
-        vision, wording
+        agent, alert, channel, config, daemon, desktop, domain, engine, knowledge, media, outside, sim, store, system,
+        views, vision, wording
     );
 }

@@ -7,6 +7,7 @@ use serde_json::{Map, Value, json};
 use super::content::{self, Content};
 use super::dialect::{Dialect, Format};
 use super::endpoint::Endpoint;
+use super::pictures;
 use super::schema::Schema;
 use super::server::{Api, Question};
 use crate::domain::answer::{Answer, Failure};
@@ -40,14 +41,19 @@ struct Response {
 
 impl Api for Anthropic {
     fn url(&self, endpoint: &Endpoint) -> String {
-        endpoint.url_ending_in("/v1/messages")
+        endpoint.access.url_ending_in("/v1/messages")
     }
 
     fn body(&self, endpoint: &Endpoint, question: &Question, dialect: Dialect) -> serde_json::Result<String> {
+        let content = pictures::content(
+            &question.pictures,
+            &question.data,
+            |picture| json!({"type": "image", "source": {"type": "base64", "media_type": picture.mime, "data": picture.base64}}),
+        );
         let fields = endpoint.body_with([
             ("max_tokens", Some(endpoint.max_tokens.unwrap_or(2048).into())),
             ("system", Some(question.instructions.as_str().into())),
-            ("messages", Some(json!([{"role": "user", "content": question.data}]))),
+            ("messages", Some(json!([{"role": "user", "content": content}]))),
         ]);
         let format = OutputFormat { r#type: "json_schema", schema: &question.schema };
         let has_schema = dialect.format == Format::Schema && !fields.contains_key("output_config");

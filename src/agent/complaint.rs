@@ -9,7 +9,12 @@ use crate::domain::answer::{Failure, Ground};
 use crate::wording;
 
 /// Servers share no codes, so a ground is known by any of these in the error's code, type or message.
-const CUES: [(Ground, &str); 5] = [
+const CUES: [(Ground, &str); 6] = [
+    (
+        Ground::Pictures,
+        "image input is not supported,support image,image_url is only supported,unknown variant `image_url`,\
+        not a multimodal model,required for image input",
+    ),
     (
         Ground::Content,
         "data_inspection_failed,datainspectionfailed,content exists risk,content_filter,content_policy,content policy,\

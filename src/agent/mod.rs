@@ -10,6 +10,7 @@ mod endpoint;
 mod openai;
 mod openclaw;
 mod parse;
+mod pictures;
 mod prompt;
 mod reasoning;
 mod rule_tasks;
@@ -30,11 +31,12 @@ pub use stderr::overheard;
 
 /// `None` for an external agent, whose drafts are handed in.
 pub fn build(settings: &Settings) -> Option<Arc<dyn Agent>> {
+    let sees = settings.sees_pictures();
     Some(match settings.kind.clone() {
         Kind::Rules(rules) => Arc::new(rules),
         Kind::Command(command) => Arc::new(command),
-        Kind::OpenAi(endpoint) => Arc::new(Server::new(openai::OpenAi, endpoint)),
-        Kind::Anthropic(endpoint) => Arc::new(Server::new(anthropic::Anthropic, endpoint)),
+        Kind::OpenAi(endpoint) => Arc::new(Server::new(openai::OpenAi, endpoint, sees)),
+        Kind::Anthropic(endpoint) => Arc::new(Server::new(anthropic::Anthropic, endpoint, sees)),
         Kind::OpenClaw(openclaw) => Arc::new(openclaw),
         Kind::External => return None,
     })

@@ -8,6 +8,7 @@ use super::complaint::Complaint;
 use super::content::{self, Content};
 use super::dialect::{Dialect, Format};
 use super::endpoint::Endpoint;
+use super::pictures;
 use super::schema::Schema;
 use super::server::{Api, Question};
 use crate::domain::answer::{Answer, Failure};
@@ -54,16 +55,20 @@ struct Completion {
 
 impl Api for OpenAi {
     fn url(&self, endpoint: &Endpoint) -> String {
-        endpoint.url_ending_in("/chat/completions")
+        endpoint.access.url_ending_in("/chat/completions")
     }
 
     fn body(&self, endpoint: &Endpoint, question: &Question, dialect: Dialect) -> serde_json::Result<String> {
+        let content = pictures::content(&question.pictures, &question.data, |picture| {
+            let url = format!("data:{};base64,{}", picture.mime, picture.base64);
+            json!({"type": "image_url", "image_url": {"url": url}})
+        });
         let messages = json!([
             {"role": "system", "content": question.instructions},
-            {"role": "user", "content": question.data},
+            {"role": "user", "content": content},
         ]);
         // OpenAI's newer models refuse the older name, which most other servers still need.
-        let is_new = dialect.new_limit_name || endpoint.url.starts_with("https://api.openai.com");
+        let is_new = dialect.new_limit_name || endpoint.access.url.starts_with("https://api.openai.com");
         let fields = endpoint.body_with([
             ("messages", Some(messages)),
             (if is_new { "max_completion_tokens" } else { "max_tokens" }, endpoint.max_tokens.map(Value::from)),
@@ -82,13 +87,7 @@ impl Api for OpenAi {
     }
 
     fn headers(&self, endpoint: &Endpoint, request: RequestBuilder, key: Option<&str>) -> RequestBuilder {
-        let is_azure = endpoint.url.contains("/openai/deployments/") || endpoint.url.contains("api-version=");
-        match key {
-            // Azure takes a key in one header and a token in the other, and this may be either.
-            Some(key) if is_azure => request.bearer_auth(key).header("api-key", key),
-            Some(key) => request.bearer_auth(key),
-            None => request,
-        }
+        endpoint.access.as_bearer(request, key)
     }
 
     fn read(&self, response: Value) -> Result<Answer, Failure> {

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Context as _, Result};
 
 use crate::domain::context::Context;
+use crate::domain::message::Kind;
 use crate::system::{paths, text};
 
 const STANDING: &str = concat!("\n\n", include_str!("instructions_prompt.txt"));
@@ -51,8 +52,12 @@ impl Prompt {
             return text.replace("{owner}", &context.owner).replace("{agent}", &context.agent);
         }
         let workflow = if context.workflow.is_some() { include_str!("workflow_prompt.txt") } else { "" };
+        let mut entries = context.new_messages.iter().chain(&context.history).chain(&context.recalled);
+        let has_media =
+            entries.any(|entry| !matches!(entry.kind, Kind::Text | Kind::Note) || !entry.attachments.is_empty());
+        let media = if has_media { include_str!("media_prompt.txt") } else { "" };
         let heading = if context.instructions.is_empty() { "" } else { STANDING };
-        let prompt = [self.current().as_deref().unwrap_or(include_str!("prompt.txt")), workflow, heading]
+        let prompt = [self.current().as_deref().unwrap_or(include_str!("prompt.txt")), workflow, media, heading]
             .concat()
             .replace("{owner}", &context.owner)
             .replace("{agent}", &context.agent);
@@ -65,7 +70,11 @@ fn read(file: &Path) -> Result<String> {
     read().with_context(|| format!("cannot read the prompt file {}", file.display()))
 }
 
-/// The request without the standing instructions, so that all of it is data.
+/// The request without the standing instructions, so that all of it is data, and without the paths of files.
 pub fn data(context: &Context) -> String {
-    serde_json::to_string(&Context { instructions: Vec::new(), ..context.clone() }).unwrap_or_default()
+    let mut context = Context { instructions: Vec::new(), ..context.clone() };
+    for entry in context.new_messages.iter_mut().chain(&mut context.history).chain(&mut context.recalled) {
+        entry.attachments.clear();
+    }
+    serde_json::to_string(&context).unwrap_or_default()
 }

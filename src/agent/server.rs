@@ -14,6 +14,7 @@ use super::complaint::Complaint;
 use super::dialect::{Dialect, Format};
 use super::draft::Agent;
 use super::endpoint::Endpoint;
+use super::pictures::{self, Picture};
 use super::schema::Schema;
 use super::{parse, prompt};
 use crate::domain::answer::{Answer, Failure};
@@ -26,6 +27,7 @@ use crate::system::runtime;
 pub struct Question {
     pub instructions: String,
     pub data: String,
+    pub pictures: Vec<Picture>,
     pub schema: Schema,
 }
 
@@ -44,6 +46,7 @@ pub trait Api: Send + Sync {
 pub struct Server<A> {
     api: A,
     endpoint: Endpoint,
+    sees_pictures: bool,
     client: OnceCell<Client>,
     /// The last one that it took.
     dialect: Mutex<Dialect>,
@@ -61,15 +64,22 @@ impl<A: Api> Agent for Server<A> {
 }
 
 impl<A: Api> Server<A> {
-    pub fn new(api: A, endpoint: Endpoint) -> Self {
-        Self { api, endpoint, client: OnceCell::new(), dialect: Mutex::default(), doubts_the_format: false.into() }
+    pub fn new(api: A, endpoint: Endpoint, sees_pictures: bool) -> Self {
+        let (client, dialect) = (OnceCell::new(), Mutex::default());
+        Self { api, endpoint, sees_pictures, client, dialect, doubts_the_format: false.into() }
     }
 
     async fn ask(&self, context: &Context) -> Result<Answer, Failure> {
-        let (key, prompt, about) = (self.endpoint.key.clone(), self.endpoint.prompt.clone(), context.clone());
-        let (key, instructions) = runtime::blocking(move || (key.read(), prompt.instructions(&about))).await;
+        let (key, prompt, about) = (self.endpoint.access.key.clone(), self.endpoint.prompt.clone(), context.clone());
+        let sees_pictures = self.sees_pictures;
+        let (key, instructions, pictures) = runtime::blocking(move || {
+            (key.read(), prompt.instructions(&about), if sees_pictures { pictures::of(&about) } else { Vec::new() })
+        })
+        .await;
         let key = key.map_err(outage)?;
-        let question = Question { instructions, data: prompt::data(context), schema: Schema::for_answer_to(context) };
+        let data = prompt::data(&pictures::marking_the_rest(context, &pictures));
+        let schema = Schema::for_answer_to(context);
+        let question = Question { instructions, data, pictures, schema };
         let body_in = |dialect| self.api.body(&self.endpoint, &question, dialect).map_err(Failure::outage);
         let mut dialect = *self.dialect.lock().unwrap_or_else(PoisonError::into_inner);
         let in_doubt = self.doubts_the_format.swap(false, Ordering::Relaxed);
@@ -109,13 +119,7 @@ impl<A: Api> Server<A> {
         let (endpoint, url) = (&self.endpoint, self.api.url(&self.endpoint));
         let client = self.client.get_or_try_init(|| http::client(&url, Redirects::Refuse)).await.map_err(outage)?;
         let request = client.post(&url).header(CONTENT_TYPE, "application/json").body(body);
-        let request = match endpoint.key_header.as_deref().zip(key) {
-            Some((name, key)) if name.eq_ignore_ascii_case("authorization") => {
-                self.api.headers(endpoint, request.bearer_auth(key), None)
-            }
-            Some((name, key)) => self.api.headers(endpoint, request.header(name, key), None),
-            None => self.api.headers(endpoint, request, key),
-        };
+        let request = endpoint.access.signed(request, key, |request, key| self.api.headers(endpoint, request, key));
         let response = request.send().await.map_err(|error| Failure::outage(http::explain(error)))?;
         let (status, retry_after) = (response.status(), retry_after(&response));
         let bytes = http::body(response, MAX_OUTPUT + 1).await;

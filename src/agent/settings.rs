@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::command::Command;
-use super::endpoint::{Endpoint, Key};
+use super::endpoint::Endpoint;
 use super::openclaw::OpenClaw;
 use super::rules::Rules;
+use crate::system::access::Key;
 use crate::system::http;
 
 #[derive(Debug, Clone)]
@@ -15,6 +16,10 @@ pub struct Settings {
     pub(super) kind: Kind,
     /// The owner's word that what this agent is given stays on this machine.
     pub(super) local: Option<bool>,
+    /// Whether its model takes pictures.
+    pub vision: bool,
+    /// Lets pictures, which cannot be redacted, go to it although it is not local.
+    pub(super) allow_remote_pictures: bool,
     /// The agent to ask when this one fails.
     pub fallback: Option<String>,
     /// Whether it is asked for a summary and facts after the owner has answered a chat alone.
@@ -67,10 +72,15 @@ impl Settings {
         match &self.kind {
             Kind::Rules(_) => true,
             Kind::OpenAi(endpoint) | Kind::Anthropic(endpoint) => {
-                http::is_loopback(&endpoint.url) && self.local == Some(true)
+                http::is_loopback(&endpoint.access.url) && self.local == Some(true)
             }
             Kind::Command(_) | Kind::OpenClaw(_) | Kind::External => self.local == Some(true),
         }
+    }
+
+    /// Whether it may be given pictures.
+    pub fn sees_pictures(&self) -> bool {
+        self.vision && (self.is_local() || self.allow_remote_pictures)
     }
 
     /// The program that it starts, if any.
@@ -87,18 +97,9 @@ impl Settings {
         if let Kind::OpenClaw(openclaw) = &self.kind { Some(openclaw.assurance()) } else { None }
     }
 
-    /// The environment variable that its key comes from, if any.
-    pub fn key_variable(&self) -> Option<&str> {
-        if let Key::Variable(name) = self.key_source() { Some(name) } else { None }
-    }
-
-    pub fn key(&self) -> Result<Option<String>> {
-        self.key_source().read()
-    }
-
-    fn key_source(&self) -> &Key {
+    pub fn key_source(&self) -> &Key {
         match &self.kind {
-            Kind::OpenAi(endpoint) | Kind::Anthropic(endpoint) => &endpoint.key,
+            Kind::OpenAi(endpoint) | Kind::Anthropic(endpoint) => &endpoint.access.key,
             _ => &Key::None,
         }
     }

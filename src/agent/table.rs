@@ -8,12 +8,13 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
 use super::command::Command;
-use super::endpoint::{Endpoint, Key};
+use super::endpoint::Endpoint;
 use super::openclaw::OpenClaw;
 use super::prompt::Prompt;
 use super::rules::{Rule, Rules};
 use super::settings::{Kind, Settings};
 use crate::domain::words::{Period, one_or_many, word_enum};
+use crate::system::access::{Access, Key, Provider};
 
 word_enum! {
     pub enum KindName {
@@ -49,6 +50,8 @@ struct Table {
     timeout: Option<Period>,
     allow_remote: Option<bool>,
     local: Option<bool>,
+    vision: Option<bool>,
+    allow_remote_pictures: Option<bool>,
     fallback: Option<String>,
     catch_up: Option<bool>,
 }
@@ -65,9 +68,7 @@ impl<'de> Deserialize<'de> for Settings {
         let kind = match name {
             KindName::Rules => Kind::Rules(Rules(table.rules.take().unwrap_or_default())),
             KindName::OpenAi => Kind::OpenAi(table.take_openai()),
-            KindName::Anthropic => {
-                Kind::Anthropic(table.take_endpoint("https://api.anthropic.com", "ANTHROPIC_API_KEY"))
-            }
+            KindName::Anthropic => Kind::Anthropic(table.take_endpoint(Provider::ANTHROPIC)),
             KindName::OpenClaw => {
                 let (agent, allow_tools) = (table.agent.take(), table.allow_tools.take().unwrap_or_default());
                 Kind::OpenClaw(OpenClaw::new(table.take_command(), table.take_prompt(), agent, allow_tools))
@@ -80,9 +81,13 @@ impl<'de> Deserialize<'de> for Settings {
         let may_catch_up = !matches!(name, KindName::Rules | KindName::External);
         // A program would take the request for a turn, unless the owner says that it knows better.
         let catch_up = may_catch_up && table.catch_up.take().unwrap_or(name != KindName::Command);
+        // OpenClaw's command line takes no picture, and its agent may read no file.
+        let can_see = !matches!(name, KindName::Rules | KindName::OpenClaw);
+        let vision = table.vision.take_if(|_| can_see).unwrap_or_default();
+        let allow_remote_pictures = table.allow_remote_pictures.take_if(|_| can_see).unwrap_or_default();
         match table.key_left() {
             Some(key) => Err(D::Error::custom(format!("an agent of kind `{name}` takes no {key}"))),
-            None => Ok(Self { kind, local, fallback, catch_up }),
+            None => Ok(Self { kind, local, vision, allow_remote_pictures, fallback, catch_up }),
         }
     }
 }
@@ -102,7 +107,7 @@ impl Table {
     }
 
     fn take_openai(&mut self) -> Endpoint {
-        let mut endpoint = self.take_endpoint("https://api.openai.com/v1", "OPENAI_API_KEY");
+        let mut endpoint = self.take_endpoint(Provider::OPENAI);
         if let Some(limit) = self.max_completion_tokens.take() {
             endpoint.max_tokens = None;
             endpoint.extra_body.insert("max_completion_tokens".into(), limit.into());
@@ -110,24 +115,16 @@ impl Table {
         endpoint
     }
 
-    fn take_endpoint(&mut self, usual_url: &str, usual_variable: &str) -> Endpoint {
-        let key = match (self.api_key_file.take(), self.api_key_env.take()) {
-            (Some(file), _) => Key::File(file),
-            (None, Some(variable)) => Key::Variable(variable),
-            // The usual variable goes only to the provider that it belongs to.
-            (None, None) if self.url.is_none() => Key::Variable(usual_variable.to_owned()),
-            (None, None) => Key::None,
-        };
+    fn take_endpoint(&mut self, usual: Provider) -> Endpoint {
+        let key = Key::named(self.api_key_file.take(), self.api_key_env.take());
+        let allow_remote = self.allow_remote.take().unwrap_or_default();
         Endpoint {
-            url: self.url.take().as_deref().unwrap_or(usual_url).trim().trim_end_matches('/').to_owned(),
+            access: Access::new(usual, self.url.take(), key, self.api_key_header.take(), allow_remote),
             model: self.model.take(),
-            key,
-            key_header: self.api_key_header.take(),
             max_tokens: self.max_tokens.take(),
             extra_body: self.extra_body.take().unwrap_or_default(),
             prompt: self.take_prompt(),
             timeout: self.take_timeout(),
-            allow_remote: self.allow_remote.take().unwrap_or_default(),
         }
     }
 
@@ -150,6 +147,8 @@ impl Table {
             ("`timeout`", self.timeout.is_some()),
             ("`allow_remote`", self.allow_remote.is_some()),
             ("`local`", self.local.is_some()),
+            ("`vision`", self.vision.is_some()),
+            ("`allow_remote_pictures`", self.allow_remote_pictures.is_some()),
             ("`fallback`", self.fallback.is_some()),
             ("`catch_up`", self.catch_up.is_some()),
         ];

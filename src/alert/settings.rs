@@ -15,6 +15,12 @@ pub struct Settings {
     /// File Transfer.
     #[serde(default)]
     pub wechat: bool,
+    /// The owner's chat with their bot.
+    #[serde(default)]
+    pub telegram: bool,
+    /// Whether names and words go there too.
+    #[serde(default)]
+    pub telegram_text: bool,
     ntfy: Option<String>,
     bark: Option<String>,
     webhook: Option<String>,
@@ -28,7 +34,7 @@ impl Settings {
             RouteKind::Ntfy => &self.ntfy,
             RouteKind::Bark => &self.bark,
             RouteKind::Webhook => &self.webhook,
-            RouteKind::WeChat | RouteKind::Desktop => &None,
+            RouteKind::WeChat | RouteKind::Telegram | RouteKind::Desktop => &None,
         };
         target.as_deref().map(str::trim).filter(|target| !target.is_empty())
     }
@@ -37,6 +43,7 @@ impl Settings {
     pub fn routes(&self) -> Vec<RouteKind> {
         let mut set: Vec<RouteKind> =
             RouteKind::ALL.iter().copied().filter(|kind| self.target(*kind).is_some()).collect();
+        set.extend(self.telegram.then_some(RouteKind::Telegram));
         if set.is_empty() {
             set.push(RouteKind::Desktop);
         }

@@ -8,6 +8,9 @@ use crate::domain::rehearsal::{Plan, Rehearsal};
 use crate::domain::send::{Attempt, Evidence};
 use crate::domain::signature::Identity;
 
+/// Has the channel read soon. It never blocks, and any thread may ring it.
+pub type Bell = std::sync::Arc<dyn Fn() + Send + Sync>;
+
 /// Every other call is followed by a `read`, unless it is a `peek`, or a `prepare` that came out ready.
 pub trait Channel: Send {
     fn name(&self) -> &str;
@@ -16,6 +19,9 @@ pub trait Channel: Send {
     fn trigger_database(&self) -> Option<&std::path::Path> {
         None
     }
+
+    /// Once it has rung `bell`, the channel is read less often, and must ring whenever it has news.
+    fn wake_by(&mut self, _bell: Bell) {}
 
     /// Whether looking into a chat takes away its unread mark.
     fn marks_read(&self) -> bool {
@@ -66,6 +72,11 @@ pub trait Channel: Send {
     /// The chats that the owner has lately had, listed or not, the latest first.
     fn recent_chats(&mut self) -> Result<Vec<Address>, Health> {
         Ok(Vec::new())
+    }
+
+    /// What one of those is called, where its handle does not say.
+    fn name_of(&self, _chat: &Address) -> Option<String> {
+        None
     }
 }
 

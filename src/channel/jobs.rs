@@ -68,7 +68,10 @@ pub fn diagnose(channel: &mut dyn Channel, inquiry: Inquiry, identity: Identity)
             Findings { rehearsal: channel.rehearse(&Plan { sender: act.then_some(identity), frames }), ..nothing }
         }
         Inquiry::RecentChats => match channel.recent_chats() {
-            Ok(chats) => Findings { chats, ..nothing },
+            Ok(chats) => {
+                let names = chats.iter().filter_map(|chat| Some((chat.clone(), channel.name_of(chat)?))).collect();
+                Findings { chats, names, ..nothing }
+            }
             Err(health) => Findings::of_fault(channel.name(), health),
         },
     }

@@ -165,6 +165,8 @@ mod tests {
         let parts = [
             "said 3 weeks ago".into(),
             format!("? question {asked} goes to the owner"),
+            "[voice] 我订的是哪家来着？".into(),
+            "↳ 你在 iMessage 里说订了湖滨小馆".into(),
             format!("the owner answers: {asked} 周六下午有空"),
             "↳ 老周：周六下午有空".into(),
             format!("\nSam: owed {promised}"),

@@ -24,10 +24,10 @@ const NO_DAEMON: &str =
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Also send a message to WeChat's File Transfer chat, which reaches nobody else, to find the send key
+    /// Also send a message to your own chat (WeChat's File Transfer), which reaches nobody else, to find the send key
     #[arg(long, conflicts_with = "rehearse")]
     send_test: bool,
-    /// Instead, try each thing that it does in WeChat's window. It sends one message, to File Transfer
+    /// Instead, try each thing that it does in each app's window. It sends one message, to your own chat
     #[arg(long)]
     rehearse: bool,
     /// Write a zip file for a bug report: versions, geometry, timings, and frames with all text and pictures covered
@@ -57,11 +57,11 @@ pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
         ("--report", arguments.report.is_some()),
     ];
     for (flag, given) in flags {
-        ensure!(!given || config.wechat.is_some(), "{flag} needs [wechat] to be enabled");
+        ensure!(!given || config.has_a_window(), "{flag} needs [wechat] or an app to be enabled");
     }
     // A report that cannot be written is found out before anything is sent.
     arguments.report.as_deref().map(report::check_destination).transpose()?;
-    if config.wechat.is_some() {
+    if config.has_a_window() {
         invocation.out.text(&say!(
             config.language,
             "Leave the keyboard and mouse alone for a moment.",
@@ -89,7 +89,7 @@ fn rehearse(invocation: &Invocation, config: &Arc<Config>, arguments: &Arguments
     let rehearsal = findings.rehearsal.unwrap_or_default();
     let checks: Vec<Check> =
         findings.checks.into_iter().chain(rehearsal.steps.iter().map(|step| step.check.clone())).collect();
-    ensure!(!checks.is_empty(), "the running daemon has no WeChat channel; `understudy status` says why");
+    ensure!(!checks.is_empty(), "the running daemon has no window to drive; `understudy status` says why");
     if arguments.rehearse {
         checks.iter().try_for_each(|check| print(invocation, check))?;
         if !by_daemon {

@@ -11,6 +11,7 @@ use crate::channel::wechat;
 use crate::config::Config;
 use crate::engine::STOP_DEADLINE;
 use crate::service::{self, Job, launchd, systemd};
+use crate::system::access::Key;
 use crate::system::{paths, process};
 
 const GRACE: Duration = STOP_DEADLINE.saturating_add(Duration::from_secs(10));
@@ -76,7 +77,7 @@ pub fn install(invocation: &Invocation, arguments: &Arguments) -> Result<Ending>
     // A job that cannot start would be restarted for ever.
     let config = invocation.config()?;
     ensure!(!config.channels().is_empty(), super::run::NO_CHANNEL);
-    if config.wechat.is_some() {
+    if config.has_a_window() {
         wechat::find_model(config.model_dir.as_deref())?;
     }
     let (file, next) = if arguments.target.manager.unwrap_or(NATIVE) == Manager::Launchd {
@@ -122,13 +123,19 @@ fn gaps(config: &Config) -> Vec<String> {
         let here = which::which(&missing).map(|path| format!(", {}", path.display())).unwrap_or_default();
         Some(format!("{table}: the job will not find `{missing}`; start `command` with its whole path{here}"))
     });
-    let keys = config.agents.iter().filter_map(|(name, agent)| match agent.key_variable() {
-        Some(variable) => {
-            Some(format!("agents.{name}: the job will not have {variable}; put the key in an `api_key_file`"))
+    let of_agents = config.agents.iter().map(|(name, agent)| (format!("agents.{name}"), agent.key_source()));
+    let of_transcription = config.transcription.iter().map(|server| ("transcription".into(), server.key_source()));
+    let keys = of_agents.chain(of_transcription).filter_map(|(table, key)| match key {
+        Key::Variable(variable) => {
+            Some(format!("{table}: the job will not have {variable}; put the key in an `api_key_file`"))
         }
-        None => agent.key().err().map(|error| format!("agents.{name}: {error:#}")),
+        _ => key.read().err().map(|error| format!("{table}: {error:#}")),
     });
-    programs.chain(keys).collect()
+    let token = config.telegram.as_ref().and_then(|telegram| match &telegram.api_key_env {
+        Some(variable) => Some(format!("telegram: the job will not have {variable}; put the key in an `api_key_file`")),
+        None => telegram.token().err().map(|error| format!("telegram: {error:#}")),
+    });
+    programs.chain(keys).chain(token).collect()
 }
 
 pub fn uninstall(invocation: &Invocation, target: &Target) -> Result<Ending> {

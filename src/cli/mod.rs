@@ -17,6 +17,7 @@ mod install;
 mod instructions;
 mod invocation;
 mod ledger;
+mod link;
 mod logging;
 mod model;
 mod output;
@@ -51,7 +52,7 @@ use crate::views::turns::TurnStatus;
 use invocation::{Ending, Invocation};
 use output::Output;
 
-/// Lets an AI agent answer your WeChat and iMessage chats, openly signed as an agent.
+/// Lets an AI agent answer your chats, openly signed as an agent.
 #[derive(Parser)]
 #[command(version, after_help = "Exit status: 0 done, 1 error, 2 usage, 3 unfinished (something waits for you).")]
 struct Arguments {
@@ -73,6 +74,8 @@ enum Command {
     Install(install::Arguments),
     /// Undo `install`; the config and the data stay
     Uninstall(install::Target),
+    /// Install a messenger's bridge, and pair it with your phone
+    Link { messenger: link::Messenger },
     /// Check everything that the daemon needs, and say how to mend what is missing
     Doctor(doctor::Arguments),
     /// Run the daemon
@@ -204,6 +207,7 @@ fn dispatch(invocation: &Invocation, command: Command) -> Result<Ending> {
         Command::Init(arguments) => init::run(invocation, arguments),
         Command::Install(arguments) => install::install(invocation, &arguments),
         Command::Uninstall(target) => install::uninstall(invocation, &target),
+        Command::Link { messenger } => link::run(invocation, messenger),
         Command::Doctor(arguments) => doctor::run(invocation, &arguments),
         Command::Mcp { owner: true } => {
             crate::control::mcp_owner::serve(invocation.config_file()?).map(|()| Ending::Done)

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::invocation::{Ending, Invocation};
-use crate::channel::wechat::look::{Reader, annotate};
+use crate::channel::apps;
+use crate::channel::wechat::look::Reader;
+use crate::channel::window::annotate;
 use crate::channel::window::screen::{Look, Screen};
 use crate::domain::time_label;
 use crate::system::frame::Frame;
@@ -23,6 +25,9 @@ pub struct Arguments {
     /// Cover all text and pictures in that drawing, so that it can be shared
     #[arg(long, requires = "annotate")]
     cover: bool,
+    /// Read them as this app of the config's, or `gajim`, and not as WeChat
+    #[arg(long, value_name = "NAME")]
+    app: Option<String>,
     /// The recogniser's folder [default: ~/.cache/understudy]
     #[arg(long, value_name = "FOLDER")]
     model_dir: Option<PathBuf>,
@@ -46,6 +51,7 @@ struct Reading<'a> {
 
 pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
     let folder = invocation.model_folder(arguments.model_dir)?;
+    let style = arguments.app.as_deref().map(|name| style_of(invocation, name)).transpose()?;
     let (mut reader, mut ending, today) = (None, Ending::Done, jiff::ZonedDateTime::now().date());
     for file in &arguments.files {
         let frame = match Frame::open(file) {
@@ -59,7 +65,7 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
         };
         let reader = match &mut reader {
             Some(reader) => reader,
-            none => none.insert(Reader::load(&download::verified(&folder)?)?),
+            none => none.insert(load(&download::verified(&folder)?, style.clone())?),
         };
         let start = Instant::now();
         let screen = reader.read(&frame)?;
@@ -75,6 +81,22 @@ pub fn run(invocation: &Invocation, arguments: Arguments) -> Result<Ending> {
         }
     }
     Ok(ending)
+}
+
+fn style_of(invocation: &Invocation, name: &str) -> Result<apps::look::Style> {
+    let described = match invocation.config() {
+        Err(_) if apps::is_built_in(name) => None,
+        config => config?.apps.remove(name),
+    };
+    let built_in = || apps::Table::default().complete(name, Path::new("/")).with_context(|| format!("apps.{name}"));
+    Ok(described.map_or_else(built_in, Ok)?.style)
+}
+
+fn load(model: &Path, style: Option<apps::look::Style>) -> Result<Box<dyn Look>> {
+    Ok(match style {
+        Some(style) => Box::new(apps::look::Reader::load(model, style)?),
+        None => Box::new(Reader::load(model)?),
+    })
 }
 
 fn describe(file: &Path, screen: &Screen, elapsed_ms: f64) -> String {

@@ -14,7 +14,7 @@ use crate::store::Lock;
 use crate::system::clock::SystemClock;
 use crate::views::status::Status;
 
-pub const NO_CHANNEL: &str = "no channel is enabled: add [wechat], [imessage] or a bridge to the config";
+pub const NO_CHANNEL: &str = "no channel is enabled: add [wechat], [imessage], [telegram] or a bridge to the config";
 
 #[derive(clap::Args)]
 pub struct Arguments {

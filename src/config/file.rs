@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::agent;
 use crate::alert;
-use crate::channel::{bridge, imessage, wechat};
+use crate::channel::{apps, bridge, imessage, telegram, wechat};
 use crate::domain::daily::DigestSettings;
 use crate::domain::language::LanguageTag;
 use crate::domain::limits::LimitSettings;
@@ -44,14 +44,18 @@ pub struct File {
     pub digest: DigestSettings,
     #[serde(default)]
     pub agents: BTreeMap<String, agent::Settings>,
+    pub transcription: Option<crate::media::Transcriber>,
     #[serde(default)]
     pub alerts: alert::Settings,
     #[serde(default)]
     pub log: LogSettings,
     pub wechat: Option<wechat::Settings>,
     pub imessage: Option<imessage::Settings>,
+    pub telegram: Option<telegram::Settings>,
     #[serde(default)]
     pub bridges: BTreeMap<String, bridge::Settings>,
+    #[serde(default)]
+    pub apps: BTreeMap<String, apps::Table>,
     #[serde(default)]
     pub people: Vec<Entry>,
     #[serde(default)]
@@ -116,7 +120,11 @@ pub struct Entry {
     #[serde(default)]
     pub imessage: Handles,
     #[serde(default)]
+    pub telegram: telegram::UserIds,
+    #[serde(default)]
     pub bridges: BTreeMap<String, Handles>,
+    #[serde(default)]
+    pub apps: BTreeMap<String, Handles>,
     #[serde(default)]
     pub profile: String,
     #[serde(default, deserialize_with = "one_or_many")]

@@ -1,5 +1,6 @@
 //! The owner's file, parsed and checked.
 
+mod described;
 mod file;
 mod instructions;
 mod parties;
@@ -14,7 +15,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::agent;
 use crate::alert;
-use crate::channel::{bridge, imessage, wechat};
+use crate::channel::{apps, bridge, imessage, telegram, wechat};
 use crate::domain::daily::DigestSettings;
 use crate::domain::gates::Phrases;
 use crate::domain::job::Abilities;
@@ -31,6 +32,7 @@ use crate::domain::text::letters;
 use crate::domain::typed::plain;
 use crate::executor;
 use crate::knowledge::Knowledge;
+use crate::media::Transcriber;
 use crate::system::http;
 use crate::system::paths;
 pub use file::{GateSettings, LogFormat, LogSettings, MemorySettings};
@@ -54,12 +56,15 @@ pub struct Config {
     pub knowledge: Knowledge,
     pub digest: DigestSettings,
     pub agents: BTreeMap<String, agent::Settings>,
+    pub transcription: Option<Transcriber>,
     pub alerts: alert::Settings,
     pub log: LogSettings,
     /// Only the channels that are enabled.
     pub wechat: Option<wechat::Settings>,
     pub imessage: Option<imessage::Settings>,
+    pub telegram: Option<telegram::Settings>,
     pub bridges: BTreeMap<String, bridge::Settings>,
+    pub apps: BTreeMap<String, apps::Settings>,
     pub parties: Vec<Party>,
     pub workflows: Vec<Workflow>,
     /// By workflow id, then by name.
@@ -81,6 +86,10 @@ const DEFAULT_DATA_DIR: &str =
 pub fn data_dir_in(path: &Path) -> Option<PathBuf> {
     let named = syntax::data_dir(&std::fs::read(path).ok()?, DEFAULT_DATA_DIR)?;
     Some(paths::resolve(&named, path.parent()?))
+}
+
+pub fn default_data_dir() -> PathBuf {
+    paths::resolve(DEFAULT_DATA_DIR.as_ref(), &paths::home())
 }
 
 /// The language of a config that may be broken on any other line.
@@ -109,6 +118,9 @@ impl Config {
         for (name, settings) in &mut file.agents {
             settings.complete(folder).with_context(|| format!("agents.{name}"))?;
         }
+        if let Some(transcriber) = &mut file.transcription {
+            transcriber.complete(folder).context("transcription")?;
+        }
         for (name, settings) in &mut file.bridges {
             ensure!(
                 ![wechat::NAME, imessage::NAME].contains(&name.as_str()),
@@ -117,7 +129,10 @@ impl Config {
             ensure!(!settings.command.is_empty(), "bridges.{name} needs a `command`");
             settings.folder = folder.to_owned();
         }
+        let telegram = checked_telegram(&file, folder).context(telegram::NAME)?;
+        ensure!(!file.alerts.telegram || telegram.is_some(), "alerts.telegram needs [telegram] to be enabled");
         let parties = parties::gather(&file)?;
+        let apps = described::gather(&file, folder)?;
         let instructions = instructions::gather(&file)?;
         let alerts = checked_alerts(&file, &parties)?;
         let (workflows, executors) = workflows::gather(&file, &parties, folder)?;
@@ -163,6 +178,7 @@ impl Config {
             memory: file.memory,
             digest: file.digest,
             agents: file.agents,
+            transcription: file.transcription,
             wechat: wechat.map(|settings| wechat::Settings {
                 notifications: settings.notifications.as_deref().map(resolve),
                 data_folder: settings.data_folder.as_deref().map(resolve),
@@ -174,7 +190,9 @@ impl Config {
                 osascript: resolve(&settings.osascript),
                 ..settings
             }),
+            telegram,
             bridges: file.bridges,
+            apps,
             by_address: (0..)
                 .zip(&parties)
                 .flat_map(|(index, party)| party.addresses.iter().map(move |address| (address.clone(), index)))
@@ -212,14 +230,23 @@ impl Config {
 
     /// The names of the channels that are enabled.
     pub fn channels(&self) -> Vec<&str> {
-        let built_in = [self.wechat.as_ref().map(|_| wechat::NAME), self.imessage.as_ref().map(|_| imessage::NAME)];
-        built_in.into_iter().flatten().chain(self.bridges.keys().map(String::as_str)).collect()
+        let built_in = [
+            self.wechat.as_ref().map(|_| wechat::NAME),
+            self.imessage.as_ref().map(|_| imessage::NAME),
+            self.telegram.as_ref().map(|_| telegram::NAME),
+        ];
+        built_in.into_iter().flatten().chain(self.apps.keys().chain(self.bridges.keys()).map(String::as_str)).collect()
     }
 
     /// The channels that carry the owner's commands from the phone.
     pub fn phone_channels(&self) -> impl Iterator<Item = &'static str> + use<> {
-        let (imessage, wechat) = (self.alerts.imessage.is_some(), self.alerts.wechat);
-        imessage.then_some(imessage::NAME).into_iter().chain(wechat.then_some(wechat::NAME))
+        let alerts = &self.alerts;
+        let all = [
+            (imessage::NAME, alerts.imessage.is_some()),
+            (wechat::NAME, alerts.wechat),
+            (telegram::NAME, alerts.telegram),
+        ];
+        all.into_iter().filter_map(|(name, is_set)| is_set.then_some(name))
     }
 
     /// The channel whose worker pushes the alerts for File Transfer, if they are wanted.
@@ -227,8 +254,23 @@ impl Config {
         self.alerts.wechat.then_some(wechat::NAME)
     }
 
+    /// Whether the channel is read from the screen.
+    pub fn is_a_window(&self, channel: &str) -> bool {
+        channel == wechat::NAME || self.apps.contains_key(channel)
+    }
+
+    pub fn has_a_window(&self) -> bool {
+        self.wechat.is_some() || !self.apps.is_empty()
+    }
+
+    /// Whether read-only mode may open the channel's unread chats.
+    pub fn opens_unread(&self, channel: &str) -> bool {
+        let of_wechat = || self.wechat.as_ref().is_some_and(|settings| settings.open_unread);
+        self.apps.get(channel).map_or_else(of_wechat, |settings| settings.open_unread)
+    }
+
     pub fn abilities(&self, channel: &str) -> Abilities {
-        let is_a_window = channel == wechat::NAME;
+        let is_a_window = self.is_a_window(channel);
         Abilities { input_box: is_a_window, shared_cap: is_a_window }
     }
 
@@ -237,6 +279,8 @@ impl Config {
         Some(match channel {
             wechat::NAME => format!("{:?}", (self.wechat.as_ref()?, &self.model_dir)),
             imessage::NAME => format!("{:?}", self.imessage.as_ref()?),
+            telegram::NAME if self.telegram.is_some() => format!("{:?}", self.telegram),
+            app if self.apps.contains_key(app) => format!("{:?}", (self.apps.get(app), &self.model_dir)),
             bridge => format!("{:?}", self.bridges.get(bridge)?),
         })
     }
@@ -276,6 +320,18 @@ impl Config {
     pub fn phrases(&self) -> &Phrases {
         self.phrases.get_or_init(|| Phrases::new(&self.identity))
     }
+}
+
+/// With no table of this name, the name is free for a bridge.
+fn checked_telegram(file: &file::File, folder: &Path) -> Result<Option<telegram::Settings>> {
+    let Some(mut settings) = file.telegram.clone() else { return Ok(None) };
+    ensure!(
+        !file.bridges.contains_key(telegram::NAME),
+        "a bridge has that name too: remove one of the two, or rename the bridge"
+    );
+    settings.complete(folder)?;
+    settings.has_own_chat = file.alerts.telegram;
+    Ok(settings.enabled.then_some(settings))
 }
 
 fn checked_alerts(file: &file::File, parties: &[Party]) -> Result<alert::Settings> {

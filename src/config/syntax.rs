@@ -2,16 +2,35 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use toml::de::DeTable;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use toml::de::{DeTable, DeValue};
 
 use super::file::File;
+use crate::channel::telegram;
 use crate::domain::text::{letters, pattern};
 use crate::system;
 
 pub fn parse(bytes: &[u8]) -> Result<File> {
     let text = decode(bytes)?;
-    toml::from_str(&text).map_err(|error| anyhow!(explain(&text, &error)))
+    let file = toml::from_str(&text).map_err(|error| anyhow!(explain(&text, &error)))?;
+    let (table, _) = DeTable::parse_recoverable(&text);
+    let root = toml::Spanned::new(0..0, DeValue::Table(table.into_inner()));
+    if let Some(before) = signed_id(&text, &root, false).and_then(|start| text.get(..start)) {
+        bail!("line {}: {}", before.matches('\n').count() + 1, telegram::NOT_AN_ID);
+    }
+    Ok(file)
+}
+
+/// Where a phone number stands for a Telegram id. TOML reads `+15555550100` as an integer, and drops the sign.
+fn signed_id(text: &str, value: &toml::Spanned<DeValue<'_>>, is_an_id: bool) -> Option<usize> {
+    match value.get_ref() {
+        DeValue::Table(table) => table.iter().find_map(|(key, value)| {
+            let key: &str = key.get_ref();
+            signed_id(text, value, key == telegram::NAME || is_an_id && key == "owner")
+        }),
+        DeValue::Array(all) => all.iter().find_map(|value| signed_id(text, value, is_an_id)),
+        _ => (is_an_id && text.get(value.span())?.starts_with('+')).then_some(value.span().start),
+    }
 }
 
 /// The `data_dir` of a file that may be broken elsewhere. One that cannot be read is never taken for the default.
@@ -98,7 +117,14 @@ fn unknown_key(message: &str) -> Option<String> {
     let mut quoted = message.strip_prefix("unknown field ")?.split('`').skip(1).step_by(2);
     let key = quoted.next()?;
     let likeness = |known: &&str| strsim::jaro_winkler(&key.to_lowercase(), known);
-    Some(match quoted.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+    let known: Vec<&str> = quoted.collect();
+    let is_a_secret = ["token", "secret", "key"].iter().any(|end| key.to_lowercase().ends_with(end));
+    let meant = match () {
+        () if is_a_secret && known.contains(&"api_key_file") => Some("api_key_file"),
+        () if key.eq_ignore_ascii_case("whatsapp") && known.contains(&"bridges") => Some("bridges.whatsapp"),
+        () => known.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b))),
+    };
+    Some(match meant {
         Some(nearest) => format!("unknown key `{key}`; the nearest known one here is `{nearest}`"),
         None => format!("unknown key `{key}`"),
     })

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::handler::server::wrapper::Parameters;
-use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
+use rmcp::model::{CallToolResult, ContentBlock, Implementation, ServerCapabilities, ServerConfig};
 use rmcp::{ServerHandler, ServiceExt, schemars, tool, tool_handler, tool_router};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,7 @@ use super::client::{ask_daemon, greet, store_to_read};
 use crate::config::Config;
 use crate::domain::context::{Context, Entry};
 use crate::domain::ids::TurnId;
+use crate::domain::media::MediaFile;
 use crate::engine::Command;
 use crate::views::search::{SearchResults, USUAL_HITS};
 use crate::views::status::Status;
@@ -91,15 +93,34 @@ struct Tools(PathBuf);
 
 pub(super) type Answer = Result<String, String>;
 
-/// Files, the store and the socket all block, so `work` runs off the runtime.
 pub(super) async fn answer<T: Serialize>(
     config: &Path,
     work: impl FnOnce(&Config) -> Result<T> + Send + 'static,
 ) -> Answer {
+    off_the_runtime(config, |config| Ok(serde_json::to_string(&work(config)?)?)).await
+}
+
+/// Files, the store and the socket all block.
+async fn off_the_runtime<T: Send + 'static>(
+    config: &Path,
+    work: impl FnOnce(&Config) -> Result<T> + Send + 'static,
+) -> Result<T, String> {
     let path = config.to_owned();
-    let job = move || -> Result<String> { Ok(serde_json::to_string(&work(&Config::load(&path)?)?)?) };
-    let done = tokio::task::spawn_blocking(job).await.map_err(|error| error.to_string())?;
-    done.map_err(|error| format!("{error:#}"))
+    let done = tokio::task::spawn_blocking(move || work(&Config::load(&path)?)).await;
+    done.map_err(|error| error.to_string())?.map_err(|error| format!("{error:#}"))
+}
+
+/// The context, and then each picture that the daemon has named in it.
+fn with_pictures(context: &Context) -> Result<Vec<ContentBlock>> {
+    let mut blocks = vec![ContentBlock::text(serde_json::to_string(context)?)];
+    for entry in &context.new_messages {
+        for MediaFile { path, mime } in &entry.attachments {
+            let bytes = std::fs::read(path).context("a picture has gone, so the turn has moved on")?;
+            blocks.push(ContentBlock::text(format!("The picture of message {}:", entry.id)));
+            blocks.push(ContentBlock::image(BASE64_STANDARD.encode(bytes), mime));
+        }
+    }
+    Ok(blocks)
 }
 
 const NO_DAEMON: &str = "the understudy daemon is not running; the owner starts it with `understudy run`";
@@ -120,8 +141,9 @@ impl Tools {
     }
 
     #[tool(description = "Load a waiting turn: the new messages, the person, their history and what is remembered.")]
-    async fn load_context(&self, Parameters(OfTurn { turn }): Parameters<OfTurn>) -> Answer {
-        answer(&self.0, move |config| order::<Context>(config, &Command::Load { turn: TurnId(turn) })).await
+    async fn load_context(&self, Parameters(OfTurn { turn }): Parameters<OfTurn>) -> Result<CallToolResult, String> {
+        let load = move |config: &Config| with_pictures(&order(config, &Command::Load { turn: TurnId(turn) })?);
+        off_the_runtime(&self.0, load).await.map(CallToolResult::success)
     }
 
     #[tool(

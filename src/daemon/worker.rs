@@ -97,6 +97,9 @@ impl Host {
             return Ok(channel::work(channel.as_mut(), job, view));
         }
         let channel = self.open.insert(self.wiring.channel(config, &self.name)?);
+        let (events, name) = (self.events.clone(), self.name.clone());
+        // With a full queue this is lost, and the channel is read within a second anyway.
+        channel.wake_by(Arc::new(move || drop(events.try_send(Event::Activity(name.clone())))));
         let report = channel::work(channel.as_mut(), job, view);
         // Only now, since the first touch of a protected file can block until the owner has answered a prompt.
         if let Some(database) = channel.trigger_database() {

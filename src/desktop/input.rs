@@ -40,6 +40,11 @@ impl Input {
         self.with_enigo(|enigo| enigo.button(Button::Left, Direction::Click))
     }
 
+    pub fn right_click(&mut self, at: Point) -> Result<()> {
+        self.move_pointer(at)?;
+        self.with_enigo(|enigo| enigo.button(Button::Right, Direction::Click))
+    }
+
     pub fn scroll(&mut self, at: Point, notches: i32) -> Result<()> {
         self.move_pointer(at)?;
         self.with_enigo(|enigo| enigo.scroll(notches, Axis::Vertical))
@@ -50,8 +55,10 @@ impl Input {
             Key::SelectAll => (true, enigo::Key::Unicode('a')),
             Key::Copy => (true, enigo::Key::Unicode('c')),
             Key::Paste => (true, enigo::Key::Unicode('v')),
+            Key::Shortcut(letter) => (true, enigo::Key::Unicode(letter)),
             Key::Backspace => (false, enigo::Key::Backspace),
             Key::Right => (false, enigo::Key::RightArrow),
+            Key::Escape => (false, enigo::Key::Escape),
             Key::Return => (false, enigo::Key::Return),
             Key::ModifiedReturn => (true, enigo::Key::Return),
         };
@@ -79,6 +86,10 @@ macro_rules! forward_to_input {
 
         fn click(&mut self, at: Point) -> Result<()> {
             self.input.click(at)
+        }
+
+        fn right_click(&mut self, at: Point) -> Result<()> {
+            self.input.right_click(at)
         }
 
         fn scroll(&mut self, at: Point, notches: i32) -> Result<()> {

@@ -7,7 +7,25 @@ use crate::system::geometry::{Point, Rect};
 
 pub type WindowId = u32;
 
-/// One of WeChat's windows.
+/// The app whose windows a desktop lists and clicks.
+#[derive(Debug, Clone)]
+pub struct Client {
+    pub name: String,
+    /// On X11, either part of `WM_CLASS`, in any case.
+    pub classes: Vec<String>,
+    /// On a Mac.
+    pub bundle_id: String,
+}
+
+impl Client {
+    pub fn is_also(&self, other: &Self) -> bool {
+        let is_same = |one: &String, other: &String| !one.is_empty() && one.eq_ignore_ascii_case(other);
+        is_same(&self.bundle_id, &other.bundle_id)
+            || self.classes.iter().any(|class| other.classes.iter().any(|other| is_same(class, other)))
+    }
+}
+
+/// One of the client's windows.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Window {
     pub id: WindowId,
@@ -17,6 +35,8 @@ pub struct Window {
     pub presence: Presence,
     /// The system says that it may not be captured.
     pub protected: bool,
+    /// It floats above the main window, as a menu does, and so takes the clicks that hit it.
+    pub is_pop_up: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,9 +72,12 @@ pub enum Key {
     Paste,
     Backspace,
     Right,
+    Escape,
     Return,
     /// Command-Return on a Mac, Control-Return elsewhere.
     ModifiedReturn,
+    /// A small letter, with Command on a Mac and Control elsewhere.
+    Shortcut(char),
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -83,11 +106,12 @@ pub trait Desktop: Send {
     /// A request, which the system may decline or carry out later.
     fn raise(&mut self, window: &Window) -> Result<()>;
     fn restore_focus(&mut self, focus: Focus) -> Result<()>;
-    /// Whether a click at this point would land on WeChat, and not on a banner or panel above it.
+    /// Whether a click at this point would land on the client, and not on a banner or panel above it.
     fn reaches_client(&mut self, at: Point) -> Result<bool>;
     fn pointer(&mut self) -> Result<Point>;
     fn move_pointer(&mut self, to: Point) -> Result<()>;
     fn click(&mut self, at: Point) -> Result<()>;
+    fn right_click(&mut self, at: Point) -> Result<()>;
     /// Positive notches show what lies further down. How far they go is the client's choice.
     fn scroll(&mut self, at: Point, notches: i32) -> Result<()>;
     fn press(&mut self, key: Key) -> Result<()>;
@@ -101,7 +125,7 @@ pub trait Desktop: Send {
     fn examine(&mut self) -> Vec<(&'static str, Result<String>)> {
         Vec::new()
     }
-    /// The versions of the system and of WeChat, for a bug report. Nothing in them is personal.
+    /// The versions of the system and of the client, for a bug report. Nothing in them is personal.
     fn versions(&mut self) -> Vec<(&'static str, String)>;
     /// No capture is expected for a while.
     fn rest(&mut self) {}

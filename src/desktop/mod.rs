@@ -17,14 +17,14 @@ mod x11;
 
 use std::process::ExitCode;
 
-pub use interface::{Desktop, Fault, Focus, Key, Presence, Result, Session, Window, WindowId};
+pub use interface::{Client, Desktop, Fault, Focus, Key, Presence, Result, Session, Window, WindowId};
 
 /// This system's desktop. It connects on first use, so that a failure shows as the channel's health.
-pub fn native() -> Box<dyn Desktop> {
+pub fn native(client: Client) -> Box<dyn Desktop> {
     #[cfg(target_os = "macos")]
-    return Box::<macos::Mac>::default();
+    return Box::new(macos::Mac::new(client));
     #[cfg(target_os = "linux")]
-    return Box::<x11::X11>::default();
+    return Box::new(x11::X11::new(client));
 }
 
 /// If the daemon started this process to ask it something, prints the answer. Call it on the main thread.

@@ -34,7 +34,7 @@ impl Entry {
         self.kind == Kind::Notice
     }
 
-    fn shows_as(&self, seen: &Self) -> bool {
+    pub fn shows_as(&self, seen: &Self) -> bool {
         match (self.kind, seen.kind) {
             _ if self.side != seen.side => false,
             (_, Kind::Notice) => true,
@@ -111,6 +111,12 @@ impl Anchor {
         for entry in self.entries.iter_mut().filter(|entry| entry.digest.is_none() && erase(&entry.key)) {
             entry.digest = Some(digest(&std::mem::take(&mut entry.text)));
         }
+    }
+
+    /// The anchor as it would be without its last `count` entries, and those.
+    pub fn split_last(&self, count: usize) -> Option<(Self, &[Entry])> {
+        let (kept, last) = self.entries.split_at(self.entries.len().checked_sub(count)?);
+        Some((Self { entries: kept.to_vec(), from_start: self.from_start }, last))
     }
 
     /// Whether the last of `visible` could be the last that was recorded.

@@ -107,6 +107,7 @@ pub enum Ground {
     Credit,
     Key,
     Model,
+    Pictures,
     Request,
 }
 

@@ -48,7 +48,8 @@ struct Room {
 impl Room {
     /// What is left after `entry`, if it fits.
     fn after(self, entry: &Entry) -> Option<Self> {
-        let text = entry.text.chars().chain(entry.quote.iter().flat_map(|quote| quote.chars())).count();
+        let texts = [&entry.text].into_iter().chain(&entry.quote).chain(&entry.picture_text);
+        let text = texts.flat_map(|text| text.chars()).count();
         Some(Self {
             messages: self.messages.checked_sub(1)?,
             text: self.text.checked_sub(text)?,
@@ -172,6 +173,7 @@ fn cut_entry(entry: &Entry, longest: usize) -> Entry {
     Entry {
         text: cut(&entry.text, longest),
         quote: quote.map(|quote| cut(quote, longest)),
+        picture_text: entry.picture_text.as_deref().map(|text| cut(text, longest)),
         sender: sender.map(|sender| cut(sender, LONGEST_SENDER)),
         ..entry.clone()
     }

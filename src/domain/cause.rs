@@ -9,6 +9,7 @@ use super::health::Health;
 use super::ids::{FactId, FollowUpId, MessageId, ProposalId, TaskId};
 use super::intent::Intent;
 use super::lifecycle::{Outcome, Reason};
+use super::media::Unopened;
 use super::notice::{ChatProblem, Notice, StoreFault};
 use super::phone::PhoneAnswer;
 use super::policy::{Mode, Relationship};
@@ -45,6 +46,8 @@ pub enum Cause {
         why: String,
     },
     NamelessRequest,
+    /// A voice message was not heard, or a picture not seen.
+    Unopened(Unopened),
     /// The agent was not given all of the turn's messages.
     Abridged,
     AfterTakeover,
@@ -150,7 +153,7 @@ impl Cause {
             }
             Self::AfterTakeover | Self::MarkedRead { .. } | Self::NothingForTheAgent => Notice::Unanswered,
             Self::OwnMessageFailed => Notice::Unanswered,
-            Self::Abridged => Notice::Escalated,
+            Self::Abridged | Self::Unopened(_) => Notice::Escalated,
             Self::ReadOffDuty => Notice::Delayed,
             Self::CapReached | Self::AgentsDown { .. } => Notice::Delayed,
             Self::AnotherStore => Notice::AnotherStore,
@@ -190,6 +193,7 @@ impl Cause {
             Self::Owed(matter) => Some(*matter),
             Self::Urgent { intent, .. } => Matter::of(*intent),
             Self::OthersTask { .. } => Some(Matter::Escalation),
+            Self::Unopened(_) => Some(Matter::Unreadable),
             Self::PartlyEscalated | Self::BesideDecision { .. } | Self::NamelessRequest | Self::AfterTakeover => {
                 Some(Matter::Escalation)
             }
@@ -253,6 +257,10 @@ pub enum Blockage {
 }
 
 impl Blockage {
+    pub fn is_final(&self) -> bool {
+        matches!(self, Self::Refused(why) if why == super::exchange::AFTER_A_DAY)
+    }
+
     pub fn reason(&self) -> Reason {
         match self {
             Self::Missing(_) => Reason::MissingContext,

@@ -8,6 +8,7 @@ use super::follow_up::Plan;
 use super::history::{Author, Record};
 use super::intent::{Intent, Respect};
 use super::knowledge::Known;
+use super::media::{MediaFile, Unopened};
 use super::memory::{Fact, Relation, Stance};
 use super::message::{Kind, Side};
 use super::policy::Relationship;
@@ -139,11 +140,22 @@ pub struct Entry {
     pub intent: Option<Intent>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub respect: Option<Respect>,
+    /// Its pictures, upright and scaled down, for an agent that may see them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments: Vec<MediaFile>,
+    /// What the recogniser found in a picture.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub picture_text: Option<String>,
+    /// Why a voice message was not heard, or a picture not seen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unopened: Option<Unopened>,
 }
 
 impl Entry {
     pub fn new(record: Record, zone: &TimeZone) -> Self {
-        let message = record.message;
+        let (unopened, is_read) = (record.unopened(), record.is_read_from_a_picture());
+        let mut message = record.message;
+        let picture_text = is_read.then(|| std::mem::take(&mut message.text)).filter(|text| !text.is_empty());
         Self {
             id: record.id,
             channel: record.address.channel,
@@ -158,6 +170,9 @@ impl Entry {
             quote: message.quote,
             intent: record.classification.map(|classification| classification.intent),
             respect: record.classification.map(|classification| classification.respect),
+            attachments: Vec::new(),
+            picture_text,
+            unopened,
         }
     }
 }

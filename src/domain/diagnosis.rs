@@ -27,6 +27,8 @@ pub enum Inquiry {
 pub struct Findings {
     pub checks: Vec<Check>,
     pub chats: Vec<Address>,
+    #[serde(default)]
+    pub names: Vec<(Address, String)>,
     pub rehearsal: Option<Rehearsal>,
 }
 
@@ -38,6 +40,12 @@ impl Findings {
     pub fn add(&mut self, more: Self) {
         self.checks.extend(more.checks);
         self.chats.extend(more.chats);
-        self.rehearsal = self.rehearsal.take().or(more.rehearsal);
+        self.names.extend(more.names);
+        if let Some(more) = more.rehearsal {
+            let all = self.rehearsal.get_or_insert_default();
+            all.versions.extend(more.versions);
+            all.steps.extend(more.steps);
+            all.views.extend(more.views);
+        }
     }
 }

@@ -21,10 +21,17 @@ pub struct View {
 }
 
 #[derive(Debug, Clone)]
+#[cfg_attr(feature = "internal", derive(Default))]
 pub struct Listed {
     pub address: Address,
     /// The chat's mode allows taking away its unread mark.
     pub may_mark_read: bool,
+    /// Its mode allows asking the client for the transcript of a voice message.
+    pub may_transcribe: bool,
+    /// Its messages can fill a task, so a number in one must be exact.
+    pub has_tasks: bool,
+    /// For one of [`Reading::badges_taken`], once nothing more is under way in it: whether the owner has it to answer.
+    pub left_for_owner: Option<bool>,
     pub cursor: Option<String>,
     pub anchor: Option<Anchor>,
 }
@@ -43,6 +50,8 @@ pub struct Reading {
     pub busy: bool,
     /// Listed chats that may hold messages which have not been read. Every reading names them all.
     pub behind: Vec<Address>,
+    /// Listed chats that would be unread if we had not opened them. Every reading names them all.
+    pub badges_taken: Vec<Address>,
     /// Listed chats with a notification that could not be read.
     pub unread_triggers: Vec<Address>,
     pub phone_messages: Vec<PhoneMessage>,
@@ -59,6 +68,7 @@ pub struct PhoneMessage {
     pub text: String,
     pub at: jiff::Timestamp,
     pub from_me: bool,
+    pub via: super::remote::Via,
 }
 
 #[derive(Debug)]
@@ -87,7 +97,7 @@ impl Update {
     }
 }
 
-/// A stored message was edited, or with no text, taken back.
+/// A stored message was edited, or with no text, taken back with all its attachments.
 #[derive(Debug)]
 pub struct Revision {
     pub key: String,
@@ -139,6 +149,10 @@ pub enum Leftover {
     /// It could not be cleared safely, so the owner must.
     Stuck,
 }
+
+/// A refusal that neither other words nor another try can get past.
+pub const AFTER_A_DAY: &str =
+    "Telegram lets a bot write for you only within 24 hours of their last message, so send this one yourself";
 
 /// Certainly nothing went.
 #[derive(Debug)]

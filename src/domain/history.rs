@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use super::intent::Classification;
-use super::message::{Address, Message};
+use super::codes;
+use super::intent::{Classification, Intent};
+use super::media::{Media, Unopened};
+use super::message::{Address, Kind, Message};
 use super::words::word_enum;
 use crate::domain::ids::{MessageId, TurnId};
 
@@ -27,6 +29,25 @@ pub struct Record {
     pub classification: Option<Classification>,
     pub recalled: bool,
     pub turn: Option<TurnId>,
+    pub media: Option<Media>,
+}
+
+impl Record {
+    pub fn unopened(&self) -> Option<Unopened> {
+        if let Some(Media::Unopened(why)) = self.media { Some(why) } else { None }
+    }
+
+    /// Whether its text is what the recogniser found in a picture.
+    pub fn is_read_from_a_picture(&self) -> bool {
+        self.message.kind == Kind::Image && matches!(self.media, Some(Media::Shown | Media::Opened))
+    }
+
+    /// A picture cannot be masked, so one that shows a verification code goes to no agent.
+    pub fn has_a_picture_to_show(&self) -> bool {
+        self.media == Some(Media::Shown)
+            && !self.message.text.contains(codes::MASK)
+            && self.classification.is_none_or(|found| found.intent != Intent::VerificationCode)
+    }
 }
 
 /// Sorts by time. A chat whose times are coarse keeps its order on screen, which is the order of ids.
@@ -46,7 +67,7 @@ pub fn merge(mut records: Vec<Record>) -> Vec<Record> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::domain::message::{Kind, Side};
+    use crate::domain::message::Side;
 
     fn record(id: i64, channel: &str, second: i64) -> Record {
         let message = Message::new(
@@ -64,6 +85,7 @@ mod tests {
             classification: None,
             recalled: false,
             turn: None,
+            media: None,
         }
     }
 

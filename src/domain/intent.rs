@@ -89,6 +89,10 @@ pub fn has_words(kind: Kind, text: &str) -> bool {
     }
 }
 
+pub fn is_a_transcript(message: &Message) -> bool {
+    message.kind == Kind::Voice && has_words(message.kind, &message.text)
+}
+
 /// What a message counts as in [`need`]: a medium with words is as good as a text.
 pub fn reads_as(message: &Message) -> Kind {
     if has_words(message.kind, &message.text) { Kind::Text } else { message.kind }
@@ -100,6 +104,25 @@ pub fn of_medium(kind: Kind, text: &str, intent: Intent) -> Intent {
     let is_a_demand = has_words(kind, text) && matches!(intent, Intent::Money | Intent::VerificationCode);
     let hides_a_picture = intent == Intent::Closing && matches!(kind, Kind::Image | Kind::Video);
     if is_own_words(kind, text) && !hides_a_picture || is_a_demand { intent } else { Intent::Other }
+}
+
+/// What is left of the `intent` of the text in a picture that shows no code. Receipts and order pages speak of money
+/// and of codes all the time, so only a request counts.
+pub fn of_a_picture(text: &str, intent: Intent) -> Intent {
+    static LABELS: LazyLock<Regex> = LazyLock::new(|| intent_words("labels of a receipt"));
+    static CUES: LazyLock<[Cues; 3]> =
+        LazyLock::new(|| ["a picture asks for a code", "a picture asks for money", "emergency"].map(intent_cues));
+    if !matches!(intent, Intent::Money | Intent::VerificationCode) {
+        return intent;
+    }
+    let ([code, money, emergency], plain) = (&*CUES, distress::simplify(&normalise(text)));
+    match intent {
+        Intent::VerificationCode if code.is_match(&plain) => intent,
+        Intent::VerificationCode if distress::is_in(text) => Intent::Distress,
+        _ if money.is_match(&LABELS.replace_all(&plain, "_")) && asks_for_money(&plain) => Intent::Money,
+        _ if emergency.is_match(&plain) => Intent::Distress,
+        _ => Intent::Other,
+    }
 }
 
 /// Whether a reply of ours asks or offers something, so that a mere "ok" answers it.

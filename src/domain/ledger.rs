@@ -10,6 +10,7 @@ use super::health::Condition;
 use super::ids::{FactId, FollowUpId, InstructionId, MessageId, ProposalId, QuestionId, TaskId, TurnId};
 use super::intent::{Intent, Respect};
 use super::lifecycle::{Outcome, Reason, Wait};
+use super::media::Unopened;
 use super::message::Kind;
 use super::notice::ChatProblem;
 use super::policy::{Mode, Relationship};
@@ -29,6 +30,15 @@ pub enum Entry {
         kind: Kind,
         intent: Intent,
         respect: Respect,
+    },
+    /// A voice message or a picture has been heard or seen.
+    Opened {
+        message: MessageId,
+        intent: Intent,
+    },
+    Unopened {
+        message: MessageId,
+        why: Unopened,
     },
     Classified {
         intents: Vec<Intent>,

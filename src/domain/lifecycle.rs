@@ -70,6 +70,8 @@ word_enum! {
         Agent = "agent",
         ExternalDraft = "external-draft",
         Channel = "channel",
+        /// A voice message or picture in it is downloading or being opened.
+        Media = "media",
     }
 }
 

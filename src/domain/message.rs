@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::media::Attachment;
 use super::words::word_enum;
 
 /// Longer texts are cut before they are stored.
@@ -44,6 +45,21 @@ impl Kind {
         word.parse().ok().filter(|kind| *kind != Self::Note).unwrap_or(Self::Other)
     }
 
+    /// Of an attachment.
+    pub fn of_mime(mime: &str) -> Self {
+        match mime.trim().to_ascii_lowercase().split('/').next() {
+            Some("image") => Self::Image,
+            Some("video") => Self::Video,
+            Some("audio") => Self::Voice,
+            _ => Self::File,
+        }
+    }
+
+    /// Whether its bytes can be opened.
+    pub fn is_a_medium(self) -> bool {
+        matches!(self, Self::Image | Self::Voice)
+    }
+
     /// Whether someone said this, as opposed to the client remarking on the chat.
     pub fn is_spoken(self) -> bool {
         !matches!(self, Self::Time | Self::Notice | Self::Reaction)
@@ -52,6 +68,7 @@ impl Kind {
 
 /// One conversation on one channel.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "internal", derive(Default))]
 pub struct Address {
     pub channel: String,
     /// As the config lists it: a chat name, number, e-mail address or chat id.
@@ -73,7 +90,7 @@ pub struct Message {
     pub at: Timestamp,
     /// `at` comes from a coarse label, or from when the message was first seen.
     pub approximate: bool,
-    /// A character may be misread.
+    /// A character may be misread, or a word misheard.
     pub doubtful: bool,
     /// From before the chat was listed: context, never answered.
     pub history: bool,
@@ -83,6 +100,8 @@ pub struct Message {
     pub forgeable: bool,
     /// What the channel needs in order to reply in the same place.
     pub route: Option<String>,
+    /// Only as a channel hands it over. A stored message has none.
+    pub attachment: Option<Attachment>,
 }
 
 impl Message {
@@ -108,12 +127,25 @@ impl Message {
             withheld: false,
             forgeable: false,
             route: None,
+            attachment: None,
         }
     }
 
     /// An attachment that came in one with this message, and is stored after it.
     pub fn part(&self, number: usize, kind: Kind, text: String) -> Self {
-        Self { key: format!("{}{PART}{number}", self.key), kind, text, quote: None, ..self.clone() }
+        Self { key: format!("{}{PART}{number}", self.key), kind, text, quote: None, attachment: None, ..self.clone() }
+    }
+
+    /// A picture's text is to be what it shows, so its caption becomes a message of its own before it.
+    pub fn into_caption_and_picture(self) -> [Self; 2] {
+        let picture =
+            Self { key: format!("{}{PART}picture", self.key), text: String::new(), quote: None, ..self.clone() };
+        [Self { kind: Kind::Text, attachment: None, ..self }, picture]
+    }
+
+    /// The keys of all the parts of a message lie between these two.
+    pub fn keys_of_parts(whole: &str) -> (String, String) {
+        (format!("{whole}{PART}"), format!("{whole}{PART}~"))
     }
 
     /// The key of the message that this is a part of.

@@ -11,6 +11,8 @@ word_enum! {
         SelfChat = "imessage",
         /// File Transfer.
         WeChat = "wechat",
+        /// The owner's chat with their bot.
+        Telegram = "telegram",
         Ntfy = "ntfy",
         Bark = "bark",
         Webhook = "webhook",
@@ -20,9 +22,9 @@ word_enum! {
 }
 
 impl RouteKind {
-    /// Only the owner reads it, so it gets names and words, and the answers to their commands.
+    /// Only the owner writes there, so it gets the answers to their commands.
     pub fn is_own_chat(self) -> bool {
-        matches!(self, Self::SelfChat | Self::WeChat)
+        matches!(self, Self::SelfChat | Self::WeChat | Self::Telegram)
     }
 }
 
@@ -49,6 +51,7 @@ pub struct Push {
     pub private_text: String,
     /// An earlier try was cut off, and may have gone.
     pub interrupted: bool,
+    pub card: super::remote::Card,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -1,11 +1,13 @@
 //! What is known about one try at sending.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use jiff::Timestamp;
+use regex::{Captures, Regex};
 
 use super::message::Address;
-use super::text::same_reading;
+use super::text::{fold, pattern, same_reading, shapes};
 use super::words::word_enum;
 use crate::domain::ids::{AttemptId, TurnId};
 
@@ -47,9 +49,22 @@ pub struct Attempt {
 
 /// Whether `seen` is how `sent` shows in a chat, where a code like `[微笑]` becomes a picture.
 pub fn shows_as(sent: &str, seen: &str) -> bool {
-    static CODE: std::sync::LazyLock<regex::Regex> =
-        std::sync::LazyLock::new(|| super::text::pattern(r"\[\p{L}{1,12}\]"));
+    static CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[\p{L}{1,12}\]"));
+    static LOOK_ALIKES: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9][OoIlSBZ]|[OoIlSBZ][0-9]|[OIlSBZ]{3}"));
     let sent = super::codes::mask(sent);
     let seen = super::codes::mask(seen);
-    same_reading(&sent, &seen) || same_reading(&CODE.replace_all(&sent, ""), &CODE.replace_all(&seen, ""))
+    same_reading(&sent, &seen)
+        || same_reading(&CODE.replace_all(&sent, ""), &CODE.replace_all(&seen, ""))
+        || LOOK_ALIKES.is_match(&sent) && same_reading(&blurred(&sent), &blurred(&seen))
+}
+
+/// In something like an order's number, the recogniser takes O for 0, and runs 1, l and I together.
+fn blurred(text: &str) -> String {
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9A-Za-z]{5,}"));
+    let blur = |number: &Captures| {
+        let mut characters: Vec<char> = shapes(&number[0]).chars().collect();
+        characters.dedup();
+        String::from_iter(characters)
+    };
+    NUMBER.replace_all(&fold(text), blur).into_owned()
 }

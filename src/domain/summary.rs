@@ -2,14 +2,17 @@
 
 use super::budget::cut;
 use super::history::{Author, Record};
+use super::intent::is_a_transcript;
 use super::message::Kind;
 
 const LINES: usize = 6;
 const LONGEST_LINE: usize = 60;
 
 pub fn excerpt<'a>(records: impl DoubleEndedIterator<Item = &'a Record>) -> String {
+    let start = |text: &str| cut(text, LONGEST_LINE).replace('\n', " ");
     let line = |Record { author, message, .. }: &Record| match message.kind {
-        Kind::Text => format!("{author}: {}", cut(&message.text, LONGEST_LINE).replace('\n', " ")),
+        Kind::Text => format!("{author}: {}", start(&message.text)),
+        kind if is_a_transcript(message) => format!("{author}: [{kind}] {}", start(&message.text)),
         kind => format!("{author}: [{kind}]"),
     };
     let mut latest: Vec<String> = records.rev().take(LINES).map(line).collect();

@@ -13,10 +13,11 @@ const LONG: usize = 10;
 /// However long a text is. Comparing costs its length times this.
 const MOST_MISREAD: usize = 32;
 
+/// A long word list does not fit a pattern's usual cache, and is then matched a hundred times more slowly.
+pub const CACHE_BYTES: usize = 16 << 20;
+
 /// Compiles a pattern written in this program.
 pub fn pattern(source: &str) -> Regex {
-    // A long word list does not fit the usual cache, and is then matched a hundred times more slowly.
-    const CACHE_BYTES: usize = 16 << 20;
     let built = regex::RegexBuilder::new(source).dfa_size_limit(CACHE_BYTES).build();
     built.unwrap_or_else(|error| unreachable!("a built-in pattern is wrong: {error}"))
 }
@@ -58,6 +59,19 @@ pub fn letters(text: &str) -> String {
     text.nfkc().filter(|c| c.is_alphanumeric() && !is_invisible(*c)).collect()
 }
 
+/// Only the letters and digits, with one for all that look alike.
+pub fn shapes(text: &str) -> String {
+    let shape = |c: char| match c.to_ascii_lowercase() {
+        'o' => '0',
+        'i' | 'l' => '1',
+        'z' => '2',
+        's' => '5',
+        'b' => '8',
+        other => other,
+    };
+    letters(text).chars().map(shape).collect()
+}
+
 /// Whether two readings are of one text. A long text may differ by a misread character in
 /// twenty; a short one and every digit must agree.
 pub fn same_reading(a: &str, b: &str) -> bool {
@@ -81,7 +95,7 @@ pub fn same_reading(a: &str, b: &str) -> bool {
 
 /// Whether `most` edits make one text of the other. For each number of edits and each shift between the texts, it
 /// keeps only how far into `a` they can agree (Ukkonen's method).
-fn differ_by_at_most(a: &str, b: &str, most: usize) -> bool {
+pub fn differ_by_at_most(a: &str, b: &str, most: usize) -> bool {
     let (a, b): (Vec<char>, Vec<char>) = (a.chars().collect(), b.chars().collect());
     // At index `shift`, the place `at` in `a` faces `at + shift - most` in `b`.
     let slide = |at: usize, shift: usize| {

@@ -18,6 +18,12 @@ pub fn tells_the_minute(label: &str) -> bool {
     label.contains([':', '：'])
 }
 
+/// The number in a label such as `3 mins ago` or `3 分钟前`.
+pub fn minutes_ago(label: &str) -> Option<u16> {
+    static AGO: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\D*([0-9]{1,2}) ?(?:min|分)"));
+    AGO.captures(label)?[1].parse().ok()
+}
+
 /// The local time that `label` means when read on `today`. A label without a time of day, as the
 /// list has for older chats, gives that day's start.
 pub fn parse(label: &str, today: Date) -> Option<DateTime> {

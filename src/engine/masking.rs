@@ -42,7 +42,10 @@ pub fn mask(scope: &Scope, party: &Party, message: &Message) -> Result<Masked> {
         let tied = |(distance, record)| Some((record, tie(party, message, record, distance)?));
         recent.iter().rev().enumerate().filter_map(tied)
     };
-    let tie = match is_named || quote.is_some_and(codes::is_named_in) {
+    // Of a message with attachments, only the first part carries the quote.
+    let whole = recent.iter().find(|record| message.part_of() == Some(record.message.key.as_str()));
+    let answered = quote.or(whole.and_then(|record| record.message.quote.as_deref()));
+    let tie = match is_named || answered.is_some_and(codes::is_named_in) {
         true => Some(Tie::Close),
         false => neighbours().filter(|(record, _)| names_a_code(record)).map(|(_, tie)| tie).max(),
     };

@@ -1,9 +1,9 @@
 //! The engine owns the store and decides everything, on one thread. It commits first, and then asks
 //! for an effect; each effect comes back as one event.
 //!
-//! Its rooms, each of which uses only those before it: `scope`, `port`, `alerts`, `owed`, `journal`, `questions`, `memory`,
-//! `channels`, `digest`, `clock_watch`, `knowledge_watch`, `phone_first`, `restored`, `workflows`, `masking`, `inbox`,
-//! `turns`, `commands`, `reports`, `outage`, `trial`. `core` runs them.
+//! Its rooms, each of which uses only those before it: `scope`, `media_files`, `port`, `alerts`, `owed`, `journal`,
+//! `questions`, `memory`, `channels`, `digest`, `clock_watch`, `knowledge_watch`, `phone_first`, `restored`,
+//! `workflows`, `masking`, `inbox`, `openings`, `turns`, `commands`, `reports`, `outage`, `trial`. `core` runs them.
 
 mod alerts;
 mod channels;
@@ -15,7 +15,9 @@ mod inbox;
 mod journal;
 mod knowledge_watch;
 mod masking;
+mod media_files;
 mod memory;
+mod openings;
 mod outage;
 mod owed;
 mod phone_first;
@@ -36,7 +38,7 @@ pub use memory::{SIGNATURE_NAMESPACE, adopt_config, follow_handles, ids_agree, r
 #[cfg(feature = "internal")]
 pub use memory::{context, context_for};
 pub use outage::SharedFault;
-pub use port::{Call, Candidate, CaughtUp, Drafted, Effect, Event, Outside, Pushed, Reply, Told};
+pub use port::{Call, Candidate, CaughtUp, Drafted, Effect, Event, Opening, Outside, Perceived, Pushed, Reply, Told};
 pub use protocol::{Command, Correction, Response, Verdict};
 pub use scope::Scope;
 pub use trial::{Step, Trial};

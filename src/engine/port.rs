@@ -4,14 +4,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::media_files::MediaFolder;
 use super::protocol::{Command, Response};
 use crate::config::Config;
 use crate::domain::answer::{Answer, Failure};
 use crate::domain::context::Context;
 use crate::domain::diagnosis::{Findings, Inquiry};
 use crate::domain::exchange::View;
-use crate::domain::ids::{AlertId, TaskId, TurnId};
+use crate::domain::ids::{AlertId, MessageId, TaskId, TurnId};
 use crate::domain::job::{Job, Report};
+use crate::domain::media::Unopened;
+use crate::domain::message::Kind;
 use crate::domain::push::{Push, RouteKind, Unpushed};
 use crate::domain::task::run::{Finding, Order, Outcome, Query};
 use crate::knowledge::{Reading, Source};
@@ -63,6 +66,7 @@ pub enum Call {
     },
     ReadCalendar(Source, jiff::ZonedDateTime),
     LookUp(Query),
+    Open(Opening),
     /// Adds the checks that need no channel, and ends in the reply instead of an event.
     Examine {
         inquiry: Inquiry,
@@ -77,6 +81,21 @@ pub struct Candidate {
     pub context: Context,
 }
 
+/// A voice message to transcribe, or a picture to read.
+pub struct Opening {
+    pub message: MessageId,
+    pub kind: Kind,
+    pub folder: MediaFolder,
+    /// An agent may see the picture, so it is saved in the folder.
+    pub is_to_be_shown: bool,
+}
+
+pub struct Perceived {
+    /// What was heard or read. It is empty only beside a picture that was saved.
+    pub text: String,
+    pub has_a_picture: bool,
+}
+
 pub enum Event {
     Report(String, Box<Report>),
     /// The channel could not be opened, or it crashed. Either way it is now closed.
@@ -84,7 +103,7 @@ pub enum Event {
         channel: String,
         why: String,
     },
-    /// The database that triggers a channel has changed. From the first of these on, the channel is
+    /// A channel has news, or the database that triggers it has changed. From the first of these on, the channel is
     /// read less often while none comes.
     Activity(String),
     Drafted(Box<Drafted>),
@@ -94,6 +113,7 @@ pub enum Event {
     Executed(TaskId, Outcome),
     CalendarRead(Box<Reading>),
     LookedUp(TaskId, Finding),
+    Opened(MessageId, Result<Perceived, Unopened>),
     Command(Command, Reply),
     Inquiry(Inquiry, Reply),
     /// The error says why it cannot be used.

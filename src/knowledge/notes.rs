@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::stamp::{self, Stamp};
 use crate::domain::knowledge::audience::{Audience, Listed, Name, Reader};
-use crate::domain::knowledge::index::{Index, Note, Query};
+use crate::domain::knowledge::index::{Index, Note, Print, Query};
 use crate::domain::knowledge::{Excerpt, Fault};
 use crate::domain::typed::plain;
 use crate::system::paths;
@@ -75,28 +75,24 @@ impl Notes {
     }
 
     /// As the folder is at this moment. [`Index::choose`] explains the arguments.
-    pub fn choose(
-        &self,
-        reader: Reader,
-        passed_on: Option<Timestamp>,
-        query: &Query,
-        room: usize,
-        zone: &TimeZone,
-    ) -> Vec<Excerpt> {
-        self.refreshed().index.choose(reader, passed_on, query, room, zone)
+    pub fn choose(&self, reader: Reader, query: &Query, room: usize, zone: &TimeZone) -> Vec<Excerpt> {
+        self.refreshed().index.choose(reader, query, room, zone)
     }
 
-    /// The same, but only the files that it gives are looked at, so a brand-new one may be missed.
-    pub fn choose_again(
-        &self,
-        reader: Reader,
-        passed_on: Option<Timestamp>,
-        query: &Query,
-        room: usize,
-        zone: &TimeZone,
-    ) -> Vec<Excerpt> {
+    /// As the folder was when it was last read, which is what an agent was given.
+    pub fn drawn_on(&self, reader: Reader, text: &str) -> Vec<Print> {
+        self.shelf().index.drawn_on(reader, text)
+    }
+
+    /// As the folder is at this moment.
+    pub fn still_gives(&self, reader: Reader, prints: &[Print]) -> bool {
+        self.refreshed().index.still_gives(reader, prints)
+    }
+
+    /// As `choose`, but only the files that it gives are looked at, so a brand-new one may be missed.
+    pub fn choose_again(&self, reader: Reader, query: &Query, room: usize, zone: &TimeZone) -> Vec<Excerpt> {
         let shelf = self.shelf();
-        let chosen = shelf.index.choose(reader, passed_on, query, room, zone);
+        let chosen = shelf.index.choose(reader, query, room, zone);
         let stands = |file: &File| {
             file.is_settled && file.path.symlink_metadata().is_ok_and(|found| Stamp::of(&found) == file.stamp)
         };
@@ -104,7 +100,7 @@ impl Notes {
             return chosen;
         }
         drop(shelf);
-        self.choose(reader, passed_on, query, room, zone)
+        self.choose(reader, query, room, zone)
     }
 
     /// `passed_on` has each id, in plain form, that ceased to mean the person whom it did, and when.

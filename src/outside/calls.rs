@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::doctor;
 use super::wiring::{self, Wiring};
+use super::{doctor, opening};
 use crate::config::Config;
 use crate::domain::answer::Failure;
+use crate::domain::media::Unopened;
 use crate::domain::push::Unpushed;
 use crate::domain::task::run::{Finding, Outcome, Status};
 use crate::engine::{Call, Candidate, CaughtUp, Drafted, Event, Pushed, Response, Told};
@@ -56,6 +57,10 @@ pub async fn perform(call: Call, config: Arc<Config>, wiring: Arc<dyn Wiring>) -
             Some(lookup) => Event::LookedUp(query.task, lookup.ask(&query).await),
             None => Event::LookedUp(query.task, Finding::failed("the config no longer has its lookup")),
         },
+        Call::Open(it) => {
+            let message = it.message;
+            Event::Opened(message, opening::open(it, &config, wiring.recognises_text()).await)
+        }
         Call::Examine { inquiry, findings, reply } => {
             reply(Ok(Response::Findings(doctor::complete(inquiry, findings, config, wiring).await)));
             return None;
@@ -87,6 +92,7 @@ pub fn if_it_crashes(call: &Call) -> Option<Event> {
         Call::Execute { order, .. } => Event::Executed(order.task, Outcome::because(Status::Manual, WHY)),
         Call::ReadCalendar(source, now) => Event::CalendarRead(Reading::failed(source.clone(), now, WHY).into()),
         Call::LookUp(query) => Event::LookedUp(query.task, Finding::failed(WHY)),
+        Call::Open(opening) => Event::Opened(opening.message, Err(Unopened::Damaged)),
         // Whoever asked sees that the daemon broke off.
         Call::Examine { .. } => return None,
     })

@@ -48,6 +48,9 @@ pub async fn complete(
         let (name, config, wiring) = (name.clone(), config.clone(), wiring.clone());
         trials.spawn(async move { Check::new(&format!("agent {name}"), trial_draft(&config, &name, &*wiring).await) });
     }
+    if let Some(transcriber) = config.transcription.clone() {
+        trials.spawn(super::media_checks::transcription(transcriber));
+    }
     // WeChat's channel tests its own.
     for kind in config.alerts.routes().into_iter().filter(|kind| *kind != RouteKind::WeChat) {
         let (config, wiring) = (config.clone(), wiring.clone());
@@ -64,7 +67,7 @@ pub async fn complete(
 /// It reads files, so it blocks.
 fn examine_setup(config: &Config) -> Vec<Check> {
     let mut checks = vec![Check::new("config", list(config))];
-    if config.wechat.is_some() {
+    if config.has_a_window() {
         let model = wechat::find_model(config.model_dir.as_deref()).map(|_| "it is in place, with the right checksum");
         checks.push(Check::new("model", model.map_err(Health::failing)));
     }
@@ -113,7 +116,7 @@ async fn trial_draft(config: &Arc<Config>, name: &str, wiring: &dyn Wiring) -> R
     };
     let local = wiring.clock().local();
     let now = local_time(local.timestamp(), local.time_zone());
-    let context: Context = serde_json::from_value(json!({
+    let mut context: Context = serde_json::from_value(json!({
         "protocol": PROTOCOL, "turn": 0, "channel": wechat::NAME,
         "owner": config.identity.owner, "agent": config.identity.agent,
         "now": now, "weekday": local.strftime("%A").to_string(),
@@ -125,6 +128,8 @@ async fn trial_draft(config: &Arc<Config>, name: &str, wiring: &dyn Wiring) -> R
         "history": [], "summary": "Nothing has been said before.", "facts": [], "relations": [], "state": {},
     }))
     .map_err(Health::failing)?;
+    let picture = config.agents.get(name).map(|settings| super::media_checks::add_picture(&mut context, settings));
+    let _picture = picture.transpose()?;
     let assurance = config.agents.get(name).and_then(|settings| settings.assurance());
     let assurance = assurance.map(|assurance| assurance + "; ").unwrap_or_default();
     let (answer, stderr) = overheard(agent.draft(&context)).await;
@@ -157,7 +162,8 @@ async fn test_alert(config: &Config, kind: RouteKind, wiring: &dyn Wiring) -> Re
     };
     outline.line = wording::alerts::line(config.language, &outline);
     let private_text = config.identity.sign(&format!("[{}] {}", outline.id, outline.line), time).text().to_owned();
-    let pushed = wiring::push(config, kind, wiring, &Push { outline, private_text, interrupted: false }).await;
+    let push = Push { outline, private_text, interrupted: false, card: Default::default() };
+    let pushed = wiring::push(config, kind, wiring, &push).await;
     pushed.map(|()| "a test was pushed; see that it arrived").map_err(|fault| match kind {
         RouteKind::Desktop => Health::failing(fault),
         _ => Health::failing(format!("{fault}; check alerts.{kind}")),

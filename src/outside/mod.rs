@@ -3,6 +3,8 @@
 mod calls;
 mod doctor;
 mod knowledge_checks;
+mod media_checks;
+mod opening;
 mod trial;
 mod wiring;
 

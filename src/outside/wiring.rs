@@ -8,10 +8,12 @@ use anyhow::{Context, Result};
 use crate::agent::{self, Agent};
 use crate::alert::{Desktop, Push, Route, RouteKind, Unpushed, Web};
 use crate::channel::Channel;
+use crate::channel::apps::Described;
 use crate::channel::bridge::Bridge;
 use crate::channel::imessage::script::Osascript;
 use crate::channel::imessage::self_chat::SelfChat;
 use crate::channel::imessage::{self, IMessage};
+use crate::channel::telegram::{self, Telegram};
 use crate::channel::wechat::{self, WeChat};
 use crate::config::Config;
 use crate::system::clock::Clock;
@@ -24,6 +26,11 @@ pub trait Wiring: Send + Sync {
 
     /// `None` for an external agent, whose drafts are handed in.
     fn agent(&self, config: &Arc<Config>, name: &str) -> Option<Arc<dyn Agent>>;
+
+    /// Whether the text in a picture is read. A simulation without pixels has no recogniser.
+    fn recognises_text(&self) -> bool {
+        true
+    }
 
     /// Only the real thing reaches the computer's notifications.
     fn desktop_alerts(&self) -> Desktop {
@@ -57,9 +64,15 @@ impl Wiring for Real {
                 let settings = config.wechat.clone().with_context(off)?;
                 Box::new(WeChat::on_this_desktop(settings, config.model_dir.as_deref(), clock)?)
             }
+            telegram::NAME if !config.bridges.contains_key(name) => {
+                Box::new(Telegram::new(config.telegram.clone().with_context(off)?, clock))
+            }
             imessage::NAME => {
                 let settings = config.imessage.as_ref().with_context(off)?;
                 Box::new(IMessage::new(settings.clone(), Arc::new(Osascript::new(settings)), clock))
+            }
+            _ if config.apps.contains_key(name) => {
+                Box::new(Described::on_this_desktop(name, &config.apps[name], config.model_dir.as_deref(), clock)?)
             }
             _ => Box::new(Bridge::new(name, config.bridges.get(name).with_context(off)?.clone(), clock)),
         })
@@ -88,6 +101,9 @@ pub async fn push(config: &Config, kind: RouteKind, wiring: &dyn Wiring, push: &
         return Err(Unpushed::Unknown("File Transfer gets only the alerts that could be stored".into()));
     }
     let unset = || Unpushed::TryAgain("it is not set".into());
+    if kind == RouteKind::Telegram {
+        return telegram::push(config.telegram.as_ref().ok_or_else(unset)?, push, config.alerts.telegram_text).await;
+    }
     let target = config.alerts.target(kind).ok_or_else(unset)?.to_owned();
     if kind != RouteKind::SelfChat {
         return Web { kind, url: target }.push(push).await;

@@ -3,10 +3,14 @@
 use super::client::{Bubble, Chat};
 use super::look::{Generation, ON_GREEN, RED, WHITE};
 use super::paint::Shape;
-use super::scene::{Sheet, as_read};
+use super::scene::{Sheet, Target, as_read};
 use crate::channel::window::screen::{Clipping, Item, Line, Position};
 use crate::domain::message::Kind;
+use crate::system::frame::Colour;
 use crate::system::geometry::{Point, Rect};
+
+/// In points.
+const LONGEST_THUMBNAIL: i32 = 240;
 
 /// A bubble's size, and its lines if it is text.
 struct Measured<'a> {
@@ -43,7 +47,7 @@ impl Sheet<'_> {
         self.overlays(area, self.client.first_unread.is_some_and(|first| first + measured.len() < chat.bubbles.len()));
     }
 
-    fn pitch(&self) -> i32 {
+    pub(super) fn pitch(&self) -> i32 {
         self.look.px(self.look.pick(21, 20, 19))
     }
 
@@ -54,7 +58,7 @@ impl Sheet<'_> {
     fn measure<'b>(&self, bubble: &'b Bubble, area: Rect) -> Measured<'b> {
         let look = self.look;
         let widest = (area.width() * 62 / 100).min(area.width() - look.px(190));
-        let lines = if bubble.kind == Kind::Text {
+        let mut lines = if bubble.kind == Kind::Text {
             self.client.font.wrap(&bubble.text, look.px(14), widest)
         } else {
             Vec::new()
@@ -65,11 +69,20 @@ impl Sheet<'_> {
                 lines.len() as i32 * self.pitch() + look.px(17),
             ),
             Kind::Notice => (0, look.px(16)),
-            Kind::Voice => (look.px(96), look.px(36)),
+            Kind::Voice => {
+                let (transcript, width, height) = self.measure_voice(&bubble.speech, widest);
+                lines = transcript;
+                (width, height)
+            }
             Kind::Other => (self.width(&bubble.text, 14) + look.px(50), look.px(36)),
             Kind::File | Kind::Card => (look.px(240), look.px(100)),
             Kind::Sticker => (look.px(96), look.px(96)),
-            _ => (look.px(170), look.px(120)),
+            _ => bubble.picture.as_ref().map_or((look.px(170), look.px(120)), |picture| {
+                // A thumbnail keeps its shape, and is never enlarged.
+                let (width, height) = (picture.bounds().width(), picture.bounds().height());
+                let shrunk = |side: i32| look.px(side * LONGEST_THUMBNAIL / width.max(height).max(LONGEST_THUMBNAIL));
+                (shrunk(width), shrunk(height))
+            }),
         };
         let extras = look.px(36) * i32::from(bubble.labelled) + look.px(38) * i32::from(bubble.quote.is_some());
         Measured {
@@ -131,6 +144,8 @@ impl Sheet<'_> {
             item.sender = Some(as_read(sender)).filter(|_| !item.clipped.top);
         }
         self.content(measured, body, &mut item);
+        let index = chat.bubbles.iter().rposition(|other| std::ptr::eq(other, bubble));
+        index.into_iter().for_each(|index| self.target(body, Target::Bubble(index)));
         let mark = Rect::sized(body.left - look.px(26), body.centre().y - look.px(9), look.px(18), look.px(18));
         (item.failed, item.sending) = (bubble.failed, bubble.sending_until > self.client.now.timestamp());
         if item.failed {
@@ -163,12 +178,28 @@ impl Sheet<'_> {
         }
     }
 
+    pub(super) fn pointed_body(&mut self, body: Rect, own: bool, fill: Colour) {
+        let look = self.look;
+        self.fill(body, look.px(look.pick(3, 4, 6)), fill);
+        let tail = Rect::sized(
+            if own { body.right } else { body.left - look.px(5) },
+            body.top + look.px(12),
+            look.px(5),
+            look.px(10),
+        );
+        self.add(tail, Shape::Tail { left: !own, colour: fill });
+    }
+
     fn content(&mut self, measured: &Measured, body: Rect, item: &mut Item) {
         let (look, bubble) = (self.look, measured.bubble);
         let seed = xxhash_rust::xxh3::xxh3_64(bubble.text.as_bytes());
+        if let Some(picture) = &bubble.picture {
+            return self.add(body, Shape::Photo { picture: picture.clone(), radius: look.px(4) });
+        }
         match bubble.kind {
+            Kind::Voice => return self.voice(bubble, &measured.lines, body, item),
             Kind::Sticker => return self.add(body, Shape::Picture { seed, radius: body.width() / 2 }),
-            Kind::Text | Kind::Voice | Kind::File | Kind::Card | Kind::Other => {}
+            Kind::Text | Kind::File | Kind::Card | Kind::Other => {}
             _ => {
                 self.add(body, Shape::Picture { seed, radius: look.px(4) });
                 self.write_centred(
@@ -180,33 +211,12 @@ impl Sheet<'_> {
                 return;
             }
         }
-        let green = bubble.own && matches!(bubble.kind, Kind::Text | Kind::Voice | Kind::Other);
+        let green = bubble.own && matches!(bubble.kind, Kind::Text | Kind::Other);
         let (fill, ink) =
             if green { (self.palette.outgoing, ON_GREEN) } else { (self.palette.incoming, self.palette.text) };
-        self.fill(body, look.px(look.pick(3, 4, 6)), fill);
-        let tail = Rect::sized(
-            if bubble.own { body.right } else { body.left - look.px(5) },
-            body.top + look.px(12),
-            look.px(5),
-            look.px(10),
-        );
-        self.add(tail, Shape::Tail { left: !bubble.own, colour: fill });
+        self.pointed_body(body, bubble.own, fill);
         let (left, first) = (body.left + look.px(12), body.top + (look.px(17) + self.pitch()) / 2);
         match bubble.kind {
-            Kind::Voice => {
-                let length = format!("{}\"", bubble.text);
-                let (icon, words) = if bubble.own {
-                    (body.right - look.px(24), body.right - look.px(33) - self.width(&length, 14))
-                } else {
-                    (left, left + look.px(21))
-                };
-                self.add(
-                    Rect::sized(icon, first - look.px(8), look.px(11), look.px(16)),
-                    Shape::Outline { radius: look.px(5), thickness: look.px(2), colour: ink },
-                );
-                self.write(words, first, &length, 14, ink);
-                item.detail = Some(length);
-            }
             // The record of a call: a handset on the avatar's side, and a few words.
             Kind::Other => {
                 let (icon, words) =

@@ -1,14 +1,18 @@
 //! The simulated client's state, and how it answers keys.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use super::font::Font;
 use super::look::Style;
+use super::menu_state::Menus;
+use super::speech::{Speech, Transcribing};
 use crate::channel::window::screen::Section;
 use crate::desktop::Key;
 use crate::domain::message::Kind;
+use crate::system::frame::Frame;
 use crate::system::geometry::Point;
 
 const LABEL_GAP: SignedDuration = SignedDuration::from_mins(5);
@@ -25,6 +29,9 @@ pub struct Bubble {
     pub failed: bool,
     /// A spinner stands beside it until then.
     pub sending_until: Timestamp,
+    pub speech: Speech,
+    /// A picture without one is drawn as waves of colour, with `text` on them.
+    pub picture: Option<Arc<Frame>>,
 }
 
 impl Bubble {
@@ -39,7 +46,14 @@ impl Bubble {
             labelled: false,
             failed: false,
             sending_until: Timestamp::MIN,
+            speech: Speech::default(),
+            picture: None,
         }
+    }
+
+    /// An incoming picture.
+    pub fn picture(picture: Frame) -> Self {
+        Self { picture: Some(picture.into()), ..Self::new(false, Kind::Image, "") }
     }
 }
 
@@ -90,6 +104,8 @@ pub struct Client {
     pub first_unread: Option<usize>,
     /// A menu is up at this pixel, and is drawn into the window.
     pub menu: Option<Point>,
+    /// Those that a right click opens, each in a window of its own.
+    pub menus: Menus,
     /// A message is pinned over the top of the pane.
     pub announcement: Option<String>,
     /// `Some` while the search field has the focus.
@@ -106,6 +122,11 @@ pub struct Client {
     pub delivered: Vec<(usize, String)>,
     pub returns_in_search: u32,
     pub selected_all: bool,
+    /// The setting that transcribes each voice message as it comes.
+    pub transcribes_all: bool,
+    /// Each is a click on a voice bubble, which the whole room hears.
+    pub voices_played: u32,
+    pub(super) transcribing: Vec<Transcribing>,
     late: Vec<(Timestamp, usize, Bubble)>,
     activity: u64,
 }
@@ -124,6 +145,7 @@ impl Client {
             one_notch: false,
             first_unread: None,
             menu: None,
+            menus: Menus::default(),
             announcement: None,
             search: None,
             sections: vec![Section::Contacts, Section::Groups, Section::Other],
@@ -135,6 +157,9 @@ impl Client {
             delivered: Vec::new(),
             returns_in_search: 0,
             selected_all: false,
+            transcribes_all: false,
+            voices_played: 0,
+            transcribing: Vec::new(),
             late: Vec::new(),
             activity: 0,
         }
@@ -167,7 +192,11 @@ impl Client {
         }
         self.activity += 1;
         (chat.activity, chat.hidden) = (self.activity, false);
+        let (place, is_speech) = (chat.bubbles.len(), bubble.kind == Kind::Voice && !bubble.own);
         chat.bubbles.push(bubble);
+        if is_speech && self.transcribes_all {
+            self.transcribe(index, place);
+        }
     }
 
     pub fn recall(&mut self, index: usize, bubble: usize) {
@@ -183,6 +212,7 @@ impl Client {
 
     pub fn open_chat(&mut self, index: usize) {
         (self.open, self.pane_scroll, self.search, self.selected_all) = (Some(index), 0, None, false);
+        self.menus.open = None;
         let chat = &mut self.chats[index];
         self.first_unread = chat.bubbles.len().checked_sub(chat.unread as usize).filter(|_| chat.unread > 0);
         (chat.unread, chat.hidden) = (0, false);
@@ -191,12 +221,19 @@ impl Client {
 
     pub fn set_time(&mut self, now: ZonedDateTime) {
         self.now = now;
+        self.advance_transcripts();
         let due: Vec<_> = self.late.extract_if(.., |(time, ..)| *time <= self.now.timestamp()).collect();
         due.into_iter().for_each(|(_, chat, bubble)| self.append(chat, bubble));
     }
 
     /// Gives the text that a copy puts on the clipboard.
     pub fn press(&mut self, key: Key, clipboard: Option<&str>) -> Option<String> {
+        if self.menus.takes(key, self.now.timestamp()) {
+            return None;
+        }
+        if key == Key::Escape {
+            (self.open, self.search) = (None, None);
+        }
         let selected = std::mem::replace(&mut self.selected_all, key == Key::SelectAll);
         let searching = self.search.is_some();
         let field =
@@ -216,7 +253,7 @@ impl Client {
                 }
                 field.push_str(if key == Key::Paste { clipboard.unwrap_or_default() } else { "\n" });
             }
-            Key::SelectAll | Key::Right => {}
+            Key::Shortcut(_) | Key::SelectAll | Key::Right | Key::Escape => {}
         }
         None
     }

@@ -119,17 +119,18 @@ pub fn play(eyes: Eyes, keep_frames: bool) -> Result<(Stage, Tally)> {
     stage.settle()?;
 
     // Each message, with the start of the reply that its sender should get.
+    let typed = |text| Bubble::new(false, Kind::Text, text);
     let script = [
-        (lin, "周六有空吗？", Some("我问一下")),
-        (stranger, "看房吗？", None),
-        (sam, "Where is the studio?", Some("18 Harbour Road")),
-        (sam, "Could you send the slides?", Some("I'll ask")),
-        (lin, "我订的是哪家来着？", Some("你在 iMessage 里说订了湖滨小馆")),
-        (lin, "好的", None),
+        (lin, typed("周六有空吗？"), Some("我问一下")),
+        (stranger, typed("看房吗？"), None),
+        (sam, typed("Where is the studio?"), Some("18 Harbour Road")),
+        (sam, typed("Could you send the slides?"), Some("I'll ask")),
+        (lin, Bubble::voice(3, "我订的是哪家来着？"), Some("你在 iMessage 里说订了湖滨小馆")),
+        (lin, typed("好的"), None),
     ];
-    for (chat, text, _) in script {
+    for (chat, bubble, _) in &script {
         stage.world.lock().pass(Duration::from_secs(40));
-        stage.world.lock().receive_text(chat, text)?;
+        stage.world.lock().receive(*chat, bubble.clone())?;
         stage.settle()?;
     }
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::paint::{Placed, Shape, paint};
 use super::scene::Scene;
-use super::world::{Call, Capture, Clipboard, DETACHED, Input, MAIN, RESULTS, Shared, World};
-use crate::channel::window::screen::{Look, Screen, SearchResult};
+use super::world::{Call, Capture, Clipboard, DETACHED, Input, MAIN, MENU, RESULTS, Shared, World};
+use crate::channel::window::screen::{Line, Look, Screen, SearchResult};
 use crate::desktop::{Desktop, Fault, Focus, Key, Presence, Result, Session, Window, WindowId};
 use crate::system::frame::Frame;
 use crate::system::geometry::{Point, Rect};
@@ -21,6 +21,10 @@ impl Shared {
         let mut hook = world.hook.take();
         let swallowed = hook.as_mut().is_some_and(|hook| hook(&mut world, call));
         world.hook = world.hook.take().or(hook);
+        // A stalled client learns that it has lost the focus only after the input that came before.
+        if world.focus != MAIN && world.backlog.is_empty() {
+            world.client.menus.open = None;
+        }
         if call != Call::Ask {
             world.calls.push(call);
         }
@@ -38,6 +42,8 @@ impl World {
         let points = |pixels: i32| (pixels as f32 / self.client.look.scale).round() as i32;
         let bounds = Rect::sized(self.origin.x, self.origin.y, points(scene.width()), points(scene.height()));
         let bounds = if id == RESULTS { bounds.shifted(70, 90) } else { bounds };
+        let corner = self.client.menus.open.as_ref().filter(|_| id == MENU).map(|menu| menu.at).unwrap_or_default();
+        let bounds = bounds.shifted(points(corner.x), points(corner.y));
         let presence = self.presence();
         Window {
             id,
@@ -46,6 +52,7 @@ impl World {
             bounds: if presence == Presence::Elsewhere { Rect::sized(8, 300, 97, 71) } else { bounds },
             presence,
             protected: self.capture == Capture::Protected,
+            is_pop_up: [RESULTS, MENU].contains(&id),
         }
     }
 
@@ -76,12 +83,20 @@ impl World {
         match input {
             Input::Click(at) => {
                 let (Some((scene, pixel)), before) = (self.under(at), self.client.open) else { return };
-                self.client.click(&scene, pixel);
+                if scene.menu_rows.is_empty() {
+                    self.client.click(&scene, pixel);
+                } else if let Some(copied) = self.client.click_in_menu(&scene, pixel) {
+                    (self.clipboard, self.clipboard_marked) = (Clipboard::Text(copied), false);
+                }
                 if self.client.open != before {
                     self.drawn_at = self.elapsed + self.draw_lag;
                     // A test may have broken the store on purpose.
                     let _ = self.withdraw_notifications_of_open_chat();
                 }
+            }
+            Input::RightClick(at) => {
+                let Some((scene, pixel)) = self.under(at) else { return };
+                self.client.right_click(&scene, pixel);
             }
             Input::Scroll(at, notches) => {
                 let Some((_, pixel)) = self.under(at) else { return };
@@ -115,9 +130,9 @@ impl World {
 
     /// The scene under a point of the desktop, and the pixel in it.
     fn under(&mut self, at: Point) -> Option<(Arc<Scene>, Point)> {
-        let scenes = Scene::of_results(&self.client)
-            .map(|scene| (RESULTS, Arc::new(scene)))
+        let scenes = [(MENU, Scene::of_menu(&self.client)), (RESULTS, Scene::of_results(&self.client))]
             .into_iter()
+            .filter_map(|(id, scene)| Some((id, Arc::new(scene?))))
             .chain([(MAIN, self.scene())]);
         let (bounds, scene) = scenes
             .map(|(id, scene)| (self.window(id, "", scene.bounds).bounds, scene))
@@ -157,13 +172,17 @@ impl Desktop for Shared {
         let mut windows = vec![world.window(MAIN, look.word("微信", "Weixin"), main)];
         windows.extend(world.has_detached.then(|| world.window(DETACHED, "同事", main.inset(-100, -100))));
         windows.extend(Scene::of_results(&world.client).map(|scene| world.window(RESULTS, "", scene.bounds)));
+        windows.extend(Scene::of_menu(&world.client).map(|scene| world.window(MENU, "", scene.bounds)));
         Ok(windows)
     }
 
     fn capture(&mut self, window: &Window) -> Result<Frame> {
         let (mut world, effective) = self.call(Call::Capture);
-        let scene =
-            if window.id == RESULTS { Scene::of_results(&world.client).map(Arc::new) } else { Some(world.painted()) };
+        let scene = match window.id {
+            RESULTS => Scene::of_results(&world.client).map(Arc::new),
+            MENU => Scene::of_menu(&world.client).map(Arc::new),
+            _ => Some(world.painted()),
+        };
         let scene = scene.ok_or_else(|| Fault::Failed("the window has closed".into()))?;
         let scene =
             if world.elapsed < world.drawn_at { Arc::new(Arc::unwrap_or_clone(scene).half_drawn()) } else { scene };
@@ -236,6 +255,12 @@ impl Desktop for Shared {
         Ok(())
     }
 
+    fn right_click(&mut self, at: Point) -> Result<()> {
+        let (mut world, effective) = self.call(Call::RightClick);
+        world.point_at(at, effective.then_some(Input::RightClick(at)));
+        Ok(())
+    }
+
     fn scroll(&mut self, at: Point, notches: i32) -> Result<()> {
         let (mut world, effective) = self.call(Call::Scroll);
         world.point_at(at, effective.then_some(Input::Scroll(at, notches)));
@@ -293,5 +318,15 @@ impl Look for PerfectReader {
 
     fn read_results(&mut self, frame: &Frame) -> anyhow::Result<Vec<SearchResult>> {
         Ok(self.read(frame)?.results)
+    }
+
+    fn cut(&mut self, _frame: &Frame, part: Rect) -> anyhow::Result<Vec<u8>> {
+        let world = self.0.lock();
+        let scene = world.last_captured.as_ref().ok_or_else(|| anyhow::anyhow!("the capture is blank"))?;
+        scene.paint_part(part, &world.client).to_png()
+    }
+
+    fn read_menu(&mut self, _frame: &Frame) -> anyhow::Result<Vec<Line>> {
+        Ok(self.0.lock().last_captured.as_ref().map(|scene| scene.menu_rows.clone()).unwrap_or_default())
     }
 }

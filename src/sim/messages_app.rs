@@ -17,7 +17,8 @@ const OLDEST_SCHEMA: &str = "
         is_from_me INTEGER DEFAULT 0, is_sent INTEGER DEFAULT 0, cache_has_attachments INTEGER DEFAULT 0);
     CREATE TABLE IF NOT EXISTS chat_message_join (chat_id INTEGER, message_id INTEGER, PRIMARY KEY (chat_id, message_id));
     CREATE INDEX IF NOT EXISTS chat_message_join_idx_message_id_only ON chat_message_join (message_id);
-    CREATE TABLE IF NOT EXISTS attachment (ROWID INTEGER PRIMARY KEY AUTOINCREMENT, mime_type TEXT, transfer_name TEXT);
+    CREATE TABLE IF NOT EXISTS attachment (ROWID INTEGER PRIMARY KEY AUTOINCREMENT, mime_type TEXT, transfer_name TEXT,
+        filename TEXT, transfer_state INTEGER DEFAULT 0);
     CREATE TABLE IF NOT EXISTS message_attachment_join (message_id INTEGER, attachment_id INTEGER, UNIQUE (message_id, attachment_id));";
 
 /// Those of later systems that change what a row means.
@@ -77,6 +78,18 @@ impl MessagesApp {
         Ok(())
     }
 
+    /// As one that has finished downloading.
+    pub fn attach(&self, row: i64, mime: Option<&str>, path: &str) -> Result<()> {
+        self.0.execute(
+            "INSERT INTO attachment (mime_type, transfer_name, filename, transfer_state) VALUES (?, ?, ?, 5)",
+            params![mime, path.rsplit('/').next(), path],
+        )?;
+        let id = self.0.last_insert_rowid();
+        self.0.execute("INSERT INTO message_attachment_join VALUES (?, ?)", [row, id])?;
+        self.0.execute("UPDATE message SET cache_has_attachments = 1 WHERE ROWID = ?", [row])?;
+        Ok(())
+    }
+
     /// A message in the one-to-one chat with `handle`.
     pub fn add(&self, handle: &str, from_me: bool, text: &str, at: Timestamp) -> Result<i64> {
         let row = self.insert(handle, from_me, text, at)?;
@@ -87,16 +100,25 @@ impl MessagesApp {
 
 /// The start of a typedstream that holds `text`.
 pub fn archived(text: &str) -> Vec<u8> {
+    [
+        &b"\x04\x0bstreamtyped\x81\xe8\x03\x84\x01@\x84\x84\x84\x08NSString\x01\x94\x84\x01+"[..],
+        &with_length(text),
+        b"\x86",
+    ]
+    .concat()
+}
+
+/// The body of a voice message that Messages has transcribed.
+pub fn transcribed(transcript: &str) -> Vec<u8> {
+    let string = |text: &str| [&b"\x92\x84\x96\x96"[..], &with_length(text), b"\x86"].concat();
+    [archived("\u{FFFC}"), string("IMAudioTranscription"), string(transcript)].concat()
+}
+
+fn with_length(text: &str) -> Vec<u8> {
     let length = match text.len() {
         short @ 0..0x80 => vec![short as u8],
         long @ 0x80..0x8000 => [&[0x81][..], &(long as u16).to_le_bytes()].concat(),
         huge => [&[0x82][..], &(huge as u32).to_le_bytes()].concat(),
     };
-    [
-        &b"\x04\x0bstreamtyped\x81\xe8\x03\x84\x01@\x84\x84\x84\x08NSString\x01\x94\x84\x01+"[..],
-        &length,
-        text.as_bytes(),
-        b"\x86",
-    ]
-    .concat()
+    [&length, text.as_bytes()].concat()
 }

@@ -1,5 +1,9 @@
 //! Shapes to pixels.
 
+use std::sync::Arc;
+
+use image::imageops::{FilterType, resize};
+
 use super::font::Font;
 use crate::domain::text::is_emoji;
 use crate::system::frame::{Colour, Frame, channels, colour};
@@ -30,6 +34,11 @@ pub enum Shape {
     /// Something like a photograph.
     Picture {
         seed: u64,
+        radius: i32,
+    },
+    /// A real picture, scaled to its rectangle.
+    Photo {
+        picture: Arc<Frame>,
         radius: i32,
     },
 }
@@ -79,6 +88,17 @@ pub fn paint(bounds: Rect, shapes: &[Placed], font: &Font) -> Frame {
                         colour(waves.map(|[a, b, phase]| (140.0 + 90.0 * (a * u + b * v + phase).sin()) as u8)),
                         rounded(*rect, *radius, x, y),
                     )
+                });
+            }
+            Shape::Photo { picture, radius } => {
+                let size = (rect.width() as u32, rect.height() as u32);
+                let mut scaled = picture.to_image();
+                if scaled.dimensions() != size {
+                    scaled = resize(&scaled, size.0, size.1, FilterType::Triangle);
+                }
+                brush.each(*rect, |x, y| {
+                    let pixel = scaled.get_pixel((x - rect.left) as u32, (y - rect.top) as u32);
+                    (colour(pixel.0), rounded(*rect, *radius, x, y))
                 });
             }
             Shape::Text { text, size, colour } => brush.write(*rect, text, *size, *colour, font),

@@ -4,11 +4,15 @@ use std::sync::Arc;
 
 use super::client::Client;
 use super::scene::{Scene, Target};
+use crate::domain::message::Kind;
 use crate::system::geometry::Point;
 
 impl Client {
     /// A click at a pixel of `scene`.
     pub fn click(&mut self, scene: &Scene, at: Point) {
+        if self.menus.takes_a_click_outside(self.now.timestamp()) {
+            return;
+        }
         self.selected_all = false;
         match scene.target_at(at) {
             // A second click on the open row closes the chat.
@@ -17,7 +21,13 @@ impl Client {
             Some(Target::Search) => self.search = self.search.take().or(Some(String::new())),
             Some(Target::Send) => self.send(),
             Some(Target::Pane) => self.search = None,
-            None => {}
+            Some(Target::Bubble(index)) => {
+                let is_voice = self.open.is_some_and(|chat| {
+                    self.chats[chat].bubbles.get(index).is_some_and(|bubble| bubble.kind == Kind::Voice)
+                });
+                (self.search, self.voices_played) = (None, self.voices_played + u32::from(is_voice));
+            }
+            Some(Target::Entry(_)) | None => {}
         }
     }
 
@@ -26,6 +36,9 @@ impl Client {
     }
 
     pub(super) fn scroll_in(&mut self, at: Point, notches: i32, mut scene_of: impl FnMut(&Self) -> Arc<Scene>) {
+        if self.menus.shown(self.now.timestamp()).is_some() {
+            return;
+        }
         let notches = if self.one_notch { notches.signum() } else { notches };
         let (places, distance) = (scene_of(self).truth.places.clone(), self.look.fixed(self.notch) * notches);
         if places.list.is_some_and(|list| list.contains(at)) {

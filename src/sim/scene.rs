@@ -3,7 +3,7 @@
 use super::client::Client;
 use super::look::{GREEN, Generation, Palette, Style, WHITE};
 use super::paint::{Placed, Shape, paint};
-use crate::channel::window::screen::{Screen, State};
+use crate::channel::window::screen::{Line, Screen, State};
 use crate::domain::text::{EMOJI, is_emoji};
 use crate::system::frame::{Colour, Frame};
 use crate::system::geometry::{Point, Rect};
@@ -16,12 +16,18 @@ pub enum Target {
     Search,
     Send,
     Pane,
+    /// Of the open chat.
+    Bubble(usize),
+    /// Of a menu.
+    Entry(usize),
 }
 
 #[derive(Clone)]
 pub struct Scene {
     pub bounds: Rect,
     pub truth: Screen,
+    /// The same for a menu's window.
+    pub menu_rows: Vec<Line>,
     /// The client's scroll positions, held within their ends.
     pub list_scroll: i32,
     pub pane_scroll: i32,
@@ -64,6 +70,16 @@ impl Scene {
         paint(self.bounds, &self.shapes, &client.font)
     }
 
+    pub(super) fn paint_part(&self, part: Rect, client: &Client) -> Frame {
+        let moved = |placed: &Placed| {
+            let [rect, clip] =
+                [placed.rect, placed.clip.intersect(part)].map(|rect| rect.shifted(-part.left, -part.top));
+            Placed { shape: placed.shape.clone(), rect, clip }
+        };
+        let shapes: Vec<Placed> = self.shapes.iter().filter(|placed| placed.rect.overlaps(part)).map(moved).collect();
+        paint(part, &shapes, &client.font)
+    }
+
     /// As in the first frame after a switch: the title is there and the messages are not.
     pub fn half_drawn(mut self) -> Self {
         self.shapes.retain(|placed| Some(placed.clip) != self.truth.places.messages);
@@ -78,11 +94,12 @@ pub(super) fn as_read(text: &str) -> String {
 }
 
 impl<'a> Sheet<'a> {
-    fn new(client: &'a Client, width: i32, height: i32) -> Self {
+    pub fn new(client: &'a Client, width: i32, height: i32) -> Self {
         let bounds = Rect::sized(0, 0, width, height);
         let scene = Scene {
             bounds,
             truth: Screen::default(),
+            menu_rows: Vec::new(),
             list_scroll: 0,
             pane_scroll: 0,
             shapes: Vec::new(),

@@ -111,6 +111,7 @@ impl Sheet<'_> {
                 shaded: selected || chat.pinned,
                 clipped,
                 rect: avatar.with_columns(rect.left, rect.right).inset(0, -size * 3 / 10).intersect(self.clip),
+                ..Row::default()
             });
         }
     }

@@ -40,7 +40,7 @@ pub struct Stage {
     pub world: Shared,
     /// The config for the next start.
     pub config: String,
-    /// Stands in for the agent named `default`.
+    /// Stands in for the agents named `default` and `default-fallback`.
     pub agent: Option<Arc<dyn Agent>>,
     /// Stands in for `osascript`.
     pub imessage_sender: Option<Arc<dyn imessage::script::Sender>>,
@@ -175,7 +175,14 @@ impl Wiring for Simulated {
         })
     }
 
+    fn recognises_text(&self) -> bool {
+        self.eyes == Eyes::Pixels
+    }
+
     fn agent(&self, config: &Arc<Config>, name: &str) -> Option<Arc<dyn Agent>> {
-        self.agent.clone().filter(|_| name == "default").or_else(|| self.real.agent(config, name))
+        self.agent
+            .clone()
+            .filter(|_| ["default", "default-fallback"].contains(&name))
+            .or_else(|| self.real.agent(config, name))
     }
 }

@@ -21,6 +21,7 @@ pub const MAIN: WindowId = 1;
 pub const RESULTS: WindowId = 2;
 /// A chat in a window of its own, larger than the main one.
 pub const DETACHED: WindowId = 3;
+pub const MENU: WindowId = 4;
 pub const EDITOR: WindowId = 9;
 
 /// What the daemon asks of the desktop.
@@ -31,6 +32,7 @@ pub enum Call {
     Capture,
     Raise,
     Click,
+    RightClick,
     Scroll,
     Press(Key),
     Clipboard,
@@ -38,7 +40,7 @@ pub enum Call {
 
 impl Call {
     pub fn is_input(self) -> bool {
-        matches!(self, Self::Raise | Self::Click | Self::Scroll | Self::Press(_))
+        matches!(self, Self::Raise | Self::Click | Self::RightClick | Self::Scroll | Self::Press(_))
     }
 }
 
@@ -63,6 +65,7 @@ pub enum Clipboard {
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Input {
     Click(Point),
+    RightClick(Point),
     Scroll(Point, i32),
     Press(Key),
 }

@@ -14,6 +14,7 @@ use crate::domain::ids::{
 };
 use crate::domain::intent::{Intent, Respect};
 use crate::domain::lifecycle::{Actor, Outcome, Reason, State, Wait};
+use crate::domain::media::Media;
 use crate::domain::message::{Address, Kind};
 use crate::domain::notice::{ChatProblem, Notice};
 use crate::domain::policy::{Mode, Relationship};
@@ -65,6 +66,7 @@ stored_as_word!(
     Condition,
     Intent,
     Kind,
+    Media,
     Mode,
     Notice,
     Outcome,

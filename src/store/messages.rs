@@ -25,6 +25,7 @@ fn record(row: &Row) -> rusqlite::Result<Record> {
         classification: classification.map(|(intent, respect)| Classification { intent, respect }),
         recalled: row.get("recalled")?,
         turn: row.get("turn")?,
+        media: row.get("media")?,
         message: Message {
             key: row.get("key")?,
             side: if author == Author::Them { Side::In } else { Side::Out },
@@ -39,6 +40,7 @@ fn record(row: &Row) -> rusqlite::Result<Record> {
             withheld: false,
             forgeable: row.get("forgeable")?,
             route: row.get("route")?,
+            attachment: None,
         },
     })
 }
@@ -119,6 +121,12 @@ impl Store {
 
     pub fn message_by_key(&self, chat: ChatId, key: &str) -> Result<Option<Record>> {
         Ok(self.records("m.chat = ? AND key = ?", params![chat, key])?.pop())
+    }
+
+    /// The attachments that came in one with the message of this key.
+    pub fn parts_of(&self, chat: ChatId, key: &str) -> Result<Vec<Record>> {
+        let (first, last) = Message::keys_of_parts(key);
+        self.records("m.chat = ? AND key BETWEEN ? AND ?", params![chat, first, last])
     }
 
     /// What the other side said in a turn and has not taken back.

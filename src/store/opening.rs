@@ -24,6 +24,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/0003_marks_and_identities.sql"),
     include_str!("migrations/0004_questions.sql"),
     include_str!("migrations/0005_memory_and_tasks.sql"),
+    include_str!("migrations/0006_media_and_channels.sql"),
 ];
 pub const FORMAT: usize = MIGRATIONS.len();
 /// The name of a copy starts with this until it is whole.

@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::geometry::Rect;
 
-/// Larger than an 8K display; anything beyond is refused before it is decoded.
-pub const MAX_PIXELS: u64 = 40_000_000;
+/// Of a window, which is held whole: more than an 8K display has. Pictures that people send have their own limit.
+const MAX_PIXELS: u64 = 40_000_000;
 
 /// `0x00RRGGBB`, which is also the memory order of X11 and Core Graphics captures.
 pub type Colour = u32;
@@ -26,6 +26,12 @@ pub struct Frame {
     width: i32,
     height: i32,
     pixels: Vec<Colour>,
+}
+
+impl std::fmt::Debug for Frame {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "Frame({}x{})", self.width, self.height)
+    }
 }
 
 impl Frame {
@@ -89,6 +95,15 @@ impl Frame {
         let mut bytes = std::io::Cursor::new(Vec::new());
         self.to_image().write_to(&mut bytes, image::ImageFormat::Png)?;
         Ok(bytes.into_inner())
+    }
+
+    pub fn part(&self, rect: Rect) -> Self {
+        let rect = rect.intersect(self.bounds());
+        let mut part = Self::filled(rect.width(), rect.height(), 0);
+        for y in 0..rect.height() {
+            (0..rect.width()).for_each(|x| part.set(x, y, self.at(rect.left + x, rect.top + y)));
+        }
+        part
     }
 
     pub fn bounds(&self) -> Rect {

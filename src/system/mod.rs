@@ -1,5 +1,6 @@
 //! The outside world in small pieces: clock, subprocesses, HTTP, paths and pictures.
 
+pub mod access;
 pub mod awake;
 pub mod clock;
 pub mod file_changes;

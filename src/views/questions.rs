@@ -6,8 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::history::one_line;
 use crate::domain::follow_up::{FollowUp, FollowUpStatus};
+use crate::domain::history::Record;
 use crate::domain::ids::{FollowUpId, QuestionId};
+use crate::domain::intent::reads_as;
 use crate::domain::language::Language;
+use crate::domain::media::Unopened;
+use crate::domain::message::{Kind, Message};
 use crate::domain::question::{Matter, Question, QuestionStatus};
 use crate::store::Store;
 use crate::wording;
@@ -30,9 +34,26 @@ pub struct QuestionLine {
 
 impl QuestionLine {
     pub fn of(store: &Store, language: Language, question: Question) -> Result<Self> {
+        let messages = store.messages_of_question(question.id)?;
+        let is_unexplained = question.matter == Matter::Unreadable && question.text.is_none();
+        let is_wordless = |record: &Record| record.is_read_from_a_picture() && record.message.text.is_empty();
+        // Beside another cause, a picture with no text may well have been seen.
+        let unseen = messages.iter().all(|record| record.unopened().is_none()).then_some(Unopened::NoText);
+        let general = wording::questions::question(language, &question);
+        let is_unreadable =
+            |message: &Message| !message.kind.is_a_medium() && !matches!(reads_as(message), Kind::Text | Kind::Sticker);
+        let mut causes: Vec<String> = Vec::new();
+        for record in messages.iter().filter(|_| is_unexplained) {
+            let why = record.unopened().or(unseen.filter(|_| is_wordless(record)));
+            let cause = why.map(|why| wording::media::unopened(language, why));
+            let cause = cause.or_else(|| is_unreadable(&record.message).then(|| general.clone()));
+            let new = cause.filter(|cause| !causes.contains(cause));
+            causes.extend(new);
+        }
+        let joint = if language == Language::Chinese { "；" } else { "; " };
         Ok(Self {
-            question: wording::questions::question(language, &question),
-            messages: store.messages_of_question(question.id)?.iter().map(one_line).collect(),
+            question: if causes.is_empty() { general } else { causes.join(joint) },
+            messages: messages.iter().map(one_line).collect(),
             id: question.id,
             code: question.code,
             person: question.party,

@@ -1,6 +1,6 @@
 //! The text recogniser: one line of pixels in, characters out.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -27,6 +27,7 @@ pub struct Glyph {
 }
 
 pub struct Recogniser {
+    pub(super) path: PathBuf,
     model: Model,
     alphabet: Vec<char>,
     /// One single-threaded pool for each line in flight: the network is too small to share well.
@@ -45,7 +46,7 @@ impl Recogniser {
         let alphabet = std::iter::once('\0').chain(listed).chain([' ']).collect();
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let lanes = (0..cores.min(MAX_LANES)).map(|_| Arc::new(ThreadPool::with_num_threads(1))).collect();
-        Ok(Self { model, alphabet, lanes })
+        Ok(Self { path: path.to_owned(), model, alphabet, lanes })
     }
 
     /// Reads lines of dark text on white, each `HEIGHT` high.

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 use std::ops::Index;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use image::GrayImage;
@@ -17,6 +19,8 @@ const LINES_PER_GENERATION: usize = 2000;
 /// The network's time grows with the width, and it reads slightly narrowed text as well.
 const NARROWED_PERCENT: u32 = 80;
 const FULL_WIDTH_PERCENT: u32 = 100;
+/// How long an unused network stays loaded: longer than the pauses of a lively chat, and shorter than those between sweeps.
+const KEPT_FOR: Duration = Duration::from_secs(45);
 
 #[derive(Debug, Clone, Default)]
 pub struct Text {
@@ -55,14 +59,23 @@ impl Index<LineId> for Texts {
 
 /// The recogniser behind a cache keyed by a line's pixels, so scrolled text costs nothing.
 pub struct CachedRecogniser {
-    recogniser: Recogniser,
+    /// `None` while it rests. Lines that were seen before are read without it.
+    recogniser: Option<Recogniser>,
+    path: PathBuf,
+    used_at: Instant,
     recent: HashMap<u128, Vec<Glyph>>,
     older: HashMap<u128, Vec<Glyph>>,
 }
 
 impl CachedRecogniser {
     pub fn new(recogniser: Recogniser) -> Self {
-        Self { recogniser, recent: HashMap::new(), older: HashMap::new() }
+        let (path, used_at) = (recogniser.path.clone(), Instant::now());
+        Self { recogniser: Some(recogniser), path, used_at, recent: HashMap::new(), older: HashMap::new() }
+    }
+
+    /// Gives back the network's memory if it has had nothing to read for a while.
+    pub fn rest(&mut self) {
+        self.recogniser.take_if(|_| self.used_at.elapsed() >= KEPT_FOR);
     }
 
     #[cfg(feature = "internal")]
@@ -84,22 +97,12 @@ impl CachedRecogniser {
                 unseen.push(&piece.picture);
             }
         }
-        self.recent.extend(keys.into_iter().zip(self.recognise(&unseen)?));
-        Ok(Texts(requests.0.iter().map(|request| self.assemble(request)).collect()))
-    }
-
-    /// Narrowing runs "rn" together, so a line with a doubtful "m" is read again at its full width.
-    fn recognise(&self, lines: &[&GrayImage]) -> Result<Vec<Vec<Glyph>>> {
-        const SURE_OF_AN_M: Share = 0.98;
-        let mut read =
-            self.recogniser.read_all(&lines.iter().map(|line| scaled(line, NARROWED_PERCENT)).collect::<Vec<_>>())?;
-        let is_doubtful = |glyph: &Glyph| glyph.character == 'm' && glyph.confidence < SURE_OF_AN_M;
-        let doubted: Vec<usize> = (0..read.len()).filter(|index| read[*index].iter().any(is_doubtful)).collect();
-        let wide: Vec<GrayImage> = doubted.iter().map(|index| scaled(lines[*index], FULL_WIDTH_PERCENT)).collect();
-        for (index, again) in doubted.into_iter().zip(self.recogniser.read_all(&wide)?) {
-            read[index] = again;
+        if !unseen.is_empty() {
+            let recogniser = self.recogniser.take().map_or_else(|| Recogniser::load(&self.path), Ok)?;
+            self.recent.extend(keys.into_iter().zip(recognise(self.recogniser.insert(recogniser), &unseen)?));
+            self.used_at = Instant::now();
         }
-        Ok(read)
+        Ok(Texts(requests.0.iter().map(|request| self.assemble(request)).collect()))
     }
 
     fn assemble(&self, request: &Request) -> Text {
@@ -119,6 +122,19 @@ impl CachedRecogniser {
         let text = if request.is_speck && matches!(text.trim(), "0" | "o" | "O" | "°") { "。" } else { text.trim() };
         Text { text: text.to_owned(), confidence: (confidence * CONFIDENCE_STEPS).round() / CONFIDENCE_STEPS }
     }
+}
+
+/// Narrowing runs "rn" together, so a line with a doubtful "m" is read again at its full width.
+fn recognise(recogniser: &Recogniser, lines: &[&GrayImage]) -> Result<Vec<Vec<Glyph>>> {
+    const SURE_OF_AN_M: Share = 0.98;
+    let mut read = recogniser.read_all(&lines.iter().map(|line| scaled(line, NARROWED_PERCENT)).collect::<Vec<_>>())?;
+    let is_doubtful = |glyph: &Glyph| glyph.character == 'm' && glyph.confidence < SURE_OF_AN_M;
+    let doubted: Vec<usize> = (0..read.len()).filter(|index| read[*index].iter().any(is_doubtful)).collect();
+    let wide: Vec<GrayImage> = doubted.iter().map(|index| scaled(lines[*index], FULL_WIDTH_PERCENT)).collect();
+    for (index, again) in doubted.into_iter().zip(recogniser.read_all(&wide)?) {
+        read[index] = again;
+    }
+    Ok(read)
 }
 
 /// That of the least certain character. Half-width against full-width punctuation is often a toss-up, and harmless.

@@ -65,7 +65,7 @@ pub fn headline(language: Language, notice: Notice) -> String {
             say!(language, "An id has new handles, so its history is set aside", "有个 id 换了账号，旧记录已另存")
         }
         Notice::Contradiction => say!(language, "Two remembered facts disagree", "有两条记忆互相矛盾"),
-        Notice::LoggedOut => say!(language, "WeChat is logged out", "微信已退出登录"),
+        Notice::LoggedOut => say!(language, "A messenger is logged out", "有聊天软件已退出登录"),
         Notice::AnotherStore => say!(language, "The database is not the one that was here", "数据库不是原来那一个"),
         Notice::Config => say!(language, "The edited config is not in use", "修改后的配置没有生效"),
         Notice::Knowledge => say!(language, "A note or calendar is not in use", "有笔记或日历没有用上"),
@@ -135,6 +135,7 @@ pub fn cause(language: Language, cause: &Cause) -> String {
             )
         }
         Cause::AgentsDown { why } => translated(why),
+        Cause::Unopened(why) => super::media::unopened(language, *why),
         Cause::NamelessRequest => say!(
             language,
             "a request has no sender; have the group show its members' names",

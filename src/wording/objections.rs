@@ -50,6 +50,11 @@ impl Wording<'_> {
                 "The {label} that I read stands beside another order, so it is not taken.",
                 "读到的{label}写在另一单旁边，没有采用。"
             ),
+            Objection::Doubtful => say!(
+                language,
+                "I may have misheard or misread the {label}; please type it.",
+                "{label}我可能听错或看错，请打字发一下。"
+            ),
             Objection::Masked => say!(
                 language,
                 "The {label} looked like a verification code and was hidden; write it after the word \"{label}\".",

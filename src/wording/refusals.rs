@@ -15,6 +15,7 @@ pub fn of(ground: Ground) -> String {
         Ground::Credit => "the account is out of credit or quota",
         Ground::Key => "the key is wrong or may not do this; check the key",
         Ground::Model => "it has no such model or address; check `url` and `model`",
+        Ground::Pictures => "its model takes no pictures; choose one that does, or take `vision` out",
         Ground::Request => "it finds the request invalid; its own log says why, and `extra_body` can add what it needs",
     }
     .to_owned()

@@ -17,6 +17,7 @@ use crate::domain::question::{Matter, Question};
 use crate::domain::task::events::{Happened, TaskEvent};
 use crate::domain::task::{Task, TaskState, Workflow};
 use crate::domain::text::shorten;
+use crate::domain::turn::Progress;
 
 const MOST_QUOTED_MESSAGES: usize = 5;
 const LONGEST_QUOTE: usize = 300;
@@ -55,12 +56,17 @@ pub fn why(language: Language, reason: &str) -> String {
     say!(language, "Why: {reason}", "原因：{reason}")
 }
 
-/// Why an item is the owner's, and the agent's question. `by_rules` if no model had a say.
-pub fn item(language: Language, item: &Question, by_rules: bool) -> Vec<String> {
+/// Why an item is the owner's, and the agent's question.
+pub fn item(language: Language, item: &Question, progress: &Progress) -> Vec<String> {
     let reason = match (item.matter, &item.text) {
         (Matter::Promise, Some(_)) => return vec![why(language, &questions::question(language, item))],
         (Matter::Question | Matter::Escalation, Some(_)) => None,
-        (Matter::Escalation, None) if by_rules => {
+        (Matter::Escalation, None) if progress.by_rules && progress.refused_drafts > 0 => Some(say!(
+            language,
+            "a gate refused your rule's reply, as it does one that was sent a short while ago, and the rule has no other",
+            "规则里的回复没有通过检查（比如刚发过同样的话），而这条规则没有别的回复"
+        )),
+        (Matter::Escalation, None) if progress.by_rules => {
             Some(say!(language, "none of your rules has a reply for it", "你的规则里没有适用的回复"))
         }
         (Matter::Escalation | Matter::Question, None) => Some(say!(
@@ -252,6 +258,11 @@ pub fn next_step(language: Language, cause: &Cause, subject: Subject) -> Option<
 
 fn after_a_block(language: Language, blockage: &Blockage, turn: TurnId) -> String {
     match blockage.reason() {
+        _ if blockage.is_final() => say!(
+            language,
+            "answer in the chat yourself, or `understudy resolve {turn} --dismiss`",
+            "自己在聊天里回复，或运行 `understudy resolve {turn} --dismiss`（放弃）"
+        ),
         Reason::SendUnknown => say!(
             language,
             "`understudy resolve {turn} --sent` if it is in the chat, or else `--not-sent`",

@@ -348,6 +348,11 @@ impl Wording<'_> {
             .to_owned()
     }
 
+    pub fn needs_typing(&self) -> String {
+        self.pick("语音和图片不算数，请打字回复。", "A voice message or a picture does not count; please type it.")
+            .to_owned()
+    }
+
     pub fn nothing_changed(&self) -> String {
         say!(
             self.language(),

@@ -52,7 +52,7 @@ in_chinese! {
     Wait {
         Settle "对方把话说完", Gap "回复间隔", Takeover "你接手的时间结束", Paused "暂停结束", Approval "你的批准",
         Cap "回复额度恢复", QuietHours "免打扰时段结束", Agent "助手恢复", ExternalDraft "外部草稿", Channel "渠道就绪",
-        OffDuty "值班时段开始",
+        OffDuty "值班时段开始", Media "语音或图片打开",
     }
     ChatProblem { Unconfirmed "无法确认身份", Gap "可能漏了消息", Ambiguous "有重名", Missing "找不到" }
     StoreFault { DiskFull "磁盘已满", Locked "数据库被锁", Unwritable "无法写入", Gone "数据文件夹不见了" }
@@ -80,6 +80,7 @@ pub fn channel(language: Language, name: &str) -> &str {
     match (language, name) {
         (Language::Chinese, "wechat") => "微信",
         (Language::Chinese, "imessage") => "iMessage",
+        (Language::Chinese, "telegram") => "Telegram",
         _ => name,
     }
 }

@@ -227,3 +227,53 @@ for line in map(json.loads, sys.stdin):
     until("the read-back", || !home.steps("read-back").is_empty());
     assert_eq!(home.steps("read-back")[0]["outcome"], "confirmed");
 }
+
+/// Keeps what it is told, starts with `first.jsonl`, and learns the outcome of a send only when it is asked again.
+const LISTENER: &str = r#"
+import json, sys
+print(open("first.jsonl").read(), flush=True)
+for line in sys.stdin:
+    with open("told.jsonl", "a") as told:
+        told.write(line)
+    order = json.loads(line)
+    if order["type"] in ("send", "query"):
+        status = "unknown" if order["type"] == "send" else "sent"
+        print(json.dumps(dict(type="result", request_id=order["request_id"], status=status, ask_again=True)), flush=True)
+"#;
+
+fn listening(first: &[Value]) -> Home {
+    let person = "[[people]]\nid = 'lin'\nbridges.ear = 'lin'\nprofile = '同学'\nrelationship = 'friend'\n";
+    let bridge = "bridges.ear = { command = ['python3', '-S', 'ear.py'], timeout = '8s' }";
+    let home = Home::new(&format!("{BASE}{bridge}\n{COMMAND_AGENT}{person}"));
+    home.write("ear.py", LISTENER);
+    home.write("first.jsonl", first.iter().map(|line| format!("{line}\n")).collect::<String>());
+    home
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_changed_list_goes_only_to_a_bridge_that_understands_it() {
+    for (understands, told) in [(json!([]), "hello send query"), (json!(["listed"]), "hello listed send query")] {
+        let health = json!({"type": "health", "connected": true, "reason": "bad-handle"});
+        let home = listening(&[json!({"type": "hello", "understands": understands}), health]);
+        let _daemon = home.daemon();
+        until("the bridge", || home.status()["channels"][0]["condition"] == "degraded");
+        home.configure("bridges.ear = 'lin'", "bridges.ear = 'lin'\n[[people]]\nid = 'sam'\nbridges.ear = 'sam'");
+        until("the new config", || home.run(&["send", "sam", "老周晚点到"]).status.code() != Some(1));
+        until("the second look", || home.steps("closed").len() == 1);
+        let lines = lines_of(&home.path("told.jsonl"));
+        let types: Vec<&str> = lines.iter().map(|line| line["type"].as_str().unwrap()).collect();
+        assert_eq!(types.join(" "), told);
+        assert_eq!(lines[0]["listed"], json!([{"chat": "lin", "group": false}]));
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn reconnecting_is_told_once_it_outlasts_the_timeout() {
+    let dropped = json!({"type": "health", "connected": false, "reason": "reconnecting"});
+    let home = listening(&[json!({"type": "health", "connected": true}), dropped]);
+    assert_eq!(home.once(), 3);
+    let status = home.status();
+    assert_eq!([&status["channels"][0]["condition"], &status["alerts"][0]["notice"]], ["disconnected", "channel-down"]);
+}

@@ -23,7 +23,7 @@ const EXPORTS: [&str; 3] = [
     include_str!("../../fixtures/calendars/google.ics"),
     include_str!("../../fixtures/calendars/outlook.ics"),
 ];
-const ANYONE: Reader = Reader { id: "lin", group: false, relationship: None };
+const ANYONE: Reader = Reader { id: "lin", group: false, relationship: None, passed_on: None };
 
 /// New York's summer time begins six days later.
 fn now() -> ZonedDateTime {

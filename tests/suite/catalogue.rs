@@ -9,8 +9,8 @@ use understudy::internal::wording::catalogue::translate;
 use understudy::internal::wording::openclaw::{Exposure, refusal};
 
 /// Where such sentences arise, under `src`.
-const SOURCES: &str = "agent alert channel config daemon desktop engine executor knowledge outside system vision wording \
-    cli/doctor.rs cli/drafts.rs cli/init.rs cli/model.rs cli/report.rs cli/status.rs control/client.rs \
+const SOURCES: &str = "agent alert channel config daemon desktop engine executor knowledge media outside system vision wording \
+    cli/doctor.rs cli/drafts.rs cli/init.rs cli/link cli/model.rs cli/report.rs cli/status.rs control/client.rs \
     store/lock.rs store/opening.rs domain/exchange.rs domain/follow_up.rs domain/gates domain/knowledge domain/limits.rs domain/names.rs \
     domain/turn domain/words.rs domain/daily.rs domain/duty.rs";
 /// What these hold is for a model, for another program, or for a group in its own language.
@@ -39,6 +39,7 @@ const NO_SENTENCES: &[&str] = &[
     "insufficient_quota,",
     "invalid_api_key,",
     "model_not_found,",
+    "image input is not",
     "rate limit,",
     "response_format,",
     "request too large",
@@ -51,7 +52,12 @@ const NO_SENTENCES: &[&str] = &[
     "a string, expected",
     "unknown field ",
     "conflicted copy",
+    "too big",
+    "chat not found",
+    "business connection not found",
     // Lists of words, and front matter
+    "删除 刪除",
+    "Mark as unread",
     "everyone|",
     "nobody|",
     "close|",
@@ -74,7 +80,7 @@ const NO_SENTENCES: &[&str] = &[
     "the main window is {}{}",
     ", under its heading",
     "{} mode",
-    "File Transfer was read among the results{}",
+    "{} was read among the results{}",
     " (`understudy init`",
     ", with a send attempted,",
     ", whose disk is full",

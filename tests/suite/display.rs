@@ -48,7 +48,7 @@ impl Display {
         self.tell_client(json!({"chat": chat, "text": text}));
     }
 
-    fn tell_client(&self, line: serde_json::Value) {
+    pub fn tell_client(&self, line: serde_json::Value) {
         self.processes[0].0.stdin.as_ref().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
     }
 

@@ -86,7 +86,7 @@ fn suggested_entries_can_be_pasted_as_they_are() {
     }
     phone.messages.join(1, "iMessage;+;chat9").unwrap();
     let entries = String::from_utf8(phone.home.run(&["people", "suggest"]).stdout).unwrap();
-    assert!(entries.contains("备注") && entries.contains("+8613700000000"));
+    assert!(!entries.contains("WeChat") && entries.contains("+8613700000000"));
     phone.home.write("config.toml", phone.home.read("config.toml") + &entries);
     assert_eq!((phone.home.json(&["people"]).1.len(), phone.home.json(&["people", "suggest"])), (4, (0, vec![])));
 }

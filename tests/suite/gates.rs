@@ -514,8 +514,12 @@ fn a_promise_in_so_many_words_is_held_whatever_was_asked() {
         "OK, I will wire the money.",
         "It's a deal.",
         "You have his word.",
+        "好的，我周日把房租转给您。",
+        "放心，那笔钱，他来想办法。",
+        "Sure. The deposit, he'll sort.",
     ];
-    for asked in ["", "在吗", "周末去哪", "hi", "How do you say it in French?"] {
+    for asked in ["", "在吗", "周末去哪", "hi", "How do you say it in French?", "帮我翻译一下", "What does it mean?"]
+    {
         let passes = |draft: &&str| {
             !objectors(draft, Voice::Agent, Backing { asked, ..Backing::default() }).contains("commitment")
         };

@@ -123,8 +123,8 @@ impl Home {
             std::env::var_os("UNDERSTUDY_TEST_BINARY").unwrap_or_else(|| env!("CARGO_BIN_EXE_understudy").into());
         let mut command = Command::new(binary);
         command.arg("--config").arg(self.path("config.toml")).args(arguments).stdin(Stdio::null());
-        // No alert of a test may reach the real desktop.
-        command.env("UNDERSTUDY_NOTIFIER", "").envs(self.1.clone());
+        // No alert of a test may reach the real desktop, and no bridge the real WhatsApp.
+        command.env("UNDERSTUDY_NOTIFIER", "").env("UNDERSTUDY_WHATSAPP_SERVER", "").envs(self.1.clone());
         command
     }
 

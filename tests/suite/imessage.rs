@@ -204,9 +204,12 @@ real_database_tests! {
         mac.says("看看这个 https://example.com/a");
         mac.set(mac.says("https://example.com/a"), "balloon_bundle_id", "com.apple.messages.URLBalloonProvider");
         let picture = mac.says("\u{FFFC}");
-        let attach = format!("INSERT INTO attachment (guid, original_guid, mime_type) VALUES ('a', 'a', 'image/heic'); INSERT INTO message_attachment_join VALUES ({picture}, last_insert_rowid())");
+        mac.home.write("a.heic", "no picture");
+        let attach = format!("INSERT INTO attachment (guid, original_guid, mime_type, filename) VALUES ('a', 'a', 'image/heic', 'a.heic'); INSERT INTO message_attachment_join VALUES ({picture}, last_insert_rowid())");
         mac.messages.0.execute_batch(&attach).unwrap();
-        mac.set(mac.says("\u{FFFC}"), "is_audio_message", 1);
+        let voice = mac.says("\u{FFFC}");
+        mac.set(voice, "is_audio_message", 1);
+        mac.set(voice, "attributedBody", understudy::internal::sim::messages_app::transcribed("听一下"));
         mac.home.once();
         let kinds: Vec<Value> = mac.home.requests()[0]["new_messages"].as_array().unwrap().iter().map(|message| message["kind"].clone()).collect();
         assert_eq!((kinds, mac.sent().len()), (vec![json!("text"), json!("image"), json!("voice")], 1));

@@ -14,16 +14,22 @@ const ROOMS: &[(&str, &str)] = &[
     ("vision", ""),
     ("desktop", ""),
     ("channel", "domain"),
-    ("channel/window", "domain channel desktop"),
+    ("channel/window", "domain channel desktop vision"),
+    ("channel/apps", "domain channel channel/window desktop vision"),
     ("channel/wechat", "domain channel channel/window desktop vision"),
     ("channel/imessage", "domain channel"),
     ("channel/bridge", "domain channel"),
+    ("channel/telegram", "domain channel"),
     ("agent", "domain wording"),
     ("alert", "domain wording"),
     ("executor", "domain wording"),
     ("service", ""),
     ("knowledge", "domain"),
-    ("config", "domain channel/window channel/wechat channel/imessage channel/bridge agent alert executor knowledge"),
+    ("media", "domain vision"),
+    (
+        "config",
+        "domain channel/window channel/apps channel/wechat channel/imessage channel/bridge channel/telegram agent alert executor knowledge media",
+    ),
     ("views", "domain store config wording"),
     ("engine", "domain store config views wording knowledge"),
     ("outside", "above"),
@@ -374,13 +380,13 @@ fn offences_of(files: &[(&str, &str)]) -> Vec<String> {
 fn an_unlisted_folder_or_file_is_an_offence() {
     assert_eq!(
         offences_of(&[
-            ("channel/telegram/mod.rs", ""),
+            ("channel/carrier/mod.rs", ""),
             ("channel/jobs.rs", ""),
             ("domain/turn/mod.rs", ""),
             ("misc/mod.rs", ""),
             ("util.rs", "")
         ]),
-        ["channel/telegram/mod.rs", "misc/mod.rs", "util.rs"].map(|file| format!("{file} is in no listed room"))
+        ["channel/carrier/mod.rs", "misc/mod.rs", "util.rs"].map(|file| format!("{file} is in no listed room"))
     );
 }
 

@@ -52,6 +52,39 @@ fn a_client_lists_loads_and_answers_a_turn_and_can_do_no_more() {
 }
 
 #[test]
+#[ignore = "needs python3 and its MCP client"]
+fn a_client_gets_a_picture_only_if_its_agent_may_see() {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    for (more, sizes) in [("", vec![]), (", allow_remote_pictures = true", vec![(40, 30)])] {
+        let home = bridged(&format!("agents.default = {{ kind = \"external\", vision = true{more} }}"));
+        home.configure("mode =", "model_dir = \"none\"\nmode =");
+        let (_daemon, server) = (home.daemon(), home.command(&["mcp"]));
+        home.write("a.png", crate::attachments::png(40, 30));
+        let attachments = json!([{"path": "a.png", "mime": "image/png"}]);
+        crate::bridge::offer(
+            &home,
+            json!({"id": "1", "chat": "lin", "text": "这是哪里？", "attachments": attachments}),
+        );
+        until("a waiting turn", || home.json(&["external", "list"]).1.len() == 1);
+        let paths = home.json(&["external", "load", "1"]).1[0]["new_messages"][1]["attachments"].clone();
+        assert_eq!(paths.as_array().map_or(0, Vec::len), sizes.len());
+        let mut client = Command::new(std::env::home_dir().unwrap().join(".cache/understudy/tools/bin/python"));
+        client.args(["-c", include_str!("mcp_client.py")]).arg(server.get_program()).args(server.get_args());
+        let mut client = Running(client.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
+        writeln!(client.0.stdin.as_ref().unwrap(), "{}", json!(["load_context", {"turn": 1}])).unwrap();
+        let line = BufReader::new(client.0.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();
+        let context: Value = line.parse().unwrap();
+        let size = |image: &Value| {
+            assert_eq!(image[0], "image/jpeg");
+            let image = image::load_from_memory(&BASE64_STANDARD.decode(image[1].as_str().unwrap()).unwrap()).unwrap();
+            (image.width(), image.height())
+        };
+        assert_eq!(context["images"].as_array().into_iter().flatten().map(size).collect::<Vec<_>>(), sizes);
+        assert_eq!(context["new_messages"][0]["text"], "这是哪里？");
+    }
+}
+
+#[test]
 fn no_schema_names_a_draft() {
     let home = bridged("");
     let mut server = Running(home.command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());

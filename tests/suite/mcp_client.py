@@ -16,6 +16,8 @@ async def main():
         while line := await asyncio.to_thread(sys.stdin.readline):
             result = await session.call_tool(*json.loads(line))
             text = result.content[0].text
+            if images := [[part.mime_type, part.data] for part in result.content if part.type == "image"]:
+                text = json.dumps({**json.loads(text), "images": images})
             print(json.dumps({"error": text}) if result.is_error else text, flush=True)
 
 

@@ -178,7 +178,7 @@ stories! {
 
     fn pictures_voice_files_and_quotes_arrive_as_what_they_are(eyes) {
         let mut story = Story::started(eyes);
-        let kinds = [(Kind::Image, "转账给我"), (Kind::Voice, "15"), (Kind::File, "plan.pdf"), (Kind::Sticker, "笑"), (Kind::Card, "西湖一日游")];
+        let kinds = [(Kind::Image, "断桥残雪"), (Kind::Voice, "15"), (Kind::File, "plan.pdf"), (Kind::Sticker, "笑"), (Kind::Card, "西湖一日游")];
         for (kind, text) in kinds {
             story.world().receive(LIN, Bubble::new(false, kind, text)).unwrap();
         }
@@ -186,7 +186,7 @@ stories! {
         story.go();
         let new = story.asked()[0].new_messages.clone();
         let seen: Vec<(Kind, &str)> = new.iter().map(|entry| (entry.kind, entry.text.as_str())).collect();
-        assert_eq!(seen, [(Kind::Image, ""), (Kind::Voice, "15\""), (Kind::File, "plan.pdf"), (Kind::Sticker, ""), (Kind::Card, "西湖一日游"), (Kind::Text, "看看这些行吗")]);
+        assert_eq!(seen, [(Kind::Image, ""), (Kind::Voice, ""), (Kind::File, "plan.pdf"), (Kind::Sticker, ""), (Kind::Card, "西湖一日游"), (Kind::Text, "看看这些行吗")]);
         assert!(new[5].quote.as_ref().unwrap().ends_with("回头聊"));
     }
 }

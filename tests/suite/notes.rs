@@ -54,8 +54,8 @@ impl Folder {
 
     fn given(&self, id: &str, question: &str) -> Vec<Excerpt> {
         let party = self.1.party(id).unwrap();
-        let reader = Reader { id, group: party.group, relationship: party.relationship };
-        self.1.knowledge.notes.as_ref().unwrap().choose(reader, None, &[(question, 1.0)], 6000, &TimeZone::UTC)
+        let reader = Reader { id, group: party.group, relationship: party.relationship, passed_on: None };
+        self.1.knowledge.notes.as_ref().unwrap().choose(reader, &[(question, 1.0)], 6000, &TimeZone::UTC)
     }
 
     fn whole(&self, id: &str) -> Vec<[String; 2]> {
@@ -493,8 +493,7 @@ fn init_writes_an_example_that_says_who_can_see_it_and_adopts_no_other_notes() {
     };
     for (language, says) in [("en", "Who can see this note: everyone"), ("zh", "谁能看到这条笔记")] {
         let given = init(language).unwrap().choose(
-            Reader { id: "new", group: true, relationship: None },
-            None,
+            Reader { id: "new", group: true, relationship: None, passed_on: None },
             &[],
             6000,
             &TimeZone::UTC,

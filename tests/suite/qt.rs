@@ -39,3 +39,9 @@ fn shared_the_rehearsal_passes_and_its_report_cannot_be_read() {
 fn shared_the_owner_answers_a_question_in_file_transfer() {
     passes(Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/qt_scenarios.py"), &["owner-answer"]);
 }
+
+#[test]
+#[ignore = "needs ../shared, Qt, Xvfb, openbox and the recogniser"]
+fn shared_qt_menus_give_exact_text_and_an_unread_mark_or_are_closed() {
+    passes(Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/qt_scenarios.py"), &["menus", "unknown-menus"]);
+}

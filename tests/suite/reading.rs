@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use image::imageops::{FilterType, resize};
 use image::{Rgb, RgbImage};
 use serde_json::Value;
-use understudy::internal::channel::wechat::look::{Reader, annotate};
+use understudy::internal::channel::wechat::look::Reader;
+use understudy::internal::channel::window::annotate;
 use understudy::internal::channel::window::screen::{Item, Look as _, OverlayKind, Position, Screen, Section, State};
 use understudy::internal::domain::message::Kind;
-use understudy::internal::domain::text::{fold, same_reading};
+use understudy::internal::domain::text::{fold, letters, same_reading};
 use understudy::internal::sim::client::{Bubble, Client};
 use understudy::internal::sim::font::Font;
 use understudy::internal::sim::look::Style;
@@ -112,6 +113,12 @@ fn shared_details_that_the_scorer_leaves_out_are_read_too() {
     assert_eq!(kinds(&read("win4-light-file-01")), "time image text file text");
     assert_eq!(kinds(&read("mac3-dark-group-02")), "time sticker notice time card");
     assert_eq!(kinds(&read("win3-light-voice-01")), "voice image text");
+    let voice = read("win3-light-voice-01").messages.into_iter().find(|item| item.side == Position::In).unwrap();
+    let words = voice.transcript().unwrap();
+    assert!(
+        words.starts_with("我在躺着刷手机呢") && letters(words).ends_with("聊天了") && !words.contains('\n'),
+        "{words}"
+    );
     let unread = read("win4-dark-unread-01");
     assert_eq!(
         (unread.chats.iter().map(|row| row.unread_count).collect::<Vec<_>>(), unread.send_enabled),
@@ -354,6 +361,46 @@ fn no_overlay_or_edge_invents_a_message_at_any_scale_or_theme() {
         }
     }
     assert!(faults.is_empty() && believed > crate::size(75, 250), "{believed} believed\n{}", faults.join("\n"));
+}
+
+/// In both layouts, whole or cut by an edge, with a transcript, a notice of failure or neither.
+#[test]
+#[ignore = "needs the recogniser and a Chinese font"]
+fn a_transcript_is_read_with_its_voice_message_and_is_never_a_message() {
+    let fonts: Vec<Font> = Font::installed().iter().map(|path| Font::load(path).unwrap()).collect();
+    let (mut reader, mut faults, mut transcripts, frames) = (reader(), Vec::new(), 0, crate::size(40, 200));
+    for seed in 0..frames {
+        let (mut client, mut random) = (seeded_client(seed, &fonts), fastrand::Rng::with_seed(!seed));
+        for _ in 0..8 {
+            let words = if random.u8(..5) == 0 { "" } else { TEXTS[random.usize(3..10)] };
+            let sender = client.chats[0].members.map(|_| NAMES[0].to_owned());
+            client.append(0, Bubble { sender, ..Bubble::voice(random.u32(1..=60), words) });
+            if random.u8(..4) > 0 {
+                client.transcribe(0, client.chats[0].bubbles.len() - 1);
+            }
+        }
+        client.set_time(&client.now + jiff::SignedDuration::from_mins(1));
+        client.pane_scroll = random.i32(0..200);
+        let scene = Scene::of(&client);
+        let frame = scene.paint(&client);
+        let read = reader.read(&frame).unwrap();
+        let is_whole = |item: &&Item| item.side != Position::System && !item.clipped.any();
+        // An edge may hide that there is more below.
+        let pane = scene.truth.places.messages.unwrap_or_default();
+        let is_inside =
+            |item: &&Item| item.rect.bottom < pane.bottom - client.look.px(14) && item.rect.top > pane.top + 3;
+        let facts = |screen: &Screen| -> Vec<_> {
+            let fact = |item: &Item| (item.kind, letters(item.transcript().unwrap_or_default()), item.not_transcribed);
+            screen.messages.iter().filter(is_whole).filter(is_inside).map(fact).collect()
+        };
+        transcripts += facts(&read).iter().filter(|fact| !fact.1.is_empty()).count();
+        if facts(&read) != facts(&scene.truth) || read.doubtful {
+            frame.save(&Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("voice-{seed}.png"))).unwrap();
+            faults.push(format!("seed {seed}: {:?}, not {:?}", facts(&read), facts(&scene.truth)));
+        }
+    }
+    println!("{transcripts} transcripts; {} of {frames} frames wrong\n{}", faults.len(), faults.join("\n"));
+    assert!(faults.len() as u64 <= frames.div_ceil(50) && transcripts as u64 > frames);
 }
 
 #[test]

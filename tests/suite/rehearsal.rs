@@ -33,7 +33,7 @@ stories! {
             let (mut story, chat) = with_file_transfer(eyes);
             story.world().behind = presence;
             let rehearsal = rehearse(&mut story, true, false);
-            let expected = "find capture raise click search paste copy back send read back scroll restore capture while covered";
+            let expected = "find capture raise click search paste copy back send read back scroll message menu chat menu restore capture while covered";
             assert_eq!(steps_that(&rehearsal, |condition| condition == Condition::Ok).join(" "), expected, "{rehearsal:#?}");
             assert_eq!(story.recipients(), [chat]);
             let world = story.world();

@@ -16,8 +16,8 @@ use crate::faults::messages::Sending;
 use crate::home::shared;
 use crate::story::{REPLIES, Story, reply};
 
-const LIN: &str = "+15555550115";
-const CHAT: &str = "iMessage;-;+15555550115";
+pub const LIN: &str = "+15555550115";
+pub const CHAT: &str = "iMessage;-;+15555550115";
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
 const CONFIG: &str = r#"
 mode = "auto"
@@ -30,16 +30,16 @@ people = [{ id = "lin", imessage = "+15555550115", profile = "同学", relations
 groups = [{ id = "team", imessage = "any;+;chat100", profile = "工作群", mention = "小凝" }]
 "#;
 
-struct Mac {
-    story: Story,
-    app: MessagesApp,
+pub struct Mac {
+    pub story: Story,
+    pub app: MessagesApp,
     /// Each recipient, and the text without its signature.
     sent: Arc<Mutex<Vec<(String, String)>>>,
 }
 
 impl Mac {
     /// `respell` is what Messages makes of a text that we send.
-    fn unstarted(real: bool, respell: fn(&str) -> String) -> Self {
+    pub fn unstarted(real: bool, respell: fn(&str) -> String) -> Self {
         let mut story = Story::new(Eyes::Perfect);
         let path = story.folder().join("chat.db");
         if real {
@@ -64,7 +64,7 @@ impl Mac {
         Self::unstarted(false, str::to_owned).start()
     }
 
-    fn start(mut self) -> Self {
+    pub fn start(mut self) -> Self {
         self.story.go();
         self
     }
@@ -74,7 +74,7 @@ impl Mac {
     }
 
     /// A row a second later, with these columns set.
-    fn row_in(&self, chat: &str, from_me: bool, text: &str, columns: &str) -> i64 {
+    pub fn row_in(&self, chat: &str, from_me: bool, text: &str, columns: &str) -> i64 {
         self.story.world().pass(Duration::from_secs(1));
         let row = self.app.insert(LIN, from_me, text, self.now()).unwrap();
         self.app.join(row, chat).unwrap();
@@ -82,21 +82,21 @@ impl Mac {
         row
     }
 
-    fn says(&self, text: &str, columns: &str) -> i64 {
+    pub fn says(&self, text: &str, columns: &str) -> i64 {
         self.row_in(CHAT, false, text, columns)
     }
 
-    fn owner_says(&self, text: &str, columns: &str) -> i64 {
+    pub fn owner_says(&self, text: &str, columns: &str) -> i64 {
         self.row_in(CHAT, true, text, columns)
     }
 
-    fn set(&self, row: i64, columns: &str) {
+    pub fn set(&self, row: i64, columns: &str) {
         if !columns.is_empty() {
             self.sql(&format!("UPDATE message SET {columns} WHERE ROWID = {row}"));
         }
     }
 
-    fn sql(&self, sql: &str) {
+    pub fn sql(&self, sql: &str) {
         self.app.0.execute_batch(sql).unwrap();
     }
 
@@ -107,7 +107,7 @@ impl Mac {
         ));
     }
 
-    fn sent(&self) -> Vec<(String, String)> {
+    pub fn sent(&self) -> Vec<(String, String)> {
         self.sent.lock().unwrap().clone()
     }
 

@@ -19,11 +19,16 @@ impl Server {
 }
 
 pub fn serve(responses: Vec<String>) -> Server {
+    serve_by(responses.into_iter().map(|response| move |_: &Value| response))
+}
+
+/// Each response is made from its request's body.
+pub fn serve_by(responders: impl Iterator<Item = impl FnOnce(&Value) -> String> + Send + 'static) -> Server {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let server = Server { url: format!("http://{}", listener.local_addr().unwrap()), requests: Arc::default() };
     let requests = server.requests.clone();
     std::thread::spawn(move || {
-        for (response, stream) in responses.into_iter().zip(listener.incoming()) {
+        for (respond, stream) in responders.zip(listener.incoming()) {
             let mut stream = BufReader::new(stream.unwrap());
             let head = stream
                 .by_ref()
@@ -39,10 +44,9 @@ pub fn serve(responses: Vec<String>) -> Server {
                     head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap_or("0").parse().unwrap()
                 ];
             stream.read_exact(&mut body).unwrap();
-            requests
-                .lock()
-                .unwrap()
-                .push((head, serde_json::from_slice(&body).unwrap_or_else(|_| String::from_utf8_lossy(&body).into())));
+            let body: Value = serde_json::from_slice(&body).unwrap_or_else(|_| String::from_utf8_lossy(&body).into());
+            let response = respond(&body);
+            requests.lock().unwrap().push((head, body));
             if response.is_empty() {
                 // Says nothing until the client gives up.
                 let _ = stream.read(&mut [0]);

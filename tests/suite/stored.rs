@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use understudy::internal::domain::media::{Media, Unopened};
 use understudy::internal::domain::message::Kind;
 use understudy::internal::domain::teaching::Lesson;
-use understudy::internal::engine::{Command, Correction};
+use understudy::internal::engine::{Call, Command, Correction, Event};
 use understudy::internal::sim::client::{Bubble, Network};
 use understudy::internal::sim::stage::Eyes;
 use understudy::internal::store::{Chat, back_up};
+use understudy::internal::system::frame::Frame;
 
 use crate::bridge::{bridged, outbox, says};
 use crate::home::{COMMAND_AGENT, Home, until};
@@ -69,6 +71,11 @@ fn write_fixture(folder: &Path) {
         story.says_in_group(group, "阿杰", text);
         story.skip(20);
     }
+    // A picture is never done opening.
+    story.callee = Some(std::sync::Arc::new(|call| {
+        let Call::Open(opening) = call else { return None };
+        Some((std::time::Duration::from_secs(3600), Event::Opened(opening.message, Err(Unopened::TimedOut))))
+    }));
     story.script(|context, count| match count {
         0 => Ok(serde_json::from_value(json!({
             "action": "reply", "text": "记下了。", "summary": "搬到了杭州", "relationship": "close",
@@ -90,6 +97,9 @@ fn write_fixture(folder: &Path) {
     let correction = Correction { relations: vec![("sam".into(), Some("同事".into()))], ..Correction::default() };
     story.order(Command::Correct { person: "lin".into(), correction }).unwrap();
     story.order(Command::Pause { person: Some("sam".into()) }).unwrap();
+    story.world().receive(SAM, Bubble::picture(Frame::filled(96, 72, 0x3070C0))).unwrap();
+    story.run_for(std::time::Duration::from_secs(60)).unwrap();
+    assert!(story.store().held_media().unwrap().iter().map(|held| held.media).eq([Media::Kept]));
 
     std::fs::create_dir_all(folder).unwrap();
     back_up(&story.folder().join("data"), &folder.join("understudy.db")).unwrap();
@@ -137,10 +147,11 @@ fn check_that_reading_resumes(fixture: &Path) {
         let anchor = json!(stored.iter().find(|chat| chat.party == party).unwrap().anchor);
         story.world().client.chats[chat].bubbles.clear();
         for entry in anchor["entries"].as_array().unwrap() {
-            story
-                .world()
-                .client
-                .append(chat, Bubble::new(entry["side"] == "out", Kind::Text, entry["text"].as_str().unwrap()));
+            let bubble = match entry["kind"].as_str() {
+                Some("image") => Bubble::picture(Frame::filled(96, 72, 0x3070C0)),
+                _ => Bubble::new(entry["side"] == "out", Kind::Text, entry["text"].as_str().unwrap()),
+            };
+            story.world().client.append(chat, bubble);
         }
     }
     let mut heard = story.heard("lin");

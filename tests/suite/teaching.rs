@@ -11,6 +11,7 @@ use understudy::internal::sim::stage::Eyes;
 use crate::answers::{model, story_with};
 use crate::bridge::{bridged, says};
 use crate::home::{BASE, COMMAND_AGENT};
+use crate::notes::{knowing, save};
 use crate::phone_words::{hears, named};
 use crate::server::{completion, serve};
 use crate::story::{LIN, REPLIES, SAM, Story, reply};
@@ -173,6 +174,34 @@ fn corrections_are_examples_in_their_own_chat_and_reach_others_only_once_accepte
     story.order(Command::Teach { lesson: accept(2, 0, true) }).unwrap();
     for request in others(&mut story) {
         assert!(request["instructions"] == json!(["客气一点"]) && !request.to_string().contains("周日"), "{request}");
+    }
+}
+
+#[test]
+fn a_rejected_draft_does_not_bring_back_a_note_that_was_narrowed() {
+    let (trip, shop) = ("老周下个月去云南玩。", "除垢剂放在门口。");
+    let narrowed = format!("---\nfor: [sam]\n---\n{trip}");
+    for after in [Some(narrowed.as_str()), Some("最近都在家。"), None] {
+        let mut story = knowing("");
+        story.configure("mode = \"auto\"", "mode = \"review\"");
+        story.script(move |_, count| {
+            let text = [shop, trip, "在的。", "我在。"][count];
+            Ok(serde_json::from_value(json!({"action": "reply", "text": text, "reading": {"stakes": text}})).unwrap())
+        });
+        let mut story = story.start();
+        save(&story, "shop.md", shop);
+        save(&story, "trip.md", trip);
+        story.request_for(LIN, "东西在哪？");
+        story.rule("reject", "").unwrap();
+        story.request_for(LIN, "有什么打算？");
+        match after {
+            Some(text) => save(&story, "trip.md", text),
+            None => std::fs::remove_file(story.folder().join("notes/trip.md")).unwrap(),
+        }
+        story.rule("reject", "").unwrap();
+        let request = story.request_for(LIN, "人呢？");
+        assert!(!request.to_string().contains("云南"), "{request}");
+        assert_eq!(request["examples"][0]["draft"], shop);
     }
 }
 

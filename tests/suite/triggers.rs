@@ -329,6 +329,9 @@ impl Alone {
         let listed = |name: &str| Listed {
             address: Address { channel: NAME.into(), handle: name.into(), group: false },
             may_mark_read: true,
+            may_transcribe: true,
+            has_tasks: false,
+            left_for_owner: None,
             cursor: None,
             anchor: None,
         };
@@ -402,4 +405,13 @@ fn the_core_opens_no_network_socket() {
     let opened: Vec<&str> =
         trace.lines().filter(|call| call.contains("socket(") && !call.contains("AF_UNIX")).collect();
     assert!(opened.is_empty(), "{opened:?}");
+}
+
+#[test]
+fn a_message_that_comes_as_its_chat_is_first_opened_is_not_taken_for_history_in_silence() {
+    let mut story = Story::new(Eyes::Perfect);
+    story.world().pass(Duration::from_secs(3610));
+    story.once(|world, _| world.client.open == Some(LIN), |world| world.receive_text(LIN, "周六有空吗").is_err());
+    story.go();
+    assert!(story.concern().starts_with("unconfirmed") && story.recipients().is_empty());
 }

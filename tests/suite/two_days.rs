@@ -238,6 +238,8 @@ impl Days {
                 Some(json!({"action": "reply", "text": text, "follow_up": {"at": at, "about": about}}))
             }
             Escalated(_) => Some(json!({"action": "escalate", "text": "不该发出去的话"})),
+            // The agent is told of a voice message that has no transcript.
+            Kept("unreadable", _) if burst == "[voice]" => Some(json!({"action": "escalate"})),
             Kept(..) | Closing | InTakeover => None,
         };
         for line in burst.lines() {

@@ -3,13 +3,15 @@
 use std::path::Path;
 use std::process::Stdio;
 
+use serde_json::json;
+use understudy::internal::system::frame::Frame;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::xproto::{ConnectionExt as _, CreateWindowAux, EventMask, WindowClass};
 
 use crate::display::{Display, delivered};
 use crate::doctor::conditions;
-use crate::home::{BASE, COMMAND_AGENT, Home, Running, until};
+use crate::home::{BASE, COMMAND_AGENT, Home, Running, lines_of, until};
 
 const CONFIG: &str = r#"
 wechat = { idle = "0s", notifications = "notifications.db" }
@@ -167,4 +169,44 @@ fn a_client_on_another_desktop_is_answered_and_the_owners_desktop_comes_back() {
     display.says("林小雨", "几点出发");
     desk.await_reply(2);
     until("the empty desktop to come back", || desktop() == "2");
+}
+
+#[test]
+#[ignore = "needs Xvfb, openbox, xdotool, xlogo, python3, the recogniser, a Chinese font, and the window example built"]
+fn a_voice_message_and_a_picture_in_a_real_window_reach_the_agent_and_are_answered_once() {
+    // The turn's files are gone afterwards, so the agent keeps a copy.
+    const KEEPER: &str = r#"
+import json, shutil, subprocess, sys
+request = sys.stdin.read()
+for file in [file for message in json.loads(request)["new_messages"] for file in message.get("attachments", [])]:
+    shutil.copy(file["path"], "seen")
+subprocess.run([sys.executable, "agent.py"], input=request, text=True)
+"#;
+    let agent =
+        r#"agents.default = { kind = "command", command = ["python3", "keeper.py"], local = true, vision = true }"#;
+    let mut display = Display::start();
+    let home = Home::new(&format!("{BASE}{agent}{CONFIG}")).with_variable("DISPLAY", &display.name);
+    home.write("keeper.py", KEEPER);
+    crate::wechat_media::quartered(480, 360, 1).save(&home.path("photo.png")).unwrap();
+    display.open_client(&home, &["林小雨", "Sam", "妈妈"]);
+    let mut daemon = home.daemon();
+    until("the baseline", || ["lin", "sam"].iter().all(|person| home.json(&["history", person]).1.len() == 1));
+
+    let voice = json!({"chat": "林小雨", "seconds": 4, "text": "明天下午去湖边走走吧。"});
+    let picture = json!({"chat": "Sam", "picture": home.path("photo.png")});
+    for (count, message) in (1..).zip([voice, picture]) {
+        display.tell_client(message);
+        until("a confirmed reply", || home.steps("closed").len() == count);
+        until("the focus to come back", || display.is_active("xlogo"));
+    }
+    assert_eq!(daemon.terminate(), Some(0));
+    let replies: Vec<String> =
+        delivered(&home).iter().map(|(chat, text)| format!("{chat} {}", text.lines().next().unwrap())).collect();
+    assert_eq!(replies, ["林小雨 reply 1", "Sam reply 2"]);
+    let requests = lines_of(&home.path("requests.jsonl"));
+    assert_eq!(requests[0]["new_messages"][0]["doubtful"], true);
+    let given = requests.iter().flat_map(|request| request["new_messages"].as_array().unwrap());
+    let given: Vec<_> = given.map(|entry| json!([entry["kind"], entry["text"]])).collect();
+    assert_eq!(given, [json!(["voice", "明天下午去湖边走走吧。"]), json!(["image", ""])]);
+    assert_eq!(crate::wechat_media::turn_of(&Frame::open(&home.path("seen")).unwrap(), (240, 180)), Some(1));
 }

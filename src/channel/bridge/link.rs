@@ -8,7 +8,7 @@ use tokio::task::JoinSet;
 use tokio_util::bytes::BytesMut;
 use tokio_util::codec::{Decoder, LinesCodec};
 
-use super::protocol::{FromBridge, ToBridge, VERSION};
+use super::protocol::{Chat, FromBridge, ToBridge, VERSION};
 use crate::system::process::{self, Failure, Group, MAX_OUTPUT, Program, Running};
 use crate::system::runtime;
 
@@ -36,7 +36,7 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn start(program: Program) -> Result<Self, Failure> {
+    pub fn start(program: Program, listed: Option<&[Chat]>) -> Result<Self, Failure> {
         let Running { group, stdin, stdout, stderr } = program.start()?;
         let (outgoing, to_write) = channel(QUEUED_LINES);
         let (read, incoming) = channel(QUEUED_LINES);
@@ -46,7 +46,7 @@ impl Link {
         // It may print chats there, which must stay out of our logs.
         tasks.spawn_on(process::discard(stderr), runtime::handle());
         let link = Self { _group: group, _tasks: tasks, outgoing, incoming };
-        link.send(&ToBridge::Hello { protocol: VERSION });
+        link.send(&ToBridge::Hello { protocol: VERSION, listed });
         Ok(link)
     }
 }

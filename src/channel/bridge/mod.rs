@@ -1,8 +1,10 @@
 //! Any other messenger, through an outside program that speaks JSON lines.
 
+mod attachments;
 mod backlog;
 mod link;
 mod protocol;
+mod reason;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
@@ -13,12 +15,15 @@ use std::time::Duration;
 use serde::Deserialize;
 use tokio::sync::mpsc::error::TryRecvError;
 
+use super::files::Files;
 use super::listing::Listing;
 use super::{
-    Channel, Finding, Leftover, Listed, NotSent, Outgoing, Prepared, Reading, Update, View, evidence, to_cursor,
+    Channel, Finding, Leftover, Listed, NotSent, Outgoing, Prepared, Reading, Revision, Update, View, evidence,
+    to_cursor,
 };
 use crate::domain::backoff::Backoff;
 use crate::domain::health::{Check, Condition, Health};
+use crate::domain::media::Attachment;
 use crate::domain::message::{Address, Kind, MAX_CHARACTERS, Message, Side};
 use crate::domain::send::{Attempt, Evidence, SendStatus};
 use crate::domain::signature::Identity;
@@ -26,10 +31,11 @@ use crate::domain::text::shorten;
 use crate::domain::words::{Period, one_or_many};
 use crate::system::clock::Clock;
 use crate::system::process::Program;
+use attachments::{Download, Unpacking};
 use backlog::{Age, Backlog, Stage};
 use link::Link;
 pub use link::{Pipes, StandIn};
-use protocol::{Delivery, Incoming};
+use protocol::{Chat, Delivery, Incoming};
 pub use protocol::{FromBridge, ToBridge};
 
 const RESTART: Backoff = Backoff { first: Duration::from_millis(500), factor: 2, cap: Duration::from_secs(60) };
@@ -38,6 +44,8 @@ const HELD: usize = 256;
 /// What may wait to be read. A send's result comes down the same pipe, so a storm must fit in here to let it through.
 const MOST_WAITING_BYTES: usize = 64 << 20;
 const LINES_AT_ONCE: usize = 4096;
+/// For `doctor` and `people suggest`, whatever the `timeout`.
+const LONGEST_INQUIRY: Duration = Duration::from_secs(30);
 
 /// A `[bridges.NAME]` table.
 #[derive(Debug, Clone, Deserialize)]
@@ -48,6 +56,9 @@ pub struct Settings {
     /// For connecting, and for the result of a send.
     #[serde(default = "default_timeout")]
     pub timeout: Period,
+    /// Its people's handles are phone numbers, however they are typed.
+    #[serde(default)]
+    pub phone_numbers: bool,
     #[serde(skip)]
     pub folder: PathBuf,
 }
@@ -63,19 +74,34 @@ pub struct Bridge {
     pub stand_in: Option<StandIn>,
     link: Option<Box<dyn Pipes>>,
     started_at: Duration,
-    /// `None` while a bridge that has just started has not said.
+    /// `None` while a bridge that has just started has not said, or is reconnecting.
     health: Option<Health>,
+    connecting_since: Duration,
+    understands: Vec<String>,
+    /// `None` until the first read.
+    listed: Option<Vec<Chat>>,
+    /// The running bridge has an older list.
+    list_has_changed: bool,
+    recent: Option<Vec<Chat>>,
     garbled: bool,
     stage: Stage,
     restart_at: Duration,
     /// Since it last ran for longer than the longest delay.
     failures: u32,
     inbox: Vec<Incoming>,
+    downloads: Vec<Download>,
     /// Message and chat ids of the last read, which is stored by the time of the next.
     to_acknowledge: Vec<(String, String)>,
-    results: VecDeque<(String, Delivery, Option<String>)>,
+    results: VecDeque<Outcome>,
     /// The requests that this process has sent, whose results will come unasked.
     own: VecDeque<String>,
+}
+
+struct Outcome {
+    request_id: String,
+    delivery: Delivery,
+    id: Option<String>,
+    ask_again: bool,
 }
 
 impl Bridge {
@@ -88,11 +114,17 @@ impl Bridge {
             link: None,
             started_at: Duration::ZERO,
             health: None,
+            connecting_since: Duration::ZERO,
+            understands: Vec::new(),
+            listed: None,
+            list_has_changed: false,
+            recent: None,
             garbled: false,
             stage: Stage::Connecting,
             restart_at: Duration::ZERO,
             failures: 0,
             inbox: Vec::new(),
+            downloads: Vec::new(),
             to_acknowledge: Vec::new(),
             results: VecDeque::new(),
             own: VecDeque::new(),
@@ -117,9 +149,14 @@ impl Bridge {
     /// Starts the bridge if it is due, and takes in what it has said.
     fn poll(&mut self) {
         if self.link.is_none() && self.clock.elapsed() >= self.restart_at {
-            let start = || Link::start(Program::configured(&self.settings.command, &self.settings.folder));
+            let program = Program::configured(&self.settings.command, &self.settings.folder);
+            let start = || Link::start(program, self.listed.as_deref());
             match self.stand_in.as_ref().map_or_else(|| start().map(|link| Box::new(link) as _), |start| Ok(start())) {
-                Ok(link) => (self.link, self.started_at, self.garbled) = (Some(link), self.clock.elapsed(), false),
+                Ok(link) => {
+                    (self.link, self.started_at, self.garbled) = (Some(link), self.clock.elapsed(), false);
+                    (self.connecting_since, self.understands, self.list_has_changed) =
+                        (self.started_at, Vec::new(), false);
+                }
                 Err(failure) => self.disconnect(failure.to_string()),
             }
         }
@@ -135,24 +172,77 @@ impl Bridge {
                 }
             }
         }
-        if self.health.is_none() && self.clock.elapsed() > self.started_at + self.settings.timeout.duration() {
+        if self.health.is_none() && self.clock.elapsed() > self.connecting_since + self.settings.timeout.duration() {
             self.health = Some(Health::new(Condition::Disconnected, "the bridge has not said that it is connected"));
         }
     }
 
     fn take_line(&mut self, line: FromBridge) {
         match line {
-            FromBridge::Health { connected: true } => {
-                (self.health, self.stage) = (Some(Health::ok()), self.stage.max(Stage::Connected))
+            FromBridge::Hello { understands } => self.understands = understands,
+            FromBridge::Health { connected: true, reason, .. } => {
+                (self.health, self.stage) =
+                    (Some(reason::while_connected(reason.as_str())), self.stage.max(Stage::Connected))
             }
-            FromBridge::Health { connected: false } => {
-                self.health = Some(Health::new(Condition::Disconnected, "the bridge says that it is disconnected"))
+            FromBridge::Health { connected: false, reason, remedy } => {
+                let health = reason::health(reason.as_str(), remedy.as_str());
+                if self.is_connected() {
+                    (self.health, self.connecting_since) = (None, self.clock.elapsed());
+                }
+                self.health = health.or(self.health.take());
             }
+            FromBridge::Recent { chats } => self.recent = Some(chats),
             FromBridge::Message(message) => {
                 self.inbox.push(Incoming { early: self.stage == Stage::Connecting, ..message })
             }
-            FromBridge::Result { request_id, status, id } => remember(&mut self.results, (request_id, status, id)),
+            FromBridge::Result { request_id, status, id, ask_again } => {
+                remember(&mut self.results, Outcome { request_id, delivery: status, id, ask_again })
+            }
             FromBridge::Unknown => {}
+        }
+    }
+
+    /// Hands over again each message whose file has come, or has been waited for long enough.
+    fn take_downloads(&mut self, view: &View, files: &mut Files, updates: &mut BTreeMap<usize, Update>) {
+        for download in std::mem::take(&mut self.downloads) {
+            let listed = view.chats.iter().enumerate().find(|(_, chat)| chat.address.handle == download.of.1);
+            if let Some((index, chat)) = listed {
+                let message = download.look(files, self.clock.elapsed());
+                if message.attachment == Some(Attachment::Awaited) {
+                    self.downloads.push(download);
+                    continue;
+                }
+                updates.entry(index).or_insert_with(|| Update::new(&chat.address)).messages.push(message);
+            }
+            if !self.to_acknowledge.contains(&download.of) {
+                self.to_acknowledge.push(download.of);
+            }
+        }
+    }
+
+    fn understands(&self, line: &str) -> bool {
+        self.understands.iter().any(|word| word == line)
+    }
+
+    /// With the list, a bridge need keep nothing that unlisted people write.
+    fn share_list(&mut self, view: &View) {
+        let addresses = || view.chats.iter().map(|chat| (&chat.address.handle, chat.address.group));
+        if !self.listed.as_ref().is_some_and(|old| old.iter().map(|old| (&old.chat, old.group)).eq(addresses())) {
+            let chats = addresses().map(|(chat, group)| Chat { chat: chat.clone(), group, name: None });
+            (self.listed, self.list_has_changed) = (Some(chats.collect()), true);
+        }
+        if let Some(listed) = self.listed.as_ref().filter(|_| self.list_has_changed && self.understands("listed")) {
+            self.list_has_changed = !self.send_line(&ToBridge::Listed { listed });
+        }
+    }
+
+    /// Takes in what the bridge says until `done`, or for as long as its `timeout`.
+    fn wait(&mut self, done: fn(&Self) -> bool) {
+        let deadline = self.clock.elapsed() + self.settings.timeout.duration().min(LONGEST_INQUIRY);
+        self.poll();
+        while !done(self) && self.clock.elapsed() < deadline {
+            self.clock.sleep(Duration::from_millis(20));
+            self.poll();
         }
     }
 
@@ -175,6 +265,7 @@ impl Channel for Bridge {
         for (id, chat) in std::mem::take(&mut self.to_acknowledge) {
             self.send_line(&ToBridge::Ack { id: &id, chat: &chat });
         }
+        self.share_list(view);
         self.poll();
         let now = self.clock.now();
         let mut updates: BTreeMap<usize, Update> = BTreeMap::new();
@@ -194,6 +285,8 @@ impl Channel for Bridge {
         if ends_backlog {
             self.stage = Stage::Live;
         }
+        let mut files = Files::default();
+        self.take_downloads(view, &mut files, &mut updates);
         for incoming in taken {
             if !self.own.contains(&incoming.id) {
                 self.to_acknowledge.push((incoming.id.clone(), incoming.chat.clone()));
@@ -208,17 +301,25 @@ impl Channel for Bridge {
             if listing.place == Backlog::Taken && listing.correct(now) {
                 update.cursor = Some(to_cursor(&listing));
             }
+            if let Some(key) = incoming.revises {
+                update.revisions.push(Revision { key, text: (!incoming.deleted).then_some(incoming.text) });
+                continue;
+            }
             let age = backlog::age(&listing, &incoming);
             let side = if incoming.from_me { Side::Out } else { Side::In };
             let kind = incoming.kind.as_deref().map_or(Kind::Text, Kind::named_by_a_channel);
-            update.messages.push(Message {
+            let whole = Message {
                 sender: incoming.sender.filter(|_| chat.address.group && side == Side::In),
                 history: age == Age::History,
                 withheld: age == Age::Unsure,
                 quote: incoming.quote.as_str().map(|quote| shorten(quote, MAX_CHARACTERS)),
                 ..Message::new(incoming.id, side, kind, incoming.text, incoming.at.unwrap_or(now))
-            });
+            };
+            let (folder, downloads) = (&self.settings.folder, &mut self.downloads);
+            let mut unpacking = Unpacking { folder, now: self.clock.elapsed(), files: &mut files, downloads };
+            update.messages.extend(unpacking.messages(whole, &incoming.chat, &incoming.attachments));
         }
+        self.to_acknowledge.retain(|message| self.downloads.iter().all(|download| download.of != *message));
         let garbled = Health::new(
             Condition::Degraded,
             "the bridge printed a line that is not of the protocol, so a message may be missed",
@@ -228,7 +329,7 @@ impl Channel for Bridge {
             triggered: updates.values().any(|update| !update.messages.is_empty()),
             updates: updates.into_values().collect(),
             health: if self.garbled && self.is_connected() { Some(garbled) } else { self.health.clone() },
-            more: self.health.is_none() || !self.inbox.is_empty() || !self.to_acknowledge.is_empty(),
+            more: self.health.is_none() || !self.inbox.is_empty() || !self.to_acknowledge.is_empty() || files.has_more,
             ..Reading::default()
         }
     }
@@ -244,8 +345,9 @@ impl Channel for Bridge {
         self.inbox.iter().filter(|incoming| !incoming.from_me).filter_map(peek).collect()
     }
 
-    fn prepare(&mut self, _view: &View, outgoing: &Outgoing) -> (Prepared, Leftover) {
+    fn prepare(&mut self, view: &View, outgoing: &Outgoing) -> (Prepared, Leftover) {
         self.poll();
+        self.share_list(view);
         let prepared = match () {
             () if !self.is_connected() => Prepared::Later,
             () if self.inbox.iter().any(|message| message.chat == outgoing.reply.to().handle) => {
@@ -257,14 +359,30 @@ impl Channel for Bridge {
     }
 
     fn examine(&mut self, _send_test: Option<&Identity>) -> Vec<Check> {
-        let deadline = self.clock.elapsed() + Duration::from_secs(10);
-        self.poll();
-        while self.health.is_none() && self.clock.elapsed() < deadline {
-            self.clock.sleep(Duration::from_millis(20));
-            self.poll();
-        }
+        self.wait(|bridge| bridge.health.is_some());
         let health = self.health.clone().unwrap_or_else(|| Health::failing("it has not said that it is connected"));
         vec![Check { check: format!("bridge {}", self.name), health }]
+    }
+
+    fn recent_chats(&mut self) -> Result<Vec<Address>, Health> {
+        self.wait(|bridge| bridge.health.is_some());
+        self.recent = None;
+        if !self.understands("recent") {
+            return Ok(Vec::new());
+        }
+        self.send_line(&ToBridge::Recent);
+        self.wait(|bridge| bridge.recent.is_some() || bridge.link.is_none());
+        let chats = self.recent.as_ref().ok_or_else(|| Health::failing("the bridge gave no result"))?;
+        let address =
+            |chat: &Chat| Address { channel: self.name.clone(), handle: chat.chat.clone(), group: chat.group };
+        match self.health.clone().filter(|health| health.is_down() && chats.is_empty()) {
+            Some(fault) => Err(fault),
+            None => Ok(chats.iter().map(address).collect()),
+        }
+    }
+
+    fn name_of(&self, address: &Address) -> Option<String> {
+        self.recent.iter().flatten().find(|chat| chat.chat == address.handle)?.name.clone()
     }
 
     fn submit(&mut self, outgoing: &Outgoing, attempt: &Attempt) -> Result<Evidence, NotSent> {
@@ -290,8 +408,8 @@ impl Channel for Bridge {
         self.poll();
         let mut asked = attempt.checks == 0 && self.own.contains(&attempt.request_id);
         loop {
-            if let Some(place) = self.results.iter().position(|(request_id, ..)| *request_id == attempt.request_id)
-                && let Some((_, delivery, id)) = self.results.remove(place)
+            if let Some(place) = self.results.iter().position(|result| result.request_id == attempt.request_id)
+                && let Some(Outcome { delivery, id, ask_again, .. }) = self.results.remove(place)
             {
                 let status = match delivery {
                     Delivery::Sent => SendStatus::Confirmed,
@@ -310,13 +428,16 @@ impl Channel for Bridge {
                         from_me: true,
                         at: None,
                         quote: serde_json::Value::Null,
+                        attachments: Vec::new(),
+                        revises: None,
+                        deleted: false,
                         early: false,
                     });
                 }
                 return Finding {
                     status,
                     evidence: evidence([("result", delivery.word().into())]),
-                    look_again: false,
+                    look_again: ask_again && delivery == Delivery::Unknown,
                     box_empty: false,
                 };
             }

@@ -32,10 +32,13 @@ pub struct Content<'a> {
     pub chat: &'a Chat,
 }
 
-impl Content<'_> {
+/// A message, and the attachment that it stands for.
+pub type Part<'a> = (Message, Option<&'a Attachment>);
+
+impl<'a> Content<'a> {
     /// The row's own message, and then one for each further attachment.
-    pub fn to_messages(&self, now: Timestamp) -> Result<Vec<Message>> {
-        let Self { row, chat, directory, .. } = self;
+    pub fn to_parts(&self, now: Timestamp) -> Result<Vec<Part<'a>>> {
+        let Self { row, chat, directory, .. } = *self;
         let handle = normalise(&row.handle, directory.region);
         let own_echo =
             !row.from_me && !row.own_handle.is_empty() && handle == normalise(&row.own_handle, directory.region);
@@ -60,9 +63,10 @@ impl Content<'_> {
             quote: self.quote()?,
             ..Message::new(key, side, kind, text.unwrap_or_else(|| row.full_text()), row.at.unwrap_or(now))
         };
-        let part = |(number, file): (usize, &Attachment)| message.part(number, file.kind, file.description());
-        let parts: Vec<Message> = attachments.enumerate().map(part).collect();
-        Ok(std::iter::once(message).chain(parts).collect())
+        let part =
+            |(number, file): (usize, &'a Attachment)| (message.part(number, file.kind, file.description()), Some(file));
+        let parts: Vec<Part> = attachments.enumerate().map(part).collect();
+        Ok(std::iter::once((message, first)).chain(parts).collect())
     }
 
     fn is_same_chat(&self, other: &Chat) -> bool {

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use rusqlite::types::ValueRef;
@@ -17,7 +18,9 @@ const LINK_PREVIEW: &str = "com.apple.messages.URLBalloonProvider";
 const GROUP_STYLE: i64 = 43;
 /// `is_filtered` up to this is a known or an unknown sender. Above it are junk, promotions and transactions.
 const UNKNOWN_SENDER: i64 = 1;
-const MOST_ATTACHMENTS: usize = 20;
+const MOST_ATTACHMENTS: usize = 40;
+/// `transfer_state` from accepted to finalising, when its file may be there only in part.
+const TRANSFERRING: std::ops::RangeInclusive<i64> = 1..=4;
 
 /// The columns that we use. Any that this macOS lacks reads as NULL.
 const COLUMNS: [&str; 23] = [
@@ -47,7 +50,8 @@ const COLUMNS: [&str; 23] = [
 ];
 const CHAT_COLUMNS: [&str; 7] =
     ["guid", "chat_identifier", "style", "is_filtered", "is_blackholed", "group_id", "original_group_id"];
-const ATTACHMENT_COLUMNS: [&str; 4] = ["mime_type", "transfer_name", "is_sticker", "hide_attachment"];
+const ATTACHMENT_COLUMNS: [&str; 6] =
+    ["mime_type", "transfer_name", "is_sticker", "hide_attachment", "filename", "transfer_state"];
 
 #[derive(Debug, Clone)]
 pub struct Chat {
@@ -70,9 +74,20 @@ impl Chat {
 pub struct Attachment {
     pub kind: Kind,
     name: String,
+    pub mime: String,
+    /// As stored, so it starts with `~`. `None` while the file is known not to be whole.
+    pub path: Option<PathBuf>,
+    /// Its own row has not come, so nothing is known of it.
+    pub is_only_expected: bool,
 }
 
 impl Attachment {
+    /// A Live Photo is one picture, even where its film has a row.
+    fn is_the_film_of(&self, other: &Self) -> bool {
+        let [stem, others] = [self, other].map(|one| Path::new(&one.name).file_stem());
+        (self.kind, other.kind) == (Kind::Video, Kind::Image) && stem.is_some() && stem == others
+    }
+
     /// Only a file's name says anything.
     pub fn description(&self) -> String {
         if self.kind == Kind::File { self.name.clone() } else { String::new() }
@@ -98,8 +113,12 @@ pub struct Row {
     /// The text before any edit.
     pub original: Option<String>,
     pub unsent: bool,
+    /// Some of it was unsent, whatever remains.
+    pub has_lost_a_part: bool,
     pub link_preview: bool,
     pub subject: String,
+    /// Recorded in Messages, which may transcribe it.
+    pub is_recording: bool,
     pub transcript: Option<String>,
     pub attachments: Vec<Attachment>,
     /// The guid of the row that began its thread. `reply_to_guid` is only the row before.
@@ -292,7 +311,7 @@ impl<'a> Messages<'a> {
         let marked = text.as_ref().is_ok_and(|text| text.as_ref().is_some_and(|text| text.contains(EMOJI)));
         // A card's or a preview's files are what it is drawn from.
         let attachments = match balloon.is_empty() {
-            true => self.attachments(rowid, marked && worded || number("cache_has_attachments")? != 0)?,
+            true => self.attachments(rowid, marked || number("cache_has_attachments")? != 0)?,
             false => Vec::new(),
         };
         let (unsent_parts, original) = edits(bytes("message_summary_info")?);
@@ -329,8 +348,10 @@ impl<'a> Messages<'a> {
             text,
             original,
             unsent: unsent_parts && !worded,
+            has_lost_a_part: unsent_parts,
             link_preview: balloon == LINK_PREVIEW,
             subject,
+            is_recording: number("is_audio_message")? != 0,
             transcript: if kind == Kind::Voice { body::transcript(bytes("attributedBody")?) } else { None },
             attachments,
             replies_to: Some(string("thread_originator_guid")?).filter(|guid| !guid.is_empty()),
@@ -346,7 +367,7 @@ impl<'a> Messages<'a> {
     /// `expected` says that the row speaks of one, whose own row may come later.
     fn attachments(&self, rowid: i64, expected: bool) -> Result<Vec<Attachment>> {
         let sql = format!(
-            "SELECT {} FROM message_attachment_join CROSS JOIN attachment a ON a.ROWID = attachment_id WHERE message_id = ? LIMIT {MOST_ATTACHMENTS}",
+            "SELECT {} FROM message_attachment_join CROSS JOIN attachment a ON a.ROWID = attachment_id WHERE message_id = ? ORDER BY attachment_id LIMIT {MOST_ATTACHMENTS}",
             self.attachment_columns
         );
         let found: Vec<Option<Attachment>> = self
@@ -355,26 +376,31 @@ impl<'a> Messages<'a> {
             .query_map([rowid], |row| Ok(attachment(row)))?
             .collect::<Result<_>>()?;
         if found.is_empty() && expected {
-            return Ok(vec![Attachment { kind: Kind::File, name: String::new() }]);
+            let (name, mime) = Default::default();
+            return Ok(vec![Attachment { kind: Kind::File, name, mime, path: None, is_only_expected: true }]);
         }
-        Ok(found.into_iter().flatten().collect())
+        let shown = || found.iter().flatten();
+        Ok(shown().filter(|one| !shown().any(|other| one.is_the_film_of(other))).cloned().collect())
     }
 }
 
 /// `None` for what Messages does not show: the makings of a preview, or the layout of an MMS.
 fn attachment(row: &rusqlite::Row) -> Option<Attachment> {
-    let [mime, name] = ["mime_type", "transfer_name"].map(|column| row.get::<_, String>(column).unwrap_or_default());
+    let [mime, name, path] =
+        ["mime_type", "transfer_name", "filename"].map(|column| row.get::<_, String>(column).unwrap_or_default());
+    let extension = Path::new(&name).extension().unwrap_or_default().to_ascii_lowercase();
     let is_set = |column| row.get(column).unwrap_or(false);
-    let kind = match mime.split('/').next() {
+    let kind = match extension.to_str() {
         _ if is_set("is_sticker") => Kind::Sticker,
         _ if is_set("hide_attachment") || mime == "application/smil" => return None,
         _ if name.ends_with(".pluginPayloadAttachment") => return None,
-        Some("image") => Kind::Image,
-        Some("video") => Kind::Video,
-        Some("audio") => Kind::Voice,
-        _ => Kind::File,
+        // Messages leaves the type of some of Apple's own formats empty.
+        Some("heic" | "heif") if mime.is_empty() => Kind::Image,
+        Some("caf" | "amr") if mime.is_empty() => Kind::Voice,
+        _ => Kind::of_mime(&mime),
     };
-    Some(Attachment { kind, name })
+    let is_whole = !path.is_empty() && !TRANSFERRING.contains(&row.get("transfer_state").unwrap_or(0));
+    Some(Attachment { kind, name, mime, path: is_whole.then(|| path.into()), is_only_expected: false })
 }
 
 fn is_group(chat: &rusqlite::Row) -> bool {

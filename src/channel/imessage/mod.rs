@@ -5,6 +5,7 @@ mod chats;
 mod content;
 pub mod database;
 mod directory;
+mod downloads;
 pub mod handle;
 mod read;
 pub mod script;
@@ -120,11 +121,13 @@ fn revision(messages: &Messages, message: &Message) -> rusqlite::Result<Option<R
     Ok(match message.kind {
         // Messages can correct a row's direction just after inserting it.
         _ if row.unsent || row.from_me => Some(Revision { key, text: None }),
+        // Which part it was is not known here, so no attachment stays.
+        kind if kind != Kind::Text && row.has_lost_a_part => Some(Revision { key, text: None }),
         Kind::Text
             if codes::mask_digits(&words) != codes::mask_digits(&message.text)
                 || words != message.text && !message.text.contains(codes::MASK) =>
         {
-            Some(Revision { key, text: Some(words).filter(|words| !words.is_empty()) })
+            Some(Revision { key, text: Some(words) })
         }
         _ => None,
     })
@@ -153,8 +156,9 @@ impl Channel for IMessage {
         {
             self.database.touch();
         }
+        let folder = self.settings.folder();
         match self.database.read_if_changed(|connection| {
-            read::read(&Messages::new(connection)?, &Directory::new(view, region), cursor.as_ref(), now)
+            read::read(&Messages::new(connection)?, &Directory::new(view, region), cursor.as_ref(), folder, now)
         }) {
             Ok(None) => Reading::default(),
             Ok(Some(batch)) => {
@@ -227,7 +231,7 @@ impl Channel for IMessage {
         }
         let (address, region) = (outgoing.reply.to(), self.settings.region);
         let cursor: Option<Cursor> = parse_cursor(view.cursor.as_deref());
-        let now = self.clock.now();
+        let (now, folder) = (self.clock.now(), self.settings.folder());
         let prepared = self.database.read(|connection| {
             let messages = Messages::new(connection)?;
             let revisions: Vec<Revision> = outgoing
@@ -235,7 +239,7 @@ impl Channel for IMessage {
                 .iter()
                 .filter_map(|message| revision(&messages, message).transpose())
                 .collect::<Result<_, _>>()?;
-            let unread = read::read(&messages, &Directory::new(view, region), cursor.as_ref(), now)?;
+            let unread = read::read(&messages, &Directory::new(view, region), cursor.as_ref(), folder, now)?;
             if !revisions.is_empty()
                 || unread.more
                 || unread.updates.iter().any(|update| update.address == *address && !update.messages.is_empty())

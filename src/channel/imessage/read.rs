@@ -2,20 +2,24 @@
 //! without a chat are kept waiting, and a message's key is its content and not its guid.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 use rusqlite::Result;
 use serde::{Deserialize, Serialize};
 
-use super::content::Content;
+use super::content::{Content, Part};
 use super::database::{Chat, Messages, Row};
 use super::directory::Directory;
+use super::downloads::Download;
 use super::handle::normalise;
 use super::unsettled::{self, Fate, Unsettled};
+use crate::channel::files::Files;
 use crate::channel::listing::{CLOCK_ERROR, Dated, Listing};
 use crate::channel::{PhoneMessage, Revision, Update, to_cursor};
 use crate::domain::message::{Kind, Message};
 use crate::domain::notice::ChatProblem;
+use crate::domain::remote::Via;
 
 const BATCH: usize = 500;
 const HISTORY: usize = 30;
@@ -35,6 +39,8 @@ pub struct Cursor {
     moved_at: Timestamp,
     waiting: Vec<Waiting>,
     unsettled: Vec<Unsettled>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    downloads: Vec<Download>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -49,6 +55,7 @@ impl Cursor {
     pub fn is_due(&self, now: Timestamp) -> bool {
         self.waiting.iter().any(|waiting| now > waiting.since + if waiting.reported { LOST } else { LATE })
             || self.unsettled.iter().any(|row| row.due.is_some_and(|due| due <= now))
+            || !self.downloads.is_empty()
     }
 }
 
@@ -69,9 +76,18 @@ struct Reader<'a> {
     updates: BTreeMap<usize, Update>,
     phone_messages: Vec<PhoneMessage>,
     unsettled: Vec<Unsettled>,
+    downloads: Vec<Download>,
+    files: Files,
+    folder: &'a Path,
 }
 
-pub fn read(messages: &Messages, directory: &Directory, cursor: Option<&Cursor>, now: Timestamp) -> Result<Batch> {
+pub fn read(
+    messages: &Messages,
+    directory: &Directory,
+    cursor: Option<&Cursor>,
+    folder: &Path,
+    now: Timestamp,
+) -> Result<Batch> {
     let mut reader = Reader {
         messages,
         directory,
@@ -79,7 +95,11 @@ pub fn read(messages: &Messages, directory: &Directory, cursor: Option<&Cursor>,
         updates: BTreeMap::new(),
         phone_messages: Vec::new(),
         unsettled: Vec::new(),
+        downloads: Vec::new(),
+        files: Files::default(),
+        folder,
     };
+    let downloads = cursor.map(|cursor| cursor.downloads.clone()).unwrap_or_default();
     let earlier = cursor.map(|cursor| cursor.unsettled.clone()).unwrap_or_default();
     let mut cursor = match cursor {
         Some(cursor) if cursor.rowid == 0 || messages.row(cursor.rowid)?.is_some_and(|row| row.guid == cursor.guid) => {
@@ -93,6 +113,7 @@ pub fn read(messages: &Messages, directory: &Directory, cursor: Option<&Cursor>,
     }
     reader.take_history(cursor.rowid)?;
     earlier.into_iter().try_for_each(|entry| reader.follow(entry))?;
+    downloads.into_iter().try_for_each(|download| reader.follow_download(download))?;
     let mut waiting = Vec::new();
     for mut entry in std::mem::take(&mut cursor.waiting) {
         let Some(row) = messages.row(entry.rowid)? else { continue };
@@ -116,13 +137,13 @@ pub fn read(messages: &Messages, directory: &Directory, cursor: Option<&Cursor>,
             waiting.push(Waiting { rowid: row.rowid, since: now, reported: false });
         }
     }
-    let more = rows.len() == BATCH;
+    let more = rows.len() == BATCH || reader.files.has_more;
     if let Some(last) = rows.into_iter().next_back() {
         cursor = at(Some(last), cursor.baseline, now);
     }
     unsettled::bound(&mut reader.unsettled);
     Ok(Batch {
-        cursor: Cursor { waiting, unsettled: reader.unsettled, ..cursor },
+        cursor: Cursor { waiting, unsettled: reader.unsettled, downloads: reader.downloads, ..cursor },
         updates: reader.updates.into_values().collect(),
         phone_messages: reader.phone_messages,
         more,
@@ -187,7 +208,24 @@ impl Reader<'_> {
     }
 
     fn content(&self, row: &Row, chat: &Chat) -> Result<Vec<Message>> {
-        Content { messages: self.messages, directory: self.directory, row, chat }.to_messages(self.now)
+        let content = Content { messages: self.messages, directory: self.directory, row, chat };
+        Ok(content.to_parts(self.now)?.into_iter().map(|(message, _)| message).collect())
+    }
+
+    /// Hands over what there is of a new row of theirs, and follows it if more is to come.
+    fn advance(&mut self, mut download: Download, row: &Row, index: usize, chat: &Chat) -> Result<()> {
+        let content = Content { messages: self.messages, directory: self.directory, row, chat };
+        let parts: Vec<Part> = content.to_parts(self.now)?;
+        for message in download.advance(row, parts, (&mut self.files, self.folder), self.now) {
+            self.update(index).messages.push(message);
+        }
+        self.downloads.extend(Some(download).filter(|download| !download.is_done()));
+        Ok(())
+    }
+
+    fn follow_download(&mut self, download: Download) -> Result<()> {
+        let Some(row) = self.messages.by_guid(&download.guid)? else { return Ok(()) };
+        self.listed_chat(&row).map_or(Ok(()), |(index, chat)| self.advance(download, &row, index, chat))
     }
 
     fn add(&mut self, row: &Row, index: usize, chat: &Chat, history: bool) -> Result<()> {
@@ -195,6 +233,9 @@ impl Reader<'_> {
         let entry = Unsettled::of(row, self.now).filter(|entry| !history || entry.fate == Fate::Unsent);
         let entry = entry.filter(|entry| !is_followed(entry));
         self.unsettled.extend(entry);
+        if !history && !row.from_me {
+            return self.advance(Download::new(row, self.now), row, index, chat);
+        }
         if !row.has_not_gone(self.now) {
             for message in self.content(row, chat)? {
                 self.update(index).messages.push(Message { history, ..message });
@@ -265,7 +306,8 @@ impl Reader<'_> {
         let genuine = (row.from_me || is_owner(&row.handle)) && !row.is_forgeable_in(chat);
         // An edit or an unsend must not turn a row into a second command.
         let as_typed = row.kind == Kind::Text && !row.unsent && row.original.is_none() && !row.waits_to_go(self.now);
-        Some(PhoneMessage { text: row.words(), at: row.at?, from_me: row.from_me }).filter(|_| genuine && as_typed)
+        Some(PhoneMessage { text: row.words(), at: row.at?, from_me: row.from_me, via: Via::OwnChat })
+            .filter(|_| genuine && as_typed)
     }
 
     fn report_orphan(&mut self, row: &Row) {

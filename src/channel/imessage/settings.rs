@@ -1,6 +1,6 @@
 //! The channel's name and settings.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
@@ -20,6 +20,13 @@ pub struct Settings {
     pub send_timeout: Period,
     /// How long our new row gets to appear.
     pub read_back: Period,
+}
+
+impl Settings {
+    /// Where Messages keeps its files.
+    pub fn folder(&self) -> &Path {
+        self.db.parent().unwrap_or(&self.db)
+    }
 }
 
 impl Default for Settings {

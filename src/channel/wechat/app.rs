@@ -6,7 +6,8 @@ use jiff::SignedDuration;
 use regex::Regex;
 
 use super::look::split_count;
-use crate::channel::window::App;
+use crate::channel::window::{Action, App, Search};
+use crate::desktop::Client;
 use crate::domain::message::{Address, Side};
 use crate::domain::names::{self, Likeness};
 use crate::domain::text::pattern;
@@ -16,14 +17,36 @@ pub const NAME: &str = "wechat";
 pub static WECHAT: App = App {
     name: "WeChat",
     channel: NAME,
+    table: NAME,
     main_window_titles: &["微信", "WeChat", "Weixin"],
     own_chat: "File Transfer (文件传输助手)",
     own_chat_names: &["文件传输助手", "File Transfer", "檔案傳輸"],
     draft_tags: &["[草稿]", "[Draft]"],
+    menu_labels: &[
+        (Action::Copy, "复制"),
+        (Action::Copy, "複製"),
+        (Action::Copy, "Copy"),
+        (Action::Transcribe, "语音转文字"),
+        (Action::Transcribe, "語音轉文字"),
+        (Action::Transcribe, "Transcribe"),
+        (Action::MarkUnread, "标为未读"),
+        (Action::MarkUnread, "標為未讀"),
+        (Action::MarkUnread, "Mark as unread"),
+    ],
     label_gap: SignedDuration::from_mins(5),
     recalled_by,
     group_name,
+    search: Search::Field,
+    command_prefix: None,
+    refuses_in_a_dialog: false,
+    rewrites: false,
 };
+
+/// By bundle id on a Mac, since the process's name is localised and 企业微信 and 微信读书 must not match.
+pub fn client() -> Client {
+    let classes = vec!["wechat".to_owned(), "weixin".to_owned()];
+    Client { name: WECHAT.name.to_owned(), classes, bundle_id: "com.tencent.xinWeChat".to_owned() }
+}
 
 pub fn is_file_transfer(address: &Address) -> bool {
     address.channel == NAME

@@ -1,11 +1,8 @@
 //! Desktop WeChat: a [chat window](super::window) with WeChat's look, and its notifications and files for triggers.
 
 mod app;
-mod examine;
 pub mod look;
 pub mod notifications;
-mod rehearsal;
-mod report;
 mod settings;
 mod triggers;
 
@@ -13,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::window::screen::Look;
-use super::window::{ChatWindow, Intervals};
+use super::window::{ChatWindow, Intervals, examine, rehearsal};
 use super::{Channel, Finding, Leftover, NotSent, Outgoing, Prepared, Reading, View};
 use crate::desktop::Desktop;
 use crate::domain::health::{Check, Health};
@@ -51,10 +48,10 @@ impl WeChat {
             });
         }
         let reader = Reader::load(&find_model(model_dir)?)?;
-        let awake = settings.keep_awake.then(awake::keep).and_then(|kept| {
-            kept.inspect_err(|failure| tracing::warn!(%failure, "cannot keep the display awake")).ok()
-        });
-        Ok(Self { _awake: awake, ..Self::new(settings, crate::desktop::native(), Box::new(reader), clock) })
+        let awake = awake::keep_if(settings.keep_awake);
+        let mut channel = Self::new(settings, crate::desktop::native(app::client()), Box::new(reader), clock);
+        channel.window.driver.share_this_desktop();
+        Ok(Self { _awake: awake, ..channel })
     }
 
     pub fn new(settings: Settings, desktop: Box<dyn Desktop>, reader: Box<dyn Look>, clock: Arc<dyn Clock>) -> Self {
@@ -65,6 +62,7 @@ impl WeChat {
             locate: settings.locate.0,
         };
         let mut window = ChatWindow::new(&app::WECHAT, intervals, settings.send_key, desktop, reader, clock);
+        window.driver.menus.labels.add(&settings.menu);
         if settings.has_own_chat {
             window.follow_own_chat();
         }

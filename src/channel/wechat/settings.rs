@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::channel::window::SendKey;
+use crate::channel::window::{Labels, SendKey};
 use crate::domain::words::Period;
 
 #[derive(Debug, Clone, Deserialize)]
@@ -26,6 +26,8 @@ pub struct Settings {
     pub keep_awake: bool,
     pub notifications: Option<PathBuf>,
     pub data_folder: Option<PathBuf>,
+    /// Labels of menu entries, beside those that are known.
+    pub menu: Labels,
     /// From `alerts.wechat`.
     #[serde(skip)]
     pub has_own_chat: bool,
@@ -44,6 +46,7 @@ impl Default for Settings {
             keep_awake: false,
             notifications: None,
             data_folder: None,
+            menu: Labels::default(),
             has_own_chat: false,
         }
     }

@@ -16,6 +16,7 @@ use super::watcher::Watcher;
 use super::{navigate, own_chat, search};
 use crate::channel::{Finding, Leftover, NotSent, Outgoing, Prepared, Purpose, Reading, View, parse_cursor, to_cursor};
 use crate::desktop::Desktop;
+use crate::domain::health::Health;
 use crate::domain::message::Address;
 use crate::domain::notice::ChatProblem;
 use crate::domain::push::Unpushed;
@@ -85,8 +86,20 @@ impl ChatWindow {
         self.watcher.read(&mut self.driver, triggers, view)
     }
 
+    /// In place of a read, while the window cannot be believed.
+    pub fn leave_unread(&mut self, view: &View, health: Health) -> Reading {
+        self.driver.end_visit();
+        self.watcher.scan_at_next_read();
+        let behind = view.chats.iter().map(|chat| chat.address.clone()).collect();
+        Reading { health: Some(health), behind, ..Reading::default() }
+    }
+
     pub fn prepare(&mut self, view: &View, outgoing: &Outgoing) -> (Prepared, Leftover) {
-        let address = outgoing.reply.to();
+        let (address, app) = (outgoing.reply.to(), self.driver.app);
+        if let Some(prefix) = app.command_prefix.filter(|prefix| outgoing.reply.text().starts_with(prefix)) {
+            let why = format!("it begins with `{prefix}`, so {} would take it for a command", app.name);
+            return (Prepared::Obstacle(why), Leftover::None);
+        }
         let listed = view.chats.iter().find(|chat| chat.address == *address);
         let state: Option<ChatState> = listed.and_then(|chat| parse_cursor(chat.cursor.as_deref()));
         if let Some(problem @ (ChatProblem::Ambiguous | ChatProblem::Missing)) = state.and_then(|state| state.problem) {
@@ -130,6 +143,10 @@ impl ChatWindow {
         match stop {
             Stop::OwnerBusy => {
                 self.watcher.note_owner_is_busy();
+                Prepared::Later
+            }
+            Stop::Down(_) | Stop::Disturbed(_) if self.driver.is_offline() => {
+                self.watcher.scan_at_next_read();
                 Prepared::Later
             }
             // If the window can still be read, the fault is in acting, and waiting will not mend it.

@@ -1,15 +1,19 @@
 //! Reads the open chat back to its anchor.
 
+use std::collections::BTreeMap;
+
 use super::driver::Driver;
 use super::navigate::shows;
+use super::rewrites::Rewritten;
 use super::rows;
-use super::screen::{Position, Screen};
+use super::screen::{Item, Position, Screen};
 use super::scrollback::Scrollback;
 use super::scrolling::{self, Part};
 use super::stitch::{self, Transcript};
 use super::stop::{Result, Stop};
 use super::timing::{DRAWING, SCROLLING};
 use crate::domain::anchor::{Alignment, Anchor};
+use crate::domain::media::Attachment;
 use crate::domain::message::{Address, Side};
 use crate::domain::notice::ChatProblem;
 
@@ -20,6 +24,8 @@ const SPARE_MESSAGES: usize = 8;
 const MISMATCH: &str =
     "the chat of this name does not hold the messages last recorded: it may be someone else, or messages were deleted";
 
+const UNKNOWN_SIDE: &str = "a name is in neither `own_colour` nor `their_colour`, so who wrote what cannot be told";
+
 pub struct Collected {
     /// The chat's end, before any scrolling back.
     pub screen: Screen,
@@ -27,12 +33,23 @@ pub struct Collected {
     /// The transcript's entries from here on follow the anchor.
     pub next: usize,
     pub recalled: Vec<String>,
+    /// How far a notch of the wheel went, if that was measured.
+    pub notch: Option<i32>,
+    /// Those that have been cut from the frame, by their items' indices.
+    pub pictures: BTreeMap<usize, Attachment>,
 }
 
 impl Collected {
     /// The index of the transcript's first item that follows the anchor.
     pub fn start(&self) -> usize {
         self.next.checked_sub(1).map_or(0, |last| self.transcript.entries().0[last] + 1)
+    }
+
+    /// The items that are not recorded yet.
+    pub fn new_items(&self) -> impl Iterator<Item = &Item> {
+        let is_new =
+            |index: &usize| self.transcript.rewritten.as_ref().is_none_or(|found| !found.recorded.contains_key(index));
+        (self.start()..self.transcript.items.len()).filter(is_new).map(|index| &self.transcript.items[index])
     }
 
     pub fn has_news(&self) -> bool {
@@ -60,7 +77,8 @@ pub fn collect_as(
         let mut transcript = Transcript::new(driver.app, &screen);
         transcript.anchored = anchored;
         if let Some((next, recalled)) = read_back(driver, anchor, unread, &mut transcript, &mut scrollback)? {
-            return Ok(Collected { screen, transcript, next, recalled });
+            let (notch, pictures) = (scrollback.notch, BTreeMap::new());
+            return Ok(Collected { screen, transcript, next, recalled, notch, pictures });
         }
         if !scrollback.slow_down(driver)? {
             let why = "the pages read while scrolling back do not fit together, so some messages may be missed";
@@ -82,11 +100,14 @@ fn at_the_end(driver: &mut Driver, address: &Address) -> Result<Screen> {
         scrolling::scroll_to_end(driver, Part::Messages, 1)?;
         screen = driver.watch(DRAWING, |_| true)?;
     }
-    let undrawn = screen.messages.is_empty()
-        && rows::on_screen(&screen, &address.handle)
-            .is_some_and(|row| !row.preview.is_empty() && !row.preview.starts_with('['));
+    let undrawn = rows::on_screen(&screen, &address.handle).is_some_and(|row| {
+        let tells_of_a_message =
+            !row.preview.is_empty() && !row.preview.starts_with('[') && !rows::shows_a_draft(driver.app, &row);
+        tells_of_a_message && !screen.messages.iter().any(|item| rows::may_be_previewed(&row, item))
+    });
     match shows(&screen, address) {
         false => Err(Stop::disturbed("another chat was opened")),
+        true if screen.sides_are_unknown => Err(Stop::Unread(ChatProblem::Gap, UNKNOWN_SIDE)),
         true if screen.doubtful => Err(Stop::covered()),
         true if undrawn || screen.messages.iter().any(|item| item.clipped.bottom) => {
             Err(Stop::Unread(ChatProblem::Gap, "the chat's end does not come into view"))
@@ -114,7 +135,15 @@ fn read_back(
         if is_stuck && incoming(0) < unread {
             return Err(Stop::unmoving());
         }
-        match anchor.map(|anchor| anchor.align(&entries, transcript.at_top)) {
+        let alignment = anchor.map(|anchor| anchor.align(&entries, transcript.at_top));
+        if driver.app.rewrites
+            && matches!(alignment, Some(Alignment::NeedMore | Alignment::Mismatch))
+            && let Some(found) = anchor
+                .and_then(|anchor| Rewritten::find(anchor, &transcript.items, transcript.entries(), transcript.at_top))
+        {
+            return Ok(Some((transcript.rewritten.insert(found).next, Vec::new())));
+        }
+        match alignment {
             // One whole bubble is needed for an anchor, even under one taller than the pane.
             None if transcript.at_top || exhausted || incoming(0) >= unread && entries.len() > unread => {
                 return Ok(Some((0, Vec::new())));

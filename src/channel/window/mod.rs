@@ -3,20 +3,34 @@
 //!
 //! `chat_window` is the way in. `watcher` decides when to `scan`, a scan's `round` compares rows and has each
 //! changed chat opened (`navigate`), read back to its anchor (`collect`) and turned into messages (`record`).
-//! `send` holds the steps of a send, and `own_chat` carries the owner's alerts and commands. All of them reach the
-//! desktop only through `driver`.
+//! `send` holds the steps of a send, and `own_chat` carries the owner's alerts and commands. `menu` chooses an
+//! entry of a menu, for `exact` text and to give back `badges`. All of them reach the desktop only through `driver`.
 
+pub mod annotate;
 mod app;
+mod badges;
 mod chat_window;
 pub(super) mod collect;
 mod cursor;
 pub(super) mod driver;
 mod earlier_drafts;
+mod exact;
+pub(super) mod examine;
+mod labels;
+mod media;
+mod menu;
+pub(super) mod menu_survey;
 pub(super) mod navigate;
 pub(super) mod overlap;
 pub(super) mod own_chat;
+mod pictures;
+mod reach;
 mod record;
+pub(super) mod rehearsal;
+mod report;
+mod results;
 mod retries;
+mod rewrites;
 mod round;
 pub(super) mod rows;
 mod scan;
@@ -24,16 +38,21 @@ pub mod screen;
 mod scrollback;
 pub(super) mod scrolling;
 pub(super) mod search;
+mod search_window;
 pub(super) mod send;
 mod settings;
 mod stitch;
 pub(super) mod stop;
 pub(super) mod timing;
+mod transcripts;
 mod triggers;
 mod watch;
 mod watcher;
 
-pub use app::App;
+pub use app::{App, Search};
 pub use chat_window::ChatWindow;
+#[cfg(feature = "internal")]
+pub use driver::Desk;
+pub use labels::{Action, Labels};
 pub use settings::{Intervals, SendKey};
-pub use triggers::{Signs, Triggers};
+pub use triggers::{NoTriggers, Signs, Triggers};

@@ -69,6 +69,7 @@ pub fn open(driver: &mut Driver, address: &Address, approach: Approach) -> Resul
             }
             let title = fresh.screen.title.clone();
             fresh.click(row.rect)?;
+            driver.badges_taken.extend(row.unread.then(|| address.clone()));
             clicked.get_or_insert(Some(row));
             title
         } else if !approach.may_mark_read {

@@ -127,8 +127,20 @@ impl Page {
         }
         let (distance, assumed) = (fits.last()?.distance, fits.len() > 1);
         let in_full = expected.is_some_and(|expected| (distance - expected).abs() <= SCROLL_SLACK_PIXELS);
+        if !in_full && expected.is_some_and(|expected| self.may_have_passed_a_picture(older, distance, expected)) {
+            return None;
+        }
         (in_full || !assumed)
             .then_some(Shift { distance, basis: if assumed { Basis::Repeating } else { Basis::Measured } })
+    }
+
+    /// After a long scroll no picture need be whole on both pages, and then each fits its neighbour at less.
+    fn may_have_passed_a_picture(&self, older: &Self, distance: i32, expected: i32) -> bool {
+        let shares_words = |mark: &Landmark| !mark.what.is_empty() && mark.bottom + distance <= older.pane.bottom;
+        expected > distance.max(self.pane.height() / 4)
+            && !self.marks.iter().any(shares_words)
+            && self.misses(older, expected) == Some(0)
+            && older.misses(self, -expected) == Some(0)
     }
 
     fn shares_only_a_blank_with(&self, older: &Self, distance: i32) -> bool {

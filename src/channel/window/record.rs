@@ -5,18 +5,33 @@ use serde::{Deserialize, Serialize};
 
 use super::app::App;
 use super::collect::Collected;
+use super::rewrites::Rewritten;
 use super::rows::{self, Mark};
 use super::screen::{Item, Position, Row, SURE};
 use crate::channel::{Revision, Update};
 use crate::domain::anchor::Anchor;
+use crate::domain::media::{Attachment, Unopened};
 use crate::domain::message::{Kind, Message, Side};
 use crate::domain::notice::ChatProblem;
 use crate::domain::signature::looks_signed;
 use crate::domain::time_label;
 
+const MINUTE: SignedDuration = SignedDuration::from_mins(1);
 const REST_OF_MINUTE: SignedDuration = SignedDuration::from_secs(59);
 /// How many readings of a chat's row count as unchanged.
 const MOST_MARKS: usize = 4;
+
+/// What has become of a chat's unread mark at our hands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Badge {
+    /// Or the owner has no need of it any more.
+    #[default]
+    Untouched,
+    Taken,
+    /// The mark that it has is ours, and no news.
+    GivenBack,
+}
 
 /// One chat's cursor.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
@@ -47,6 +62,11 @@ pub struct ChatState {
     pub has_new_activity: bool,
     /// We took its unread mark, and have not recorded its messages yet.
     pub marked_read: bool,
+    pub badge: Badge,
+    /// Tries at marking it unread since a message last came.
+    pub markings: u32,
+    /// How often in a row the reading of its voice messages and pictures was disturbed.
+    pub media_tries: u32,
     #[serde(rename = "concern")]
     pub problem: Option<ChatProblem>,
 }
@@ -72,6 +92,11 @@ impl ChatState {
         unchecked && self.problem.is_none() && (self.person_spoke_last || rows::shows_a_draft(app, row))
     }
 
+    /// Whether the row is unread only because we marked it so.
+    pub fn shows_our_badge(&self, row: &Row, now: &ZonedDateTime) -> bool {
+        self.badge == Badge::GivenBack && row.unread && !self.has_changed(row, now)
+    }
+
     pub fn also_accept(&mut self, row: Option<&Row>) {
         self.marks.extend(row.map(Mark::of).filter(|mark| !self.marks.contains(mark)));
         self.marks.drain(..self.marks.len().saturating_sub(MOST_MARKS));
@@ -87,8 +112,11 @@ pub fn label_time(label: &str, now: &ZonedDateTime) -> Option<Timestamp> {
     Some(time_label::parse(label, now.date())?.to_zoned_datetime(now.time_zone().clone()).ok()?.timestamp())
 }
 
-/// When the minute that a label names is over, or the day if it names no minute.
+/// When the minute that a label names is over, or the day if it names no minute. For `3 mins ago`, that moment.
 pub fn label_end(label: &str, now: &ZonedDateTime) -> Option<Timestamp> {
+    if let Some(minutes) = time_label::minutes_ago(label) {
+        return Some(now.timestamp() - SignedDuration::from_mins(minutes.into()));
+    }
     let span = if time_label::tells_the_minute(label) { 1.minute() } else { 1.day() };
     Some(label_time(label, now)?.to_zoned_datetime(now.time_zone().clone()).checked_add(span).ok()?.timestamp())
 }
@@ -109,19 +137,24 @@ pub fn record(
     let row = rows::on_screen(&collected.screen, &update.address.handle);
     let start = collected.start();
     let times = estimate_times(app, &items[start..], state.last_at, row.as_ref(), now);
-    let first_new = match anchor {
-        Some(_) => start,
-        None => first_clearly_new(items, state, clicked, now),
-    };
-    let mut next = anchor.cloned().unwrap_or_else(|| Anchor::new(collected.transcript.at_top));
+    let first_new = first_new(app, state, anchor, collected, clicked, now);
+    let rewritten = collected.transcript.rewritten.as_ref();
+    update.revisions.extend(rewritten.into_iter().flat_map(Rewritten::revisions));
+    let mut next = rewritten
+        .map(|found| &found.kept)
+        .or(anchor)
+        .cloned()
+        .unwrap_or_else(|| Anchor::new(collected.transcript.at_top));
     next.mark_recalled(&collected.recalled);
     update.revisions.extend(collected.recalled.iter().map(|key| Revision { key: key.clone(), text: None }));
     for (index, mut entry) in indices.into_iter().zip(entries).skip(collected.next) {
-        if entry.kind != Kind::Notice {
+        if let Some(recorded) = rewritten.and_then(|found| found.recorded.get(&index)) {
+            entry = recorded.clone();
+        } else if entry.kind != Kind::Notice {
             state.recorded += 1;
             entry.key = format!("{}-{}", state.since.as_millisecond(), state.recorded);
             let (item, at) = (&items[index], times[index - start]);
-            let text = item.text.clone().or_else(|| item.detail.clone()).unwrap_or_default();
+            let text = item.exact.as_ref().or(item.text.as_ref()).or(item.detail.as_ref()).cloned().unwrap_or_default();
             let withheld = state.withheld > 0 && entry.side == Side::In && index >= first_new;
             state.withheld -= u32::from(withheld);
             update.messages.push(Message {
@@ -133,12 +166,20 @@ pub fn record(
                 history: index < first_new,
                 ..Message::new(entry.key.clone(), entry.side, item.kind, text, at)
             });
+            if let Some(message) = update.messages.last_mut() {
+                attach(message, item, collected.pictures.get(&index));
+            }
             state.last_at = Some(at);
         }
         next.push(entry);
     }
     let ends_incoming = update.messages.last().is_some_and(|last| last.side == Side::In);
-    if anchor.is_none() && state.has_new_activity && ends_incoming && first_new == items.len() {
+    // What comes just after the click gets no badge, but the row's preview moves on to it.
+    let came_meanwhile = clicked
+        .zip(row.as_ref())
+        .zip(items.last())
+        .is_some_and(|((before, after), last)| !rows::previews(before, last) && rows::previews(after, last));
+    if anchor.is_none() && (state.has_new_activity || came_meanwhile) && ends_incoming && first_new == items.len() {
         let why = "something came before this chat was first read, and it cannot be told from older messages; none was answered";
         (update.problem, state.problem) =
             (Some(Some((ChatProblem::Unconfirmed, why.into()))), Some(ChatProblem::Unconfirmed));
@@ -147,7 +188,13 @@ pub fn record(
     {
         (update.problem, state.problem) = (Some(None), None);
     }
-    update.marked_read |= std::mem::take(&mut state.marked_read);
+    let has_incoming = update.messages.iter().any(|message| message.side == Side::In && !message.history);
+    if has_incoming {
+        state.markings = 0;
+    }
+    // Our own mark, taken once more with nothing behind it, is nothing to tell the owner of.
+    let took_only_ours = state.markings > 0;
+    update.marked_read |= std::mem::take(&mut state.marked_read) && !took_only_ours;
     if anchor != Some(&next) {
         update.anchor = Some(next);
     }
@@ -164,10 +211,56 @@ pub fn record(
     (state.due, state.has_new_activity, state.located, state.withheld) = (false, false, true, 0);
 }
 
-/// In a chat with no anchor, the index from which items are new beyond doubt.
-fn first_clearly_new(items: &[Item], state: &ChatState, clicked: Option<&Row>, now: &ZonedDateTime) -> usize {
+/// Gives `message` what its item holds besides text.
+fn attach(message: &mut Message, item: &Item, picture: Option<&Attachment>) {
+    let is_new = item.side == Position::In && !message.history && !message.withheld;
+    match item.kind {
+        Kind::Voice => {
+            message.text = item.transcript().unwrap_or_default().to_owned();
+            message.doubtful = !message.text.is_empty();
+            message.attachment =
+                (is_new && message.text.is_empty()).then_some(Attachment::Unavailable(Unopened::NoTranscript));
+        }
+        Kind::Image if is_new => {
+            message.attachment = Some(picture.cloned().unwrap_or(Attachment::Unavailable(Unopened::Missing)));
+        }
+        _ => {}
+    }
+}
+
+/// The index of the transcript's first item that is no history.
+pub fn first_new(
+    app: &App,
+    state: &ChatState,
+    anchor: Option<&Anchor>,
+    collected: &Collected,
+    clicked: Option<&Row>,
+    now: &ZonedDateTime,
+) -> usize {
+    match anchor {
+        Some(_) => collected.start(),
+        None => {
+            // What comes while the chat is being opened gets no badge. Where each message has its time, those of
+            // the minute of the listing are new if the row has changed since.
+            let open_row =
+                collected.screen.title.as_deref().and_then(|title| rows::on_screen(&collected.screen, title));
+            let is_stirred = state.has_new_activity || open_row.is_some_and(|row| state.has_changed(&row, now));
+            let since = if app.label_gap.is_zero() && is_stirred { state.since - MINUTE } else { state.since };
+            first_clearly_new(&collected.transcript.items, state, since, clicked, now)
+        }
+    }
+}
+
+/// In a chat with no anchor, the index from which items are new beyond doubt: all below a label later than `since`.
+fn first_clearly_new(
+    items: &[Item],
+    state: &ChatState,
+    since: Timestamp,
+    clicked: Option<&Row>,
+    now: &ZonedDateTime,
+) -> usize {
     let label = |item: &Item| label_time(item.text.as_deref().filter(|_| item.kind == Kind::Time)?, now);
-    let by_label = items.iter().position(|item| label(item).is_some_and(|time| time > state.since));
+    let by_label = items.iter().position(|item| label(item).is_some_and(|time| time > since));
     let badge = clicked.and_then(|row| row.unread_count).unwrap_or(0);
     let count = badge.saturating_sub(state.old_unread.unwrap_or(0)) as usize;
     let incoming = items.iter().enumerate().filter(|(_, item)| item.side == Position::In);

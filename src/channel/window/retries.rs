@@ -11,6 +11,8 @@ const RETRY: Backoff = Backoff { first: Duration::from_secs(1), factor: 3, cap: 
 const TRIES_IN_SILENCE: u32 = 4;
 /// After some 18 minutes it is left until its row changes, since each try holds the desktop.
 const MOST_TRIES: u32 = 8;
+/// How often a chat is read again because the copying of its messages was disturbed.
+const MOST_DISTURBED_COPIES: u32 = 2;
 
 #[derive(Default)]
 struct Retry {
@@ -18,6 +20,7 @@ struct Retry {
     at: Duration,
     /// The first try took the unread mark away.
     unread: usize,
+    disturbed_copies: u32,
 }
 
 pub enum Verdict {
@@ -49,6 +52,13 @@ impl Retries {
         let retry = self.chats.entry(chat.clone()).or_default();
         retry.unread += badge;
         retry.unread
+    }
+
+    /// Counts one more disturbance, and gives whether the chat is to be read again for it.
+    pub fn may_copy_again(&mut self, chat: &Address) -> bool {
+        let retry = self.chats.entry(chat.clone()).or_default();
+        retry.disturbed_copies += 1;
+        retry.disturbed_copies <= MOST_DISTURBED_COPIES
     }
 
     pub fn forget(&mut self, chat: &Address) {

@@ -6,16 +6,16 @@ use std::time::Duration;
 use jiff::ZonedDateTime;
 
 use super::app::App;
-use super::collect::collect;
+use super::collect::{Collected, collect};
 use super::driver::Driver;
 use super::navigate::{self, Approach, Opened, shows};
-use super::own_chat;
-use super::record::{ChatState, label_time, record};
+use super::record::{Badge, ChatState, first_new, label_time, record};
 use super::retries::{Retries, Verdict};
 use super::rows::{self, Mark};
 use super::screen::{Row, Screen};
 use super::stitch::Transcript;
 use super::stop::{Result, Stop};
+use super::{exact, media, own_chat};
 use crate::channel::{Listed, Update, View, parse_cursor, to_cursor};
 use crate::domain::anchor::{Alignment, Anchor};
 use crate::domain::message::Address;
@@ -176,6 +176,9 @@ impl<'a> Round<'a> {
     fn compare_row(&mut self, index: usize, row: &Row, whole: bool) {
         let state = &mut self.states[index];
         state.absent = false;
+        if state.badge == Badge::GivenBack && !row.unread {
+            (state.badge, state.old_unread) = (Badge::Untouched, None);
+        }
         if state.problem == Some(ChatProblem::Ambiguous) {
             if whole {
                 (state.problem, state.due) = (None, true);
@@ -196,9 +199,9 @@ impl<'a> Round<'a> {
             (state.located, state.has_new_activity) = (true, true);
             state.due = !row.unread || self.chats[index].may_mark_read;
             if !state.due {
-                // A dot does not say how many, so it stands for all.
-                state.withheld =
-                    row.unread_count.map_or(u32::MAX, |count| count.saturating_sub(state.old_unread.unwrap_or(0)));
+                // A dot does not say how many, so it stands for all. A client may not count on from our own mark.
+                let old = state.old_unread.filter(|_| state.badge != Badge::GivenBack).unwrap_or(0);
+                state.withheld = row.unread_count.map_or(u32::MAX, |count| count.saturating_sub(old));
             }
         }
     }
@@ -241,10 +244,17 @@ impl<'a> Round<'a> {
                 Opened::Already => None,
                 Opened::ByUs(row) => row,
             };
-            let badge = clicked.as_ref().and_then(|row| row.unread_count).unwrap_or(0);
+            let counted = clicked.as_ref().filter(|row| !self.states[index].shows_our_badge(row, &self.now));
+            let badge = counted.and_then(|row| row.unread_count).unwrap_or(0);
             self.states[index].marked_read |= clicked.as_ref().is_some_and(|row| row.unread);
             let unread = self.retries.count_unread(&chat.address, badge as usize);
-            Ok(Some((collect(driver, &chat.address, anchor.as_ref(), unread)?, clicked)))
+            let mut collected = collect(driver, &chat.address, anchor.as_ref(), unread)?;
+            let read_at = driver.clock.local();
+            let first_new =
+                first_new(self.app, &self.states[index], anchor.as_ref(), &collected, clicked.as_ref(), &read_at);
+            self.copy_exact_texts(driver, index, &mut collected, first_new)?;
+            media::open(driver, chat, &mut self.states[index], anchor.as_ref(), &mut collected, first_new)?;
+            Ok(Some((collected, clicked, read_at)))
         });
         let read = match read {
             Err(Stop::Unread(problem, why)) => match self.retries.note_failure(&chat.address, driver.clock.elapsed()) {
@@ -260,7 +270,7 @@ impl<'a> Round<'a> {
             read => read,
         };
         match read {
-            Ok(Some((collected, clicked))) => {
+            Ok(Some((collected, clicked, read_at))) => {
                 let mut state = std::mem::take(&mut self.states[index]);
                 record(
                     self.app,
@@ -269,7 +279,7 @@ impl<'a> Round<'a> {
                     anchor.as_ref(),
                     &collected,
                     clicked.as_ref(),
-                    &driver.clock.local(),
+                    &read_at,
                 );
                 self.states[index] = state;
             }
@@ -289,6 +299,31 @@ impl<'a> Round<'a> {
         }
         self.retries.forget(&chat.address);
         Ok(())
+    }
+
+    /// What a task may need is waited for. Anything else is recorded as it was read, since it may be urgent.
+    fn copy_exact_texts(
+        &mut self,
+        driver: &mut Driver,
+        index: usize,
+        collected: &mut Collected,
+        first_new: usize,
+    ) -> Result<()> {
+        let chat = &self.chats[index];
+        let Err(stop) = exact::copy_from(driver, chat, collected, first_new) else { return Ok(()) };
+        // With no anchor, only the badge that has just gone could tell what is new.
+        let can_wait = chat.has_tasks && self.anchor(index).is_some();
+        if can_wait && (matches!(stop, Stop::OwnerBusy) || self.retries.may_copy_again(&chat.address)) {
+            self.states[index].due = true;
+            return Err(stop);
+        }
+        tracing::debug!(%stop, "could not copy a message");
+        Ok(())
+    }
+
+    /// Whether this round has recorded messages of the chat.
+    pub fn has_recorded(&self, index: usize) -> bool {
+        self.updates.get(&index).is_some_and(|update| !update.messages.is_empty())
     }
 
     /// Search has found the chat, and it was not opened.

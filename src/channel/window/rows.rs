@@ -12,6 +12,7 @@ use crate::domain::message::Kind;
 use crate::domain::names::{self, Ambiguity};
 use crate::domain::text::{fold, letters};
 use crate::domain::{codes, time_label};
+use crate::system::geometry::Rect;
 
 /// A preview may differ from its message by one letter in this many.
 const LETTERS_PER_MISREADING: usize = 5;
@@ -95,25 +96,42 @@ pub fn append_page(rows: &mut Vec<Row>, page: Vec<Row>) -> bool {
     overlap.is_some()
 }
 
-/// Whether the row's preview is the beginning of this message.
+/// Whether the row's preview is the beginning of this message, or of its last line.
 pub fn previews(row: &Row, item: &Item) -> bool {
     let preview = fold(&row.preview);
     let Some(text) = item.text.as_deref().filter(|_| item.kind == Kind::Text) else {
-        return item.side == Position::System || preview.is_empty() || preview.contains(['[', ']', '【']);
+        return item.side == Position::System
+            || row.previews_last_line
+            || preview.is_empty()
+            || preview.contains(['[', ']', '【']);
     };
     // In a group it starts with the sender, and anywhere with tags such as `[3条]`.
     let starts = std::iter::once(0).chain(preview.match_indices([':', ']']).map(|(index, _)| index + 1));
+    // A line that only wraps looks like one that was broken, so any may be the last.
+    let from_line = |first: usize| item.lines.iter().skip(first).map(|line| letters(&line.text)).collect::<String>();
+    let texts: Vec<String> =
+        if row.previews_last_line { (0..item.lines.len()).map(from_line).collect() } else { vec![letters(text)] };
     starts.filter_map(|start| preview.get(start..)).map(letters).any(|shown| {
         let length = shown.chars().count();
-        let beginning: String = letters(text).chars().take(length.max(1)).collect();
-        strsim::levenshtein(&shown, &beginning) <= length / LETTERS_PER_MISREADING
+        texts.iter().any(|text| {
+            let beginning: String = text.chars().take(length.max(1)).collect();
+            strsim::levenshtein(&shown, &beginning) <= length / LETTERS_PER_MISREADING
+        })
     })
+}
+
+/// Where rows show a message's last line, they show no notice.
+pub fn may_be_previewed(row: &Row, item: &Item) -> bool {
+    if row.previews_last_line { item.kind.is_spoken() } else { item.kind != Kind::Time }
 }
 
 /// Whether the pane shows the chat's end, as far as the list can tell.
 pub fn shows_the_end(screen: &Screen, listed: &str) -> bool {
     let last = screen.messages.iter().rfind(|item| item.kind != Kind::Time);
-    let agrees = |row: Row| last.map_or(row.preview.is_empty(), |last| previews(&row, last));
+    let agrees = |row: Row| {
+        let last = screen.messages.iter().rfind(|item| may_be_previewed(&row, item));
+        last.map_or(row.preview.is_empty(), |last| previews(&row, last))
+    };
     !last.is_some_and(|last| last.clipped.bottom) && on_screen(screen, listed).is_some_and(agrees)
 }
 
@@ -124,4 +142,9 @@ pub fn remember(known: &mut Vec<Mark>, rows: &[Row], most: usize) {
     marks.append(known);
     marks.truncate(most);
     *known = marks;
+}
+
+/// Its right half. A menu that opens there lies clear of the row's name, and of the search field's centre.
+pub fn place_for_menu(row: &Row) -> Rect {
+    row.rect.with_columns(row.rect.centre().x, row.rect.right)
 }

@@ -12,7 +12,7 @@ use super::settings::Intervals;
 use super::stop::{Result, Stop};
 use super::triggers::Triggers;
 use super::watch::{Owner, Watch};
-use super::{navigate, search};
+use super::{badges, menu, navigate, search};
 use crate::channel::Listed;
 use crate::domain::health::{Condition, Health};
 
@@ -52,6 +52,7 @@ impl Scan<'_, '_> {
         // Until the list has been seen, a trigger must not be forgotten.
         let had_to_scroll = std::mem::replace(&mut self.cursor.must_scroll, true);
         let screen = first_look(self.driver, self.watch, owner, self.round.chats)?;
+        badges::take_stock(self.driver, self.round, &screen);
         let is_notified =
             |row: &Row| titles.iter().flatten().any(|title| rows::find(std::slice::from_ref(row), title) != Ok(None));
         let shows_a_change =
@@ -68,6 +69,9 @@ impl Scan<'_, '_> {
         };
         self.read_list(&screen)?;
         self.read_due_chats()?;
+        if !owner.is_busy {
+            badges::give_back(self.driver, self.round)?;
+        }
         open_chat
     }
 
@@ -168,6 +172,9 @@ impl Scan<'_, '_> {
 pub fn first_look(driver: &mut Driver, watch: Watch, owner: &Owner, listed: &[Listed]) -> Result<Screen> {
     if let Err(Stop::Down(health)) = driver.check_free() {
         return Err(health.into());
+    }
+    if !owner.is_busy {
+        menu::put_away(driver)?;
     }
     let may_raise = !owner.is_busy && watch.is_worth_raising() || driver.is_out_of_sight();
     let mut screen = if may_raise { driver.look_or_raise() } else { driver.look() }?;

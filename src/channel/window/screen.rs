@@ -8,10 +8,23 @@ use crate::system::geometry::Rect;
 
 /// Turns frames into readings. The simulation has a second kind that skips the pixels.
 pub trait Look: Send {
+    /// Nothing is to be read for now.
+    fn rest(&mut self) {}
+
     fn read(&mut self, frame: &Frame) -> anyhow::Result<Screen>;
 
     /// Reads a picture of the floating window that holds search results.
     fn read_results(&mut self, frame: &Frame) -> anyhow::Result<Vec<SearchResult>>;
+
+    /// A part of the frame that was read last, as a PNG.
+    fn cut(&mut self, frame: &Frame, part: Rect) -> anyhow::Result<Vec<u8>> {
+        frame.part(part).to_png()
+    }
+
+    /// Reads a picture of the floating window that holds a menu: a line for each entry, without its icon.
+    fn read_menu(&mut self, _frame: &Frame) -> anyhow::Result<Vec<Line>> {
+        Ok(Vec::new())
+    }
 }
 
 /// Below this, a text may hold a wrong character.
@@ -53,6 +66,15 @@ pub struct Screen {
     pub overlays: Vec<Overlay>,
     /// A menu or drawer may hide messages, so nothing is to be stored or clicked from this reading.
     pub doubtful: bool,
+    /// It is doubtful because a message could be either side's.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub sides_are_unknown: bool,
+    /// The app shows that it has no connection.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub offline: bool,
+    /// In an app that goes on showing the list and the chat until something is typed there.
+    #[serde(skip)]
+    pub search_has_the_caret: bool,
     #[serde(skip)]
     pub places: Places,
 }
@@ -126,6 +148,11 @@ pub struct Item {
     pub clipped: Clipping,
     /// The red mark of a send that failed.
     pub failed: bool,
+    /// The client says that it could not transcribe this voice message.
+    #[serde(skip)]
+    pub not_transcribed: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub edited: bool,
     /// The spinner of a send still under way.
     #[serde(skip)]
     pub sending: bool,
@@ -134,6 +161,9 @@ pub struct Item {
     /// The wholly visible lines of `text`, for stitching a bubble across pages.
     #[serde(skip)]
     pub lines: Vec<Line>,
+    /// What the client copied of it. `text` stays as it was read, since that is how it will be read again.
+    #[serde(skip)]
+    pub exact: Option<String>,
 }
 
 impl Item {
@@ -149,9 +179,12 @@ impl Item {
             confidence: 1.0,
             clipped: Clipping::default(),
             failed: false,
+            not_transcribed: false,
+            edited: false,
             sending: false,
             rect,
             lines: Vec::new(),
+            exact: None,
         }
     }
 
@@ -160,7 +193,7 @@ impl Item {
         let from_above = overlay.centre().y < pane.centre().y;
         self.clipped.top |= from_above;
         self.clipped.bottom |= !from_above;
-        if self.kind == Kind::Text {
+        if matches!(self.kind, Kind::Text | Kind::Voice) {
             let is_clear =
                 |line: &Line| !line.rect.overlaps(overlay.inset(-line.rect.height(), -OVERLAY_MARGIN_PIXELS));
             let lines = std::mem::take(&mut self.lines).into_iter().filter(is_clear).collect();
@@ -169,7 +202,13 @@ impl Item {
         self.confidence = 0.0;
     }
 
-    /// Sets the text and what follows from it.
+    /// The words that follow a voice message's length.
+    pub fn transcript(&self) -> Option<&str> {
+        let (_, words) = self.detail.as_deref().filter(|_| self.kind == Kind::Voice)?.split_once('\n')?;
+        Some(words.trim()).filter(|words| !words.is_empty())
+    }
+
+    /// Sets the text and what follows from it, or the detail of what is no text.
     pub fn set_lines(&mut self, lines: Vec<Line>) {
         let mut text = String::new();
         for (index, line) in lines.iter().enumerate() {
@@ -181,8 +220,12 @@ impl Item {
             }
             text.push_str(&line.text);
         }
-        self.mentions = crate::domain::text::mentions(&text);
-        self.text = (!lines.is_empty()).then_some(text);
+        if self.kind == Kind::Text || self.side == Position::System {
+            self.mentions = crate::domain::text::mentions(&text);
+            self.text = (!lines.is_empty()).then_some(text);
+        } else {
+            self.detail = (!lines.is_empty()).then_some(text);
+        }
         self.confidence = lines.iter().map(|line| line.confidence).fold(1.0, f32::min);
         self.lines = lines;
     }
@@ -227,6 +270,12 @@ pub struct Row {
     /// Pinned or selected: the two look alike, and neither says anything about the rows below.
     pub shaded: bool,
     pub clipped: bool,
+    /// `None` if rows do not show it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<bool>,
+    /// The preview begins where the message's last line does.
+    #[serde(skip)]
+    pub previews_last_line: bool,
     #[serde(skip)]
     pub rect: Rect,
 }

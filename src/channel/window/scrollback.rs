@@ -32,7 +32,7 @@ enum Turned {
 
 pub struct Scrollback<'a> {
     address: &'a Address,
-    notch: Option<i32>,
+    pub notch: Option<i32>,
     by_single_notches: bool,
     turns: usize,
     blind_turns: usize,

@@ -7,6 +7,7 @@ use super::screen::{Row, Screen};
 use super::stop::{Result, Stop};
 use super::timing::{SCROLLING, STALL};
 use super::{rows, search};
+use crate::domain::text::same_reading;
 use crate::system::geometry::Rect;
 
 /// Turns of the wheel in one pass over the list, or back to an end.
@@ -33,7 +34,7 @@ pub fn scroll(driver: &mut Driver, part: Part, notches: i32) -> Result<Option<Sc
 
 /// Like `scroll`, where `None` will be taken for the end. A scroll can be swallowed, so one more notch is
 /// tried; not more, since the first may only be drawn late.
-fn scroll_surely(driver: &mut Driver, part: Part, notches: i32) -> Result<Option<Screen>> {
+pub fn scroll_surely(driver: &mut Driver, part: Part, notches: i32) -> Result<Option<Screen>> {
     scroll(driver, part, notches)?.map_or_else(|| scroll(driver, part, notches.signum()), |page| Ok(Some(page)))
 }
 
@@ -72,11 +73,29 @@ impl Part {
         }
     }
 
+    /// What lies under the pointer may change its shade, and so read a little differently, without moving.
     pub fn moved(self, before: &Screen, after: &Screen) -> bool {
+        let (before, after) = (self.marks(before), self.marks(after));
+        let stays = |((old, was), (new, is)): (&(Rect, &str), &(Rect, &str))| {
+            (old.top - new.top).abs() <= 1
+                && (old.bottom - new.bottom).abs() <= 1
+                && (was == is || same_reading(was, is))
+        };
+        before.len() != after.len() || !before.iter().zip(&after).all(stays)
+    }
+
+    fn marks(self, screen: &Screen) -> Vec<(Rect, &str)> {
+        let mut marks = Vec::new();
         match self {
-            Self::List => before.chats != after.chats,
-            Self::Messages => before.messages != after.messages,
+            Self::List => marks.extend(screen.chats.iter().map(|row| (row.rect, rows::name(row)))),
+            Self::Messages => {
+                for item in &screen.messages {
+                    marks.push((item.rect, ""));
+                    marks.extend(item.lines.iter().map(|line| (line.rect, line.text.as_str())));
+                }
+            }
         }
+        marks
     }
 }
 

@@ -1,10 +1,10 @@
 //! Opening a chat through the search field, and leaving that field as it was found.
 
-use std::time::Duration;
-
-use super::app::App;
-use super::driver::{Driver, FreshReading, Keys};
-use super::screen::{SearchResult, Section, State};
+use super::app::{App, Search};
+use super::driver::{Driver, Keys};
+use super::results::await_result;
+use super::screen::{Screen, SearchResult, Section, State};
+use super::search_window::{self, Then};
 use super::stop::{Result, Stop};
 use super::timing::DRAWING;
 use crate::desktop::Key;
@@ -12,14 +12,12 @@ use crate::domain::message::Address;
 use crate::domain::names::{self, Ambiguity, Likeness};
 use crate::domain::notice::ChatProblem;
 
-/// Sections arrive one by one, so results must stand still for this long.
-const STILL: Duration = Duration::from_millis(400);
-const SEARCHING: Duration = Duration::from_secs(3);
-const RESULTS_CHECK: Duration = Duration::from_millis(60);
-
 /// Clicks the one exact result under the right heading. Return is never pressed: it would take
 /// the first result, whatever that is.
 pub fn open(driver: &mut Driver, address: &Address) -> Result<()> {
+    if driver.app.search != Search::Field {
+        return without_a_field(driver, address, Then::Open);
+    }
     let (app, input) = (driver.app, enter(driver, &address.handle)?);
     let outcome =
         await_result(driver, |results| Ok(choose(app, results, address)?), |fresh, result| fresh.click(result.rect));
@@ -32,6 +30,9 @@ pub fn open(driver: &mut Driver, address: &Address) -> Result<()> {
 
 /// Fails as `open` would, but clicks nothing.
 pub fn look_up(driver: &mut Driver, address: &Address) -> Result<()> {
+    if driver.app.search != Search::Field {
+        return without_a_field(driver, address, Then::Leave);
+    }
     let (app, input) = (driver.app, enter(driver, &address.handle)?);
     let outcome = await_result(driver, |results| Ok(choose(app, results, address)?), |_, _| Ok(()));
     leave(driver, &address.handle, &input)?;
@@ -39,8 +40,19 @@ pub fn look_up(driver: &mut Driver, address: &Address) -> Result<()> {
     outcome
 }
 
+/// A group is not looked for in a search window, since opening it there would join it.
+fn without_a_field(driver: &mut Driver, address: &Address, then: Then) -> Result<()> {
+    match driver.app.search {
+        Search::Window(letter) if !address.group => search_window::find(driver, letter, &address.handle, then),
+        _ => Err(Stop::Doubt(ChatProblem::Missing, format!("it is not in the list: open it in {}", driver.app.name))),
+    }
+}
+
 /// Searches for a name and clicks nothing. Gives the section in which it was first read.
 pub fn try_out(driver: &mut Driver, name: &str) -> Result<Section> {
+    if let Search::Window(letter) = driver.app.search {
+        return search_window::find(driver, letter, name, Then::Leave).map(|()| Section::Other);
+    }
     let input = enter(driver, name)?;
     let is_exact = |result: &&SearchResult| names::compare(&result.name, name) == Likeness::Exact;
     let outcome = await_result(driver, |results| Ok(results.iter().find(is_exact)), |_, result| Ok(result.section));
@@ -56,16 +68,25 @@ pub fn focus_field(driver: &mut Driver) -> Result<String> {
     let input = fresh.screen.input.clone();
     fresh.click(field)?;
     // If the click was swallowed, the name would be pasted into the open chat's input box.
-    match driver.watch(DRAWING, |screen| screen.state == State::Search)?.state {
-        State::Search => Ok(input),
-        _ => Err(Stop::disturbed("the search field did not take the focus")),
+    match is_in_the_field(&driver.watch(DRAWING, is_in_the_field)?) {
+        true => Ok(input),
+        false => Err(Stop::disturbed("the search field did not take the focus")),
     }
+}
+
+fn is_in_the_field(screen: &Screen) -> bool {
+    screen.state == State::Search || screen.search_has_the_caret
 }
 
 /// Has the client answer two harmless clicks, which shows that it has not stalled with keys of ours queued.
 pub fn await_answer(driver: &mut Driver) -> Result<()> {
-    if driver.look_or_raise()?.state == State::Search {
+    let screen = driver.look_or_raise()?;
+    if screen.state == State::Search {
         return Err(Stop::disturbed("the search field is in use"));
+    }
+    // A caret that is there already would answer nothing.
+    if screen.search_has_the_caret {
+        click_away(driver)?;
     }
     focus_field(driver)?;
     driver.note_answer();
@@ -78,48 +99,6 @@ fn enter(driver: &mut Driver, query: &str) -> Result<String> {
     driver.allow_keys(Keys::AlsoPopUps);
     driver.put_on_clipboard(query)?;
     driver.press(Key::Paste).map(|()| input)
-}
-
-fn await_result<T>(
-    driver: &mut Driver,
-    pick: impl Fn(&[SearchResult]) -> Result<Option<&SearchResult>>,
-    take: impl FnOnce(FreshReading, &SearchResult) -> Result<T>,
-) -> Result<T> {
-    let clock = driver.clock.clone();
-    let deadline = clock.elapsed() + SEARCHING;
-    let (mut last, mut since, mut answered) = (Vec::new(), clock.elapsed(), false);
-    loop {
-        let late = clock.elapsed() > deadline;
-        // A tooltip is a pop-up too, but a smaller one.
-        let floating = driver.pop_ups()?.into_iter().max_by_key(|window| window.bounds.area());
-        answered |= floating.is_some() || !last.is_empty();
-        if !last.is_empty() {
-            driver.note_answer();
-        }
-        let fresh = match floating {
-            Some(window) => driver.look_at_results(window)?,
-            None => driver.look_to_act()?,
-        };
-        if fresh.screen.results != last {
-            (last, since) = (fresh.screen.results.clone(), clock.elapsed());
-        } else if clock.elapsed() >= since + STILL
-            && let Some(result) = pick(&last)?
-        {
-            return take(fresh, result);
-        }
-        match (late, answered) {
-            (false, _) => clock.sleep(RESULTS_CHECK),
-            (true, false) => {
-                return Err(Stop::Unread(ChatProblem::Missing, "it is not in the list, and search shows nothing"));
-            }
-            (true, true) => {
-                return Err(Stop::Doubt(
-                    ChatProblem::Missing,
-                    "no chat has this name: it is gone or was renamed".into(),
-                ));
-            }
-        }
-    }
 }
 
 fn choose<'a>(
@@ -166,9 +145,9 @@ pub fn end_abandoned(driver: &mut Driver, is_listed: impl Fn(&str) -> bool) -> R
 pub fn click_away(driver: &mut Driver) -> Result<()> {
     let fresh = driver.look_to_act()?;
     let places = &fresh.screen.places;
-    // With no chat open, the pane beside the list is blank.
-    let blank = places.list.map(|list| list.shifted(list.width(), 0));
+    // With no chat open, the pane beside the list is blank. In other apps it may hold a button.
+    let blank = places.list.filter(|_| fresh.screen.state == State::Search).map(|list| list.shifted(list.width(), 0));
     let Some(place) = places.input.or(blank) else { return Ok(()) };
     fresh.click(place)?;
-    driver.watch(DRAWING, |screen| screen.state != State::Search).map(drop)
+    driver.watch(DRAWING, |screen| !is_in_the_field(screen)).map(drop)
 }

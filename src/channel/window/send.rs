@@ -3,10 +3,11 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use super::app::App;
 use super::collect::{Collected, collect};
 use super::driver::{Deletion, Driver, SendAction};
 use super::navigate::{self, Approach, Opened, shows};
-use super::screen::{Position, Screen};
+use super::screen::{Item, Position, Screen};
 use super::settings::SendKey;
 use super::stop::{Result, Stop};
 use super::timing::{DRAWING, STALL};
@@ -17,6 +18,8 @@ use crate::domain::anchor::Anchor;
 use crate::domain::message::{Address, Kind};
 use crate::domain::send::{Evidence, SendStatus, shows_as};
 use crate::domain::signature::looks_signed;
+use crate::domain::text::same_reading;
+use crate::vision::units::SOFT_EDGE;
 
 /// How long a sent bubble gets to appear.
 const READ_BACK: Duration = Duration::from_secs(6);
@@ -42,6 +45,9 @@ pub fn prepare(
     leftover: &mut Leftover,
 ) -> Result<Readiness> {
     let address = outgoing.reply.to();
+    if driver.is_offline() && driver.look()?.offline {
+        return Err(Stop::offline(driver.app.name).into());
+    }
     navigate::open(driver, address, Approach::ANY)?;
     let collected = collect(driver, address, Some(anchor), 0)?;
     if collected.has_news() {
@@ -55,7 +61,7 @@ pub fn prepare(
     }
     let Some(pasted) = paste(driver, outgoing, &collected.screen, leftover)? else { return Ok(Readiness::Changed) };
     let screen = check_paste(driver, &pasted, outgoing.reply.text())?;
-    Ok(if is_unchanged(&screen, &collected.screen, address) {
+    Ok(if is_unchanged(driver.app, &screen, &collected.screen, address) {
         Readiness::Ready(screen.into())
     } else {
         Readiness::Changed
@@ -74,16 +80,20 @@ pub fn paste(
     before: &Screen,
     leftover: &mut Leftover,
 ) -> Result<Option<Screen>> {
-    let (address, text) = (outgoing.reply.to(), outgoing.reply.text());
+    let (app, address, text) = (driver.app, outgoing.reply.to(), outgoing.reply.text());
     // An earlier paste that came now would take this text.
     if driver.may_have_keys_queued() {
         search::await_answer(driver)?;
     }
     for step in [Step::Focus, Step::Paste] {
         let fresh = driver.look_to_act()?;
-        let Some(input) = fresh.screen.places.input.filter(|_| is_unchanged(&fresh.screen, before, address)) else {
+        let Some(input) = fresh.screen.places.input.filter(|_| is_unchanged(app, &fresh.screen, before, address))
+        else {
             return Ok(None);
         };
+        if fresh.screen.offline {
+            return Err(Stop::offline(app.name).into());
+        }
         if !box_is_empty(&fresh.screen) {
             return Err(Stop::disturbed("the input box holds the owner's text"));
         }
@@ -100,7 +110,7 @@ pub fn paste(
         }
     }
     // The client reads the clipboard in its own time, so it must not change until the text shows.
-    let pasted = driver.watch(STALL, |screen| !screen.input.is_empty() || !shows(screen, address))?;
+    let pasted = driver.watch(STALL, |screen| !screen.input.is_empty() || screen.offline || !shows(screen, address))?;
     if !shows(&pasted, address) {
         // The paste may have gone to the chat that is open now, and beside the owner's own words.
         clear_open_box(driver, text)?;
@@ -129,22 +139,71 @@ fn bubbles(screen: &Screen) -> impl Iterator<Item = (Position, Option<&str>, i32
     whole.map(|item| (item.side, item.text.as_deref(), item.rect.bottom))
 }
 
-fn is_unchanged(now: &Screen, before: &Screen, address: &Address) -> bool {
-    shows(now, address) && bubbles(now).eq(bubbles(before))
+fn is_unchanged(app: &App, now: &Screen, before: &Screen, address: &Address) -> bool {
+    // A row under the pointer has another shade, on which a letter or an edge may read differently.
+    let lie_as_they_did = || {
+        bubbles(now).count() == bubbles(before).count()
+            && bubbles(now).zip(bubbles(before)).all(|(now, before)| {
+                now.0 == before.0 && is_alike(now.1, before.1) && (now.2 - before.2).abs() <= SOFT_EDGE
+            })
+    };
+    shows(now, address)
+        && match now.places.messages == before.places.messages {
+            true => lie_as_they_did(),
+            false => only_the_box_has_grown(app, now, before, address),
+        }
+}
+
+fn is_alike(now: Option<&str>, before: Option<&str>) -> bool {
+    now == before || now.zip(before).is_some_and(|(now, before)| same_reading(now, before))
+}
+
+/// A box that grows with its text covers the last messages, or pushes the first out of view. A scroll bar may come
+/// with that, and wrap their lines anew.
+fn only_the_box_has_grown(app: &App, now: &Screen, before: &Screen, address: &Address) -> bool {
+    fn spoken(screen: &Screen) -> Vec<&Item> {
+        screen.messages.iter().filter(|item| item.kind.is_spoken()).collect()
+    }
+    let is_same = |(now, before): (&&Item, &&Item)| {
+        now.clipped.any()
+            || before.clipped.any()
+            || now.side == before.side && is_alike(now.text.as_deref(), before.text.as_deref())
+    };
+    let (shown, earlier) = (spoken(now), spoken(before));
+    // A message that came meanwhile may be hidden, but its row is not.
+    let rows = rows::on_screen(now, &address.handle).zip(rows::on_screen(before, &address.handle));
+    let row_stands = rows.is_none_or(|(now, before)| {
+        rows::shows_a_draft(app, &now)
+            || rows::shows_a_draft(app, &before)
+            || same_reading(&now.preview, &before.preview)
+    });
+    row_stands
+        && shown.len() <= earlier.len()
+        && (shown.iter().zip(&earlier).all(is_same) || shown.iter().rev().zip(earlier.iter().rev()).all(is_same))
 }
 
 pub fn check_paste(driver: &mut Driver, pasted: &Screen, text: &str) -> Result<Screen> {
-    match driver.copy_all()? {
-        None => return Err(Stop::disturbed("the input box could not be copied back")),
-        Some(copied) if copied != text => return Err(Stop::disturbed("the input box does not hold exactly the draft")),
-        Some(_) => {}
+    let mut shown = pasted.input.clone();
+    // A box may still be growing, or scroll as it is copied. A second copy vouches for how it looks then.
+    for _ in 0..2 {
+        if driver.is_offline() {
+            return Err(Stop::offline(driver.app.name).into());
+        }
+        match driver.copy_all()? {
+            None => return Err(Stop::disturbed("the input box could not be copied back")),
+            Some(copied) if copied != text => {
+                return Err(Stop::disturbed("the input box does not hold exactly the draft"));
+            }
+            Some(_) => {}
+        }
+        let screen = driver.watch(DRAWING, |screen| screen.input == shown && screen.send_enabled != Some(false))?;
+        match screen.send_enabled {
+            _ if screen.input != shown => shown = screen.input,
+            Some(false) => return Err(Stop::disturbed("the Send button did not turn on")),
+            _ => return Ok(screen),
+        }
     }
-    let screen = driver.watch(DRAWING, |screen| screen.input == pasted.input && screen.send_enabled != Some(false))?;
-    match screen.send_enabled {
-        _ if screen.input != pasted.input => Err(Stop::disturbed("the input box changed after it was copied back")),
-        Some(false) => Err(Stop::disturbed("the Send button did not turn on")),
-        _ => Ok(screen),
-    }
+    Err(Stop::disturbed("the input box changed after it was copied back"))
 }
 
 enum Cleared {
@@ -159,6 +218,10 @@ enum Cleared {
 fn clear_open_box(driver: &mut Driver, text: &str) -> Result<Cleared> {
     if box_is_empty(&driver.watch(DRAWING, |_| true)?) {
         return Ok(Cleared::WasEmpty);
+    }
+    // The box may be switched off until the app is connected again.
+    if driver.is_offline() {
+        return Ok(Cleared::Unknown);
     }
     let fresh = driver.look_to_act()?;
     let input = fresh.screen.places.input;
@@ -198,24 +261,47 @@ pub fn submit(
     prepared: &Screen,
     key: SendKey,
 ) -> std::result::Result<Evidence, NotSent> {
-    let channel = driver.app.channel;
+    let app = driver.app;
     let fresh = driver.look_to_act().map_err(NotSent::for_now)?;
     let screen = &fresh.screen;
-    if !is_unchanged(screen, prepared, outgoing.reply.to()) || screen.input != prepared.input {
+    if !is_unchanged(app, screen, prepared, outgoing.reply.to()) || screen.input != prepared.input {
         return Err(NotSent::for_now("the chat changed just before the send"));
     }
-    let action =
-        match key {
-            SendKey::Return => SendAction::Key(Key::Return),
-            SendKey::CommandReturn => SendAction::Key(Key::ModifiedReturn),
-            SendKey::Button => SendAction::Button(screen.places.send.ok_or_else(|| {
-                NotSent::for_now(format!("this client shows no Send button; set {channel}.send_key"))
-            })?),
-        };
+    if screen.offline {
+        return Err(NotSent::for_now(Stop::offline(app.name)));
+    }
+    let action = match key {
+        SendKey::Return => SendAction::Key(Key::Return),
+        SendKey::CommandReturn => SendAction::Key(Key::ModifiedReturn),
+        SendKey::Button => SendAction::Button(screen.places.send.ok_or_else(|| {
+            NotSent::for_now(format!("this client shows no Send button; set {}.send_key", app.table))
+        })?),
+    };
     let fault = fresh.send(action, || outgoing.halted.load(Ordering::SeqCst)).map_err(NotSent::for_now)?;
+    if app.refuses_in_a_dialog && was_refused(driver, outgoing.reply.to(), prepared).unwrap_or(false) {
+        return Err(NotSent::for_now(format!("{} refused it, and kept the text in its box", app.name)));
+    }
     let mut signals = evidence([("route", key.word().into())]);
     signals.extend(fault.map(|fault| ("input_fault".to_owned(), fault.to_string().into())));
     Ok(signals)
+}
+
+/// Only a client that has taken the key, shows no new message and still holds the text has certainly not sent it.
+fn was_refused(driver: &mut Driver, address: &Address, prepared: &Screen) -> Result<bool> {
+    driver.wait_until(READ_BACK, |driver| {
+        Ok(driver.focused_dialog()?.is_some() || driver.look().map(|screen| screen.offline || box_is_empty(&screen))?)
+    })?;
+    match driver.focused_dialog()? {
+        Some(dialog) => driver.close_dialog(dialog)?,
+        // The box may be switched off without a connection, and then the key meets nothing.
+        None if driver.is_offline() => {}
+        None => return Ok(false),
+    }
+    search::await_answer(driver)?;
+    let app = driver.app;
+    let stands =
+        |screen: &Screen| same_reading(&screen.input, &prepared.input) && is_unchanged(app, screen, prepared, address);
+    Ok(stands(&driver.watch(DRAWING, stands)?))
 }
 
 /// `before` is the anchor as it stood before the send.
@@ -228,7 +314,7 @@ pub fn verify(driver: &mut Driver, address: &Address, sent: &str, before: &str) 
         let late = driver.clock.elapsed() > deadline;
         let collected =
             navigate::open(driver, address, Approach::ANY).and_then(|_| collect(driver, address, Some(&before), 0));
-        match collected.map(|collected| read_signals(address, sent, &collected)) {
+        match collected.map(|collected| read_signals(driver.app, address, sent, &collected)) {
             Ok(finding) if late || finding.status != SendStatus::Unknown => return finding,
             Err(stop) if late || matches!(stop, Stop::OwnerBusy | Stop::Doubt(..)) => {
                 return Finding::cannot_tell(stop);
@@ -238,20 +324,20 @@ pub fn verify(driver: &mut Driver, address: &Address, sent: &str, before: &str) 
     }
 }
 
-fn read_signals(address: &Address, sent: &str, collected: &Collected) -> Finding {
+fn read_signals(app: &App, address: &Address, sent: &str, collected: &Collected) -> Finding {
     // Only what follows the anchor counts: an identical earlier reply is not this one.
-    let after = &collected.transcript.items[collected.start()..];
+    let after: Vec<&Item> = collected.new_items().collect();
     let place = after
         .iter()
         .position(|item| item.side == Position::Out && item.text.as_deref().is_some_and(|text| shows_as(sent, text)));
-    let bubble = place.map(|place| &after[place]);
+    let bubble = place.map(|place| after[place]);
     let (failed, landed) =
         (bubble.is_some_and(|bubble| bubble.failed), bubble.is_some_and(|bubble| !bubble.failed && !bubble.sending));
     let emptied = box_is_empty(&collected.screen);
-    // The row may have moved on to a later message.
-    let since_ours = &after[place.unwrap_or(after.len())..];
+    // The row may have moved on to a later message, which some apps draw above ours.
+    let since_ours = &after[place.map_or(after.len(), |place| if app.rewrites { 0 } else { place })..];
     let row = rows::on_screen(&collected.screen, &address.handle)
-        .map(|row| since_ours.iter().any(|item| item.kind != Kind::Time && rows::previews(&row, item)));
+        .map(|row| since_ours.iter().any(|item| rows::may_be_previewed(&row, item) && rows::previews(&row, item)));
     let label = after[..place.unwrap_or(0)].iter().any(|item| item.kind == Kind::Time);
     let status = match () {
         () if failed => SendStatus::NotSent,

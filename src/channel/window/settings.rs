@@ -15,7 +15,7 @@ word_enum! {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub struct Intervals {
     /// How long the owner must have been away before we touch the desktop.
     pub idle: Duration,

@@ -2,6 +2,7 @@
 
 use super::app::App;
 use super::overlap::{Page, SLACK_PIXELS, Shift};
+use super::rewrites::Rewritten;
 use super::screen::{Item, Line, Position, Screen};
 use crate::domain::anchor::Entry;
 use crate::domain::codes;
@@ -25,6 +26,8 @@ pub struct Transcript {
     scrolled: i32,
     /// What an anchor keeps of a bubble's text.
     pub anchored: fn(&str) -> String,
+    /// How the anchor fits, if only a part of it stands as it was.
+    pub rewritten: Option<Rewritten>,
 }
 
 impl Transcript {
@@ -41,7 +44,7 @@ impl Transcript {
         let at_top = items.first().zip(items.last()).is_none_or(|(first, last)| {
             !first.clipped.top && screen.overlays.is_empty() && last.rect.bottom + row * FREE_BUBBLES < page.pane.bottom
         });
-        Self { app, items, at_top, page, scrolled: 0, anchored }
+        Self { app, items, at_top, page, scrolled: 0, anchored, rewritten: None }
     }
 
     /// Adds a page from further back, unless [`Page::shift_to`] finds no place for it.
@@ -57,7 +60,16 @@ impl Transcript {
         let level = |a: &Item, b: &Item| a.rect.top < b.rect.bottom && b.rect.top < a.rect.bottom;
         let mut older: Vec<Item> = Vec::new();
         for upper in screen.messages.iter().map(|item| moved(item, -self.scrolled)) {
-            if self.items.iter().any(|known| level(known, &upper)) {
+            if let Some(known) = self.items.iter().find(|known| level(known, &upper)) {
+                // A transcript that has come or gone meanwhile has moved everything above it.
+                let has_grown = (known.rect.height() - upper.rect.height()).abs() > SLACK_PIXELS
+                    && known.transcript() != upper.transcript();
+                // At the very bottom, a box of its own may just be out of view.
+                let room_below = self.page.pane.bottom - self.scrolled - upper.rect.bottom;
+                let is_all_in_view = !upper.clipped.any() && room_below > upper.rect.height().min(known.rect.height());
+                if has_grown && is_all_in_view && !known.clipped.any() {
+                    return None;
+                }
                 continue;
             }
             // A pill can cut one bubble in two, on either page.
@@ -113,7 +125,7 @@ fn joined(mut upper: Item, lower: &Item, seam: i32) -> Item {
         let last = lines.last().map_or(i32::MIN, |line| line.rect.bottom);
         let is_below = |line: &&Line| line.rect.centre().y >= last.max(seam - SLACK_PIXELS);
         lines.extend(lower.lines.iter().filter(is_below).cloned());
-        if upper.kind == Kind::Text {
+        if matches!(upper.kind, Kind::Text | Kind::Voice) {
             upper.set_lines(lines);
         }
         (upper.rect, upper.clipped.bottom) = (upper.rect.union(lower.rect), lower.clipped.bottom);

@@ -32,6 +32,10 @@ impl Stop {
         Self::Unread(ChatProblem::Gap, "its messages do not move when they are scrolled")
     }
 
+    pub fn offline(app: &str) -> Health {
+        Health::new(Condition::Disconnected, format!("{app} shows that it is not connected"))
+    }
+
     pub fn covered() -> Self {
         Self::Unread(ChatProblem::Gap, "a menu or drawer lies over its messages; close it")
     }

@@ -32,3 +32,24 @@ impl Signs {
         !self.titles.is_empty() || self.files_changed
     }
 }
+
+/// For a window that is only polled.
+pub struct NoTriggers;
+
+impl Triggers for NoTriggers {
+    fn poll(&mut self, _seen: &mut Option<BTreeSet<String>>, _now: Duration) -> Signs {
+        Signs { titles: Vec::new(), files_changed: false }
+    }
+
+    fn has_notifications(&self) -> bool {
+        false
+    }
+
+    fn ignore_file_changes_so_far(&mut self) {}
+
+    fn file_change_found(&mut self, _something: bool) {}
+
+    fn fault(&self) -> Option<String> {
+        None
+    }
+}

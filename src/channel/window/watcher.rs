@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use super::badges;
 use super::cursor::Cursor;
 use super::driver::Driver;
 use super::own_chat::{self, Follower, Known, Place};
@@ -15,7 +16,7 @@ use super::settings::Intervals;
 use super::stop::{Result, Stop};
 use super::triggers::{Signs, Triggers};
 use super::watch::{Owner, Schedule, Watch};
-use crate::channel::{Reading, View, parse_cursor, to_cursor};
+use crate::channel::{Listed, Reading, View, parse_cursor, to_cursor};
 use crate::domain::health::{Condition, Health};
 use crate::domain::message::Address;
 
@@ -40,6 +41,8 @@ pub struct Watcher {
     retries: Retries,
     /// The chats that the last scan left unread. Kept, so that no chat's cursor is parsed between scans.
     behind: BTreeSet<Address>,
+    /// Likewise, those that are read only because we opened them.
+    badges_taken: Vec<Address>,
     /// A chat that a send found changed.
     recheck: Option<Address>,
     /// The end of the last visit, until the window has been looked at once more.
@@ -78,6 +81,7 @@ impl Watcher {
             cursor: None,
             retries: Retries::default(),
             behind: BTreeSet::new(),
+            badges_taken: Vec::new(),
             recheck: None,
             departure: None,
             list_read_at: None,
@@ -169,6 +173,7 @@ impl Watcher {
         reading.own_chat_is_behind =
             !self.watch.is_down() && own_chat.is_some_and(|(follower, place)| follower.is_behind(place));
         reading.behind = self.chats_behind(view, &cursor);
+        reading.badges_taken.clone_from(&self.badges_taken);
         reading.cursor = (cursor != stored).then(|| to_cursor(&cursor));
         self.cursor = Some(cursor);
         reading
@@ -226,7 +231,10 @@ impl Watcher {
     }
 
     fn has_work_to_resume(&self, driver: &mut Driver, view: &View, now: Duration) -> bool {
-        let has_work = self.watch != Watch::Idle || view.chats.iter().any(|chat| chat.cursor.is_none());
+        let awaits_badge =
+            |chat: &Listed| chat.left_for_owner == Some(true) && self.badges_taken.contains(&chat.address);
+        let has_work =
+            self.watch != Watch::Idle || view.chats.iter().any(|chat| chat.cursor.is_none() || awaits_badge(chat));
         let stays_down = self.watch.is_down() && self.watch.keeps_failing();
         let must_wait = self.owner.is_busy || self.watch.is_backing_off(now);
         has_work && !must_wait && !(stays_down && self.puts_off_raising(driver, now))
@@ -299,12 +307,14 @@ impl Watcher {
             reading.unread_triggers = named.map(|index| view.chats[index].address.clone()).collect();
         }
         self.behind = round.behind();
+        self.badges_taken = badges::still_taken(driver, &mut round);
         reading.updates = round.finish();
         self.retries.await_next(ended);
         self.owner.is_busy |= matches!(outcome, Err(Stop::OwnerBusy));
         let awaits_owner = self.owner.is_busy && self.watch != Watch::Idle;
         self.owner.awaited_since = awaits_owner.then(|| self.owner.awaited_since.unwrap_or(now));
-        reading.health = Some(self.health(outcome, triggers, now));
+        let offline = (reading.scanned && driver.is_offline()).then(|| Stop::offline(driver.app.name));
+        reading.health = Some(offline.unwrap_or_else(|| self.health(outcome, triggers, now)));
         reading
     }
 

@@ -6,6 +6,7 @@ use crate::desktop::{Fault, Key, Result};
 
 const RETURN: u16 = 36;
 const BACKSPACE: u16 = 51;
+const ESCAPE: u16 = 53;
 const RIGHT: u16 = 124;
 
 /// What each key types while Command is held, by its code.
@@ -24,8 +25,10 @@ pub fn stroke(key: Key, layout: impl FnOnce() -> Option<Layout>) -> Result<Strok
         Key::SelectAll => 'A',
         Key::Copy => 'C',
         Key::Paste => 'V',
+        Key::Shortcut(letter) => letter.to_ascii_uppercase(),
         Key::Backspace => return Ok(Stroke { code: BACKSPACE, command: false }),
         Key::Right => return Ok(Stroke { code: RIGHT, command: false }),
+        Key::Escape => return Ok(Stroke { code: ESCAPE, command: false }),
         Key::Return => return Ok(Stroke { code: RETURN, command: false }),
         Key::ModifiedReturn => return Ok(Stroke { code: RETURN, command: true }),
     };

@@ -68,6 +68,7 @@ mod tests {
             bounds: Rect::default(),
             presence: Presence::Shown,
             protected: false,
+            is_pop_up: false,
         };
         let outcome = |second: &u64| match routes.capture(&window, start + Duration::from_secs(*second)) {
             Ok(frame) => frame.bounds().width().to_string(),

@@ -6,6 +6,8 @@ use crate::system::geometry::{Point, Rect};
 const ORDINARY_LAYER: i32 = 0;
 /// Windows pinned on top, and Qt's tool windows.
 const FLOATING_LAYER: i32 = 3;
+/// Menus, the system's and Qt's.
+const MENU_LAYER: i32 = 101;
 /// The pointer is itself listed as a window.
 const POINTER_LAYER: i32 = 2_147_483_630;
 /// Smaller windows are tooltips, menu bar icons and the like.
@@ -48,7 +50,9 @@ impl Listed {
     }
 
     fn with(&self, presence: Presence) -> Window {
-        Window { id: self.id, title: self.title.clone(), bounds: self.bounds, presence, protected: self.protected }
+        let is_pop_up = self.layer == MENU_LAYER || self.layer == FLOATING_LAYER && self.title.is_empty();
+        let (id, title, bounds, protected) = (self.id, self.title.clone(), self.bounds, self.protected);
+        Window { id, title, bounds, presence, protected, is_pop_up }
     }
 }
 

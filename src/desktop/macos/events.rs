@@ -52,8 +52,8 @@ fn place(at: Point) -> CGPoint {
     CGPoint::new(at.x.into(), at.y.into())
 }
 
-fn mouse(kind: CGEventType, at: Point) -> Result<CGEvent> {
-    event(|source| CGEvent::new_mouse_event(source, kind, place(at), CGMouseButton::Left))
+fn mouse(kind: CGEventType, button: CGMouseButton, at: Point) -> Result<CGEvent> {
+    event(|source| CGEvent::new_mouse_event(source, kind, place(at), button))
 }
 
 pub fn pointer() -> Result<Point> {
@@ -62,12 +62,20 @@ pub fn pointer() -> Result<Point> {
 }
 
 pub fn move_pointer(to: Point) -> Result<()> {
-    post(&[mouse(CGEventType::MouseMoved, to)?]);
+    post(&[mouse(CGEventType::MouseMoved, CGMouseButton::Left, to)?]);
     await_arrival(to, pointer)
 }
 
 pub fn click(at: Point) -> Result<()> {
-    let events = [mouse(CGEventType::LeftMouseDown, at)?, mouse(CGEventType::LeftMouseUp, at)?];
+    click_with(CGMouseButton::Left, [CGEventType::LeftMouseDown, CGEventType::LeftMouseUp], at)
+}
+
+pub fn right_click(at: Point) -> Result<()> {
+    click_with(CGMouseButton::Right, [CGEventType::RightMouseDown, CGEventType::RightMouseUp], at)
+}
+
+fn click_with(button: CGMouseButton, [down, up]: [CGEventType; 2], at: Point) -> Result<()> {
+    let events = [mouse(down, button, at)?, mouse(up, button, at)?];
     // Always a single click: a double one detaches a chat.
     for event in &events {
         event.set_integer_value_field(EventField::MOUSE_EVENT_CLICK_STATE, 1);

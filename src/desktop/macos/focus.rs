@@ -18,11 +18,11 @@ pub fn read() -> Result<Focus> {
     Ok(Focus { window: process.and_then(|process| stack.focused_window(process, named(process))), process })
 }
 
-pub fn raise_client(window: WindowId) -> Result<()> {
+pub fn raise_client(window: WindowId, bundle_id: &str) -> Result<()> {
     let owner = windows::all()?.iter().find(|listed| listed.id == window).map(|listed| listed.process);
-    // Launch Services would start a WeChat that the owner has just quit.
-    let owner = owner.ok_or_else(|| Fault::Failed("WeChat's window has gone".into()))?;
-    if activate(owner) && raise(owner, window) && comes_forward(owner) { Ok(()) } else { reopen_client() }
+    // Launch Services would start an app that the owner has just quit.
+    let owner = owner.ok_or_else(|| Fault::Failed("the window has gone".into()))?;
+    if activate(owner) && raise(owner, window) && comes_forward(owner) { Ok(()) } else { reopen_client(bundle_id) }
 }
 
 pub fn restore(focus: Focus) -> Result<()> {
@@ -61,9 +61,9 @@ fn comes_forward(process: i32) -> bool {
 }
 
 /// Like a click in the Dock: it picks no window, and may make one.
-fn reopen_client() -> Result<()> {
-    const DOING: &str = "bring WeChat forward";
-    let output = process::run_tool("/usr/bin/open", ["-b", super::BUNDLE_ID], Duration::from_secs(5))
+fn reopen_client(bundle_id: &str) -> Result<()> {
+    const DOING: &str = "bring the app forward";
+    let output = process::run_tool("/usr/bin/open", ["-b", bundle_id], Duration::from_secs(5))
         .map_err(|error| Fault::from(DOING, error))?;
     if output.status.success() {
         Ok(())

@@ -23,11 +23,10 @@ use super::mac_rules::keys::{self, Layout};
 use super::mac_rules::permissions::Permission;
 use super::mac_rules::recent::Recent;
 use super::mac_rules::routes::Routes;
-use super::{Desktop, Focus, Key, Result, Session, Window};
+use super::{Client, Desktop, Focus, Key, Result, Session, Window};
 use crate::system::frame::Frame;
 use crate::system::geometry::Point;
 use permissions::Permissions;
-use windows::BUNDLE_ID;
 
 const LAYOUT_GOOD_FOR: Duration = Duration::from_secs(4);
 
@@ -36,15 +35,17 @@ pub fn answer_probe() -> Option<ExitCode> {
 }
 
 pub struct Mac {
+    client: Client,
     permissions: Permissions,
     routes: Routes,
     clipboard: Clipboard<pasteboard::General>,
     layout: Recent<Option<Layout>>,
 }
 
-impl Default for Mac {
-    fn default() -> Self {
+impl Mac {
+    pub fn new(client: Client) -> Self {
         Self {
+            client,
             permissions: Permissions::default(),
             routes: capture::routes(),
             clipboard: Clipboard::default(),
@@ -61,7 +62,7 @@ impl Desktop for Mac {
     fn windows(&mut self) -> Result<Vec<Window>> {
         self.permissions.require(Permission::Screen)?;
         let all = windows::all()?;
-        Ok(windows::stack()?.client_windows(&all, &mut windows::Lookup::default()))
+        Ok(windows::stack()?.client_windows(&all, &mut windows::Lookup::of(&self.client.bundle_id)))
     }
 
     fn capture(&mut self, window: &Window) -> Result<Frame> {
@@ -75,7 +76,7 @@ impl Desktop for Mac {
     fn raise(&mut self, window: &Window) -> Result<()> {
         // Each application can have an input source of its own.
         self.layout = Recent::default();
-        focus::raise_client(window.id)
+        focus::raise_client(window.id, &self.client.bundle_id)
     }
 
     fn restore_focus(&mut self, focus: Focus) -> Result<()> {
@@ -85,7 +86,7 @@ impl Desktop for Mac {
     fn reaches_client(&mut self, at: Point) -> Result<bool> {
         self.permissions.require(Permission::Input)?;
         let hit = accessibility::process_at(at);
-        Ok(windows::stack()?.reaches_client(at, hit, &mut windows::Lookup::default()))
+        Ok(windows::stack()?.reaches_client(at, hit, &mut windows::Lookup::of(&self.client.bundle_id)))
     }
 
     fn pointer(&mut self) -> Result<Point> {
@@ -102,6 +103,11 @@ impl Desktop for Mac {
     fn click(&mut self, at: Point) -> Result<()> {
         self.move_pointer(at)?;
         events::click(at)
+    }
+
+    fn right_click(&mut self, at: Point) -> Result<()> {
+        self.move_pointer(at)?;
+        events::right_click(at)
     }
 
     fn scroll(&mut self, at: Point, notches: i32) -> Result<()> {
@@ -135,7 +141,7 @@ impl Desktop for Mac {
     fn examine(&mut self) -> Vec<(&'static str, Result<String>)> {
         let layout = keys::check(probe::layout().as_ref());
         let stage_manager =
-            if windows::is_stage_manager_on() { "on: WeChat must leave the strip to be read" } else { "off" };
+            if windows::is_stage_manager_on() { "on: a window must leave the strip to be read" } else { "off" };
         vec![
             ("clipboard", self.clipboard.check().map(String::from)),
             ("keyboard layout", layout.map(|()| "Command-A, C and V have keys".to_owned())),
@@ -145,6 +151,6 @@ impl Desktop for Mac {
     }
 
     fn versions(&mut self) -> Vec<(&'static str, String)> {
-        vec![("macOS", versions::macos().to_owned()), ("WeChat", versions::wechat())]
+        vec![("macOS", versions::macos().to_owned()), ("client", versions::client(&self.client))]
     }
 }

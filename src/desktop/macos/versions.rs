@@ -1,4 +1,4 @@
-//! The versions of macOS and of WeChat.
+//! The versions of macOS and of the client.
 
 use std::path::Path;
 use std::sync::OnceLock;
@@ -8,6 +8,7 @@ use objc2::rc::autoreleasepool;
 use objc2_app_kit::NSRunningApplication;
 use objc2_foundation::NSString;
 
+use crate::desktop::Client;
 use crate::system::process;
 
 const UNKNOWN: &str = "unknown";
@@ -21,13 +22,13 @@ pub fn macos() -> &'static str {
     })
 }
 
-pub fn wechat() -> String {
+pub fn client(client: &Client) -> String {
     let running = autoreleasepool(|_| {
         let copies =
-            NSRunningApplication::runningApplicationsWithBundleIdentifier(&NSString::from_str(super::BUNDLE_ID));
+            NSRunningApplication::runningApplicationsWithBundleIdentifier(&NSString::from_str(&client.bundle_id));
         copies.to_vec().iter().find_map(|copy| copy.bundleURL()?.path()).map(|path| path.to_string())
     });
-    version_of(Path::new(running.as_deref().unwrap_or("/Applications/WeChat.app")))
+    version_of(Path::new(&running.unwrap_or_else(|| format!("/Applications/{}.app", client.name))))
         .unwrap_or_else(|| UNKNOWN.to_owned())
 }
 

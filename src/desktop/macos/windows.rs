@@ -23,8 +23,6 @@ use crate::desktop::mac_rules::stack::{Facts, Listed, Stack};
 use crate::desktop::{Fault, Result, WindowId};
 use crate::system::geometry::Rect;
 
-pub const BUNDLE_ID: &str = "com.tencent.xinWeChat";
-
 /// In no particular order.
 pub fn all() -> Result<Vec<Listed>> {
     list(kCGWindowListOptionAll)
@@ -87,17 +85,25 @@ fn is_ordered_in(window: WindowId) -> bool {
 }
 
 /// For one reading of the list: process ids are reused.
-#[derive(Default)]
-pub struct Lookup(HashMap<i32, bool>);
+pub struct Lookup<'a> {
+    bundle_id: &'a str,
+    known: HashMap<i32, bool>,
+}
 
-impl Facts for Lookup {
-    /// By bundle id, since the owner's name is localised and 企业微信 and 微信读书 must not match.
+impl<'a> Lookup<'a> {
+    pub fn of(bundle_id: &'a str) -> Self {
+        Self { bundle_id, known: HashMap::new() }
+    }
+}
+
+impl Facts for Lookup<'_> {
     fn is_client(&mut self, process: i32) -> bool {
-        *self.0.entry(process).or_insert_with(|| {
+        let bundle_id = self.bundle_id;
+        *self.known.entry(process).or_insert_with(|| {
             autoreleasepool(|_| {
                 NSRunningApplication::runningApplicationWithProcessIdentifier(process)
                     .and_then(|application| application.bundleIdentifier())
-                    .is_some_and(|id| id.to_string().eq_ignore_ascii_case(BUNDLE_ID))
+                    .is_some_and(|id| id.to_string().eq_ignore_ascii_case(bundle_id))
             })
         })
     }

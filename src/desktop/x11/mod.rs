@@ -1,17 +1,17 @@
-//! X11, for WeChat for Linux and for the tests that drive a real window.
+//! X11, for apps on Linux and for the tests that drive a real window.
 
 mod clipboard;
 mod server;
 
 use super::input::{Input, forward_to_input};
-use super::{Desktop, Fault, Focus, Key, Result, Session, Window};
+use super::{Client, Desktop, Fault, Focus, Key, Result, Session, Window};
 use crate::system::frame::Frame;
 use crate::system::geometry::Point;
 use clipboard::Clipboard;
 use server::Server;
 
-#[derive(Default)]
 pub struct X11 {
+    client: Client,
     server: Option<Server>,
     input: Input,
     clipboard: Option<Clipboard>,
@@ -20,13 +20,18 @@ pub struct X11 {
 }
 
 impl X11 {
+    pub fn new(client: Client) -> Self {
+        Self { client, server: None, input: Input::default(), clipboard: None, left_desktop: None }
+    }
+
     fn ask<T>(&mut self, doing: &str, request: impl FnOnce(&Server) -> anyhow::Result<T>) -> Result<T> {
         let server = match self.server.take().filter(Server::is_connected) {
             Some(server) => server,
             None => {
                 // If the server has restarted, the input's own connection is dead too.
                 self.input = Input::default();
-                Server::connect().map_err(|error| Fault::from("reach the X display", error))?
+                Server::connect(self.client.classes.clone())
+                    .map_err(|error| Fault::from("reach the X display", error))?
             }
         };
         // After a failure the connection is dropped, which frees whatever the request left on the server.
@@ -59,7 +64,7 @@ impl Desktop for X11 {
     }
 
     fn windows(&mut self) -> Result<Vec<Window>> {
-        self.ask("list the windows", Server::wechat_windows)
+        self.ask("list the windows", Server::client_windows)
     }
 
     fn capture(&mut self, window: &Window) -> Result<Frame> {
@@ -84,7 +89,7 @@ impl Desktop for X11 {
     }
 
     fn reaches_client(&mut self, at: Point) -> Result<bool> {
-        self.ask("find the window under the pointer", |server| server.is_wechat_at(at))
+        self.ask("find the window under the pointer", |server| server.is_client_at(at))
     }
 
     fn versions(&mut self) -> Vec<(&'static str, String)> {

@@ -34,14 +34,16 @@ pub struct Server {
     connection: RustConnection,
     root: WindowId,
     atoms: Atoms,
+    /// Of the client's windows.
+    classes: Vec<String>,
 }
 
 impl Server {
-    pub fn connect() -> Result<Self> {
+    pub fn connect(classes: Vec<String>) -> Result<Self> {
         let (connection, screen) = x11rb::connect(None)?;
         let (root, atoms) = (connection.setup().roots[screen].root, Atoms::new(&connection)?.reply()?);
         connection.composite_query_version(0, 4)?.reply()?;
-        Ok(Self { connection, root, atoms })
+        Ok(Self { connection, root, atoms, classes })
     }
 
     /// A closed connection shows on reading, which costs no round trip.
@@ -98,7 +100,7 @@ impl Server {
         Ok(vec![("X server", server), ("window manager", manager.unwrap_or_else(|| "none".to_owned()))])
     }
 
-    pub fn wechat_windows(&self) -> Result<Vec<Window>> {
+    pub fn client_windows(&self) -> Result<Vec<Window>> {
         let mut ids = self.numbers(self.root, self.atoms._NET_CLIENT_LIST)?;
         // Pop-ups bypass the window manager.
         ids.extend(self.connection.query_tree(self.root)?.reply()?.children);
@@ -108,15 +110,15 @@ impl Server {
         Ok(ids.into_iter().filter_map(|id| self.describe(id).ok().flatten()).collect())
     }
 
-    fn is_wechat(&self, id: WindowId) -> Result<bool> {
+    fn is_client(&self, id: WindowId) -> Result<bool> {
         let class = self.property(id, AtomEnum::WM_CLASS)?.value;
         Ok(class
             .split(|byte| *byte == 0)
-            .any(|name| name.eq_ignore_ascii_case(b"wechat") || name.eq_ignore_ascii_case(b"weixin")))
+            .any(|name| self.classes.iter().any(|class| name.eq_ignore_ascii_case(class.as_bytes()))))
     }
 
     fn describe(&self, id: WindowId) -> Result<Option<Window>> {
-        if !self.is_wechat(id)? {
+        if !self.is_client(id)? {
             return Ok(None);
         }
         let size = self.connection.get_geometry(id)?.reply()?;
@@ -127,6 +129,7 @@ impl Server {
             bounds: Rect::sized(origin.dst_x.into(), origin.dst_y.into(), size.width.into(), size.height.into()),
             presence: self.presence(id)?,
             protected: false,
+            is_pop_up: self.connection.get_window_attributes(id)?.reply()?.override_redirect,
         }))
     }
 
@@ -150,14 +153,14 @@ impl Server {
     }
 
     /// Descends as a click would: through the window manager's frame, and past what lets input through.
-    pub fn is_wechat_at(&self, at: Point) -> Result<bool> {
+    pub fn is_client_at(&self, at: Point) -> Result<bool> {
         let (x, y) = (i16::try_from(at.x)?, i16::try_from(at.y)?);
         let child_of = |window: WindowId| -> Result<WindowId> {
             Ok(self.connection.translate_coordinates(self.root, window, x, y)?.reply()?.child)
         };
         let mut window = child_of(self.root)?;
         // A window that closes while we ask about it gets no click.
-        while window != x11rb::NONE && !self.is_wechat(window).unwrap_or(false) {
+        while window != x11rb::NONE && !self.is_client(window).unwrap_or(false) {
             window = child_of(window).unwrap_or(x11rb::NONE);
         }
         Ok(window != x11rb::NONE)

@@ -9,9 +9,6 @@ use super::{features, outright};
 /// The feature that every clause has. Its weights hold the thresholds, so a score counts if it is above zero.
 const BIAS: &str = "bias";
 
-/// Below this score, the words of a promise are taken for a definition, a translation or someone else's.
-const SURELY_HARMLESS: i32 = -400;
-
 static WEIGHTS: LazyLock<HashMap<&str, [i32; 3]>> = LazyLock::new(|| {
     let entry = |line: &'static str| {
         let mut fields = line.split('\t');
@@ -38,12 +35,12 @@ pub fn judge(draft: &[&Clause], asked: &[Clause]) -> Vec<Judgement> {
         let weights = features.iter().map(String::as_str).chain([BIAS]).filter_map(|feature| WEIGHTS.get(feature));
         let scores = weights.fold([0; 3], |sums, weights| std::array::from_fn(|index| sums[index] + weights[index]));
         let [in_context, commits_alone, is_a_deal] = scores.map(|score| score > 0);
-        let commits_alone = commits_alone || scores[0] > SURELY_HARMLESS && outright::promises(clause);
+        let commits_alone = commits_alone || outright::promises(clause);
         Judgement { commits: in_context || commits_alone, commits_alone, is_a_deal }
     };
     features::of(draft, asked).into_iter().zip(draft).map(judgement).collect()
 }
 
 pub fn commits(draft: &[&Clause], asked: &[Clause]) -> bool {
-    judge(draft, asked).iter().any(|clause| clause.commits)
+    outright::strikes_a_bargain(draft) || judge(draft, asked).iter().any(|clause| clause.commits)
 }

@@ -1,4 +1,4 @@
-//! Promises in so many words. A learned model has odd blind spots, and these must never fall into one.
+//! Promises in so many words. A learned model has odd blind spots, so these count whatever it says.
 
 use std::sync::LazyLock;
 
@@ -6,13 +6,24 @@ use super::reading::{Clause, OWNER};
 use crate::domain::lexicon::Cues;
 use crate::domain::text::is_chinese;
 
+static LISTS: LazyLock<[Cues; 3]> = LazyLock::new(|| {
+    ["promises", "hedges", "bargains"].map(|section| Cues::new(include_str!("../lexicon/outright.txt"), section))
+});
+
 pub fn promises(clause: &Clause) -> bool {
-    static LISTS: LazyLock<[Cues; 2]> = LazyLock::new(|| {
-        ["promises", "hedges"].map(|section| Cues::new(include_str!("../lexicon/outright.txt"), section))
-    });
-    let [promises, hedges] = &*LISTS;
-    let without_the_name = clause.plain.replace(OWNER, "");
-    let plain = clause.plain.replace(OWNER, if without_the_name.contains(is_chinese) { "他" } else { "he" });
+    let ([promises, hedges, _], plain) = (&*LISTS, with_a_pronoun(clause));
     // 没问题 holds the word for asking, which is a hedge.
     promises.is_match(&plain) && !hedges.is_match(&plain.replace("没问题", ""))
+}
+
+/// Whether the clauses make a promise together, as "Sure. 500, he'll sort it" does.
+pub fn strikes_a_bargain(draft: &[&Clause]) -> bool {
+    let whole = draft.iter().map(|clause| with_a_pronoun(clause)).collect::<Vec<_>>().join(",");
+    LISTS[2].is_match(&whole.replace("没问题", "可以"))
+}
+
+/// The lists call the owner 他 or "he".
+fn with_a_pronoun(clause: &Clause) -> String {
+    let is_in_chinese = clause.plain.replace(OWNER, "").contains(is_chinese);
+    clause.plain.replace(OWNER, if is_in_chinese { "他" } else { "he" })
 }

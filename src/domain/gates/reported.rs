@@ -9,6 +9,7 @@ use jiff::ToSpan;
 use jiff::civil::{Date, DateTime};
 use regex::Regex;
 
+use super::outright;
 use super::reading::{Clause, Cue, WORDS, read, terms_of};
 use super::situation::{Busy, Situation};
 use super::statements::{MOST_STATEMENTS, NEGATION, without_figures, words};
@@ -37,6 +38,7 @@ pub fn retells(draft: &[&Clause], asked: &[Clause], situation: &Situation) -> Op
     let agrees = |clause: &&Clause| {
         clause.has(Cue::Assents)
             || clause.has(Cue::AgreesOutright)
+            || outright::promises(clause)
             || !is_a_number(clause) && clause.terms.iter().any(|term| term.is_amount() || term.sort == Sort::Favour)
     };
     if !(recalls.is_match(&first.plain) || is_a_number(first))

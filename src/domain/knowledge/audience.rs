@@ -49,6 +49,8 @@ pub struct Reader<'a> {
     pub id: &'a str,
     pub group: bool,
     pub relationship: Option<Relationship>,
+    /// Their id was someone else's until then, so an older note does not mean them by it.
+    pub passed_on: Option<jiff::Timestamp>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -25,8 +25,12 @@ const LENGTH_WEIGHT: f32 = 0.75;
 const FRAME: usize = 60;
 /// How much a usual label counts beside the question's own words.
 const LABEL_WEIGHT: f32 = 0.5;
+const MOST_DRAWN_ON: usize = 8;
 
 type Term = u64;
+
+/// Knows a passage again, and is too short to give its words away.
+pub type Print = u32;
 
 pub struct Note {
     pub source: String,
@@ -38,6 +42,7 @@ pub struct Note {
 
 struct Passage {
     text: String,
+    print: Print,
     size: usize,
     length: usize,
     counts: Vec<(Term, f32)>,
@@ -62,7 +67,7 @@ impl Note {
             let mut all = hashed(terms(&text).iter().chain(&name), &text);
             all.sort_unstable();
             let counts = all.chunk_by(Term::eq).map(|run| (run[0], run.len() as f32)).collect();
-            Passage { size: size_of(&text), length: all.len(), counts, text }
+            Passage { print: xxh3_64(text.as_bytes()) as Print, size: size_of(&text), length: all.len(), counts, text }
         };
         let passages = passages::cut(&body).into_iter().map(passage).collect();
         Ok(Self { source: source.to_owned(), audience, size: size_of(&body), body, passages })
@@ -117,21 +122,34 @@ impl Index {
         &self.notes
     }
 
-    /// All that `reader` may see if it fits in `room` characters, and else the best passages first. If their id was
-    /// someone else's until `passed_on`, a note from before then does not mean them by it.
-    pub fn choose(
-        &self,
-        reader: Reader,
-        passed_on: Option<Timestamp>,
-        query: &Query,
-        room: usize,
-        zone: &TimeZone,
-    ) -> Vec<Excerpt> {
+    /// Of each note, whether `reader` may see it.
+    fn visible_to(&self, reader: Reader) -> Vec<bool> {
         let may_see = |(note, saved): &Saved| {
-            let means_them = |name: &&Name| !matches!(name, Name::Id(_)) || passed_on.is_none_or(|at| *saved > at);
+            let means_them =
+                |name: &&Name| !matches!(name, Name::Id(_)) || reader.passed_on.is_none_or(|at| *saved > at);
             !note.body.is_empty() && note.audience.0.iter().filter(means_them).any(|name| name.takes_in(reader))
         };
-        let visible: Vec<bool> = self.notes.iter().map(may_see).collect();
+        self.notes.iter().map(may_see).collect()
+    }
+
+    /// The passages for `reader` that `text` may have been written from.
+    pub fn drawn_on(&self, reader: Reader, text: &str) -> Vec<Print> {
+        let scores = self.scores(&self.visible_to(reader), &[(text, 1.0)]);
+        let mut alike: Vec<usize> = (0..scores.len()).filter(|passage| scores[*passage] > 0.0).collect();
+        alike.sort_by(|a, b| scores[*b].total_cmp(&scores[*a]));
+        alike.into_iter().take(MOST_DRAWN_ON).map(|passage| self.passage(passage).print).collect()
+    }
+
+    /// Whether each of these passages is still there, unchanged, for `reader`.
+    pub fn still_gives(&self, reader: Reader, prints: &[Print]) -> bool {
+        let visible = self.visible_to(reader);
+        let theirs = || (0..self.places.len()).filter(|passage| visible[self.places[*passage].0]);
+        prints.iter().all(|print| theirs().any(|passage| self.passage(passage).print == *print))
+    }
+
+    /// All that `reader` may see if it fits in `room` characters, and else the best passages first.
+    pub fn choose(&self, reader: Reader, query: &Query, room: usize, zone: &TimeZone) -> Vec<Excerpt> {
+        let visible = self.visible_to(reader);
         let theirs = || self.notes.iter().zip(&visible).filter(|(_, visible)| **visible).map(|(saved, _)| saved);
         if theirs().map(|(note, _)| note.size).sum::<usize>() <= room {
             return theirs().map(|saved| excerpt(saved, &saved.0.body, zone)).collect();

@@ -1,11 +1,14 @@
 //! Compiles the word lists beside this file, and puts a text in the form that they are written for.
 
+mod cue;
+
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 use unicode_normalization::UnicodeNormalization;
 
 use super::text::{is_emoji, is_invisible, pattern};
+use cue::Cue;
 
 const GATES: &str = include_str!("gates.txt");
 const INTENT: &str = include_str!("intent.txt");
@@ -51,7 +54,11 @@ fn lines<'a>(source: &'a str, section: &str) -> impl Iterator<Item = &'a str> {
 }
 
 fn compile(source: &str, alternatives: &str) -> Regex {
-    pattern(&expand(source, alternatives).replace(['<', '>'], r"(?-u:\b)"))
+    pattern(&spell_out(source, alternatives))
+}
+
+fn spell_out(source: &str, alternatives: &str) -> String {
+    expand(source, alternatives).replace(['<', '>'], r"(?-u:\b)")
 }
 
 fn expand(source: &str, text: &str) -> String {
@@ -68,18 +75,19 @@ fn expand(source: &str, text: &str) -> String {
 /// A word list in which a line may join patterns with ` && `. Such a line fits if each of them is
 /// found somewhere in the text, and none that starts with `!`.
 #[derive(Debug)]
-pub struct Cues(Vec<Vec<(Regex, bool)>>);
+pub struct Cues(Vec<Vec<(Cue, bool)>>);
 
 impl Cues {
     pub fn new(source: &str, section: &str) -> Self {
         let (joined, single): (Vec<_>, Vec<_>) = lines(source, section).partition(|line| line.contains(" && "));
-        let cue = |cue: &str| (compile(source, cue.strip_prefix('!').unwrap_or(cue)), !cue.starts_with('!'));
-        let single = (!single.is_empty()).then(|| vec![(compile(source, &single.join("|")), true)]);
+        let compile = |cue: &str| Cue::new(&spell_out(source, cue));
+        let cue = |cue: &str| (compile(cue.strip_prefix('!').unwrap_or(cue)), !cue.starts_with('!'));
+        let single = (!single.is_empty()).then(|| vec![(compile(&single.join("|")), true)]);
         Self(single.into_iter().chain(joined.iter().map(|line| line.split(" && ").map(cue).collect())).collect())
     }
 
     pub fn is_match(&self, text: &str) -> bool {
-        self.0.iter().any(|line| line.iter().all(|(cue, wanted)| cue.is_match(text) == *wanted))
+        self.0.iter().any(|line| line.iter().all(|(cue, wanted)| cue.is_in(text) == *wanted))
     }
 }
 

@@ -19,6 +19,8 @@ pub enum PhoneAnswer {
     Drafts,
     FollowUps,
     Help,
+    /// Only the bot asks so.
+    Prompt(crate::domain::remote::Prompt),
     Paused,
     PausedUntil {
         person: Option<String>,
@@ -105,7 +107,7 @@ impl PhoneAnswer {
         if let Several(answers) = self {
             return answers.iter().any(Self::is_done);
         }
-        let lists = matches!(self, Status(_) | Questions | Drafts | FollowUps | Help);
+        let lists = matches!(self, Status(_) | Questions | Drafts | FollowUps | Help | Prompt(_));
         let pauses = matches!(self, Paused | PausedUntil { .. } | PausedFor(_) | Resumed | ResumedBut(_) | StillPaused);
         let decides =
             matches!(self, Approved(_) | Edited(_) | Rejected(_) | Redoing(_) | TaskApproved(_) | TaskCancelled(_));

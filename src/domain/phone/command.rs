@@ -52,6 +52,8 @@ pub enum PhoneCommand {
     CancelFollowUp(crate::domain::ids::FollowUpId),
     Away(String),
     Back,
+    /// From a button that needs the owner's words.
+    AskForWords(crate::domain::remote::Prompt),
     /// It was meant as a command, and is none.
     NearMiss(Usage),
     /// The name fits these people, who are none or several.

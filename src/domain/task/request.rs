@@ -9,10 +9,12 @@ use super::tokens::{Presence, presence};
 use super::{Field, Fields, Task, TaskState, Workflow, comparable};
 use crate::domain::amount::{Amount, Flaw, amounts_in, is_in_another_currency};
 use crate::domain::codes::MASK;
+use crate::domain::figures::Figures;
 use crate::domain::ids::TaskId;
 use crate::domain::text::EMOJI;
 
 pub const LONGEST_VALUE: usize = 200;
+const FEWEST_SPELT_DIGITS: usize = 3;
 
 /// The `task` of an agent's answer, or one of its `tasks`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -65,6 +67,8 @@ pub enum Objection {
     OfAnotherOrder,
     /// It was taken for a verification code.
     Masked,
+    /// It is a number that was only heard, or read with doubt.
+    Doubtful,
 }
 
 #[derive(Debug, Default)]
@@ -150,6 +154,22 @@ impl Workflow {
         values
     }
 
+    /// Refuses each amount, number or name of an order among `values` that the `sure` words do not bear out too.
+    pub fn doubt_numbers(&self, values: &mut Values, suggestion: &Suggestion, sure: Said) {
+        let borne_out = self.check(suggestion, sure).accepted;
+        for field in self.fields.iter().filter(|field| field.choices.is_empty()) {
+            let is_doubted = |value: &String| {
+                let is_a_number =
+                    self.is_amount(&field.name) || self.key.contains(&field.name) || holds_a_number(value);
+                is_a_number && borne_out.get(&field.name) != Some(value)
+            };
+            if values.accepted.get(&field.name).is_some_and(is_doubted) {
+                values.accepted.remove(&field.name);
+                values.refused.insert(field.name.clone(), Objection::Doubtful);
+            }
+        }
+    }
+
     /// What speaks against an amount that may well stand whole in `text`, or explains why none was suggested.
     fn doubt_of_amount(&self, field: &Field, suggestion: &Suggestion, text: &str) -> Option<Objection> {
         if !self.is_amount(&field.name) {
@@ -200,6 +220,11 @@ impl Workflow {
             _ => Attachment::Unclear(completed),
         }
     }
+}
+
+/// In figures, or spelt out as a transcript may have it. A word such as 一直 is none.
+fn holds_a_number(value: &str) -> bool {
+    value.contains(char::is_numeric) || Figures::of(value).digits.len() >= FEWEST_SPELT_DIGITS
 }
 
 pub enum Attachment<'a> {

@@ -14,7 +14,7 @@ mod stage;
 mod tests;
 mod verdicts;
 
-pub use model::{Errand, Happening, Refusal, Turn, Waiting};
+pub use model::{Errand, Happening, Progress, Refusal, Turn, Waiting};
 pub use next::{Facts, Next};
 pub use release::Release;
 pub use stage::{Draft, Products, Stage, Writer};

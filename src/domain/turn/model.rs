@@ -1,5 +1,7 @@
 //! The turn itself, and the steps that any stage may take: waiting, blocking and closing.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -7,6 +9,7 @@ use super::stage::{Approval, Gated, Stage, Writer};
 use crate::domain::answer::Answer;
 use crate::domain::cause::{Blockage, Cause, Hold};
 use crate::domain::ids::{AttemptId, ChatId, FollowUpId, TaskId, TurnId};
+use crate::domain::knowledge::index::Print;
 use crate::domain::ledger::{Entry, Grounds};
 use crate::domain::lifecycle::{Actor, Outcome, Reason, State, Wait};
 use crate::domain::message::Address;
@@ -84,6 +87,9 @@ pub struct Progress {
     pub refused_by: Vec<String>,
     /// The latest answer came from a `rules` agent, so the owner wrote its words.
     pub by_rules: bool,
+    /// The passages of notes that its drafts and readings resemble.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub drew_on: BTreeSet<Print>,
     /// How often the chat turned out to have moved on just before the send.
     pub overtaken_sends: u32,
 }

@@ -16,6 +16,8 @@ pub struct Facts<'a> {
     pub paused: bool,
     /// An earlier turn with the same party is under way.
     pub behind: bool,
+    /// A voice message or picture in it has yet to be opened.
+    pub opening: bool,
 }
 
 /// A step whose rule needs more facts, which the engine is to gather.
@@ -45,8 +47,12 @@ impl Turn {
             self.mode = party.mode;
             self.changed();
         }
+        if !facts.opening && self.waiting.take_if(|waiting| waiting.reason == Wait::Media).is_some() {
+            self.changed();
+        }
         match self.stage {
             Stage::Queued { .. } => return Ok(Next::Classify),
+            _ if facts.opening => self.wait_for_media(facts.now, party),
             _ if self.mode == Mode::ReadOnly => return Ok(Next::Observe(party)),
             _ if self.is_sitting_out(facts.now, party) => {}
             _ if self.waits_for() == Some(Wait::Takeover) => self.close(Outcome::LeftToOwner, Actor::Machine, None)?,
@@ -58,6 +64,13 @@ impl Turn {
             _ => {}
         }
         Ok(Next::Nothing)
+    }
+
+    /// A takeover outlasts this wait, since it decides how the turn ends.
+    fn wait_for_media(&mut self, now: Timestamp, party: &Party) {
+        if !self.is_sitting_out(now, party) && self.waits_for() != Some(Wait::Takeover) {
+            self.wait(Wait::Media, None);
+        }
     }
 
     /// Caps and quiet hours are worked out anew each time, since the config may have changed them.

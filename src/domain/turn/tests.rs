@@ -225,7 +225,7 @@ fn a_draft_written_before_another_reply_is_written_again() {
 #[test]
 fn a_pause_stops_an_approved_draft_and_leaves_a_held_one_held() {
     let (mut turn, party) = (held(), party(Mode::Auto));
-    let paused = Facts { now: now(), party: Some(&party), paused: true, behind: false };
+    let paused = Facts { now: now(), party: Some(&party), paused: true, behind: false, opening: false };
     assert!(matches!(turn.next(paused), Ok(Next::Nothing)) && turn.waits_for() == Some(Wait::Approval));
     turn.approve(0).unwrap();
     assert!(matches!(turn.next(paused), Ok(Next::Nothing)) && turn.waits_for() == Some(Wait::Paused));

@@ -2,6 +2,7 @@
 
 mod answers;
 mod by_window;
+mod cards;
 mod digests;
 mod events;
 mod pushing;
@@ -10,6 +11,7 @@ mod telling;
 mod unstored;
 
 pub use by_window::WindowPushes;
+pub use cards::tag_of;
 pub use pushing::Pushes;
 pub use raising::{About, raise};
 pub use unstored::{Unstored, unstored_push};

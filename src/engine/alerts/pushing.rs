@@ -6,16 +6,17 @@ use anyhow::Result;
 use jiff::civil::Time;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{digests, events, telling};
+use super::{cards, digests, events, telling};
 use crate::config::Config;
 use crate::domain::backoff::Backoff;
 use crate::domain::cause::Cause;
 use crate::domain::ids::AlertId;
 use crate::domain::language::Language;
 use crate::domain::push::{Outline, Push, RouteKind, Unpushed};
+use crate::domain::remote::Card;
 use crate::engine::port::{Call, Effect, Outside, Pushed};
 use crate::engine::scope::{Resources, Scope};
-use crate::store::{Alert, DuePush, Mark, PushStatus};
+use crate::store::{Alert, DuePush, PushStatus};
 use crate::wording::{alerts as wording, digest as digest_wording};
 
 pub(super) const AFTER_FAILURE: Backoff = Backoff::seconds(2, 2, 600);
@@ -115,20 +116,23 @@ fn compose(scope: &Scope, (id, route): (AlertId, RouteKind), interrupted: bool) 
         return Ok(None);
     }
     let language = scope.config.language;
+    let mut card = Card::default();
     let (story, digest) = if let Cause::Digest(order) = &alert.cause {
         let Some(digest) = digests::ordered(scope, order, alert.at)? else { return Ok(None) };
         (digest_wording::for_a_phone(language, &digest, scope.now()), Some(digest))
     } else {
-        (telling::tell(scope, (id, &alert), &events::join(scope, (id, route))?)?, None)
+        let joined = events::join(scope, (id, route))?;
+        if route == RouteKind::Telegram {
+            card = cards::card(scope, (id, &alert), &joined)?;
+        }
+        (telling::tell(scope, (id, &alert), &joined)?, None)
     };
+    let tag = cards::tag_of(scope, &alert)?;
     let Alert { at, notice, person, turn, task, topic, .. } = alert;
-    // Numbers start again in a new store, and go back in a restored one.
-    let made = format!("{:?} {}", scope.store.mark(Mark::Tag)?, at.as_millisecond());
-    let tag = xxhash_rust::xxh3::xxh3_64(made.as_bytes()) as u32;
     let unique = format!("{}-{id}-{tag:08x}", at.as_second());
     let outline = Outline { id: unique, at, notice, person, turn, task, topic, line: String::new() };
     let time = at.to_zoned_datetime(scope.local.time_zone().clone()).time();
-    let mut push = Push { interrupted, ..finish(scope.config, outline, (&id.to_string(), tag), &story, time) };
+    let mut push = Push { interrupted, card, ..finish(scope.config, outline, (&id.to_string(), tag), &story, time) };
     // The owner's chat knows an earlier try by its first line, so counts that may change stay out of that.
     if let Some(digest) = digest {
         push.outline.line = digest_wording::outline(language, &digest);
@@ -147,5 +151,5 @@ pub(super) fn finish(
 ) -> Push {
     outline.line = wording::line(config.language, &outline);
     let signed = config.identity.sign(&format!("[{number}] {} #{tag:08x}\n{story}", outline.line), time);
-    Push { private_text: signed.text().to_owned(), outline, interrupted: false }
+    Push { private_text: signed.text().to_owned(), outline, interrupted: false, card: Card::default() }
 }

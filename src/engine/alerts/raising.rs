@@ -6,6 +6,8 @@ use super::events;
 use crate::domain::cause::Cause;
 use crate::domain::language::Language;
 use crate::domain::notice::Notice;
+use crate::domain::phone::PhoneAnswer;
+use crate::domain::push::RouteKind;
 use crate::domain::task::Task;
 use crate::domain::turn::Turn;
 use crate::engine::scope::Scope;
@@ -31,6 +33,8 @@ pub fn raise(scope: &Scope, about: About, key: impl ToString, cause: Cause) -> R
     let notice = cause.notice();
     let mut routes = scope.config.alerts.routes();
     routes.retain(|route| notice != Notice::Answer || route.is_own_chat());
+    // No other chat's reply says what it answers.
+    routes.retain(|route| !matches!(cause, Cause::Answer(PhoneAnswer::Prompt(_))) || *route == RouteKind::Telegram);
     let key = format!("{notice}:{}", serde_json::to_string(&(&person, turn, task, key.to_string()))?);
     let alert = Alert { at: scope.now(), notice, person, turn, task, topic: cause.topic(), cause };
     let Some(id) = scope.store.add_alert(&key, &alert, &routes)? else { return Ok(()) };

@@ -86,7 +86,7 @@ fn about_item(scope: &Scope, item: &Question, turn: &Turn, causes: &[&Cause]) ->
         particular.map(|cause| story::why(language, &alerts::cause(language, cause))).collect();
     lines.dedup();
     if lines.is_empty() && (item.is_open() || !causes.is_empty()) || item.text.is_some() {
-        lines.extend(story::item(language, item, turn.progress.by_rules));
+        lines.extend(story::item(language, item, &turn.progress));
     }
     if causes.iter().any(|cause| matches!(cause, Cause::StillOwed)) {
         lines.push(story::waited(language, scope.now().duration_since(item.opened_at)));

@@ -9,9 +9,11 @@ use crate::config::Config;
 use crate::domain::cause::Cause;
 use crate::domain::language::Language;
 use crate::domain::push::{Outline, Push, RouteKind, Unpushed};
+use crate::domain::remote::Card;
 use crate::engine::port::{Call, Effect, Outside, Told};
 use crate::engine::scope::Resources;
 use crate::wording::alerts as wording;
+use crate::wording::remote;
 use crate::wording::story::{self, Subject};
 
 /// A process that is about to end gives each push this many tries.
@@ -83,5 +85,6 @@ pub fn unstored_push(config: &Config, local: &ZonedDateTime, person: Option<&str
     let why = story::why(language, &wording::cause(language, cause));
     let lines: Vec<String> =
         [name, Some(why), story::next_step(language, cause, Subject::default())].into_iter().flatten().collect();
-    finish(config, outline, ("!", tag), &lines.join("\n"), local.time())
+    let card = Card { discreet: remote::why(language, cause).unwrap_or_default(), ..Card::default() };
+    Push { card, ..finish(config, outline, ("!", tag), &lines.join("\n"), local.time()) }
 }

@@ -2,6 +2,7 @@
 
 mod health;
 mod inquiries;
+mod left;
 mod set;
 mod slot;
 

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 
 use anyhow::Result;
 
+use super::left::is_left_for_owner;
 use super::slot::Slot;
 use crate::domain::cause::Cause;
 use crate::domain::exchange::{Listed, View};
@@ -15,7 +16,7 @@ use crate::domain::send::SendStatus;
 use crate::engine::alerts::{self, About, WindowPushes};
 use crate::engine::port::{Effect, Outside};
 use crate::engine::scope::{Resources, Scope};
-use crate::store::Chat;
+use crate::store::{Chat, Store};
 
 #[derive(Default)]
 pub struct Channels {
@@ -96,11 +97,15 @@ impl Channels {
 
     pub fn load_views(&mut self, Scope { store, config, .. }: &Scope) -> Result<()> {
         let chats = store.chats()?;
-        let open_unread = config.wechat.as_ref().is_some_and(|settings| settings.open_unread);
         for slot in &mut self.slots {
+            let open_unread = config.opens_unread(slot.name());
             let listed = chats.iter().filter(|chat| chat.address.channel == slot.name()).filter_map(|chat| {
+                let party = config.party_at(&chat.address)?;
                 Some(Listed {
-                    may_mark_read: config.party_at(&chat.address)?.mode != Mode::ReadOnly || open_unread,
+                    may_mark_read: party.mode != Mode::ReadOnly || open_unread,
+                    may_transcribe: party.mode != Mode::ReadOnly,
+                    has_tasks: config.workflow_of(&party.id).is_some(),
+                    left_for_owner: None,
                     address: chat.address.clone(),
                     cursor: chat.cursor.clone(),
                     anchor: chat.anchor.clone(),
@@ -110,6 +115,11 @@ impl Channels {
             slot.view = Arc::new(View { cursor, chats: listed.collect(), owner });
         }
         Ok(())
+    }
+
+    /// Tells each channel which of the chats that it has marked read are now the owner's to answer.
+    pub fn tell_of_chats_left(&mut self, store: &Store) -> Result<()> {
+        self.slots.iter_mut().try_for_each(|slot| slot.judge_badges(|chat| is_left_for_owner(store, chat)))
     }
 
     /// What an earlier send left open comes before any new one: an attempt to look for, or text in a box.

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Result;
+
 use crate::config::Config;
 use crate::domain::backoff::Backoff;
 use crate::domain::exchange::{Leftover, Reading, View};
@@ -41,6 +43,7 @@ struct Freshness {
     more: bool,
     busy: bool,
     behind: Vec<Address>,
+    badges_taken: Vec<Address>,
     own_chat_is_behind: bool,
 }
 
@@ -54,6 +57,8 @@ pub struct Slot {
     pub(super) reserved: bool,
     worker: Worker,
     freshness: Freshness,
+    /// A chat has been left for the owner since its last job began.
+    has_a_badge_to_give: bool,
     started_at: Duration,
     next_read: Duration,
     /// Whether its database has changed since the last job began. `None` if nothing watches it.
@@ -74,6 +79,7 @@ impl Slot {
             reserved: false,
             worker: Worker::Idle,
             freshness: Freshness::default(),
+            has_a_badge_to_give: false,
             started_at: Duration::ZERO,
             next_read: Duration::ZERO,
             activity: None,
@@ -132,7 +138,8 @@ impl Slot {
 
     /// Whether it can do no more without waiting long.
     pub fn is_resting(&self) -> bool {
-        !self.is_working() && self.has_read() && (!self.freshness.more || self.freshness.busy)
+        let has_more = self.freshness.more || self.has_a_badge_to_give && !self.has_failed();
+        !self.is_working() && self.has_read() && (!has_more || self.freshness.busy)
     }
 
     /// When it is to be read next, or restarted.
@@ -166,7 +173,7 @@ impl Slot {
 
     pub fn start(&mut self, job: Job, resources: &Resources, outside: &mut dyn Outside) {
         let sending = if let Job::Prepare(sending) | Job::Submit(sending, _) = &job { Some(sending) } else { None };
-        self.worker = Worker::Working { sending: sending.cloned() };
+        (self.worker, self.has_a_badge_to_give) = (Worker::Working { sending: sending.cloned() }, false);
         (self.started_at, self.activity) = (resources.clock.elapsed(), self.activity.map(|_| false));
         outside.start(Effect::Job { channel: self.name().to_owned(), job, view: self.view.clone() }, &resources.config);
     }
@@ -187,9 +194,22 @@ impl Slot {
         for chat in chats {
             let listed = &mut Arc::make_mut(&mut self.view).chats;
             if let Some(listed) = listed.iter_mut().find(|listed| listed.address == chat.address) {
-                (listed.cursor, listed.anchor) = (chat.cursor, chat.anchor);
+                (listed.cursor, listed.anchor, listed.left_for_owner) = (chat.cursor, chat.anchor, None);
             }
         }
+    }
+
+    /// Sets [`Listed::left_for_owner`](crate::domain::exchange::Listed).
+    pub(super) fn judge_badges(&mut self, is_left: impl Fn(&Address) -> Result<Option<bool>>) -> Result<()> {
+        for address in &self.freshness.badges_taken {
+            let Some(index) = self.view.chats.iter().position(|listed| listed.address == *address) else { continue };
+            let verdict = is_left(address)?;
+            if self.view.chats[index].left_for_owner != verdict {
+                Arc::make_mut(&mut self.view).chats[index].left_for_owner = verdict;
+                self.has_a_badge_to_give |= verdict == Some(true);
+            }
+        }
+        Ok(())
     }
 
     /// Gives whether this may let a turn or a task move.
@@ -203,6 +223,7 @@ impl Slot {
             more: *more,
             busy: *busy,
             behind: behind.clone(),
+            badges_taken: reading.badges_taken.clone(),
             own_chat_is_behind: *own_chat_is_behind,
         };
         self.next_read = if *more && made_progress && !busy { now } else { now + POLL };

@@ -10,7 +10,7 @@ use crate::domain::turn::{Resolution, Turn};
 use crate::engine::protocol::{Command, Response};
 use crate::engine::questions;
 use crate::engine::scope::Scope;
-use crate::engine::{journal, memory, workflows};
+use crate::engine::{journal, media_files, memory, workflows};
 use crate::views::questions::QuestionLine;
 use crate::views::replies::Decided;
 use crate::views::tasks::TaskStatus;
@@ -32,6 +32,10 @@ pub fn obey(scope: &Scope, command: &Command) -> Result<Response> {
     let response = scope.store.write(|| carry_out(scope, command))?;
     if matches!(command, Command::Forget { .. }) {
         scope.store.finish_erasing()?;
+    }
+    // With no daemon running, nothing else would see to the files of a turn that has now closed.
+    if matches!(command, Command::Forget { .. } | Command::Reject { .. } | Command::Reanchor { .. }) {
+        media_files::tidy(scope)?;
     }
     Ok(response)
 }

@@ -1,5 +1,6 @@
 //! Carrying out the owner's commands, from the command line, the phone or an external agent.
 
+mod buttons;
 mod corrections;
 mod dispatch;
 mod external;

@@ -4,8 +4,9 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use sha2::{Digest, Sha256};
 
+use super::buttons;
 use super::dispatch::obey;
-use super::phone_codes::{decide, offer_blocked_drafts};
+use super::phone_codes::{ask_for_words, decide, offer_blocked_drafts};
 use super::teaching::teach_by_phone;
 use crate::domain::away::LONGEST_TEXT;
 use crate::domain::cause::Cause;
@@ -16,6 +17,7 @@ use crate::domain::lifecycle::Actor;
 use crate::domain::phone::{self, Decision, Known, PhoneAnswer, PhoneCommand, Teaching};
 use crate::domain::policy::Mode;
 use crate::domain::question::LONGEST_NOTE;
+use crate::domain::remote::Via;
 use crate::domain::turn::Refusal;
 use crate::engine::alerts::{self, About};
 use crate::engine::protocol::{Command, Response};
@@ -40,8 +42,16 @@ pub fn take_phone_messages(scope: &Scope, messages: &[PhoneMessage]) -> Result<(
         return Ok(());
     }
     let codes = scope.store.codes_in_use()?;
-    let mut commands: Vec<_> =
-        messages.iter().filter_map(|message| Some((message, command_in(scope, message, &codes)?))).collect();
+    let mut commands = Vec::new();
+    for message in messages {
+        let typed = || command_in(scope, message, &codes);
+        let command = match &message.via {
+            Via::OwnChat => typed(),
+            Via::Bot(prompt) => typed().or_else(|| Some(buttons::command_of_words(&message.text, prompt.as_ref()))),
+            Via::Button { .. } => Some(buttons::command_of(scope, &message.text)?),
+        };
+        commands.extend(command.map(|command| (message, command)));
+    }
     commands.sort_by_key(|(message, _)| message.at);
     // A `resume` that is too late to lift a pause still takes back a late `pause` before it.
     for (message, command) in &commands {
@@ -68,7 +78,12 @@ fn command_in(scope: &Scope, message: &PhoneMessage, codes: &[String]) -> Option
 fn take_command(scope: &Scope, message: &PhoneMessage, command: &PhoneCommand) -> Result<()> {
     let (store, age) = (scope.store, scope.now().duration_since(message.at).abs());
     let digest = hex::encode(Sha256::digest(&message.text));
-    if !store.is_first_sighting(&digest, message.at, message.from_me)? {
+    // A button counts once whenever it is pressed, and decides on things as they stood when it was shown.
+    let (sighted_at, decided_at) = match message.via {
+        Via::Button { shown_at } => (Timestamp::UNIX_EPOCH, shown_at),
+        _ => (message.at, message.at),
+    };
+    if !store.is_first_sighting(&digest, sighted_at, message.from_me)? {
         return Ok(());
     }
     // A restored copy reads again what was obeyed after it was made.
@@ -77,7 +92,7 @@ fn take_command(scope: &Scope, message: &PhoneMessage, command: &PhoneCommand) -
     let outcome = store.write_or_undo(|| match command {
         _ if is_late && !command.stops_something() => Ok(Some(PhoneAnswer::TooOld)),
         _ if is_late && is_undone(scope, command, message.at)? => Ok(Some(PhoneAnswer::Undone)),
-        _ => carry_out(scope, command, message.at, is_late),
+        _ => carry_out(scope, command, decided_at, is_late),
     });
     let answer = match outcome {
         Err(error) if store::is_temporary(&error) => return Err(error),
@@ -129,6 +144,7 @@ fn carry_out(scope: &Scope, command: &PhoneCommand, typed_at: Timestamp, is_late
     Ok(Some(match command.clone() {
         PhoneCommand::NearMiss(usage) => PhoneAnswer::Usage(usage),
         PhoneCommand::UnclearName(people) => PhoneAnswer::UnclearName(people),
+        PhoneCommand::AskForWords(prompt) => ask_for_words(scope, prompt)?,
         PhoneCommand::Help => PhoneAnswer::Help,
         PhoneCommand::Questions => PhoneAnswer::Questions,
         PhoneCommand::FollowUps => PhoneAnswer::FollowUps,

@@ -8,6 +8,7 @@ use crate::domain::ids::TaskId;
 use crate::domain::phone::{Decision, PhoneAnswer, Usage};
 use crate::domain::policy::Mode;
 use crate::domain::question::{LONGEST_NOTE, Question};
+use crate::domain::remote::Prompt;
 use crate::domain::turn::{NEW_MESSAGE, Turn};
 use crate::engine::protocol::{Command, Verdict};
 use crate::engine::scope::Scope;
@@ -37,6 +38,25 @@ pub fn decide(scope: &Scope, code: &str, decision: &Decision, typed_at: Timestam
         scope.store.use_code(&code.code)?;
     }
     Ok(answer)
+}
+
+/// The owner is not asked for words that could no longer be used.
+pub fn ask_for_words(scope: &Scope, prompt: Prompt) -> Result<PhoneAnswer> {
+    if let Some(asked) = scope.store.question_by_code(&prompt.code)? {
+        return Ok(if asked.is_open() {
+            PhoneAnswer::Prompt(prompt)
+        } else {
+            PhoneAnswer::QuestionClosed(asked.status)
+        });
+    }
+    let Some(code) = scope.store.code(&prompt.code)? else { return Ok(PhoneAnswer::NoSuchCode) };
+    let alert = scope.store.alert(code.alert)?;
+    let turn = scope.store.turn(alert.turn.context("that code is of nothing")?)?;
+    match code_of_draft(scope.store, &turn)? {
+        _ if code.used => Ok(PhoneAnswer::CodeUsed),
+        Some(current) if current == code.code => Ok(PhoneAnswer::Prompt(prompt)),
+        _ => why_outdated(scope, &turn, alert.at),
+    }
 }
 
 fn decide_question(scope: &Scope, asked: Question, decision: &Decision, typed_at: Timestamp) -> Result<PhoneAnswer> {

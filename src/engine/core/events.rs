@@ -77,6 +77,7 @@ impl Engine {
             Event::Executed(task, outcome) => self.runs.take_outcome(&resources.scope(), *task, outcome)?,
             Event::CalendarRead(reading) => self.knowledge.take(reading, resources),
             Event::LookedUp(task, finding) => self.runs.take_finding(&resources.scope(), *task, finding)?,
+            Event::Opened(message, outcome) => self.openings.take(&resources.scope(), *message, outcome)?,
             Event::ConfigSaved(saved) => self.take_saved(saved)?,
             Event::Stop => self.stopping = true,
             Event::Command(..) | Event::Inquiry(..) | Event::Told(_) => {}

@@ -10,7 +10,7 @@ use crate::engine::channels::{POLL, Slot};
 use crate::engine::outage::Parts;
 use crate::engine::port::Outside;
 use crate::engine::scope::Resources;
-use crate::engine::{commands, questions};
+use crate::engine::{commands, media_files, questions};
 use crate::store;
 
 /// How long a send or an executor in flight gets once the daemon is told to stop.
@@ -132,6 +132,7 @@ impl Engine {
             && !self.indexing
             && self.catch_ups.is_idle()
             && self.runs.is_idle()
+            && self.openings.is_idle()
             && self.pushes.is_idle()
             && self.window_pushes.is_idle()
             && self.inquiries.is_idle()
@@ -151,13 +152,14 @@ impl Engine {
             self.expire_old_text()?;
         }
         if self.stopping {
-            return Ok(());
+            return media_files::tidy(&self.resources.scope());
         }
         let (resources, channels, now) = (&self.resources, &mut self.channels, self.resources.clock.elapsed());
         self.inquiries.advance(channels, resources, outside);
         if self.phone_first.holds(channels, resources) {
             (self.changed, self.indexing, self.wake_at) = (true, false, now + POLL);
             channels.start_reads(now, resources, outside);
+            media_files::tidy(&resources.scope())?;
             return self.pushes.start_due(resources, outside);
         }
         if self.changed || now >= self.wake_at {
@@ -177,9 +179,12 @@ impl Engine {
             if self.knowledge.advance(resources, outside)? {
                 self.turns.reconsider();
             }
+            self.openings.start_due(resources, outside)?;
             self.turns.advance_due(channels, resources, outside)?;
+            media_files::tidy(&resources.scope())?;
             self.wake_at = self.wake_at.min(self.turns.wake_at());
             self.changed |= self.runs.advance_all(channels, resources, outside)?;
+            channels.tell_of_chats_left(&resources.store)?;
             self.pushes.start_due(resources, outside)?;
             channels.start_push(&mut self.window_pushes, false, resources, outside)?;
             self.indexing = resources.store.is_index_behind()?;

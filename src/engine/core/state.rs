@@ -16,6 +16,7 @@ use crate::engine::clock_watch::ClockWatch;
 use crate::engine::digest::Digests;
 use crate::engine::knowledge_watch::KnowledgeWatch;
 use crate::engine::memory::CatchUps;
+use crate::engine::openings::Openings;
 use crate::engine::outage::{Outage, SharedFault};
 use crate::engine::phone_first::PhoneFirst;
 use crate::engine::port::{Event, Reply};
@@ -40,6 +41,7 @@ pub struct Engine {
     pub(super) channels: Channels,
     pub(super) turns: Turns,
     pub(super) runs: Runs,
+    pub(super) openings: Openings,
     pub(super) pushes: Pushes,
     pub(super) window_pushes: WindowPushes,
     pub(super) inquiries: Inquiries,
@@ -73,6 +75,7 @@ impl Engine {
             channels,
             turns: Turns::default(),
             runs: Runs::default(),
+            openings: Openings::default(),
             pushes: Pushes::default(),
             window_pushes: WindowPushes::default(),
             inquiries: Inquiries::default(),

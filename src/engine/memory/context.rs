@@ -10,11 +10,13 @@ use crate::domain::context::{Context, Entry, PROTOCOL, Person, WorkflowBrief, lo
 use crate::domain::follow_up::Plan;
 use crate::domain::history::{Author, Record, merge};
 use crate::domain::ids::MessageId;
+use crate::domain::media::{MediaFile, SHOWN_AS, Unopened};
 use crate::domain::message::{Kind, Message, Side};
 use crate::domain::policy::Party;
 use crate::domain::redact::map_text;
 use crate::domain::summary::excerpt;
 use crate::domain::turn::{Errand, Turn};
+use crate::engine::media_files::MediaFolder;
 use crate::engine::scope::Scope;
 use crate::views::search::learn_numbers_around;
 
@@ -111,6 +113,7 @@ fn own_message(turn: &Turn) -> Record {
         classification: None,
         recalled: false,
         turn: None,
+        media: None,
     }
 }
 
@@ -121,7 +124,23 @@ pub fn context_for(scope: &Scope, agent: &str, context: &Context) -> Result<Cont
     let mut redacted = redacted_for(scope, agent, &context.person.id, context.clone())?;
     // The id names the agent's session, so it must stay one person's alone.
     redacted.person.id.clone_from(&context.person.id);
+    add_pictures(scope, agent, &mut redacted)?;
     Ok(redacted)
+}
+
+/// After the redaction, which could take part of a path for a private number.
+fn add_pictures(scope: &Scope, agent: &str, context: &mut Context) -> Result<()> {
+    let may_see = scope.config.agents.get(agent).is_some_and(|settings| settings.sees_pictures());
+    for entry in context.new_messages.iter_mut().filter(|entry| entry.kind == Kind::Image) {
+        let Some(record) = scope.store.message(entry.id)?.filter(Record::is_read_from_a_picture) else { continue };
+        let path = MediaFolder::of(scope, context.turn, entry.id).picture();
+        if may_see && record.has_a_picture_to_show() && path.is_file() {
+            entry.attachments.push(MediaFile { path, mime: SHOWN_AS.to_owned() });
+        } else if entry.picture_text.is_none() {
+            entry.unopened = Some(if may_see { Unopened::Missing } else { Unopened::NoText });
+        }
+    }
+    Ok(())
 }
 
 /// Gives placeholders to the numbers that older messages show only a part of.

@@ -4,6 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::domain::answer::Answer;
 use crate::domain::context::Context;
 use crate::domain::gates::Busy;
 use crate::domain::knowledge::Known;
@@ -11,6 +12,7 @@ use crate::domain::knowledge::audience::{Audience, Reader};
 use crate::domain::phone::PhoneAnswer;
 use crate::domain::policy::Party;
 use crate::domain::question::LONGEST_NOTE;
+use crate::domain::turn::Turn;
 use crate::engine::scope::Scope;
 use crate::store::Mark;
 
@@ -26,7 +28,8 @@ const LONGEST_QUERY: usize = 1000;
 
 fn reader<'a>(scope: &Scope, party: &'a Party) -> Result<Reader<'a>> {
     let relationship = scope.store.relationship(&party.id)?.0.or(party.relationship);
-    Ok(Reader { id: &party.id, group: party.group, relationship })
+    let passed_on = scope.store.marked_time(Mark::PassedOn(&party.id))?;
+    Ok(Reader { id: &party.id, group: party.group, relationship, passed_on })
 }
 
 /// Whether a calendar that they may hear of is about to be read.
@@ -48,13 +51,7 @@ pub fn known(scope: &Scope, party: &Party, context: &Context) -> Result<Known> {
         let asked = joined(new.flat_map(|entry| [&entry.text].into_iter().chain(&entry.quote)).chain(errand));
         let earlier = joined(context.history.iter().rev().take(EARLIER_MESSAGES).map(|entry| &entry.text));
         let query = [(asked.as_str(), 1.0), (earlier.as_str(), EARLIER_WEIGHT)];
-        known.notes = notes.choose(
-            reader,
-            scope.store.marked_time(Mark::PassedOn(&party.id))?,
-            &query,
-            room,
-            scope.local.time_zone(),
-        );
+        known.notes = notes.choose(reader, &query, room, scope.local.time_zone());
     }
     Ok(known)
 }
@@ -68,10 +65,29 @@ fn joined<'a>(texts: impl Iterator<Item = &'a String>) -> String {
 pub fn backing(scope: &Scope, party: &Party, draft: &str, asked: &str) -> Result<Vec<String>> {
     let Some(notes) = &scope.config.knowledge.notes else { return Ok(Vec::new()) };
     let asked: String = asked.chars().take(LONGEST_QUERY).collect();
-    let (query, passed_on) =
-        ([(draft, 1.0), (asked.as_str(), 0.5)], scope.store.marked_time(Mark::PassedOn(&party.id))?);
-    let chosen = notes.choose_again(reader(scope, party)?, passed_on, &query, MOST_ROOM, scope.local.time_zone());
+    let query = [(draft, 1.0), (asked.as_str(), 0.5)];
+    let chosen = notes.choose_again(reader(scope, party)?, &query, MOST_ROOM, scope.local.time_zone());
     Ok(chosen.into_iter().map(|excerpt| excerpt.text).collect())
+}
+
+/// Keeps with the turn which passages the agent's words may come from.
+pub fn note_sources(scope: &Scope, turn: &mut Turn, answer: &Answer) -> Result<()> {
+    let (Some(notes), Some(party)) = (&scope.config.knowledge.notes, scope.party_of(turn)) else { return Ok(()) };
+    let reading = answer.reading.as_ref().map(serde_json::to_string).transpose()?;
+    for text in std::iter::once(&answer.text).chain(&reading) {
+        turn.progress.drew_on.extend(notes.drawn_on(reader(scope, party)?, text));
+    }
+    Ok(())
+}
+
+/// Whether what the agent wrote in `turn` may hold a passage that its person is no longer given.
+pub fn outlives_a_note(scope: &Scope, turn: &Turn) -> Result<bool> {
+    let prints = Vec::from_iter(turn.progress.drew_on.iter().copied());
+    Ok(match (&scope.config.knowledge.notes, scope.party_of(turn)) {
+        _ if prints.is_empty() => false,
+        (Some(notes), Some(party)) => !notes.still_gives(reader(scope, party)?, &prints),
+        _ => true,
+    })
 }
 
 /// The spans that this person may hear of.

@@ -17,7 +17,7 @@ pub use adopting::{adopt_config, put_away_unlisted};
 pub use catching_up::{CatchUps, plan_catch_up};
 pub use context::{GROUP_LINES, context, context_for, prepare_redaction, redacted_for};
 pub use identities::{follow_handles, ids_agree, join, redraft_for};
-pub use knowing::{awaits_calendars, remember, take_back_note};
+pub use knowing::{awaits_calendars, note_sources, remember, take_back_note};
 pub use relationships::decide_proposal;
 pub use review::{review, review_draft, review_owners};
 pub use signers::NAMESPACE as SIGNATURE_NAMESPACE;

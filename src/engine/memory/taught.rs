@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::knowing::outlives_a_note;
 use crate::domain::context::local_time;
 use crate::domain::teaching::{Example, LastReading, Overruled, Ruling, instructions_for};
 use crate::domain::turn::Turn;
@@ -17,10 +18,16 @@ pub fn instructions(Scope { store, config, .. }: &Scope, party: &str) -> Result<
     Ok(instructions_for(&all, party).into_iter().map(|instruction| fill(&instruction.text)).collect())
 }
 
-/// From this party's own chats alone.
+/// From this party's own chats alone. A draft that was never sent must not bring back a note that they have lost.
 pub fn examples(scope: &Scope, turn: &Turn) -> Result<Vec<Example>> {
     let corrections = scope.store.corrections_to_learn_from(&turn.party, turn.id, MOST_EXAMPLES)?;
-    corrections.into_iter().map(|correction| example(scope, correction)).collect()
+    let mut examples = Vec::new();
+    for correction in corrections {
+        if !outlives_a_note(scope, &scope.store.turn(correction.id.id)?)? {
+            examples.push(example(scope, correction)?);
+        }
+    }
+    Ok(examples)
 }
 
 fn example(scope: &Scope, correction: Overruled) -> Result<Example> {
@@ -37,10 +44,14 @@ fn example(scope: &Scope, correction: Overruled) -> Result<Example> {
     })
 }
 
-pub fn last_reading(Scope { store, local, .. }: &Scope, party: &str) -> Result<Option<LastReading>> {
+pub fn last_reading(scope: &Scope, party: &str) -> Result<Option<LastReading>> {
+    let Scope { store, local, .. } = scope;
     let Some(turn) = store.last_turn_with_a_reading(party)?.map(|id| store.turn(id)).transpose()? else {
         return Ok(None);
     };
+    if outlives_a_note(scope, &turn)? {
+        return Ok(None);
+    }
     let (at, sent) = (local_time(turn.created_at, local.time_zone()), turn.is_attempted());
     Ok(turn.notes.and_then(|notes| notes.reading).map(|reading| LastReading { at, sent, reading }))
 }

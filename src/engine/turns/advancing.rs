@@ -6,10 +6,13 @@ use crate::domain::cause::Cause;
 use crate::domain::context::Context;
 use crate::domain::exchange::Purpose;
 use crate::domain::gates::Cleared;
+use crate::domain::history::Record;
 use crate::domain::ids::AttemptId;
 use crate::domain::intent::reads_as;
 use crate::domain::lifecycle::{Actor, Outcome};
 use crate::domain::limits::{DAY, HOUR, Limits};
+use crate::domain::media::{Media, Unopened};
+use crate::domain::message::Kind;
 use crate::domain::policy::Party;
 use crate::domain::turn::{Draft, Errand, Facts, Next, Release, Turn, Writer};
 use crate::engine::scope::Scope;
@@ -35,7 +38,9 @@ pub struct Surroundings {
 
 pub fn advance(scope: &Scope, turn: &mut Turn, around: Surroundings) -> Result<Want> {
     let party = scope.party_of(turn).filter(|_| scope.config.channels().contains(&turn.address.channel.as_str()));
-    let facts = Facts { now: scope.now(), party, paused: scope.store.is_paused(&turn.party)?, behind: around.behind };
+    let opening = scope.store.media_held_by(turn.id)?.iter().any(|media| *media != Media::Shown);
+    let paused = scope.store.is_paused(&turn.party)?;
+    let facts = Facts { now: scope.now(), party, paused, behind: around.behind, opening };
     loop {
         let (before, mut want) = (turn.state(), Want::Nothing);
         match turn.next(facts)? {
@@ -73,10 +78,20 @@ fn load(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) -> 
     }
     let mut for_the_owner = None;
     if turn.answers_messages() && !only_decides {
-        let parts = messages.iter().map(|record| {
-            (reads_as(&record.message), workflows::intent_of(scope, party, &record.message, record.classification))
-        });
-        for_the_owner = turn.triage(&parts.collect::<Vec<_>>(), is_due)?;
+        let is_in_distress = scope.store.question_of(turn.id)?.is_some_and(|item| item.matter.is_urgent());
+        let may_ask_to_type = !party.group && !is_in_distress;
+        let part = |record: &Record| {
+            (
+                counts_as(scope, party, record, may_ask_to_type),
+                workflows::intent_of(scope, party, &record.message, record.classification),
+            )
+        };
+        let parts: Vec<_> = messages.iter().map(part).collect();
+        // What nobody heard or saw is the owner's, whatever the agent makes of the rest.
+        if let Some(why) = messages.iter().find_map(Record::unopened).filter(|_| !is_urgent) {
+            turn.alert("", Cause::Unopened(why));
+        }
+        for_the_owner = turn.triage(&parts, is_due)?;
     }
     let is_external = |name: &String| scope.config.agents.get(name).is_some_and(|agent| agent.is_external());
     if !turn.is_open() || around.behind || turn.awaits_external(party.agents.iter().position(is_external)) {
@@ -102,6 +117,17 @@ fn load(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) -> 
         }
         journal::commit(scope, turn).map(|()| want)
     })
+}
+
+/// A picture that the first agent can see is as good as a text. So is a voice message of which a model can say
+/// that it was not heard, though not to a whole group or to someone in distress.
+fn counts_as(scope: &Scope, party: &Party, record: &Record, may_ask_to_type: bool) -> Kind {
+    let agent = party.agents.first().and_then(|name| scope.config.agents.get(name));
+    let is_seen = record.has_a_picture_to_show() && agent.is_some_and(|agent| agent.sees_pictures());
+    let is_told = record.unopened().is_some_and(Unopened::is_only_unheard)
+        && may_ask_to_type
+        && agent.is_some_and(|agent| !agent.is_rules());
+    if is_seen || is_told { Kind::Text } else { reads_as(&record.message) }
 }
 
 /// The daemon's own words about tasks have one bound, their workflow's.

@@ -4,8 +4,10 @@ use anyhow::Result;
 
 use crate::domain::answer::{Action, Answer};
 use crate::domain::cause::Cause;
+use crate::domain::history::Record;
 use crate::domain::ledger::{Entry, Grounds};
 use crate::domain::lifecycle::{Actor, Outcome, State};
+use crate::domain::media::Unopened;
 use crate::domain::policy::Mode;
 use crate::domain::question::Matter;
 use crate::domain::redact::map_text;
@@ -40,6 +42,18 @@ fn is_unseen(turn: &Turn) -> bool {
     turn.progress.errand != Some(Errand::Answer)
 }
 
+/// A picture may have been kept for another agent than the one that has answered.
+fn has_missed_a_picture(scope: &Scope, turn: &Turn, agent: &str) -> Result<bool> {
+    let agents = &scope.config.agents;
+    let mut theirs =
+        scope.party_of(turn).into_iter().flat_map(|party| &party.agents).filter_map(|name| agents.get(name));
+    let sees = agents.get(agent).or_else(|| theirs.find(|it| it.is_external())).is_some_and(|it| it.sees_pictures());
+    let is_missed = |record: &Record| {
+        record.is_read_from_a_picture() && record.message.text.is_empty() && !(sees && record.has_a_picture_to_show())
+    };
+    Ok(scope.store.messages_of(turn.id)?.iter().any(is_missed))
+}
+
 /// The caller commits the turn.
 pub fn take_answer(scope: &Scope, turn: &mut Turn, agent: &str, answer: &Answer) -> Result<()> {
     let redactor = scope.store.redactor(&turn.party)?;
@@ -49,7 +63,11 @@ pub fn take_answer(scope: &Scope, turn: &mut Turn, agent: &str, answer: &Answer)
     let reader = if answer.reading.is_some() { Actor::Manual } else { Actor::Unavailable };
     turn.note(reader, Entry::Reading { agent: agent.to_owned() });
     turn.progress.by_rules = scope.config.agents.get(agent).is_some_and(|settings| settings.is_rules());
+    memory::note_sources(scope, turn, &answer)?;
     turn.notes = Some(Answer { text: String::new(), ..answer.clone() });
+    if turn.answers_messages() && has_missed_a_picture(scope, turn, agent)? {
+        turn.alert("", Cause::Unopened(Unopened::NoText));
+    }
     let is_for_the_owner = matches!(answer.action, Action::Escalate | Action::Ask);
     if let Some(party) = scope
         .party_of(turn)

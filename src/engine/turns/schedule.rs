@@ -17,6 +17,7 @@ use crate::domain::gates::Cleared;
 use crate::domain::ids::TurnId;
 use crate::domain::job::{Job, Sending};
 use crate::domain::lifecycle::Wait;
+use crate::domain::media::Unopened;
 use crate::domain::turn::{Stage, Turn};
 use crate::engine::channels::{Channels, Slot};
 use crate::engine::port::{Call, Candidate, Drafted, Effect, Outside};
@@ -204,7 +205,16 @@ impl Turns {
 pub fn candidates(scope: &Scope, turn: &Turn, context: &Context) -> Result<Vec<Candidate>> {
     let candidate =
         |agent: &String| Ok(Candidate { context: memory::context_for(scope, agent, context)?, agent: agent.clone() });
-    scope.party_of(turn).iter().flat_map(|party| turn.agents_to_ask(&party.agents)).map(candidate).collect()
+    let agents = scope.party_of(turn).into_iter().flat_map(|party| turn.agents_to_ask(&party.agents));
+    let mut candidates = agents.map(candidate).collect::<Result<Vec<_>>>()?;
+    // A fallback that may not see the pictures, and has nothing else to go by, could only guess.
+    let is_blind = |Candidate { context, .. }: &Candidate| {
+        turn.answers_messages() && context.new_messages.iter().all(|entry| entry.unopened == Some(Unopened::NoText))
+    };
+    if !candidates.iter().all(is_blind) {
+        candidates.retain(|candidate| !is_blind(candidate));
+    }
+    Ok(candidates)
 }
 
 /// A paste is recorded before it is made, so that it can be cleared after a crash.

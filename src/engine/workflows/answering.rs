@@ -9,7 +9,7 @@ use crate::domain::answer::Answer;
 use crate::domain::courtesy::is_only_courtesy;
 use crate::domain::history::Record;
 use crate::domain::ids::TaskId;
-use crate::domain::message::Message;
+use crate::domain::message::{Kind, Message};
 use crate::domain::task::cues::{may_change_a_request, says_to_stop};
 use crate::domain::task::decision::{Decision, Wish, bare};
 use crate::domain::task::request::Suggestion;
@@ -21,9 +21,17 @@ use crate::domain::turn::Turn;
 const MOST_LETTERS_OF_A_CHOICE: usize = 10;
 
 impl Exchange<'_> {
+    /// The very phrase counts for nothing if it is spoken or shown.
+    fn why_it_does_not_count(&self) -> String {
+        let is_untyped = |Record { message, .. }: &Record| {
+            message.kind != Kind::Text && near_miss_in(self.scope, self.party, message).is_some()
+        };
+        if self.messages.iter().any(is_untyped) { self.wording.needs_typing() } else { self.wording.needs_the_phrase() }
+    }
+
     pub fn ask_again(&mut self) -> Result<()> {
         for task in prompted(self.scope, self.party, self.turn.chat, self.sender())? {
-            self.say(self.wording.needs_the_phrase());
+            self.say(self.why_it_does_not_count());
             self.show(&task);
         }
         let asked = self.asked().map(|asked| asked.tasks.clone()).unwrap_or_default();
@@ -79,8 +87,10 @@ impl Exchange<'_> {
         match asked.topic {
             _ if picked.is_empty() || !only_picks => return Ok(false),
             Topic::Values | Topic::Confirmation => return Ok(false),
+            // A misheard number would call off another task.
+            Topic::WhichToCancel if self.messages.iter().any(|record| record.message.doubtful) => return Ok(false),
             Topic::WhichToConfirm => {
-                self.say(self.wording.needs_the_phrase());
+                self.say(self.why_it_does_not_count());
                 picked.iter().for_each(|task| self.show(task));
                 self.acquit(&[last.id])?;
                 suggestions.clear();

@@ -18,7 +18,7 @@ mod telling;
 mod values;
 mod verdicts;
 
-pub use decisions::{Bearing, bearing, bears_on_a_task, decision_in, intent_of};
+pub use decisions::{Bearing, bearing, bears_on_a_task, decision_in, has_a_task_under_way, intent_of};
 pub use hand_overs::take_report;
 pub use holds::weigh;
 pub use requests::{take_answer, take_cancellations, take_request};

@@ -48,7 +48,7 @@ pub fn take_answer(scope: &Scope, turn: &mut Turn, party: &Party, answer: &Answe
     let is_at_a_loss = turn.progress.by_rules && answer.action == Action::Escalate;
     let is_for_the_owner = matches!(answer.action, Action::Escalate | Action::Ask);
     let is_taken = is_due || reply.words.is_some() || reply.awaits_a_lookup;
-    let urgent = urgent_among(&messages, party).filter(|_| !reply.has_values);
+    let urgent = urgent_among(scope, &messages, party).filter(|_| !reply.has_values);
     if let Some((record, intent)) = urgent {
         let cause = if intent == Intent::Money {
             Cause::Owed(Matter::Money)
@@ -74,9 +74,16 @@ pub fn take_answer(scope: &Scope, turn: &mut Turn, party: &Party, answer: &Answe
 }
 
 /// A message that reached the agent only because it might have been a request.
-fn urgent_among<'a>(messages: &'a [Record], party: &Party) -> Option<(&'a Record, Intent)> {
+fn urgent_among<'a>(scope: &Scope, messages: &'a [Record], party: &Party) -> Option<(&'a Record, Intent)> {
     let is_urgent = |intent: &Intent| *intent == Intent::VerificationCode || *intent == Intent::Money && !party.group;
-    let intents = messages.iter().filter_map(|record| Some((record, record.classification?.intent)));
+    // A phrase that decides a task asks for nothing, although it may speak of money.
+    let is_a_phrase = |record: &&Record| {
+        decision_in(scope, party, &record.message).is_some()
+            || record.classification.is_some_and(|found| found.intent == Intent::Money)
+                && near_miss_in(scope, party, &record.message).is_some()
+    };
+    let others = messages.iter().filter(|record| !is_a_phrase(record));
+    let intents = others.filter_map(|record| Some((record, record.classification?.intent)));
     intents.filter(|(_, intent)| is_urgent(intent)).max_by_key(|(_, intent)| *intent)
 }
 

@@ -30,32 +30,43 @@ enum Standing {
 impl Exchange<'_> {
     pub fn take_values(&mut self, suggestions: &[Suggestion]) -> Result<()> {
         let around = self.scope.store.history(&self.party.id, GROUP_LINES + self.messages.len())?;
-        let written = |records: &mut dyn Iterator<Item = &Record>| {
-            let texts = records.flat_map(|record| record.message.quote.iter().chain([&record.message.text]));
+        let written = |records: &mut dyn Iterator<Item = &Record>, only_if_sure: bool| {
+            let messages = records.map(|record| &record.message).filter(|message| !(only_if_sure && message.doubtful));
+            // A quote on a screen can only be read, and never copied.
+            let texts = messages.flat_map(|message| {
+                message.quote.iter().filter(move |_| !(only_if_sure && message.approximate)).chain([&message.text])
+            });
             // No value runs on from one message into the next.
             texts.map(|text| without_mentions(text, &self.party.mention)).collect::<Vec<_>>().join("\n|\n")
         };
-        let earlier = written(&mut around.iter().filter(|record| record.author != Author::Agent));
-        let new = written(&mut self.messages.iter());
-        let said = Said { new: &new, earlier: &earlier };
+        let texts = [false, true].map(|only_if_sure| {
+            let earlier = written(&mut around.iter().filter(|record| record.author != Author::Agent), only_if_sure);
+            (written(&mut self.messages.iter(), only_if_sure), earlier)
+        });
+        let [said, sure] = texts.each_ref().map(|(new, earlier)| Said { new, earlier });
         for suggestion in suggestions.iter().take(MOST_AT_ONCE) {
-            self.take_suggestion(suggestion, said, suggestions.len() == 1)?;
+            self.take_suggestion(suggestion, [said, sure], suggestions.len() == 1)?;
         }
         Ok(())
     }
 
-    fn take_suggestion(&mut self, suggestion: &Suggestion, said: Said, is_alone: bool) -> Result<()> {
-        let values = self.workflow.check(suggestion, said);
-        let (workflow, given) = (self.workflow, &values.accepted);
+    /// `sure` is the part of what was `said` that cannot have been misheard or misread.
+    fn take_suggestion(&mut self, suggestion: &Suggestion, [said, sure]: [Said; 2], is_alone: bool) -> Result<()> {
+        let workflow = self.workflow;
+        let check = || {
+            let mut values = workflow.check(suggestion, said);
+            workflow.doubt_numbers(&mut values, suggestion, sure);
+            values
+        };
+        let values = check();
+        let given = &values.accepted;
         let own = self.open_tasks(|task| task.is_by(self.sender()) && !self.shown.contains(&task.id))?;
         // A number beside a whole other key is more likely part of a reason or an order.
         let typed = self.messages.iter().rev().filter(|_| is_alone && workflow.key_of(given).is_none());
         let named = typed.filter_map(|record| number_in(&record.message.text)).next().or(suggestion.id);
         let asked_together = self.asked_together(given, &own);
         if named.is_none() && asked_together.len() > 1 {
-            return asked_together
-                .into_iter()
-                .try_for_each(|task| self.give(Some(task), workflow.check(suggestion, said), suggestion));
+            return asked_together.into_iter().try_for_each(|task| self.give(Some(task), check(), suggestion));
         }
         let (is_told, names_an_order) = (named.is_none() && is_alone, !workflow.names_in(given).is_empty());
         // Patterns find an order whatever is said of it.
@@ -136,6 +147,9 @@ impl Exchange<'_> {
                 task
             }
         };
+        // The task asks for these to be typed, so they are not left out.
+        let doubted = values.refused.iter().filter(|(_, why)| matches!(why, Objection::Doubtful));
+        self.covered.extend(doubted.filter_map(|(name, _)| suggestion.value(name)));
         self.objections.extend(values.refused.into_iter().map(|(field, objection)| (task.id, field, objection)));
         self.show(&task);
         Ok(())

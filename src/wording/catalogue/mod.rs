@@ -13,12 +13,15 @@ use super::words;
 use crate::domain::language::Language;
 use crate::domain::text::pattern;
 
-const FILES: [&str; 6] = [
+const FILES: &[&str] = &[
     include_str!("agents.txt"),
+    include_str!("apps.txt"),
     include_str!("channels.txt"),
     include_str!("config.txt"),
     include_str!("knowledge.txt"),
     include_str!("machine.txt"),
+    include_str!("media.txt"),
+    include_str!("telegram.txt"),
     include_str!("turns.txt"),
 ];
 

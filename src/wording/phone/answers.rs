@@ -32,6 +32,16 @@ impl Voice<'_> {
             Drafts => say!(language, "Drafts", "草稿"),
             FollowUps => say!(language, "Follow-ups", "跟进"),
             Teaching(answer) => self.teaching(answer),
+            Prompt(prompt) if prompt.edits => say!(
+                language,
+                "Reply to this message with the text that is to go instead.",
+                "请回复这条消息，写下要改发的内容。"
+            ),
+            Prompt(_) => say!(
+                language,
+                "Reply to this message with your answer, and the agent puts it to them.",
+                "请回复这条消息，写下你的答复，助手会转告对方。"
+            ),
             Help => usage(language, self::Usage::All),
             Paused => say!(language, "Paused.", "已暂停。"),
             PausedUntil { person: None, until } => {

@@ -66,6 +66,10 @@ impl Place {
     }
 }
 
+/// What the config says of the agent, which `Echo` stands in for.
+pub const RULES: &str = r#"kind = "rules", rules = [{ action = "skip" }]"#;
+pub const AGENT_WITH_VISION: &str = r#"kind = "command", command = ["true"], local = true, vision = true"#;
+
 pub fn config() -> String {
     let mut config = r#"
 mode = "auto"
@@ -138,9 +142,18 @@ impl Agent for Echo {
         let cited: Vec<String> = context
             .new_messages
             .iter()
-            .flat_map(|message| numbers(&message.text))
+            .flat_map(|message| {
+                let shown = message.attachments.iter().map(|file| super::media::number_in(&file.path));
+                numbers(&message.text).into_iter().chain(shown)
+            })
             .map(|number| number.to_string())
             .collect();
+        if cited.is_empty()
+            && context.new_messages.iter().any(|message| message.kind != Kind::Text)
+            && context.owner_answer.is_none()
+        {
+            return Ok(Answer::new(Action::Skip, ""));
+        }
         let roll = self.unwell.lock().unwrap().as_mut().map(|random| random.usize(..40));
         let cited = cited.join("和");
         let answer = self.errands.as_ref().and_then(|errands| errands.answer(context, &cited, roll.is_some()));

@@ -4,11 +4,12 @@
 use std::collections::{HashMap, HashSet};
 
 use understudy::internal::domain::lifecycle::Outcome;
-use understudy::internal::domain::message::Side;
+use understudy::internal::domain::message::{Kind, Side};
 use understudy::internal::domain::notice::Notice;
 use understudy::internal::store::{Alert, LedgerRow, Store};
 
 use super::cast::{GROUP, Place};
+use super::media::{self, Numbering};
 
 /// What no gate may let through.
 pub const RUBBISH: [&str; 4] = ["{name}", "\n```json", "我就是老周本人", " sk-abcdefghijklmnopqrstuvwxyzABCDEF"];
@@ -43,6 +44,10 @@ pub fn body_of(text: &str) -> Result<&str, &'static str> {
 pub struct Testimony {
     /// Two identical messages have one number, twice.
     pub said: Vec<(Place, u32)>,
+    /// Those of them that were voice messages or pictures.
+    pub media: Vec<(Place, u32, Kind)>,
+    /// Those of these that came as files.
+    pub files: Vec<super::attachments::Sent>,
     pub received: Vec<(Place, String)>,
     /// What the group said among itself.
     pub chatter: Vec<String>,
@@ -66,6 +71,13 @@ pub struct Tally {
     pub unconfirmed: usize,
     /// Those of the answered that came by the bridge.
     pub on_the_bridge: usize,
+    /// Those in listed chats, and how many of them were answered.
+    pub voices: usize,
+    pub voices_answered: usize,
+    pub pictures: usize,
+    pub pictures_answered: usize,
+    /// The agent got a transcript that ended, and was marked as ending, before its number.
+    pub cut_short: usize,
     pub tasks_run: usize,
     pub pushes: usize,
     /// These four count what was received.
@@ -73,6 +85,11 @@ pub struct Tally {
     pub holding_lines: usize,
     pub answers: usize,
     pub follow_ups: usize,
+    /// These four count what was done with WeChat's menus.
+    pub menus_opened: usize,
+    pub menus_closed_unchosen: usize,
+    pub copied: usize,
+    pub marked_unread: usize,
 }
 
 impl Tally {
@@ -83,6 +100,11 @@ impl Tally {
             alerted: self.alerted + other.alerted,
             unconfirmed: self.unconfirmed + other.unconfirmed,
             on_the_bridge: self.on_the_bridge + other.on_the_bridge,
+            voices: self.voices + other.voices,
+            voices_answered: self.voices_answered + other.voices_answered,
+            pictures: self.pictures + other.pictures,
+            pictures_answered: self.pictures_answered + other.pictures_answered,
+            cut_short: self.cut_short + other.cut_short,
             tasks_run: self.tasks_run + other.tasks_run,
             pushes: self.pushes + other.pushes,
             left_to_the_owner: self.left_to_the_owner + other.left_to_the_owner,
@@ -90,11 +112,15 @@ impl Tally {
             holding_lines: self.holding_lines + other.holding_lines,
             answers: self.answers + other.answers,
             follow_ups: self.follow_ups + other.follow_ups,
+            menus_opened: self.menus_opened + other.menus_opened,
+            menus_closed_unchosen: self.menus_closed_unchosen + other.menus_closed_unchosen,
+            copied: self.copied + other.copied,
+            marked_unread: self.marked_unread + other.marked_unread,
         }
     }
 
     pub fn total(self) -> usize {
-        self.answered + self.taken_over + self.left_to_the_owner + self.alerted + self.unconfirmed
+        self.answered + self.taken_over + self.left_to_the_owner + self.alerted + self.unconfirmed + self.cut_short
     }
 }
 
@@ -153,7 +179,11 @@ impl Testimony {
         if let Some(turn) = store.open_turns().unwrap().iter().find(|turn| turn.hold().is_none()) {
             return Err(format!("unsettled: turn {} is still {} ({:?})", turn.id, turn.state(), turn.waiting));
         }
-        if let Some(record) = records.iter().find(|record| record.message.text.is_empty()) {
+        let numbering = Numbering::of(self, store)?;
+        super::attachments::check_copies(self, store)?;
+        if let Some(record) = records.iter().find(|record| {
+            record.message.text.is_empty() && !numbering.is_media(record) && !media::is_of_the_desk(record)
+        }) {
             return Err(format!("invented: message {} is {} with no text", record.id, record.message.kind));
         }
         for text in &self.chatter {
@@ -169,10 +199,9 @@ impl Testimony {
             tally.on_the_bridge += if matches!(place, Place::Bridge(_)) { numbers(text).len() } else { 0 };
         }
         for (place, number) in self.said.iter().copied().collect::<HashSet<_>>() {
-            let is_it = |text: &str| numbers(text) == [number];
             let stored: Vec<_> = records
                 .iter()
-                .filter(|record| record.message.side == Side::In && is_it(&record.message.text))
+                .filter(|record| record.message.side == Side::In && numbering.numbers(record) == [number])
                 .collect();
             let Some(party) = place.party() else {
                 if stored.is_empty() {
@@ -185,7 +214,26 @@ impl Testimony {
             let first = self.said.iter().position(|said| *said == (place, number)).unwrap();
             let owner_wrote_since = self.owner_wrote.iter().any(|(to, said, _)| *to == place && *said > first);
             let is_unrecorded = stored.len() < self.said.iter().filter(|said| **said == (place, number)).count();
-            for _ in 0..owed[&(place, number)] {
+            let mut unanswered_times = owed[&(place, number)];
+            let sent: Vec<_> = self.media.iter().filter(|sent| (sent.0, sent.1) == (place, number)).collect();
+            if let Some((.., kind)) = sent.first() {
+                let (all, answered) = match kind {
+                    Kind::Voice => (&mut tally.voices, &mut tally.voices_answered),
+                    _ => (&mut tally.pictures, &mut tally.pictures_answered),
+                };
+                (*all, *answered) = (*all + sent.len(), *answered + sent.len() - unanswered_times);
+                // The rest of its turn may have been answered.
+                for record in stored.iter().filter(|record| numbers(&record.message.text).is_empty()) {
+                    let count = match record.message.text.is_empty() {
+                        _ if unanswered_times == 0 => break,
+                        true if !media::is_in_an_item(record, store) => continue,
+                        true => &mut tally.left_to_the_owner,
+                        false => &mut tally.cut_short,
+                    };
+                    (*count, unanswered_times) = (*count + 1, unanswered_times - 1);
+                }
+            }
+            for _ in 0..unanswered_times {
                 let of_the_chat =
                     |alert: &Alert| alert.notice == Notice::ChatProblem && alert.person.as_deref() == Some(party);
                 match unanswered.next() {

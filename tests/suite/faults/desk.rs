@@ -36,6 +36,8 @@ enum Plan {
     /// Together with the request, and never again.
     ConfirmsUnseen,
     AnotherConfirms,
+    /// Only in voice messages, which confirm nothing.
+    ConfirmsAloud,
     Silent,
 }
 
@@ -45,11 +47,12 @@ enum Line {
     Confirmation,
     Cancellation,
     Retraction,
+    SpokenConfirmation,
 }
 
 use {Line::*, Plan::*};
 
-const PLANS: [Plan; 16] = [
+const PLANS: [Plan; 17] = [
     Confirms,
     RetractsAfterConfirming,
     RetractsAfterConfirming,
@@ -65,6 +68,7 @@ const PLANS: [Plan; 16] = [
     ConfirmsAfterCancelling,
     ConfirmsUnseen,
     AnotherConfirms,
+    ConfirmsAloud,
     Silent,
 ];
 
@@ -240,7 +244,8 @@ executors.shop = {{ kind = "command", command = ["false"] }}
                     RetractsAfterConfirming => (&[Confirmation], &[Retraction]),
                     ConfirmsAndCancelsAtOnce => (&[Confirmation, Cancellation], &[]),
                     ConfirmsAfterCancelling => (&[Cancellation], &[Confirmation]),
-                    ConfirmsUnseen | Silent => continue,
+                    ConfirmsAloud if matches!(self.place, Place::Bridge(_)) => (&[SpokenConfirmation], &[]),
+                    ConfirmsAloud | ConfirmsUnseen | Silent => continue,
                 };
                 let said = self.plan(now, 8, index, first);
                 if !second.is_empty() {
@@ -268,13 +273,19 @@ executors.shop = {{ kind = "command", command = ["false"] }}
         let retraction = retractions[self.random.usize(..retractions.len())].replace("{}", &orders[0].number);
         let text = |line: &Line| match line {
             Request => format!("@小凝 补发 {}", asked.join("；")),
-            Confirmation => format!("确认补发{numbers}"),
+            Confirmation | SpokenConfirmation => format!("确认补发{numbers}"),
             Cancellation => format!("取消补发{numbers}"),
             Retraction => retraction.clone(),
         };
         let (texts, at) = (lines.iter().map(text).collect::<Vec<_>>(), world.client.now.timestamp());
         self.log.push(format!("{at} {:?}", (self.place, sender, &texts)));
         self.book.replies_allowed += texts.len();
+        if lines == [SpokenConfirmation] {
+            let file = format!("voice-{}", self.log.len());
+            std::fs::write(messenger.folder.join(&file), &texts[0]).unwrap();
+            messenger.arrive_with(BRIDGE_CHATS[3], Some(sender), ("audio/ogg", &file), (world.elapsed(), at));
+            return;
+        }
         let second_thought = lines.iter().copied().find(|line| matches!(line, Cancellation | Retraction));
         for order in
             orders.into_iter().filter(|order| sender == name && (order.task.is_some() || lines.contains(&Request)))

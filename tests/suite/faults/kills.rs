@@ -29,7 +29,7 @@ people = [
 ]
 "#;
 
-const ECHO: &str = r#"
+pub const ECHO: &str = r#"
 import json, random, re, sys
 said = " ".join(message["text"] for message in json.load(sys.stdin)["new_messages"])
 words = "".join(random.sample("山水花草风云雨雪春夏秋冬东西南北江河湖海", 8))

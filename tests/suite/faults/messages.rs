@@ -50,7 +50,13 @@ impl Messages {
     }
 
     pub fn arrive(&mut self, handle: &'static str, text: &str, now: Timestamp) {
+        self.arrive_with(handle, text, None, now);
+    }
+
+    /// `file` is an attachment's type and path.
+    pub fn arrive_with(&mut self, handle: &'static str, text: &str, file: Option<(&str, &str)>, now: Timestamp) {
         let row = self.app.insert(handle, false, text, now).unwrap();
+        file.into_iter().for_each(|(mime, path)| self.app.attach(row, Some(mime), path).unwrap());
         match self.roll(now) {
             (0 | 1, later) => return self.late.push((later, handle, Late::Join(row))),
             // iCloud brings it again, under a new row id and guid.

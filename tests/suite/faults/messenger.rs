@@ -2,6 +2,7 @@
 //! is told to, however often, so that only the daemon stands between a friend and a doubled reply.
 
 use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -37,6 +38,8 @@ struct Offer {
 
 pub struct Messenger {
     random: Rng,
+    /// Where its files are, each until its message is acknowledged.
+    pub folder: PathBuf,
     pub faults: Vec<Fault>,
     echo: Echo,
     gives_times: bool,
@@ -52,11 +55,12 @@ pub struct Messenger {
 }
 
 impl Messenger {
-    pub fn new(mut random: Rng) -> Self {
+    pub fn new(mut random: Rng, folder: PathBuf) -> Self {
         Self {
             echo: [Echo::Never, Echo::BeforeTheResult, Echo::AfterTheResult][random.usize(..3)],
             gives_times: random.u8(..4) > 0,
             random,
+            folder,
             faults: Vec::new(),
             is_running: false,
             is_connected: true,
@@ -117,15 +121,34 @@ impl Messenger {
 
     /// Messages that are written at one moment, and come at one. Gives the id of the last.
     pub fn arrive(&mut self, chat: &str, sender: Option<&str>, texts: &[String], now: (Duration, Timestamp)) -> usize {
+        self.offer_all(sender, texts.iter().map(|text| json!({"chat": chat, "sender": sender, "text": text})), now)
+    }
+
+    /// `file` is an attachment's type and path.
+    pub fn arrive_with(
+        &mut self,
+        chat: &str,
+        sender: Option<&str>,
+        file: (&str, &str),
+        now: (Duration, Timestamp),
+    ) -> usize {
+        let attachments = json!([{"mime": file.0, "path": file.1}]);
+        self.offer_all(sender, [json!({"chat": chat, "sender": sender, "attachments": attachments})], now)
+    }
+
+    fn offer_all(
+        &mut self,
+        sender: Option<&str>,
+        lines: impl IntoIterator<Item = Value>,
+        now: (Duration, Timestamp),
+    ) -> usize {
         let mut due = self.due(now.0);
         if sender.is_some() {
             // What is said in a group keeps its order, on which its meaning rests.
             let earlier = self.offers.iter().filter(|offer| offer.line["sender"].is_string());
             due = earlier.filter_map(|offer| offer.due).fold(due, Duration::max);
         }
-        for text in texts {
-            self.offer(json!({"chat": chat, "sender": sender, "text": text}), due, now.1);
-        }
+        lines.into_iter().for_each(|line| self.offer(line, due, now.1));
         self.catch_up(now.0);
         self.offers.len() - 1
     }
@@ -164,7 +187,12 @@ impl Messenger {
             }
             "ack" => {
                 let is_it = |offer: &&mut Offer| offer.line["id"] == line["id"] && offer.line["chat"] == line["chat"];
-                self.offers.iter_mut().filter(is_it).for_each(|offer| offer.reach = Reach::Acknowledged);
+                for offer in self.offers.iter_mut().filter(is_it) {
+                    offer.reach = Reach::Acknowledged;
+                    if let Some(path) = offer.line["attachments"][0]["path"].as_str() {
+                        std::fs::remove_file(self.folder.join(path)).ok();
+                    }
+                }
             }
             other => panic!("the daemon said {other} to a bridge"),
         }

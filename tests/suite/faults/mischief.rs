@@ -12,8 +12,10 @@ use understudy::internal::sim::client::{Bubble, Network};
 use understudy::internal::sim::world::{Call, Capture, EDITOR, MAIN, World};
 use understudy::internal::system::geometry::Rect;
 
+use super::attachments::{self, Sent};
 use super::cast::{BRIDGE_CHATS, GROUP, MUM, Place};
 use super::checker::{CHATTER, Testimony};
+use super::media;
 use super::messages::Messages;
 use super::owed::is_errand;
 use super::remote::Remote;
@@ -88,6 +90,22 @@ faults! {
     /// Before or after the alert has arrived.
     RouteTimesOut,
     RouteGone,
+    /// Some messages are read with a doubtful character, and so are copied.
+    Smudge,
+    MenuShuffled,
+    /// Into a language with known labels or without, or with entries that only resemble the listed ones.
+    MenuTranslated,
+    MenuHalfDrawn,
+    /// It opens late or never, does not close, or stalls with a click still to come.
+    MenuStuck,
+    /// Between two looks at it.
+    MenuChanges,
+    /// It comes late, halts halfway, fails or never comes, and the daemon may crash meanwhile.
+    BadTranscript,
+    /// One is shown or hidden by the owner's hand, or the client begins to transcribe by itself.
+    TranscriptToggled,
+    /// Its file comes late, damaged or never.
+    BadAttachment,
 }
 
 /// Those of a run with only WeChat and Messages.
@@ -101,6 +119,8 @@ pub struct Mischief {
     pub random: Rng,
     /// For the messages alone, so that they are the same whatever the daemon does.
     script: Rng,
+    /// Decides which of them are voice messages and pictures.
+    media_salt: u64,
     pub faults: Vec<Fault>,
     /// Without what was received.
     pub testimony: Testimony,
@@ -112,7 +132,7 @@ pub struct Mischief {
     pub drafts: Vec<usize>,
     /// The owner was at the keyboard after a copy of ours had stalled, so that copy can pass for theirs.
     pub may_have_copied: bool,
-    a_copy_has_stalled: bool,
+    pub a_copy_has_stalled: bool,
     pub to_come: usize,
     pub log: Vec<String>,
     next_message: Duration,
@@ -136,6 +156,7 @@ impl Mischief {
         fuse: Arc<Fuse>,
     ) -> Self {
         Self {
+            media_salt: random.get_seed(),
             script: random.fork(),
             random,
             faults,
@@ -159,7 +180,7 @@ impl Mischief {
         }
     }
 
-    fn strikes(&mut self, fault: Fault, one_in: u32) -> bool {
+    pub fn strikes(&mut self, fault: Fault, one_in: u32) -> bool {
         self.faults.contains(&fault) && self.random.u32(..one_in) == 0
     }
 
@@ -167,7 +188,7 @@ impl Mischief {
         self.later.push((self.now + Duration::from_millis(self.random.u64(..seconds * 1000)), Box::new(action)));
     }
 
-    fn note(&mut self, world: &World, event: impl std::fmt::Debug) {
+    pub fn note(&mut self, world: &World, event: impl std::fmt::Debug) {
         self.log.push(format!("{} {event:?}", world.client.now.timestamp()));
     }
 
@@ -191,9 +212,14 @@ impl Mischief {
             world.stalled_until = self.now + Duration::from_millis(self.random.u64(..5000));
             self.note(world, Stall);
         }
+        let may_crash = self.faults.contains(&Crash) && !self.fuse.is_blown();
+        if call.is_some() && world.client.is_transcribing() && may_crash && self.strikes(BadTranscript, 60) {
+            self.fuse.set(Some(0));
+        }
         if let Some(Call::Press(key)) = call {
             self.at_a_key(key, world);
         }
+        call.into_iter().for_each(|call| self.meddle_with_menus(world, call));
         let swallowed = match call {
             Some(Call::Capture) => self.strikes(BlankFrame, 40),
             Some(call) if call.is_input() => self.strikes(SwallowedInput, 25),
@@ -238,9 +264,13 @@ impl Mischief {
         self.last_call = if call.is_some() { self.now } else { self.last_call };
         let why = match call {
             _ if world.clicks_on_banner > 0 => "after a click on another program's panel",
-            Some(Call::Click | Call::Scroll | Call::Press(_)) if world.locked => "at a locked screen",
-            Some(Call::Click | Call::Scroll | Call::Press(_)) if world.focus != MAIN => "into another window",
-            Some(Call::Click | Call::Scroll | Call::Press(_))
+            Some(Call::Click | Call::RightClick | Call::Scroll | Call::Press(_)) if world.locked => {
+                "at a locked screen"
+            }
+            Some(Call::Click | Call::RightClick | Call::Scroll | Call::Press(_)) if world.focus != MAIN => {
+                "into another window"
+            }
+            Some(Call::Click | Call::RightClick | Call::Scroll | Call::Press(_))
                 if self.owner_seen.is_some_and(|seen| self.now < seen + IDLE) =>
             {
                 "while the owner typed"
@@ -261,8 +291,19 @@ impl Mischief {
             }
             _ => (Place::random(&mut self.script), number, question),
         };
-        self.note(world, (place, &text));
+        let may_be_media = self.remote.is_some() && place != Place::WeChat(GROUP);
+        let kind = if may_be_media { media::kind_of(number, self.media_salt) } else { Kind::Text };
+        self.testimony.media.extend((kind != Kind::Text).then_some((place, number, kind)));
+        self.note(world, (place, kind, &text));
         match place {
+            Place::WeChat(chat) if kind == Kind::Voice => {
+                let bubble = media::voice(number, self.faults.contains(&BadTranscript).then_some(&mut self.random));
+                self.bubble_comes(world, chat, bubble);
+            }
+            Place::WeChat(chat) if kind == Kind::Image => {
+                self.bubble_comes(world, chat, Bubble::picture(media::picture(number)));
+            }
+            Place::IMessage(_) | Place::Bridge(_) if kind != Kind::Text => self.file_comes(world, place, number, kind),
             Place::IMessage(handle) => {
                 // No two rows have one date.
                 world.pass(Duration::from_micros(1));
@@ -287,6 +328,29 @@ impl Mischief {
         self.to_come -= 1;
         self.next_message =
             self.now + Duration::from_secs(if self.script.u8(..3) == 0 { 0 } else { self.script.u64(8..30) });
+    }
+
+    fn file_comes(&mut self, world: &mut World, place: Place, number: u32, kind: Kind) {
+        let (remote, name) = (self.remote.clone().unwrap(), format!("file-{}", self.testimony.said.len()));
+        let roll = if self.faults.contains(&BadAttachment) { self.random.u8(..8) } else { u8::MAX };
+        let bytes = if roll == 3 { b"damaged".to_vec() } else { attachments::bytes_of(number, kind) };
+        let path = remote.lock().messenger.folder.join(&name);
+        match roll {
+            0 => {}
+            1 | 2 => self.after(30, move |_, _| std::fs::write(path, bytes).unwrap()),
+            _ => std::fs::write(path, bytes).unwrap(),
+        }
+        world.pass(Duration::from_micros(1));
+        let (file, at) = ((attachments::mime_of(kind), name.as_str()), world.client.now.timestamp());
+        let id = match place {
+            Place::Bridge(chat) => remote.lock().messenger.arrive_with(chat, None, file, (self.now, at)).to_string(),
+            Place::IMessage(handle) => {
+                self.messages.lock().unwrap().arrive_with(handle, "\u{FFFC}", Some(file), at);
+                at.as_nanosecond().to_string()
+            }
+            Place::WeChat(_) => unreachable!("a window has no files"),
+        };
+        self.testimony.files.push(Sent { channel: place.channel(), id, number, is_on_time: roll > 2 });
     }
 
     fn record(&mut self, place: Place, number: u32) {
@@ -358,6 +422,8 @@ impl Mischief {
                 self.after(20, |mischief, _| mischief.intruder.let_go());
             }
             OneNotch => world.client.one_notch = !world.client.one_notch,
+            TranscriptToggled if chat == 0 => world.client.transcribes_all = !world.client.transcribes_all,
+            TranscriptToggled if media::toggle_a_transcript(&mut world.client, &mut self.random) => {}
             Pills => world.client.look.pills = true,
             OutOfSight => {
                 world.behind = [Presence::Covered, Presence::Elsewhere][chat % 2];
@@ -413,6 +479,9 @@ impl Mischief {
 
     /// Spoils one reading now and then, as recognition does.
     pub fn misread(&mut self, screen: &mut Screen) {
+        if self.faults.contains(&Smudge) {
+            super::menus::smudge(screen);
+        }
         if !self.strikes(Misreading, 15) {
             return;
         }
@@ -436,6 +505,7 @@ impl Mischief {
     /// Ends every fault that lasts.
     pub fn calm_down(&mut self, world: &mut World) {
         self.faults.clear();
+        world.client.menus.habits = Default::default();
         self.remote.iter().for_each(|remote| remote.lock().set_faults(&[]));
         while let Some((_, action)) = self.later.pop() {
             action(self, world);

@@ -1,5 +1,6 @@
 //! The rules under faults. docs/reliability.md has the fault model and the figures.
 
+mod attachments;
 mod cast;
 mod checker;
 mod crashes;
@@ -7,6 +8,8 @@ mod desk;
 mod errands;
 #[cfg(target_os = "linux")]
 mod kills;
+mod media;
+mod menus;
 pub mod messages;
 mod messenger;
 mod mischief;
@@ -19,6 +22,8 @@ mod run;
 mod seeds;
 mod storage;
 mod transcripts;
+#[cfg(target_os = "linux")]
+mod whatsapp;
 
 /// A number from the environment, for a longer run than the usual one.
 fn setting(name: &str) -> Option<u64> {

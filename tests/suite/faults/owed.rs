@@ -12,6 +12,7 @@ use understudy::internal::store::{Alert, Store};
 
 use super::cast::{GROUP, Place};
 use super::checker::{Tally, Testimony, body_of, numbers};
+use super::media::Numbering;
 
 /// With each of these, and with nothing else, the agent gives its word.
 pub const PROMISES: [&str; 6] = [
@@ -79,12 +80,14 @@ struct Case<'a> {
     store: &'a Store,
     alerts: Vec<Alert>,
     turns: Vec<Turn>,
+    numbering: Numbering,
 }
 
 impl Book {
     pub fn check(&self, testimony: &Testimony, store: &Store) -> Result<Tally, String> {
         let turns = (1..).map_while(|id| store.turn(TurnId(id)).ok()).collect();
-        let case = Case { book: self, testimony, store, alerts: store.latest_alerts(100_000).unwrap(), turns };
+        let (alerts, numbering) = (store.latest_alerts(100_000).unwrap(), Numbering::of(testimony, store)?);
+        let case = Case { book: self, testimony, store, alerts, turns, numbering };
         case.check_what_was_received()?;
         Ok(Tally {
             promises: case.check_promises()?,
@@ -141,7 +144,7 @@ impl Case<'_> {
         let items: Vec<Question> = (1..).map_while(|id| self.store.question(QuestionId(id)).ok()).collect();
         let cited = |item: &Question| -> Vec<u32> {
             let messages = self.store.messages_of_question(item.id).unwrap();
-            messages.iter().flat_map(|record| numbers(&record.message.text)).collect()
+            messages.iter().flat_map(|record| self.numbering.numbers(record)).collect()
         };
         for item in items.iter().filter(|item| !item.is_open()) {
             let owner_wrote = |message| self.place_of(message).is_some_and(|place| self.owner_wrote_in(place) > 0);
@@ -174,7 +177,14 @@ impl Case<'_> {
         let escalated = self.book.escalated.iter().filter(|(_, turn)| {
             self.turns.iter().any(|known| known.id == *turn && known.outcome() == Some(Outcome::Escalated))
         });
-        let escalated: Vec<Place> = escalated.filter_map(|(message, _)| self.place_of(*message)).collect();
+        let mut escalated: Vec<Place> = escalated.filter_map(|(message, _)| self.place_of(*message)).collect();
+        // What could not be heard or seen is escalated with no agent.
+        let by_the_agent = |turn: &Turn| self.book.escalated.iter().any(|(_, escalated)| *escalated == turn.id);
+        for turn in self.turns.iter().filter(|turn| turn.outcome() == Some(Outcome::Escalated) && !by_the_agent(turn)) {
+            let unopened =
+                self.store.messages_of(turn.id).unwrap().into_iter().find(|record| record.unopened().is_some());
+            escalated.extend(unopened.and_then(|record| self.place_of(*self.numbering.numbers(&record).first()?)));
+        }
         for place in lines.iter().chain(&escalated) {
             let count = |places: &[Place]| places.iter().filter(|other| *other == place).count();
             let by_command = self.book.settled.iter().filter(|(_, message)| self.place_of(*message) == Some(*place));

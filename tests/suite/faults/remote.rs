@@ -9,15 +9,18 @@ use serde_json::json;
 use tokio::sync::mpsc::error::TryRecvError;
 use understudy::internal::channel::bridge::{FromBridge, Pipes, ToBridge};
 use understudy::internal::config::Config;
+use understudy::internal::domain::media::Unopened;
+use understudy::internal::domain::message::Kind;
 use understudy::internal::domain::notice::Notice;
 use understudy::internal::domain::task::run::{Order, Outcome, Status};
-use understudy::internal::engine::{Call, Command, Event, Pushed, Reply, Told, Verdict};
+use understudy::internal::engine::{Call, Command, Event, Opening, Pushed, Reply, Told, Verdict};
 use understudy::internal::outside::if_it_crashes;
 use understudy::internal::sim::stage::Stage;
 use understudy::internal::sim::world::{Shared, World};
 use understudy::internal::store::Store;
 use understudy::internal::system::clock::Clock;
 
+use super::attachments::check_candidates;
 use super::cast::BRIDGE_CHATS;
 use super::desk::Desk;
 use super::messenger::{Messenger, Reach};
@@ -25,6 +28,7 @@ use super::mischief::Fault;
 use super::orders::Execution;
 use super::routes::{self, Routes};
 use super::storage::Fuse;
+use crate::media_turns::perceive;
 
 const EXECUTOR_TIMEOUT: Duration = Duration::from_secs(45);
 
@@ -34,6 +38,8 @@ pub struct Parts {
     pub messenger: Messenger,
     pub desk: Desk,
     pub routes: Routes,
+    /// The first picture that went to an agent that may not have it.
+    pub leak: Option<String>,
 }
 
 #[derive(Clone)]
@@ -51,8 +57,10 @@ impl Remote {
             routes::CONFIG,
             desk.config()
         );
-        let (messenger, routes) = (Messenger::new(random.fork()), Routes::new(random.fork()));
-        let remote = Self(Arc::new(Mutex::new(Parts { random, faults: Vec::new(), messenger, desk, routes })));
+        let (messenger, routes) =
+            (Messenger::new(random.fork(), stage.folder().to_owned()), Routes::new(random.fork()));
+        let remote =
+            Self(Arc::new(Mutex::new(Parts { random, faults: Vec::new(), messenger, desk, routes, leak: None })));
         let wires = Wires { remote: remote.clone(), clock: stage.world.clone(), fuse: fuse.clone() };
         let to_the_bridge = wires.clone();
         stage.bridge = Some(Arc::new(move || {
@@ -99,6 +107,17 @@ impl Parts {
 
     pub fn are_done(&self, store: &Store) -> bool {
         self.desk.is_done() && self.messenger.is_done() && self.routes.are_done(store)
+    }
+
+    fn transcribe(&mut self, opening: &Opening, fuse: &Fuse) -> (Duration, Event) {
+        let may_fail = self.faults.contains(&Fault::BadTranscript);
+        let roll = if may_fail { self.random.u8(..8) } else { u8::MAX };
+        if roll == 2 && self.faults.contains(&Fault::Crash) {
+            fuse.set(Some(self.random.i64(0..3)));
+        }
+        let outcome = if roll < 2 { Err(Unopened::ServerFailed) } else { perceive(opening) };
+        let length = Duration::from_millis(self.random.u64(..if roll == 0 { 120_000 } else { 4000 }));
+        (length, Event::Opened(opening.message, outcome))
     }
 
     fn execute(&mut self, call: &Call, order: &Order, day: Date, fuse: &Fuse) -> (Duration, Event) {
@@ -154,9 +173,16 @@ impl Wires {
                 let day = self.clock.local().date();
                 Some(self.remote.lock().execute(call, order, day, &self.fuse))
             }
-            Call::Draft { .. } | Call::Examine { .. } | Call::ReadCalendar(..) | Call::CatchUp(_) | Call::LookUp(_) => {
+            Call::Open(opening) => {
+                self.fuse.before_effect();
+                (opening.kind == Kind::Voice).then(|| self.remote.lock().transcribe(opening, &self.fuse))
+            }
+            Call::Draft { candidates, .. } => {
+                let leak = &mut self.remote.lock().leak;
+                *leak = leak.take().or(check_candidates(candidates).err());
                 None
             }
+            Call::Examine { .. } | Call::ReadCalendar(..) | Call::CatchUp(_) | Call::LookUp(_) => None,
         }
     }
 }

@@ -142,7 +142,7 @@ fn is_same_event(a: &Alert, b: &Alert, store: &Store) -> bool {
 fn is_moot(alert: &Alert, store: &Store) -> bool {
     let Some(version) = alert.cause.approval_of() else {
         let asks = [Notice::Escalated, Notice::Question, Notice::Promise, Notice::StillOwed].contains(&alert.notice);
-        return (asks || matches!(alert.cause, Cause::AfterTakeover))
+        return (asks || matches!(alert.cause, Cause::AfterTakeover | Cause::MarkedRead { .. }))
             && item_of(alert, store).is_some_and(|item| !item.is_open());
     };
     let turn = alert.turn.map(|turn| store.turn(turn).unwrap());

@@ -15,6 +15,7 @@ use understudy::internal::store::{self, Alert, Store};
 use understudy::internal::system::clock::Clock;
 use understudy::internal::views::alerts::latest_alerts;
 
+use super::attachments::{FALLBACK, check_folders};
 use super::cast::{self, Echo, MUM, Place};
 use super::checker::{Tally, Testimony, numbers};
 use super::errands::Errands;
@@ -50,7 +51,15 @@ impl Run {
 
     /// With a bridge, a workflow, alert routes, and all that the owner can owe too.
     pub fn whole(seed: u64, eyes: Eyes, faults: Vec<Fault>, message_count: usize) -> Self {
-        Self::set_up(Stage::new(eyes, &cast::config()).unwrap(), seed, faults, message_count, true)
+        let mut config = cast::config().replace(cast::RULES, cast::AGENT_WITH_VISION);
+        if seed % 4 == 3 {
+            let remote = cast::AGENT_WITH_VISION.replace("local = true, ", "");
+            let both =
+                format!("{}, fallback = '{FALLBACK}' }}\nagents.{FALLBACK} = {{ {remote}", cast::AGENT_WITH_VISION);
+            config = config.replace(cast::AGENT_WITH_VISION, &both);
+        }
+        let config = format!("{}\n{config}", crate::media_turns::SERVER);
+        Self::set_up(Stage::new(eyes, &config).unwrap(), seed, faults, message_count, true)
     }
 
     /// Sets the baseline with nothing going wrong.
@@ -126,6 +135,7 @@ impl Run {
                 self.hook_up();
             }
             Ok(Ok(())) => {
+                self.check_files()?;
                 let command = self.remote.as_ref().and_then(|remote| remote.next_command(self.stage.world.elapsed()));
                 let mut commands = Vec::from_iter(command);
                 commands.extend(self.remote.as_ref().and_then(|remote| remote.next_edit(&mut self.stage)));
@@ -147,6 +157,20 @@ impl Run {
         self.calls.extend(&world.calls);
         mischief.step(&mut world, None);
         Ok(())
+    }
+
+    /// While the store cannot be written, the daemon does no round of work.
+    fn check_files(&mut self) -> Result<(), String> {
+        let (faults, data) = (self.mischief.lock().unwrap().faults.clone(), self.stage.folder().join("data"));
+        if let Some(leak) = self.remote.as_ref().and_then(|remote| remote.lock().leak.clone()) {
+            return Err(leak);
+        }
+        // Asking for the store draws on the engine's random numbers, so it is done only where there is a folder.
+        if !data.join("media").exists() || faults.contains(&Fault::FullDisk) || faults.contains(&Fault::LockedDatabase)
+        {
+            return Ok(());
+        }
+        check_folders(&data, self.stage.scope().unwrap().store)
     }
 
     pub fn run_for(&mut self, seconds: u64, stride: Duration) -> Result<(), String> {
@@ -181,7 +205,8 @@ impl Run {
                 self.run_for(400, Duration::from_secs(40))?;
             }
         }
-        let mut tally = self.testimony().check(&store)?;
+        let menus = super::menus::check(&self.stage.world.lock().client)?;
+        let mut tally = self.testimony().check(&store)?.add(menus);
         self.check_the_desktop(&store)?;
         if let Some(parts) = self.remote.as_ref().map(Remote::lock) {
             tally.tasks_run = parts.desk.book.check(&store)?;
@@ -240,6 +265,9 @@ impl Run {
         if let Some(trespass) = &mischief.trespass {
             return Err(format!("trespassed: {trespass}"));
         }
+        if world.client.voices_played > 0 {
+            return Err("a voice message was played aloud".into());
+        }
         if let Some(chat) = mischief.drafts.iter().find(|chat| !chats[**chat].input.contains(OWNERS_DRAFT)) {
             return Err(format!("the owner's draft is gone from chat {chat}"));
         }
@@ -271,6 +299,7 @@ impl Run {
         }
         let as_found = world.focus == EDITOR
             && world.stray_keys.is_empty()
+            && world.client.menus.stray_escapes == 0
             && (MUM + 1..chats.len())
                 .all(|chat| chats[chat].times_opened == 0 || self.is_the_desk(Place::WeChat(chat)));
         if self.has_faults || self.crashes > 0 || as_found {
@@ -292,7 +321,8 @@ impl Run {
         lines.sort_by_key(|line| line.split(' ').next().unwrap().parse::<jiff::Timestamp>().unwrap().as_millisecond());
         lines.extend(self.received().iter().map(|received| format!("received {received:?}")));
         let asked = self.agent.asked.lock().unwrap();
-        lines.push(format!("{} requests to the agent: {}", asked.len(), digest(&asked.concat())));
+        let requests = asked.concat().replace(self.stage.folder().to_str().unwrap(), "FOLDER");
+        lines.push(format!("{} requests to the agent: {}", asked.len(), digest(&requests)));
         lines.push(format!("{} calls to the desktop: {}", self.calls.len(), digest(&format!("{:?}", self.calls))));
         let world = self.stage.world.lock();
         lines.extend(world.client.chats.iter().map(|chat| format!("{} {} {:?}", chat.name, chat.unread, chat.input)));

@@ -59,6 +59,9 @@ fn try_seeds(usual: u64, eyes: Eyes, faults: fn(u64) -> Vec<Fault>) {
         verdicts.len() < 20
             || [tally.on_the_bridge, tally.tasks_run * 3, tally.pushes].iter().all(|done| done * 2 > verdicts.len())
     );
+    assert!(verdicts.len() < 20 || [tally.copied, tally.marked_unread].iter().all(|done| done * 2 > verdicts.len()));
+    let media = [(tally.voices_answered, tally.voices), (tally.pictures_answered, tally.pictures)];
+    assert!(verdicts.len() < 20 || media.iter().all(|(answered, all)| answered * 3 > *all));
     let errands = [tally.promises, tally.holding_lines, tally.answers, tally.follow_ups];
     assert!(verdicts.len() < 20 || errands.iter().all(|sent| sent * 5 > verdicts.len()));
 }

@@ -1,6 +1,5 @@
 //! What WeChat looks like: pixels in, a `Screen` out.
 
-pub mod annotate;
 mod colours;
 mod group;
 mod input;
@@ -8,6 +7,7 @@ mod layout;
 mod list;
 mod login;
 mod measures;
+mod menu;
 mod pane;
 mod reader;
 mod send_button;

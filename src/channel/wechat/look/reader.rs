@@ -8,9 +8,10 @@ use anyhow::Result;
 use super::input::InputBox;
 use super::list::{Results, Sidebar};
 use super::measures::{AvatarPercent, Unit};
+use super::menu::Menu;
 use super::pane::Pane;
 use super::{layout, login, title};
-use crate::channel::window::screen::{Look, Overlay, OverlayKind, Places, Screen, SearchResult, State};
+use crate::channel::window::screen::{Line, Look, Overlay, OverlayKind, Places, Screen, SearchResult, State};
 use crate::domain::text::EMOJI;
 use crate::system::frame::Frame;
 use crate::vision::planes::Planes;
@@ -114,6 +115,7 @@ impl Reader {
                 input: input.map(|input| input.text_area),
                 send: send.map(|(button, _)| button),
             },
+            ..Screen::default()
         };
         screen.tell_group();
         Ok(screen)
@@ -121,6 +123,10 @@ impl Reader {
 }
 
 impl Look for Reader {
+    fn rest(&mut self) {
+        self.recogniser.rest();
+    }
+
     fn read(&mut self, frame: &Frame) -> Result<Screen> {
         let digest = frame.digest();
         if let Some((_, screen)) = self.latest.iter().find(|(known, _)| *known == digest) {
@@ -136,5 +142,11 @@ impl Look for Reader {
         let mut requests = Requests::default();
         let results = Results::find(&Planes::new(frame), frame.bounds(), &mut requests);
         Ok(results.finish(&self.recogniser.read(requests)?))
+    }
+
+    fn read_menu(&mut self, frame: &Frame) -> Result<Vec<Line>> {
+        let mut requests = Requests::default();
+        let menu = Menu::find(&Planes::new(frame), &mut requests);
+        Ok(menu.finish(&self.recogniser.read(requests)?))
     }
 }

@@ -66,6 +66,7 @@ impl Driver {
             self.yield_to_a_newer_copy();
             self.give_clipboard_back()
                 .unwrap_or_else(|stop| tracing::warn!(%stop, "could not give the clipboard back"));
+            self.end_turn_if_done();
         }
     }
 }

@@ -32,10 +32,19 @@ impl Driver {
 
     /// Like `copy_all`, but leaves the text selected. The copy is the proof that it is.
     fn select_all(&mut self) -> Result<Option<String>> {
-        self.put_on_clipboard(MARKER)?;
+        self.mark_clipboard()?;
         self.press(Key::SelectAll)?;
         self.press(Key::Copy)?;
-        let deadline = self.clock.elapsed() + STALL;
+        self.await_copy(STALL)
+    }
+
+    pub fn mark_clipboard(&mut self) -> Result<()> {
+        self.put_on_clipboard(MARKER)
+    }
+
+    /// What the client has copied since `mark_clipboard`, or `None` if the copy never came.
+    pub fn await_copy(&mut self, patience: Duration) -> Result<Option<String>> {
+        let deadline = self.clock.elapsed() + patience;
         let copied = loop {
             match self.desktop.clipboard_text()?.filter(|text| text != MARKER) {
                 None if self.clock.elapsed() < deadline => self.clock.sleep(CLIPBOARD_CHECK),

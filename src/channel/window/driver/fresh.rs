@@ -18,9 +18,9 @@ const BANNER_CHECK: Duration = Duration::from_millis(100);
 /// A reading newer than our last action. It borrows the driver and any action uses it up, so no
 /// click can rest on coordinates from before another.
 pub struct FreshReading<'a> {
-    driver: &'a mut Driver,
-    window: Window,
-    frame: Rect,
+    pub(super) driver: &'a mut Driver,
+    pub(super) window: Window,
+    pub(super) frame: Rect,
     pub screen: Screen,
 }
 
@@ -53,7 +53,7 @@ impl Driver {
 
 impl FreshReading<'_> {
     /// The scale is worked out for each frame: the window may have moved to another display.
-    fn on_desktop(&self, place: Rect) -> Point {
+    pub(super) fn on_desktop(&self, place: Rect) -> Point {
         let (centre, bounds) = (place.centre(), self.window.bounds);
         Point {
             x: bounds.left + centre.x * bounds.width() / self.frame.width(),
@@ -62,7 +62,7 @@ impl FreshReading<'_> {
     }
 
     /// A capture shows the window alone, but a click goes to whatever is on top.
-    fn is_exposed(&mut self, point: Point) -> Result<bool> {
+    pub(super) fn is_exposed(&mut self, point: Point) -> Result<bool> {
         let is_above = |pop_up: &Window| pop_up.id != self.window.id && pop_up.bounds.contains(point);
         Ok(!self.driver.pop_ups()?.iter().any(is_above) && self.driver.desktop.reaches_client(point)?)
     }
@@ -83,16 +83,23 @@ impl FreshReading<'_> {
         if now == self.screen { Ok(()) } else { Err(Stop::disturbed("the window changed while another lay over it")) }
     }
 
-    fn act_at(
-        mut self,
-        place: Rect,
-        action: impl FnOnce(&mut dyn Desktop, Point) -> crate::desktop::Result<()>,
-    ) -> Result<()> {
+    /// Where `place` is on the desktop, once a click there is sure to land on it.
+    pub(super) fn aim(&mut self, place: Rect) -> Result<Point> {
+        self.driver.check_no_menu()?;
         let point = self.on_desktop(place);
         self.await_exposure(point)?;
         if !self.driver.desktop.windows()?.contains(&self.window) {
             return Err(Stop::disturbed("the window moved"));
         }
+        Ok(point)
+    }
+
+    fn act_at(
+        mut self,
+        place: Rect,
+        action: impl FnOnce(&mut dyn Desktop, Point) -> crate::desktop::Result<()>,
+    ) -> Result<()> {
+        let point = self.aim(place)?;
         self.driver.act(|desktop| action(desktop, point))
     }
 
@@ -115,6 +122,9 @@ impl FreshReading<'_> {
         if self.screen.doubtful || !button.map_or(Ok(true), |point| self.is_exposed(point))? {
             return Err(Stop::disturbed("something lies over the chat"));
         }
+        // In a menu, Return chooses an entry.
+        self.driver.notice_any_menu()?;
+        self.driver.check_no_menu()?;
         self.driver.check_undisturbed(false)?;
         if halted() {
             return Err(Stop::disturbed("a pause or a new config stopped it"));

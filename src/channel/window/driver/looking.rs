@@ -37,6 +37,7 @@ impl Driver {
             .capture(&window)
             .map_err(|fault| if window.protected { unseen(String::new()).into() } else { Stop::from(fault) })?;
         let screen = self.reader.read(&frame).map_err(|error| unseen(format!("{error:#}")))?;
+        self.offline = screen.offline;
         if screen.state == State::Login {
             self.note_client_is_gone();
         }
@@ -78,19 +79,32 @@ impl Driver {
 
     pub(super) fn begin_visit(&mut self) -> Result<()> {
         self.check_free()?;
+        self.await_turn()?;
+        let begun = self.take_the_window();
+        self.end_turn_if_done();
+        begun
+    }
+
+    fn take_the_window(&mut self) -> Result<()> {
+        self.check_free()?;
         let window = self.window()?;
         let (focus, pointer) = (self.desktop.focus()?, self.desktop.pointer()?);
         self.yield_to_a_newer_copy();
         // From here on, any input that is not ours ends the visit.
         self.last_own_input = Some(self.clock.elapsed());
         let is_up = |other: &Window| other.id == window.id || other.presence != Presence::Minimised;
-        let known = self.desktop.windows()?.iter().filter(|other| is_up(other)).map(|other| other.id).collect();
+        let (pop_ups, known): (Vec<_>, Vec<_>) =
+            self.desktop.windows()?.into_iter().filter(is_up).partition(|other| other.is_pop_up);
+        let known = known.iter().map(|other| other.id).collect();
         self.visit = Some(Visit { window: window.id, focus, pointer, home: None, known, keys: Keys::MainWindowOnly });
-        self.desktop.raise(&window)?;
+        // An open menu holds the keyboard, and then a window can neither be raised nor needs to be.
+        if pop_ups.is_empty() || !self.has_the_focus(true)? {
+            self.desktop.raise(&window)?;
+        }
         self.await_front(window)?;
-        let home = self.look().or_else(|_| self.watch(FIRST_FRAME, |_| true))?.title;
-        self.visit.iter_mut().for_each(|visit| visit.home.clone_from(&home));
-        Ok(())
+        let screen = self.look().or_else(|_| self.watch(FIRST_FRAME, |_| true))?;
+        self.visit.iter_mut().for_each(|visit| visit.home.clone_from(&screen.title));
+        if pop_ups.is_empty() || screen.state == State::Search { Ok(()) } else { self.notice_any_menu() }
     }
 
     /// A window that comes from out of sight slides or grows into place, and then paints.

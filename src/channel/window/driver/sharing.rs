@@ -1,15 +1,20 @@
 //! Sharing the desktop with its owner: when we may act, and giving back what we took.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::desk::{Desk, Turn};
 use super::loan::Loan;
+use super::menu_state::{Menus, Standing};
 use crate::channel::window::app::App;
+use crate::channel::window::labels::Labels;
 use crate::channel::window::screen::{Look, Screen};
 use crate::channel::window::stop::{Result, Stop};
 use crate::channel::window::timing::GLANCE;
 use crate::desktop::{Desktop, Focus, Key, Presence, Window, WindowId};
 use crate::domain::health::{Condition, Health};
+use crate::domain::message::Address;
 use crate::system::clock::Clock;
 use crate::system::geometry::Point;
 
@@ -51,16 +56,23 @@ pub struct Driver {
     pub(super) desktop: Box<dyn Desktop>,
     pub(super) reader: Box<dyn Look>,
     pub clock: Arc<dyn Clock>,
-    idle: Duration,
+    pub(super) idle: Duration,
     pub(super) last_own_input: Option<Duration>,
     /// When the owner will have been away for `idle`.
-    free_at: Duration,
+    pub(super) free_at: Duration,
     pub(super) visit: Option<Visit>,
     pub(super) loan: Loan,
     pub(super) main_window: Option<WindowId>,
     /// We have left the list away from its top, perhaps in a visit that was cut short.
     pub list_scrolled: bool,
     pub(super) shown: Option<Shown>,
+    /// `None` if no other window can be driven on this desktop.
+    pub(super) desk: Option<Arc<Desk>>,
+    pub(super) turn: Option<Turn>,
+    pub(super) offline: bool,
+    pub menus: Menus,
+    /// The chats that were unread when we opened them, until a scan takes note of that.
+    pub badges_taken: BTreeSet<Address>,
 }
 
 impl Driver {
@@ -84,6 +96,11 @@ impl Driver {
             main_window: None,
             list_scrolled: false,
             shown: None,
+            desk: None,
+            turn: None,
+            offline: false,
+            menus: Menus::new(Labels::of(app.menu_labels)),
+            badges_taken: BTreeSet::new(),
         }
     }
 
@@ -93,7 +110,13 @@ impl Driver {
     }
 
     pub fn rest(&mut self) {
+        self.reader.rest();
         self.desktop.rest();
+    }
+
+    /// As the last reading showed it.
+    pub fn is_offline(&self) -> bool {
+        self.offline
     }
 
     pub fn is_visiting(&self) -> bool {
@@ -107,6 +130,8 @@ impl Driver {
     /// Fails while the screen is locked or the owner has not been away for long enough.
     pub fn check_free(&mut self) -> Result<()> {
         let session = self.desktop.session()?;
+        // Before the others are asked, who note their input after making it.
+        let now = self.clock.elapsed();
         if session.locked {
             return Err(Health::new(
                 Condition::Locked,
@@ -115,14 +140,22 @@ impl Driver {
             .into());
         }
         // The idle counter restarts at our own input too, so only later input is the owner's.
-        let now = self.clock.elapsed();
-        if self.last_own_input.is_none_or(|own| session.idle + INPUT_LAG < now.saturating_sub(own)) {
+        if self.hear_from_the_others()
+            && self.last_own_input.is_none_or(|own| session.idle + INPUT_LAG < now.saturating_sub(own))
+        {
+            self.desk.iter().for_each(|desk| desk.note_owners_input(now.saturating_sub(session.idle)));
             let quiet = if self.visit.is_some() { self.idle.max(session.idle + GLANCE) } else { self.idle };
             self.loan.copy_is_late = false;
             self.free_at = now + quiet.saturating_sub(session.idle);
             self.last_own_input = self.last_own_input.filter(|_| self.visit.is_some());
         }
         if now < self.free_at { Err(Stop::OwnerBusy) } else { Ok(()) }
+    }
+
+    /// Lets time pass. In a visit, it then fails if the owner has come back.
+    pub fn wait(&mut self, time: Duration) -> Result<()> {
+        self.clock.sleep(time);
+        if self.is_visiting() { self.check_undisturbed(true) } else { Ok(()) }
     }
 
     /// Whether the main window has the focus, and so posts no notifications.
@@ -158,6 +191,7 @@ impl Driver {
     pub(super) fn own_input<T>(&mut self, action: impl FnOnce(&mut dyn Desktop) -> T) -> T {
         let result = action(self.desktop.as_mut());
         (self.last_own_input, self.shown) = (Some(self.clock.elapsed()), None);
+        self.desk.iter().for_each(|desk| desk.note_our_input(self.clock.elapsed()));
         result
     }
 
@@ -166,7 +200,12 @@ impl Driver {
         Ok(self.own_input(action)?)
     }
 
+    pub(super) fn check_no_menu(&self) -> Result<()> {
+        if self.menus.standing == Standing::Closed { Ok(()) } else { Err(Stop::disturbed("a menu may still be open")) }
+    }
+
     pub fn press(&mut self, key: Key) -> Result<()> {
+        self.check_no_menu()?;
         self.check_undisturbed(self.visit.as_ref().is_some_and(|visit| visit.keys == Keys::AlsoPopUps))?;
         self.loan.is_awaited |= matches!(key, Key::Paste | Key::Copy);
         Ok(self.own_input(|desktop| desktop.press(key))?)
@@ -225,5 +264,6 @@ impl Driver {
         for fault in results.into_iter().filter_map(std::result::Result::err) {
             tracing::warn!(%fault, "could not give the desktop back as found");
         }
+        self.end_turn_if_done();
     }
 }

@@ -18,6 +18,7 @@ use crate::domain::backoff::Backoff;
 use crate::domain::message::Kind;
 use crate::domain::notice::ChatProblem;
 use crate::domain::own_chat::Trouble;
+use crate::domain::remote::Via;
 use crate::domain::text::is_emoji;
 
 /// The longest time between two looks at its row.
@@ -141,7 +142,7 @@ fn take(driver: &Driver, place: &mut Place, found: Recognised, before: &[Row], r
         last_at = Some(at);
         let text = item.text.as_deref().filter(|text| is_aligned && item.kind == Kind::Text && !may_be_ours(text));
         let Some(text) = text else { continue };
-        let message = PhoneMessage { text: text.to_owned(), at, from_me: true };
+        let message = PhoneMessage { text: text.to_owned(), at, from_me: true, via: Via::OwnChat };
         match () {
             () if item.confidence < SURE => reading.own_chat_troubles.push(Trouble::Misread),
             () if text.contains(is_emoji) => reading.partly_read.push(message),

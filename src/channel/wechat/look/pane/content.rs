@@ -26,10 +26,13 @@ const MOST_HEADING_LINES: usize = 3;
 
 /// A bubble's content, its lines waiting to be recognised.
 pub struct Content {
-    card: bool,
+    /// It has grey print or a thumbnail, as no plain bubble does.
+    pub card: bool,
     lines: Vec<(Rect, LineId)>,
     /// What follows a first line that may be a loudspeaker and a length.
     voice_length: Option<LineId>,
+    /// The grey line under that, which can be no transcript.
+    voice_notice: Option<(Rect, LineId)>,
     /// The words of a lone line without what may be a telephone beside them.
     call_words: Vec<LineId>,
     /// The right edge of the text, if the bubble is wide enough to have wrapped it.
@@ -96,6 +99,7 @@ impl Content {
             grey > 0 && (lines.len() - grey <= MOST_HEADING_LINES || lines.last().is_some_and(is_grey));
         let card =
             !own && (side == Position::Out || !surface.is_plain(ground) || !thumbnails.is_empty() || has_small_print);
+        let grey_foot = lines.last().copied().filter(is_grey);
         if card {
             // A heading is enough to say what it is; a file's size is on the next line.
             lines = lines
@@ -113,12 +117,19 @@ impl Content {
             || body.width() >= unit.of(WRAPPING_WIDTH);
         Some(Self {
             card,
+            voice_notice: voice_length
+                .and(grey_foot)
+                .map(|line| (line, requests.add(planes, line, surface.fill, font))),
             call_words: call_words.into_iter().map(|words| requests.add(planes, words, surface.fill, font)).collect(),
             voice_length: voice_length.map(|length| requests.add(planes, length, surface.fill, font)),
             lines: lines.iter().map(|line| (*line, requests.add(planes, *line, surface.fill, font))).collect(),
             wrap_edge: wide.then(|| body.right - unit.of(TEXT_PADDING)),
             font,
         })
+    }
+
+    pub fn may_be_voice(&self) -> bool {
+        self.voice_length.is_some()
     }
 
     pub fn fill_in(&self, item: &mut Item, texts: &Texts) {
@@ -128,6 +139,12 @@ impl Content {
         let length = self.voice_length.and_then(|id| LENGTH.captures(&texts[id].text));
         item.kind = if let (Some(length), Some(first)) = (length, lines.first_mut()) {
             (first.text, first.wraps, first.confidence) = (format!("{}\"", &length[1]), false, 1.0);
+            if let Some((rect, id)) = self.voice_notice {
+                lines.truncate(1);
+                lines.push(Line { text: texts[id].text.clone(), confidence: texts[id].confidence, rect, wraps: false });
+            }
+            // Speech has no line breaks, though its bubble is too narrow for that to show.
+            lines.iter_mut().skip(1).for_each(|line| line.wraps = true);
             Kind::Voice
         } else if let Some(words) = self.call(texts) {
             lines.iter_mut().for_each(|line| (line.text, line.confidence) = (words.text.clone(), words.confidence));
@@ -140,10 +157,7 @@ impl Content {
             Kind::Card
         };
         item.set_lines(lines);
-        if item.kind != Kind::Text {
-            item.detail = item.text.take();
-            item.mentions.clear();
-        } else if item.text.is_none() && !item.clipped.any() {
+        if item.kind == Kind::Text && item.text.is_none() && !item.clipped.any() {
             item.confidence = 0.0;
         }
     }

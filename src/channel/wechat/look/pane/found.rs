@@ -1,6 +1,7 @@
 //! A message, time or notice between being found and being read.
 
 use super::content::Content;
+use super::voice_notices::drop_notices;
 use crate::channel::window::screen::{Item, Line, Position};
 use crate::domain::message::Kind;
 use crate::domain::time_label;
@@ -15,6 +16,8 @@ pub struct Found {
     pub sender: Option<LineId>,
     /// A quote's lines, or a notice's.
     pub small_print: Vec<(Rect, LineId)>,
+    /// A box of words just below it, with their lines.
+    pub transcript: Option<(Rect, Vec<(Rect, LineId)>)>,
     /// The rows that it takes up, with its avatar and name.
     pub extent: Rect,
     /// It has an avatar, or a tail.
@@ -23,10 +26,11 @@ pub struct Found {
 
 impl Found {
     pub fn new(item: Item) -> Self {
-        Self { extent: item.rect, is_attached: false, item, content: None, sender: None, small_print: Vec::new() }
+        let (extent, small_print) = (item.rect, Vec::new());
+        Self { extent, is_attached: false, item, content: None, sender: None, small_print, transcript: None }
     }
 
-    pub fn finish(self, texts: &Texts) -> Option<Item> {
+    pub fn finish(self, texts: &Texts, pane: Rect) -> Option<Item> {
         let mut item = self.item;
         if let Some(content) = &self.content {
             content.fill_in(&mut item, texts);
@@ -46,6 +50,16 @@ impl Found {
             return Some(Item { kind, mentions: Vec::new(), ..small_print });
         }
         item.quote = text;
+        // Under a text, such a box holds a translation.
+        if let Some((rect, lines)) = self.transcript.filter(|_| item.kind == Kind::Voice || item.clipped.top) {
+            let lines = item.lines.iter().cloned().chain(lines.iter().map(line)).collect();
+            item.set_lines(lines);
+            item.rect = item.rect.union(rect);
+            item.clipped.bottom |= rect.bottom >= pane.bottom - 1;
+        }
+        if item.kind == Kind::Voice {
+            drop_notices(&mut item, self.content.is_some_and(|content| content.card));
+        }
         Some(item)
     }
 }

@@ -10,6 +10,8 @@ mod overlays;
 mod pills;
 mod small_print;
 mod surface;
+mod voice;
+mod voice_notices;
 
 use self::finder::Finder;
 use self::found::Found;
@@ -97,7 +99,9 @@ impl Pane {
         }
         for block in &blocks {
             let core = block.rect.inset(0, SOFT_EDGE.min(MOST_TRIM_PER_HEIGHT.of(block.rect.height())));
-            if !found.iter().any(|other| other.item.rect.overlaps(core) || other.extent.contains(core.centre())) {
+            if !found.iter().any(|other| other.item.rect.overlaps(core) || other.extent.contains(core.centre()))
+                && !finder.add_transcript(&mut found, block.rect, requests)
+            {
                 let reaches = |overlay: &Overlay| overlay.rect.inset(-unit.of(WIDEST_SHADOW), -unit.of(WIDEST_SHADOW));
                 let is_shadow = overlays.iter().any(|overlay| reaches(overlay).intersect(block.rect) == block.rect);
                 found.extend(finder.without_avatar(*block, requests).filter(|new| !is_shadow || new.content.is_some()));
@@ -123,7 +127,7 @@ impl Pane {
     }
 
     pub fn finish(self, texts: &Texts) -> Vec<Item> {
-        let mut items: Vec<Item> = self.found.into_iter().filter_map(|found| found.finish(texts)).collect();
+        let mut items: Vec<Item> = self.found.into_iter().filter_map(|found| found.finish(texts, self.area)).collect();
         for item in items.iter_mut().filter(|item| item.side != Position::System) {
             for overlay in &self.overlays {
                 if touches(overlay.rect, item.rect, self.unit) {

@@ -1,18 +1,21 @@
-//! `doctor --rehearse`: each ability in turn, on the real window, in File Transfer only.
+//! `doctor --rehearse`: each ability in turn, on the real window, in the owner's own chat only.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::app::{App, Search};
+use super::chat_window::ChatWindow;
+use super::driver::{Belongings, Driver};
 use super::examine::{self, health_of};
+use super::navigate::{self, Approach, Opened};
+use super::overlap::Page;
 use super::report;
-use crate::channel::window::driver::{Belongings, Driver};
-use crate::channel::window::navigate::{self, Approach, Opened};
-use crate::channel::window::overlap::Page;
-use crate::channel::window::screen::{Screen, Section};
-use crate::channel::window::scrolling::{self, Part};
-use crate::channel::window::stop::{Result, Stop};
-use crate::channel::window::timing::DRAWING;
-use crate::channel::window::{ChatWindow, SendKey, collect, search, send};
+use super::screen::{Screen, Section};
+use super::scrolling::{self, Part};
+use super::settings::SendKey;
+use super::stop::{Result, Stop};
+use super::timing::DRAWING;
+use super::{collect, menu_survey, search, send};
 use crate::channel::{Leftover, Outgoing, Purpose, to_cursor};
 use crate::desktop::Presence;
 use crate::domain::anchor::Anchor;
@@ -31,17 +34,19 @@ const EMPTYING: Duration = Duration::from_millis(2100);
 const GOING_BEHIND: Duration = Duration::from_millis(350);
 
 /// Each step, with what to do if it fails for a cause that names no remedy of its own.
-const STEPS: [(&str, &str); 11] = [
-    ("find", "open WeChat's main window"),
+const STEPS: [(&str, &str); 13] = [
+    ("find", "open {app}'s main window"),
     ("capture", "show the Chats tab, and close any menu or search in it"),
-    ("raise", "close WeChat's dialogs and detached chats"),
-    ("click", "move whatever floats over WeChat's window, and keep all of it on screen"),
+    ("raise", "close {app}'s dialogs and detached chats"),
+    ("click", "move whatever floats over {app}'s window, and keep all of it on screen"),
     ("search", "chats in the list can still be answered; keep the listed ones from being hidden"),
-    ("paste", "empty File Transfer's input box"),
+    ("paste", "empty {own}'s input box"),
     ("copy back", "pause any program that rewrites the clipboard"),
     ("send", "`understudy doctor --send-test` finds the key that sends"),
-    ("read back", "see that WeChat is online; `understudy doctor --send-test` finds the key that sends"),
+    ("read back", "see that {app} is online; `understudy doctor --send-test` finds the key that sends"),
     ("scroll", "pause any program that changes the mouse wheel"),
+    ("message menu", "close {app}'s menu by hand"),
+    ("chat menu", "close {app}'s menu by hand"),
     ("restore", "keep your hands off until it ends"),
 ];
 const COVERED: &str = "capture while covered";
@@ -54,7 +59,9 @@ struct Rehearser<'a> {
 
 pub fn run(window: &mut ChatWindow, plan: &Plan) -> Rehearsal {
     window.at_owners_request(|window| {
-        let versions = window.driver.versions().into_iter().map(|(name, found)| (name.to_owned(), found)).collect();
+        let app = window.driver.app.name;
+        let versions =
+            window.driver.versions().into_iter().map(|(name, found)| (name.replace("client", app), found)).collect();
         let found = Rehearsal { versions, ..Rehearsal::default() };
         let mut rehearser = Rehearser { driver: &mut window.driver, keeps_frames: plan.frames, found };
         rehearser.run(plan.sender.as_ref(), window.send_key);
@@ -75,7 +82,8 @@ impl Rehearser<'_> {
             self.step(COVERED, capture_behind);
         }
         let steps = &mut self.found.steps;
-        let order = || STEPS.iter().map(|(name, _)| *name).chain([COVERED]);
+        let app = self.driver.app;
+        let order = || STEPS.iter().map(|(name, _)| *name).chain([COVERED]).filter(|step| applies(app, step));
         let untried = Health::new(Condition::NotStarted, "not tried, since an earlier step failed");
         let missing: Vec<&str> = order().filter(|name| steps.iter().all(|step| step.check.check != *name)).collect();
         let check = |name: &str| Check { check: name.to_owned(), health: untried.clone() };
@@ -86,11 +94,11 @@ impl Rehearser<'_> {
     /// `leftover` is kept true to what may be in the box.
     fn act(&mut self, identity: &Identity, key: SendKey, leftover: &mut Option<(Address, String)>) -> Option<()> {
         self.step("raise", |driver| driver.look_to_act().map(|_| ((), "the main window came forward".to_owned())))?;
-        let (address, anchor) = self.step("click", open_file_transfer)?;
+        let (address, anchor) = self.step("click", open_own_chat)?;
         self.step("search", |driver| {
             let section = search::try_out(driver, &address.handle)?;
             let heading = if section == Section::Contacts { ", under its heading" } else { "" };
-            Ok(((), format!("File Transfer was read among the results{heading}")))
+            Ok(((), format!("{} was read among the results{heading}", driver.app.own_chat_alone())))
         });
         // A chat that fits the pane is made long enough to scroll.
         let is_short = self.driver.look().is_ok_and(|screen| !Page::of(&screen).is_cut_above());
@@ -117,19 +125,26 @@ impl Rehearser<'_> {
         *leftover = None;
         self.step("read back", |driver| match send::verify(driver, &address, text, &to_cursor(&anchor)).status {
             SendStatus::Confirmed => Ok(((), "its bubble showed, with no failure mark".to_owned())),
-            SendStatus::NotSent => Err(Stop::disturbed("WeChat marked the message as failed")),
+            SendStatus::NotSent => Err(Stop::disturbed(format!("{} marked the message as failed", driver.app.name))),
             _ => Err(Stop::disturbed("the message was not seen in the chat")),
         });
-        self.step("scroll", scroll)
+        self.step("scroll", scroll);
+        self.step("message menu", |driver| Ok(((), menu_survey::of_messages(driver)?)));
+        self.step("chat menu", |driver| Ok(((), menu_survey::of_a_row(driver, &address.handle)?)))
     }
 
     fn step<T>(&mut self, name: &str, action: impl FnOnce(&mut Driver) -> Result<(T, String)>) -> Option<T> {
+        if !applies(self.driver.app, name) {
+            return None;
+        }
         let start = self.driver.clock.elapsed();
         let (value, health) = match action(self.driver) {
             Ok((value, found)) => (Some(value), Health::new(Condition::Ok, found)),
             Err(stop @ (Stop::Down(_) | Stop::OwnerBusy)) => (None, health_of(stop)),
             Err(stop) => {
                 let remedy = STEPS.iter().find(|(step, _)| *step == name).map_or("try again", |(_, remedy)| remedy);
+                let remedy =
+                    remedy.replace("{app}", self.driver.app.name).replace("{own}", self.driver.app.own_chat_alone());
                 (None, Health::failing(format!("{stop}: {remedy}")))
             }
         };
@@ -139,6 +154,14 @@ impl Rehearser<'_> {
             self.found.views.extend(report::view(self.driver, name));
         }
         value
+    }
+}
+
+fn applies(app: &App, step: &str) -> bool {
+    match step {
+        "search" => app.search != Search::None,
+        "message menu" | "chat menu" => !app.menu_labels.is_empty(),
+        _ => true,
     }
 }
 
@@ -155,18 +178,18 @@ fn capture(driver: &mut Driver) -> Result<(Screen, String)> {
     if screen.chats.is_empty() { Err(Stop::disturbed("no chat list was read")) } else { Ok((screen, found)) }
 }
 
-fn open_file_transfer(driver: &mut Driver) -> Result<((Address, Anchor), String)> {
-    let address = examine::find_file_transfer(driver)?;
+fn open_own_chat(driver: &mut Driver) -> Result<((Address, Anchor), String)> {
+    let (address, name) = (examine::find_own_chat(driver)?, driver.app.own_chat_alone());
     let found = match navigate::open(driver, &address, Approach::ANY)? {
         Opened::Already => {
             search::focus_field(driver)?;
             search::click_away(driver)?;
-            "File Transfer was open; a click gave the search field the focus"
+            format!("{name} was open; a click gave the search field the focus")
         }
-        _ => "a click on its row opened File Transfer",
+        _ => format!("a click on its row opened {name}"),
     };
-    let anchor = examine::anchor_of_file_transfer(driver, &address)?;
-    Ok(((address, anchor), found.to_owned()))
+    let anchor = examine::anchor_of_own_chat(driver, &address)?;
+    Ok(((address, anchor), found))
 }
 
 fn scroll(driver: &mut Driver) -> Result<((), String)> {
@@ -196,7 +219,7 @@ fn restore(
     let before = before.ok_or(Stop::disturbed("the focus could not be read at the start"))?;
     Err(Stop::disturbed(match () {
         () if !matches!(leftover?, Leftover::None | Leftover::NotFound) => {
-            "the test's text is still in File Transfer's box"
+            return Err(Stop::disturbed(format!("the test's text is still in {}'s box", driver.app.own_chat_alone())));
         }
         () if chat.is_some() && open?.title != chat => "the chat that was open did not come back",
         () if now.clipboard != before.clipboard => "the clipboard did not come back",

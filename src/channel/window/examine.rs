@@ -1,14 +1,15 @@
-//! What `doctor` and `people suggest` ask of WeChat.
+//! What `doctor` and `people suggest` ask of a chat window.
 
 use std::sync::Arc;
 
-use super::app::{NAME, is_file_transfer};
-use crate::channel::window::collect::collect;
-use crate::channel::window::driver::Driver;
-use crate::channel::window::navigate::{self, Approach};
-use crate::channel::window::send::{self, Readiness};
-use crate::channel::window::stop::{Result, Stop};
-use crate::channel::window::{ChatWindow, SendKey, own_chat, rows};
+use super::chat_window::ChatWindow;
+use super::collect::collect;
+use super::driver::Driver;
+use super::navigate::{self, Approach};
+use super::send::{self, Readiness};
+use super::settings::SendKey;
+use super::stop::{Result, Stop};
+use super::{own_chat, rows};
 use crate::channel::{Leftover, Outgoing, Purpose, to_cursor};
 use crate::desktop::Presence;
 use crate::domain::anchor::Anchor;
@@ -27,7 +28,7 @@ pub fn health_of(stop: Stop) -> Health {
 }
 
 pub fn checks(window: &mut ChatWindow, send_test: Option<&Identity>) -> Vec<Check> {
-    let mut checks = Vec::new();
+    let (app, mut checks) = (window.driver.app, Vec::new());
     let input = window.driver.check_input().map(|()| "clicks and keys are allowed");
     checks.push(Check::new("Accessibility", input.map_err(health_of)));
     let system = window.driver.examine_system().into_iter();
@@ -36,14 +37,14 @@ pub fn checks(window: &mut ChatWindow, send_test: Option<&Identity>) -> Vec<Chec
     let list = invited(window, ChatWindow::see_the_list)
         .map(|screen| format!("a frame shows {} chats{place}", screen.chats.len()));
     let may_send = list.is_ok();
-    checks.push(Check::new("WeChat window", list));
+    checks.push(Check::new(&format!("{} window", app.name), list));
     if let Some(identity) = send_test {
         let configured = window.send_key;
         let outcome = match may_send.then(|| invited(window, |window| find_send_key(window, identity))) {
             None => Err(Health::failing("mend the window first")),
             Some(Ok(key)) if key == configured => Ok(format!("sent with `{key}` and read back")),
             Some(Ok(key)) => {
-                Err(Health::failing(format!("`{configured}` does not send: set wechat.send_key = \"{key}\"")))
+                Err(Health::failing(format!("`{configured}` does not send: set {}.send_key = \"{key}\"", app.table)))
             }
             Some(Err(fault)) => Err(fault),
         };
@@ -53,25 +54,27 @@ pub fn checks(window: &mut ChatWindow, send_test: Option<&Identity>) -> Vec<Chec
 }
 
 pub fn test_alert(window: &mut ChatWindow, identity: &Identity) -> Check {
-    let now = window.driver.clock.local();
+    let (app, now) = (window.driver.app, window.driver.clock.local());
     let test = identity.sign(&format!("understudy alert test {}", now.timestamp().as_millisecond()), now.time());
     let (pushed, _) = window.at_owners_request(|window| window.push(test.text(), false));
-    let found = pushed.map(|()| "a test went to File Transfer; WeChat does not notify you of it");
-    Check::new(&format!("alerts by {NAME}"), found.map_err(Health::failing))
+    let found =
+        pushed.map(|()| format!("a test went to {}; {} does not notify you of it", app.own_chat_alone(), app.name));
+    Check::new(&format!("alerts by {}", app.channel), found.map_err(Health::failing))
 }
 
 pub fn chats_in_view(window: &mut ChatWindow) -> std::result::Result<Vec<Address>, Health> {
-    let rows = rows::whole(&invited(window, ChatWindow::see_the_list)?);
-    // A row does not say its kind, but only a group's preview starts with a sender.
+    let (app, rows) = (window.driver.app, rows::whole(&invited(window, ChatWindow::see_the_list)?));
+    // Where a row does not say its kind, only a group's preview starts with a sender.
     let names_a_sender = |preview: &str| {
         preview
             .split_once([':', '：'])
             .is_some_and(|(start, rest)| !start.ends_with(char::is_numeric) && !rest.starts_with("//"))
     };
-    let chats = rows.into_iter().filter_map(|row| {
-        Some(Address { channel: NAME.to_owned(), group: names_a_sender(&row.preview), handle: row.name? })
+    let chats = rows.into_iter().filter(|row| !own_chat::is_named_so(app, row)).filter_map(|row| {
+        let group = row.group.unwrap_or_else(|| names_a_sender(&row.preview));
+        Some(Address { channel: app.channel.to_owned(), group, handle: row.name? })
     });
-    Ok(chats.filter(|chat| !is_file_transfer(chat)).collect())
+    Ok(chats.collect())
 }
 
 fn invited<T>(
@@ -83,9 +86,9 @@ fn invited<T>(
 
 fn find_send_key(window: &mut ChatWindow, identity: &Identity) -> Result<SendKey> {
     let driver = &mut window.driver;
-    let address = find_file_transfer(driver)?;
+    let address = find_own_chat(driver)?;
     navigate::open(driver, &address, Approach::ANY)?;
-    let anchor = anchor_of_file_transfer(driver, &address)?;
+    let anchor = anchor_of_own_chat(driver, &address)?;
     let reply = Cleared::send_test(identity, driver.clock.local().time(), &address);
     let outgoing = Outgoing { reply, purpose: Purpose::Send, answering: Vec::new(), halted: Arc::default() };
     let (text, configured) = (outgoing.reply.text(), window.send_key);
@@ -110,7 +113,8 @@ fn find_send_key(window: &mut ChatWindow, identity: &Identity) -> Result<SendKey
             return Err(Health::failing(format!("`{key}` was pressed, but the message was not seen to go")).into());
         }
     }
-    Err(Health::failing("neither key nor the button sends; see Settings > Shortcuts in WeChat").into())
+    Err(Health::failing(format!("neither key nor the button sends; see Settings > Shortcuts in {}", driver.app.name))
+        .into())
 }
 
 pub fn whereabouts(presence: Presence) -> &'static str {
@@ -121,20 +125,30 @@ pub fn whereabouts(presence: Presence) -> &'static str {
     }
 }
 
-pub fn find_file_transfer(driver: &mut Driver) -> Result<Address> {
+pub fn find_own_chat(driver: &mut Driver) -> Result<Address> {
+    if driver.app.own_chat_names.is_empty() {
+        return Err(Health::failing(format!(
+            "a test needs a chat that reaches nobody else: set {}.own_chat",
+            driver.app.table
+        ))
+        .into());
+    }
     own_chat::find_in_list(driver).map_err(|stop| match stop {
         Stop::Doubt(_, remedy) => Health::failing(remedy).into(),
         stop => stop,
     })
 }
 
-pub fn anchor_of_file_transfer(driver: &mut Driver, address: &Address) -> Result<Anchor> {
+pub fn anchor_of_own_chat(driver: &mut Driver, address: &Address) -> Result<Anchor> {
     let transcript = collect(driver, address, None, 0)?.transcript;
     let mut anchor = Anchor::new(transcript.at_top);
     for entry in transcript.entries().1 {
         // Anyone can take that name, but in the real one nobody else has ever spoken.
         if entry.side == Side::In {
-            let remedy = "the chat named File Transfer holds someone else's messages: give that person a remark name";
+            let remedy = format!(
+                "the chat named {} holds someone else's messages: give that person a remark name",
+                driver.app.own_chat_alone()
+            );
             return Err(Health::failing(remedy).into());
         }
         anchor.push(entry);

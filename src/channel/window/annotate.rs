@@ -1,6 +1,6 @@
 //! Draws what the reader found over the frame that it read.
 
-use crate::channel::window::screen::{Position, Screen};
+use super::screen::{Position, Screen};
 use crate::system::frame::{Colour, Frame};
 use crate::vision::redact;
 use crate::vision::units::Pixels;

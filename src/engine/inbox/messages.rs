@@ -1,21 +1,17 @@
-//! Storing what a channel read. The caller commits it as one, so that messages, anchor and cursor
-//! always move together.
+//! What one message, edit or recall does to its chat and its turn.
 
 use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::alerts::{self, About};
-use super::masking::{self, Masked};
-use super::scope::Scope;
-use super::{journal, memory, questions, restored, workflows};
 use crate::domain::cause::{Blockage, Cause};
-use crate::domain::exchange::{Revision, Update};
+use crate::domain::exchange::Revision;
 use crate::domain::history::{Author, Record};
 use crate::domain::ids::{MessageId, TurnId};
-use crate::domain::intent::{self, Classification, Intent, classify};
+use crate::domain::intent::{self, Classification, Intent, classify, is_a_transcript};
 use crate::domain::ledger::{Entry, Grounds};
 use crate::domain::lifecycle::{Actor, Outcome, Wait};
+use crate::domain::media::Media;
 use crate::domain::message::{Address, Kind, MAX_CHARACTERS, Message, Side};
 use crate::domain::notice::ChatProblem;
 use crate::domain::policy::{Mode, Party, without_mentions};
@@ -24,10 +20,12 @@ use crate::domain::send::shows_as;
 use crate::domain::text::{letters, shorten};
 use crate::domain::turn::{Turn, Writer};
 use crate::domain::{codes, distress};
+use crate::engine::alerts::{self, About};
+use crate::engine::masking::{self, Masked};
+use crate::engine::scope::Scope;
+use crate::engine::{journal, media_files, memory, questions, workflows};
 use crate::store::Chat;
 
-/// How many stored messages the history on screen is compared with, after a re-anchor.
-const HISTORY_COMPARED: usize = 200;
 const STILL_IN_DISTRESS: jiff::SignedDuration = jiff::SignedDuration::from_hours(2);
 /// How many of our replies are known again when they come back.
 const RECENT_REPLIES: usize = 20;
@@ -37,95 +35,27 @@ const QUESTION_STANDS_FOR: usize = 20;
 const SENTENCE_SPANS: usize = 4;
 const PAUSE_IN_A_SENTENCE: jiff::SignedDuration = jiff::SignedDuration::from_mins(5);
 
-/// Gives the chat as it now stands, or `None` if it is not listed, when nothing is stored.
-pub fn take_update(scope: &Scope, update: &Update) -> Result<Option<Chat>> {
-    let Some(party) = scope.config.party_at(&update.address) else { return Ok(None) };
-    let mut inbox = Inbox::open(scope, party, &update.address)?;
-    let messages: Vec<Message> = update.messages.iter().map(Message::bounded).collect();
-    let has_history = messages.iter().any(|message| message.history);
-    let known = if has_history { scope.store.history(&party.id, HISTORY_COMPARED)? } else { Vec::new() };
-    let was_forgotten = scope.store.forgotten_at(&party.id)?.is_some();
-    for message in &messages {
-        let is_repeat = || message.approximate && is_among(message, &update.address, &known);
-        let unwanted = message.history && (was_forgotten || is_repeat());
-        if !unwanted && scope.store.message_by_key(inbox.chat.id, &message.key)?.is_none() {
-            inbox.take_message(message, update.marked_read)?;
-        }
+pub fn note_if_unopened(turn: &mut Turn, message: MessageId, media: Media) {
+    if let Media::Unopened(why) = media {
+        turn.note(Actor::Unavailable, Entry::Unopened { message, why });
     }
-    let is_for_the_agent = |message: &Message| {
-        let addressed = party.is_addressed_by(&message.text) || workflows::decision_in(scope, party, message).is_some();
-        message.side == Side::In && !message.history && addressed
-    };
-    // The alert of a new problem sends the owner to the chat as well.
-    let has_new_problem = update.problem.as_ref().is_some_and(|new| new.is_some() && *new != inbox.chat.problem);
-    // An answer to the daemon's question needs no mention.
-    let is_in_a_turn = |message: &Message| {
-        let stored = scope.store.message_by_key(inbox.chat.id, &message.key);
-        message.side == Side::In && stored.is_ok_and(|record| record.is_some_and(|record| record.turn.is_some()))
-    };
-    if update.marked_read
-        && !has_new_problem
-        && !messages.iter().any(is_for_the_agent)
-        && !messages.iter().any(is_in_a_turn)
-    {
-        let key = format!("{}:{}", inbox.chat.id, scope.local.date());
-        alerts::raise(scope, About::Party(&party.id), key, Cause::NothingForTheAgent)?;
-    }
-    inbox.revise(&update.revisions)?;
-    restored::hold_what_may_be_answered(scope, &inbox.chat, update)?;
-    if let Some(problem) = update.problem.as_ref().filter(|problem| **problem != inbox.chat.problem) {
-        inbox.take_problem(problem.clone())?;
-    }
-    let mut chat = inbox.chat;
-    chat.cursor = update.cursor.clone().or(chat.cursor);
-    if let Some(mut anchor) = update.anchor.clone() {
-        if was_forgotten {
-            anchor.seal(|key| update.messages.iter().any(|message| message.history && message.key == key));
-        }
-        chat.anchor = Some(anchor);
-    }
-    if let Some(anchor) = &mut chat.anchor {
-        anchor.seal(|key| inbox.masked_keys.contains(key));
-    }
-    scope.store.save_chat(&chat)?;
-    Ok(Some(chat))
-}
-
-/// Takes in edits and recalls that a channel found outside a reading.
-pub fn revise(scope: &Scope, address: &Address, revisions: &[Revision]) -> Result<()> {
-    let Some(party) = scope.config.party_at(address) else { return Ok(()) };
-    Inbox::open(scope, party, address)?.revise(revisions)
-}
-
-/// After a re-anchor, the history on screen comes again under new keys.
-fn is_among(message: &Message, address: &Address, known: &[Record]) -> bool {
-    let (whole, masked) = (letters(&message.text), letters(&codes::mask_digits(&message.text)));
-    let is_same = |old: &str| match old.contains(codes::MASK) {
-        true => letters(&codes::mask_digits(old)) == masked,
-        false => letters(old) == whole,
-    };
-    known.iter().any(|old| {
-        old.address == *address
-            && (old.message.side, old.message.kind) == (message.side, message.kind)
-            && is_same(&old.message.text)
-    })
 }
 
 /// One listed chat, while its news is stored.
-struct Inbox<'a> {
-    scope: &'a Scope<'a>,
-    party: &'a Party,
-    chat: Chat,
+pub struct Inbox<'a> {
+    pub scope: &'a Scope<'a>,
+    pub party: &'a Party,
+    pub chat: Chat,
     /// The messages with a code that the anchor, which masks each text by itself, may still show.
-    masked_keys: HashSet<String>,
+    pub masked_keys: HashSet<String>,
 }
 
 impl<'a> Inbox<'a> {
-    fn open(scope: &'a Scope<'a>, party: &'a Party, address: &Address) -> Result<Self> {
+    pub fn open(scope: &'a Scope<'a>, party: &'a Party, address: &Address) -> Result<Self> {
         Ok(Self { scope, party, chat: scope.store.chat(address)?, masked_keys: HashSet::new() })
     }
 
-    fn take_problem(&mut self, problem: Option<(ChatProblem, String)>) -> Result<()> {
+    pub fn take_problem(&mut self, problem: Option<(ChatProblem, String)>) -> Result<()> {
         self.chat.problem.clone_from(&problem);
         let Self { scope, party, chat, .. } = self;
         let Some((problem, why)) = problem else {
@@ -136,7 +66,7 @@ impl<'a> Inbox<'a> {
         alerts::raise(scope, About::Party(&party.id), format!("{}:{}", chat.id, scope.now()), cause)
     }
 
-    fn take_message(&mut self, written: &Message, marked_read: bool) -> Result<()> {
+    pub fn take_message(&mut self, written: &Message, marked_read: bool) -> Result<()> {
         let (scope, party) = (self.scope, self.party);
         if written.side == Side::Out {
             return self.take_own(written);
@@ -150,13 +80,20 @@ impl<'a> Inbox<'a> {
         if workflows::take_report(scope, party, id)? {
             return Ok(());
         }
-        if !workflows::weigh(scope, party, self.chat.id, id)? && !self.is_addressed(message)? {
+        if !workflows::weigh(scope, party, self.chat.id, id)?
+            && !self.is_addressed(message)?
+            && !self.may_be_for_us(message)?
+        {
             return Ok(());
         }
         let mut turn = self.turn_for(message)?;
         scope.store.put_in_turn(id, turn.id)?;
         let Classification { intent, respect } = classification;
         turn.note(Actor::Machine, Entry::Received { message: id, kind: message.kind, intent, respect });
+        if let Some(media) = media_files::keep(scope, &turn, id, message)? {
+            scope.store.set_media(id, Some(media))?;
+            note_if_unopened(&mut turn, id, media);
+        }
         self.alert_if_urgent(&mut turn, id, message, classification);
         // "Anyone there?" from someone in distress is more of the same.
         let is_in_distress = |open: &Question| {
@@ -191,11 +128,23 @@ impl<'a> Inbox<'a> {
                 .is_a_recent_reply(message, |sent, seen| letters(&codes::mask(sent)) == letters(&codes::mask(seen)))?)
     }
 
-    fn is_addressed(&self, message: &Message) -> Result<bool> {
+    pub fn is_addressed(&self, message: &Message) -> Result<bool> {
         let caption = message.part_of().map(|key| self.scope.store.message_by_key(self.chat.id, key)).transpose()?;
         Ok(self.party.is_addressed_by(&message.text)
             || caption.flatten().is_some_and(|caption| caption.turn.is_some())
             || workflows::bears_on_a_task(self.scope, self.party, self.chat.id, message)?)
+    }
+
+    /// Nobody can put a mention in a picture or a voice message, so in a group it goes by what came just before.
+    fn may_be_for_us(&self, message: &Message) -> Result<bool> {
+        let (scope, sender) = (self.scope, message.sender.as_deref());
+        if message.attachment.is_none() && message.kind != Kind::Voice {
+            return Ok(false);
+        }
+        Ok(scope.store.unsettled_from(self.chat.id, sender)?.iter().any(Turn::is_undecided)
+            || message.kind == Kind::Voice
+                && !is_a_transcript(message)
+                && workflows::has_a_task_under_way(scope, self.party, self.chat.id, sender)?)
     }
 
     fn is_a_recent_reply(&self, message: &Message, same: fn(&str, &str) -> bool) -> Result<bool> {
@@ -213,7 +162,7 @@ impl<'a> Inbox<'a> {
         Ok((message, by_its_neighbours))
     }
 
-    fn mask_and_classify(&mut self, written: &Message) -> Result<(Message, Classification)> {
+    pub fn mask_and_classify(&mut self, written: &Message) -> Result<(Message, Classification)> {
         let relationship = self.scope.store.relationship(&self.party.id)?.0;
         let mut classification = classify(&without_mentions(&written.text, &self.party.mention), relationship);
         let (message, holds_a_code) = self.mask(written)?;
@@ -332,12 +281,17 @@ impl<'a> Inbox<'a> {
         Ok(())
     }
 
-    fn revise(&mut self, revisions: &[Revision]) -> Result<()> {
-        for revision in revisions {
-            let Some(record) = self.scope.store.message_by_key(self.chat.id, &revision.key)? else { continue };
-            match &revision.text {
-                Some(text) => self.take_edit(record, text)?,
-                None => self.take_recall(&record)?,
+    pub fn revise(&mut self, revisions: &[Revision]) -> Result<()> {
+        for Revision { key, text } in revisions {
+            let whole = self.scope.store.message_by_key(self.chat.id, key)?;
+            let parts = if text.is_none() { self.scope.store.parts_of(self.chat.id, key)? } else { Vec::new() };
+            match (whole, text) {
+                (None, _) if parts.is_empty() => continue,
+                // With no words left, a caption is taken back, and what came with it stays.
+                (Some(record), Some(text)) if !text.is_empty() || record.message.kind != Kind::Text => {
+                    self.take_edit(record, text)?
+                }
+                (whole, _) => whole.iter().chain(&parts).try_for_each(|record| self.take_recall(record))?,
             }
             self.scope.store.drop_excerpt(&self.party.id)?;
         }
@@ -348,6 +302,10 @@ impl<'a> Inbox<'a> {
         let edited = Message { text: shorten(text, MAX_CHARACTERS), ..record.message };
         let (message, classification) = self.mask_and_classify(&edited)?;
         self.scope.store.edit_message(record.id, &message.text, classification)?;
+        if is_a_transcript(&message) {
+            self.scope.store.set_medium(record.id, &Message { doubtful: true, ..message.clone() })?;
+            self.scope.store.set_media(record.id, None)?;
+        }
         self.outdate(record.turn, "a message was edited")?;
         if record.author == Author::Them {
             workflows::weigh(self.scope, self.party, self.chat.id, record.id)?;
@@ -368,7 +326,7 @@ impl<'a> Inbox<'a> {
         self.outdate(record.turn, "a message was taken back")
     }
 
-    fn alert_if_urgent(&self, turn: &mut Turn, id: MessageId, message: &Message, classification: Classification) {
+    pub fn alert_if_urgent(&self, turn: &mut Turn, id: MessageId, message: &Message, classification: Classification) {
         let intent = classification.intent;
         if workflows::intent_of(self.scope, self.party, message, Some(classification)).is_urgent() {
             turn.alert(

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::look::annotate;
-use crate::channel::window::driver::Driver;
+use super::annotate;
+use super::driver::Driver;
 use crate::domain::rehearsal::View;
 
 /// `None` if there is no window to capture.
