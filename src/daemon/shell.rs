@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
-use super::activity::Poller;
 use super::worker::Worker;
 use crate::config::Config;
 use crate::engine::{Call, Effect, Event, Outside};
@@ -24,7 +23,6 @@ pub struct Shell {
     /// Declared before the workers, so that none waits on a full queue while it is being dropped.
     events: mpsc::Receiver<Event>,
     workers: HashMap<String, Worker>,
-    poller: Poller,
     /// Dropping them cancels them, which kills their programs.
     tasks: JoinSet<()>,
 }
@@ -33,7 +31,6 @@ impl Shell {
     pub fn new(wiring: Arc<dyn Wiring>) -> Self {
         let (sender, events) = mpsc::channel(MOST_WAITING_EVENTS);
         Self {
-            poller: Poller::start(sender.clone()),
             wiring,
             sender,
             events,
@@ -78,9 +75,9 @@ impl Outside for Shell {
             Effect::Call(call) => self.call(*call, config.clone()),
             Effect::CloseChannel(channel) => self.workers.get(&channel).into_iter().for_each(Worker::close_channel),
             Effect::Job { channel, job, view } => {
-                let (wiring, events, poller) = (self.wiring.clone(), self.events(), self.poller.clone());
+                let (wiring, events) = (self.wiring.clone(), self.events());
                 let worker =
-                    self.workers.entry(channel).or_insert_with_key(|name| Worker::new(name, wiring, events, poller));
+                    self.workers.entry(channel).or_insert_with_key(|name| Worker::new(name, wiring, events));
                 worker.start(job, view, config.clone());
             }
         }

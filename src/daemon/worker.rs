@@ -9,8 +9,8 @@ use std::thread::JoinHandle;
 use anyhow::Result;
 use tokio::sync::mpsc;
 
-use super::activity::Poller;
-use crate::channel::{self, Channel};
+use super::activity::DatabaseWatch;
+use crate::channel::{self, Bell, Channel};
 use crate::config::Config;
 use crate::domain::exchange::View;
 use crate::domain::job::{Job, Report};
@@ -32,11 +32,11 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(name: &str, wiring: Arc<dyn Wiring>, events: mpsc::Sender<Event>, poller: Poller) -> Self {
+    pub fn new(name: &str, wiring: Arc<dyn Wiring>, events: mpsc::Sender<Event>) -> Self {
         let ((orders, mut queue), working) = (mpsc::channel(MOST_WAITING_ORDERS), Arc::new(AtomicBool::new(false)));
         let (name, is_working) = (name.to_owned(), working.clone());
         let thread = std::thread::spawn(move || {
-            let mut host = Host { name, wiring, events, poller, open: None };
+            let mut host = Host { name, wiring, events, open: None, watch: None };
             while let Some(order) = queue.blocking_recv() {
                 let Order::Job(job, view, config) = order else {
                     host.close();
@@ -75,8 +75,8 @@ struct Host {
     name: String,
     wiring: Arc<dyn Wiring>,
     events: mpsc::Sender<Event>,
-    poller: Poller,
     open: Option<Box<dyn Channel>>,
+    watch: Option<DatabaseWatch>,
 }
 
 impl Host {
@@ -94,22 +94,22 @@ impl Host {
 
     fn work(&mut self, job: Job, view: &View, config: &Config) -> Result<Report> {
         if let Some(channel) = &mut self.open {
+            self.watch.iter_mut().for_each(DatabaseWatch::follow);
             return Ok(channel::work(channel.as_mut(), job, view));
         }
         let channel = self.open.insert(self.wiring.channel(config, &self.name)?);
         let (events, name) = (self.events.clone(), self.name.clone());
         // With a full queue this is lost, and the channel is read within a second anyway.
-        channel.wake_by(Arc::new(move || drop(events.try_send(Event::Activity(name.clone())))));
+        let bell: Bell = Arc::new(move || drop(events.try_send(Event::Activity(name.clone()))));
+        channel.wake_by(bell.clone());
         let report = channel::work(channel.as_mut(), job, view);
         // Only now, since the first touch of a protected file can block until the owner has answered a prompt.
-        if let Some(database) = channel.trigger_database() {
-            self.poller.watch(&self.name, database);
-        }
+        self.watch = channel.trigger_database().map(|database| DatabaseWatch::new(database, bell));
         Ok(report)
     }
 
     fn close(&mut self) {
-        self.poller.stop_watching(&self.name);
+        self.watch = None;
         // A channel that crashed may do so again as it tidies up.
         let _ = catch_unwind(AssertUnwindSafe(|| self.open = None));
     }

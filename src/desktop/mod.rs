@@ -12,6 +12,8 @@ mod macos;
 #[allow(unsafe_code)]
 pub mod memory;
 mod pointer;
+#[allow(unsafe_code)]
+pub mod writes;
 #[cfg(target_os = "linux")]
 mod x11;
 

@@ -3,7 +3,6 @@
 pub mod access;
 pub mod awake;
 pub mod clock;
-pub mod file_changes;
 pub mod foreign_db;
 pub mod frame;
 pub mod geometry;

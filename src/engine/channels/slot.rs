@@ -162,7 +162,7 @@ impl Slot {
         self.clearings.0 >= MOST_FAILED_CLEARINGS
     }
 
-    /// The poller has spaced these already, so the read need not wait a second time.
+    /// The watch has spaced these already, so the read need not wait a second time.
     pub fn take_activity(&mut self) {
         (self.activity, self.next_read) = (Some(true), Duration::ZERO);
     }
