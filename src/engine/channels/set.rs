@@ -169,8 +169,12 @@ impl Channels {
         Ok(())
     }
 
+    /// The channels that lie still are read together, so that the engine wakes once for all of them.
     pub fn start_reads(&mut self, now: std::time::Duration, resources: &Resources, outside: &mut dyn Outside) {
-        for slot in self.slots.iter_mut().filter(|slot| slot.due_at().is_some_and(|due| due <= now)) {
+        let is_due = |slot: &Slot| slot.due_at().is_some_and(|due| due <= now);
+        let quiet_round = self.iter().any(|slot| slot.lies_still() && is_due(slot));
+        let joins = |slot: &Slot| quiet_round && slot.lies_still() && slot.is_free();
+        for slot in self.slots.iter_mut().filter(|slot| is_due(slot) || joins(slot)) {
             slot.start(Job::Read, resources, outside);
         }
     }

@@ -142,14 +142,18 @@ impl Slot {
         !self.is_working() && self.has_read() && (!has_more || self.freshness.busy)
     }
 
+    /// Whether all is read, and it would say if more came.
+    pub fn lies_still(&self) -> bool {
+        self.activity == Some(false) && self.freshness.has_read && !self.freshness.more
+    }
+
     /// When it is to be read next, or restarted.
     pub fn due_at(&self) -> Option<Duration> {
-        let lies_still = self.activity == Some(false) && self.freshness.has_read && !self.freshness.more;
         match self.worker {
             _ if self.reserved => None,
             Worker::Working { .. } => None,
             Worker::Failed { restart_at } => Some(restart_at),
-            Worker::Idle if lies_still => Some(self.next_read.max(self.started_at + QUIET_READ)),
+            Worker::Idle if self.lies_still() => Some(self.next_read.max(self.started_at + QUIET_READ)),
             Worker::Idle => Some(self.next_read),
         }
     }

@@ -19,6 +19,8 @@ pub const STOP_DEADLINE: Duration = Duration::from_secs(50);
 const STUCK: Duration = Duration::from_secs(900);
 /// Waits that only time ends are looked at this often, whatever else happens.
 const HEARTBEAT: Duration = Duration::from_secs(1);
+/// The same once nothing has changed for this long and every channel lies still. A turn's own wait is still exact.
+const RESTING_HEARTBEAT: Duration = Duration::from_secs(5);
 const EXPIRY_CHECK: Duration = Duration::from_secs(3600);
 /// How long a store that cannot be written is left alone.
 const STORE_REST: Duration = Duration::from_secs(1);
@@ -163,7 +165,11 @@ impl Engine {
             return self.pushes.start_due(resources, outside);
         }
         if self.changed || now >= self.wake_at {
-            (self.changed, self.wake_at) = (false, now + HEARTBEAT);
+            if std::mem::take(&mut self.changed) {
+                self.changed_at = now;
+            }
+            let is_resting = now >= self.changed_at + RESTING_HEARTBEAT && channels.iter().all(Slot::lies_still);
+            self.wake_at = now + if is_resting { RESTING_HEARTBEAT } else { HEARTBEAT };
             channels.tidy_up(resources, outside)?;
             if commands::end_timed_states(&resources.scope())? {
                 self.turns.reconsider();

@@ -59,6 +59,7 @@ pub struct Engine {
     pub(super) changed: bool,
     /// The search index is being filled, a step each time round.
     pub(super) indexing: bool,
+    pub(super) changed_at: Duration,
     pub(super) wake_at: Duration,
     pub(super) expire_at: Duration,
     pub(super) stopping: bool,
@@ -90,6 +91,7 @@ impl Engine {
             deferred: Vec::new(),
             changed: true,
             indexing: false,
+            changed_at: Duration::ZERO,
             wake_at: Duration::ZERO,
             expire_at: Duration::ZERO,
             stopping: false,
