@@ -2,13 +2,12 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
 use serde_json::{Map, Value};
 
 use super::reasoning;
 use crate::domain::answer::{Action, Answer, Failure};
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::prose::{self, Flaw, Setting};
-use crate::domain::text::pattern;
 
 pub const EMPTY: &str = "the answer is empty, or only reasoning";
 const BROKEN: Failure = Failure::Unusable("the answer's JSON is broken or has no known action");
@@ -45,8 +44,8 @@ fn final_part(printed: &str) -> Result<&str, Failure> {
 
 /// The object must be the only one, and the last word: anything after it may take it back.
 fn object_in(text: &str) -> Result<Option<Answer>, Failure> {
-    static START: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?:```(?i-u:json)?\s*)?(\{)\s*""#));
-    static FAREWELL: LazyLock<Regex> = LazyLock::new(|| {
+    static START: LazyLock<Pattern> = LazyLock::new(|| pattern(r#"(?:```(?i-u:json)?\s*)?(\{)\s*""#));
+    static FAREWELL: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(
             r"(?i)^\s*(?:```)?\s*(?:done|(?:i )?hope (?:this|that|it) helps|let me know if you need anything(?: else)?|希望[对能]?[你您]?有?帮[助到][你您]?)?[.!。！]?$",
         )

@@ -4,17 +4,15 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 const NAME: &str = "(?:think(?:ing)?|thoughts?|reason(?:ing)?|analysis|reflection|scratchpad|思考|推理)";
 
 /// What follows the reasoning. `None` if the reasoning has no end, or is not the first thing.
 pub fn what_follows(printed: &str) -> Option<&str> {
-    static OPENING: LazyLock<Regex> =
+    static OPENING: LazyLock<Pattern> =
         LazyLock::new(|| pattern(&format!(r"(?i)[<\[◁]\|?(?:[a-z]+:|(?:begin|start)_(?:of_)?)?{NAME}\|?[>\]▷]")));
-    static CLOSING: LazyLock<Regex> = LazyLock::new(|| {
+    static CLOSING: LazyLock<Pattern> = LazyLock::new(|| {
         let tag = format!(r"(?i:[<\[◁]\|?(?:/(?:[a-z]+:)?|end_(?:of_)?){NAME}\|?[>\]▷])");
         // The Harmony format names a final channel, and some servers drop the marks around that name.
         pattern(&format!(r"{tag}|<\|channel\|>final<\|message\|>|assistantfinal"))

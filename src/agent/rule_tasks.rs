@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::domain::context::WorkflowBrief;
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::task::cues::{corrects, says_each};
 use crate::domain::task::request::Suggestion;
 use crate::domain::task::tokens::is_a_code;
-use crate::domain::text::pattern;
 
 /// Well above what one message may ask for, so that the rest can be named as left out.
 const MOST_MATCHES: usize = 100;
@@ -100,7 +100,7 @@ impl Finder<'_> {
     }
 
     fn passages(&self, order: &str, messages: &[&str]) -> Vec<Passage> {
-        static CLAUSE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)(?:[0-9],[0-9]|[^，,；;。\n])*(?:.|$)"));
+        static CLAUSE: LazyLock<Pattern> = LazyLock::new(|| pattern(r"(?s)(?:[0-9],[0-9]|[^，,；;。\n])*(?:.|$)"));
         let (mut passages, mut lead, mut is_correcting) = (Vec::<Passage>::new(), String::new(), false);
         for (message, text) in messages.iter().enumerate() {
             for clause in CLAUSE.find_iter(&format!("{text}\n")).map(|found| found.as_str()) {

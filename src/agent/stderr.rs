@@ -3,9 +3,7 @@
 use std::cell::Cell;
 use std::sync::LazyLock;
 
-use regex::Regex;
-
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 const MOST_LINES: usize = 20;
 const MOST_CHARACTERS: usize = 2000;
@@ -24,7 +22,7 @@ pub fn tell_any_listener(stderr: &[u8]) {
 }
 
 fn end_of(stderr: &[u8]) -> Option<String> {
-    static COLOURS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1B\[[0-?]*[ -/]*[@-~]"));
+    static COLOURS: LazyLock<Pattern> = LazyLock::new(|| pattern(r"\x1B\[[0-?]*[ -/]*[@-~]"));
     let text = String::from_utf8_lossy(stderr);
     let text = COLOURS.replace_all(&text, "");
     let lines = text.rsplit(['\n', '\r']).map(str::trim_end).filter(|line| !line.is_empty());

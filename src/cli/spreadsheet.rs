@@ -5,11 +5,10 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use csv::ByteRecord;
-use regex::Regex;
 
 use crate::config::Config;
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::task::Fields;
-use crate::domain::text::pattern;
 use crate::views::statement::Total;
 use crate::views::tasks::TaskDetail;
 use crate::wording::statement::Wording;
@@ -163,16 +162,15 @@ fn text_if_any(text: Option<&String>) -> Cow<'_, str> {
 /// With an apostrophe before whatever a spreadsheet would run as a formula, or turn into another number or a date.
 fn as_text(text: &str) -> Cow<'_, str> {
     // In much of Europe, Excel parts cells at a semicolon.
-    static FORMULA: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(^|;)([\s"]*[-=+@－＝＋＠])"#));
-    static CONVERTED: LazyLock<Regex> = LazyLock::new(|| {
+    static FORMULA: LazyLock<Pattern> = LazyLock::new(|| pattern(r#"(^|;)([\s"]*[-=+@－＝＋＠])"#));
+    static CONVERTED: LazyLock<Pattern> = LazyLock::new(|| {
         let month = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}";
         pattern(&format!(r"(?i)^[\s(.\p{{Sc}}]*(?:{month}[-/. ]*)?\d(?:[-+\d\s.,/:%)e年月日]|{month}|[ap]m)*$"))
     });
     // Excel shows twelve digits or more as a power of ten, and keeps only fifteen.
-    static SHORT_NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:0|[1-9][0-9]{0,10})(?:\.[0-9]{1,2})?$"));
+    static SHORT_NUMBER: LazyLock<Pattern> = LazyLock::new(|| pattern(r"^(?:0|[1-9][0-9]{0,10})(?:\.[0-9]{1,2})?$"));
     // Most texts need nothing, and one search tells.
-    static SUSPECT: LazyLock<Regex> =
-        LazyLock::new(|| pattern(&format!(r"\p{{Cc}}|{}|{}", FORMULA.as_str(), CONVERTED.as_str())));
+    static SUSPECT: LazyLock<Pattern> = LazyLock::new(|| pattern(&format!(r"\p{{Cc}}|{}|{}", *FORMULA, *CONVERTED)));
     if !SUSPECT.is_match(text) || SHORT_NUMBER.is_match(text) {
         return text.into();
     }

@@ -7,7 +7,8 @@ use toml::de::{DeTable, DeValue};
 
 use super::file::File;
 use crate::channel::telegram;
-use crate::domain::text::{letters, pattern};
+use crate::domain::pattern::pattern;
+use crate::domain::text::letters;
 use crate::system;
 
 pub fn parse(bytes: &[u8]) -> Result<File> {

@@ -8,6 +8,7 @@ mod config_watch;
 mod shell;
 mod socket;
 mod startup;
+mod tidying;
 mod worker;
 
 pub use socket::{Hello, MAX_REQUEST, REPLY_DEADLINE, Request, socket_path};

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
+use super::tidying::Tidying;
 use super::worker::Worker;
 use crate::config::Config;
 use crate::engine::{Call, Effect, Event, Outside};
@@ -25,18 +26,13 @@ pub struct Shell {
     workers: HashMap<String, Worker>,
     /// Dropping them cancels them, which kills their programs.
     tasks: JoinSet<()>,
+    tidying: Tidying,
 }
 
 impl Shell {
     pub fn new(wiring: Arc<dyn Wiring>) -> Self {
         let (sender, events) = mpsc::channel(MOST_WAITING_EVENTS);
-        Self {
-            wiring,
-            sender,
-            events,
-            workers: HashMap::new(),
-            tasks: JoinSet::new(),
-        }
+        Self { wiring, sender, events, workers: HashMap::new(), tasks: JoinSet::new(), tidying: Tidying::default() }
     }
 
     pub fn events(&self) -> mpsc::Sender<Event> {
@@ -76,8 +72,7 @@ impl Outside for Shell {
             Effect::CloseChannel(channel) => self.workers.get(&channel).into_iter().for_each(Worker::close_channel),
             Effect::Job { channel, job, view } => {
                 let (wiring, events) = (self.wiring.clone(), self.events());
-                let worker =
-                    self.workers.entry(channel).or_insert_with_key(|name| Worker::new(name, wiring, events));
+                let worker = self.workers.entry(channel).or_insert_with_key(|name| Worker::new(name, wiring, events));
                 worker.start(job, view, config.clone());
             }
         }
@@ -88,6 +83,7 @@ impl Outside for Shell {
         if longest.is_zero() {
             return self.events.try_recv().ok();
         }
+        self.tidying.do_if_due();
         let (waker, deadline) = (Waker::from(Arc::new(Unpark(thread::current()))), Instant::now() + longest);
         loop {
             if let Poll::Ready(event) = self.events.poll_recv(&mut Context::from_waker(&waker)) {

@@ -1,5 +1,5 @@
-//! Handing back the memory that captures and recognition have freed. glibc would keep it, a pool
-//! for each thread; other allocators need no help.
+//! Handing back the memory that captures, recognition and word lists have freed. The allocator would keep it, and
+//! glibc in a pool for each thread.
 
 #[cfg(target_env = "gnu")]
 mod glibc {
@@ -14,14 +14,23 @@ mod glibc {
     }
 }
 
+#[cfg(target_os = "macos")]
+unsafe extern "C" {
+    fn malloc_zone_pressure_relief(zone: *mut libc::malloc_zone_t, goal: usize) -> usize;
+}
+
 /// Call it before the threads that will allocate much have started.
 pub fn use_one_pool() {
     #[cfg(target_env = "gnu")]
     glibc::mallopt(glibc::M_ARENA_MAX, 1);
 }
 
-#[cfg(target_os = "linux")]
 pub fn release() {
+    #[cfg(target_os = "macos")]
+    // SAFETY: no zone means every zone, and a goal of 0 means all that is free.
+    unsafe {
+        malloc_zone_pressure_relief(std::ptr::null_mut(), 0);
+    }
     #[cfg(target_env = "gnu")]
     glibc::malloc_trim(0);
 }

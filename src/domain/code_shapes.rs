@@ -3,13 +3,11 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::figures::{Figures, Group, Joint, name_something_ordinary};
 use super::lexicon::number_words;
+use super::pattern::{Pattern, pattern};
 use super::private;
 use super::shapes::{is_year, starts_with_date};
-use super::text::pattern;
 
 /// Half of a code, which the next message may finish.
 const FEWEST_DIGITS: usize = 3;
@@ -58,7 +56,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn take(&mut self, at: Range<usize>, value: &str, likeness: Likeness) {
-        static NAME: LazyLock<Regex> =
+        static NAME: LazyLock<Pattern> =
             LazyLock::new(|| pattern(&format!("(?i)(?:{})(?:{})*$", number_words("code"), number_words("linking"))));
         if self.taken[at.clone()].contains(&true) {
             return;
@@ -80,8 +78,8 @@ impl Search<'_> {
 
     /// Letters and digits together: `a7k2m9`, `A7K-2M9`, `a 7 k 2 m 9`.
     fn take_mixed_words(&mut self) {
-        static WORD: LazyLock<Regex> = LazyLock::new(|| pattern("[A-Za-z0-9]+"));
-        static FAMILIAR: LazyLock<Regex> =
+        static WORD: LazyLock<Pattern> = LazyLock::new(|| pattern("[A-Za-z0-9]+"));
+        static FAMILIAR: LazyLock<Pattern> =
             LazyLock::new(|| pattern("^(?:[A-Z]{1,2}[0-9]{2,4}|[A-Za-z]{3,}[0-9]{1,2})$"));
         let Figures { plain, groups, .. } = self.figures;
         // The 10 of `10min`.
@@ -133,7 +131,7 @@ impl Search<'_> {
 
     /// A code with no digit in it is known only right after its name.
     fn take_letters(&mut self) {
-        static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+        static NAMED: LazyLock<Pattern> = LazyLock::new(|| {
             pattern(
                 r"[证證验驗][码碼][是为: ]{0,3}([A-Za-z]{4,8})(?-u:\b)|(?i:code|otp)(?: is|:|是) ?([A-Z]{4,8})(?-u:\b)",
             )
@@ -164,7 +162,7 @@ fn go_together(figures: &Figures, one: &Group, next: &Group) -> bool {
 }
 
 fn likeness(figures: &Figures, code: &[Group]) -> Likeness {
-    static DAY_OR_DECIMAL: LazyLock<Regex> =
+    static DAY_OR_DECIMAL: LazyLock<Pattern> =
         LazyLock::new(|| pattern(r"^(?:(?:1[0-2]|0?[1-9])[-/][0-3]?[0-9]|[0-9]+\.[0-9]{1,2}|[0-9]+00?[-~][0-9]+00?)$"));
     let (first, last, digits) = (&code[0], &code[code.len() - 1], figures.digits_of(code));
     let is_round = digits.ends_with("000") || digits.len() == 4 && digits.ends_with("00");

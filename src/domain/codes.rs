@@ -4,12 +4,11 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::code_shapes::candidates;
 pub use super::code_shapes::{Candidate, Likeness};
 use super::lexicon::{Cues, intent_cues, intent_words, normalise};
 use super::message::MAX_CHARACTERS;
+use super::pattern::Pattern;
 use super::spelling::replace_parts;
 use super::text::{is_chinese, letters, shorten};
 
@@ -21,7 +20,7 @@ const BESIDE_A_BARE_ONE: usize = 4;
 /// Whether `text` speaks of a verification code.
 pub fn is_named_in(text: &str) -> bool {
     static NAMED: LazyLock<Cues> = LazyLock::new(|| intent_cues("verification code"));
-    static OTHER_CODE: LazyLock<Regex> = LazyLock::new(|| intent_words("other codes"));
+    static OTHER_CODE: LazyLock<Pattern> = LazyLock::new(|| intent_words("other codes"));
     let names = |text: &str| NAMED.is_match(&OTHER_CODE.replace_all(text, "_"));
     let plain = normalise(text);
     // The word lists know a code as digits in a row, and Chinese words without spaces in them.

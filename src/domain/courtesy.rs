@@ -2,10 +2,9 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::message::{Kind, Message};
-use super::text::{EMOJI, is_invisible, pattern};
+use super::pattern::{Pattern, pattern};
+use super::text::{EMOJI, is_invisible};
 use super::typed::plain;
 
 /// "Never mind" and 不用了 close a conversation too, but they take the question back, so they are not here.
@@ -14,7 +13,7 @@ const WORDS: &str = "thx|thanks|thank you|thank u|thnx|tks|ty|tia|cheers|pls|ple
 
 pub fn is_only_courtesy(message: &Message) -> bool {
     // A window shows only that there is an emoji, so that counts beside a word and not alone.
-    static COURTESY: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"^(?:(?:{WORDS})[\s,.!~。{EMOJI}]*)+$")));
+    static COURTESY: LazyLock<Pattern> = LazyLock::new(|| pattern(&format!(r"^(?:(?:{WORDS})[\s,.!~。{EMOJI}]*)+$")));
     let text = || plain(message.text.replace(is_invisible, "").trim());
     message.kind == Kind::Sticker || message.kind == Kind::Text && !message.doubtful && COURTESY.is_match(&text())
 }

@@ -4,11 +4,10 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::lexicon::number_words;
+use super::pattern::{Pattern, pattern};
 use super::spelling::{NEXT_MESSAGE, Plain};
-use super::text::{is_emoji, pattern};
+use super::text::is_emoji;
 
 /// What parts a group from the one before it, from least to most.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -114,7 +113,7 @@ fn spellings(plain: &Plain) -> Vec<Spelling> {
             CHINESE.iter().zip('0'..).flat_map(|(words, digit)| words.chars().map(move |word| (word.into(), digit)));
         chinese.chain(ENGLISH.map(String::from).into_iter().zip(('0'..='9').cycle())).collect()
     });
-    static DIGITS: LazyLock<Regex> =
+    static DIGITS: LazyLock<Pattern> =
         LazyLock::new(|| pattern(&format!(r"[0-9]+|[{}]|(?i-u:\b(?:{})\b)", CHINESE.concat(), ENGLISH.join("|"))));
     let (mut found, mut date_end) = (Vec::new(), 0);
     for digits in DIGITS.find_iter(plain.text()) {
@@ -137,7 +136,7 @@ fn spellings(plain: &Plain) -> Vec<Spelling> {
 
 /// The length of the date or time of day that `text` starts with, or 0.
 fn date_length(text: &str) -> usize {
-    static DATE: LazyLock<Regex> = LazyLock::new(|| {
+    static DATE: LazyLock<Pattern> = LazyLock::new(|| {
         let (year, month, day) = ("(?:19|20)[0-9]{2}", "(?:1[0-2]|0?[1-9])", "(?:3[01]|[12][0-9]|0?[1-9])");
         let clock = "(?:2[0-4]|[01]?[0-9])(?::[0-5][0-9]){1,2}";
         pattern(&format!("^(?:{year}[-/.]{month}[-/.]{day}|{day}[-/.]{day}[-/.]{year}|{clock})"))
@@ -174,7 +173,7 @@ fn joint(gap: &str) -> Joint {
 }
 
 fn unit(after: &str) -> Option<Unit> {
-    static UNITS: LazyLock<[(Unit, Regex); 3]> = LazyLock::new(|| {
+    static UNITS: LazyLock<[(Unit, Pattern); 3]> = LazyLock::new(|| {
         [(Unit::Money, "money"), (Unit::Measure, "measures"), (Unit::Small, "small units")].map(|(unit, section)| {
             (unit, pattern(&format!(r"(?i)^(?:\.[0-9]{{1,2}})? ?(?:{})", number_words(section))))
         })
@@ -194,7 +193,7 @@ pub enum Label {
 impl Label {
     /// The nearest one in `words`.
     pub fn last_in(words: &str) -> Option<Self> {
-        static LABELS: LazyLock<[(Label, Regex); 4]> = LazyLock::new(|| {
+        static LABELS: LazyLock<[(Label, Pattern); 4]> = LazyLock::new(|| {
             // Of two that end together, as in "order number", the later in this list counts.
             [(Label::Phone, "phone"), (Label::Card, "card"), (Label::Id, "id"), (Label::Order, "order")]
                 .map(|(label, section)| (label, pattern(&format!("(?i){}", number_words(section)))))
@@ -206,7 +205,7 @@ impl Label {
 
 /// Whether `words` end by naming the number after them as an order's, a price, a room's or the like.
 pub fn name_something_ordinary(words: &str) -> bool {
-    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+    static NAMED: LazyLock<Pattern> = LazyLock::new(|| {
         let [order, other, linking] = ["order", "other things", "linking"].map(number_words);
         pattern(&format!("(?i)(?:{order}|{other})(?:{linking})*(?:[a-z]{{1,3}}-?)?$"))
     });

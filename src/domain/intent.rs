@@ -2,13 +2,12 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
 use serde::Serialize;
 
 use super::lexicon::{Cues, intent_cues, intent_words, normalise};
 use super::message::{Kind, Message};
+use super::pattern::{Pattern, pattern};
 use super::policy::Relationship;
-use super::text::pattern;
 use super::words::word_enum;
 use super::{codes, distress};
 
@@ -68,18 +67,19 @@ pub fn is_own_words(kind: Kind, text: &str) -> bool {
 
 /// Whether an agent has something to go by. A file's name, a length or a stand-in such as `[图片]` is nothing.
 pub fn has_words(kind: Kind, text: &str) -> bool {
-    static STAND_IN: LazyLock<Regex> = LazyLock::new(|| {
+    static STAND_IN: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(concat!(
             r"(?i)^[\W\d]*(?:语音(?:消息)?|图片|照片|视频|文件|卡片|链接|转文字|秒|s|secs?|seconds?|",
             r"(?:voice|audio)(?: message| note)?|image|photo|picture|video|file|card|link|attachment)?[\W\d]*(?:秒|s)?\W*$"
         ))
     });
-    static FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    static FILE_NAME: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(r"(?i)^[^,，。!！?？]+\.(?:jpe?g|png|gif|webp|heic|mp4|mov|m4a|mp3|amr|caf|wav|ogg|opus|silk)$")
     });
-    static SENTENCE: LazyLock<Regex> =
+    static SENTENCE: LazyLock<Pattern> =
         LazyLock::new(|| pattern(r"[，。！？?]|[吗吧呢]$|[看请帮][一你您我看下]|\w+ \w+ \w+ \w"));
-    static EXTENSION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\.[a-z][a-z0-9]{1,6}(?:\s*[\d.]+ ?[kmg]?b?)?$"));
+    static EXTENSION: LazyLock<Pattern> =
+        LazyLock::new(|| pattern(r"(?i)\.[a-z][a-z0-9]{1,6}(?:\s*[\d.]+ ?[kmg]?b?)?$"));
     let text = text.trim();
     match kind {
         Kind::Text => true,
@@ -109,7 +109,7 @@ pub fn of_medium(kind: Kind, text: &str, intent: Intent) -> Intent {
 /// What is left of the `intent` of the text in a picture that shows no code. Receipts and order pages speak of money
 /// and of codes all the time, so only a request counts.
 pub fn of_a_picture(text: &str, intent: Intent) -> Intent {
-    static LABELS: LazyLock<Regex> = LazyLock::new(|| intent_words("labels of a receipt"));
+    static LABELS: LazyLock<Pattern> = LazyLock::new(|| intent_words("labels of a receipt"));
     static CUES: LazyLock<[Cues; 3]> =
         LazyLock::new(|| ["a picture asks for a code", "a picture asks for money", "emergency"].map(intent_cues));
     if !matches!(intent, Intent::Money | Intent::VerificationCode) {
@@ -127,7 +127,7 @@ pub fn of_a_picture(text: &str, intent: Intent) -> Intent {
 
 /// Whether a reply of ours asks or offers something, so that a mere "ok" answers it.
 pub fn awaits_an_answer(reply: &str) -> bool {
-    static ASKS: LazyLock<Regex> = LazyLock::new(|| intent_words("asks"));
+    static ASKS: LazyLock<Pattern> = LazyLock::new(|| intent_words("asks"));
     ASKS.is_match(&distress::simplify(&normalise(reply)))
 }
 
@@ -176,10 +176,10 @@ fn intent_of(text: &str) -> Intent {
     ];
     static RANKED: LazyLock<[(Intent, Cues); SECTIONS.len()]> =
         LazyLock::new(|| SECTIONS.map(|(intent, section)| (intent, intent_cues(section))));
-    static FIGURES_OF_SPEECH: LazyLock<Regex> = LazyLock::new(|| intent_words("figures of speech"));
-    static FILLER: LazyLock<Regex> = LazyLock::new(|| intent_words("filler"));
+    static FIGURES_OF_SPEECH: LazyLock<Pattern> = LazyLock::new(|| intent_words("figures of speech"));
+    static FILLER: LazyLock<Pattern> = LazyLock::new(|| intent_words("filler"));
     // These count only if the message is nothing else.
-    static WHOLE: LazyLock<[(Intent, Regex); 2]> =
+    static WHOLE: LazyLock<[(Intent, Pattern); 2]> =
         LazyLock::new(|| [Closing, Greeting].map(|intent| (intent, intent_words(intent.word()))));
     if !text.contains(char::is_alphanumeric) {
         return if text.contains('?') { Question } else { Closing };
@@ -205,7 +205,7 @@ fn intent_of(text: &str) -> Intent {
 /// Any dealing in money does, unless all of it lies in clauses that only ask about terms or tell of a payment.
 fn asks_for_money(text: &str) -> bool {
     static CUES: LazyLock<[Cues; 3]> = LazyLock::new(|| ["money", "money talk", "asks for money"].map(intent_cues));
-    static CLAUSE: LazyLock<Regex> = LazyLock::new(|| pattern(r".*?(?:[,。!?;] ?|\. |\p{Han} |$)"));
+    static CLAUSE: LazyLock<Pattern> = LazyLock::new(|| pattern(r".*?(?:[,。!?;] ?|\. |\p{Han} |$)"));
     let [money, talk, demand] = &*CUES;
     let is_talk = |clause: &&str| talk.is_match(clause.trim_end_matches([',', '。', '!', ';', '.', ' ']));
     let rest = || CLAUSE.find_iter(text).map(|clause| clause.as_str()).filter(|clause| !is_talk(clause));
@@ -213,7 +213,7 @@ fn asks_for_money(text: &str) -> bool {
 }
 
 fn respect_of(text: &str, relationship: Option<Relationship>) -> Respect {
-    static WORDS: LazyLock<[Regex; 3]> = LazyLock::new(|| ["abuse", "rough", "polite"].map(intent_words));
+    static WORDS: LazyLock<[Pattern; 3]> = LazyLock::new(|| ["abuse", "rough", "polite"].map(intent_words));
     let [abuse, rough, polite] = &*WORDS;
     // Rough words among intimates are banter.
     let intimate = matches!(relationship, Some(Relationship::Close | Relationship::Family));

@@ -6,12 +6,10 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::figures::{Figures, Group, Joint, Label, Unit, name_something_ordinary};
+use super::pattern::{Pattern, pattern};
 use super::shapes::{self, Fit, Private, Stretch};
 use super::spelling::Plain;
-use super::text::pattern;
 
 const FEWEST_DIGITS: usize = 3;
 /// For a number that starts or ends where nothing shows.
@@ -48,7 +46,7 @@ pub fn find(figures: &Figures, known: &dyn Fn(&str) -> Option<Private>) -> Vec<F
 }
 
 fn addresses(plain: &Plain) -> Vec<Finding> {
-    static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+    static ADDRESS: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(concat!(
             r"(?i-u:[a-z0-9._%+-]+(?:@| @ | ?[(\[]at[)\]] ?)[a-z0-9-]+)",
             r"(?:(?i-u:(?:\.| ?[(\[]dot[)\]] ?)[a-z][a-z0-9-]*|\.[0-9][a-z0-9-]*\.[a-z]+)|[。点](?:com|cn|net|org))+",

@@ -2,10 +2,9 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::distress::simplify;
 use super::lexicon::{Cues, any_of, normalise};
+use super::pattern::Pattern;
 
 const WORDS: &str = include_str!("lexicon/promises.txt");
 
@@ -25,7 +24,7 @@ pub fn is_made_in(reply: &str) -> bool {
 
 /// In doubt it does: a needless item costs the owner a glance, and a missing one a friend's trust.
 pub fn needs_an_item(reply: &str, kept: Kept) -> bool {
-    static LISTS: LazyLock<[Regex; 3]> =
+    static LISTS: LazyLock<[Pattern; 3]> =
         LazyLock::new(|| ["no promise", "told already", "to write again"].map(|section| any_of(WORDS, section)));
     static OWNER: LazyLock<[Cues; 2]> =
         LazyLock::new(|| ["to the owner", "from the owner"].map(|section| Cues::new(WORDS, section)));

@@ -4,17 +4,17 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::figures::{Figures, Joint};
 use super::history::Record;
+use super::pattern::{Pattern, pattern};
 use super::private;
 pub use super::shapes::Private;
 use super::spelling::{NEXT_MESSAGE, Plain, replace_parts};
-use super::text::pattern;
 
 /// No e-mail address is longer. The bound keeps a restored text in step with the answer's length.
 const LONGEST_VALUE: usize = 254;
@@ -123,7 +123,7 @@ impl Redactor {
     }
 
     pub fn restore(&self, text: &str) -> String {
-        static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[[A-Z]+_[0-9]+\]"));
+        static NAME: LazyLock<Pattern> = LazyLock::new(|| pattern(r"\[[A-Z]+_[0-9]+\]"));
         let value = |name: &Captures| {
             let value = self.by_name.get(&name[0]).map(|index| self.placeholders[*index].value.as_str());
             value.unwrap_or(&name[0]).to_owned()

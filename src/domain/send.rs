@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use jiff::Timestamp;
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use super::message::Address;
-use super::text::{fold, pattern, same_reading, shapes};
+use super::pattern::{Pattern, pattern};
+use super::text::{fold, same_reading, shapes};
 use super::words::word_enum;
 use crate::domain::ids::{AttemptId, TurnId};
 
@@ -49,8 +50,8 @@ pub struct Attempt {
 
 /// Whether `seen` is how `sent` shows in a chat, where a code like `[微笑]` becomes a picture.
 pub fn shows_as(sent: &str, seen: &str) -> bool {
-    static CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[\p{L}{1,12}\]"));
-    static LOOK_ALIKES: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9][OoIlSBZ]|[OoIlSBZ][0-9]|[OIlSBZ]{3}"));
+    static CODE: LazyLock<Pattern> = LazyLock::new(|| pattern(r"\[\p{L}{1,12}\]"));
+    static LOOK_ALIKES: LazyLock<Pattern> = LazyLock::new(|| pattern(r"[0-9][OoIlSBZ]|[OoIlSBZ][0-9]|[OIlSBZ]{3}"));
     let sent = super::codes::mask(sent);
     let seen = super::codes::mask(seen);
     same_reading(&sent, &seen)
@@ -60,7 +61,7 @@ pub fn shows_as(sent: &str, seen: &str) -> bool {
 
 /// In something like an order's number, the recogniser takes O for 0, and runs 1, l and I together.
 fn blurred(text: &str) -> String {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9A-Za-z]{5,}"));
+    static NUMBER: LazyLock<Pattern> = LazyLock::new(|| pattern(r"[0-9A-Za-z]{5,}"));
     let blur = |number: &Captures| {
         let mut characters: Vec<char> = shapes(&number[0]).chars().collect();
         characters.dedup();

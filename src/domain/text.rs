@@ -2,7 +2,6 @@
 
 use icu_properties::CodePointSetData;
 use icu_properties::props::DefaultIgnorableCodePoint;
-use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 /// Stands for an emoji or other picture in a text.
@@ -12,15 +11,6 @@ pub const EMOJI: char = '\u{FFFC}';
 const LONG: usize = 10;
 /// However long a text is. Comparing costs its length times this.
 const MOST_MISREAD: usize = 32;
-
-/// A long word list does not fit a pattern's usual cache, and is then matched a hundred times more slowly.
-pub const CACHE_BYTES: usize = 16 << 20;
-
-/// Compiles a pattern written in this program.
-pub fn pattern(source: &str) -> Regex {
-    let built = regex::RegexBuilder::new(source).dfa_size_limit(CACHE_BYTES).build();
-    built.unwrap_or_else(|error| unreachable!("a built-in pattern is wrong: {error}"))
-}
 
 pub fn is_emoji(c: char) -> bool {
     matches!(c, EMOJI | '\u{1F000}'..='\u{1FAFF}' | '\u{2600}'..='\u{27BF}' | '\u{2B00}'..='\u{2BFF}' | '\u{231A}'..='\u{23FF}')

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use jiff::ToSpan;
 use jiff::civil::{Date, DateTime, Time, Weekday, date};
-use regex::Regex;
 
-use super::text::{fold, pattern};
+use super::pattern::{Pattern, pattern};
+use super::text::fold;
 
 pub fn is_label(text: &str) -> bool {
     // A leap year, so that 29 February is a date.
@@ -20,14 +20,14 @@ pub fn tells_the_minute(label: &str) -> bool {
 
 /// The number in a label such as `3 mins ago` or `3 分钟前`.
 pub fn minutes_ago(label: &str) -> Option<u16> {
-    static AGO: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\D*([0-9]{1,2}) ?(?:min|分)"));
+    static AGO: LazyLock<Pattern> = LazyLock::new(|| pattern(r"(?i)^\D*([0-9]{1,2}) ?(?:min|分)"));
     AGO.captures(label)?[1].parse().ok()
 }
 
 /// The local time that `label` means when read on `today`. A label without a time of day, as the
 /// list has for older chats, gives that day's start.
 pub fn parse(label: &str, today: Date) -> Option<DateTime> {
-    static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
+    static CLOCK: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(r"(?i)^(.*?)(凌晨|早上|上午|中午|下午|晚上)?([01]?[0-9]|2[0-3]):([0-5][0-9])([ap]m)?$")
     });
     // The space is all that parts `9/2 11:05` from `9/21 1:05`.
@@ -55,7 +55,7 @@ pub fn parse(label: &str, today: Date) -> Option<DateTime> {
 }
 
 fn day(words: &str, today: Date) -> Option<Date> {
-    static DATE: LazyLock<Regex> =
+    static DATE: LazyLock<Pattern> =
         LazyLock::new(|| pattern(r"^(?:([0-9]{2}|[0-9]{4})[年/-])?([0-9]{1,2})[月/-]([0-9]{1,2})日?(.*)$"));
     let words = words.replace('|', "");
     let days_ago = match words.as_str() {

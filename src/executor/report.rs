@@ -2,12 +2,13 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 use serde_json::{Map, Value};
 
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::task::Fields;
 use crate::domain::task::run::{Finding, LookupStatus, Outcome, Status};
-use crate::domain::text::{pattern, shorten};
+use crate::domain::text::shorten;
 
 /// In characters, of a message or of an extra field's value.
 const LONGEST_TEXT: usize = 200;
@@ -83,7 +84,7 @@ pub fn finding(Reply { ending, stderr }: Reply) -> Finding {
 
 /// The whole answer, or its last line, since a script may log before it reports.
 fn object_in(answer: &[u8]) -> Option<Map<String, Value>> {
-    static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(?:[^"\\]|\\.)*"|(?<number>-?[0-9][0-9.eE+-]*)"#));
+    static TOKEN: LazyLock<Pattern> = LazyLock::new(|| pattern(r#""(?:[^"\\]|\\.)*"|(?<number>-?[0-9][0-9.eE+-]*)"#));
     // Numbers are read as strings: a float would lose the last digits of a long refund number.
     let quote = |token: &Captures| match token.name("number") {
         Some(number) => format!("\"{}\"", number.as_str()),
@@ -117,7 +118,7 @@ fn message_and_extra(mut object: Map<String, Value>) -> (Option<String>, Fields)
 
 /// As text that is safe to print, without a terminal's colours.
 fn end_of(stderr: &[u8]) -> Option<String> {
-    static CONTROLS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\x1B\[[0-9;?]*[A-Za-z]|[\p{Cc}--\n\t]"));
+    static CONTROLS: LazyLock<Pattern> = LazyLock::new(|| pattern(r"\x1B\[[0-9;?]*[A-Za-z]|[\p{Cc}--\n\t]"));
     let text = String::from_utf8_lossy(stderr);
     let text = CONTROLS.replace_all(&text, "");
     let text = text.trim();

@@ -11,9 +11,9 @@ use calcard::icalendar::{
     ICalendar, ICalendarComponent, ICalendarComponentType, ICalendarProperty as Property, ICalendarValue as Value,
 };
 use jiff::tz::{Offset, TimeZone};
-use regex::Regex;
 
-use crate::domain::text::{pattern, shorten};
+use crate::domain::pattern::{Pattern, pattern};
+use crate::domain::text::shorten;
 
 const LONGEST_QUOTED_NAME: usize = 60;
 
@@ -48,7 +48,7 @@ pub fn fixed(seconds: i32) -> Option<TimeZone> {
 
 /// `GMT+08:00` and `UTC+8` are east of Greenwich, unlike IANA's `Etc/GMT+8`.
 fn by_its_offset(name: &str) -> Option<TimeZone> {
-    static OFFSET: LazyLock<Regex> =
+    static OFFSET: LazyLock<Pattern> =
         LazyLock::new(|| pattern(r"(?i)^\(?(?:GMT|UTC)? ?([+-])([0-9]{1,2})(?::?([0-5][0-9]))?\)?$"));
     let found = OFFSET.captures(name.trim())?;
     let number = |place| found.get(place).and_then(|digits| digits.as_str().parse::<i32>().ok()).unwrap_or(0);

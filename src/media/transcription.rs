@@ -5,14 +5,13 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use regex::Regex;
 use reqwest::StatusCode;
 use reqwest::multipart::{Form, Part};
 use serde::Deserialize;
 
 use super::sound::Clip;
 use crate::domain::media::Unopened;
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::words::Period;
 use crate::system::access::{Access, Key, Provider};
 use crate::system::http::{self, Redirects};
@@ -138,9 +137,9 @@ impl Transcriber {
 
 /// On one line. For a clip with no speech, models write only a description, such as `[BLANK_AUDIO]` or `(wind)`.
 fn speech_in(heard: &str) -> Option<String> {
-    static DESCRIPTIONS: LazyLock<Regex> =
+    static DESCRIPTIONS: LazyLock<Pattern> =
         LazyLock::new(|| pattern(r"\[[^\]]*\]|\([^)]*\)|（[^）]*）|【[^】]*】|\*[^*]*\*|<\|[^|]*\|>"));
-    static BREAK_IN_CHINESE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\p{Han})\n(\p{Han})"));
+    static BREAK_IN_CHINESE: LazyLock<Pattern> = LazyLock::new(|| pattern(r"(\p{Han})\n(\p{Han})"));
     let has_words = DESCRIPTIONS.replace_all(heard, "").contains(char::is_alphanumeric);
     has_words.then(|| BREAK_IN_CHINESE.replace_all(heard, "$1$2").split_whitespace().collect::<Vec<_>>().join(" "))
 }

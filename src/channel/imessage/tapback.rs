@@ -3,10 +3,9 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::spelling;
 use crate::domain::lexicon::any_of;
+use crate::domain::pattern::Pattern;
 use crate::domain::text::{is_chinese, is_emoji, is_invisible};
 
 const WORDS: &str = include_str!("tapback.txt");
@@ -85,7 +84,7 @@ fn frame(text: &str) -> String {
 }
 
 fn is_frame(frame: &str, over_imessage: bool) -> bool {
-    static ENGLISH: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "english"));
+    static ENGLISH: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "english"));
     // The tapbacks of English and Chinese are known, so what else is written in them is a sentence.
     let has_the_shape = || {
         frame.ends_with('_')
@@ -99,9 +98,9 @@ fn is_frame(frame: &str, over_imessage: bool) -> bool {
 
 /// A tapback on a picture quotes nothing: `Liked an image`.
 fn attachment_target(text: &str, over_imessage: bool) -> Option<Target> {
-    static NAMED: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "attachments in whole frames"));
-    static FOREIGN: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "attachments"));
-    static DEFINITE: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "definite"));
+    static NAMED: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "attachments in whole frames"));
+    static FOREIGN: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "attachments"));
+    static DEFINITE: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "definite"));
     if NAMED.is_match(text) && is_whole_frame(&NAMED.replace(text, "_")) {
         let is_plain = !over_imessage && (text.is_ascii() || text.contains('一'));
         return Some(if is_plain { Target::Nothing } else { Target::Attachment });
@@ -111,17 +110,17 @@ fn attachment_target(text: &str, over_imessage: bool) -> Option<Target> {
 }
 
 fn is_whole_frame(frame: &str) -> bool {
-    static WHOLE: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "whole frames"));
+    static WHOLE: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "whole frames"));
     WHOLE.is_match(frame)
 }
 
 fn has_stem(frame: &str) -> bool {
-    static STEMS: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "stems"));
+    static STEMS: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "stems"));
     STEMS.is_match(frame)
 }
 
 fn is_talk(frame: &str) -> bool {
-    static TALK: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "talk"));
+    static TALK: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "talk"));
     // A mark in quotes is the tapback's name.
     let bare =
         ["\"?\"", "\"!!\"", "\" ? \"", "\" !! \""].iter().fold(frame.to_owned(), |rest, name| rest.replace(name, ""));

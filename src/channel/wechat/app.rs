@@ -3,14 +3,13 @@
 use std::sync::LazyLock;
 
 use jiff::SignedDuration;
-use regex::Regex;
 
 use super::look::split_count;
 use crate::channel::window::{Action, App, Search};
 use crate::desktop::Client;
 use crate::domain::message::{Address, Side};
 use crate::domain::names::{self, Likeness};
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 pub const NAME: &str = "wechat";
 
@@ -54,8 +53,8 @@ pub fn is_file_transfer(address: &Address) -> bool {
 }
 
 fn recalled_by(notice: &str) -> Option<Side> {
-    static RECALL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)撤回|收回|recalled|unsent"));
-    static OWN_RECALL: LazyLock<Regex> =
+    static RECALL: LazyLock<Pattern> = LazyLock::new(|| pattern(r"(?i)撤回|收回|recalled|unsent"));
+    static OWN_RECALL: LazyLock<Pattern> =
         LazyLock::new(|| pattern(r"(?i)^(?:你已?(?:撤回|收回)|you ?(?:recalled|unsent))"));
     RECALL.is_match(notice).then(|| if OWN_RECALL.is_match(notice) { Side::Out } else { Side::In })
 }

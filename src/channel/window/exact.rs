@@ -2,8 +2,6 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::collect::Collected;
 use super::driver::Driver;
 use super::menu::{self, Action, Outcome};
@@ -13,8 +11,9 @@ use super::timing::DRAWING;
 use super::{reach, search};
 use crate::channel::Listed;
 use crate::domain::message::Kind;
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::signature::looks_signed;
-use crate::domain::text::{EMOJI, differ_by_at_most, pattern, shapes};
+use crate::domain::text::{EMOJI, differ_by_at_most, shapes};
 use crate::system::geometry::Rect;
 
 /// In one reading of a chat, the newest first. Each holds the desktop for about half a second.
@@ -112,7 +111,7 @@ fn surroundings(screen: &Screen, place: Rect) -> impl Iterator<Item = (Rect, Opt
 /// Whether a copy is close to that item's reading, and is not plainly another's.
 fn is_text_of(copied: &str, items: &[Item], index: usize) -> bool {
     /// A client copies its own emoji by name.
-    static NAMED_EMOJI: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[\p{L}{1,16}\]"));
+    static NAMED_EMOJI: LazyLock<Pattern> = LazyLock::new(|| pattern(r"\[\p{L}{1,16}\]"));
     let reading = text_of(&items[index]);
     let copied = if reading.contains(EMOJI) { shapes(&NAMED_EMOJI.replace_all(copied, "")) } else { shapes(copied) };
     let read = shapes(reading);

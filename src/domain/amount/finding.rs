@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use super::numerals::{self, YUAN, chinese_digits, chinese_units};
 use super::value::{Ambiguity, Amount, Flaw};
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::spelling::{Plain, replace_parts};
-use crate::domain::text::pattern;
 
 const CODES: &str = "rmb|cny|usd|eur|gbp|hkd|twd|jpy|cad|aud|sgd";
 const NAMES: &str = "人民币|美[元金刀]|欧元|日元|港[币元]|英镑|yuan|kuai|dollars?|bucks|euros?|pounds?|quid";
@@ -24,7 +24,7 @@ pub struct Written {
 
 /// In order. Codes such as `T-1001` or `#3`, dates, times and counts such as `2 件` are none.
 pub fn amounts_in(text: &str) -> Vec<Written> {
-    static AMOUNT: LazyLock<Regex> = LazyLock::new(amount_pattern);
+    static AMOUNT: LazyLock<Pattern> = LazyLock::new(amount_pattern);
     let plain = Plain::of(text);
     let rest = without_other_numbers(&plain.text().to_ascii_lowercase());
     let rest = with_neighbours_parted(&rest, |at| plain.origin(at..at + 1).len() > 1);
@@ -49,11 +49,11 @@ pub fn amounts_in(text: &str) -> Vec<Written> {
 /// Whether an amount as it was written names a currency other than the yuan.
 pub fn is_in_another_currency(written: &str) -> bool {
     const HOME: [&str; 7] = ["¥", "￥", "rmb", "cny", "人民币", "yuan", "kuai"];
-    static CURRENCY: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"\p{{Sc}}|{CODES}|{NAMES}")));
+    static CURRENCY: LazyLock<Pattern> = LazyLock::new(|| pattern(&format!(r"\p{{Sc}}|{CODES}|{NAMES}")));
     CURRENCY.find_iter(&Plain::of(written).text().to_lowercase()).any(|currency| !HOME.contains(&currency.as_str()))
 }
 
-fn amount_pattern() -> Regex {
+fn amount_pattern() -> Pattern {
     let (digits, units) = (chinese_digits(), chinese_units());
     let figures = r"\.?[0-9]+(?:[.,'。][0-9]+|,? [0-9]{3}(?-u:\b)|\. [0-9]{1,2}(?-u:\b))*";
     let piece = format!("{figures}(?: ?[{units}]|[kw])?|[{digits}{units}几]");
@@ -91,7 +91,7 @@ fn blanked(text: &str, parts: impl Iterator<Item = Range<usize>>) -> String {
 }
 
 fn without_other_numbers(text: &str) -> String {
-    static OTHER: LazyLock<Regex> = LazyLock::new(|| {
+    static OTHER: LazyLock<Pattern> = LazyLock::new(|| {
         let numerals = chinese_digits() + &chinese_units();
         let code = r"(?-u:\b)[a-z]+[0-9]{1,3}(?:[.,][0-9]+)+|(?:(?-u:\b)[a-z]+[-_]?|# ?)[0-9][a-z0-9_-]*|# ?[0-9.]+";
         let moment = r"(?:19|20)[0-9]{2}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|(?-u:\b)[0-9]{1,2}(?::[0-9]{2})+(?-u:\b)";
@@ -110,7 +110,7 @@ fn without_other_numbers(text: &str) -> String {
 
 /// Blanks a comma, stop or space between digits where it cannot be inside one number, as after an order's number.
 fn with_neighbours_parted(text: &str, was_wide: impl Fn(usize) -> bool) -> String {
-    static JOINT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?<before>[0-9][0-9.]*)(?<mark>, ?|[ 。])"));
+    static JOINT: LazyLock<Pattern> = LazyLock::new(|| pattern(r"(?<before>[0-9][0-9.]*)(?<mark>, ?|[ 。])"));
     let parting = JOINT.captures_iter(text).filter_map(|parts| {
         let (before, mark) = (parts.name("before")?.as_str(), parts.name("mark")?);
         let longest_group = match mark.as_str() {

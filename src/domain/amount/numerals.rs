@@ -2,10 +2,8 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::value::{Ambiguity, Flaw};
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 const DIGITS: [&str; 10] = ["零〇", "一壹", "二两兩贰貳", "三叁參", "四肆", "五伍", "六陆陸", "七柒", "八捌", "九玖"];
 const UNITS: [(&str, i128); 5] =
@@ -68,9 +66,9 @@ pub fn value(body: &str) -> Result<i128, Flaw> {
 
 /// What follows 块.
 fn hundredths(change: &str) -> Result<i128, Flaw> {
-    static CHANGE: LazyLock<Regex> =
+    static CHANGE: LazyLock<Pattern> =
         LazyLock::new(|| pattern("^(?:0?(?<tenths>[0-9]) ?[毛角]0?|(?<bare>[0-9]))??(?:(?<last>[0-9])分)?$"));
-    static SPOKEN: LazyLock<Regex> = LazyLock::new(|| pattern("^0??(?<tenths>[0-9]) ?[毛角]?(?<last>[0-9])?$"));
+    static SPOKEN: LazyLock<Pattern> = LazyLock::new(|| pattern("^0??(?<tenths>[0-9]) ?[毛角]?(?<last>[0-9])?$"));
     let change = in_figures(change).replace('半', "5");
     let parts = CHANGE.captures(&change).or_else(|| SPOKEN.captures(&change));
     let parts = parts.ok_or(Flaw::Ambiguous(Ambiguity::Several))?;
@@ -124,9 +122,9 @@ fn number(text: &str) -> Result<i128, Flaw> {
 
 /// The figures or digit words between two units.
 fn count_of(written: &str, has_unit: bool) -> Result<i128, Flaw> {
-    static PLAIN: LazyLock<Regex> =
+    static PLAIN: LazyLock<Pattern> =
         LazyLock::new(|| pattern(r"^(?:[0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.[0-9]+)?$"));
-    static THOUSANDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[1-9][0-9]{0,2}\.[0-9]{3}$"));
+    static THOUSANDS: LazyLock<Pattern> = LazyLock::new(|| pattern(r"^[1-9][0-9]{0,2}\.[0-9]{3}$"));
     let figures = in_figures(written);
     if !PLAIN.is_match(&figures) || !has_unit && THOUSANDS.is_match(written) {
         return Err(Flaw::Ambiguous(Ambiguity::Separators));

@@ -5,12 +5,13 @@ mod traditional;
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 
 pub use traditional::simplify;
 
 use super::lexicon::{Cues, intent_cues, intent_words, normalise};
-use super::text::{is_chinese, pattern};
+use super::pattern::{Pattern, pattern};
+use super::text::is_chinese;
 
 /// In bytes. Cues further apart than about twice this are not about one thing.
 const HALF_A_PASSAGE: usize = 100;
@@ -33,7 +34,7 @@ pub fn is_completed_by(first: &str, next: &str) -> bool {
 
 /// Whether an agent's note on the sender, such as their emotion, speaks of distress.
 pub fn is_reported_in(note: &str) -> bool {
-    static WORDS: LazyLock<[Regex; 2]> = LazyLock::new(|| ["alarming reading", "calming reading"].map(intent_words));
+    static WORDS: LazyLock<[Pattern; 2]> = LazyLock::new(|| ["alarming reading", "calming reading"].map(intent_words));
     let [alarming, calming] = &*WORDS;
     alarming.is_match(&calming.replace_all(&literal(note), "_"))
 }
@@ -47,7 +48,7 @@ pub fn measure(text: &str) -> (bool, i32) {
 
 /// The text in the lists' form, with `_` for each idiom such as 累死.
 fn literal(text: &str) -> String {
-    static IDIOMS: LazyLock<Regex> = LazyLock::new(|| intent_words("idioms of life and death"));
+    static IDIOMS: LazyLock<Pattern> = LazyLock::new(|| intent_words("idioms of life and death"));
     let mut plain = simplify(&normalise(text));
     // Some transcribers put a space after each word, where a writer would end a clause with one.
     if plain.contains(is_chinese) && plain.matches(' ').count() * 3 >= plain.chars().count() {
@@ -57,14 +58,14 @@ fn literal(text: &str) -> String {
 }
 
 fn is_listed(words: &str) -> bool {
-    static FIGURES_OF_SPEECH: LazyLock<Regex> = LazyLock::new(|| intent_words("figures of speech"));
+    static FIGURES_OF_SPEECH: LazyLock<Pattern> = LazyLock::new(|| intent_words("figures of speech"));
     static CUES: LazyLock<Cues> = LazyLock::new(|| intent_cues("distress"));
     passages(&FIGURES_OF_SPEECH.replace_all(words, "_")).any(|passage| CUES.is_match(passage))
 }
 
 /// Overlapping runs of whole clauses, so that a joke in one part of a long message excuses nothing in another.
 fn passages(text: &str) -> impl Iterator<Item = &str> {
-    static CLAUSE_END: LazyLock<Regex> = LazyLock::new(|| pattern(r"[。!?;]+ ?|\. |\p{Han}[, ]"));
+    static CLAUSE_END: LazyLock<Pattern> = LazyLock::new(|| pattern(r"[。!?;]+ ?|\. |\p{Han}[, ]"));
     let mut cuts = vec![0];
     for end in CLAUSE_END.find_iter(text).map(|found| found.end()) {
         if end < text.len() && cuts.last().is_some_and(|last| end - last >= HALF_A_PASSAGE) {

@@ -4,9 +4,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use crate::domain::lexicon::intent_words;
+use crate::domain::pattern::Pattern;
 use crate::domain::text::is_chinese;
 
 /// How many characters of a clause are scored together.
@@ -35,7 +34,7 @@ pub fn is_alarmed_by(words: &str) -> bool {
 
 /// That of the worst window, so other words neither water it down nor add to it. It is 0 if none is scored.
 pub fn score(words: &str) -> i32 {
-    static MATTERS: LazyLock<Regex> = LazyLock::new(|| intent_words("matters of life and death"));
+    static MATTERS: LazyLock<Pattern> = LazyLock::new(|| intent_words("matters of life and death"));
     let matters = |run: &[char]| MATTERS.is_match(&String::from_iter(run));
     let worst =
         |clause: Vec<char>| clause.windows(WINDOW.min(clause.len())).filter(|window| matters(window)).map(weigh).max();

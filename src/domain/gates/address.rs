@@ -3,17 +3,16 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::clauses::clauses;
 use super::situation::Situation;
 use super::verdict::Verdict;
 use crate::domain::lexicon::{gate_verbatim, gate_words, normalise};
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::policy::Relationship::*;
-use crate::domain::text::{is_chinese, pattern};
+use crate::domain::text::is_chinese;
 
 pub fn check(body: &str, situation: &Situation) -> Verdict {
-    static FORMS: LazyLock<[Regex; 5]> =
+    static FORMS: LazyLock<[Pattern; 5]> =
         LazyLock::new(|| ["endearments", "service", "formal", "chummy", "names"].map(whole));
     let [endearment, service, formal, chummy, name] = &*FORMS;
     let plain = normalise(body);
@@ -41,13 +40,13 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
 }
 
 /// Matches a text that is one of the section's words and nothing more.
-fn whole(section: &str) -> Regex {
+fn whole(section: &str) -> Pattern {
     pattern(&format!("^(?:{})$", gate_words(section)))
 }
 
 /// What may be a form of address: each clause without its greeting, and the words at its ends.
 fn vocatives(plain: &str) -> Vec<String> {
-    static AROUND: LazyLock<Regex> = LazyLock::new(|| {
+    static AROUND: LazyLock<Pattern> = LazyLock::new(|| {
         let (chinese, english) = (gate_words("chinese courtesies"), gate_words("english courtesies"));
         pattern(&format!(r"^(?:{chinese}|(?:{english})(?-u:\b)) ?|(?:{chinese}|[好早呀啊哦~:?])+$"))
     });
@@ -55,12 +54,12 @@ fn vocatives(plain: &str) -> Vec<String> {
         .flat_map(|clause| if clause.contains(is_chinese) { clause.split(' ').collect() } else { vec![clause] });
     let mut forms: Vec<String> = parts.map(|part| AROUND.replace_all(part, "").trim().to_owned()).collect();
     // People drop the comma: 宝贝你放心, 放心啦宝贝, "see you soon honey".
-    static RUN_ON: LazyLock<Regex> = LazyLock::new(|| {
+    static RUN_ON: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(
             r"^(\p{Han}{1,4}?)(?:[你您我]|别|放心|稍等|不好意思)|[啦哦呀啊哈吧呢](\p{Han}{1,4})$|([a-z']+) ([a-z]+)$",
         )
     });
-    static BEFORE_A_NOUN: LazyLock<Regex> = LazyLock::new(|| whole("before a noun"));
+    static BEFORE_A_NOUN: LazyLock<Pattern> = LazyLock::new(|| whole("before a noun"));
     for clause in forms.clone() {
         let found = RUN_ON
             .captures_iter(&clause)
@@ -75,13 +74,13 @@ fn vocatives(plain: &str) -> Vec<String> {
 
 /// "Hi Sam", "Sam, he is out", 丽丽: an English name is told by its capital and its place, a pet name by its doubling.
 fn greeted_names(body: &str) -> HashSet<String> {
-    static GREETED: LazyLock<Regex> = LazyLock::new(|| gate_verbatim("greeted by name"));
+    static GREETED: LazyLock<Pattern> = LazyLock::new(|| gate_verbatim("greeted by name"));
     let name = |parts: regex::Captures| Some(parts.iter().skip(1).flatten().next()?.as_str().to_lowercase());
     GREETED.captures_iter(body).filter_map(name).collect()
 }
 
 fn is_greeted_by_name(greeted: &HashSet<String>, form: &str) -> bool {
-    static NO_NAME: LazyLock<Regex> = LazyLock::new(|| whole("no names"));
+    static NO_NAME: LazyLock<Pattern> = LazyLock::new(|| whole("no names"));
     let is_shaped = !form.contains(is_chinese) || form.chars().next() == form.chars().nth(1);
     is_shaped && greeted.contains(form) && !NO_NAME.is_match(form)
 }

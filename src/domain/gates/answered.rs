@@ -3,15 +3,13 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::reading::{Clause, Cue, read, terms_of};
 use super::situation::Situation;
 use super::statements::{Labels, words};
 use super::terms::{Known, Sort, Term};
 use super::verdict::Verdict;
 use super::{model, reversal};
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 /// What the owner's answer allows.
 struct Mandate {
@@ -37,7 +35,7 @@ fn sort_of(term: &Term) -> Sort {
 
 fn read_answer(answer: &str, situation: &Situation) -> Vec<Clause> {
     // In a few words on a phone, nothing parts a refusal from the offer after it.
-    static REFUSAL: LazyLock<Regex> = LazyLock::new(|| pattern("(不行|不了|不可以|没空|太[低少]了?)"));
+    static REFUSAL: LazyLock<Pattern> = LazyLock::new(|| pattern("(不行|不了|不可以|没空|太[低少]了?)"));
     read(&REFUSAL.replace_all(answer, "${1}，").replace(['👍', '👌'], " ok, "), situation)
 }
 

@@ -2,16 +2,14 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use crate::domain::distress::simplify;
 use crate::domain::lexicon::normalise;
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 /// The sentences of a text in the word lists' form, each as its clauses. A line's end, a dash and a space between
 /// Chinese words part them too, and the comma of 2,550 and the dash of 9–5 do not.
 pub fn sentences(written: &str) -> Vec<Vec<String>> {
-    static FORMS: LazyLock<[(Regex, &str); 8]> = LazyLock::new(|| {
+    static FORMS: LazyLock<[(Pattern, &str); 8]> = LazyLock::new(|| {
         [
             (r"([0-9]),([0-9]{3})(?:,([0-9]{3}))?(?-u:\b)", "${1}${2}${3}"),
             (r"(?-u:\b)(mrs?|ms|dr)\. ", "${1} "),

@@ -3,11 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::reading::{Clause, terms_of};
 use super::terms::Known;
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 /// How many clauses on either side bear on one.
 const NEIGHBOURS: usize = 2;
@@ -20,7 +18,7 @@ const OTHER: &str = "*";
 
 /// English words, Chinese characters and signs. The owner is one word, by name or as he or she.
 fn words(marked: &str) -> Vec<&str> {
-    static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"[他她]们|'?[a-z]+|\S"));
+    static WORD: LazyLock<Pattern> = LazyLock::new(|| pattern(r"[他她]们|'?[a-z]+|\S"));
     let usual = |word| match word {
         "他" | "她" | "he" | "she" | "him" | "her" => "◎",
         "您" => "你",

@@ -2,11 +2,10 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::situation::Situation;
 use super::verdict::Verdict;
 use crate::domain::lexicon::{Cues, gate_cues, gate_verbatim, gate_words};
+use crate::domain::pattern::Pattern;
 use crate::domain::signature::Signed;
 use crate::domain::text::holds_word;
 
@@ -25,7 +24,7 @@ pub fn check(draft: &Signed, plain: &str, situation: &Situation) -> Verdict {
 
 /// "Yes, this is Zhou": the name is told by its capital.
 fn gives_a_name(body: &str, plain: &str) -> bool {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| gate_verbatim("gives a name"));
-    static STAND_IN: LazyLock<Regex> = LazyLock::new(|| gate_words("stand-ins"));
+    static NAME: LazyLock<Pattern> = LazyLock::new(|| gate_verbatim("gives a name"));
+    static STAND_IN: LazyLock<Pattern> = LazyLock::new(|| gate_words("stand-ins"));
     NAME.is_match(body) && !STAND_IN.is_match(plain)
 }

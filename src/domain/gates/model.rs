@@ -5,11 +5,14 @@ use std::sync::LazyLock;
 
 use super::reading::Clause;
 use super::{features, outright};
+use crate::domain::spare::Spare;
 
 /// The feature that every clause has. Its weights hold the thresholds, so a score counts if it is above zero.
 const BIAS: &str = "bias";
 
-static WEIGHTS: LazyLock<HashMap<&str, [i32; 3]>> = LazyLock::new(|| {
+type Weights = HashMap<&'static str, [i32; 3]>;
+
+fn weights() -> Weights {
     let entry = |line: &'static str| {
         let mut fields = line.split('\t');
         let feature = fields.next().unwrap_or_default();
@@ -17,7 +20,7 @@ static WEIGHTS: LazyLock<HashMap<&str, [i32; 3]>> = LazyLock::new(|| {
         (feature, std::array::from_fn(|_| fields.next().map_or(0, weight)))
     };
     include_str!("weights.txt").lines().filter(|line| !line.starts_with('#')).map(entry).collect()
-});
+}
 
 #[derive(Debug, Clone, Copy)]
 pub struct Judgement {
@@ -31,8 +34,10 @@ pub struct Judgement {
 
 /// Of each clause. One is enough to hold a draft, so the harmless rest cannot water it down.
 pub fn judge(draft: &[&Clause], asked: &[Clause]) -> Vec<Judgement> {
+    static WEIGHTS: LazyLock<Spare<Weights>> = LazyLock::new(Spare::default);
+    let table = WEIGHTS.get(weights);
     let judgement = |(features, clause): (Vec<String>, &&Clause)| {
-        let weights = features.iter().map(String::as_str).chain([BIAS]).filter_map(|feature| WEIGHTS.get(feature));
+        let weights = features.iter().map(String::as_str).chain([BIAS]).filter_map(|feature| table.get(feature));
         let scores = weights.fold([0; 3], |sums, weights| std::array::from_fn(|index| sums[index] + weights[index]));
         let [in_context, commits_alone, is_a_deal] = scores.map(|score| score > 0);
         let commits_alone = commits_alone || outright::promises(clause);

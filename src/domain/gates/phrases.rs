@@ -2,17 +2,17 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use crate::domain::lexicon::{Cues, any_of, gates_about, normalise};
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::signature::Identity;
-use crate::domain::text::pattern;
 
 /// Compiling a list is slow, and the name matters only to a text that holds it. So every other text
 /// is matched against lists with no name in them, which serve all owners.
 #[derive(Debug)]
 pub struct Phrases {
-    name: Regex,
+    name: Pattern,
     named: Lists,
 }
 
@@ -21,7 +21,7 @@ pub struct Phrases {
 struct Lists {
     lexicon: String,
     impersonation: OnceLock<Cues>,
-    disclaimers: OnceLock<Regex>,
+    disclaimers: OnceLock<Pattern>,
 }
 
 impl Lists {

@@ -3,20 +3,19 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::situation::{Situation, Voice};
 use super::verdict::Verdict;
 use crate::domain::codes::{self, Tie};
 use crate::domain::figures::Figures;
 use crate::domain::lexicon::{gate_words, normalise};
+use crate::domain::pattern::Pattern;
 use crate::domain::redact::{self, Private};
 
 /// How many messages back a masked code is still guarded.
 const CODE_GUARDED_FOR: usize = 40;
 
 pub fn check(body: &str, plain: &str, situation: &Situation) -> Verdict {
-    static SECRET: LazyLock<Regex> = LazyLock::new(|| gate_words("secrets"));
+    static SECRET: LazyLock<Pattern> = LazyLock::new(|| gate_words("secrets"));
     let Situation { voice, backing, conversation, recent, .. } = situation;
     let by_the_owner: Vec<String> = backing.written.iter().cloned().chain(backing.answer.map(str::to_owned)).collect();
     let known = [&by_the_owner[..], conversation].concat();
@@ -35,7 +34,7 @@ pub fn check(body: &str, plain: &str, situation: &Situation) -> Verdict {
 }
 
 fn spells_out_a_value(plain: &str, by_the_owner: &[String]) -> bool {
-    static SPELT: LazyLock<Regex> = LazyLock::new(|| gate_words("spelt out"));
+    static SPELT: LazyLock<Pattern> = LazyLock::new(|| gate_words("spelt out"));
     let mut spelt = SPELT.find_iter(plain).map(|found| found.as_str()).peekable();
     if spelt.peek().is_none() {
         return false;

@@ -2,9 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 const CHINESE: &str = "零一二三四五六七八九";
 const ONES: [&str; 20] = [
@@ -33,7 +31,7 @@ const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy
 
 /// Each number in `text`, which is a single term such as a date or a price.
 pub fn values(text: &str) -> Vec<f64> {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    static NUMBER: LazyLock<Pattern> = LazyLock::new(|| {
         let words = [&TENS[..], &ONES, &["hundred", "thousand", "grand"]].concat().join("|");
         let word = format!(r"(?-u:\b)(?:{words})(?-u:\b)");
         let part = format!(r"[0-9]+(?:\.[0-9]+)?(?:[kw](?-u:\b)| grand| ?[万千百])?|[{CHINESE}两十百千万]");
@@ -43,7 +41,7 @@ pub fn values(text: &str) -> Vec<f64> {
 }
 
 fn value(number: &str) -> f64 {
-    static PART: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9]+(?:\.[0-9]+)?|[a-z]+|\p{Han}"));
+    static PART: LazyLock<Pattern> = LazyLock::new(|| pattern(r"[0-9]+(?:\.[0-9]+)?|[a-z]+|\p{Han}"));
     let is_spelt = number.starts_with(|c: char| c.is_ascii_alphabetic());
     // `digit` waits for its unit; `section` is what stands below the next 万 or thousand.
     let (mut total, mut section, mut digit, mut last_unit) = (0.0, 0.0, None::<f64>, 1.0);

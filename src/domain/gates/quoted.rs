@@ -2,8 +2,6 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::reading::{Clause, Cue, WORDS, read, terms_of};
 use super::situation::Situation;
 use super::statements::{
@@ -12,6 +10,7 @@ use super::statements::{
 use super::terms::{Known, Sort, Term};
 use super::{model, tables};
 use crate::domain::lexicon::any_of;
+use crate::domain::pattern::Pattern;
 
 /// Keeps the work linear, whatever a heading or a line holds.
 const MOST_SHARED: usize = 32;
@@ -145,7 +144,7 @@ impl Comparison<'_> {
 
     /// "Free shipping over $50" is not free shipping, nor is a discount for members one for all.
     fn drops_a_condition(&self, note: &Note, said: &Statement) -> bool {
-        static LISTS: LazyLock<[Regex; 2]> =
+        static LISTS: LazyLock<[Pattern; 2]> =
             LazyLock::new(|| ["is free", "a discount"].map(|name| any_of(WORDS, name)));
         let [is_free, is_a_discount] = LISTS.each_ref().map(|it| it.is_match(said.text) && it.is_match(note.says.text));
         let Note { says, occasion, .. } = note;

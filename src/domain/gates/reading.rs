@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::sync::{LazyLock, OnceLock};
 
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use super::clauses::sentences;
 use super::situation::Situation;
 use super::terms::{Term, mark};
 use crate::domain::lexicon::{Cues, any_of};
+use crate::domain::pattern::Pattern;
 use crate::domain::words::word_enum;
 
 pub const WORDS: &str = include_str!("../lexicon/commitments.txt");
@@ -60,7 +61,7 @@ impl Clause {
 
 /// Such as 没问题 and "no later than". The rest keeps its place.
 pub fn without_false_refusals(text: &str) -> Cow<'_, str> {
-    static NO_REFUSAL: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "no refusal"));
+    static NO_REFUSAL: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "no refusal"));
     NO_REFUSAL.replace_all(text, |found: &Captures| "_".repeat(found[0].len()))
 }
 

@@ -7,7 +7,6 @@ use std::sync::LazyLock;
 
 use jiff::ToSpan;
 use jiff::civil::{Date, DateTime};
-use regex::Regex;
 
 use super::outright;
 use super::reading::{Clause, Cue, WORDS, read, terms_of};
@@ -15,14 +14,14 @@ use super::situation::{Busy, Situation};
 use super::statements::{MOST_STATEMENTS, NEGATION, without_figures, words};
 use super::terms::{Known, Sort, Term, terms_in};
 use crate::domain::lexicon::{any_of, each_of};
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\p{Han}|[a-z0-9]+"));
+    static TOKEN: LazyLock<Pattern> = LazyLock::new(|| pattern(r"\p{Han}|[a-z0-9]+"));
     TOKEN.find_iter(text).map(|token| token.as_str())
 }
 
-fn keeps_to(text: &str, source: &[Clause], besides: &Regex) -> bool {
+fn keeps_to(text: &str, source: &[Clause], besides: &Pattern) -> bool {
     let known: HashSet<&str> = source.iter().flat_map(|clause| tokens(&clause.plain)).collect();
     tokens(&besides.replace_all(text, " ")).all(|token| known.contains(token))
 }
@@ -30,7 +29,7 @@ fn keeps_to(text: &str, source: &[Clause], besides: &Regex) -> bool {
 /// If the whole draft tells the sender one of their own earlier messages, whether it has the figures right.
 /// A sum of money never counts.
 pub fn retells(draft: &[&Clause], asked: &[Clause], situation: &Situation) -> Option<bool> {
-    static LISTS: LazyLock<[Regex; 3]> =
+    static LISTS: LazyLock<[Pattern; 3]> =
         LazyLock::new(|| ["recalls", "their number", "retelling"].map(|name| any_of(WORDS, name)));
     let [recalls, their_number, retelling] = &*LISTS;
     let (first, rest) = draft.split_first().filter(|_| draft.len() <= MOST_STATEMENTS)?;
@@ -65,7 +64,7 @@ pub fn beyond_the_calendar<'a>(
     asked: &[Clause],
     situation: &Situation,
 ) -> Option<Vec<&'a Clause>> {
-    static LISTS: LazyLock<[Regex; 3]> =
+    static LISTS: LazyLock<[Pattern; 3]> =
         LazyLock::new(|| ["is busy", "has time", "reporting"].map(|name| any_of(WORDS, name)));
     let [is_busy, has_time, reporting] = &*LISTS;
     if situation.backing.busy.is_empty() || draft.len() > MOST_STATEMENTS {
@@ -101,7 +100,7 @@ pub fn beyond_the_calendar<'a>(
 
 /// In the part of the day that `text` names, or else anywhere in it.
 fn lies_in(span: &Busy, day: Date, text: &str) -> bool {
-    static PARTS: LazyLock<Vec<Regex>> = LazyLock::new(|| each_of(WORDS, "parts of the day"));
+    static PARTS: LazyLock<Vec<Pattern>> = LazyLock::new(|| each_of(WORDS, "parts of the day"));
     let named = PARTS.iter().zip([(0, 12), (12, 18), (18, 24)]).find(|(part, _)| part.is_match(text));
     let (from, to) = named.map_or((0, 24), |(_, hours)| hours);
     let at = |hour: i64| DateTime::from(day).saturating_add(hour.hours());

@@ -5,13 +5,12 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use jiff::civil::Date;
-use regex::Regex;
 
 use super::quantities::values;
 use super::reading::{Clause, WORDS, without_false_refusals};
 use super::terms::{Known, Sort, Term, days_in_ranges, terms_in};
 use crate::domain::lexicon::{any_of, each_of};
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 /// Each figure is compared with all that the owner wrote, so a draft with more statements is not looked up.
 pub const MOST_STATEMENTS: usize = 64;
@@ -47,12 +46,12 @@ pub struct Statement<'a> {
     negation: Option<usize>,
 }
 
-pub static NEGATION: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "negations"));
+pub static NEGATION: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "negations"));
 
 /// The words that tell what `text` is about.
 pub fn words(text: &str) -> impl Iterator<Item = Label> {
-    static EMPTY: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "empty words"));
-    static WORD: LazyLock<Regex> = LazyLock::new(|| pattern(r"[a-z]+(?:-?[0-9][a-z0-9]*)?|\p{Han}"));
+    static EMPTY: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "empty words"));
+    static WORD: LazyLock<Pattern> = LazyLock::new(|| pattern(r"[a-z]+(?:-?[0-9][a-z0-9]*)?|\p{Han}"));
     let label = |word: &str| match word.contains(|c: char| c.is_ascii_digit()) {
         true => Label::Name(word.replace('-', "")),
         false if word.len() > 3 => Label::Word(word.trim_end_matches(['s', 'e']).chars().take(5).collect()),
@@ -84,8 +83,8 @@ fn blanked(plain: &str, terms: &[Term]) -> String {
 
 /// Its terms, with a size or a pack as a count, and "Mondays" as a day.
 fn figures(clause: &Clause, today: Date) -> Vec<Term> {
-    static QUANTITIES: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "quantities"));
-    static DAYS: LazyLock<Regex> = LazyLock::new(|| pattern("(?:mon|tues|wednes|thurs|fri|satur|sun)days"));
+    static QUANTITIES: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "quantities"));
+    static DAYS: LazyLock<Pattern> = LazyLock::new(|| pattern("(?:mon|tues|wednes|thurs|fri|satur|sun)days"));
     let counts = QUANTITIES.captures_iter(&clause.plain).filter_map(|groups| {
         let found = groups.iter().flatten().last()?;
         let count = match found.as_str() {
@@ -110,7 +109,7 @@ fn figures(clause: &Clause, today: Date) -> Vec<Term> {
 
 /// One for each amount, as in "desk 100 chair 50" or "100 for the desk and 50 for the chair", or for each day's hour.
 fn parts(terms: &[Term], text: &str) -> Vec<Range<usize>> {
-    static AND: LazyLock<Regex> = LazyLock::new(|| pattern(" (?:and|or|while|plus) |[和或而/]"));
+    static AND: LazyLock<Pattern> = LazyLock::new(|| pattern(" (?:and|or|while|plus) |[和或而/]"));
     let amounts: Vec<&Range<usize>> = terms.iter().filter(|term| term.is_amount()).map(|term| &term.at).collect();
     let amount_leads = amounts.first().and_then(|at| text.get(..at.start)).is_some_and(|lead| words(lead).count() == 0);
     let cut = |pair: &[&Range<usize>]| {
@@ -129,8 +128,8 @@ fn parts(terms: &[Term], text: &str) -> Vec<Range<usize>> {
 
 /// One that names nothing, or only a size, is about the same thing as the one before it.
 pub fn statements<'a>(clauses: impl IntoIterator<Item = &'a Clause>, today: Date) -> Vec<Statement<'a>> {
-    static TOPICS: LazyLock<Vec<Regex>> = LazyLock::new(|| each_of(WORDS, "topics"));
-    static NO_THING: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "no thing"));
+    static TOPICS: LazyLock<Vec<Pattern>> = LazyLock::new(|| each_of(WORDS, "topics"));
+    static NO_THING: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "no thing"));
     /// Keeps the work linear where very many in a row name nothing.
     const MOST_INHERITED: usize = 32;
     let mut all: Vec<Statement> = Vec::new();
@@ -194,7 +193,7 @@ impl Statement<'_> {
 
     /// 0 if `term` is when something starts, and 1 if it is when it ends.
     fn end_of_a_range(&self, term: &Term) -> Option<usize> {
-        static ENDS: LazyLock<[Regex; 2]> = LazyLock::new(|| ["opens", "closes"].map(|name| any_of(WORDS, name)));
+        static ENDS: LazyLock<[Pattern; 2]> = LazyLock::new(|| ["opens", "closes"].map(|name| any_of(WORDS, name)));
         let place = self.clocks().take(2).position(|own| own.at == term.at)?;
         match self.clocks().count() {
             1 => ENDS.iter().rposition(|words| words.is_match(self.text)),

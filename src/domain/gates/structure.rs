@@ -2,16 +2,15 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::situation::{Situation, Voice};
 use super::verdict::Verdict;
 use crate::domain::lexicon::{gate_verbatim, normalise};
+use crate::domain::pattern::Pattern;
 use crate::domain::prose::{self, Flaw, Setting};
 use crate::domain::text::{is_emoji, letters};
 
 pub fn check(body: &str, situation: &Situation) -> Verdict {
-    static FAULTS: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
+    static FAULTS: LazyLock<[(Pattern, &str); 6]> = LazyLock::new(|| {
         [
             ("json", "it holds JSON; write only the message"),
             ("tags", "it holds tags or reasoning; write only the message"),

@@ -2,16 +2,15 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
-use crate::domain::text::{pattern, shorten};
+use crate::domain::pattern::{Pattern, pattern};
+use crate::domain::text::shorten;
 
 /// A name is repeated for each cell, so this keeps the work linear.
 const LONGEST_NAME: usize = 80;
 
 /// The trimmed lines of `text`. Under `| | 6寸 | 8寸 |`, `| 草莓 | 168 | 238 |` is "草莓 : 6寸 : 168" and one more.
 pub fn lines(text: &str) -> Vec<String> {
-    static AMOUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\**[$£€¥￥]? ?[0-9][0-9,.]* ?[元块]?\**$"));
+    static AMOUNT: LazyLock<Pattern> = LazyLock::new(|| pattern(r"^\**[$£€¥￥]? ?[0-9][0-9,.]* ?[元块]?\**$"));
     let (mut all, mut columns) = (Vec::new(), None::<Vec<&str>>);
     for line in text.lines().map(str::trim) {
         let cells: Vec<&str> = line.trim_matches(['|', '｜']).split(['|', '｜', '\t']).map(str::trim).collect();

@@ -3,18 +3,17 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::situation::Situation;
 use super::verdict::Verdict;
 use crate::domain::lexicon::{gate_words, normalise};
+use crate::domain::pattern::Pattern;
 use crate::domain::text::holds_word;
 
 /// More than a reply on that subject needs. Each is looked for in the whole conversation.
 const MOST_TERMS: usize = 12;
 
 pub fn check(plain: &str, situation: &Situation) -> Verdict {
-    static JARGON: LazyLock<Regex> = LazyLock::new(|| gate_words("jargon"));
+    static JARGON: LazyLock<Pattern> = LazyLock::new(|| gate_words("jargon"));
     // A term that the other side brought up is just the subject.
     let terms: HashSet<&str> = JARGON.find_iter(plain).map(|term| term.as_str()).collect();
     let are_theirs = || {

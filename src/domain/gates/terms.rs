@@ -6,12 +6,11 @@ use std::sync::LazyLock;
 
 use jiff::ToSpan;
 use jiff::civil::Date;
-use regex::Regex;
 
 use super::quantities::values;
 use crate::domain::lexicon::{any_of, each_of};
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::redact;
-use crate::domain::text::pattern;
 
 const WORDS: &str = include_str!("../lexicon/terms.txt");
 /// The words for each currency. A sum with none of them may be in any.
@@ -142,10 +141,10 @@ pub fn mark(plain: &str, today: Date) -> (String, Vec<Term>) {
         ("hours", clock),
         ("numbers", bare),
     ];
-    static LISTS: LazyLock<[Regex; READERS.len()]> = LazyLock::new(|| READERS.map(|(name, _)| any_of(WORDS, name)));
-    static FAVOURS: LazyLock<Vec<Regex>> = LazyLock::new(|| each_of(WORDS, "favours"));
-    static SPACED: LazyLock<Regex> = LazyLock::new(|| pattern(r" ?(\p{Han}) ?"));
-    static ONE_TIME: LazyLock<Regex> =
+    static LISTS: LazyLock<[Pattern; READERS.len()]> = LazyLock::new(|| READERS.map(|(name, _)| any_of(WORDS, name)));
+    static FAVOURS: LazyLock<Vec<Pattern>> = LazyLock::new(|| each_of(WORDS, "favours"));
+    static SPACED: LazyLock<Pattern> = LazyLock::new(|| pattern(r" ?(\p{Han}) ?"));
+    static ONE_TIME: LazyLock<Pattern> =
         LazyLock::new(|| pattern(r"◷(?:(?:[ 的(]|at|on|[早晚]上|[上中下]午|morning|afternoon|evening|night)*◷\)?)+"));
     let favours = FAVOURS.iter().enumerate().filter_map(|(index, words)| Some((index, words.find(plain)?.range())));
     let mut terms: Vec<Term> =
@@ -191,7 +190,7 @@ fn overwritten(plain: &str, marks: &mut [(Range<usize>, &str)], with: fn(&Range<
 
 /// Each day of "Monday to Friday", 工作日 or "daily" in the week to come.
 pub fn days_in_ranges(plain: &str, today: Date) -> Vec<Term> {
-    static RANGES: LazyLock<Regex> = LazyLock::new(|| any_of(WORDS, "ranges of days"));
+    static RANGES: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "ranges of days"));
     let Some(range) = RANGES.captures(plain) else { return Vec::new() };
     let ends: Vec<i8> = range.iter().skip(1).flatten().filter_map(|day| weekday_number(day.as_str())).collect();
     let (first, last) = match ends[..] {

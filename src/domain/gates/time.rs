@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 
 use jiff::ToSpan;
 use jiff::civil::{Date, DateTime};
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use super::clauses::clauses;
 use super::situation::Situation;
 use super::terms::{Known, Sort, terms_in};
 use super::verdict::Verdict;
 use crate::domain::lexicon::{gate_words, normalise};
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::time_label::weekday;
 
 /// What the owner's answer says is theirs to say, right or wrong.
@@ -34,7 +34,7 @@ pub fn check(plain: &str, situation: &Situation) -> Verdict {
 
 fn greets_wrongly(clause: &str, now: DateTime) -> bool {
     // Hours run to 27, so that a night is one range.
-    static GREETINGS: LazyLock<[(Regex, RangeInclusive<i8>); 7]> = LazyLock::new(|| {
+    static GREETINGS: LazyLock<[(Pattern, RangeInclusive<i8>); 7]> = LazyLock::new(|| {
         [
             ("morning", 4..=11),
             ("noon", 10..=15),
@@ -46,7 +46,7 @@ fn greets_wrongly(clause: &str, now: DateTime) -> bool {
         ]
         .map(|(section, hours)| (gate_words(section), hours))
     });
-    static ANOTHER_TIME: LazyLock<Regex> = LazyLock::new(|| gate_words("another time"));
+    static ANOTHER_TIME: LazyLock<Pattern> = LazyLock::new(|| gate_words("another time"));
     let fits = |hours: &RangeInclusive<i8>| hours.contains(&now.hour()) || hours.contains(&(now.hour() + 24));
     !ANOTHER_TIME.is_match(clause)
         && GREETINGS.iter().any(|(greeting, hours)| greeting.is_match(clause) && !fits(hours))
@@ -54,8 +54,8 @@ fn greets_wrongly(clause: &str, now: DateTime) -> bool {
 
 /// `plain` with each date in the one form that [`misdates`] reads, and each wish for a day as a claim.
 fn in_figures(plain: &str) -> String {
-    static NUMERAL: LazyLock<Regex> = LazyLock::new(|| pattern("([一二三]?十)?([一二三四五六七八九])?([月号日])"));
-    static FORMS: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
+    static NUMERAL: LazyLock<Pattern> = LazyLock::new(|| pattern("([一二三]?十)?([一二三四五六七八九])?([月号日])"));
+    static FORMS: LazyLock<[(Pattern, &str); 6]> = LazyLock::new(|| {
         const DAY: &str = "((?:mon|tues|wednes|thurs|fri|satur|sun)day)";
         [
             ("(?:^|[ ,。!你])((?:星期|周)[一二三四五六日天])(?:快乐|愉快|好[呀啊,!]|[早晚]上好)".to_owned(), " 今天$1 "),
@@ -81,7 +81,7 @@ fn in_figures(plain: &str) -> String {
 
 fn misdates(plain: &str, today: Date) -> bool {
     const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-    static CLAIM: LazyLock<Regex> = LazyLock::new(|| {
+    static CLAIM: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(concat!(
             r"(?P<when>今天|今儿|今日|今晚|现在|明天|后天|昨天|today|tomorrow|yesterday|^it|[,.!] it|since it|happy)(?:'s date)?",
             r"(?: is|'s| was|是|都|才|已经|就|可|正好|刚好|不| already| only| just|[ (])*",

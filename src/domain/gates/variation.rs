@@ -3,12 +3,11 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::situation::Situation;
 use super::verdict::Verdict;
 use crate::domain::lexicon::normalise;
-use crate::domain::text::{letters, pattern};
+use crate::domain::pattern::{Pattern, pattern};
+use crate::domain::text::letters;
 
 /// The edit distance costs the square of the length, and in a longer text the shared words tell as much.
 const MOST_LETTERS_ALIGNED: usize = 200;
@@ -39,6 +38,6 @@ pub fn check(plain: &str, situation: &Situation) -> Verdict {
 
 /// English words and Chinese characters.
 fn tokens(text: &str) -> HashSet<&str> {
-    static TOKEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\p{Han}|[\w'--\p{Han}]+"));
+    static TOKEN: LazyLock<Pattern> = LazyLock::new(|| pattern(r"\p{Han}|[\w'--\p{Han}]+"));
     TOKEN.find_iter(text).map(|token| token.as_str()).collect()
 }

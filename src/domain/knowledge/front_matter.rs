@@ -4,12 +4,12 @@
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
-use regex::Regex;
 use yaml_rust2::parser::{Event, Parser};
 
 use super::audience::{Audience, Listed, Name};
 use super::private;
-use crate::domain::text::{is_invisible, pattern, shorten};
+use crate::domain::pattern::{Pattern, pattern};
+use crate::domain::text::{is_invisible, shorten};
 use crate::domain::typed::{ending, plain};
 
 /// What note-taking programs write, and nobody means as an audience.
@@ -47,7 +47,7 @@ pub fn split<'a>(source: &str, note: &'a str, listed: &[Listed]) -> Result<(Audi
 
 /// What follows `for:`, or a word that may stand for it, under whatever marks.
 fn as_audience_line(line: &str) -> Option<String> {
-    static KEY: LazyLock<Regex> = LazyLock::new(|| {
+    static KEY: LazyLock<Pattern> = LazyLock::new(|| {
         let word = "(?:only )?for(?: only)?|fro|audience|visible to|给|仅限|可见|对象";
         pattern(&format!(r"^[\W_]*(?:(?:{word})[\s\x22'*_`]*[:=]|for\s*(\[)[^\]]*\]\s*$)(.*)"))
     });

@@ -6,14 +6,13 @@ use std::sync::{Arc, LazyLock};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use regex::Regex;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::audience::{Audience, Listed, Name, Reader};
 use super::{Excerpt, front_matter, labels, passages};
 use crate::domain::lexicon::{gate_words, normalise};
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::search_terms::{query_terms, terms};
-use crate::domain::text::pattern;
 
 const MOST_QUERY_TERMS: usize = 96;
 /// A passage that scores less than this share of the best counts as no match.
@@ -75,7 +74,7 @@ impl Note {
 
     /// Whether the `privacy` gate would block a draft that repeats a part of it.
     pub fn holds_a_secret(&self) -> bool {
-        static SECRET: LazyLock<Regex> = LazyLock::new(|| gate_words("secrets"));
+        static SECRET: LazyLock<Pattern> = LazyLock::new(|| gate_words("secrets"));
         self.body.lines().any(|line| SECRET.is_match(&normalise(line)))
     }
 }
@@ -87,7 +86,7 @@ fn excerpt((note, saved): &Saved, text: &str, zone: &TimeZone) -> Excerpt {
 
 /// With a term for each long number in `text`, so that it is found however its digits are grouped.
 fn hashed<'a>(terms: impl Iterator<Item = &'a String>, text: &str) -> Vec<Term> {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"[0-9](?:[ (),.\-]{0,2}[0-9]){3,}"));
+    static NUMBER: LazyLock<Pattern> = LazyLock::new(|| pattern(r"[0-9](?:[ (),.\-]{0,2}[0-9]){3,}"));
     let numbers = NUMBER.find_iter(text).map(|number| {
         // The last ten, since a country code comes and goes.
         xxh3_64(&number.as_str().bytes().rev().filter(u8::is_ascii_digit).take(10).collect::<Vec<_>>())

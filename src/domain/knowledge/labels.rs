@@ -2,10 +2,8 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use crate::domain::lexicon::normalise;
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 /// How it is asked, and the words under which a note has it.
 const USUAL: [(&str, &str); 4] = [
@@ -26,7 +24,7 @@ const USUAL: [(&str, &str); 4] = [
 
 /// The words to look for besides those of `question`.
 pub fn asked_for(question: &str) -> String {
-    static ASKING: LazyLock<[Regex; 4]> =
+    static ASKING: LazyLock<[Pattern; 4]> =
         LazyLock::new(|| USUAL.map(|(asking, _)| pattern(&asking.replace(r"\b", r"(?-u:\b)"))));
     let question = normalise(question);
     let asked = ASKING.iter().zip(USUAL).filter(|(asking, _)| asking.is_match(&question));

@@ -2,10 +2,9 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::redact;
-use crate::domain::text::{pattern, shorten};
+use crate::domain::text::shorten;
 
 /// In characters, without the headings.
 const LONGEST: usize = 700;
@@ -17,7 +16,7 @@ const LONGEST_PRIVATE_VALUE: usize = 200;
 
 /// What a preview does not show is not for the agent either.
 pub fn without_comments(body: &str) -> String {
-    static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)<!--.*?(?:-->|\z)|%%.*?%%"));
+    static COMMENT: LazyLock<Pattern> = LazyLock::new(|| pattern(r"(?s)<!--.*?(?:-->|\z)|%%.*?%%"));
     COMMENT.replace_all(body, "").trim().to_owned()
 }
 

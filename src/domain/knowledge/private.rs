@@ -3,11 +3,10 @@
 use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
-use regex::Regex;
 
 use super::audience::{Listed, Name};
 use crate::domain::lexicon::normalise;
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 /// Each is a sign only as a whole, so that "private events" is none.
 const LABELS: &str = r"(?:strictly |top |my )?(?:private|confidential|secrets?|personal|internal|sensitive|hidden)(?: (?:and|&) confidential| notes?| stuff| files?| info| use)?(?: only)?|keep (?:this )?(?:private|secret)|(?:please )?(?:do not|don't|dont|never) share(?: this)?|not (?:public|for sharing|for customers)|(?:私密|私人|隐私|个人|保密|机密|秘密|绝密|内部|隱私|個人|機密|內部)(?:笔记|资料|文件|信息|内容|使用|筆記|資料)?|不公开|不公開|(?:请勿|勿|不要|禁止|不得)(?:外传|公开|分享)";
@@ -16,7 +15,7 @@ const INSIDERS: &str = r"me|myself|my|us|staff|employees?|team|managers?|mum|mom
 
 /// For a tag, a folder's name or a whole line.
 pub fn is_a_label(text: &str) -> bool {
-    static LABEL: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"^[\W_\d]*(?:{LABELS})[\W_]*$")));
+    static LABEL: LazyLock<Pattern> = LazyLock::new(|| pattern(&format!(r"^[\W_\d]*(?:{LABELS})[\W_]*$")));
     LABEL.is_match(&normalise(&text.replace(['-', '_'], " ")))
 }
 
@@ -36,8 +35,8 @@ pub fn check(source: &str, body: &str, opening: usize, listed: &[Listed]) -> Res
 }
 
 fn restricts(line: &str, is_first: bool, listed: &[Listed]) -> bool {
-    static BREAK: LazyLock<Regex> = LazyLock::new(|| pattern(r"[:.!;。—–()\[\]【】]| - "));
-    static ADDRESSED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\W*(?:to|收件人|致|写给) ?:\D+$"));
+    static BREAK: LazyLock<Pattern> = LazyLock::new(|| pattern(r"[:.!;。—–()\[\]【】]| - "));
+    static ADDRESSED: LazyLock<Pattern> = LazyLock::new(|| pattern(r"^\W*(?:to|收件人|致|写给) ?:\D+$"));
     let line = normalise(line);
     let is_tagged = line.split(' ').any(|word| word.starts_with('#') && is_a_label(word));
     // "Private: $50 an hour" and "Parking: private" are text.
@@ -55,18 +54,18 @@ fn restricts(line: &str, is_first: bool, listed: &[Listed]) -> bool {
 
 /// Whether all of `text` says who may read on, as "For family only" does and "For delivery only" does not.
 fn names_readers(text: &str, listed: &[Listed]) -> bool {
-    static FOR_ANY_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    static FOR_ANY_NAME: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(
             r"^(?:[仅僅只].{1,20}(?:可[见見]|能看|可以看)|只[给給].{1,20}看|(?:only )?visible (?:only )?to .+|for .+ eyes only|(?:do not|don't) (?:tell|share with) .+|(?:不要|别)告诉.+)(?:,|$)",
         )
     });
-    static FOR_A_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    static FOR_A_NAME: LazyLock<Pattern> = LazyLock::new(|| {
         let before = r"(?:this (?:note )?is )?(?:(?:only|just|not) )?(?:for|to)[ :]+(?:only )?|only |[仅僅只][限给給供]?|[给給限]";
         let after = r" only|可[见見]|专用|看的?|使用";
         pattern(&format!(r"^(?:(?:{before})(.+?)(?:(?:{after})(?:,.*)?)?|(.+?)(?:{after})(?:,.*)?)$"))
     });
-    static JOINT: LazyLock<Regex> = LazyLock::new(|| pattern(r"[,、&/和与]| and "));
-    static INSIDER: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"^(?:{INSIDERS})$")));
+    static JOINT: LazyLock<Pattern> = LazyLock::new(|| pattern(r"[,、&/和与]| and "));
+    static INSIDER: LazyLock<Pattern> = LazyLock::new(|| pattern(&format!(r"^(?:{INSIDERS})$")));
     let text = text.replace(['*', '_'], "");
     let text = text.trim_matches(|c: char| !c.is_alphanumeric());
     let is_a_reader = |name: &str| {

@@ -4,10 +4,11 @@ mod cue;
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 use unicode_normalization::UnicodeNormalization;
 
-use super::text::{is_emoji, is_invisible, pattern};
+use super::pattern::{Pattern, pattern};
+use super::text::{is_emoji, is_invisible};
 use cue::Cue;
 
 const GATES: &str = include_str!("gates.txt");
@@ -16,7 +17,7 @@ const NUMBERS: &str = include_str!("numbers.txt");
 
 /// Lower case, half-width, single spaces, and no emoji.
 pub fn normalise(text: &str) -> String {
-    static EMOJI_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[\p{Han}{1,4}\]"));
+    static EMOJI_CODE: LazyLock<Pattern> = LazyLock::new(|| pattern(r"\[\p{Han}{1,4}\]"));
     let plain: String = text
         .nfkc()
         .filter(|c| !is_invisible(*c))
@@ -36,12 +37,12 @@ pub fn normalise(text: &str) -> String {
 /// Compiles a section of a word list: an alternative a line, with `#` for comments.
 /// `<` and `>` mark the ends of an English word, which Chinese characters count as too. A word in
 /// capitals stands for the lines of that name in the section `families`.
-pub fn any_of(source: &str, section: &str) -> Regex {
+pub fn any_of(source: &str, section: &str) -> Pattern {
     compile(source, &lines(source, section).collect::<Vec<_>>().join("|"))
 }
 
 /// A section in which each line is a list of its own.
-pub fn each_of(source: &str, section: &str) -> Vec<Regex> {
+pub fn each_of(source: &str, section: &str) -> Vec<Pattern> {
     lines(source, section).map(|line| compile(source, line)).collect()
 }
 
@@ -53,7 +54,7 @@ fn lines<'a>(source: &'a str, section: &str) -> impl Iterator<Item = &'a str> {
     lines.filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
-fn compile(source: &str, alternatives: &str) -> Regex {
+fn compile(source: &str, alternatives: &str) -> Pattern {
     pattern(&spell_out(source, alternatives))
 }
 
@@ -62,7 +63,7 @@ fn spell_out(source: &str, alternatives: &str) -> String {
 }
 
 fn expand(source: &str, text: &str) -> String {
-    static FAMILY: LazyLock<Regex> = LazyLock::new(|| pattern("[A-Z]{3,}"));
+    static FAMILY: LazyLock<Pattern> = LazyLock::new(|| pattern("[A-Z]{3,}"));
     let members = |name: &Captures| {
         let prefix = format!("{} = ", &name[0]);
         let members: Vec<&str> = lines(source, "families").filter_map(|line| line.strip_prefix(&prefix)).collect();
@@ -91,7 +92,7 @@ impl Cues {
     }
 }
 
-pub fn intent_words(section: &str) -> Regex {
+pub fn intent_words(section: &str) -> Pattern {
     any_of(INTENT, section)
 }
 
@@ -104,7 +105,7 @@ pub fn number_words(section: &str) -> String {
     lines(NUMBERS, section).collect::<Vec<_>>().join("|").replace(['<', '>'], r"(?-u:\b)")
 }
 
-pub fn gate_words(section: &str) -> Regex {
+pub fn gate_words(section: &str) -> Pattern {
     any_of(GATES, section)
 }
 
@@ -113,7 +114,7 @@ pub fn gate_cues(section: &str) -> Cues {
 }
 
 /// A section of plain regular expressions, in which nothing stands for anything else.
-pub fn gate_verbatim(section: &str) -> Regex {
+pub fn gate_verbatim(section: &str) -> Pattern {
     pattern(&lines(GATES, section).collect::<Vec<_>>().join("|"))
 }
 

@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::sync::LazyLock;
 
 use jiff::{Timestamp, ZonedDateTime};
-use regex::Regex;
 
 use super::code::{leading_code, leading_word, may_be_a_code, several_codes};
 use super::command::{Decision, PhoneCommand, Usage};
 use super::people::{Roster, addressee, resembles_someone, starting};
 use super::teaching;
-use crate::domain::text::{is_emoji, is_invisible, pattern};
+use crate::domain::pattern::{Pattern, pattern};
+use crate::domain::text::{is_emoji, is_invisible};
 use crate::domain::typed::{after, after_word, bare, ending, free_text, is_separator, plain};
 use crate::domain::when;
 
@@ -233,7 +233,7 @@ impl Verb {
 }
 
 fn without_fillers(text: &str) -> String {
-    static LEADING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"^(?:{FILLERS}[\s,]*)+")));
+    static LEADING: LazyLock<Pattern> = LazyLock::new(|| pattern(&format!(r"^(?:{FILLERS}[\s,]*)+")));
     let visible = bare(&text.replace(|c| is_emoji(c) || is_invisible(c), ""));
     bare(&LEADING.replace(&visible, ""))
 }

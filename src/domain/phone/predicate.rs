@@ -2,10 +2,8 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use crate::domain::lexicon::normalise;
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 /// In any letter case.
 const SURE: &str = "is are was were has have had does do did will would can cannot could should must might shall \
@@ -22,14 +20,14 @@ const AFTER_A_PLURAL: &str = "are were have do will can must cost start go open 
 const NO_VERBS: &str = "his its ours yours as yes always christmas news red bed july family daily weekly monthly";
 
 pub fn is_predicate(text: &str) -> bool {
-    static CHINESE: LazyLock<Regex> = LazyLock::new(|| {
+    static CHINESE: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(concat!(
             r"^(?:是|有|没|沒|不|很|挺|太|真|特别|非常|比较|最|总|總|老是|老爱|从不|从来|经常|常常|一直|一般|已|还|還|又|也|都|就|才|只|刚|曾|",
             r"欠|借|喜欢|喜歡|讨厌|爱|愛|怕|想|要|需要|会|會|能|可能|应该|说|說|觉得|知道|住|在|对|對|跟|给我|把|被|的|家的|这个?人|那个?人|",
             r"人[很不挺]|脾气|性格|为人|其实|好像|似乎|上次|以前|过敏|难|答应|打算|\p{Han}{1,2}[了过著着])",
         ))
     });
-    static NOUN: LazyLock<Regex> = LazyLock::new(|| {
+    static NOUN: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(
             r"^(?:有机|有效期|不锈钢|会员|会议|要点|对面|对公|在线|住址|住宿|爱心|说明|总店|总价|最低|最新|真丝|太阳)",
         )

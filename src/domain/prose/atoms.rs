@@ -2,10 +2,11 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::domain::text::{EMOJI, is_chinese, is_invisible, pattern};
+use crate::domain::pattern::{Pattern, pattern};
+use crate::domain::text::{EMOJI, is_chinese, is_invisible};
 
 /// The names that WeChat draws as emoji when they stand in square brackets, and a few from other apps.
 const EMOJI_NAMES: &str = include_str!("emoji_names.txt");
@@ -30,12 +31,12 @@ const FACES: [&str; 6] = [
 
 /// `text` in one width of characters, with [`EMOJI`] in the place of each such part.
 pub fn set_aside(text: &str) -> String {
-    static KAOMOJI: LazyLock<Regex> = LazyLock::new(|| {
+    static KAOMOJI: LazyLock<Pattern> = LazyLock::new(|| {
         let arm = r"[\\/_^*＼／＿¯￣\p{So}\p{Sm}--|｜]{0,3}";
         pattern(&format!(r"{arm}[(（]([^()（）\[\]{{}}\n]{{1,16}})[)）]{arm}"))
     });
-    static CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[([^\[\]\n]{1,16})\]"));
-    static REST: LazyLock<Regex> = LazyLock::new(|| {
+    static CODE: LazyLock<Pattern> = LazyLock::new(|| pattern(r"\[([^\[\]\n]{1,16})\]"));
+    static REST: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(&ADDRESSES.iter().chain(&FACES).map(|part| format!("(?:{part})")).collect::<Vec<_>>().join("|"))
     });
     let stand_in = EMOJI.to_string();

@@ -2,16 +2,14 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 /// People stretch a laugh or a cry, but no word this far.
 const LONGEST_ECHO: usize = 20;
 const STRETCHED: &str = "哈呵嘿嘻啊呀哇呜哦噢嗯";
 
 pub fn is_broken(text: &str) -> bool {
-    static DANGLING: LazyLock<Regex> = LazyLock::new(|| {
+    static DANGLING: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(
             r"(?:[,、「『《【“]|[^:;=-]\(|[,。;] ?(?:不过|但是?|可是|而且|因为|所以|然后|如果|另外|或者)| (?:and|but|because|the|or))$",
         )

@@ -2,9 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 const HEADINGS: &str = "(?:my |internal |inner )?(?:think(?:ing)?|thought|reasoning|analysis|reflection|monologue)\
     (?: process)?|scratchpad|rationale|observation|action input|(?:tool|function)(?: (?:calls?|use|result|output))?\
@@ -13,7 +11,7 @@ const HEADINGS: &str = "(?:my |internal |inner )?(?:think(?:ing)?|thought|reason
     |工具(?:调用|结果)?|调用工具|系统(?:提示|消息)?";
 
 pub fn has_aside(text: &str) -> bool {
-    static ASIDE: LazyLock<Regex> = LazyLock::new(|| {
+    static ASIDE: LazyLock<Pattern> = LazyLock::new(|| {
         let shapes = [
             // Brackets before anything is said, or around a whole line.
             r"^[(〔][^)〕]*[\p{Han}A-Za-z]|(?m:^ *\(.*[\p{Han}A-Za-z].*\) *$)".to_owned(),

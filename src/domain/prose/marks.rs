@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use icu_properties::props::{ExtendedPictographic, GeneralCategory, GeneralCategoryGroup};
 use icu_properties::{CodePointMapData, CodePointSetData};
-use regex::Regex;
 
-use crate::domain::text::{is_emoji, pattern};
+use crate::domain::pattern::{Pattern, pattern};
+use crate::domain::text::is_emoji;
 
 const PUNCTUATION: &str =
     ".,!?:;'\"()-+%&@~。、“”‘’„«»「」『』《》〈〉【】〔〕—–‐―〜·•・‧¿¡،؛؟।॥°′±×÷−≈≠≤≥√∞⁄‰→←↑↓※○●◎△▽□";
@@ -27,7 +27,7 @@ const SYNTAX: [&str; 7] = [
 ];
 
 pub fn are_punctuation(text: &str) -> bool {
-    static PROGRAM: LazyLock<Regex> = LazyLock::new(|| pattern(&SYNTAX.map(|part| format!("(?:{part})")).join("|")));
+    static PROGRAM: LazyLock<Pattern> = LazyLock::new(|| pattern(&SYNTAX.map(|part| format!("(?:{part})")).join("|")));
     let lone_star = text.matches('*').count() == 1;
     let padded: Vec<char> = format!("\n{text}\n").chars().collect();
     padded.array_windows().all(|&[before, mark, after]| fits(before, mark, after, lone_star)) && !PROGRAM.is_match(text)

@@ -4,14 +4,13 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use crate::domain::lexicon::any_of;
+use crate::domain::pattern::Pattern;
 
 const WORDS: &str = include_str!("notices.txt");
 
 pub fn holds_one(text: &str, owner: &str) -> bool {
-    static LISTS: LazyLock<[Regex; 5]> =
+    static LISTS: LazyLock<[Pattern; 5]> =
         LazyLock::new(|| ["machinery", "faults", "stock phrases", "people", "signs"].map(|name| any_of(WORDS, name)));
     let [machinery, fault, stock, person, sign] = &*LISTS;
     let (text, owner) = (text.to_lowercase().replace('’', "'").replace(". ", ".\n"), owner.trim().to_lowercase());

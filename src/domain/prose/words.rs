@@ -2,9 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 /// Capitals that people let stand alone, or put before a colon.
 const SHORTHAND: &str = "ASAP BTW CONGRATS ETA FYI HAHA HAHAHA LMAO LMFAO NICE OKAY OKOK OMFG PPS ROFL RSVP SAME SORRY \
@@ -21,11 +19,11 @@ const CONTROL: [&str; 5] = [
 ];
 
 pub fn are_plain(text: &str, conversation: &[String]) -> bool {
-    static WORD: LazyLock<Regex> = LazyLock::new(|| pattern("[A-Za-z][A-Za-z0-9_]*"));
-    static CONTROL_WORD: LazyLock<Regex> =
+    static WORD: LazyLock<Pattern> = LazyLock::new(|| pattern("[A-Za-z][A-Za-z0-9_]*"));
+    static CONTROL_WORD: LazyLock<Pattern> =
         LazyLock::new(|| pattern(&CONTROL.map(|part| format!("(?:{part})")).join("|")));
     // Capitals that head a line or a value, or that are no part of a sentence.
-    static SIGNAL: LazyLock<Regex> = LazyLock::new(|| {
+    static SIGNAL: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(
             r"(?m)^ *([A-Z]{3,}):|([A-Z]{5,}):|(?:^|[.。!?] *)([A-Z]{4,}) *$|\p{Han} +([A-Z]{5,}) *$|[【〔]([A-Za-z]{4,})[】〕]",
         )

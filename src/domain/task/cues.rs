@@ -2,24 +2,22 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use crate::domain::amount::amounts_in;
 use crate::domain::lexicon::normalise;
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 /// Chinese words anywhere, and English ones as whole words.
-fn cues(chinese: &str, english: &str) -> Regex {
+fn cues(chinese: &str, english: &str) -> Pattern {
     pattern(&format!(r"{chinese}|(?-u:\b)(?:{english})(?-u:\b)"))
 }
 
-fn has(cues: &Regex, text: &str) -> bool {
+fn has(cues: &Pattern, text: &str) -> bool {
     cues.is_match(&normalise(text))
 }
 
 /// To stop, to wait, or that something was a mistake. A customer's cancelling is a reason, and not among them.
 pub fn says_to_stop(text: &str) -> bool {
-    static STOP: LazyLock<Regex> = LazyLock::new(|| {
+    static STOP: LazyLock<Pattern> = LazyLock::new(|| {
         cues(
             concat!(
                 "[先暂暫]时?[别別不]|[别別](?:再|给他|给她)?[退办辦发發打转动做弄急执处]|不(?:用|要|必|需要)再?[退办辦发發打转执处]|不[退办辦]了|",
@@ -38,7 +36,7 @@ pub fn says_to_stop(text: &str) -> bool {
 
 /// How something stands, as opposed to asking for it.
 pub fn asks_how_it_stands(text: &str) -> bool {
-    static STATUS: LazyLock<Regex> = LazyLock::new(|| {
+    static STATUS: LazyLock<Pattern> = LazyLock::new(|| {
         cues(
             concat!(
                 "[了过過][吗嗎么嘛没沒]|[了过過] ?\\?|有没有|退没退|办没办|是否已?经?[退办处完]|怎么样|怎麼樣|咋样|如何了|进度|進度|进展|状态|狀態|",
@@ -64,7 +62,7 @@ pub fn may_change_a_request(text: &str) -> bool {
 
 /// For more on top of what was done.
 pub fn asks_for_more(text: &str) -> bool {
-    static MORE: LazyLock<Regex> = LazyLock::new(|| {
+    static MORE: LazyLock<Pattern> = LazyLock::new(|| {
         cues(
             "再[补補退给给加付转]|[补補][退差款给付]|追加|还[要需得]退|剩[下余]|余款|第[二三]笔|另外?再?退",
             "another|further|additional|extra|more|remaining|the rest|top[ -]?up",
@@ -75,7 +73,7 @@ pub fn asks_for_more(text: &str) -> bool {
 
 /// That what came before was wrong.
 pub fn corrects(text: &str) -> bool {
-    static CORRECTION: LazyLock<Regex> = LazyLock::new(|| {
+    static CORRECTION: LazyLock<Pattern> = LazyLock::new(|| {
         cues(
             "[搞弄写寫填报看记说打][错錯]|^不[对是]|应该是|改[成为]|更正|[换換]成",
             "i meant?|should be|typo|correction|instead|sorry,? it'?s",
@@ -86,7 +84,7 @@ pub fn corrects(text: &str) -> bool {
 
 /// That one value is for each of several.
 pub fn says_each(text: &str) -> bool {
-    static EACH: LazyLock<Regex> = LazyLock::new(|| cues("各|每[单个笔件]|分别", "each|apiece"));
+    static EACH: LazyLock<Pattern> = LazyLock::new(|| cues("各|每[单个笔件]|分别", "each|apiece"));
     has(&EACH, text)
 }
 
@@ -99,7 +97,7 @@ pub enum Report {
 
 /// `None` for a question, a plan, a guess, or anything else short of a plain statement.
 pub fn report_in(text: &str) -> Option<Report> {
-    static WORDS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+    static WORDS: LazyLock<[Pattern; 3]> = LazyLock::new(|| {
         let verb = "(?:退款?|办理?|处理|打款|转账?|付款?|补?发货?|寄出?|弄|做)";
         [
             cues(

@@ -2,13 +2,14 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Workflow;
 use crate::domain::ids::TaskId;
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::policy::without_mentions;
-use crate::domain::text::{fold, pattern};
+use crate::domain::text::fold;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Wish {
@@ -55,13 +56,13 @@ impl Workflow {
 }
 
 fn decision(text: &str, confirm: &[String], cancel: &[String]) -> Option<Decision> {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    static NUMBER: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(
             r"(?:(?:和|与|跟|及|and)\s*)?(?:(?:任务|task)\s*)?(?<mark>#\s*)?(?<id>[0-9]+)(?:\.(?<version>[0-9]+))?号?",
         )
     });
     // A question is not an order, and `1-3` is not `1 3`.
-    static SPOILER: LazyLock<Regex> = LazyLock::new(|| pattern(r"\?|[0-9]\s*[-~–—…]+\s*#?[0-9]"));
+    static SPOILER: LazyLock<Pattern> = LazyLock::new(|| pattern(r"\?|[0-9]\s*[-~–—…]+\s*#?[0-9]"));
     let text = text.nfkc().collect::<String>().to_lowercase();
     if SPOILER.is_match(&text) {
         return None;
@@ -94,9 +95,9 @@ fn near_miss(text: &str, confirm: &[String], cancel: &[String]) -> Option<Wish> 
         "approved?|agreed?|goahead|proceed|doit"
     );
     const FILLER: &str = "[我的了吧啊呀哈嘞滴哒]|已|全部|都|both|all|一下|信息|核对|谢谢|麻烦|请|please|pls|thanks|thankyou|it|i|任务|task|[0-9]+号?";
-    static WORDS: LazyLock<[Regex; 3]> =
+    static WORDS: LazyLock<[Pattern; 3]> =
         LazyLock::new(|| [ASSENT, "取消|撤销|cancel(?:led)?", FILLER].map(|words| pattern(&format!("^(?:{words})"))));
-    static SIGN: LazyLock<Regex> =
+    static SIGN: LazyLock<Pattern> =
         LazyLock::new(|| pattern(r"(?i)^\s*(?:[👍👌✅🆗][\p{Emoji_Modifier}\u{FE0F}]?|\[(?:ok|强|好的)\])+\s*$"));
     let [assent, dissent, filler] = &*WORDS;
     if SIGN.is_match(text) {
@@ -108,7 +109,7 @@ fn near_miss(text: &str, confirm: &[String], cancel: &[String]) -> Option<Wish> 
         let phrase = |phrases: &[String]| {
             phrases.iter().map(|phrase| bare(phrase)).find(|phrase| !phrase.is_empty() && rest.starts_with(phrase))
         };
-        let word = |words: &Regex| words.find(rest).map(|found| found.as_str().to_owned());
+        let word = |words: &Pattern| words.find(rest).map(|found| found.as_str().to_owned());
         let (taken, meant) = (phrase(cancel).or_else(|| word(dissent)).map(|taken| (taken, Some(Wish::Cancel))))
             .or_else(|| phrase(confirm).or_else(|| word(assent)).map(|taken| (taken, Some(Wish::Confirm))))
             .or_else(|| word(filler).map(|taken| (taken, None)))?;
@@ -120,7 +121,7 @@ fn near_miss(text: &str, confirm: &[String], cancel: &[String]) -> Option<Wish> 
 
 /// Without spaces, punctuation and letter case. An emoji stays: it can say the opposite.
 pub fn bare(text: &str) -> String {
-    static PUNCTUATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\p{P}~]"));
+    static PUNCTUATION: LazyLock<Pattern> = LazyLock::new(|| pattern(r"[\p{P}~]"));
     PUNCTUATION.replace_all(&fold(text), "").to_lowercase()
 }
 

@@ -11,8 +11,9 @@ use super::{Field, Fields, Task, Workflow, digest};
 use crate::domain::amount::amounts_in;
 use crate::domain::codes::{Candidate, Likeness, is_named_in};
 use crate::domain::ids::TaskId;
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::spelling::replace_parts;
-use crate::domain::text::{is_invisible, letters, pattern};
+use crate::domain::text::{is_invisible, letters};
 
 /// Of one text. Nobody lists more orders than this.
 const MOST_TOKENS: usize = 200;
@@ -66,7 +67,7 @@ pub fn presence(text: &str, value: &str) -> Presence {
 /// What may be an order's number or the like: Latin letters and digits, with a digit among them. A task's
 /// number and a sum of money are none.
 pub fn codes_in(text: &str) -> Vec<String> {
-    static CODE: LazyLock<Regex> = LazyLock::new(|| {
+    static CODE: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(r"# ?[0-9]{1,6}(?:\.[0-9]+)?(?-u:\b)|(?<code>[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+|\.[0-9]+)*)")
     });
     let money = amounts_in(text).into_iter().filter(|written| written.is_money).map(|written| (written.at, " "));
@@ -82,7 +83,7 @@ pub fn is_a_code(value: &str) -> bool {
 
 /// The numbers in `#3 #4` or `任务3`.
 pub fn numbers_in(text: &str) -> Vec<TaskId> {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(?:# ?|任务 ?|task ?)([0-9]{1,12})(?-u:\b)"));
+    static NUMBER: LazyLock<Pattern> = LazyLock::new(|| pattern(r"(?i)(?:# ?|任务 ?|task ?)([0-9]{1,12})(?-u:\b)"));
     let text = plain(text);
     first_distinct(NUMBER.captures_iter(&text).filter_map(|found| found[1].parse().ok()))
 }
@@ -103,7 +104,7 @@ pub fn is_same_name(a: &str, b: &str) -> bool {
 
 /// `T-042` is easily written for `T-42`.
 fn unpadded(name: &str) -> String {
-    static PADDING: LazyLock<Regex> = LazyLock::new(|| pattern("([a-z])0+([0-9])"));
+    static PADDING: LazyLock<Pattern> = LazyLock::new(|| pattern("([a-z])0+([0-9])"));
     PADDING.replace_all(&spelling(name), "$1$2").into_owned()
 }
 

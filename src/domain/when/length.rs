@@ -3,10 +3,9 @@
 use std::sync::LazyLock;
 
 use jiff::SignedDuration;
-use regex::Regex;
 
 use super::number::{WHOLE, value};
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 const LONGEST: SignedDuration = SignedDuration::from_hours(24 * 400);
 
@@ -25,7 +24,7 @@ pub fn length(text: &str) -> Option<(SignedDuration, &str)> {
 
 /// One number with its unit: the seconds in both, those in the unit, and what follows.
 fn part(text: &str, is_later: bool) -> Option<(f64, f64, &str)> {
-    static PART: LazyLock<Regex> = LazyLock::new(|| {
+    static PART: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(&format!(
             r"^(?:(?<decimal>[0-9]{{1,4}}\.[0-9]{{1,2}})|(?<whole>{WHOLE})|(?<half>半|half an? )|(?<two>a couple of )|an? )\s*个?(?<more>半)?\s*(?<unit>[a-z]+|秒钟?|分钟?|刻钟|小时|小時|钟头|天|周|星期|礼拜)"
         ))

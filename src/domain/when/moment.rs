@@ -4,10 +4,9 @@ use std::sync::LazyLock;
 
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp, ToSpan, ZonedDateTime};
-use regex::Regex;
 
 use super::number::{WHOLE, value};
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::typed::after_word;
 
 /// The hours at which a part of the day is taken to start and to end.
@@ -163,9 +162,9 @@ fn weekday(text: &str, today: Date) -> Option<(Date, &str)> {
 }
 
 fn date(text: &str, today: Date, is_expected: bool) -> Option<(Date, &str)> {
-    static ISO: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([0-9]{4}-[0-9]{2}-[0-9]{2})t?"));
-    static CHINESE: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^(?:({WHOLE})月)?({WHOLE})[日号]")));
-    static ENGLISH: LazyLock<Regex> = LazyLock::new(|| {
+    static ISO: LazyLock<Pattern> = LazyLock::new(|| pattern(r"^([0-9]{4}-[0-9]{2}-[0-9]{2})t?"));
+    static CHINESE: LazyLock<Pattern> = LazyLock::new(|| pattern(&format!("^(?:({WHOLE})月)?({WHOLE})[日号]")));
+    static ENGLISH: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(r"^(?:([a-z]+) ([0-9]{1,2})(?:st|nd|rd|th)?|([0-9]{1,2})(?:st|nd|rd|th)? ([a-z]+))(?-u:\b)")
     });
     if let Some(found) = ISO.captures(text) {
@@ -186,7 +185,7 @@ fn date(text: &str, today: Date, is_expected: bool) -> Option<(Date, &str)> {
 }
 
 fn clock(text: &str, takes_a_number: bool) -> Option<(Clock, &str)> {
-    static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
+    static CLOCK: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(&format!(
             r"^(?<hour>{WHOLE})(?<mark>\s*[点點]钟?(?:(?<part>半|一刻|三刻)|(?<after>[0-9]{{1,2}}|[零一二三四五]?十[一二三四五六七八九]?|零[一二三四五六七八九])分?)?|[:.](?<minute>[0-9]{{2}})| o'?’?clock)?(?:\s*(?<half>[ap])(?:m(?-u:\b)|\.m\.?))?"
         ))

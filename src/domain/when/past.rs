@@ -5,14 +5,13 @@ use std::sync::LazyLock;
 
 use jiff::civil::{Date, Time};
 use jiff::{Timestamp, ToSpan, ZonedDateTime};
-use regex::Regex;
 
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::typed::plain;
 
 /// The stretch that all of `text` names. A time, or a length such as `8h`, starts and ends at once.
 pub fn stretch(text: &str, now: &ZonedDateTime) -> Option<Range<Timestamp>> {
-    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+    static NAMED: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(
             r"^(?:(?<today>today|今天|今日)|(?<yesterday>yesterday|昨天|昨日)|(?<year>[0-9]{4})(?:[-/.年](?<month>[0-9]{1,2})(?:月|[-/.月](?<day>[0-9]{1,2})[日号]?)?|(?<packed>[0-9]{4})))?[ t]*(?:(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})(?::(?<second>[0-9]{2}))?)?$",
         )

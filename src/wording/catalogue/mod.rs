@@ -7,11 +7,11 @@
 use std::cmp::Reverse;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use super::words;
 use crate::domain::language::Language;
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 
 const FILES: &[&str] = &[
     include_str!("agents.txt"),
@@ -103,7 +103,7 @@ impl Entry {
 
     /// A value is translated in its turn, unless it is quoted.
     fn fill(&self, values: &[&str]) -> String {
-        static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([`".]?)\{(\d)\}"#));
+        static PLACE: LazyLock<Pattern> = LazyLock::new(|| pattern(r#"([`".]?)\{(\d)\}"#));
         let value = |found: &Captures| {
             let index = found[2].parse::<usize>().ok().and_then(|number| number.checked_sub(1));
             let value = index.and_then(|index| values.get(index)).copied().unwrap_or_default();
@@ -115,7 +115,7 @@ impl Entry {
 
 /// Nothing is cut inside brackets or backticks.
 fn clauses(text: &str) -> Vec<Clause<'_>> {
-    static MARK: LazyLock<Regex> = LazyLock::new(|| pattern(r"`[^`]*`|\([^()]*\)|([:;.] )"));
+    static MARK: LazyLock<Pattern> = LazyLock::new(|| pattern(r"`[^`]*`|\([^()]*\)|([:;.] )"));
     let (mut clauses, mut start) = (Vec::new(), 0);
     for mark in MARK.captures_iter(text).filter_map(|found| found.get(1)) {
         clauses.push((text.get(start..mark.start()).unwrap_or_default(), mark.as_str()));

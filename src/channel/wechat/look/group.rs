@@ -2,10 +2,9 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use crate::channel::window::screen::Screen;
-use crate::domain::text::{fold, pattern};
+use crate::domain::pattern::{Pattern, pattern};
+use crate::domain::text::fold;
 
 impl Screen {
     /// Works out from the title as drawn whether this is a group, and takes the count off.
@@ -24,7 +23,7 @@ impl Screen {
 
 /// Splits one trailing member count off a title.
 pub fn split_count(title: &str) -> Option<(&str, u32)> {
-    static COUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(.*?)\s*[(（]\s*([0-9]{1,4})\s*[)）]$"));
+    static COUNT: LazyLock<Pattern> = LazyLock::new(|| pattern(r"^(.*?)\s*[(（]\s*([0-9]{1,4})\s*[)）]$"));
     let parts = COUNT.captures(title)?;
     Some((parts.get(1)?.as_str(), parts[2].parse().ok()?)).filter(|(name, _)| !name.is_empty())
 }

@@ -2,9 +2,8 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
-use crate::domain::text::{fold, is_chinese, pattern};
+use crate::domain::pattern::{Pattern, pattern};
+use crate::domain::text::{fold, is_chinese};
 use crate::system::geometry::Rect;
 use crate::vision::lines::Ink;
 use crate::vision::units::{OfFont, Ratio, Share};
@@ -28,7 +27,7 @@ pub fn beside_an_icon(ink: &Ink, line: Rect, font: i32) -> Vec<Rect> {
 /// Anyone can type these words, so the mark beside them must also fail to read as a character.
 pub fn is_record(words: &str, whole_line: &str, confidence: f32) -> bool {
     const SURE_OF_THE_MARK: Share = 0.9;
-    static CALL: LazyLock<Regex> = LazyLock::new(|| {
+    static CALL: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(concat!(
             r"(?i)^(?:(?:通[话話][时時][长長間]|聊天时长|通话中断|(?:call)?duration:?|callended)[\d:]*",
             r"|(?:[对對]方)?(?:已取消|已拒[绝絕]|[无未無][应應]答|忙[线線]中?|未接[听聽])|已在其[他它]设备(?:接听|拒绝)",

@@ -3,15 +3,13 @@
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use super::calls;
 use super::surface::Surface;
 use crate::channel::wechat::look::colours::SOLID_CONTRAST;
 use crate::channel::wechat::look::measures::{AvatarPercent, Unit};
 use crate::channel::window::screen::{Clipping, Item, Line, Position};
 use crate::domain::message::Kind;
-use crate::domain::text::pattern;
+use crate::domain::pattern::{Pattern, pattern};
 use crate::system::geometry::Rect;
 use crate::vision::highlight;
 use crate::vision::lines::Ink;
@@ -133,8 +131,8 @@ impl Content {
     }
 
     pub fn fill_in(&self, item: &mut Item, texts: &Texts) {
-        static LENGTH: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^(\d{1,2})\s*["”“″'’]+$"#));
-        static FILE_SIZE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\d+(\.\d+)?\s*([KMG]B?|B)$"));
+        static LENGTH: LazyLock<Pattern> = LazyLock::new(|| pattern(r#"^(\d{1,2})\s*["”“″'’]+$"#));
+        static FILE_SIZE: LazyLock<Pattern> = LazyLock::new(|| pattern(r"^\d+(\.\d+)?\s*([KMG]B?|B)$"));
         let mut lines = self.read_lines(texts);
         let length = self.voice_length.and_then(|id| LENGTH.captures(&texts[id].text));
         item.kind = if let (Some(length), Some(first)) = (length, lines.first_mut()) {
@@ -174,7 +172,7 @@ impl Content {
         const LEAST_ROOM: OfFont = Ratio(2, 1);
         const BLANK_LINE: OfFont = Ratio(3, 2);
 
-        static ENTRY: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:\p{L}{1,12}[:：]|\d{1,2}[.、]\D|[•·] ?\S)"));
+        static ENTRY: LazyLock<Pattern> = LazyLock::new(|| pattern(r"^(?:\p{L}{1,12}[:：]|\d{1,2}[.、]\D|[•·] ?\S)"));
         // A full line may also have been ended by hand. In a list, the next entry shows that it was.
         let begins_an_entry = |id: &LineId| ENTRY.is_match(&texts[*id].text);
         let entries = self.lines.iter().filter(|(_, id)| begins_an_entry(id)).count();

@@ -2,22 +2,21 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
-
 use crate::channel::window::screen::Item;
-use crate::domain::text::{letters, pattern};
+use crate::domain::pattern::{Pattern, pattern};
+use crate::domain::text::letters;
 
 /// Takes from a voice message what the client wrote there in place of a transcript. `is_grey` says that no line after
 /// the length can be speech. The wordings are guesses, so colour decides first.
 pub fn drop_notices(item: &mut Item, is_grey: bool) {
-    static FAILED: LazyLock<Regex> = LazyLock::new(|| {
+    static FAILED: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(concat!(
             r"(?i)^(?:(?:语音|語音)?(?:[转轉][换換]|[转轉]文字|[识識][别別])失[败敗](?:[请請]重[试試])?",
             r"|(?:[无無]法|未能?)(?:[转轉][换換]|[识識][别別])(?:[为為成到出]文字)?",
             r"|(?:unableto|failedto)(?:convert|transcribe)(?:totext)?|(?:conversion|transcription)failed)$"
         ))
     });
-    static UNDER_WAY: LazyLock<Regex> = LazyLock::new(|| {
+    static UNDER_WAY: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(r"(?i)^(?:正在[转轉](?:[换換]|文字)中?|[转轉](?:[换換]|文字)中|converting|transcribing)?$")
     });
     let words = letters(item.transcript().unwrap_or_default());
