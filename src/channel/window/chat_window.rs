@@ -177,6 +177,7 @@ impl ChatWindow {
 
     pub fn clear_box(&mut self, address: &Address, text: &str) -> Leftover {
         self.sending = Sending::Idle;
+        self.driver.forget_the_capture();
         match send::clear_box(&mut self.driver, address, text) {
             Ok(leftover) => leftover,
             Err(Stop::Doubt(..)) => Leftover::Stuck,

@@ -262,6 +262,7 @@ pub fn submit(
     key: SendKey,
 ) -> std::result::Result<Evidence, NotSent> {
     let app = driver.app;
+    driver.forget_the_capture();
     let fresh = driver.look_to_act().map_err(NotSent::for_now)?;
     let screen = &fresh.screen;
     if !is_unchanged(app, screen, prepared, outgoing.reply.to()) || screen.input != prepared.input {
@@ -280,6 +281,10 @@ pub fn submit(
     let fault = fresh.send(action, || outgoing.halted.load(Ordering::SeqCst)).map_err(NotSent::for_now)?;
     if app.refuses_in_a_dialog && was_refused(driver, outgoing.reply.to(), prepared).unwrap_or(false) {
         return Err(NotSent::for_now(format!("{} refused it, and kept the text in its box", app.name)));
+    }
+    // `verify` judges the send. It need only not begin with a frame from before the key.
+    if let Err(stop) = driver.watch(DRAWING, |screen| screen.input != prepared.input) {
+        tracing::debug!(%stop, "could not see the box after the send key");
     }
     let mut signals = evidence([("route", key.word().into())]);
     signals.extend(fault.map(|fault| ("input_fault".to_owned(), fault.to_string().into())));

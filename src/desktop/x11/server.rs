@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use x11rb::connection::Connection;
+use x11rb::cookie::Cookie;
 use x11rb::protocol::composite::{ConnectionExt as _, Redirect};
 use x11rb::protocol::screensaver::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::{
-    AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask, GrabMode, GrabStatus, ImageFormat, MapState,
+    AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask, GetPropertyReply, GrabMode, GrabStatus, ImageFormat,
+    MapState,
 };
 use x11rb::rust_connection::RustConnection;
 
@@ -75,8 +77,12 @@ impl Server {
         Ok(grab.status != GrabStatus::SUCCESS)
     }
 
-    fn property(&self, window: WindowId, name: impl Into<u32>) -> Result<x11rb::protocol::xproto::GetPropertyReply> {
-        Ok(self.connection.get_property(false, window, name.into(), AtomEnum::ANY, 0, 4096)?.reply()?)
+    fn ask_for(&self, window: WindowId, name: impl Into<u32>) -> Result<Cookie<'_, RustConnection, GetPropertyReply>> {
+        Ok(self.connection.get_property(false, window, name.into(), AtomEnum::ANY, 0, 4096)?)
+    }
+
+    fn property(&self, window: WindowId, name: impl Into<u32>) -> Result<GetPropertyReply> {
+        Ok(self.ask_for(window, name)?.reply()?)
     }
 
     fn numbers(&self, window: WindowId, name: u32) -> Result<Vec<u32>> {
@@ -106,36 +112,43 @@ impl Server {
         ids.extend(self.connection.query_tree(self.root)?.reply()?.children);
         ids.sort_unstable();
         ids.dedup();
+        // Every look and click lists the windows, so all are asked about in one round trip.
+        let classes = ids.iter().map(|id| self.ask_for(*id, AtomEnum::WM_CLASS)).collect::<Result<Vec<_>>>()?;
         // A window that closes while we ask about it is simply not listed.
-        Ok(ids.into_iter().filter_map(|id| self.describe(id).ok().flatten()).collect())
+        let clients =
+            ids.into_iter().zip(classes).filter_map(|(id, class)| self.is_clients(&class.reply().ok()?).then_some(id));
+        Ok(clients.filter_map(|id| self.describe(id).ok()).collect())
     }
 
     fn is_client(&self, id: WindowId) -> Result<bool> {
-        let class = self.property(id, AtomEnum::WM_CLASS)?.value;
-        Ok(class
-            .split(|byte| *byte == 0)
-            .any(|name| self.classes.iter().any(|class| name.eq_ignore_ascii_case(class.as_bytes()))))
+        Ok(self.is_clients(&self.property(id, AtomEnum::WM_CLASS)?))
     }
 
-    fn describe(&self, id: WindowId) -> Result<Option<Window>> {
-        if !self.is_client(id)? {
-            return Ok(None);
-        }
-        let size = self.connection.get_geometry(id)?.reply()?;
-        let origin = self.connection.translate_coordinates(id, self.root, 0, 0)?.reply()?;
-        Ok(Some(Window {
+    fn is_clients(&self, class: &GetPropertyReply) -> bool {
+        let mut names = class.value.split(|byte| *byte == 0);
+        names.any(|name| self.classes.iter().any(|class| name.eq_ignore_ascii_case(class.as_bytes())))
+    }
+
+    fn describe(&self, id: WindowId) -> Result<Window> {
+        let (size, origin, attributes) = (
+            self.connection.get_geometry(id)?,
+            self.connection.translate_coordinates(id, self.root, 0, 0)?,
+            self.connection.get_window_attributes(id)?,
+        );
+        let (title, size, origin, attributes) = (self.title(id)?, size.reply()?, origin.reply()?, attributes.reply()?);
+        Ok(Window {
             id,
-            title: self.title(id)?,
+            title,
             bounds: Rect::sized(origin.dst_x.into(), origin.dst_y.into(), size.width.into(), size.height.into()),
-            presence: self.presence(id)?,
+            presence: self.presence(id, attributes.map_state)?,
             protected: false,
-            is_pop_up: self.connection.get_window_attributes(id)?.reply()?.override_redirect,
-        }))
+            is_pop_up: attributes.override_redirect,
+        })
     }
 
     /// Never `Covered`, because a redirected window goes on painting.
-    fn presence(&self, id: WindowId) -> Result<Presence> {
-        if self.connection.get_window_attributes(id)?.reply()?.map_state == MapState::VIEWABLE {
+    fn presence(&self, id: WindowId, map_state: MapState) -> Result<Presence> {
+        if map_state == MapState::VIEWABLE {
             return Ok(Presence::Shown);
         }
         let minimised = self.numbers(id, self.atoms._NET_WM_STATE)?.contains(&self.atoms._NET_WM_STATE_HIDDEN);

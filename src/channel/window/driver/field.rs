@@ -10,7 +10,7 @@ use crate::desktop::Key;
 
 /// Without a marker, a swallowed copy would hand us back what we pasted.
 const MARKER: &str = "\u{2063}";
-const CLIPBOARD_CHECK: Duration = Duration::from_millis(5);
+const CLIPBOARD_CHECK: Duration = Duration::from_millis(2);
 
 pub enum Deletion {
     Pressed,

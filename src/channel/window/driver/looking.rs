@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::sharing::{Driver, Keys, Shown, Visit};
 use crate::channel::window::screen::{Screen, State};
 use crate::channel::window::stop::{Result, Stop};
-use crate::channel::window::timing::GLANCE;
+use crate::channel::window::timing::{GLANCE, SOONEST, between_checks};
 use crate::desktop::{Presence, Window};
 use crate::domain::health::{Condition, Health};
 use crate::system::geometry::Rect;
@@ -16,10 +16,26 @@ const FIRST_FRAME: Duration = Duration::from_millis(700);
 const REPAINT: Duration = Duration::from_millis(300);
 const COMING_FORWARD: Duration = Duration::from_secs(3);
 const FOCUS_CHECK: Duration = Duration::from_millis(10);
+/// Half of a display's frame. Steps that follow one another within it, with no action between, share one capture.
+const ONE_MOMENT: Duration = Duration::from_millis(8);
 
 impl Driver {
     /// The window, the bounds of its frame, and what that shows.
     pub(super) fn observe(&mut self) -> Result<(Window, Rect, Screen)> {
+        let shown = self.shown.as_ref().filter(|shown| self.clock.elapsed() < shown.until + ONE_MOMENT);
+        match self.visit.as_ref().and_then(|visit| visit.captured.clone()).zip(shown) {
+            Some(((window, frame), shown)) => Ok((window, frame, shown.screen.clone())),
+            None => self.capture_and_read(),
+        }
+    }
+
+    /// Has the next look capture the window, however new the last capture is.
+    pub fn forget_the_capture(&mut self) {
+        self.visit.iter_mut().for_each(|visit| visit.captured = None);
+    }
+
+    fn capture_and_read(&mut self) -> Result<(Window, Rect, Screen)> {
+        self.forget_the_capture();
         let app = self.app.name;
         let (window, earlier, now) = (self.window()?, self.shown.take(), self.clock.elapsed());
         let unseen = |cause: String| match window.protected {
@@ -51,6 +67,7 @@ impl Driver {
             _ => {
                 let since = earlier.filter(|earlier| earlier.screen == screen).map_or(now, |earlier| earlier.since);
                 self.shown = Some(Shown { screen: screen.clone(), since, until: now });
+                self.visit.iter_mut().for_each(|visit| visit.captured = Some((window.clone(), frame.bounds())));
                 Ok((window, frame.bounds(), screen))
             }
         }
@@ -59,6 +76,11 @@ impl Driver {
     /// Reads the window as it is, without touching anything.
     pub fn look(&mut self) -> Result<Screen> {
         self.observe().map(|(_, _, screen)| screen)
+    }
+
+    /// What the window showed last, unless an action has followed.
+    pub fn last_seen(&self) -> Option<&Screen> {
+        self.shown.as_ref().map(|shown| &shown.screen)
     }
 
     /// Like `look`, but raises a window that is out of sight, or that can be captured only in front.
@@ -96,7 +118,15 @@ impl Driver {
         let (pop_ups, known): (Vec<_>, Vec<_>) =
             self.desktop.windows()?.into_iter().filter(is_up).partition(|other| other.is_pop_up);
         let known = known.iter().map(|other| other.id).collect();
-        self.visit = Some(Visit { window: window.id, focus, pointer, home: None, known, keys: Keys::MainWindowOnly });
+        self.visit = Some(Visit {
+            window: window.id,
+            focus,
+            pointer,
+            home: None,
+            known,
+            keys: Keys::MainWindowOnly,
+            captured: None,
+        });
         // An open menu holds the keyboard, and then a window can neither be raised nor needs to be.
         if pop_ups.is_empty() || !self.has_the_focus(true)? {
             self.desktop.raise(&window)?;
@@ -109,7 +139,7 @@ impl Driver {
 
     /// A window that comes from out of sight slides or grows into place, and then paints.
     fn await_front(&mut self, raised: Window) -> Result<()> {
-        let deadline = self.clock.elapsed() + COMING_FORWARD;
+        let start = self.clock.elapsed();
         let mut last = raised.clone();
         loop {
             let is_focused = self.has_the_focus(true)?;
@@ -124,33 +154,36 @@ impl Driver {
                 }
                 last = now;
             }
-            if self.clock.elapsed() > deadline {
+            let waited = self.clock.elapsed() - start;
+            if waited > COMING_FORWARD {
                 return Err(Stop::disturbed(format!("{}'s main window did not come forward", self.app.name)));
             }
-            self.clock.sleep(FOCUS_CHECK);
+            self.clock.sleep(between_checks(waited, FOCUS_CHECK));
         }
     }
 
     /// Looks until two readings a glance apart agree and are `wanted`, since the first frame after an
     /// action may be half drawn. After `patience`, gives the last one.
     pub fn watch(&mut self, patience: Duration, wanted: impl Fn(&Screen) -> bool) -> Result<Screen> {
-        let deadline = self.clock.elapsed() + patience;
-
+        let start = self.clock.elapsed();
+        let mut next = self.last_own_input.filter(|_| self.shown.is_none()).map_or(start, |acted| acted + SOONEST);
         loop {
+            self.clock.sleep(next.saturating_sub(self.clock.elapsed()));
+            let waited = self.clock.elapsed() - start;
             // Only a look begun after the deadline ends the wait, however slow reading is.
-            let late = self.clock.elapsed() > deadline;
-            let next = self.clock.elapsed() + GLANCE;
+            let late = waited > patience;
+            next = start + waited + between_checks(waited, GLANCE);
             match self.look() {
-                Ok(screen) if late || self.stands_still() && wanted(&screen) => return Ok(screen),
+                Ok(screen) if late => return Ok(screen),
+                Ok(screen) if wanted(&screen) => match &self.shown {
+                    Some(shown) if shown.until < shown.since + GLANCE => next = shown.since + GLANCE,
+                    _ => return Ok(screen),
+                },
                 Ok(_) => {}
                 Err(Stop::Down(health)) if !late && health.condition == Condition::CannotSee => {}
                 Err(stop) => return Err(stop),
             }
-            self.clock.sleep(next.saturating_sub(self.clock.elapsed()));
+            self.forget_the_capture();
         }
-    }
-
-    fn stands_still(&self) -> bool {
-        self.shown.as_ref().is_some_and(|shown| shown.until >= shown.since + GLANCE)
     }
 }

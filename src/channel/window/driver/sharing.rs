@@ -16,7 +16,7 @@ use crate::desktop::{Desktop, Focus, Key, Presence, Window, WindowId};
 use crate::domain::health::{Condition, Health};
 use crate::domain::message::Address;
 use crate::system::clock::Clock;
-use crate::system::geometry::Point;
+use crate::system::geometry::{Point, Rect};
 
 /// How late the system may stamp our own input.
 const INPUT_LAG: Duration = Duration::from_millis(80);
@@ -34,6 +34,8 @@ pub(super) struct Visit {
     /// The client's windows that were up when we came. Any other is a pop-up.
     pub(super) known: Vec<WindowId>,
     pub(super) keys: Keys,
+    /// The window and the bounds of its frame at the last capture, if that may serve another look.
+    pub(super) captured: Option<(Window, Rect)>,
 }
 
 /// Which window may have the focus when we press a key.
