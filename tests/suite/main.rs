@@ -32,6 +32,7 @@ mod exact_text;
 mod executors;
 mod faults;
 mod file_transfer;
+mod first_start;
 mod forgetting;
 #[cfg(target_os = "linux")]
 mod four_channels;

@@ -301,6 +301,19 @@ fn a_half_drawn_pane_is_waited_for() {
 }
 
 #[test]
+fn a_message_that_is_drawn_after_its_notification_does_not_wait_for_the_scan() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.world().client.open_chat(LIN);
+    story.skip(70);
+    let mut world = story.world();
+    world.stalled_until = world.elapsed() + Duration::from_millis(400);
+    drop(world);
+    story.says(LIN, "周六有空吗");
+    story.wait(10);
+    assert_eq!(story.recipients(), [LIN]);
+}
+
+#[test]
 fn a_long_wait_for_the_owner_is_reported() {
     let mut story = Story::started(Eyes::Perfect);
     story.says(LIN, "周六有空吗");

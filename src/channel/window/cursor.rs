@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::first_look::FirstLook;
 use super::own_chat::Place;
 use super::rows;
 
@@ -21,6 +22,9 @@ pub struct Cursor {
     #[serde(rename = "scan")]
     pub must_scroll: bool,
     pub located_at: Option<Timestamp>,
+    /// From when chats are listed until the whole list has been read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_look: Option<FirstLook>,
     /// `None` unless the owner's own chat is followed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub own_chat: Option<Place>,

@@ -3,12 +3,14 @@
 //!
 //! `chat_window` is the way in. `watcher` decides when to `scan`, a scan's `round` compares rows and has each
 //! changed chat opened (`navigate`), read back to its anchor (`collect`) and turned into messages (`record`).
+//! Newly listed chats are opened for their `baselines` when none has news.
 //! `send` holds the steps of a send, and `own_chat` carries the owner's alerts and commands. `menu` chooses an
 //! entry of a menu, for `exact` text and to give back `badges`. All of them reach the desktop only through `driver`.
 
 pub mod annotate;
 mod app;
 mod badges;
+mod baselines;
 mod chat_window;
 pub(super) mod collect;
 mod cursor;
@@ -16,6 +18,7 @@ pub(super) mod driver;
 mod earlier_drafts;
 mod exact;
 pub(super) mod examine;
+mod first_look;
 mod labels;
 mod media;
 mod menu;

@@ -53,6 +53,9 @@ pub struct ChatState {
     pub marks: Vec<Mark>,
     /// Its badge when it was listed or given up on, which is no news.
     pub old_unread: Option<u32>,
+    /// Its row and badge, while it has no anchor. Nothing else tells what is new once a click has taken the badge.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_unread: Option<(Mark, u32)>,
     /// How many unread messages read-only mode has left alone.
     pub withheld: u32,
     /// It is to be opened. This is stored first, because opening wipes the unread mark.
@@ -204,7 +207,7 @@ pub fn record(
         state.accept(row);
     }
     state.also_accept(clicked);
-    state.read_at = Some(now.timestamp());
+    (state.read_at, state.first_unread) = (Some(now.timestamp()), None);
     let last_spoken = items.iter().rfind(|item| item.kind.is_spoken());
     state.person_spoke_last =
         last_spoken.is_some_and(|item| item.side == Position::In || !item.text.as_deref().is_some_and(looks_signed));
@@ -244,24 +247,22 @@ pub fn first_new(
             // the minute of the listing are new if the row has changed since.
             let open_row =
                 collected.screen.title.as_deref().and_then(|title| rows::on_screen(&collected.screen, title));
-            let is_stirred = state.has_new_activity || open_row.is_some_and(|row| state.has_changed(&row, now));
+            let is_stirred = state.has_new_activity || open_row.as_ref().is_some_and(|row| state.has_changed(row, now));
             let since = if app.label_gap.is_zero() && is_stirred { state.since - MINUTE } else { state.since };
-            first_clearly_new(&collected.transcript.items, state, since, clicked, now)
+            // A badge that an earlier try took counts only if nothing has come since.
+            let taken = state.first_unread.as_ref().zip(open_row);
+            let taken =
+                taken.and_then(|((mark, count), row)| mark.still_is(&Mark::of(&row), now.date()).then_some(*count));
+            let badge = clicked.and_then(|row| row.unread_count).or(taken).unwrap_or(0);
+            first_clearly_new(&collected.transcript.items, state, since, badge, now)
         }
     }
 }
 
 /// In a chat with no anchor, the index from which items are new beyond doubt: all below a label later than `since`.
-fn first_clearly_new(
-    items: &[Item],
-    state: &ChatState,
-    since: Timestamp,
-    clicked: Option<&Row>,
-    now: &ZonedDateTime,
-) -> usize {
+fn first_clearly_new(items: &[Item], state: &ChatState, since: Timestamp, badge: u32, now: &ZonedDateTime) -> usize {
     let label = |item: &Item| label_time(item.text.as_deref().filter(|_| item.kind == Kind::Time)?, now);
     let by_label = items.iter().position(|item| label(item).is_some_and(|time| time > since));
-    let badge = clicked.and_then(|row| row.unread_count).unwrap_or(0);
     let count = badge.saturating_sub(state.old_unread.unwrap_or(0)) as usize;
     let incoming = items.iter().enumerate().filter(|(_, item)| item.side == Position::In);
     let by_count = incoming.rev().take(count).last().map(|(index, _)| index);

@@ -9,7 +9,7 @@ use super::app::App;
 use super::collect::{Collected, collect};
 use super::driver::Driver;
 use super::navigate::{self, Approach, Opened, shows};
-use super::record::{Badge, ChatState, first_new, label_time, record};
+use super::record::{Badge, ChatState, first_new, label_end, label_time, record};
 use super::retries::{Retries, Verdict};
 use super::rows::{self, Mark};
 use super::screen::{Row, Screen};
@@ -18,7 +18,7 @@ use super::stop::{Result, Stop};
 use super::{exact, media, own_chat};
 use crate::channel::{Listed, Update, View, parse_cursor, to_cursor};
 use crate::domain::anchor::{Alignment, Anchor};
-use crate::domain::message::Address;
+use crate::domain::message::{Address, Side};
 use crate::domain::names::{self, Ambiguity, Likeness};
 use crate::domain::notice::ChatProblem;
 use crate::domain::text::{fold, letters};
@@ -35,6 +35,7 @@ pub struct Round<'a> {
     retries: &'a mut Retries,
     /// A chat whose reading was cut short. The open one can hold news without being due.
     interrupted: Option<usize>,
+    has_compared: bool,
     /// The rows last seen with the name of the owner's own chat. `None` until the list has been seen.
     pub own_rows: Option<Vec<Row>>,
 }
@@ -59,6 +60,7 @@ impl<'a> Round<'a> {
             wants_whole_list: false,
             retries,
             interrupted: None,
+            has_compared: false,
             own_rows: None,
         }
     }
@@ -106,8 +108,41 @@ impl<'a> Round<'a> {
 
     /// Due, and stored as such, so that a crash after opening them loses nothing.
     pub fn ready_to_open(&self, now: Duration) -> Vec<usize> {
-        let is_stored = |index: &usize| self.stored[*index].as_ref().is_some_and(|stored| stored.due);
+        let is_stored = |index: &usize| {
+            let state = &self.states[*index];
+            self.stored[*index].as_ref().is_some_and(|stored| stored.due && stored.first_unread == state.first_unread)
+        };
         (0..self.chats.len()).filter(|index| self.is_due(*index, now)).filter(is_stored).collect()
+    }
+
+    pub fn has_newly_listed(&self) -> bool {
+        self.stored.iter().any(Option::is_none)
+    }
+
+    /// It is to be opened only for its history and its first anchor.
+    pub fn awaits_baseline(&self, index: usize) -> bool {
+        let state = &self.states[index];
+        state.due && !state.has_new_activity && self.chats[index].anchor.is_none()
+    }
+
+    /// Whether a chat is due for more than its baseline.
+    pub fn has_news_due(&self, now: Duration) -> bool {
+        (0..self.chats.len()).any(|index| self.is_due(index, now) && !self.awaits_baseline(index))
+    }
+
+    /// Whether it has recorded a message that may get a reply.
+    pub fn found_news(&self) -> bool {
+        let mut messages = self.updates.values().flat_map(|update| &update.messages);
+        messages.any(|message| message.side == Side::In && !message.history)
+    }
+
+    /// The row has risen in the list since chats were listed, so its last message is no history.
+    pub fn note_risen(&mut self, row: &Row) {
+        let over = label_end(&row.time, &self.now);
+        for (chat, state) in self.chats.iter().zip(&mut self.states).filter(|(_, state)| !state.located) {
+            let is_its_row = rows::find(std::slice::from_ref(row), &chat.address.handle) == Ok(Some(row));
+            state.has_new_activity |= is_its_row && over.is_some_and(|over| over > state.since);
+        }
     }
 
     pub fn found_messages(&self) -> bool {
@@ -123,6 +158,7 @@ impl<'a> Round<'a> {
 
     /// Notes which listed chats have changed among `rows`. `whole` says that these are all the rows.
     pub fn compare(&mut self, rows: &[Row], whole: bool) {
+        let is_first_look = !std::mem::replace(&mut self.has_compared, true);
         let own: Vec<Row> = rows.iter().filter(|row| own_chat::is_named_so(self.app, row)).cloned().collect();
         if !own.is_empty() || self.own_rows.is_none() {
             self.own_rows = Some(own);
@@ -139,7 +175,7 @@ impl<'a> Round<'a> {
                 Ok(Some(row)) if self.shares_its_cut_name(index, row) => {
                     self.raise(index, ChatProblem::Ambiguous, Ambiguity::SamePrefix.to_string())
                 }
-                Ok(Some(row)) => self.compare_row(index, row, whole),
+                Ok(Some(row)) => self.compare_row(index, row, whole, is_first_look),
                 Ok(None) if whole => {
                     // Search will find it, or show that it is gone.
                     let state = &mut self.states[index];
@@ -173,7 +209,7 @@ impl<'a> Round<'a> {
         cut(&self.chats[index]) && self.chats.iter().filter(|chat| cut(chat)).count() > 1
     }
 
-    fn compare_row(&mut self, index: usize, row: &Row, whole: bool) {
+    fn compare_row(&mut self, index: usize, row: &Row, whole: bool, is_first_look: bool) {
         let state = &mut self.states[index];
         state.absent = false;
         if state.badge == Badge::GivenBack && !row.unread {
@@ -192,12 +228,18 @@ impl<'a> Round<'a> {
             && !state.has_new_activity
             && label_time(&row.time, &self.now).is_none_or(|time| time <= state.since)
         {
-            // The baseline. What is unread now stays unread; a read chat is opened for its history.
-            state.accept(row);
-            (state.located, state.due) = (true, !row.unread);
+            // The baseline. What is unread now stays unread; a read chat is opened for its history. A row that comes
+            // into view after the listing may have risen, which only the whole list shows.
+            if whole || is_first_look && self.stored[index].is_none() {
+                state.accept(row);
+                (state.located, state.due) = (true, !row.unread);
+            }
         } else if state.has_changed(row, &self.now) || state.may_hide_news(self.app, row, &self.now) {
             (state.located, state.has_new_activity) = (true, true);
             state.due = !row.unread || self.chats[index].may_mark_read;
+            if let Some(count) = row.unread_count.filter(|_| state.due && self.chats[index].anchor.is_none()) {
+                state.first_unread = Some((Mark::of(row), count));
+            }
             if !state.due {
                 // A dot does not say how many, so it stands for all. A client may not count on from our own mark.
                 let old = state.old_unread.filter(|_| state.badge != Badge::GivenBack).unwrap_or(0);
@@ -248,6 +290,7 @@ impl<'a> Round<'a> {
             let badge = counted.and_then(|row| row.unread_count).unwrap_or(0);
             self.states[index].marked_read |= clicked.as_ref().is_some_and(|row| row.unread);
             let unread = self.retries.count_unread(&chat.address, badge as usize);
+            let unread = unread.max(self.states[index].first_unread.as_ref().map_or(0, |(_, count)| *count as usize));
             let mut collected = collect(driver, &chat.address, anchor.as_ref(), unread)?;
             let read_at = driver.clock.local();
             let first_new =

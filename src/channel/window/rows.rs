@@ -16,6 +16,8 @@ use crate::system::geometry::Rect;
 
 /// A preview may differ from its message by one letter in this many.
 const LETTERS_PER_MISREADING: usize = 5;
+/// How far the first row may be from its place in a list that counts as not scrolled.
+const TOP_SLACK_PIXELS: i32 = 2;
 
 /// A row as it looked, without its words.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,6 +76,15 @@ pub fn find<'a>(rows: &'a [Row], listed: &str) -> Result<Option<&'a Row>, Ambigu
 /// The listed chat's row, if it is wholly in view and beyond doubt.
 pub fn on_screen(screen: &Screen, listed: &str) -> Option<Row> {
     find(&screen.chats, listed).ok()?.filter(|row| !row.clipped).cloned()
+}
+
+/// How far below the list's edge the first of `rows` begins, if it is whole.
+pub fn top_offset(screen: &Screen, rows: &[Row]) -> Option<i32> {
+    Some(rows.first().filter(|row| !row.clipped)?.rect.top - screen.places.list?.top)
+}
+
+pub fn begin_alike(offset: Option<i32>, other: Option<i32>) -> bool {
+    offset.zip(other).is_some_and(|(offset, other)| (offset - other).abs() <= TOP_SLACK_PIXELS)
 }
 
 /// Whether `rows`, read from the top, reach a row that is neither pinned nor changed. The list

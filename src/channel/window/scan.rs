@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::cursor::Cursor;
 use super::driver::Driver;
+use super::first_look::FirstLook;
 use super::round::Round;
 use super::rows::{self, Mark};
 use super::screen::{Row, Screen, State};
@@ -12,7 +13,7 @@ use super::settings::Intervals;
 use super::stop::{Result, Stop};
 use super::triggers::Triggers;
 use super::watch::{Owner, Watch};
-use super::{badges, menu, navigate, search};
+use super::{badges, baselines, menu, navigate, search};
 use crate::channel::Listed;
 use crate::domain::health::{Condition, Health};
 
@@ -20,8 +21,6 @@ use crate::domain::health::{Condition, Health};
 const CHATS_A_VISIT: usize = 6;
 /// Rows remembered from the top of the list.
 const REMEMBERED_ROWS: usize = 40;
-/// How far the first row may be from its place in a list that counts as not scrolled.
-const TOP_SLACK_PIXELS: i32 = 2;
 
 pub struct Scan<'a, 'round> {
     pub driver: &'a mut Driver,
@@ -32,6 +31,8 @@ pub struct Scan<'a, 'round> {
     pub intervals: Intervals,
     /// As the scan before left it.
     pub watch: Watch,
+    /// False while a reply may be on its way, which they would hold up.
+    pub may_take_baselines: bool,
 }
 
 /// When a visit ended, and what the window showed then.
@@ -67,6 +68,13 @@ impl Scan<'_, '_> {
             disturbed @ Err(Stop::Disturbed(_)) => disturbed,
             taken => Ok(taken?),
         };
+        // A long list takes seconds. When the chats were listed is stored first, or a crash would make history of
+        // what comes meanwhile.
+        if self.round.has_newly_listed() && self.must_locate() && !fits_in_view(&screen) {
+            self.cursor.first_look.get_or_insert_with(|| FirstLook::at(&screen));
+            self.cursor.must_scroll = true;
+            return open_chat;
+        }
         self.read_list(&screen)?;
         self.read_due_chats()?;
         if !owner.is_busy {
@@ -75,11 +83,16 @@ impl Scan<'_, '_> {
         open_chat
     }
 
+    fn must_locate(&self) -> bool {
+        let now = self.driver.clock.now();
+        self.round.states.iter().any(|state| !state.located)
+            || self.cursor.located_at.is_none_or(|last| now.duration_since(last).abs() > self.intervals.locate)
+    }
+
     /// Reads as far as the list has changed, or all of it when it is time to locate every listed chat.
     fn read_list(&mut self, screen: &Screen) -> Result<()> {
+        let locate = self.must_locate();
         let (cursor, now) = (&mut *self.cursor, self.driver.clock.now());
-        let locate = self.round.states.iter().any(|state| !state.located)
-            || cursor.located_at.is_none_or(|last| now.duration_since(last).abs() > self.intervals.locate);
         if (cursor.must_scroll || locate) && (!self.round.chats.is_empty() || cursor.own_chat.is_some()) {
             let today = self.driver.clock.local().date();
             let (rows, stopped_early) = match fits_in_view(screen) {
@@ -89,8 +102,14 @@ impl Scan<'_, '_> {
                 })?,
             };
             *self.list_read_at = Some(self.driver.clock.elapsed());
+            cursor.top_offset = rows::top_offset(screen, &rows);
+            if let Some(first_look) = cursor.first_look.take() {
+                first_look
+                    .risen(&rows, cursor.top_offset, today)
+                    .into_iter()
+                    .for_each(|row| self.round.note_risen(row));
+            }
             self.round.compare(&rows, locate && !stopped_early);
-            cursor.top_offset = top_offset(screen, &rows);
             cursor.rows = rows.iter().take(REMEMBERED_ROWS).map(Mark::of).collect();
             cursor.located_at = if locate { Some(now) } else { cursor.located_at };
         }
@@ -99,9 +118,18 @@ impl Scan<'_, '_> {
     }
 
     fn read_due_chats(&mut self) -> Result<()> {
-        let mut due = self.round.ready_to_open(self.driver.clock.elapsed());
+        let (now, failures) = (self.driver.clock.elapsed(), self.watch.failure_count() as usize);
+        let mut due = self.round.ready_to_open(now);
+        if failures == 0 {
+            let waiting: Vec<usize> = due.extract_if(.., |index| self.round.awaits_baseline(*index)).collect();
+            // A list that has just been scrolled may have news at its top.
+            let top_is_hidden = self.driver.list_scrolled && self.driver.is_visiting();
+            let is_quiet = !self.round.has_news_due(now) && !self.round.found_news() && !top_is_hidden;
+            if self.may_take_baselines && is_quiet && !waiting.is_empty() {
+                return baselines::take(self.driver, self.round, waiting);
+            }
+        }
         // After a failure, start with another, so that one bad chat does not starve the rest.
-        let failures = self.watch.failure_count() as usize;
         let first = failures % due.len().max(1);
         due.rotate_left(first);
         for _ in 0..due.len().min(CHATS_A_VISIT) {
@@ -116,9 +144,8 @@ impl Scan<'_, '_> {
 
     fn covers_all_changes(&self, screen: &Screen) -> bool {
         // A chat with news jumps to the top, which a list scrolled by as little as a row hides.
-        let offset = top_offset(screen, &screen.chats).zip(self.cursor.top_offset);
-        let at_top =
-            !self.driver.list_scrolled && offset.is_some_and(|(now, at_top)| (now - at_top).abs() <= TOP_SLACK_PIXELS);
+        let at_top = !self.driver.list_scrolled
+            && rows::begin_alike(rows::top_offset(screen, &screen.chats), self.cursor.top_offset);
         fits_in_view(screen)
             || at_top
                 && rows::reach_old_ground(&rows::whole(screen), &self.cursor.rows, self.driver.clock.local().date())
@@ -163,6 +190,7 @@ impl Scan<'_, '_> {
             scrolling::scroll_to_end(self.driver, Part::List, -1)?;
         }
         triggers.ignore_file_changes_so_far();
+        self.driver.forget_the_capture();
         let screen = self.driver.look()?;
         self.take_in(&screen).map(|()| screen)
     }
@@ -190,10 +218,6 @@ pub fn first_look(driver: &mut Driver, watch: Watch, owner: &Owner, listed: &[Li
         }
         _ => Ok(screen),
     }
-}
-
-fn top_offset(screen: &Screen, rows: &[Row]) -> Option<i32> {
-    Some(rows.first().filter(|row| !row.clipped)?.rect.top - screen.places.list?.top)
 }
 
 /// Whether the list ends within the window, so that there is nothing to scroll to.

@@ -105,6 +105,14 @@ pub fn scroll_list_until(
     driver: &mut Driver,
     mut enough: impl FnMut(&[Row], &[Row]) -> Result<bool>,
 ) -> Result<(Vec<Row>, bool)> {
+    walk_list(driver, |_, all, page| enough(all, page))
+}
+
+/// The same, where `enough` may work on the page. It must end the walk if that moves the list.
+pub fn walk_list(
+    driver: &mut Driver,
+    mut enough: impl FnMut(&mut Driver, &[Row], &[Row]) -> Result<bool>,
+) -> Result<(Vec<Row>, bool)> {
     // If a long turn skips a page, the list is read again a notch at a time.
     for most_notches in [MOST_NOTCHES, 1] {
         if let Some(read) = read_list(driver, most_notches, &mut enough)? {
@@ -118,13 +126,13 @@ pub fn scroll_list_until(
 fn read_list(
     driver: &mut Driver,
     most_notches: i32,
-    enough: &mut impl FnMut(&[Row], &[Row]) -> Result<bool>,
+    enough: &mut impl FnMut(&mut Driver, &[Row], &[Row]) -> Result<bool>,
 ) -> Result<Option<(Vec<Row>, bool)>> {
     scroll_to_end(driver, Part::List, -1)?;
     let mut page = rows::whole(&driver.look()?);
     let (mut all, mut notches) = (page.clone(), most_notches.min(FIRST_NOTCHES));
     for _ in 0..MOST_TURNS {
-        if enough(&all, &page)? {
+        if enough(driver, &all, &page)? {
             return Ok(Some((all, true)));
         }
         driver.list_scrolled = true;

@@ -28,6 +28,8 @@ const REST: Duration = Duration::from_secs(1);
 const LONG_WAIT: Duration = Duration::from_secs(600);
 /// How long after a visit the window is looked at once more.
 const SECOND_LOOK: Duration = Duration::from_millis(600);
+/// How long baselines wait after a new message, so that a quick reply goes before them.
+const ROOM_FOR_A_REPLY: Duration = Duration::from_secs(2);
 /// For a window that is out of sight, and was logged out or unreadable when it was last raised.
 const SCANS_BETWEEN_FUTILE_RAISES: u32 = 5;
 
@@ -45,9 +47,10 @@ pub struct Watcher {
     badges_taken: Vec<Address>,
     /// A chat that a send found changed.
     recheck: Option<Address>,
-    /// The end of the last visit, until the window has been looked at once more.
+    /// The end of the last visit or fruitless knock, until the window has been looked at once more.
     departure: Option<Departure>,
     list_read_at: Option<Duration>,
+    baselines_from: Duration,
     holds_memory: bool,
     /// `None` unless the owner's own chat is to be followed.
     follower: Option<Follower>,
@@ -85,6 +88,7 @@ impl Watcher {
             recheck: None,
             departure: None,
             list_read_at: None,
+            baselines_from: Duration::ZERO,
             holds_memory: false,
             follower: None,
             own_chat_was_visited: false,
@@ -262,6 +266,8 @@ impl Watcher {
             round.mark_due(index);
         }
         let mut scan = Scan {
+            // The report of a send waits for the scan that ends its visit.
+            may_take_baselines: now >= self.baselines_from && !driver.is_visiting(),
             driver,
             round: &mut round,
             cursor,
@@ -299,6 +305,12 @@ impl Watcher {
         }
 
         let ended = driver.clock.elapsed();
+        if round.found_news() {
+            self.baselines_from = ended + ROOM_FOR_A_REPLY;
+        } else if !signs.titles.is_empty() && self.departure.is_none() {
+            // A notification can come before its message is drawn.
+            self.departure = driver.last_seen().map(|screen| Departure { at: ended, screen: screen.clone() });
+        }
         self.watch =
             self.watch.after(&outcome, cursor.must_scroll || own_chat_is_due || round.has_work_left(ended), now);
         reading.scanned = !self.watch.is_down();
