@@ -1,5 +1,5 @@
 //! The binary as a whole, as its own process, against the simulated client. Run it through
-//! `scripts/bench`; an argument picks `wechat`, `imessage`, `crowd`, `statement`, `soak-imessage` or `soak-wechat`.
+//! `scripts/bench`; an argument picks one of the parts that `main` names.
 #![allow(clippy::unwrap_used)]
 
 #[cfg(target_os = "linux")]
@@ -9,6 +9,9 @@ mod crowd;
 #[allow(dead_code)]
 #[path = "../tests/suite/display.rs"]
 mod display;
+#[cfg(target_os = "linux")]
+#[path = "daemon/first_start.rs"]
+mod first_start;
 #[cfg(target_os = "linux")]
 #[allow(dead_code)]
 #[path = "../tests/suite/home.rs"]
@@ -26,8 +29,9 @@ mod statement;
 #[cfg(target_os = "linux")]
 fn main() {
     let picked: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("wechat", measure::wechat),
+        ("first-start", first_start::first_start),
         ("imessage", measure::imessage),
         ("crowd", crowd::crowd),
         ("statement", statement::statement),

@@ -5,7 +5,7 @@
 //!
 //! Each line of standard input is a message, such as `{"chat": "林小雨", "text": "在吗"}`, with
 //! `"own": true` for one of the owner's, `"seconds": 5` for a voice message that says the text, or
-//! `"picture": "FILE"` for a picture. Each message that it sends is printed the same way,
+//! `"picture": "FILE"` for a picture; `"minutes_ago": 90` dates it back. Each message that it sends is printed the same way,
 //! and so is the length of each spell that it has had the focus.
 
 #[cfg(not(target_os = "linux"))]
@@ -24,7 +24,7 @@ mod x11 {
     use std::time::{Duration, Instant};
 
     use anyhow::Result;
-    use jiff::ZonedDateTime;
+    use jiff::{SignedDuration, ZonedDateTime};
     use serde::Deserialize;
     use understudy::internal::desktop::Key;
     use understudy::internal::domain::message::Kind;
@@ -52,6 +52,8 @@ mod x11 {
         text: String,
         #[serde(default)]
         own: bool,
+        #[serde(default)]
+        minutes_ago: i64,
         seconds: Option<u32>,
         picture: Option<std::path::PathBuf>,
     }
@@ -67,11 +69,11 @@ mod x11 {
         let (pen, mut menu) = (connection.generate_id()?, None);
         connection.create_gc(pen, window, &CreateGCAux::new())?;
         let (mut clipboard, arrivals) = (arboard::Clipboard::new()?, read_lines());
-        let (mut printed, mut in_front_since) = (0, None);
+        let (mut printed, mut in_front_since, mut drawn) = (0, None, None);
         loop {
             let mut changed = world.client.is_transcribing();
             world.client.set_time(ZonedDateTime::now());
-            let first = match arrivals.recv_timeout(Duration::from_millis(2)) {
+            let first = match arrivals.recv_timeout(Duration::from_millis(1)) {
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
                 line => line.ok(),
             };
@@ -80,8 +82,10 @@ mod x11 {
                 changed = true;
             }
             while let Some(event) = connection.poll_for_event()? {
-                changed = true;
+                // The focus is not drawn, but losing it closes a menu.
+                changed |= menu.is_some();
                 match event {
+                    Event::Expose(_) => (changed, drawn) = (true, None),
                     Event::FocusIn(event) if event.mode != NotifyMode::GRAB => {
                         world.focus = MAIN;
                         in_front_since.get_or_insert_with(Instant::now);
@@ -93,6 +97,7 @@ mod x11 {
                         }
                     }
                     Event::ButtonPress(press) => {
+                        changed = true;
                         let at = Point { x: press.event_x.into(), y: press.event_y.into() };
                         match press.detail {
                             1 | 3 if press.event != window => {
@@ -112,6 +117,7 @@ mod x11 {
                     }
                     Event::KeyPress(press) => {
                         let Some(key) = key_of(&connection, &press)? else { continue };
+                        changed = true;
                         let pasted = if key == Key::Paste { clipboard_text() } else { None };
                         world
                             .client
@@ -123,7 +129,10 @@ mod x11 {
                 }
             }
             if changed {
-                show(&connection, window, pen, &Scene::of(&world.client).paint(&world.client))?;
+                let frame = Scene::of(&world.client).paint(&world.client);
+                if drawn.as_ref() != Some(&frame) {
+                    show(&connection, window, pen, drawn.insert(frame))?;
+                }
                 if let Some((scene, open)) = Scene::of_menu(&world.client).zip(world.client.menus.open.as_ref()) {
                     let corner =
                         connection.translate_coordinates(window, root, open.at.x as i16, open.at.y as i16)?.reply()?;
@@ -192,11 +201,12 @@ mod x11 {
         receiver
     }
 
-    fn arrive(world: &mut World, Arrival { chat, text, own, seconds, picture }: Arrival) -> Result<()> {
+    fn arrive(world: &mut World, Arrival { chat, text, own, minutes_ago, seconds, picture }: Arrival) -> Result<()> {
         let known = world.client.chats.iter().position(|known| known.name == chat);
         let index = known.unwrap_or_else(|| world.client.add_chat(&chat, None));
+        let at = world.client.now.timestamp() - SignedDuration::from_mins(minutes_ago);
         if own {
-            world.client.append(index, Bubble::new(true, Kind::Text, &text));
+            world.client.append(index, Bubble { at, ..Bubble::new(true, Kind::Text, &text) });
             world.client.open_chat(index);
             return Ok(());
         }
@@ -205,7 +215,7 @@ mod x11 {
             (_, Some(file)) => Bubble::picture(Frame::open(&file)?),
             _ => Bubble::new(false, Kind::Text, &text),
         };
-        world.receive(index, bubble)
+        world.receive(index, Bubble { at, ..bubble })
     }
 
     fn key_of(connection: &RustConnection, press: &KeyPressEvent) -> Result<Option<Key>> {

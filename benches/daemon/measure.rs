@@ -21,31 +21,32 @@ fn pause(least: u64) {
     std::thread::sleep(Duration::from_millis(least + fastrand::u64(..200)));
 }
 
-fn question(number: usize) -> String {
+pub fn question(number: usize) -> String {
     format!("第{number}件事有空聊吗")
+}
+
+/// Has someone write, as the `number`th message. Gives the seconds until the reply is confirmed, and those for which
+/// the window was in front.
+pub fn time_a_reply(rig: &Rig, display: &Display, number: usize) -> (f64, f64) {
+    let spells = || {
+        let lines = lines_of(&rig.home.path("client.jsonl"));
+        lines.iter().filter_map(|line| line["in_front_seconds"].as_f64()).collect::<Vec<_>>()
+    };
+    let (earlier, start) = (spells().len(), Instant::now());
+    display.says(&name(number % ACTIVE), &question(number));
+    rig.wait_for_confirmed(number);
+    let reply = start.elapsed().as_secs_f64();
+    pause(2000);
+    assert!(spells().len() > earlier, "the client logged no spell in front");
+    (reply, spells()[earlier..].iter().sum())
 }
 
 pub fn wechat() {
     let [usual, tenfold] = [USUAL, TENFOLD].map(|load| {
         let mut display = Display::start();
         let rig = Rig::start(load, Some(&mut display));
-        let spells = || {
-            lines_of(&rig.home.path("client.jsonl"))
-                .iter()
-                .filter_map(|line| line["in_front_seconds"].as_f64())
-                .collect::<Vec<_>>()
-        };
-        let (mut replies, mut held, served) = (Vec::new(), Vec::new(), bytes_served(&display));
-        for number in 1..=MESSAGES {
-            let (earlier, start) = (spells().len(), Instant::now());
-
-            display.says(&name(number % ACTIVE), &question(number));
-            rig.wait_for_confirmed(number);
-            replies.push(start.elapsed().as_secs_f64());
-            pause(2000);
-            assert!(spells().len() > earlier, "the client logged no spell in front");
-            held.push(spells()[earlier..].iter().sum());
-        }
+        let served = bytes_served(&display);
+        let (replies, held) = (1..=MESSAGES).map(|number| time_a_reply(&rig, &display, number)).unzip();
         let (reply, held) = (median(replies), median(held));
         println!(
             "WeChat, {} chats: notification to confirmed reply {reply:.2} s, desktop held {held:.2} s",

@@ -23,7 +23,7 @@ pub const ACTIVE: usize = 5;
 pub const USUAL: Load = Load { chats: 50, stored: 100_000, sweep: "10m" };
 pub const TENFOLD: Load = Load { chats: 500, stored: 1_000_000, ..USUAL };
 
-const CONFIG: &str = r#"
+pub const CONFIG: &str = r#"
 mode = "auto"
 data_dir = "data"
 identity = { owner = "老周", agent = "小凝" }
@@ -64,7 +64,7 @@ pub fn bytes_served(display: &Display) -> f64 {
 }
 
 pub struct Rig {
-    daemon: Running,
+    pub daemon: Running,
     pub messages: MessagesApp,
     calls: BufReader<std::fs::File>,
     store: Connection,
