@@ -18,6 +18,7 @@ use crate::agent::Agent;
 use crate::channel::Channel;
 use crate::channel::bridge::{self, Bridge};
 use crate::channel::imessage::{self, IMessage};
+use crate::channel::telegram::{self, Telegram};
 use crate::channel::wechat::look::Reader;
 use crate::channel::wechat::{self, WeChat};
 use crate::channel::window::screen::Look;
@@ -46,6 +47,8 @@ pub struct Stage {
     pub imessage_sender: Option<Arc<dyn imessage::script::Sender>>,
     /// Stands in for every bridge's program.
     pub bridge: Option<bridge::StandIn>,
+    /// Stands in for the Bot API.
+    pub telegram: Option<Arc<dyn telegram::StandIn>>,
     /// Stands in for alert routes and executors.
     pub callee: Option<Callee>,
     pub open_store: OpenStore,
@@ -67,6 +70,7 @@ impl Stage {
             agent: None,
             imessage_sender: None,
             bridge: None,
+            telegram: None,
             callee: None,
             open_store: Box::new(Store::open),
             eyes,
@@ -86,6 +90,7 @@ impl Stage {
             agent: self.agent.clone(),
             imessage_sender: self.imessage_sender.clone(),
             bridge: self.bridge.clone(),
+            telegram: self.telegram.clone(),
             real: Real::new(Arc::new(self.world.clone())),
         })
     }
@@ -148,6 +153,7 @@ struct Simulated {
     agent: Option<Arc<dyn Agent>>,
     imessage_sender: Option<Arc<dyn imessage::script::Sender>>,
     bridge: Option<bridge::StandIn>,
+    telegram: Option<Arc<dyn telegram::StandIn>>,
     real: Real,
 }
 
@@ -160,6 +166,11 @@ impl Wiring for Simulated {
         if let Some(settings) = config.bridges.get(name) {
             let mut channel = Bridge::new(name, settings.clone(), self.clock());
             channel.stand_in.clone_from(&self.bridge);
+            return Ok(Box::new(channel));
+        }
+        if let Some(settings) = config.telegram.as_ref().filter(|_| name == telegram::NAME) {
+            let mut channel = Telegram::new(settings.clone(), self.clock());
+            channel.stand_in.clone_from(&self.telegram);
             return Ok(Box::new(channel));
         }
         Ok(match (name, &config.wechat, config.imessage.clone().zip(self.imessage_sender.clone())) {

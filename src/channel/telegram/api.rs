@@ -4,13 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use reqwest::header::CONNECTION;
-use reqwest::{Client, RequestBuilder, Response};
+use reqwest::{Client, StatusCode};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use url::Url;
 
 use super::settings::Settings;
+use super::stand_in::StandIn;
 use super::types::{BusinessConnection, File, KINDS, Media, RawUpdate, Update};
 use crate::domain::backoff::Backoff;
 use crate::domain::health::{Condition, Health};
@@ -75,26 +76,33 @@ struct ResponseParameters {
     retry_after: Option<u32>,
 }
 
+/// How requests reach Telegram.
+#[derive(Clone)]
+pub enum Line {
+    Http(Client),
+    Simulated(Arc<dyn StandIn>),
+}
+
 #[derive(Clone)]
 pub struct Bot {
     pub id: i64,
     token: Arc<str>,
-    client: Client,
+    pub line: Line,
     url: Url,
     timeout: Duration,
 }
 
 impl Bot {
-    /// The client of an `earlier` one is used again.
-    pub async fn open(settings: &Settings, earlier: Option<&Self>) -> Result<Self, Health> {
+    /// A `line` that is already there is used again.
+    pub async fn open(settings: &Settings, line: Option<Line>) -> Result<Self, Health> {
         let reading = settings.clone();
         let (token, id) = runtime::blocking(move || reading.token()).await.map_err(Health::failing)?;
-        let client = match earlier {
-            Some(earlier) => earlier.client.clone(),
-            None => http::client(&settings.url, Redirects::Refuse).await.map_err(Health::failing)?,
+        let line = match line {
+            Some(line) => line,
+            None => Line::Http(http::client(&settings.url, Redirects::Refuse).await.map_err(Health::failing)?),
         };
         let url = Url::parse(&settings.url).map_err(Health::failing)?;
-        Ok(Self { id, token: token.into(), client, url, timeout: settings.timeout.duration() })
+        Ok(Self { id, token: token.into(), line, url, timeout: settings.timeout.duration() })
     }
 
     pub async fn call<T: DeserializeOwned>(&self, method: &str, arguments: &Value) -> Result<T, Fault> {
@@ -103,7 +111,7 @@ impl Bot {
 
     /// For a call that does no harm by being made twice.
     pub async fn insist<T: DeserializeOwned>(&self, method: &str, arguments: &Value) -> Result<T, Fault> {
-        persistently(|| self.call(method, arguments)).await
+        self.persistently(|| self.call(method, arguments)).await
     }
 
     /// Waits up to `wait` for the updates from `offset` on. Telegram then forgets all before `offset`.
@@ -159,11 +167,8 @@ impl Bot {
         }
         let (path, bot) = (file.file_path.ok_or_else(unreadable)?, format!("bot{}", self.token));
         let url = self.address(["file", bot.as_str()].into_iter().chain(path.split('/')));
-        let fetch = || async {
-            let response = self.send(self.client.get(url.clone()), DOWNLOAD_DEADLINE).await?;
-            http::body(response, LARGEST_FILE + 1).await.map_err(|error| self.fault_of(error))
-        };
-        let bytes = tokio::time::timeout(DOWNLOAD_DEADLINE, persistently(fetch)).await.map_err(|_| too_slow())??;
+        let fetch = self.persistently(|| self.send(&url, None, DOWNLOAD_DEADLINE, LARGEST_FILE + 1));
+        let bytes = tokio::time::timeout(DOWNLOAD_DEADLINE, fetch).await.map_err(|_| too_slow())??;
         Ok(Some(bytes).filter(|bytes| bytes.len() <= LARGEST_FILE))
     }
 
@@ -174,8 +179,7 @@ impl Bot {
         arguments: &Value,
     ) -> Result<T, Fault> {
         let url = self.address([format!("bot{}", self.token).as_str(), method]);
-        let response = self.send(self.client.post(url).json(arguments), deadline).await?;
-        let body = http::body(response, LARGEST_ANSWER).await.map_err(|error| self.fault_of(error))?;
+        let body = self.send(&url, Some(arguments), deadline, LARGEST_ANSWER).await?;
         // The parser's complaint may quote a message.
         let result = serde_json::from_slice::<Answer>(&body).ok().and_then(|answer| answer.result);
         result.and_then(|result| serde_json::from_value(result).ok()).ok_or_else(unreadable)
@@ -189,18 +193,21 @@ impl Bot {
         url
     }
 
-    /// Each request has a connection of its own. One that was kept might be dead, which would leave a send in doubt.
-    async fn send(&self, request: RequestBuilder, deadline: Duration) -> Result<Response, Fault> {
-        let sent = request.header(CONNECTION, "close").timeout(deadline).send().await;
-        let response = sent.map_err(|error| self.fault_of(error))?;
-        let status = response.status();
+    /// Gives the body of an answer that is no refusal.
+    async fn send(
+        &self,
+        url: &Url,
+        arguments: Option<&Value>,
+        deadline: Duration,
+        most_bytes: usize,
+    ) -> Result<Vec<u8>, Fault> {
+        let (status, body) = self.request(url, arguments, deadline, most_bytes).await?;
         if status.is_success() {
-            return Ok(response);
+            return Ok(body);
         }
         if !status.is_client_error() {
             return Err(Fault::Unanswered(format!("the server answered {status}")));
         }
-        let body = http::body(response, 1 << 16).await.unwrap_or_default();
         let Answer { description, parameters, .. } = serde_json::from_slice(&body).unwrap_or_default();
         Err(match (status.as_u16(), parameters.and_then(|parameters| parameters.retry_after)) {
             (429, seconds) | (_, seconds @ Some(_)) => {
@@ -210,6 +217,53 @@ impl Bot {
                 Fault::Refused { code, why: self.scrub(&description.unwrap_or_else(|| status.to_string())) }
             }
         })
+    }
+
+    /// Each request has a connection of its own. One that was kept might be dead, which would leave a send in doubt.
+    async fn request(
+        &self,
+        url: &Url,
+        arguments: Option<&Value>,
+        deadline: Duration,
+        most_bytes: usize,
+    ) -> Result<(StatusCode, Vec<u8>), Fault> {
+        let request = match (&self.line, arguments) {
+            (Line::Http(client), Some(arguments)) => client.post(url.clone()).json(arguments),
+            (Line::Http(client), None) => client.get(url.clone()),
+            (Line::Simulated(telegram), _) => {
+                let (status, body) = telegram.request(url.path(), arguments, deadline).await?;
+                return Ok((StatusCode::from_u16(status).map_err(|_| unreadable())?, body));
+            }
+        };
+        let sent = request.header(CONNECTION, "close").timeout(deadline).send().await;
+        let response = sent.map_err(|error| self.fault_of(error))?;
+        let status = response.status();
+        let body = match () {
+            () if status.is_success() => {
+                http::body(response, most_bytes).await.map_err(|error| self.fault_of(error))?
+            }
+            () if status.is_client_error() => http::body(response, 1 << 16).await.unwrap_or_default(),
+            () => Vec::new(),
+        };
+        Ok((status, body))
+    }
+
+    async fn persistently<T, F: Future<Output = Result<T, Fault>>>(
+        &self,
+        try_once: impl Fn() -> F,
+    ) -> Result<T, Fault> {
+        for earlier in 0..MOST_TRIES - 1 {
+            let wait = match try_once().await {
+                Err(Fault::Wait(wait)) if wait <= LONGEST_WAIT_IN_A_CALL => wait,
+                Err(Fault::Unreached(_) | Fault::Unanswered(_)) => BETWEEN_TRIES.after(earlier),
+                ended => return ended,
+            };
+            match &self.line {
+                Line::Http(_) => tokio::time::sleep(wait).await,
+                Line::Simulated(telegram) => telegram.sleep(wait),
+            }
+        }
+        try_once().await
     }
 
     fn fault_of(&self, error: reqwest::Error) -> Fault {
@@ -233,18 +287,6 @@ fn unreadable() -> Fault {
 
 fn too_slow() -> Fault {
     Fault::Unanswered("Telegram did not answer in time".into())
-}
-
-async fn persistently<T, F: Future<Output = Result<T, Fault>>>(try_once: impl Fn() -> F) -> Result<T, Fault> {
-    for earlier in 0..MOST_TRIES - 1 {
-        let wait = match try_once().await {
-            Err(Fault::Wait(wait)) if wait <= LONGEST_WAIT_IN_A_CALL => wait,
-            Err(Fault::Unreached(_) | Fault::Unanswered(_)) => BETWEEN_TRIES.after(earlier),
-            ended => return ended,
-        };
-        tokio::time::sleep(wait).await;
-    }
-    try_once().await
 }
 
 /// The arguments of `sendMessage`. The text has no markup, and Telegram fetches none of its links.

@@ -4,17 +4,16 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use tokio::task::JoinHandle;
 
-use super::api::{Bot, Fault, MOST_UPDATES};
+use super::api::{Bot, Fault, Line, MOST_UPDATES};
 use super::batch::{self, Batch};
+use super::stand_in::Task;
 use super::stored::{Chats, Cursor};
 use super::types::Update;
 use crate::channel::Bell;
 use crate::domain::backoff::Backoff;
 use crate::domain::health::Health;
 use crate::system::clock::Clock;
-use crate::system::runtime;
 
 const LONG_POLL: Duration = Duration::from_secs(25);
 /// A poll that is silent may be on a dead connection. Its silence is believed for this long after an answer.
@@ -41,12 +40,13 @@ struct Poll {
     /// The chats that were listed then.
     chats: Vec<i64>,
     progress: Arc<Mutex<Progress>>,
-    task: JoinHandle<()>,
+    task: Task,
 }
 
-impl Drop for Poll {
-    fn drop(&mut self) {
-        self.task.abort();
+impl Poll {
+    fn progress(&self) -> MutexGuard<'_, Progress> {
+        self.task.step();
+        lock(&self.progress)
     }
 }
 
@@ -117,7 +117,7 @@ impl Listener {
 
     /// What has come and has not been taken.
     pub fn seen(&self) -> Arc<[Update]> {
-        let seen = self.poll.as_ref().and_then(|poll| lock(&poll.progress).seen.clone());
+        let seen = self.poll.as_ref().and_then(|poll| poll.progress().seen.clone());
         seen.map(|(updates, _)| updates).unwrap_or_default()
     }
 
@@ -138,8 +138,8 @@ impl Listener {
     /// The poll's answer, once it is whole.
     pub fn take(&mut self, chats: &Chats) -> Option<Heard> {
         self.check_poll(chats);
-        let poll = self.poll.take_if(|poll| poll.task.is_finished() || lock(&poll.progress).ended.is_some())?;
-        let Progress { seen, ended } = std::mem::take(&mut *lock(&poll.progress));
+        let poll = self.poll.take_if(|poll| poll.task.is_finished() || poll.progress().ended.is_some())?;
+        let Progress { seen, ended } = std::mem::take(&mut *poll.progress());
         let crashed = || Err(Fault::Unanswered("it crashed, and is being restarted".into()));
         let batch = ended.unwrap_or_else(crashed).inspect_err(|fault| self.take_fault(fault)).ok()?;
         let (at, is_backlog) = (seen?.1, !self.is_caught_up());
@@ -187,7 +187,7 @@ impl Listener {
         let (bot, chats, shared) = (bot.clone(), chats.clone(), progress.clone());
         let (clock, bell, owner, is_first) = (self.clock.clone(), self.bell.clone(), self.owner, !self.has_heard);
         let (offset, known) = (cursor.offset(clock.now()), cursor.connection.clone());
-        let task = runtime::handle().spawn(async move {
+        let task = Task::begin(matches!(bot.line, Line::Simulated(_)), async move {
             let poll = async {
                 let updates: Arc<[Update]> =
                     bot.updates(offset, if is_long { LONG_POLL } else { Duration::ZERO }).await?.into();
@@ -214,7 +214,7 @@ impl Listener {
         self.check_poll(start.chats);
         let Some(heard) = self.caught_up else { return false };
         let is_silent = |poll: &Poll| {
-            let progress = lock(&poll.progress);
+            let progress = poll.progress();
             progress.seen.is_none() && progress.ended.is_none()
         };
         if !self.is_recent(heard, FRESH) && self.poll.as_ref().is_none_or(|poll| poll.is_long && is_silent(poll)) {
@@ -224,7 +224,7 @@ impl Listener {
         while !poll.is_long && is_silent(poll) && self.clock.elapsed() < poll.began + FRESH.unsigned_abs() {
             self.clock.sleep(Duration::from_millis(5));
         }
-        match &*lock(&poll.progress) {
+        match &*poll.progress() {
             Progress { ended: Some(Err(_)), .. } => false,
             Progress { seen: Some((updates, at)), .. } => updates.len() < MOST_UPDATES && self.is_recent(*at, FRESH),
             Progress { seen: None, .. } => self.is_recent(heard, FRESH),
@@ -233,6 +233,6 @@ impl Listener {
 
     /// Whether the next reading will hand over an answer.
     pub fn has_an_answer(&self) -> bool {
-        self.poll.as_ref().is_some_and(|poll| lock(&poll.progress).ended.is_some())
+        self.poll.as_ref().is_some_and(|poll| poll.progress().ended.is_some())
     }
 }

@@ -8,6 +8,7 @@ mod listener;
 mod recent;
 mod remote;
 mod settings;
+mod stand_in;
 mod standing;
 mod stored;
 mod types;
@@ -26,12 +27,14 @@ use crate::domain::send::{Attempt, Evidence, SendStatus};
 use crate::domain::signature::Identity;
 use crate::system::clock::Clock;
 use crate::system::runtime;
-use api::{Bot, Fault, LONGEST_TEXT};
+pub use api::Fault;
+use api::{Bot, LONGEST_TEXT, Line};
 use intake::Intake;
 use listener::{Listener, Start};
 use recent::Recent;
 pub use remote::push;
 pub use settings::{NOT_AN_ID, Settings, UserIds};
+pub use stand_in::StandIn;
 use stored::{Chats, Cursor};
 use types::{CallbackQuery, Event, Update};
 
@@ -50,6 +53,7 @@ const LAST_CALLS: Duration = Duration::from_secs(3);
 pub struct Telegram {
     settings: Settings,
     clock: Arc<dyn Clock>,
+    pub stand_in: Option<Arc<dyn StandIn>>,
     bot: Option<Bot>,
     listener: Listener,
     /// Both as the last reading left them. With no cursor, nothing has been read yet.
@@ -73,6 +77,7 @@ impl Telegram {
             listener: Listener::new(settings.owner.map_or(NOBODY, |owner| owner.0), clock.clone()),
             settings,
             clock,
+            stand_in: None,
             bot: None,
             cursor: None,
             chats: Chats::new(),
@@ -95,7 +100,8 @@ impl Telegram {
         if let Some(bot) = self.bot.as_ref().filter(|_| !self.listener.is_about_to_start()) {
             return Ok(bot.clone());
         }
-        let bot = runtime::wait(Bot::open(&self.settings, self.bot.as_ref()))?;
+        let line = self.bot.as_ref().map(|bot| bot.line.clone()).or_else(|| self.stand_in.clone().map(Line::Simulated));
+        let bot = runtime::wait(Bot::open(&self.settings, line))?;
         Ok(self.bot.insert(bot).clone())
     }
 
