@@ -37,7 +37,7 @@ impl Store {
         let sql = "SELECT chat, party, channel, covered, tries FROM catch_ups CROSS JOIN chats ON id = chat
                    WHERE due_at <= ? ORDER BY due_at";
         self.all(sql, [Millis(now)], |row| {
-            let (chat, party, channel, covered, tries) = row.try_into()?;
+            let (chat, party, channel, covered, tries) = row.plain.try_into()?;
             Ok(DueCatchUp { chat, party, channel, covered, tries })
         })
     }

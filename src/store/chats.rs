@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use rusqlite::{Row, params};
+use rusqlite::params;
 use serde::Serialize;
 
 use super::Store;
@@ -13,6 +13,7 @@ use crate::domain::identity::erased_handle;
 use crate::domain::ids::ChatId;
 use crate::domain::message::Address;
 use crate::domain::notice::ChatProblem;
+use crate::system::named_row::NamedRow;
 
 #[derive(Debug, Clone)]
 pub struct Chat {
@@ -39,7 +40,7 @@ pub struct ChannelStatus {
     pub last_scan: Option<Timestamp>,
 }
 
-fn chat(row: &Row) -> rusqlite::Result<Chat> {
+fn chat(row: &NamedRow) -> rusqlite::Result<Chat> {
     Ok(Chat {
         id: row.get("id")?,
         address: address(row)?,

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
-use rusqlite::{Result, Row, ToSql};
+use rusqlite::{Result, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -21,6 +21,7 @@ use crate::domain::policy::{Mode, Relationship};
 use crate::domain::redact::Private;
 use crate::domain::send::SendStatus;
 use crate::domain::task::TaskState;
+use crate::system::named_row::NamedRow;
 
 macro_rules! stored_as_word {
     ($($name:ty),+) => {$(
@@ -122,19 +123,19 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
     }
 }
 
-pub fn time(row: &Row, column: &str) -> Result<Timestamp> {
+pub fn time(row: &NamedRow, column: &str) -> Result<Timestamp> {
     Ok(row.get::<_, Millis>(column)?.0)
 }
 
-pub fn maybe_time(row: &Row, column: &str) -> Result<Option<Timestamp>> {
+pub fn maybe_time(row: &NamedRow, column: &str) -> Result<Option<Timestamp>> {
     Ok(row.get::<_, Option<Millis>>(column)?.map(|millis| millis.0))
 }
 
-pub fn maybe_json<T: DeserializeOwned>(row: &Row, column: &str) -> Result<Option<T>> {
+pub fn maybe_json<T: DeserializeOwned>(row: &NamedRow, column: &str) -> Result<Option<T>> {
     Ok(row.get::<_, Option<Json<T>>>(column)?.map(|json| json.0))
 }
 
 /// From a row joined with `chats`.
-pub fn address(row: &Row) -> Result<Address> {
+pub fn address(row: &NamedRow) -> Result<Address> {
     Ok(Address { channel: row.get("channel")?, handle: row.get("handle")?, group: row.get("is_group")? })
 }

@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use rusqlite::{Connection, OptionalExtension, Params, Row};
+use rusqlite::{Connection, OptionalExtension, Params};
 
 use super::lock::Lock;
 use crate::domain::ids::TurnId;
+use crate::system::named_row::NamedRow;
 
 const CACHED_STATEMENTS: usize = 128;
 
@@ -92,18 +93,19 @@ impl Store {
         &self,
         sql: &str,
         values: impl Params,
-        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+        mut read: impl FnMut(&NamedRow) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        Ok(self.connection.prepare_cached(sql)?.query_map(values, read)?.collect::<Result<_, _>>()?)
+        let mut statement = self.connection.prepare_cached(sql)?;
+        Ok(statement.query_map(values, |row| read(&NamedRow::new(row)))?.collect::<Result<_, _>>()?)
     }
 
     pub(super) fn one<T>(
         &self,
         sql: &str,
         values: impl Params,
-        read: impl FnOnce(&Row) -> rusqlite::Result<T>,
+        read: impl FnOnce(&NamedRow) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
-        Ok(self.connection.prepare_cached(sql)?.query_row(values, read).optional()?)
+        Ok(self.connection.prepare_cached(sql)?.query_row(values, |row| read(&NamedRow::new(row))).optional()?)
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::{Row, params};
+use rusqlite::params;
 
 use super::Store;
 use super::columns::{Json, Millis};
@@ -16,6 +16,7 @@ use crate::domain::policy::without_mentions;
 use crate::domain::redact;
 use crate::domain::text::fold;
 use crate::domain::traces::{Source, Traces, private_values};
+use crate::system::named_row::NamedRow;
 
 /// Among the ids in the first value.
 const CHOSEN: &str = "IN (SELECT value FROM json_each(?1))";
@@ -37,7 +38,7 @@ pub struct Belongings {
     pub messages: Vec<MessageId>,
 }
 
-fn first<T: rusqlite::types::FromSql>(row: &Row) -> rusqlite::Result<T> {
+fn first<T: rusqlite::types::FromSql>(row: &NamedRow) -> rusqlite::Result<T> {
     row.get(0)
 }
 
@@ -54,7 +55,7 @@ impl Store {
                            SELECT chat, sender FROM messages WHERE sender IS NOT NULL
                            UNION SELECT chat, requester FROM tasks WHERE requester IS NOT NULL) ON chat = id";
         for (chat, sender, channel, group) in
-            self.all(senders, [], |row| <(ChatId, String, String, String)>::try_from(row))?
+            self.all(senders, [], |row| <(ChatId, String, String, String)>::try_from(row.plain))?
         {
             // On that channel, the same handle may be someone else's.
             let is_theirs = match owners.get(&(channel.as_str(), sender.as_str())) {
@@ -148,7 +149,7 @@ impl Store {
             "SELECT id, author, text FROM messages WHERE id {CHOSEN} AND party != ?2 AND text IS NOT NULL ORDER BY id"
         );
         let values = params![Json(&theirs.messages), theirs.party];
-        for (id, author, text) in self.all(&sql, values, |row| <(MessageId, Author, String)>::try_from(row))? {
+        for (id, author, text) in self.all(&sql, values, |row| <(MessageId, Author, String)>::try_from(row.plain))? {
             traces.add_quotable(&text);
             if author == Author::Them {
                 traces.add_words(id, &without_mentions(&text, mentions));
@@ -160,7 +161,7 @@ impl Store {
     fn erase_quotes(&self, traces: &Traces) -> Result<()> {
         let sql =
             "SELECT id, quote FROM messages WHERE quote IS NOT NULL AND chat IN (SELECT id FROM chats WHERE is_group)";
-        let quotes = self.all(sql, [], |row| <(MessageId, String)>::try_from(row))?;
+        let quotes = self.all(sql, [], |row| <(MessageId, String)>::try_from(row.plain))?;
         let theirs: Vec<_> = quotes.iter().filter(|(_, quote)| traces.are_quoted_in(quote)).map(|(id, _)| id).collect();
         self.run(&format!("UPDATE messages SET quote = NULL WHERE id {CHOSEN}"), [Json(theirs)]).map(drop)
     }
@@ -178,7 +179,7 @@ impl Store {
                 of_host(table)
             );
             let mut changed = Vec::new();
-            for (id, text, by_a_person) in self.all(&sql, [host], |row| <(i64, String, bool)>::try_from(row))? {
+            for (id, text, by_a_person) in self.all(&sql, [host], |row| <(i64, String, bool)>::try_from(row.plain))? {
                 let source = if by_a_person { Source::Person(MessageId(id)) } else { Source::Agent };
                 if let Some(rest) = traces.cut_from(&text, source) {
                     self.run(&format!("UPDATE {table} SET {change} WHERE id = ?2"), params![rest, id])?;
@@ -211,7 +212,9 @@ impl Store {
         let used: HashSet<String> =
             texts.iter().flat_map(|text| private_values(text)).map(|(_, value)| value).collect();
         let sql = "SELECT name, value, kind FROM placeholders WHERE party = ? AND value != ''";
-        for (name, value, kind) in self.all(sql, [party], |row| <(String, String, redact::Private)>::try_from(row))? {
+        for (name, value, kind) in
+            self.all(sql, [party], |row| <(String, String, redact::Private)>::try_from(row.plain))?
+        {
             if !used.contains(&redact::identity(&value, kind)) {
                 self.run("UPDATE placeholders SET value = '' WHERE party = ? AND name = ?", [party, &name])?;
             }

@@ -10,6 +10,7 @@ use crate::domain::ids::FactId;
 use crate::domain::memory::{Claim, Fact, Relation, Stance};
 use crate::domain::redact::{Placeholder, Redactor};
 use crate::domain::summary::is_excerpt;
+use crate::system::named_row::NamedRow;
 
 impl Store {
     pub(super) fn ensure_person(&self, party: &str) -> Result<()> {
@@ -91,7 +92,7 @@ impl Store {
     }
 
     pub fn redactor(&self, party: &str) -> Result<Redactor> {
-        let read = |row: &rusqlite::Row| {
+        let read = |row: &NamedRow| {
             Ok(Placeholder { name: row.get("name")?, kind: row.get("kind")?, value: row.get("value")? })
         };
         Ok(Redactor::new(self.all("SELECT * FROM placeholders WHERE party = ?", [party], read)?))

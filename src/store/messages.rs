@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use rusqlite::{Params, Row, params};
+use rusqlite::{Params, params};
 
 use super::columns::{Millis, address, time};
 use super::{Chat, Store};
@@ -11,11 +11,12 @@ use crate::domain::ids::{ChatId, MessageId, TurnId};
 use crate::domain::intent::Classification;
 use crate::domain::message::{Message, Side};
 use crate::domain::summary::up_to_date;
+use crate::system::named_row::NamedRow;
 
 /// How far back the owner's own last message is looked for.
 const LATEST_SINCE_SUMMARY: usize = 30;
 
-fn record(row: &Row) -> rusqlite::Result<Record> {
+fn record(row: &NamedRow) -> rusqlite::Result<Record> {
     let author = row.get("author")?;
     let classification = row.get::<_, Option<_>>("intent")?.zip(row.get("respect")?);
     Ok(Record {
@@ -167,7 +168,7 @@ impl Store {
     /// The party's summary, with an excerpt of what the owner has answered alone since it was written.
     pub fn current_summary(&self, party: &str) -> Result<Option<String>> {
         let sql = "SELECT summary, coalesce(summarised, 0) FROM people WHERE party = ? AND summary IS NOT NULL";
-        let (stored, through) = self.one(sql, [party], |row| row.try_into())?.unwrap_or((None, MessageId(0)));
+        let (stored, through) = self.one(sql, [party], |row| row.plain.try_into())?.unwrap_or((None, MessageId(0)));
         Ok(up_to_date(stored, &merge(self.messages_after(party, through, LATEST_SINCE_SUMMARY)?)))
     }
 

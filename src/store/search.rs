@@ -179,7 +179,7 @@ impl Search<'_> {
                 "SELECT chat, tokens FROM messages CROSS JOIN message_index ON message_index.rowid = id WHERE id = ?";
             if let Some(found) = unindexed.remove(&id) {
                 matches.push(found);
-            } else if let Some((chat, tokens)) = self.store.one(sql, [id], |row| <(ChatId, String)>::try_from(row))?
+            } else if let Some((chat, tokens)) = self.store.one(sql, [id], |row| <(ChatId, String)>::try_from(row.plain))?
                 // Another chat's token may be the same by chance.
                 && let Some(places) = self.places.get(&chat)
             {

@@ -8,6 +8,7 @@ use super::Store;
 use super::columns::{Json, Millis};
 use super::tasks::{SELECT_TASKS, task_of};
 use crate::domain::task::{Task, TaskState};
+use crate::system::named_row::NamedRow;
 
 /// A task belongs to the moment at which it began to count against `per_day`, or else to when it was asked for.
 const MOMENT: &str = "coalesce(spent_at, created_at)";
@@ -39,7 +40,7 @@ impl Store {
             if newest_first { "DESC" } else { "ASC" }
         ))?;
         let values = params![since.map(Millis), until.map(Millis), Json(states), Json(workflows)];
-        take(&mut query.query_map(values, task_of)?.map(|task| Ok(task?)))
+        take(&mut query.query_map(values, |row| task_of(&NamedRow::new(row)))?.map(|task| Ok(task?)))
     }
 
     /// Those to approve, those in doubt, and failures that are not resolved.

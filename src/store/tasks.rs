@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
-use rusqlite::{Params, Row, params};
+use rusqlite::{Params, params};
 
 use super::Store;
 use super::columns::{Json, Millis};
@@ -15,6 +15,7 @@ use crate::domain::lifecycle::Actor;
 use crate::domain::message::Address;
 use crate::domain::task::{Task, TaskState, Workflow};
 use crate::domain::turn::Turn;
+use crate::system::named_row::NamedRow;
 
 const HAS_RUN: &str = "state IN ('executing', 'executed', 'execute-failed', 'need-manual')";
 const HOLDS_ITS_KEY: &str = "state NOT IN ('cancelled', 'expired', 'execute-failed')";
@@ -27,7 +28,7 @@ pub(super) const SELECT_TASKS: &str = "
     FROM tasks t CROSS JOIN chats ON chats.id = t.chat";
 
 /// By the columns' places, since finding them by name would take much of a long statement's time.
-pub(super) fn task_of(row: &Row) -> rusqlite::Result<Task> {
+pub(super) fn task_of(row: &NamedRow) -> rusqlite::Result<Task> {
     let maybe_time = |column: usize| row.get::<_, Option<Millis>>(column).map(|time| time.map(|time| time.0));
     Ok(Task {
         id: row.get(0)?,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
-use rusqlite::{Params, Row, params};
+use rusqlite::{Params, params};
 
 use super::columns::{Json, Millis, address, maybe_json, maybe_time, time};
 use super::{Chat, Store};
@@ -13,8 +13,9 @@ use crate::domain::ledger::Entry;
 use crate::domain::lifecycle::{Actor, State, Wait};
 use crate::domain::policy::Mode;
 use crate::domain::turn::{Draft, Products, Stage, Turn, Waiting};
+use crate::system::named_row::NamedRow;
 
-fn turn(row: &Row) -> rusqlite::Result<Turn> {
+fn turn(row: &NamedRow) -> rusqlite::Result<Turn> {
     let mut products: Products = maybe_json(row, "products")?.unwrap_or_default();
     let (notes, ending, until) =
         (products.notes.take(), (row.get("outcome")?, row.get("reason")?), maybe_time(row, "not_before")?);

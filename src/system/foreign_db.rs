@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 /// 2001-01-01, from which Apple counts, in Unix seconds.
@@ -86,6 +87,8 @@ impl ForeignDb {
             std::fs::File::open(&self.path).map_or_else(|error| self.explain_io(&error), |_| self.explain(&error))
         })?;
         connection.busy_timeout(Duration::from_secs(2)).map_err(|error| self.explain(&error))?;
+        // Without it, SQLite plans a statement anew each time that its `LIMIT` is bound.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true).map_err(|error| self.explain(&error))?;
         Ok(connection)
     }
 

@@ -7,6 +7,7 @@ pub mod foreign_db;
 pub mod frame;
 pub mod geometry;
 pub mod http;
+pub mod named_row;
 pub mod paths;
 pub mod process;
 pub mod runtime;

@@ -13,6 +13,7 @@ use super::handle::group_name;
 use crate::domain::message::Kind;
 use crate::domain::text::EMOJI;
 use crate::system::foreign_db::{APPLE_EPOCH, apple_time, parse_plist};
+use crate::system::named_row::NamedRow;
 
 const LINK_PREVIEW: &str = "com.apple.messages.URLBalloonProvider";
 const GROUP_STYLE: i64 = 43;
@@ -203,7 +204,7 @@ impl<'a> Messages<'a> {
     fn rows(&self, condition: &str, values: impl Params) -> Result<Vec<Row>> {
         self.connection
             .prepare_cached(&format!("{} WHERE {condition}", self.select))?
-            .query_map(values, |row| self.decode(row))?
+            .query_map(values, |row| self.decode(&NamedRow::new(row)))?
             .collect()
     }
 
@@ -287,11 +288,11 @@ impl<'a> Messages<'a> {
         Ok(self.groups.get_or_init(|| groups))
     }
 
-    fn decode(&self, row: &rusqlite::Row) -> Result<Row> {
+    fn decode(&self, row: &NamedRow) -> Result<Row> {
         // No value is trusted to have its declared type: one odd row must not stall the rest.
-        let bytes = |name| row.get_ref(name).map(|value| value.as_bytes().unwrap_or_default());
+        let bytes = |name: &str| row.get_ref(name).map(|value| value.as_bytes().unwrap_or_default());
         let string = |name| bytes(name).map(|bytes| String::from_utf8_lossy(bytes).into_owned());
-        let number = |name| {
+        let number = |name: &str| {
             row.get_ref(name).map(|value| match value {
                 ValueRef::Integer(number) => number,
                 ValueRef::Real(number) => number as i64,

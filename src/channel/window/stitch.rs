@@ -1,5 +1,9 @@
 //! Joins pages of the message pane, read while scrolling back, into one transcript.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::hash::BuildHasher;
+
 use super::app::App;
 use super::overlap::{Page, SLACK_PIXELS, Shift};
 use super::rewrites::Rewritten;
@@ -14,6 +18,8 @@ const FREE_BUBBLES: i32 = 3;
 const FEWEST_BUBBLES_A_PANE: i32 = 8;
 /// Enough to tell two codes apart most of the time, and too few to give one away.
 const CODE_DIGESTS: u64 = 97;
+/// How many texts are remembered as holding no code.
+const MOST_CODELESS: usize = 800;
 
 pub struct Transcript {
     app: &'static App,
@@ -106,6 +112,25 @@ impl Transcript {
 
 /// The anchor is stored, so it holds no verification code either, not even a bare one.
 pub fn anchored(text: &str) -> String {
+    thread_local! {
+        /// Each look at a pane finds the same bubbles again. Only their hashes are kept, under a random key.
+        static CODELESS: RefCell<HashSet<u64>> = RefCell::default();
+    }
+    CODELESS.with_borrow_mut(|codeless| {
+        let hash = codeless.hasher().hash_one(text);
+        if codeless.contains(&hash) {
+            return text.to_owned();
+        }
+        if codeless.len() >= MOST_CODELESS {
+            codeless.clear();
+        }
+        let anchored = without_codes(text);
+        codeless.extend((anchored == text).then_some(hash));
+        anchored
+    })
+}
+
+fn without_codes(text: &str) -> String {
     let digest = || {
         format!(
             "{}{}",

@@ -17,16 +17,18 @@ pub fn check(plain: &str, situation: &Situation) -> Verdict {
     let digits = |text: &str| text.chars().filter(|c| c.is_numeric()).collect::<String>();
     let repeats = |earlier: &String| {
         let earlier = normalise(earlier);
+        // Another number is another statement; another order of words is not.
+        if digits(&earlier) != digits(&draft) {
+            return false;
+        }
         let (old, new) = (tokens(&earlier), tokens(plain));
         let shared = old.intersection(&new).count();
         // A reworded sentence keeps most of its words, and the longer it is, the less that is chance.
         let least = if old.len().min(new.len()) >= 9 { 72 } else { 80 };
         let old_letters = letters(&earlier);
         let are_short = [&old_letters, &draft].iter().all(|text| text.chars().count() <= MOST_LETTERS_ALIGNED);
-        // Another number is another statement; another order of words is not.
-        digits(&earlier) == digits(&draft)
-            && (are_short && strsim::normalized_levenshtein(&old_letters, &draft) >= 0.78
-                || shared * 200 >= (old.len() + new.len()) * least)
+        are_short && strsim::normalized_levenshtein(&old_letters, &draft) >= 0.78
+            || shared * 200 >= (old.len() + new.len()) * least
     };
     // People do say "好的" twice.
     if draft.len() > 9 && situation.recent.iter().any(repeats) {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::domain::cause::Cause;
 use crate::domain::context::Context;
 use crate::domain::exchange::Purpose;
-use crate::domain::gates::Cleared;
+use crate::domain::gates::{Cleared, Review};
 use crate::domain::history::Record;
 use crate::domain::ids::AttemptId;
 use crate::domain::intent::reads_as;
@@ -41,8 +41,10 @@ pub fn advance(scope: &Scope, turn: &mut Turn, around: Surroundings) -> Result<W
     let opening = scope.store.media_held_by(turn.id)?.iter().any(|media| *media != Media::Shown);
     let paused = scope.store.is_paused(&turn.party)?;
     let facts = Facts { now: scope.now(), party, paused, behind: around.behind, opening };
+    // A draft that goes straight from the gates to its release would be reviewed twice at one reading of the clock.
+    let mut just_reviewed = None;
     loop {
-        let (before, mut want) = (turn.state(), Want::Nothing);
+        let (before, mut want, review) = (turn.state(), Want::Nothing, just_reviewed.take());
         match turn.next(facts)? {
             Next::Nothing => {}
             Next::Classify => {
@@ -54,8 +56,11 @@ pub fn advance(scope: &Scope, turn: &mut Turn, around: Surroundings) -> Result<W
                 journal::apply(scope, turn, |turn| turn.close(Outcome::Observed, Actor::Machine, None))
             })?,
             Next::Load(party) => want = load(scope, turn, party, around)?,
-            Next::Gate(party) => turn.gate(&memory::review_draft(scope, party, turn)?)?,
-            Next::Release(party) => want = release(scope, turn, party, around)?,
+            Next::Gate(party) => {
+                let review = memory::review_draft(scope, party, turn)?;
+                turn.gate(just_reviewed.insert(review))?
+            }
+            Next::Release(party) => want = release(scope, turn, party, review, around)?,
             Next::WriteBack => memory::write_back(scope, turn)?,
         }
         journal::commit(scope, turn)?;
@@ -139,7 +144,13 @@ fn with_limits_of_tasks(scope: &Scope, party: &Party) -> Party {
     Party { limits: Limits { per_hour, per_day: unbounded, breaker: unbounded, ..party.limits }, ..party.clone() }
 }
 
-fn release(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) -> Result<Want> {
+fn release(
+    scope: &Scope,
+    turn: &mut Turn,
+    party: &Party,
+    review: Option<Review>,
+    around: Surroundings,
+) -> Result<Want> {
     let of_tasks = turn.writer() == Some(Writer::Workflow);
     let party = &if of_tasks { with_limits_of_tasks(scope, party) } else { party.clone() };
     let (store, limits, channel) = (scope.store, &party.limits, &turn.address.channel);
@@ -155,7 +166,7 @@ fn release(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) 
     let facts = Release {
         local: &scope.local,
         party,
-        review: memory::review_draft(scope, party, turn)?,
+        review: review.map_or_else(|| memory::review_draft(scope, party, turn), Ok)?,
         latest_reply: latest_reply(scope, party)?,
         newest_message: newest_message.unwrap_or(turn.created_at),
         sends_in_chat: &store.sends_in_chat(
