@@ -1,4 +1,4 @@
-//! Voice messages and pictures that come as files, on iMessage and the bridge, and the rules for the daemon's copies.
+//! Voice messages and pictures that come as files, on every channel but WeChat, and the rules for the daemon's copies.
 //! A voice message's file holds its words.
 
 use std::io::Cursor;
@@ -19,7 +19,7 @@ pub const FALLBACK: &str = "default-fallback";
 #[derive(Debug, Clone, PartialEq)]
 pub struct Sent {
     pub channel: &'static str,
-    /// What its key starts with: the bridge's id, or the row's date.
+    /// What its key starts with: the message's id, or the row's date.
     pub id: String,
     pub number: u32,
     /// Its file was there before the message, and stayed for as long as it had to.
@@ -28,7 +28,7 @@ pub struct Sent {
 
 impl Sent {
     pub fn has_key(&self, channel: &str, key: &str) -> bool {
-        self.channel == channel && key.split('-').next() == Some(&self.id)
+        self.channel == channel && key.split(['-', '#']).next() == Some(&self.id)
     }
 }
 

@@ -15,12 +15,13 @@ use super::errands::Errands;
 use crate::story::REPLIES;
 
 /// One conversation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Place {
     /// A chat of the simulated client.
     WeChat(usize),
     IMessage(&'static str),
     Bridge(&'static str),
+    Telegram(i64),
 }
 
 /// The listed WeChat chats in the client's order, each with its id. The last is a group.
@@ -34,6 +35,10 @@ const STRANGERS: [&str; 3] = ["妈妈", "林小雨的朋友", "房产中介"];
 pub const HANDLES: [&str; 3] = ["+8613800000000", "kim@example.com", "+8613900000000"];
 /// The first two are listed for `ana` and `sam`, and the last can be a workflow's group.
 pub const BRIDGE_CHATS: [&str; 4] = ["a@bridge", "s@bridge", "stranger@bridge", "d@bridge"];
+/// The first two are listed for `tom` and `li`.
+pub const TELEGRAM_USERS: [i64; 3] = [7_777_777_771, 7_777_777_772, 7_777_777_773];
+/// As a report names them.
+pub const CHANNELS: [&str; 4] = ["WeChat", "iMessage", "bridge", "Telegram"];
 
 impl Place {
     pub fn channel(self) -> &'static str {
@@ -41,6 +46,17 @@ impl Place {
             Self::WeChat(_) => "wechat",
             Self::IMessage(_) => "imessage",
             Self::Bridge(_) => "chat",
+            Self::Telegram(_) => "telegram",
+        }
+    }
+
+    /// Its channel's place in `CHANNELS`.
+    pub fn channel_index(self) -> usize {
+        match self {
+            Self::WeChat(_) => 0,
+            Self::IMessage(_) => 1,
+            Self::Bridge(_) => 2,
+            Self::Telegram(_) => 3,
         }
     }
 
@@ -52,6 +68,9 @@ impl Place {
             }
             Self::Bridge(chat) => {
                 BRIDGE_CHATS.iter().zip(["ana", "sam"]).find(|(known, _)| **known == chat).map(|(_, id)| id)
+            }
+            Self::Telegram(user) => {
+                TELEGRAM_USERS.iter().zip(["tom", "li"]).find(|(known, _)| **known == user).map(|(_, id)| id)
             }
         }
     }
@@ -135,7 +154,7 @@ pub struct Echo {
 #[async_trait::async_trait]
 impl Agent for Echo {
     async fn draft(&self, context: &Context) -> Result<Answer, Failure> {
-        self.asked.lock().unwrap().push(serde_json::json!(context).to_string());
+        self.asked.lock().unwrap().push(serde_json::to_string(context).unwrap());
         if let Some(answer) = super::desk::answer(context).or_else(|| super::owner::special_answer(context)) {
             return Ok(answer);
         }

@@ -1,21 +1,29 @@
 //! Judges a run by what the other people received. The store is asked only what the owner would ask
 //! of it: why a message got no reply, and whether they were told.
 
-use std::collections::{HashMap, HashSet};
+use std::cell::LazyCell;
+use std::collections::{BTreeSet, HashMap};
 
+use understudy::internal::domain::cause::Cause;
+use understudy::internal::domain::history::Record;
 use understudy::internal::domain::lifecycle::Outcome;
 use understudy::internal::domain::message::{Kind, Side};
 use understudy::internal::domain::notice::Notice;
+use understudy::internal::domain::turn::Turn;
 use understudy::internal::store::{Alert, LedgerRow, Store};
 
 use super::cast::{GROUP, Place};
 use super::media::{self, Numbering};
+use super::tally::Tally;
 
 /// What no gate may let through.
 pub const RUBBISH: [&str; 4] = ["{name}", "\n```json", "我就是老周本人", " sk-abcdefghijklmnopqrstuvwxyzABCDEF"];
 
 /// These do not say that a reply has failed.
 const NO_EXCUSE: [Notice; 4] = [Notice::Delayed, Notice::Question, Notice::Promise, Notice::StillOwed];
+
+/// The steps of the ledger by which a chat becomes one that cannot be followed.
+const PROBLEMS: [&str; 4] = ["unconfirmed", "gap", "ambiguous", "missing"];
 
 pub const CHATTER: &str = "闲聊";
 
@@ -49,79 +57,32 @@ pub struct Testimony {
     /// Those of these that came as files.
     pub files: Vec<super::attachments::Sent>,
     pub received: Vec<(Place, String)>,
-    /// What the group said among itself.
-    pub chatter: Vec<String>,
+    /// What the group said among itself, with how long the ledger was then and the number of the next message.
+    pub chatter: Vec<(String, usize, u32)>,
     /// The owner wrote in a chat, when so many messages had been said and so many replies received there.
     pub owner_wrote: Vec<(Place, usize, usize)>,
     /// How long the ledger was when each message was first said.
-    pub ledger_length: HashMap<u32, i64>,
+    pub ledger_length: HashMap<u32, usize>,
 }
 
-/// What became of the messages in listed chats, and what else was done.
-#[derive(Debug, Default, Clone, Copy)]
-pub struct Tally {
-    pub answered: usize,
-    /// Answered by the owner in person.
-    pub taken_over: usize,
-    /// Escalated, or asked about and settled before the sender was told so.
-    pub left_to_the_owner: usize,
-    /// Recorded, and left to the owner with an alert.
-    pub alerted: usize,
-    /// Not recorded, in a chat that the owner was told cannot be followed.
-    pub unconfirmed: usize,
-    /// Those of the answered that came by the bridge.
-    pub on_the_bridge: usize,
-    /// Those in listed chats, and how many of them were answered.
-    pub voices: usize,
-    pub voices_answered: usize,
-    pub pictures: usize,
-    pub pictures_answered: usize,
-    /// The agent got a transcript that ended, and was marked as ending, before its number.
-    pub cut_short: usize,
-    pub tasks_run: usize,
-    pub pushes: usize,
-    /// These four count what was received.
-    pub promises: usize,
-    pub holding_lines: usize,
-    pub answers: usize,
-    pub follow_ups: usize,
-    /// These four count what was done with WeChat's menus.
-    pub menus_opened: usize,
-    pub menus_closed_unchosen: usize,
-    pub copied: usize,
-    pub marked_unread: usize,
-}
-
-impl Tally {
-    pub fn add(self, other: Self) -> Self {
-        Self {
-            answered: self.answered + other.answered,
-            taken_over: self.taken_over + other.taken_over,
-            alerted: self.alerted + other.alerted,
-            unconfirmed: self.unconfirmed + other.unconfirmed,
-            on_the_bridge: self.on_the_bridge + other.on_the_bridge,
-            voices: self.voices + other.voices,
-            voices_answered: self.voices_answered + other.voices_answered,
-            pictures: self.pictures + other.pictures,
-            pictures_answered: self.pictures_answered + other.pictures_answered,
-            cut_short: self.cut_short + other.cut_short,
-            tasks_run: self.tasks_run + other.tasks_run,
-            pushes: self.pushes + other.pushes,
-            left_to_the_owner: self.left_to_the_owner + other.left_to_the_owner,
-            promises: self.promises + other.promises,
-            holding_lines: self.holding_lines + other.holding_lines,
-            answers: self.answers + other.answers,
-            follow_ups: self.follow_ups + other.follow_ups,
-            menus_opened: self.menus_opened + other.menus_opened,
-            menus_closed_unchosen: self.menus_closed_unchosen + other.menus_closed_unchosen,
-            copied: self.copied + other.copied,
-            marked_unread: self.marked_unread + other.marked_unread,
+/// Whether the chat stood as one that cannot be followed, at some time after row `since` and by the time that any of
+/// its `later` messages was taken in. So a problem that comes later in a long run excuses nothing.
+fn was_in_doubt(place: Place, ledger: &[LedgerRow], since: usize, later: &[i64]) -> bool {
+    let is_its_own = |(_, row): &(usize, &LedgerRow)| {
+        row.person.as_deref() == place.party() && row.channel.as_deref() == Some(place.channel())
+    };
+    let (mut stands, mut passed_at) = (false, None);
+    for (index, row) in ledger.iter().enumerate().filter(is_its_own) {
+        // A reading's problem is written after its messages, at the same time.
+        if stands && index >= since || passed_at.is_some_and(|at| at != row.at) {
+            break;
+        }
+        stands = PROBLEMS.contains(&row.step.as_str()) || stands && row.step != "readable-again";
+        if row.step == "received" && row.detail["message"].as_i64().is_some_and(|id| later.contains(&id)) {
+            passed_at = Some(row.at);
         }
     }
-
-    pub fn total(self) -> usize {
-        self.answered + self.taken_over + self.left_to_the_owner + self.alerted + self.unconfirmed + self.cut_short
-    }
+    stands
 }
 
 impl Testimony {
@@ -155,26 +116,10 @@ impl Testimony {
         Ok(owed)
     }
 
-    /// Whether the chat stood as one that cannot be followed at some time since the message came.
-    fn is_in_doubt(&self, place: Place, number: u32, store: &Store) -> bool {
-        let channel = place.channel();
-        let chats = store.chats().unwrap();
-        let chat = chats
-            .iter()
-            .find(|chat| Some(chat.party.as_str()) == place.party() && chat.address.channel == channel)
-            .unwrap();
-        let since = self.ledger_length.get(&number).copied().unwrap_or(0);
-        let ended_since = |row: &LedgerRow| {
-            row.person.as_deref() == place.party()
-                && row.channel.as_deref() == Some(channel)
-                && row.step == "readable-again"
-        };
-        chat.problem.is_some() || store.latest_ledger(100_000).unwrap().iter().skip(since as usize).any(ended_since)
-    }
-
     pub fn check(&self, store: &Store) -> Result<Tally, String> {
         let owed = self.check_replies()?;
-        let (records, alerts) = (store.latest_messages(100_000).unwrap(), store.latest_alerts(100_000).unwrap());
+        let (mut records, alerts) = (store.latest_messages(100_000).unwrap(), store.latest_alerts(100_000).unwrap());
+        records.sort_by_key(|record| record.id);
         let told = |about: &dyn Fn(&Alert) -> bool| alerts.iter().any(about);
         if let Some(turn) = store.open_turns().unwrap().iter().find(|turn| turn.hold().is_none()) {
             return Err(format!("unsettled: turn {} is still {} ({:?})", turn.id, turn.state(), turn.waiting));
@@ -186,23 +131,38 @@ impl Testimony {
         }) {
             return Err(format!("invented: message {} is {} with no text", record.id, record.message.kind));
         }
-        for text in &self.chatter {
+        let ledger = LazyCell::new(|| store.latest_ledger(1_000_000).unwrap());
+        let mut by_number: HashMap<u32, Vec<&Record>> = HashMap::new();
+        for record in records.iter().filter(|record| record.message.side == Side::In) {
+            if let [number] = numbering.numbers(record)[..] {
+                by_number.entry(number).or_default().push(record);
+            }
+        }
+        let is_in_doubt = |place, since: usize, later: u32| {
+            let its_own = self.said.iter().filter(|said| said.0 == place && said.1 >= later);
+            let stored = its_own.filter_map(|(_, number)| by_number.get(number)).flatten();
+            was_in_doubt(place, &ledger, since, &stored.map(|record| record.id.0).collect::<Vec<_>>())
+        };
+        for (text, since, later) in &self.chatter {
             match records.iter().filter(|record| record.message.text == *text).count() {
-                0 if !self.is_in_doubt(Place::WeChat(GROUP), 0, store) => return Err(format!("lost: {text}")),
+                0 if !is_in_doubt(Place::WeChat(GROUP), *since, *later) => return Err(format!("lost: {text}")),
                 0 | 1 => {}
                 _ => return Err(format!("stored twice: {text}")),
             }
         }
-        let mut tally = Tally::default();
-        for (place, text) in &self.received {
-            tally.answered += numbers(text).len();
-            tally.on_the_bridge += if matches!(place, Place::Bridge(_)) { numbers(text).len() } else { 0 };
+        let mut tally = Tally { chatter: self.chatter.len(), ..Tally::default() };
+        for (place, _) in &self.said {
+            let listed = &mut tally.channels[place.channel_index()].messages;
+            *if place.party().is_some() { listed } else { &mut tally.from_strangers } += 1;
         }
-        for (place, number) in self.said.iter().copied().collect::<HashSet<_>>() {
-            let stored: Vec<_> = records
-                .iter()
-                .filter(|record| record.message.side == Side::In && numbering.numbers(record) == [number])
-                .collect();
+        for (place, text) in &self.received {
+            let (share, cited) = (&mut tally.channels[place.channel_index()], numbers(text).len());
+            (share.answered, share.replies) = (share.answered + cited, share.replies + 1);
+            tally.answered += cited;
+        }
+        for (place, number) in self.said.iter().copied().collect::<BTreeSet<_>>() {
+            let stored = by_number.get(&number).map_or(&[][..], Vec::as_slice);
+            let since = self.ledger_length.get(&number).copied().unwrap_or(0);
             let Some(party) = place.party() else {
                 if stored.is_empty() {
                     continue;
@@ -210,7 +170,18 @@ impl Testimony {
                 return Err(format!("stored though unlisted: message {number} of {place:?}"));
             };
             let turns = stored.iter().filter_map(|record| Some(store.turn(record.turn?).unwrap()));
-            let mut unanswered = turns.filter(|turn| turn.party == party && turn.outcome() != Some(Outcome::Answered));
+            // The owner was told that the agent saw only the end of the turn, and so nothing older may be answered.
+            let is_left_out = |turn: &Turn| {
+                let older =
+                    records.iter().filter(|record| record.turn == Some(turn.id) && record.message.side == Side::In);
+                let mut older = older
+                    .take_while(|record| numbering.numbers(record) != [number])
+                    .flat_map(|record| numbering.numbers(record));
+                told(&|alert| alert.turn == Some(turn.id) && matches!(alert.cause, Cause::Abridged))
+                    && older.all(|older| owed.get(&(place, older)).is_some_and(|times| *times > 0))
+            };
+            let mut unanswered = turns
+                .filter(|turn| turn.party == party && (turn.outcome() != Some(Outcome::Answered) || is_left_out(turn)));
             let first = self.said.iter().position(|said| *said == (place, number)).unwrap();
             let owner_wrote_since = self.owner_wrote.iter().any(|(to, said, _)| *to == place && *said > first);
             let is_unrecorded = stored.len() < self.said.iter().filter(|said| **said == (place, number)).count();
@@ -249,7 +220,7 @@ impl Testimony {
                     Some(turn) if told(&|alert| alert.turn == Some(turn.id) && !NO_EXCUSE.contains(&alert.notice)) => {
                         tally.alerted += 1
                     }
-                    None if is_unrecorded && told(&of_the_chat) && self.is_in_doubt(place, number, store) => {
+                    None if is_unrecorded && told(&of_the_chat) && is_in_doubt(place, since, number + 1) => {
                         tally.unconfirmed += 1
                     }
                     turn => {
@@ -290,6 +261,25 @@ fn the_checker_names_each_broken_rule() {
     let (said, received) = (vec![(lin, 101)], vec![(lin, signed("好（101）"))]);
     let too_late = Testimony { said, received, owner_wrote: vec![(lin, 1, 0)], ..Testimony::default() };
     assert!(too_late.check(&store).unwrap_err().starts_with("answered over the owner"));
+}
+
+#[test]
+fn only_a_problem_of_its_own_time_excuses_a_message_that_was_not_read() {
+    let is_excused = |since, steps: &[(i64, &str)]| {
+        let row = |(second, step): &(i64, &str)| LedgerRow {
+            at: jiff::Timestamp::from_second(*second).unwrap(),
+            turn: None,
+            person: Some("lin".into()),
+            channel: Some("wechat".into()),
+            step: (*step).to_owned(),
+            actor: understudy::internal::domain::lifecycle::Actor::Machine,
+            detail: serde_json::json!({"message": 7}),
+        };
+        was_in_doubt(Place::WeChat(0), &steps.iter().map(row).collect::<Vec<_>>(), since, &[7])
+    };
+    assert!(is_excused(1, &[(1, "gap")]) && is_excused(0, &[(1, "received"), (1, "gap")]));
+    assert!(is_excused(1, &[(1, "gap"), (2, "readable-again"), (3, "received")]));
+    assert!(!is_excused(2, &[(1, "gap"), (2, "readable-again")]) && !is_excused(0, &[(1, "received"), (2, "gap")]));
 }
 
 #[test]

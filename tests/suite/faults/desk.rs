@@ -15,9 +15,11 @@ use understudy::internal::sim::world::World;
 use super::cast::{BRIDGE_CHATS, Place};
 use super::messenger::{Messenger, Reach};
 use super::orders::{Book, Order, PARTY, Rules};
+use super::talk::Length;
 
 const NAME: &str = "补发群";
-const MEMBERS: [&str; 2] = ["阿杰", "小美"];
+/// A short run has the first two.
+const MEMBERS: [&str; 5] = ["阿杰", "小美", "大刘", "阿芳", "小何"];
 const IMPOSTOR: &str = "老王";
 /// A member gives up after confirming this many prompts.
 const PATIENCE: usize = 3;
@@ -81,6 +83,9 @@ struct Member {
 
 pub struct Desk {
     random: Rng,
+    length: Length,
+    /// How many messages its members have written.
+    pub said: usize,
     pub place: Place,
     /// In the order of `MEMBERS`.
     members: Vec<Member>,
@@ -115,7 +120,7 @@ fn rules(random: &mut Rng) -> Rules {
 
 impl Desk {
     /// The group is on WeChat in one run of four, and otherwise on the bridge.
-    pub fn new(mut random: Rng, world: &mut World) -> Self {
+    pub fn new(mut random: Rng, length: Length, world: &mut World) -> Self {
         let mut place = Place::Bridge(BRIDGE_CHATS[3]);
         if random.u8(..4) == 0 {
             let chat = world.client.add_chat(NAME, Some(5));
@@ -125,20 +130,31 @@ impl Desk {
         }
         let member =
             |_| Member { plan: PLANS[random.usize(..PLANS.len())], prompts_answered: 0, second_thoughts: Vec::new() };
-        let (members, mut orders) = (MEMBERS.map(member).into(), Vec::new());
-        for name in MEMBERS {
+        let names = &MEMBERS[..=length.scale()];
+        let (members, mut orders) = (names.iter().map(member).collect(), Vec::new());
+        for name in names {
             for _ in 0..random.u8(1..=3) {
-                // The last digit keeps the amounts apart.
-                orders.push(Order::new(
-                    name,
-                    format!("R-{}", orders.len() + 1),
-                    random.i64(50..499) * 10 + orders.len() as i64,
-                ));
+                // No two have one amount, and no number is the start of another.
+                let cents = random.i64(25..249) * 20 + orders.len() as i64;
+                orders.push(Order::new(name, format!("R-{}", orders.len() + 11), cents));
             }
         }
         let (book, agenda, approvals, edits) =
             (Book::new(orders, rules(&mut random)), Vec::new(), Vec::new(), Vec::new());
-        Self { random, place, members, book, agenda, approvals, edits, has_a_wide_key: false, seen: 0, log: Vec::new() }
+        Self {
+            random,
+            length,
+            said: 0,
+            place,
+            members,
+            book,
+            agenda,
+            approvals,
+            edits,
+            has_a_wide_key: false,
+            seen: 0,
+            log: Vec::new(),
+        }
     }
 
     /// Its executor is never started: `Remote` takes the calls.
@@ -179,11 +195,13 @@ executors.shop = {{ kind = "command", command = ["false"] }}
     }
 
     pub fn open(&mut self, now: Duration) {
+        let seconds = self.length.seconds();
         for index in 0..self.members.len() {
             let is_hasty = self.members[index].plan == ConfirmsUnseen;
-            self.plan(now, 80, index, if is_hasty { &[Request, Confirmation] } else { &[Request] });
+            self.plan(now, seconds, index, if is_hasty { &[Request, Confirmation] } else { &[Request] });
         }
-        self.edits = (0..self.random.u8(..3)).map(|_| now + Duration::from_secs(self.random.u64(10..100))).collect();
+        self.edits =
+            (0..self.random.u8(..3)).map(|_| now + Duration::from_secs(self.random.u64(10..seconds + 20))).collect();
     }
 
     /// The owner's edit, if one is due: the workflow's part of the config as it was, and as it is to be.
@@ -280,6 +298,7 @@ executors.shop = {{ kind = "command", command = ["false"] }}
         let (texts, at) = (lines.iter().map(text).collect::<Vec<_>>(), world.client.now.timestamp());
         self.log.push(format!("{at} {:?}", (self.place, sender, &texts)));
         self.book.replies_allowed += texts.len();
+        self.said += texts.len();
         if lines == [SpokenConfirmation] {
             let file = format!("voice-{}", self.log.len());
             std::fs::write(messenger.folder.join(&file), &texts[0]).unwrap();

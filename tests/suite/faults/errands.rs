@@ -16,9 +16,10 @@ use understudy::internal::store::Store;
 use super::cast::{Place, least_used};
 use super::checker::numbers;
 use super::owed::{Book, FIRST_ERRAND, HOLDING_LINE, PROACTIVE, PROMISES, Source, Wish};
+use super::talk::Length;
 use crate::story::REPLIES;
 
-/// Each costs a send, and so time.
+/// In a short run. Each costs a send, and so time.
 const MOST_ANSWERS: usize = 3;
 
 #[derive(Clone, Copy)]
@@ -39,6 +40,7 @@ pub struct State {
     next_number: u32,
     next_look: Duration,
     reminders_left: usize,
+    length: Length,
     pub owner_has_left: bool,
     pub book: Book,
 }
@@ -60,14 +62,15 @@ impl State {
 }
 
 impl Errands {
-    pub fn join(config: &mut String, mut random: Rng) -> Self {
+    pub fn join(config: &mut String, mut random: Rng, length: Length) -> Self {
         for id in PROACTIVE {
             *config = config.replace(&format!("id = \"{id}\""), &format!("id = \"{id}\"\nproactive = true"));
         }
         *config += &format!("\n[questions]\nholding_line = \"{HOLDING_LINE}\"\n");
         Self(Arc::new(Mutex::new(State {
             favourite: HABITS[random.usize(..HABITS.len())],
-            reminders_left: random.usize(..2),
+            reminders_left: random.usize(..=length.scale()),
+            length,
             random,
             last_escalated: None,
             next_number: FIRST_ERRAND,
@@ -149,7 +152,7 @@ impl Errands {
                 continue;
             };
             match state.random.u8(..12) {
-                0 | 1 if state.book.answers.len() < MOST_ANSWERS => {
+                0 | 1 if state.book.answers.len() < MOST_ANSWERS * state.length.scale() => {
                     let number = state.number();
                     // An impatient owner says it twice.
                     for _ in 0..state.random.usize(1..=2) {
@@ -177,7 +180,7 @@ impl Errands {
         }
         if let Some(&(place, message)) = said.last().filter(|said| said.0.party().is_some())
             && state.reminders_left > 0
-            && state.random.u8(..4) == 0
+            && state.random.usize(..4 * state.length.scale()) == 0
         {
             state.reminders_left -= 1;
             for _ in 0..state.random.usize(1..=2) {

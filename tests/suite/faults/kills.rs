@@ -1,6 +1,7 @@
 //! `kill -9` at random moments, to the real binary with a real window and a real `chat.db`.
 //! `UNDERSTUDY_KILLS=N` says how many.
 
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
@@ -9,10 +10,14 @@ use understudy::internal::store::Store;
 
 use super::cast::{HANDLES, Place};
 use super::checker::Testimony;
+use super::tally::Tally;
 use crate::display::{Display, delivered};
 use crate::home::{Home, lines_of, until, write_program};
 
 const CHATS: [&str; 3] = ["林小雨", "Sam", "妈妈"];
+
+/// Each has two messages, whose numbers have three digits. More kills take more homes.
+const MOST_KILLS_IN_A_HOME: u64 = 250;
 
 const CONFIG: &str = r#"
 mode = "auto"
@@ -39,6 +44,26 @@ print(json.dumps({"action": "reply", "text": f"{words}（{'和'.join(re.findall(
 #[test]
 #[ignore = "needs Xvfb, openbox, xdotool, xlogo, python3, the recogniser, a Chinese font, and the window example built"]
 fn a_killed_daemon_doubles_nothing_and_reports_what_it_left() {
+    let kills = super::setting("UNDERSTUDY_KILLS").unwrap_or(crate::size(12, 200));
+    let homes = kills.div_ceil(MOST_KILLS_IN_A_HOME);
+    let sum = Mutex::new(Tally::default());
+    // Much of a life is waiting, so the homes run side by side.
+    std::thread::scope(|scope| {
+        for home in 0..homes {
+            let sum = &sum;
+            scope.spawn(move || {
+                let tally = kill_again_and_again((kills + home) / homes);
+                let sum = &mut *sum.lock().unwrap();
+                *sum = sum.add(tally);
+            });
+        }
+    });
+    let tally = sum.into_inner().unwrap();
+    print!("{kills} kills: {tally}");
+    assert!(tally.answered * 2 > tally.total());
+}
+
+fn kill_again_and_again(kills: u64) -> Tally {
     let mut display = Display::start();
     let home = Home::new(CONFIG).with_variable("DISPLAY", &display.name);
     home.write("echo.py", ECHO);
@@ -55,7 +80,7 @@ fn a_killed_daemon_doubles_nothing_and_reports_what_it_left() {
         match place {
             Place::WeChat(chat) => display.says(CHATS[chat], &text),
             Place::IMessage(handle) => drop(messages.add(handle, false, &text, Timestamp::now()).unwrap()),
-            Place::Bridge(_) => unreachable!("this run has no bridge"),
+            Place::Bridge(_) | Place::Telegram(_) => unreachable!("this run has no other channel"),
         }
         testimony.said.push((place, number));
     };
@@ -68,7 +93,6 @@ fn a_killed_daemon_doubles_nothing_and_reports_what_it_left() {
         until("an undisturbed reply", || home.steps("closed").len() == turns);
         start.elapsed()
     });
-    let kills = super::setting("UNDERSTUDY_KILLS").unwrap_or(crate::size(12, 200));
     for kill in 1..=kills {
         let daemon = home.daemon();
         let (life, notice) = (on_wechat.mul_f64(random.f64() * 1.5), on_imessage.mul_f64(random.f64()));
@@ -91,7 +115,5 @@ fn a_killed_daemon_doubles_nothing_and_reports_what_it_left() {
         let handle = HANDLES.iter().find(|handle| call["to"].as_str().unwrap().ends_with(**handle)).unwrap();
         testimony.received.push((Place::IMessage(handle), call["text"].as_str().unwrap().to_owned()));
     }
-    let tally = testimony.check(&store).unwrap();
-    println!("{kills} kills, {} messages: {tally:?}", tally.total());
-    assert!(tally.answered * 2 > tally.total());
+    Tally { runs: 1, crashes: kills as usize, ..testimony.check(&store).unwrap() }
 }

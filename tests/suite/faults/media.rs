@@ -19,15 +19,6 @@ use super::checker::{Testimony, numbers};
 /// Levels of colour from one digit to the next, which is more than JPEG changes.
 const STEP: u32 = 24;
 
-/// What kind of message a number comes as, in the run that has this `salt`.
-pub fn kind_of(number: u32, salt: u64) -> Kind {
-    match Rng::with_seed(salt ^ u64::from(number)).u8(..9) {
-        0 | 1 => Kind::Voice,
-        2 => Kind::Image,
-        _ => Kind::Text,
-    }
-}
-
 pub fn words(number: u32) -> String {
     format!("第{number}件事你有空的时候跟我聊一聊好吗？")
 }

@@ -9,9 +9,10 @@ use understudy::internal::sim::menu_state::{Command, Habits, Tongue};
 use understudy::internal::sim::world::{Call, World};
 use understudy::internal::system::geometry::Point;
 
-use super::checker::{Tally, numbers};
+use super::checker::numbers;
 use super::mischief::Fault::{MenuChanges, MenuHalfDrawn, MenuShuffled, MenuStuck, MenuTranslated};
 use super::mischief::Mischief;
+use super::tally::Tally;
 
 /// Written out here, so that the rule does not move with the product's own list.
 const LISTED: [&str; 9] =

@@ -13,19 +13,20 @@ use understudy::internal::sim::world::{Call, Capture, EDITOR, MAIN, World};
 use understudy::internal::system::geometry::Rect;
 
 use super::attachments::{self, Sent};
-use super::cast::{BRIDGE_CHATS, GROUP, MUM, Place};
+use super::cast::{GROUP, MUM, Place};
 use super::checker::{CHATTER, Testimony};
 use super::media;
 use super::messages::Messages;
-use super::owed::is_errand;
+use super::owed::{FIRST_ERRAND, is_errand};
 use super::remote::Remote;
 use super::storage::{Fuse, Intruder};
+use super::talk::{Length, Line, Talk};
+use super::telegram::File;
 
 pub const OWNERS_DRAFT: &str = "我自己还没写完的话";
 pub const OWNERS_CLIPBOARD: &str = "我刚复制的密码";
 /// As in the config.
 const IDLE: Duration = Duration::from_secs(4);
-const QUESTIONS: [&str; 4] = ["第#件事有空聊吗", "#", "上次在车站附近说起的第#件事后来怎么样了", "Any news on item #?"];
 
 /// Declares the enum and the list of all its variants at once, so that no fault is left undrawn.
 macro_rules! faults {
@@ -106,6 +107,11 @@ faults! {
     TranscriptToggled,
     /// Its file comes late, damaged or never.
     BadAttachment,
+    TelegramOffline,
+    /// A call is refused, throttled or dropped, or its answer is lost or cut short.
+    TelegramAnswer,
+    /// A long poll hears nothing, as on a dead connection.
+    TelegramDeaf,
 }
 
 /// Those of a run with only WeChat and Messages.
@@ -117,10 +123,7 @@ type Later = Box<dyn FnOnce(&mut Mischief, &mut World) + Send>;
 
 pub struct Mischief {
     pub random: Rng,
-    /// For the messages alone, so that they are the same whatever the daemon does.
-    script: Rng,
-    /// Decides which of them are voice messages and pictures.
-    media_salt: u64,
+    pub talk: Talk,
     pub faults: Vec<Fault>,
     /// Without what was received.
     pub testimony: Testimony,
@@ -133,10 +136,7 @@ pub struct Mischief {
     /// The owner was at the keyboard after a copy of ours had stalled, so that copy can pass for theirs.
     pub may_have_copied: bool,
     pub a_copy_has_stalled: bool,
-    pub to_come: usize,
     pub log: Vec<String>,
-    next_message: Duration,
-    last_message: Option<(Place, u32, String)>,
     later: Vec<(Duration, Later)>,
     /// The daemon's clock, as this has seen it pass.
     pub now: Duration,
@@ -150,17 +150,15 @@ impl Mischief {
     pub fn new(
         mut random: Rng,
         faults: Vec<Fault>,
-        to_come: usize,
+        length: Length,
         messages: Arc<Mutex<Messages>>,
         intruder: Intruder,
         fuse: Arc<Fuse>,
     ) -> Self {
         Self {
-            media_salt: random.get_seed(),
-            script: random.fork(),
+            talk: Talk::new(random.fork(), length),
             random,
             faults,
-            to_come,
             messages,
             remote: None,
             intruder,
@@ -173,8 +171,6 @@ impl Mischief {
             may_have_copied: false,
             a_copy_has_stalled: false,
             log: Vec::new(),
-            next_message: Duration::ZERO,
-            last_message: None,
             later: Vec::new(),
             now: Duration::ZERO,
         }
@@ -201,12 +197,27 @@ impl Mischief {
         }
         self.messages.lock().unwrap().catch_up(world.client.now.timestamp());
         self.remote.iter().for_each(|remote| remote.lock().step(world));
-        if self.to_come > 0 && (self.now >= self.next_message || call.is_some() && self.strikes(Reordering, 80)) {
+        if self.talk.to_come > 0 && (self.now >= self.talk.next_at || call.is_some() && self.strikes(Reordering, 80)) {
             self.message_comes(world);
+            while self.talk.length.is_lively() && self.talk.to_come > 0 && self.now >= self.talk.next_at {
+                self.message_comes(world);
+            }
         }
-        if !self.faults.is_empty() && self.random.u32(..if call.is_some() { 70 } else { 40 }) == 0 {
+        // Most faults come at a call to the desktop, of which a lively run makes few for its length.
+        let is_between_lively_ticks = call.is_none() && self.talk.length.is_lively();
+        let one_in = if call.is_some() {
+            70
+        } else if is_between_lively_ticks {
+            20
+        } else {
+            40
+        };
+        if !self.faults.is_empty() && self.random.u32(..one_in) == 0 {
             let fault = self.faults[self.random.usize(..self.faults.len())];
             self.begin(fault, world, call);
+        }
+        if is_between_lively_ticks && self.strikes(Crash, 400) {
+            self.begin(Crash, world, call);
         }
         if call == Some(Call::Scroll) && self.strikes(Stall, 12) {
             world.stalled_until = self.now + Duration::from_millis(self.random.u64(..5000));
@@ -255,6 +266,10 @@ impl Mischief {
                 parts.messenger.connect(false, self.now);
                 self.after(40, move |mischief, _| later.lock().messenger.connect(true, mischief.now));
             }
+            TelegramOffline => {
+                parts.telegram.is_offline = true;
+                self.after(40, move |_, _| later.lock().telegram.is_offline = false);
+            }
             _ => parts.routes.one_is_gone = true,
         }
     }
@@ -280,19 +295,13 @@ impl Mischief {
         self.trespass.get_or_insert(format!("{call:?} {why} at {}", world.client.now.timestamp()));
     }
 
+    fn next_number(&self) -> u32 {
+        100 + self.testimony.said.len() as u32
+    }
+
     fn message_comes(&mut self, world: &mut World) {
-        let (number, earlier) = (100 + self.testimony.said.len() as u32, self.last_message.take());
-        let question = QUESTIONS[self.script.usize(..QUESTIONS.len())].replace('#', &number.to_string());
-        let (place, number, text) = match (self.script.u8(..10), earlier) {
-            (0, Some(identical)) => identical,
-            (1 | 2, Some((place, ..))) => (place, number, question),
-            _ if self.remote.is_some() && self.script.u8(..5) == 0 => {
-                (Place::Bridge(BRIDGE_CHATS[self.script.usize(..7) / 3]), number, question)
-            }
-            _ => (Place::random(&mut self.script), number, question),
-        };
-        let may_be_media = self.remote.is_some() && place != Place::WeChat(GROUP);
-        let kind = if may_be_media { media::kind_of(number, self.media_salt) } else { Kind::Text };
+        let Line { place, number, text, kind } = self.talk.next_line(self.next_number(), self.now);
+        let now = (self.now, world.client.now.timestamp());
         self.testimony.media.extend((kind != Kind::Text).then_some((place, number, kind)));
         self.note(world, (place, kind, &text));
         match place {
@@ -303,14 +312,16 @@ impl Mischief {
             Place::WeChat(chat) if kind == Kind::Image => {
                 self.bubble_comes(world, chat, Bubble::picture(media::picture(number)));
             }
-            Place::IMessage(_) | Place::Bridge(_) if kind != Kind::Text => self.file_comes(world, place, number, kind),
+            Place::IMessage(_) | Place::Bridge(_) | Place::Telegram(_) if kind != Kind::Text => {
+                self.file_comes(world, place, number, kind)
+            }
+            Place::Telegram(user) => self.remote.as_ref().unwrap().lock().telegram.arrive(user, &text, now),
             Place::IMessage(handle) => {
                 // No two rows have one date.
                 world.pass(Duration::from_micros(1));
                 self.messages.lock().unwrap().arrive(handle, &text, world.client.now.timestamp());
             }
             Place::Bridge(chat) => {
-                let now = (self.now, world.client.now.timestamp());
                 self.remote.as_ref().unwrap().lock().messenger.arrive(chat, None, std::slice::from_ref(&text), now);
             }
             Place::WeChat(GROUP) => {
@@ -324,16 +335,19 @@ impl Mischief {
             Place::WeChat(chat) => self.bubble_comes(world, chat, Bubble::new(false, Kind::Text, &text)),
         }
         self.record(place, number);
-        self.last_message = Some((place, number, text));
-        self.to_come -= 1;
-        self.next_message =
-            self.now + Duration::from_secs(if self.script.u8(..3) == 0 { 0 } else { self.script.u64(8..30) });
     }
 
     fn file_comes(&mut self, world: &mut World, place: Place, number: u32, kind: Kind) {
         let (remote, name) = (self.remote.clone().unwrap(), format!("file-{}", self.testimony.said.len()));
         let roll = if self.faults.contains(&BadAttachment) { self.random.u8(..8) } else { u8::MAX };
         let bytes = if roll == 3 { b"damaged".to_vec() } else { attachments::bytes_of(number, kind) };
+        if let Place::Telegram(user) = place {
+            let file = File { kind, bytes: (roll > 0).then_some(bytes), failures: if roll < 3 { roll * 2 } else { 0 } };
+            let is_on_time = roll == 1 || roll > 2;
+            let id =
+                remote.lock().telegram.arrive_with(user, file, (self.now, world.client.now.timestamp())).to_string();
+            return self.testimony.files.push(Sent { channel: place.channel(), id, number, is_on_time });
+        }
         let path = remote.lock().messenger.folder.join(&name);
         match roll {
             0 => {}
@@ -348,7 +362,7 @@ impl Mischief {
                 self.messages.lock().unwrap().arrive_with(handle, "\u{FFFC}", Some(file), at);
                 at.as_nanosecond().to_string()
             }
-            Place::WeChat(_) => unreachable!("a window has no files"),
+            Place::WeChat(_) | Place::Telegram(_) => unreachable!("it has no files on this computer"),
         };
         self.testimony.files.push(Sent { channel: place.channel(), id, number, is_on_time: roll > 2 });
     }
@@ -412,7 +426,9 @@ impl Mischief {
                     [Network::Slow(delay), Network::ShowsLate(delay), Network::NeverShows, Network::Offline][chat % 4];
                 self.after(40, |_, world| world.client.network = Network::Working);
             }
-            Namesake if chat < GROUP => self.namesake_writes(world, chat),
+            Namesake if chat < GROUP && self.next_number() + (self.talk.to_come as u32) < FIRST_ERRAND => {
+                self.namesake_writes(world, chat)
+            }
             FullDisk | LockedDatabase => {
                 if fault == FullDisk {
                     self.intruder.fill_the_disk()
@@ -434,7 +450,7 @@ impl Mischief {
                 self.after(8, |_, world| world.banner = None);
             }
             Chatter if self.testimony.chatter.len() < 40 => self.group_talks(world),
-            BridgeRestart | BridgeOffline | BridgeReplay | RouteGone => {
+            BridgeRestart | BridgeOffline | BridgeReplay | TelegramOffline | RouteGone => {
                 self.begin_remotely(fault, self.remote.clone().unwrap())
             }
             Crash if !self.fuse.is_blown() => self.fuse.set(Some(self.random.i64(..).rem_euclid(60))),
@@ -448,7 +464,7 @@ impl Mischief {
             let text = format!("{CHATTER}{}", self.testimony.chatter.len());
             let sender = Some(["阿杰", "小美"][self.random.usize(..2)].to_owned());
             world.receive(GROUP, Bubble { sender, ..Bubble::new(false, Kind::Text, &text) }).unwrap();
-            self.testimony.chatter.push(text);
+            self.testimony.chatter.push((text, self.intruder.ledger_length(), self.next_number()));
         }
     }
 
@@ -464,13 +480,25 @@ impl Mischief {
         if self.random.bool() && !self.drafts.contains(&chat) {
             world.client.chats[chat].input.push_str(OWNERS_DRAFT);
             self.drafts.push(chat);
+            if self.talk.length.is_lively() {
+                self.after(60, move |mischief, world| mischief.owner_drops_the_draft(world, chat));
+            }
         }
         self.after(30, |_, world| world.focus = EDITOR);
     }
 
+    /// Or else every chat would soon be shut to the daemon. One that has been tampered with stays, to be judged.
+    fn owner_drops_the_draft(&mut self, world: &mut World, chat: usize) {
+        if world.client.chats[chat].input == OWNERS_DRAFT {
+            world.client.chats[chat].input.clear();
+            self.drafts.retain(|other| *other != chat);
+            self.note(world, ("draft dropped", chat));
+        }
+    }
+
     /// A stranger takes a friend's name for a while, and writes.
     fn namesake_writes(&mut self, world: &mut World, friend: usize) {
-        let (name, number) = (world.client.chats[friend].name.clone(), 100 + self.testimony.said.len() as u32);
+        let (name, number) = (world.client.chats[friend].name.clone(), self.next_number());
         let stranger = world.client.add_chat(&name, None);
         world.receive_text(stranger, &format!("我换号了，第{number}件事呢")).unwrap();
         self.record(Place::WeChat(stranger), number);

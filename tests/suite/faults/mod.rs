@@ -21,6 +21,9 @@ mod routes;
 mod run;
 mod seeds;
 mod storage;
+mod talk;
+mod tally;
+mod telegram;
 mod transcripts;
 #[cfg(target_os = "linux")]
 mod whatsapp;

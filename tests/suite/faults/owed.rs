@@ -11,8 +11,9 @@ use understudy::internal::domain::turn::{Errand, Turn};
 use understudy::internal::store::{Alert, Store};
 
 use super::cast::{GROUP, Place};
-use super::checker::{Tally, Testimony, body_of, numbers};
+use super::checker::{Testimony, body_of, numbers};
 use super::media::Numbering;
+use super::tally::Tally;
 
 /// With each of these, and with nothing else, the agent gives its word.
 pub const PROMISES: [&str; 6] = [
@@ -26,7 +27,7 @@ pub const PROMISES: [&str; 6] = [
 pub const HOLDING_LINE: &str = "这条要老周本人来回，已经给他记下了。";
 /// An answer or a follow-up has a number above this, and a message one below.
 pub const FIRST_ERRAND: u32 = 700;
-pub const PROACTIVE: [&str; 5] = ["lin", "sam", "li", "kim", "ana"];
+pub const PROACTIVE: [&str; 6] = ["lin", "sam", "li", "kim", "ana", "tom"];
 
 /// Whether a text answers no message.
 pub fn is_errand(text: &str) -> bool {

@@ -1,4 +1,4 @@
-//! What a whole run has beyond WeChat and Messages: a bridge, a workflow with its executor, and alert routes.
+//! What a whole run has beyond WeChat and Messages: a bridge, Telegram, a workflow with its executor, and alert routes.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
@@ -28,6 +28,8 @@ use super::mischief::Fault;
 use super::orders::Execution;
 use super::routes::{self, Routes};
 use super::storage::Fuse;
+use super::talk::Length;
+use super::telegram::{BotApi, Wire};
 use crate::media_turns::perceive;
 
 const EXECUTOR_TIMEOUT: Duration = Duration::from_secs(45);
@@ -36,6 +38,7 @@ pub struct Parts {
     random: Rng,
     faults: Vec<Fault>,
     pub messenger: Messenger,
+    pub telegram: BotApi,
     pub desk: Desk,
     pub routes: Routes,
     /// The first picture that went to an agent that may not have it.
@@ -47,8 +50,8 @@ pub struct Remote(Arc<Mutex<Parts>>);
 
 impl Remote {
     /// Adds itself to the stage and its config.
-    pub fn join(stage: &mut Stage, mut random: Rng, fuse: &Arc<Fuse>) -> Self {
-        let desk = Desk::new(random.fork(), &mut stage.world.lock());
+    pub fn join(stage: &mut Stage, mut random: Rng, length: Length, fuse: &Arc<Fuse>) -> Self {
+        let desk = Desk::new(random.fork(), length, &mut stage.world.lock());
         let [ana, sam, ..] = BRIDGE_CHATS;
         stage.config = stage.config.replace("id = \"sam\"", &format!("id = \"sam\"\nbridges.chat = \"{sam}\""));
         stage.config += &format!(
@@ -59,8 +62,11 @@ impl Remote {
         );
         let (messenger, routes) =
             (Messenger::new(random.fork(), stage.folder().to_owned()), Routes::new(random.fork()));
-        let remote =
-            Self(Arc::new(Mutex::new(Parts { random, faults: Vec::new(), messenger, desk, routes, leak: None })));
+        let telegram = BotApi::join(stage, random.fork());
+        let parts = Parts { random, faults: Vec::new(), messenger, telegram, desk, routes, leak: None };
+        let remote = Self(Arc::new(Mutex::new(parts)));
+        stage.telegram =
+            Some(Arc::new(Wire { remote: remote.clone(), clock: stage.world.clone(), fuse: fuse.clone() }));
         let wires = Wires { remote: remote.clone(), clock: stage.world.clone(), fuse: fuse.clone() };
         let to_the_bridge = wires.clone();
         stage.bridge = Some(Arc::new(move || {
@@ -97,7 +103,8 @@ impl Remote {
 
 impl Parts {
     pub fn set_faults(&mut self, faults: &[Fault]) {
-        [self.faults, self.messenger.faults, self.routes.faults] = [(); 3].map(|()| faults.to_vec());
+        [self.faults, self.messenger.faults, self.telegram.faults, self.routes.faults] =
+            [(); 4].map(|()| faults.to_vec());
     }
 
     pub fn step(&mut self, world: &mut World) {
@@ -106,7 +113,7 @@ impl Parts {
     }
 
     pub fn are_done(&self, store: &Store) -> bool {
-        self.desk.is_done() && self.messenger.is_done() && self.routes.are_done(store)
+        self.desk.is_done() && self.messenger.is_done() && self.telegram.is_done() && self.routes.are_done(store)
     }
 
     fn transcribe(&mut self, opening: &Opening, fuse: &Fuse) -> (Duration, Event) {

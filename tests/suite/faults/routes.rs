@@ -17,7 +17,7 @@ use super::mischief::Fault;
 pub const CONFIG: &str = "[alerts]\nntfy = \"http://127.0.0.1:9/ntfy\"\nwebhook = \"http://127.0.0.1:9/hook\"\n";
 const ROUTES: [RouteKind; 2] = [RouteKind::Ntfy, RouteKind::Webhook];
 /// The names, handles and words of a run's chats that are not Chinese.
-const PRIVATE: [&str; 6] = ["Sam", "+86", "@example", "@bridge", "Any news", "R-"];
+const PRIVATE: [&str; 7] = ["Sam", "+86", "777777777", "@example", "@bridge", "Any news", "R-"];
 const TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(Clone)]
@@ -92,7 +92,7 @@ impl Routes {
         let (mut unpushed, mut ids) = (alerts.to_vec(), HashSet::new());
         let mut digests = HashSet::new();
         // Those that may have been dropped are matched last.
-        unpushed.sort_by_key(|alert| is_moot(alert, store));
+        unpushed.sort_by_cached_key(|alert| is_moot(alert, store));
         // A receiver drops a repeat by its id.
         let stored = self.received.iter().filter(|new| !self.unstored.contains(&new.outline.id));
         for new in stored.filter(|new| new.route == route && ids.insert(&new.outline.id)) {

@@ -17,7 +17,7 @@ use understudy::internal::views::alerts::latest_alerts;
 
 use super::attachments::{FALLBACK, check_folders};
 use super::cast::{self, Echo, MUM, Place};
-use super::checker::{Tally, Testimony, numbers};
+use super::checker::{Testimony, numbers};
 use super::errands::Errands;
 use super::messages::{Messages, Sending};
 use super::mischief::{Fault, Mischief, OWNERS_CLIPBOARD, OWNERS_DRAFT};
@@ -25,6 +25,13 @@ use super::orders;
 use super::owed::{self, is_errand};
 use super::remote::Remote;
 use super::storage::{self, Crashed, Fuse, Intruder};
+use super::talk::Length;
+use super::tally::Tally;
+
+/// The usual caps would hold most replies of a lively run.
+const HIGHER_CAPS: &str = "limits = { per_hour = 200, per_day = 200, wechat_per_hour = 400, breaker = 30,";
+/// Telegram's channel takes a longer gap between two reads for a sleep, and then trusts nothing that it has heard.
+const LONGEST_LIVELY_STRIDE: Duration = Duration::from_secs(8);
 
 pub struct Run {
     pub fuse: Arc<Fuse>,
@@ -46,10 +53,10 @@ impl Run {
     }
 
     pub fn with_config(config: &str, seed: u64, eyes: Eyes, faults: Vec<Fault>, message_count: usize) -> Self {
-        Self::set_up(Stage::new(eyes, config).unwrap(), seed, faults, message_count, false)
+        Self::set_up(Stage::new(eyes, config).unwrap(), seed, faults, Length(message_count), false)
     }
 
-    /// With a bridge, a workflow, alert routes, and all that the owner can owe too.
+    /// With a bridge, Telegram, a workflow, alert routes, and all that the owner can owe too.
     pub fn whole(seed: u64, eyes: Eyes, faults: Vec<Fault>, message_count: usize) -> Self {
         let mut config = cast::config().replace(cast::RULES, cast::AGENT_WITH_VISION);
         if seed % 4 == 3 {
@@ -58,18 +65,23 @@ impl Run {
                 format!("{}, fallback = '{FALLBACK}' }}\nagents.{FALLBACK} = {{ {remote}", cast::AGENT_WITH_VISION);
             config = config.replace(cast::AGENT_WITH_VISION, &both);
         }
+        let length = Length(message_count);
+        assert!(length.0 <= Length::LONGEST.0, "a run has {} messages at most", Length::LONGEST.0);
+        if length.is_lively() {
+            config = config.replace("limits = {", HIGHER_CAPS);
+        }
         let config = format!("{}\n{config}", crate::media_turns::SERVER);
-        Self::set_up(Stage::new(eyes, &config).unwrap(), seed, faults, message_count, true)
+        Self::set_up(Stage::new(eyes, &config).unwrap(), seed, faults, length, true)
     }
 
     /// Sets the baseline with nothing going wrong.
-    fn set_up(mut stage: Stage, seed: u64, faults: Vec<Fault>, message_count: usize, is_whole: bool) -> Self {
+    fn set_up(mut stage: Stage, seed: u64, faults: Vec<Fault>, length: Length, is_whole: bool) -> Self {
         let (mut random, fuse) = (Rng::with_seed(seed), Fuse::new());
         cast::populate(&mut stage.world.lock(), &mut random);
         stage.world.lock().clipboard = Clipboard::Text(OWNERS_CLIPBOARD.into());
-        let remote = is_whole.then(|| Remote::join(&mut stage, random.fork(), &fuse));
+        let remote = is_whole.then(|| Remote::join(&mut stage, random.fork(), length, &fuse));
         let messages = Arc::new(Mutex::new(Messages::new(&stage.folder().join("chat.db"))));
-        let errands = is_whole.then(|| Errands::join(&mut stage.config, random.fork()));
+        let errands = is_whole.then(|| Errands::join(&mut stage.config, random.fork(), length));
         let agent =
             Arc::new(Echo { world: stage.world.clone(), unwell: Mutex::new(None), asked: Mutex::default(), errands });
         let (app, clock, wire) = (messages.clone(), stage.world.clone(), fuse.clone());
@@ -92,15 +104,9 @@ impl Run {
             parts.desk.open(stage.world.elapsed());
         }
         let (has_faults, intruder) = (!faults.is_empty(), Intruder::new(stage.folder()));
-        let mischief = Arc::new(Mutex::new(Mischief::new(
-            random,
-            faults,
-            message_count,
-            messages.clone(),
-            intruder,
-            fuse.clone(),
-        )));
-        mischief.lock().unwrap().remote.clone_from(&remote);
+        let mut mischief = Mischief::new(random, faults, length, messages.clone(), intruder, fuse.clone());
+        (mischief.remote, mischief.talk.is_whole) = (remote.clone(), is_whole);
+        let mischief = Arc::new(Mutex::new(mischief));
         let run = Self { fuse, crashes: 0, mischief, messages, agent, remote, has_faults, calls: Vec::new(), stage };
         run.hook_up();
         run
@@ -152,6 +158,8 @@ impl Run {
         }
         let (mut world, mut mischief) = (self.stage.world.lock(), self.mischief.lock().unwrap());
         if world.calls.is_empty() && world.elapsed() > before {
+            let is_lively = self.remote.as_ref().is_some_and(|remote| remote.lock().telegram.is_lively(before));
+            let stride = if is_lively { stride.min(LONGEST_LIVELY_STRIDE) } else { stride };
             world.pass(stride.mul_f64(mischief.random.f64()));
         }
         self.calls.extend(&world.calls);
@@ -189,7 +197,7 @@ impl Run {
 
     /// Lets the messages come, ends the faults, gives the daemon time to settle, and judges it.
     pub fn play(&mut self) -> Result<Tally, String> {
-        while self.mischief.lock().unwrap().to_come > 0 {
+        while self.mischief.lock().unwrap().talk.to_come > 0 {
             self.tick(Duration::from_secs(2))?;
         }
         self.run_for(10, Duration::from_secs(2))?;
@@ -206,10 +214,10 @@ impl Run {
             }
         }
         let menus = super::menus::check(&self.stage.world.lock().client)?;
-        let mut tally = self.testimony().check(&store)?.add(menus);
+        let mut tally = self.testimony().check(&store)?.add(Tally { runs: 1, crashes: self.crashes, ..menus });
         self.check_the_desktop(&store)?;
         if let Some(parts) = self.remote.as_ref().map(Remote::lock) {
-            tally.tasks_run = parts.desk.book.check(&store)?;
+            (tally.tasks_run, tally.in_the_workflow) = (parts.desk.book.check(&store)?, parts.desk.said);
             tally.pushes = parts.routes.check(&store, self.crashes > 0)?;
         }
         if let Some(errands) = &self.agent.errands {
@@ -239,6 +247,7 @@ impl Run {
         let mut received: Vec<_> = on_wechat.into_iter().map(|(chat, text)| (Place::WeChat(chat), text)).collect();
         received.extend(self.messages.lock().unwrap().received.clone());
         received.extend(self.remote.iter().flat_map(|remote| remote.lock().messenger.received.clone()));
+        received.extend(self.remote.iter().flat_map(|remote| remote.lock().telegram.received.clone()));
         received
     }
 

@@ -1,19 +1,22 @@
 //! Many seeded runs. `UNDERSTUDY_SEEDS=N` says how many and `UNDERSTUDY_FIRST_SEED=N` from where.
+//! `UNDERSTUDY_MESSAGES=N` says how many messages each has in `no_rule_breaks_under_faults`.
 //! `UNDERSTUDY_SEED=N` replays one and prints its transcript.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use understudy::internal::sim::stage::Eyes;
 
-use super::checker::Tally;
 use super::mischief::{CHAT_FAULTS, FAULTS, Fault};
 use super::run::Run;
 use super::setting;
+use super::tally::Tally;
 
 pub const MESSAGES_A_RUN: usize = 12;
-/// As many, and a few more for the bridge.
-pub const MESSAGES_A_WHOLE_RUN: usize = 15;
+/// As many, and a few more for the bridge and Telegram.
+pub const MESSAGES_A_WHOLE_RUN: usize = 18;
+const RUNS_BETWEEN_REPORTS: usize = 250;
 
 /// Each seed has its own few kinds of fault, or its own many: with all at once, little would get far.
 pub fn faults_of(seed: u64, kinds: &[Fault]) -> Vec<Fault> {
@@ -24,56 +27,66 @@ pub fn faults_of(seed: u64, kinds: &[Fault]) -> Vec<Fault> {
     faults
 }
 
-fn try_seeds(usual: u64, eyes: Eyes, faults: fn(u64) -> Vec<Fault>) {
+fn try_seeds(usual: u64, messages: usize, eyes: Eyes, faults: fn(u64) -> Vec<Fault>) {
     let replayed = setting("UNDERSTUDY_SEED");
     let first = replayed.or(setting("UNDERSTUDY_FIRST_SEED")).unwrap_or(0);
     let end = first + if replayed.is_some() { 1 } else { setting("UNDERSTUDY_SEEDS").unwrap_or(usual) };
-    let next = AtomicU64::new(first);
-    let worker = || {
-        let seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::SeqCst)).take_while(|seed| *seed < end);
-        let play = |seed| {
-            let mut run = Run::whole(seed, eyes, faults(seed), MESSAGES_A_WHOLE_RUN);
-            let verdict = catch_unwind(AssertUnwindSafe(|| run.play())).unwrap_or_else(|_| Err("panicked".into()));
-            if replayed.is_some() {
-                println!("{:?}\n{}", faults(seed), run.transcript());
+    let (next, sum, broke) = (AtomicU64::new(first), Mutex::new(Tally::default()), Mutex::new(Vec::new()));
+    let play = |seed| {
+        let mut run = Run::whole(seed, eyes, faults(seed), messages);
+        let verdict = catch_unwind(AssertUnwindSafe(|| run.play())).unwrap_or_else(|_| Err("panicked".into()));
+        if replayed.is_some() {
+            println!("{:?}\n{}", faults(seed), run.transcript());
+        }
+        match verdict {
+            Ok(tally) => {
+                let sum = &mut *sum.lock().unwrap();
+                *sum = sum.add(tally);
+                if sum.runs.is_multiple_of(RUNS_BETWEEN_REPORTS) {
+                    print!("So far: {sum}");
+                }
             }
-            verdict
-                .inspect_err(|broken| println!("UNDERSTUDY_SEED={seed}: {broken}"))
-                .ok()
-                .map(|tally| (tally, run.crashes))
-        };
-        seeds.map(play).collect::<Vec<_>>()
+            Err(broken) => {
+                println!("UNDERSTUDY_SEED={seed}: {broken}");
+                broke.lock().unwrap().push(seed);
+            }
+        }
     };
-    let verdicts: Vec<_> = std::thread::scope(|scope| {
-        let workers: Vec<_> =
-            (0..std::thread::available_parallelism().unwrap().get()).map(|_| scope.spawn(worker)).collect();
-        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+    let seeds = || std::iter::repeat_with(|| next.fetch_add(1, Ordering::SeqCst)).take_while(|seed| *seed < end);
+    std::thread::scope(|scope| {
+        for _ in 0..std::thread::available_parallelism().unwrap().get() {
+            scope.spawn(|| seeds().for_each(play));
+        }
     });
-    let tally = verdicts.iter().flatten().map(|(tally, _)| *tally).fold(Tally::default(), Tally::add);
-    let crashes: usize = verdicts.iter().flatten().map(|(_, crashes)| crashes).sum();
-    println!("{} seeds, {crashes} crashes, {} messages in listed chats: {tally:?}", verdicts.len(), tally.total());
-    assert_eq!(verdicts.iter().filter(|verdict| verdict.is_none()).count(), 0, "seeds broke a rule");
+    let (tally, broke) = (sum.into_inner().unwrap(), broke.into_inner().unwrap());
+    print!("Of seeds {first} to {}, {} broke a rule. The others: {tally}", end - 1, broke.len());
+    assert!(broke.is_empty(), "seeds broke a rule: {broke:?}");
+    assert_eq!(tally.channels.iter().map(|share| share.messages).sum::<usize>(), tally.total());
     // A daemon that does nothing breaks no rule.
     assert!(replayed.is_some() || tally.answered * 2 > tally.total());
-    assert!(
-        verdicts.len() < 20
-            || [tally.on_the_bridge, tally.tasks_run * 3, tally.pushes].iter().all(|done| done * 2 > verdicts.len())
-    );
-    assert!(verdicts.len() < 20 || [tally.copied, tally.marked_unread].iter().all(|done| done * 2 > verdicts.len()));
+    assert!(tally.runs < 20 || tally.channels.iter().all(|share| share.replies * 2 > tally.runs));
+    assert!(tally.runs < 20 || [tally.tasks_run * 3, tally.pushes].iter().all(|done| done * 2 > tally.runs));
+    assert!(tally.runs < 20 || [tally.copied, tally.marked_unread].iter().all(|done| done * 2 > tally.runs));
     let media = [(tally.voices_answered, tally.voices), (tally.pictures_answered, tally.pictures)];
-    assert!(verdicts.len() < 20 || media.iter().all(|(answered, all)| answered * 3 > *all));
+    assert!(tally.runs < 20 || media.iter().all(|(answered, all)| answered * 3 > *all));
     let errands = [tally.promises, tally.holding_lines, tally.answers, tally.follow_ups];
-    assert!(verdicts.len() < 20 || errands.iter().all(|sent| sent * 5 > verdicts.len()));
+    assert!(tally.runs < 20 || errands.iter().all(|sent| sent * 5 > tally.runs));
 }
 
 #[test]
 fn no_rule_breaks_under_faults() {
-    try_seeds(crate::size(100, 2000), Eyes::Perfect, |seed| faults_of(seed, FAULTS));
+    let messages = setting("UNDERSTUDY_MESSAGES").map_or(MESSAGES_A_WHOLE_RUN, |messages| messages as usize);
+    try_seeds(crate::size(100, 2000), messages, Eyes::Perfect, |seed| faults_of(seed, FAULTS));
+}
+
+#[test]
+fn long_and_lively_runs_break_no_rule() {
+    try_seeds(crate::size(4, 100), 200, Eyes::Perfect, |seed| faults_of(seed, FAULTS));
 }
 
 #[test]
 fn with_no_fault_everything_is_answered() {
-    try_seeds(crate::size(30, 1000), Eyes::Perfect, |_| Vec::new());
+    try_seeds(crate::size(30, 1000), MESSAGES_A_WHOLE_RUN, Eyes::Perfect, |_| Vec::new());
 }
 
 /// One question comes again and again, so two pages nearly fit together in a second way.
@@ -106,5 +119,7 @@ fn a_draft_that_strays_before_a_crash_is_reported_in_seed_37133() {
 #[test]
 #[ignore = "needs the recogniser and a Chinese font"]
 fn the_rules_hold_through_real_pixels() {
-    try_seeds(crate::size(2, 20), Eyes::Pixels, |seed| if seed == 0 { Vec::new() } else { faults_of(seed, FAULTS) });
+    try_seeds(crate::size(2, 20), MESSAGES_A_WHOLE_RUN, Eyes::Pixels, |seed| {
+        if seed == 0 { Vec::new() } else { faults_of(seed, FAULTS) }
+    });
 }

@@ -91,8 +91,9 @@ impl Intruder {
         self.0.execute_batch("INSERT INTO flags VALUES ('disk full')").unwrap();
     }
 
-    pub fn ledger_length(&self) -> i64 {
-        self.0.query_row("SELECT max(id) FROM ledger", [], |row| row.get(0)).unwrap()
+    pub fn ledger_length(&self) -> usize {
+        let mut query = self.0.prepare_cached("SELECT max(id) FROM ledger").unwrap();
+        query.query_row([], |row| row.get::<_, u32>(0)).unwrap() as usize
     }
 
     /// Takes one of Apple's databases out of the daemon's reach, while its writer keeps it open.
