@@ -46,6 +46,19 @@ pub fn fold(text: &str) -> String {
 
 /// Only the letters and digits. Unicode counts the blank Hangul fillers as letters.
 pub fn letters(text: &str) -> String {
+    if text.chars().all(is_everyday) {
+        return text.chars().filter(|c| c.is_ascii_alphanumeric() || is_chinese(*c)).collect();
+    }
+    normal_letters(text)
+}
+
+/// Of a text that has only these, normalising changes no letter. Most texts do, and normalising is slow.
+fn is_everyday(c: char) -> bool {
+    c.is_ascii()
+        || matches!(c, '\u{4E00}'..='\u{9FA5}' | '，' | '。' | '、' | '！' | '？' | '：' | '；' | '（' | '）' | '·')
+}
+
+fn normal_letters(text: &str) -> String {
     text.nfkc().filter(|c| c.is_alphanumeric() && !is_invisible(*c)).collect()
 }
 
@@ -152,6 +165,12 @@ pub fn shorten(text: &str, most: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn everyday_characters_need_no_normalising() {
+        let all: String = ('\0'..='\u{FFFF}').filter(|c| is_everyday(*c)).flat_map(|c| ['e', c]).collect();
+        assert!(letters(&all) == normal_letters(&all));
+    }
 
     #[test]
     fn a_long_text_survives_one_misread_character() {
