@@ -51,7 +51,7 @@ fn what_cannot_be_taken_has_its_reason() {
         (Flaw::Negative, "-5|−5元|¥-5|-¥5|负五十"),
         (Flaw::Zero, "0|0.00|零元"),
         (Flaw::TooFine, "0.001|59.9999|1299.001"),
-        (Flaw::TooLarge, "1000000000000|3141592653589793238|99999亿"),
+        (Flaw::TooLarge, "1000000000000|3141592653589793238|99999亿|170141183460.469231731687千万亿零999"),
         (Flaw::NoAmount, "|全款|T-1001|#3|1e3|NaN|inf|50%|2件|5kg|千万|万一|0x10|2026-12-29|12:30|五十 apples"),
     ];
     for (flaw, texts) in flawed {

@@ -111,7 +111,8 @@ fn number(text: &str) -> Result<i128, Flaw> {
             None if unit == 10 => ONE,
             None => return Err(Flaw::NoAmount),
         };
-        let value = count.checked_mul(unit).ok_or(Flaw::TooLarge)?;
+        // With room left for the terms that follow.
+        let value = count.checked_mul(unit).filter(|value| *value < i128::MAX / 2).ok_or(Flaw::TooLarge)?;
         if terms.last().is_some_and(|(_, before)| *before <= unit || value >= before * ONE) {
             return Err(Flaw::Ambiguous(Ambiguity::Several));
         }

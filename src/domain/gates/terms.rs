@@ -226,7 +226,7 @@ fn date(text: &str, today: Date) -> Option<Term> {
     let (years, rest): (Vec<f64>, Vec<f64>) = values(text).into_iter().partition(|value| *value > 1000.0);
     let named = MONTHS.iter().position(|month| text.contains(month)).map(|index| index as i8 + 1);
     let (month, day) = (named.or(rest.first().map(|month| *month as i8))?, *rest.last()? as i8);
-    let usual = today.year() + i16::from(month + 6 < today.month());
+    let usual = today.year() + i16::from(month < today.month() - 6);
     days(Date::new(years.first().map_or(usual, |year| *year as i16), month, day).ok())
 }
 
@@ -392,5 +392,11 @@ mod tests {
             let (given, said) = pair.split_once('|').unwrap();
             assert!(!same(given, said), "{pair}");
         }
+    }
+
+    #[test]
+    fn a_month_that_no_year_has_is_no_day() {
+        let terms = terms_in("九九九月三号", jiff::civil::date(2026, 12, 25));
+        assert_eq!(terms.iter().map(|term| (term.sort, term.day())).collect::<Vec<_>>(), [(Sort::Day, None)]);
     }
 }
