@@ -60,6 +60,43 @@ it("keeps the longest message within a line of the protocol", () => {
   assert.ok(JSON.stringify(long).length < 1_000_000);
 });
 
+it("reads whatever a damaged message decodes to", () => {
+  const imageMessage = { caption: "a", mimetype: "image/png", mediaKey: Buffer.from("key"), fileLength: 9 };
+  const contextInfo = { mentionedJid: ["77@lid", "1:2@s.whatsapp.net"], quotedMessage: { imageMessage } };
+  const tagged = { extendedTextMessage: { text: "hi @77", contextInfo } };
+  const seeds = [
+    tagged,
+    { ephemeralMessage: { message: { viewOnceMessageV2: { message: { imageMessage } } } } },
+    { documentWithCaptionMessage: { message: { imageMessage: { ...imageMessage, contextInfo } } } },
+    { protocolMessage: { type: 14, key: { id: "1" }, editedMessage: tagged } },
+    { pollCreationMessageV3: { name: "When?", options: [{ optionName: "Sat" }] } },
+    { contactsArrayMessage: { contacts: [{ displayName: "Kim" }], contextInfo } },
+  ].map((content) => proto.Message.encode(content).finish());
+  let state = 1;
+  const below = (limit: number) => {
+    state = (state * 48271) % 2147483647;
+    return state % limit;
+  };
+  const kinds = new Set<string>();
+  for (let round = 0; round < 10_000; round++) {
+    // Two messages in a row decode as one that has the fields of both.
+    const bytes = Buffer.concat(seeds.filter(() => below(3) === 0));
+    for (let left = below(3); left >= 0 && bytes.length > 0; left--) bytes[below(bytes.length)] = below(256);
+    let message: proto.IMessage;
+    try {
+      message = proto.Message.decode(bytes);
+    } catch {
+      continue;
+    }
+    const found = read({ key: {}, message }, (jid) => `+${jid}`);
+    kinds.add(typeof found === "string" ? found : found.kind);
+    if (typeof found === "string") continue;
+    assert.equal(typeof found.text, "string", bytes.toString("hex"));
+    assert.ok(!found.media || found.kind === "image" || found.kind === "voice", bytes.toString("hex"));
+  }
+  for (const kind of ["text", "image", "card", "other", "silent", "empty"]) assert.ok(kinds.has(kind), kind);
+});
+
 it("reads a handle as it is typed", () => {
   for (const typed of [
     "+86 138 0000 0000",
