@@ -36,7 +36,7 @@ pub mod internal {
     }
 
     expose!(
-        agent, alert, channel, config, daemon, desktop, domain, engine, knowledge, media, outside, sim, store, system,
-        views, vision, wording
+        agent, alert, channel, config, daemon, desktop, domain, engine, executor, knowledge, media, outside, sim,
+        store, system, views, vision, wording
     );
 }

@@ -29,6 +29,19 @@ use settings::Kind;
 pub use settings::Settings;
 pub use stderr::overheard;
 
+/// For the fuzz targets.
+#[cfg(feature = "internal")]
+pub mod parsers {
+    pub use super::anthropic::Anthropic;
+    pub use super::complaint::Complaint;
+    pub use super::openai::OpenAi;
+    pub use super::openclaw::{cli::json_in, config::Config as OpenClawConfig, report::Report};
+    pub use super::parse::answer;
+    pub use super::rule_tasks::Finder;
+    pub use super::server::Api;
+    pub use super::stderr::end_of as end_of_stderr;
+}
+
 /// `None` for an external agent, whose drafts are handed in.
 pub fn build(settings: &Settings) -> Option<Arc<dyn Agent>> {
     let sees = settings.sees_pictures();

@@ -21,7 +21,7 @@ pub fn tell_any_listener(stderr: &[u8]) {
     let _ = HEARD.try_with(|heard| heard.set(end_of(stderr).or(heard.take())));
 }
 
-fn end_of(stderr: &[u8]) -> Option<String> {
+pub fn end_of(stderr: &[u8]) -> Option<String> {
     static COLOURS: LazyLock<Pattern> = LazyLock::new(|| pattern(r"\x1B\[[0-?]*[ -/]*[@-~]"));
     let text = String::from_utf8_lossy(stderr);
     let text = COLOURS.replace_all(&text, "");

@@ -6,3 +6,9 @@ mod report;
 mod settings;
 
 pub use settings::{Lookup, Settings};
+
+/// For the fuzz targets.
+#[cfg(feature = "internal")]
+pub mod parsers {
+    pub use super::report::{Ending, finding, outcome};
+}

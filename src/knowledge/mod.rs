@@ -14,3 +14,10 @@ pub use calendars::Reading;
 pub use notes::{Notes, Survey};
 pub use settings::{Knowledge, Settings};
 pub use source::Source;
+
+/// For the fuzz targets.
+#[cfg(feature = "internal")]
+pub mod parsers {
+    pub use super::ics::appointments;
+    pub use super::stamp::text_of;
+}

@@ -12,3 +12,12 @@ mod transcription;
 
 pub use picture::Picture;
 pub use transcription::Transcriber;
+
+/// For the fuzz targets.
+#[cfg(feature = "internal")]
+pub mod parsers {
+    pub use super::decode::begin as begin_decoding;
+    pub use super::sound::{is_silent, stated_length};
+    pub use super::source::{Format, Source};
+    pub use super::text_lines::find as find_lines;
+}

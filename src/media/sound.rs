@@ -68,7 +68,7 @@ impl Clip {
     }
 }
 
-fn stated_length(file: &File) -> Option<Duration> {
+pub fn stated_length(file: &File) -> Option<Duration> {
     let probe = Probe::new(BufReader::new(file)).options(ParseOptions::new().read_tags(false).read_cover_art(false));
     Some(probe.guess_file_type().ok()?.read().ok()?.properties().duration())
 }
@@ -87,7 +87,7 @@ fn decoded(file: &File, extension: &str, scratch: &Path) -> Result<Vec<u8>, Unop
 }
 
 /// Whether no twentieth of a second is louder than a quiet room, at about 56 dB below full scale.
-fn is_silent(wav: &[u8]) -> bool {
+pub fn is_silent(wav: &[u8]) -> bool {
     const QUIET: i64 = 50;
     let Some(start) = wav.windows(4).position(|name| name == b"data") else { return false };
     let samples = wav.get(start + 8..).unwrap_or_default().as_chunks::<2>().0;

@@ -83,10 +83,7 @@ impl Cli {
         let mut command = self.command.clone();
         command.words.extend(arguments.iter().map(|&word| word.to_owned()));
         let output = command.run(b"").await?;
-        // It may log before it reports.
-        let printed = String::from_utf8_lossy(&output.stdout);
-        let mut starts = std::iter::once(0).chain(printed.match_indices("\n{").map(|(index, _)| index));
-        let json: Value = starts.find_map(|start| serde_json::from_str(printed.get(start..)?).ok()).unwrap_or_default();
+        let json = json_in(&String::from_utf8_lossy(&output.stdout));
         let says = |field: &str, start: &str| json["error"][field].as_str().is_some_and(|text| text.starts_with(start));
         if says("type", "gateway_transport_error") || says("message", "Gateway not reachable") {
             return Err(Failure::outage(NO_GATEWAY));
@@ -117,4 +114,10 @@ impl Cli {
         let Printed { succeeded, json } = self.call(&arguments).await?;
         Ok(Report::new(succeeded, json))
     }
+}
+
+/// It may log before it reports.
+pub fn json_in(printed: &str) -> Value {
+    let mut starts = std::iter::once(0).chain(printed.match_indices("\n{").map(|(index, _)| index));
+    starts.find_map(|start| serde_json::from_str(printed.get(start..)?).ok()).unwrap_or_default()
 }

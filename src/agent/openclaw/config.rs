@@ -10,7 +10,7 @@ use crate::wording::openclaw::{Exposure, NO_GATEWAY, NOT_APPLIED};
 pub struct Config {
     /// Changes with any of the config. Only the Gateway gives one.
     pub revision: Option<String>,
-    values: Value,
+    pub values: Value,
 }
 
 impl Config {

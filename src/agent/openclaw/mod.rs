@@ -1,9 +1,9 @@
 //! OpenClaw, through its command line. Its usual agent has the owner's shell and memory, so a chat goes
 //! only to one that is shown to have nothing, or that the owner has named and allowed.
 
-mod cli;
-mod config;
-mod report;
+pub mod cli;
+pub mod config;
+pub mod report;
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};

@@ -414,7 +414,7 @@ fn group_ids(chat: &rusqlite::Row) -> impl Iterator<Item = String> {
 }
 
 /// From `message_summary_info`: whether any part was unsent, and the text before the first edit.
-fn edits(summary: &[u8]) -> (bool, Option<String>) {
+pub fn edits(summary: &[u8]) -> (bool, Option<String>) {
     let Some(summary) =
         Some(summary).filter(|bytes| !bytes.is_empty()).and_then(|bytes| parse_plist(bytes).ok()?.into_dictionary())
     else {

@@ -40,6 +40,8 @@ use directory::Directory;
 use read::Cursor;
 use script::{Ran, Sender, Way};
 pub use settings::{NAME, Settings};
+#[cfg(feature = "internal")]
+pub use tapback::targets as tapback_targets;
 
 /// How things stood before a send.
 #[derive(Serialize, Deserialize)]

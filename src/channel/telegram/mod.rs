@@ -38,6 +38,17 @@ pub use stand_in::StandIn;
 use stored::{Chats, Cursor};
 use types::{CallbackQuery, Event, Update};
 
+/// For the fuzz targets.
+#[cfg(feature = "internal")]
+pub mod parsers {
+    pub use super::batch::Batch;
+    pub use super::intake::{Intake, advance};
+    pub use super::listener::Heard;
+    pub use super::remote::commands;
+    pub use super::stored::{Cursor, chats_of};
+    pub use super::types::RawUpdate;
+}
+
 pub const NAME: &str = "telegram";
 /// No user has this id.
 const NOBODY: i64 = 0;
