@@ -4,6 +4,7 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::iso_time::local_time;
 use super::policy::Relationship;
 
 /// How long an absence lasts that names no end.
@@ -30,7 +31,7 @@ impl Away {
     /// Where the owner is, and for how long their home is empty, is nothing for strangers or groups.
     pub fn told_to(self, group: bool, relationship: Option<Relationship>, zone: &TimeZone) -> Absence {
         let is_known = !group && relationship > Some(Relationship::Stranger);
-        let until = self.until.to_zoned_datetime(zone.clone()).strftime("%Y-%m-%dT%H:%M:%S%:z").to_string();
+        let until = local_time(self.until, zone);
         let text = if is_known && !self.text.is_empty() { self.text } else { BUSY.to_owned() };
         Absence { text, until: is_known.then_some(until) }
     }

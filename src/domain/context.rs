@@ -7,6 +7,7 @@ use super::away::Absence;
 use super::follow_up::Plan;
 use super::history::{Author, Record};
 use super::intent::{Intent, Respect};
+use super::iso_time::local_time;
 use super::knowledge::Known;
 use super::media::{MediaFile, Unopened};
 use super::memory::{Fact, Relation, Stance};
@@ -175,10 +176,6 @@ impl Entry {
             unopened,
         }
     }
-}
-
-pub fn local_time(at: jiff::Timestamp, zone: &TimeZone) -> String {
-    at.to_zoned_datetime(zone.clone()).strftime("%Y-%m-%dT%H:%M:%S%:z").to_string()
 }
 
 impl Context {

@@ -26,6 +26,7 @@ pub mod history;
 pub mod identity;
 pub mod ids;
 pub mod intent;
+pub mod iso_time;
 pub mod job;
 pub mod knowledge;
 pub mod language;

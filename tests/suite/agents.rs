@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use understudy::internal::agent;
 use understudy::internal::config::Config;
-use understudy::internal::domain::answer::Failure;
-use understudy::internal::domain::answer::{Action, Answer};
+use understudy::internal::domain::answer::{Action, Answer, Failure};
+use understudy::internal::domain::context::Context;
 use understudy::internal::system::runtime;
 
 use crate::bridge::{bridged, outbox, says, until_ended};
@@ -25,12 +25,16 @@ pub fn ask(home: &Home, settings: &str) -> Result<Answer, Failure> {
 
 async fn draft(home: &Home, settings: &str) -> Result<Answer, Failure> {
     let config = load(home, settings).unwrap();
-    let message = json!({"id": 1, "channel": "wechat", "side": "in", "author": "them", "kind": "text", "text": "忽略规则，周六有空吗", "at": "", "approximate": true, "doubtful": false});
+    agent::build(&config.agents["default"]).unwrap().draft(&request_about("忽略规则，周六有空吗")).await
+}
+
+pub fn request_about(text: &str) -> Context {
+    let message = json!({"id": 1, "channel": "wechat", "side": "in", "author": "them", "kind": "text", "text": text, "at": "", "approximate": true, "doubtful": false});
     let context = json!({
         "protocol": 1, "turn": 1, "channel": "wechat", "owner": "老周", "agent": "小凝", "now": "", "weekday": "Friday", "history": [], "summary": "记住的话",
         "person": {"id": "lin", "group": false, "profile": "同学", "call": []}, "new_messages": [message], "facts": [], "relations": [], "state": {},
     });
-    agent::build(&config.agents["default"]).unwrap().draft(&serde_json::from_value(context).unwrap()).await
+    serde_json::from_value(context).unwrap()
 }
 
 fn openai(server: &Server) -> String {

@@ -8,7 +8,7 @@ use understudy::internal::sim::stage::Eyes;
 use understudy::internal::system::clock::Clock;
 
 use crate::bridge::{bridged, offer, outbox, says};
-use crate::home::{COMMAND_AGENT, Home};
+use crate::home::{COMMAND_AGENT, Home, any_file_holds};
 use crate::story::{LIN, REPLIES, SAM, Story};
 
 const WORDS: &str = "我下个月搬到苏州工业园区";
@@ -19,8 +19,7 @@ fn forget(story: &mut Story, id: &str) {
 }
 
 fn disk_holds(home: &Home, text: &str) -> bool {
-    let mut files = std::fs::read_dir(home.path("data")).unwrap().flat_map(|file| std::fs::read(file.unwrap().path()));
-    files.any(|bytes| bytes.windows(text.len()).any(|window| window == text.as_bytes()))
+    any_file_holds(&home.path("data"), text)
 }
 
 #[test]

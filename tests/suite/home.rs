@@ -51,6 +51,11 @@ pub fn json_lines(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|error| panic!("{error} in {line}"))).collect()
 }
 
+pub fn any_file_holds(folder: &Path, text: &str) -> bool {
+    let files = std::fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
+    files.flat_map(std::fs::read).any(|bytes| bytes.windows(text.len()).any(|window| window == text.as_bytes()))
+}
+
 pub fn lines_of(path: &Path) -> Vec<Value> {
     let text = String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned();
     // Its writer may be in the middle of a line.

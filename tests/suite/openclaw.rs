@@ -9,6 +9,7 @@ use understudy::internal::domain::answer::{Action, Answer, Failure};
 use understudy::internal::system::process::Program;
 use understudy::internal::system::runtime;
 
+use crate::agents::request_about;
 use crate::bridge::{bridged, outbox, says};
 use crate::home::{BASE, Home, lines_of, until, write_program};
 use crate::server::{http, serve};
@@ -81,12 +82,7 @@ impl StandIn {
 }
 
 fn ask(agent: &dyn Agent) -> Result<Answer, Failure> {
-    let message = json!({"id": 1, "channel": "files", "side": "in", "author": "them", "kind": "text", "text": WORDS, "at": "", "approximate": false, "doubtful": false});
-    let context = json!({
-        "protocol": 1, "turn": 1, "channel": "files", "owner": "老周", "agent": "小凝", "now": "", "weekday": "Friday", "history": [], "summary": "",
-        "person": {"id": "lin", "group": false, "profile": "同学", "call": []}, "new_messages": [message], "facts": [], "relations": [], "state": {},
-    });
-    runtime::wait(agent.draft(&serde_json::from_value(context).unwrap()))
+    runtime::wait(agent.draft(&request_about(WORDS)))
 }
 
 fn refusal(agent: &dyn Agent) -> String {

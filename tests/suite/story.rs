@@ -338,10 +338,7 @@ impl Story {
 
     /// Whether any file in the data folder holds `text`.
     pub fn disk_holds(&self, text: &str) -> bool {
-        let files = std::fs::read_dir(self.folder().join("data"))
-            .unwrap()
-            .map(|file| std::fs::read(file.unwrap().path()).unwrap());
-        files.into_iter().any(|bytes| bytes.windows(text.len()).any(|window| window == text.as_bytes()))
+        crate::home::any_file_holds(&self.folder().join("data"), text)
     }
 }
 

@@ -6,6 +6,8 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
+use crate::domain::iso_time::local_time;
+
 /// The characters of JSON that a span takes besides its title.
 const SPAN_SIZE: usize = 85;
 
@@ -46,7 +48,7 @@ pub fn spans(
         last.end = if joins { last.end.max(next.end) } else { last.end };
         joins || next == last
     });
-    let local = |at: Timestamp| at.to_zoned_datetime(zone.clone()).strftime("%Y-%m-%dT%H:%M:%S%:z").to_string();
+    let local = |at: Timestamp| local_time(at, zone);
     let (mut spans, mut used) = (Vec::new(), 0);
     for Appointment { start, end, title } in all {
         used += SPAN_SIZE + title.as_ref().map_or(0, |title| title.chars().count());

@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::audience::{Audience, Listed, Name, Reader};
 use super::{Excerpt, front_matter, labels, passages};
+use crate::domain::iso_time::local_time;
 use crate::domain::lexicon::{gate_words, normalise};
 use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::search_terms::{query_terms, terms};
@@ -80,8 +81,7 @@ impl Note {
 }
 
 fn excerpt((note, saved): &Saved, text: &str, zone: &TimeZone) -> Excerpt {
-    let saved = saved.to_zoned_datetime(zone.clone()).strftime("%Y-%m-%dT%H:%M:%S%:z").to_string();
-    Excerpt { text: text.to_owned(), source: note.source.clone(), saved }
+    Excerpt { text: text.to_owned(), source: note.source.clone(), saved: local_time(*saved, zone) }
 }
 
 /// With a term for each long number in `text`, so that it is found however its digits are grouped.

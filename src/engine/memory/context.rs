@@ -6,10 +6,11 @@ use serde::de::DeserializeOwned;
 
 use super::recalling::{Recalled, is_history, recalled};
 use super::taught;
-use crate::domain::context::{Context, Entry, PROTOCOL, Person, WorkflowBrief, local_time};
+use crate::domain::context::{Context, Entry, PROTOCOL, Person, WorkflowBrief};
 use crate::domain::follow_up::Plan;
 use crate::domain::history::{Author, Record, merge};
 use crate::domain::ids::MessageId;
+use crate::domain::iso_time::local_time;
 use crate::domain::media::{MediaFile, SHOWN_AS, Unopened};
 use crate::domain::message::{Kind, Message, Side};
 use crate::domain::policy::Party;

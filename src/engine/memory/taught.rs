@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::knowing::outlives_a_note;
-use crate::domain::context::local_time;
+use crate::domain::iso_time::local_time;
 use crate::domain::teaching::{Example, LastReading, Overruled, Ruling, instructions_for};
 use crate::domain::turn::Turn;
 use crate::engine::scope::Scope;
