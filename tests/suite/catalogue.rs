@@ -113,7 +113,7 @@ fn sentences(source: &str) -> Vec<String> {
     static PATTERNS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
         [
             r##"(?s)//[^\n]*|\br#".*?"#|\br"[^"]*"|'(?:\\.|[^'\\])'|"((?:\\.|[^"\\])*)""##,
-            r"(?:say!\(\s*[\w.()*:]+,\s*|tracing::\w+!\([^;]*|\.expect\(|pattern\(\s*)\z",
+            r"(?:say!\(\s*[\w.()*:]+,\s*|tracing::\w+!\([^;]*|\.expect\(|reason = |pattern\(\s*)\z",
             r"\\\n\s*",
             r"\{[^{} ]*\}",
             r"[A-Za-z]{2}.* | .*[A-Za-z]{2}",
