@@ -344,8 +344,7 @@ impl Mischief {
         if let Place::Telegram(user) = place {
             let file = File { kind, bytes: (roll > 0).then_some(bytes), failures: if roll < 3 { roll * 2 } else { 0 } };
             let is_on_time = roll == 1 || roll > 2;
-            let id =
-                remote.lock().telegram.arrive_with(user, file, (self.now, world.client.now.timestamp())).to_string();
+            let id = remote.lock().telegram.arrive_with(user, file, (self.now, world.client.now.timestamp()));
             return self.testimony.files.push(Sent { channel: place.channel(), id, number, is_on_time });
         }
         let path = remote.lock().messenger.folder.join(&name);

@@ -265,6 +265,10 @@ impl Run {
     pub fn testimony(&self) -> Testimony {
         let mut testimony = self.whole_testimony();
         testimony.received.retain(|(_, text)| !is_errand(text));
+        let late = self.remote.as_ref().map(|remote| remote.lock().telegram.late_files.clone()).unwrap_or_default();
+        for sent in testimony.files.iter_mut().filter(|sent| sent.channel == "telegram") {
+            sent.is_on_time &= !late.contains(&sent.id);
+        }
         testimony
     }
 

@@ -28,6 +28,9 @@ const CONNECTION: &str = "owners";
 /// After this long with nothing said, no reply or follow-up is likely to be on its way.
 const LULL: Duration = Duration::from_secs(150);
 
+/// The engine gives up on a file after a minute.
+const LATE: Duration = Duration::from_secs(55);
+
 type Answer = Result<(u16, Vec<u8>), Trouble>;
 
 /// What befalls one call.
@@ -63,7 +66,10 @@ pub struct BotApi {
     /// Of messages and of updates alike, though only some messages are updates.
     last_ids: (i64, i64),
     last_message: Option<Duration>,
-    files: HashMap<String, File>,
+    /// By the id of its message, with when that came.
+    files: HashMap<String, (File, Duration)>,
+    /// The ids of those that were still being fetched when the engine may have given up.
+    pub late_files: Vec<String>,
     pub received: Vec<(Place, String)>,
 }
 
@@ -99,6 +105,7 @@ impl BotApi {
             last_ids: (0, 500_000),
             last_message: None,
             files: HashMap::new(),
+            late_files: Vec::new(),
             received: Vec::new(),
         }
     }
@@ -109,16 +116,16 @@ impl BotApi {
     }
 
     /// Gives the message's id.
-    pub fn arrive_with(&mut self, from: i64, file: File, now: (Duration, Timestamp)) -> i64 {
-        let id = format!("file-{}", self.files.len());
+    pub fn arrive_with(&mut self, from: i64, file: File, now: (Duration, Timestamp)) -> String {
+        let id = (self.last_ids.0 + 1).to_string();
         let content = match file.kind {
             Kind::Voice => json!({"voice": {"file_id": id, "mime_type": "audio/ogg"}}),
             _ => json!({"photo": [{"file_id": id, "width": 96}]}),
         };
-        self.files.insert(id, file);
+        self.files.insert(id.clone(), (file, now.0));
         let message = self.message(from, from, content, now);
         self.offer(message);
-        self.last_ids.0
+        id
     }
 
     pub fn is_done(&self) -> bool {
@@ -174,14 +181,15 @@ impl BotApi {
     }
 
     fn locate(&self, id: &str) -> Answer {
-        match self.files[id].bytes {
+        match self.files[id].0.bytes {
             Some(_) => ok(json!({"file_id": id, "file_path": format!("files/{id}")})),
             None => refusal(400, "Bad Request: invalid file_id", None),
         }
     }
 
-    fn download(&mut self, id: &str) -> Answer {
-        let file = self.files.get_mut(id).unwrap();
+    fn download(&mut self, id: &str, now: Duration) -> Answer {
+        let (file, came) = self.files.get_mut(id).unwrap();
+        self.late_files.extend((now > *came + LATE).then(|| id.to_owned()));
         if file.failures == 0 {
             return Ok((200, file.bytes.clone().unwrap()));
         }
@@ -235,9 +243,9 @@ impl Wire {
 impl StandIn for Wire {
     async fn request(&self, path: &str, arguments: Option<&Value>, deadline: Duration) -> Answer {
         self.fuse.before_effect();
-        let name = path.rsplit('/').next().unwrap();
+        let (name, now) = (path.rsplit('/').next().unwrap(), self.clock.elapsed());
         // A file has only the faults that it came with, so that the checker knows whether it could be had.
-        let Some(arguments) = arguments else { return self.remote.lock().telegram.download(name) };
+        let Some(arguments) = arguments else { return self.remote.lock().telegram.download(name, now) };
         if name == "getFile" {
             return self.remote.lock().telegram.locate(arguments["file_id"].as_str().unwrap());
         }
