@@ -57,7 +57,7 @@ word_enum! {
         NotStored = "not-stored",
         /// A picture that the agent may not see, and that holds no text.
         NoText = "no-text",
-        /// The same, but nothing could look for text.
+        /// Nothing could look for text in a picture, and so for a verification code.
         NoRecogniser = "no-recogniser",
         TooMany = "too-many",
         TimedOut = "timed-out",

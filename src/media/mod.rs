@@ -11,6 +11,7 @@ mod text_lines;
 mod transcription;
 
 pub use picture::Picture;
+pub use text::CUT_SHORT;
 pub use transcription::Transcriber;
 
 /// For the fuzz targets.

@@ -13,6 +13,8 @@ use crate::vision::recognise::{Glyph, Recogniser};
 
 /// The length of all the lines that are tried in one picture, in their heights. It bounds the time.
 const MOST_LENGTH: f32 = 4000.0;
+/// Ends a text of which more was left than could be tried.
+pub const CUT_SHORT: &str = "\n…";
 /// What stripes, rings and grids are read as.
 const SHAPES: &str = "01IilOo8HEXxVv一二三十口回日目田丨工王川山中米";
 
@@ -67,7 +69,7 @@ fn level(line: &Line, page: Line) -> i32 {
     line.rect.centre().y - page.drop_at(line.rect.centre().x)
 }
 
-/// Row by row. It ends in an ellipsis if there was more than could be tried.
+/// Row by row.
 pub fn read(picture: GrayImage, load: impl FnOnce() -> Result<Recogniser>) -> Result<String> {
     const SHORTEST_WORD: f32 = 1.25;
     let (sharp, lone): (Vec<Line>, Vec<Line>) =
@@ -85,7 +87,7 @@ pub fn read(picture: GrayImage, load: impl FnOnce() -> Result<Recogniser>) -> Re
     };
     let lone = lone.into_iter().filter(|line| reader.found.iter().any(|read| read.shares_row_with(line, page)));
     reader.try_all(lone.collect(), MOST_LENGTH / 8.0)?;
-    Ok(in_rows(reader.found, page) + if is_whole { "" } else { "\n…" })
+    Ok(in_rows(reader.found, page) + if is_whole { "" } else { CUT_SHORT })
 }
 
 /// A screenful at a time from the top, and there the longest first, so that a line comes before its own fragments.

@@ -68,7 +68,8 @@ pub async fn complete(
 /// It reads files, so it blocks.
 fn examine_setup(config: &Config) -> Vec<Check> {
     let mut checks = vec![Check::new("config", list(config))];
-    if config.has_a_window() {
+    // A picture is checked for verification codes before an agent sees it.
+    if config.has_a_window() || config.agents.values().any(|agent| agent.sees_pictures()) {
         let model = wechat::find_model(config.model_dir.as_deref()).map(|_| "it is in place, with the right checksum");
         checks.push(Check::new("model", model.map_err(Health::failing)));
     }

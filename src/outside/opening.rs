@@ -9,7 +9,7 @@ use crate::domain::media::Unopened;
 use crate::domain::message::Kind;
 use crate::domain::text::letters;
 use crate::engine::{Opening, Perceived};
-use crate::media::Picture;
+use crate::media::{CUT_SHORT, Picture};
 use crate::system::runtime;
 
 /// A transcription server has a deadline of its own.
@@ -28,17 +28,22 @@ pub async fn open(opening: Opening, config: &Config, recognises: bool) -> Result
     tokio::time::timeout(PICTURE_DEADLINE, reading).await.unwrap_or(Err(Unopened::TimedOut))
 }
 
-/// The text is read for an agent with eyes too, since it may be urgent or hold a verification code.
+/// The text is read for an agent with eyes too, since it may be urgent or hold a verification code. So no agent gets a
+/// picture that could not be read to its end.
 fn read(opening: &Opening, model_dir: Option<&Path>, recognises: bool) -> Result<Perceived, Unopened> {
     let Opening { folder, is_to_be_shown, .. } = opening;
     let picture = Picture::open(&folder.original(), &folder.0)?;
-    let text = recognises.then(|| picture.text(model_dir).ok()).flatten().ok_or(Unopened::NoRecogniser);
+    let text = if recognises { picture.text(model_dir) } else { Ok(String::new()) }.map_err(|error| {
+        tracing::warn!("{error:#}");
+        Unopened::NoRecogniser
+    })?;
+    let has_a_picture = *is_to_be_shown && !text.ends_with(CUT_SHORT);
     let says_something =
         |text: &String| letters(text).chars().count() >= FEWEST_LETTERS || classify(text, None).intent.is_urgent();
-    let text = text.and_then(|text| Some(text).filter(says_something).ok_or(Unopened::NoText));
-    if !is_to_be_shown {
-        return Ok(Perceived { text: text?, has_a_picture: false });
+    let text = Some(text).filter(says_something);
+    if !has_a_picture {
+        return Ok(Perceived { text: text.ok_or(Unopened::NoText)?, has_a_picture });
     }
     picture.save(&folder.picture())?;
-    Ok(Perceived { text: text.unwrap_or_default(), has_a_picture: true })
+    Ok(Perceived { text: text.unwrap_or_default(), has_a_picture })
 }

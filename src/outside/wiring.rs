@@ -27,7 +27,7 @@ pub trait Wiring: Send + Sync {
     /// `None` for an external agent, whose drafts are handed in.
     fn agent(&self, config: &Arc<Config>, name: &str) -> Option<Arc<dyn Agent>>;
 
-    /// Whether the text in a picture is read. A simulation without pixels has no recogniser.
+    /// Whether a picture can hold text. In a simulation without pixels none does, so none needs the recogniser.
     fn recognises_text(&self) -> bool {
         true
     }

@@ -38,8 +38,9 @@ pub fn unopened(language: Language, why: Unopened) -> String {
         ),
         Unopened::NoRecogniser => say!(
             language,
-            "the agent may not see pictures, and the recogniser that reads their text is not installed",
-            "助手不能看图，也没有安装识别图中文字的模型"
+            "the agent got nothing of a picture, since the recogniser that checks it for verification codes is missing or \
+             failed: run `understudy model`",
+            "图片没有交给助手，因为用来检查图中验证码的文字识别模型没有安装或出了错：请运行 `understudy model`"
         ),
         Unopened::TooMany => say!(
             language,

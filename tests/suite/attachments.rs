@@ -348,3 +348,46 @@ fn a_short_cry_and_a_bare_code_in_answer_to_a_request_are_urgent_in_a_picture() 
         assert_eq!(home.json(&["questions"]).1[0]["kind"], matter);
     }
 }
+
+fn page(lines: i32, text: &str) -> image::RgbImage {
+    let mut picture = image::RgbImage::from_pixel(900, lines as u32 * 30 + 40, image::Rgb([255; 3]));
+    (1..=lines).for_each(|line| crate::picture_text::write(&mut picture, text, (20, line * 30 + 10), 18, 0, 0.0));
+    picture
+}
+
+#[test]
+#[ignore = "needs python3 and a Chinese font"]
+fn a_picture_that_cannot_be_checked_for_a_code_goes_to_no_agent_and_doctor_names_the_remedy() {
+    for is_damaged in [false, true] {
+        let home = with_bridge(SEEING);
+        if is_damaged {
+            std::fs::create_dir(home.path("none")).unwrap();
+            home.write(&format!("none/{}", understudy::internal::vision::download::FILE_NAME), "half a model");
+        }
+        page(1, "您的验证码是482913").save(home.path("a.png")).unwrap();
+        attaches(&home, 1, "a.png", "image/png");
+        says(&home, 2, "这是什么意思");
+        home.once();
+        let entry = home.requests()[0]["new_messages"][0].take();
+        assert_eq!(json!([entry["unopened"], entry["attachments"]]), json!(["no-recogniser", null]));
+        assert!(!home.path("seen.jpg").exists() && !has_files(&home));
+        assert!(home.json(&["questions"]).1[0]["question"].as_str().unwrap().contains("run `understudy model`"));
+        let model = || home.json(&["doctor"]).1.into_iter().find(|check| check["check"] == "model");
+        assert!(model().unwrap()["detail"].as_str().unwrap().contains("`understudy model` fetches it"));
+        home.configure("vision = true, ", "");
+        assert_eq!(model(), None);
+    }
+}
+
+#[test]
+#[ignore = "needs python3, the recogniser and a Chinese font"]
+fn of_a_picture_too_long_to_be_checked_an_agent_gets_only_the_text() {
+    let home = with_bridge(&SEEING.replace("model_dir = \"none\"", ""));
+    page(120, &"今天的天气很好我们去湖边散步看风景".repeat(3).chars().take(46).collect::<String>())
+        .save(home.path("a.png"))
+        .unwrap();
+    attaches(&home, 1, "a.png", "image/png");
+    home.once();
+    let entry = home.requests()[0]["new_messages"][0].take();
+    assert!(entry["picture_text"].as_str().unwrap().contains("湖边散步") && entry["attachments"].is_null(), "{entry}");
+}
