@@ -36,6 +36,7 @@ fn pick_up(rows: u32) -> Result<f64> {
     let mut view = View {
         cursor: None,
         owner: None,
+        erasures: Vec::new(),
         chats: vec![Listed {
             address,
             may_mark_read: true,

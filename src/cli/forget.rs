@@ -5,6 +5,7 @@ use std::io::IsTerminal;
 use anyhow::{Context, Result, ensure};
 
 use super::invocation::{Ending, Invocation};
+use crate::domain::language::say;
 use crate::engine::Command;
 use crate::views::people::ids_to_forget;
 use crate::views::replies::Forgotten;
@@ -24,7 +25,20 @@ pub fn run(invocation: &Invocation, Arguments { person, yes }: Arguments) -> Res
         std::io::stdin().read_line(&mut answer).context("cannot read your answer")?;
         ensure!(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()), "nothing was erased");
     }
-    invocation.order::<Forgotten>(&Command::Forget { person }, "Forgotten.")
+    let began = jiff::Timestamp::now();
+    let ending = invocation.order::<Forgotten>(&Command::Forget { person }, "Forgotten.")?;
+    let Some(config) = invocation.config().ok().filter(|config| !crate::control::is_running(config)) else {
+        return Ok(ending);
+    };
+    for bridge in crate::outside::tell_bridges_to_forget(&config, began)? {
+        let warning = say!(
+            invocation.language(),
+            "warning: the bridge `{bridge}` has not erased its own copies; it is told again when the daemon starts",
+            "注意：桥接程序 `{bridge}` 还没有删除它自己保存的内容；后台服务启动时会再通知它"
+        );
+        eprintln!("{warning}");
+    }
+    Ok(ending)
 }
 
 fn what_goes(invocation: &Invocation, person: &str) -> Result<String> {

@@ -18,6 +18,17 @@ pub struct View {
     pub chats: Vec<Listed>,
     /// The owner's own handle, whose chat carries their commands.
     pub owner: Option<String>,
+    pub erasures: Vec<Erasure>,
+}
+
+/// What `forget` asks of a bridge, which may keep words in files of its own.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+pub struct Erasure {
+    /// Of a chat's or a member's handle, which may itself have been erased.
+    pub sha256: String,
+    /// Someone else was forgotten, of whom our replies in this chat may speak.
+    pub only_replies: bool,
+    pub at: jiff::Timestamp,
 }
 
 #[derive(Debug, Clone)]

@@ -76,6 +76,11 @@ pub fn erased_handle(handle: &str) -> String {
     format!("{ERASED}{}", hex::encode(Sha256::digest(handle)))
 }
 
+/// The SHA-256 of a stored handle as it was written, whether or not it has been erased since.
+pub fn digest_of(handle: &str) -> String {
+    handle.strip_prefix(ERASED).map_or_else(|| hex::encode(Sha256::digest(handle)), str::to_owned)
+}
+
 pub fn is_erased(handle: &str) -> bool {
     handle.starts_with(ERASED)
 }

@@ -2,6 +2,7 @@
 
 mod calls;
 mod doctor;
+mod forgetting;
 mod knowledge_checks;
 mod media_checks;
 mod opening;
@@ -10,6 +11,7 @@ mod wiring;
 
 pub use calls::{if_it_crashes, perform};
 pub use doctor::answer_here;
+pub use forgetting::tell_bridges_to_forget;
 pub use knowledge_checks::of_notes as check_notes;
 pub use trial::try_here;
 pub use wiring::{Real, Wiring};

@@ -28,7 +28,7 @@ pub struct Belongings {
     party: String,
     handles: Vec<String>,
     /// Each group chat in which they wrote, with the name that they had there.
-    seats: Vec<(ChatId, String)>,
+    pub seats: Vec<(ChatId, String)>,
     /// The ids of those groups, and of anyone who was handed a task of theirs.
     pub hosts: BTreeSet<String>,
     tasks: Vec<TaskId>,

@@ -6,6 +6,7 @@ use rusqlite::params;
 
 use super::Store;
 use super::columns::time;
+use crate::domain::exchange::Erasure;
 use crate::domain::typed::plain;
 
 #[derive(Clone, Copy)]
@@ -38,12 +39,15 @@ pub enum Mark<'a> {
     PassedOn(&'a str),
     /// A digest of the name of the file that `/remember` last wrote.
     LastNote,
+    /// When this channel was last to make this erasure.
+    Erasure(&'a str, &'a Erasure),
 }
 
 impl Mark<'_> {
     fn name(self) -> String {
         match self {
             Self::LastNote => "last-note".into(),
+            Self::Erasure(channel, it) => format!("erasure:{}:{}:{channel}", u8::from(it.only_replies), it.sha256),
             Self::Tag => "tag".into(),
             Self::File => "file".into(),
             Self::Copy => "copy".into(),
@@ -91,6 +95,14 @@ impl Store {
     pub fn ids_passed_on(&self) -> Result<Vec<(String, Timestamp)>> {
         let sql = "SELECT substr(name, 11) AS id, value FROM marks WHERE name >= 'passed-on:' AND name < 'passed-on;'";
         self.all(sql, [], |row| Ok((row.get("id")?, time(row, "value")?)))
+    }
+
+    pub fn erasures(&self, channel: &str) -> Result<Vec<Erasure>> {
+        let sql = "SELECT substr(name, 9, 1) = '1' AS only_replies, substr(name, 11, 64) AS sha256, value FROM marks
+                   WHERE name >= 'erasure:' AND name < 'erasure;' AND substr(name, 76) = ? ORDER BY name";
+        self.all(sql, [channel], |row| {
+            Ok(Erasure { sha256: row.get("sha256")?, only_replies: row.get("only_replies")?, at: time(row, "value")? })
+        })
     }
 
     pub fn mark_time(&self, mark: Mark, time: Timestamp) -> Result<()> {

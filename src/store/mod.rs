@@ -44,6 +44,7 @@ pub use catch_ups::DueCatchUp;
 pub use chats::{ChannelStatus, Chat};
 pub use database::{Store, is_temporary};
 pub use faults::{fault_of, is_disk_full};
+pub use forgetting::Belongings;
 pub use known::KnownStore;
 pub use ledger::LedgerRow;
 pub use lock::{AlreadyRunning, FileId, Lock};

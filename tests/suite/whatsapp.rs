@@ -244,3 +244,35 @@ fn a_picture_reaches_the_agent_and_what_cannot_be_opened_is_not_lost() {
     server.ask(json!(["deliver", {"from": LIN}, {"audioMessage": {"mimetype": "audio/ogg", "ptt": true}}]));
     until("the item for the owner", || home.json(&["questions"]).1.len() == 1);
 }
+
+#[test]
+#[ignore = "needs python3, Node and the bridge's packages"]
+fn forget_reaches_the_bridges_folder_with_a_daemon_or_without_and_listed_or_not() {
+    let (server, home) = joined();
+    let bridge_holds = |words: &str| {
+        let files = walkdir::WalkDir::new(home.path("whatsapp")).into_iter().flatten();
+        files.flat_map(|file| std::fs::read(file.path())).any(|bytes| String::from_utf8_lossy(&bytes).contains(words))
+    };
+    let exchange = |from: Value, text: &str, turns: usize| {
+        server.ask(json!(["deliver", from, text]));
+        until("the reply", || home.steps("closed").len() == turns);
+        assert!(bridge_holds(&format!("reply {turns}")));
+    };
+    let mut daemon = connected(&home);
+    exchange(json!({"from": LIN, "notify": "林小雨"}), "周六有空吗", 1);
+    exchange(json!({"from": GROUP, "participant": LIN}), "@+15550000001 几点开会", 2);
+    assert!(bridge_holds("林小雨"));
+    assert_eq!(home.json(&["forget", "lin"]).0, 0);
+    until("the bridge to forget", || !["reply 1", "reply 2", "林小雨"].into_iter().any(bridge_holds));
+
+    exchange(json!({"from": LINS_LID, "notify": "林小雨"}), "周日有空吗", 3);
+    daemon.terminate();
+    home.configure("+86 138-0000 0000", "+15550000009");
+    home.configure("id = \"lin\"", "id = \"sam\"");
+    let output = home.run(&["forget", "lin"]);
+    assert!(output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("warning"), "{output:?}");
+    assert!(!bridge_holds("reply 3") && !bridge_holds("林小雨"));
+
+    home.configure("exec node", "exit; node");
+    assert!(String::from_utf8_lossy(&home.run(&["forget", "team"]).stderr).contains("has not erased its own copies"));
+}

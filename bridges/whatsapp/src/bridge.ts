@@ -4,6 +4,7 @@ import type { WASocket } from "baileys";
 import { Connection } from "./connection.js";
 import { Credentials } from "./credentials.js";
 import { Directory } from "./directory.js";
+import { Forgetting } from "./forgetting.js";
 import { Inbox } from "./inbox.js";
 import { listen } from "./listening.js";
 import { Outbox } from "./outbox.js";
@@ -22,12 +23,14 @@ export class Bridge {
   readonly #connection: Connection;
   readonly #inbox: Inbox;
   readonly #outbox: Outbox;
+  readonly #forgetting: Forgetting;
   #health: Reason | "connected" | undefined;
 
   constructor(service: Service) {
     this.#connection = new Connection(service, this.#credentials);
     this.#inbox = new Inbox(this.#directory, service, (write) => this.#connection.storing(write));
     this.#outbox = new Outbox(this.#connection, this.#directory);
+    this.#forgetting = new Forgetting(this.#directory, this.#outbox, [this.#inbox, this.#recent]);
     this.#credentials.onAddresses = () => this.#inbox.review();
   }
 
@@ -48,6 +51,10 @@ export class Bridge {
         return this.#outbox.answer(order.request_id);
       case "ack":
         return void this.#connection.storing(() => this.#inbox.acknowledge(order.id, order.chat));
+      case "forget":
+        // If the disk refuses, the bridge ends, and is told again at its next start.
+        this.#forgetting.erase(order.handles);
+        return report({ type: "forgotten" });
       case "recent":
         return report({ type: "recent", chats: await this.#recent.list(this.#connection.ready) });
     }

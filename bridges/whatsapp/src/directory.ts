@@ -79,6 +79,13 @@ export class Directory {
     return isPnUser(jid) ? `+${digitsOf(jid)}` : jid;
   }
 
+  /** Every handle that the daemon may have for them, listed or not. */
+  spellingsOf(party: Party): string[] {
+    const addresses = this.addressesOf(party);
+    const numbers = addresses.filter(isPnUser).map((jid) => `+${digitsOf(jid)}`);
+    return [...addresses, ...numbers, this.handleOf(party) ?? []].flat();
+  }
+
   isOwn(jid: string): boolean {
     const { id, lid } = this.#credentials.login.me ?? {};
     return [id, lid].some((own) => own && jidNormalizedUser(own) === jid);

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Said } from "./content.js";
 import type { Directory } from "./directory.js";
 import { download, type Media, Unfit } from "./media.js";
-import { fullId, type Origin } from "./origin.js";
+import { fullId, type Origin, type Party } from "./origin.js";
 import { type Offer, report } from "./protocol.js";
 import type { Service } from "./service.js";
 import { Shelf } from "./shelf.js";
@@ -147,6 +147,16 @@ export class Inbox {
       }
     }
     if (isWaiting) this.review(SECOND);
+  }
+
+  forget(isMeant: (party: Party) => boolean, before: number): void {
+    for (const [name, { origin }] of this.#entries) {
+      const isTheirs = isMeant(origin.chat) || (origin.member && isMeant(origin.member));
+      if (!isTheirs || !this.#spool.wasWrittenBefore(name, before)) continue;
+      this.#taken.write(name, true, false);
+      this.#remove(name);
+    }
+    this.review();
   }
 
   tidy(): void {

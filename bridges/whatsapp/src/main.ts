@@ -13,7 +13,7 @@ const LOCK_PATIENCE = 5 * SECOND;
 
 const input = createInterface({ input: process.stdin }).on("close", () => process.exit(0));
 const lines = input[Symbol.asyncIterator]();
-report({ type: "hello", understands: ["listed", "recent"] });
+report({ type: "hello", understands: ["listed", "recent", "forget"] });
 
 async function start(): Promise<Bridge | Reason> {
   let fault: Reason = "broken";

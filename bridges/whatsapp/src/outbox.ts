@@ -13,7 +13,7 @@ import {
 } from "baileys";
 import type { Connection } from "./connection.js";
 import type { Directory } from "./directory.js";
-import { fullId } from "./origin.js";
+import { fullId, type Party } from "./origin.js";
 import { report } from "./protocol.js";
 import { Shelf } from "./shelf.js";
 import { DAY, SECOND, until } from "./time.js";
@@ -29,7 +29,8 @@ type Send = { status: "failed" } | { status: "unknown" | "sent"; id: string };
 
 export class Outbox {
   readonly #records = new Shelf<Send>("sends");
-  readonly #texts = new Shelf<{ to: string; text: string }>("sent");
+  /** One that is forgotten stays as `null`, so that its echo is not taken for the owner's. */
+  readonly #texts = new Shelf<{ to: string; text: string } | null>("sent");
   /** The sends that the server has said nothing of, by their message ids. */
   readonly #open = new Map<string, { request: string; socket?: WASocket }>();
   /** Outcomes that the disk would not take. */
@@ -112,6 +113,13 @@ export class Outbox {
     const sent = id ? this.#texts.read(id) : undefined;
     const isTheirs = sent && this.#directory.addressesOf({ jid: sent.to }).includes(jidNormalizedUser(remoteJid ?? ""));
     return isTheirs ? { extendedTextMessage: { text: sent.text } } : undefined;
+  }
+
+  forget(isMeant: (party: Party) => boolean, before: number): void {
+    for (const id of this.#texts.names()) {
+      const jid = this.#texts.read(id)?.to;
+      if (jid && isMeant({ jid }) && this.#texts.wasWrittenBefore(id, before)) this.#texts.write(id, null);
+    }
   }
 
   tidy(): void {

@@ -6,11 +6,18 @@ export interface Chat {
   name?: string | undefined;
 }
 
+export interface Erasure {
+  sha256: string;
+  only_replies: boolean;
+  at: string;
+}
+
 export type Order =
   | { type: "hello" | "listed"; listed?: Chat[] }
   | { type: "send"; request_id: string; chat: string; text: string }
   | { type: "query"; request_id: string }
   | { type: "ack"; id: string; chat: string }
+  | { type: "forget"; handles: Erasure[] }
   | { type: "recent" };
 
 export type Kind =
@@ -40,6 +47,7 @@ export type Report =
   | { type: "health"; connected: boolean; reason?: Reason | "bad-handle"; remedy?: string }
   | { type: "result"; request_id: string; status: "sent" | "failed" | "unknown"; id?: string; ask_again?: boolean }
   | { type: "recent"; chats: Chat[] }
+  | { type: "forgotten" }
   | Offer;
 
 /** Half a surrogate pair is no JSON to the daemon, and a trip through UTF-8 mends it. */

@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Contact, isJidGroup, isLidUser, isPnUser, toNumber, type WASocket } from "baileys";
 import type { Directory } from "./directory.js";
+import type { Party } from "./origin.js";
 import type { Chat } from "./protocol.js";
 import { Shelf } from "./shelf.js";
 import { SECOND } from "./time.js";
@@ -29,6 +30,11 @@ export class Recent {
   clear(): void {
     this.#chats = [];
     this.#shelf.clear();
+  }
+
+  forget(isMeant: (party: Party) => boolean): void {
+    this.#chats = this.#chats.filter(({ jid }) => !isMeant({ jid }));
+    this.#shelf.write(NAME, this.#chats);
   }
 
   /** The list of chats that the phone sends after pairing is all that is taken from its history. */

@@ -29,6 +29,10 @@ export class Shelf<Record> {
     return fs.existsSync(this.path(name));
   }
 
+  wasWrittenBefore(name: string, time: number): boolean {
+    return (fs.statSync(this.path(name), { throwIfNoEntry: false })?.mtimeMs ?? 0) < time;
+  }
+
   /** `undefined` if it is not there or is not JSON. Any other fault is thrown. */
   read(name: string): Record | undefined {
     try {

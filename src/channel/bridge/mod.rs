@@ -22,6 +22,7 @@ use super::{
     to_cursor,
 };
 use crate::domain::backoff::Backoff;
+use crate::domain::exchange::Erasure;
 use crate::domain::health::{Check, Condition, Health};
 use crate::domain::media::Attachment;
 use crate::domain::message::{Address, Kind, MAX_CHARACTERS, Message, Side};
@@ -83,6 +84,9 @@ pub struct Bridge {
     /// The running bridge has an older list.
     list_has_changed: bool,
     recent: Option<Vec<Chat>>,
+    /// What the running bridge has been told to erase, and whether it has said since that it has.
+    erasures: Vec<Erasure>,
+    has_erased: bool,
     garbled: bool,
     stage: Stage,
     restart_at: Duration,
@@ -119,6 +123,8 @@ impl Bridge {
             listed: None,
             list_has_changed: false,
             recent: None,
+            erasures: Vec::new(),
+            has_erased: false,
             garbled: false,
             stage: Stage::Connecting,
             restart_at: Duration::ZERO,
@@ -156,6 +162,7 @@ impl Bridge {
                     (self.link, self.started_at, self.garbled) = (Some(link), self.clock.elapsed(), false);
                     (self.connecting_since, self.understands, self.list_has_changed) =
                         (self.started_at, Vec::new(), false);
+                    self.erasures.clear();
                 }
                 Err(failure) => self.disconnect(failure.to_string()),
             }
@@ -192,6 +199,7 @@ impl Bridge {
                 self.health = health.or(self.health.take());
             }
             FromBridge::Recent { chats } => self.recent = Some(chats),
+            FromBridge::Forgotten => self.has_erased = true,
             FromBridge::Message(message) => {
                 self.inbox.push(Incoming { early: self.stage == Stage::Connecting, ..message })
             }
@@ -236,6 +244,23 @@ impl Bridge {
         }
     }
 
+    fn share_erasures(&mut self, handles: &[Erasure]) {
+        if self.erasures != handles && self.understands("forget") && self.send_line(&ToBridge::Forget { handles }) {
+            (self.erasures, self.has_erased) = (handles.to_vec(), false);
+        }
+    }
+
+    /// Starts the bridge only for this. False if it may keep something, and has not said that it erased it.
+    pub fn erase(&mut self, handles: &[Erasure]) -> bool {
+        self.wait(|bridge| bridge.health.is_some() || !bridge.understands.is_empty());
+        if !self.understands("forget") {
+            return self.link.is_some();
+        }
+        self.share_erasures(handles);
+        self.wait(|bridge| bridge.has_erased || bridge.link.is_none());
+        self.has_erased
+    }
+
     /// Takes in what the bridge says until `done`, or for as long as its `timeout`.
     fn wait(&mut self, done: fn(&Self) -> bool) {
         let deadline = self.clock.elapsed() + self.settings.timeout.duration().min(LONGEST_INQUIRY);
@@ -267,6 +292,7 @@ impl Channel for Bridge {
         }
         self.share_list(view);
         self.poll();
+        self.share_erasures(&view.erasures);
         let now = self.clock.now();
         let mut updates: BTreeMap<usize, Update> = BTreeMap::new();
         let taken: Vec<Incoming> = self.inbox.drain(..self.inbox.len().min(HELD)).collect();

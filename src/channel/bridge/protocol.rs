@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::domain::exchange::Erasure;
 use crate::domain::media::MOST_AT_ONCE;
 use crate::domain::words::word_enum;
 
@@ -24,6 +25,10 @@ pub enum ToBridge<'a> {
         listed: &'a [Chat],
     },
     Recent,
+    /// All that has ever been forgotten on this channel.
+    Forget {
+        handles: &'a [Erasure],
+    },
     Send {
         request_id: &'a str,
         chat: &'a str,
@@ -59,6 +64,7 @@ pub enum FromBridge {
     Recent {
         chats: Vec<Chat>,
     },
+    Forgotten,
     Message(Incoming),
     Result {
         request_id: String,

@@ -19,9 +19,10 @@ macro_rules! embedded {
 
 const SOURCE: &[(&str, &str)] = embedded!(
     ".npmrc" "package.json" "package-lock.json" "start" "tsconfig.json"
-    "src/bridge.ts" "src/connection.ts" "src/content.ts" "src/credentials.ts" "src/directory.ts" "src/inbox.ts"
-    "src/listening.ts" "src/lock.ts" "src/main.ts" "src/media.ts" "src/origin.ts" "src/outbox.ts" "src/pair.ts"
-    "src/protocol.ts" "src/quiet.ts" "src/recent.ts" "src/service.ts" "src/shelf.ts" "src/tap.ts" "src/time.ts"
+    "src/bridge.ts" "src/connection.ts" "src/content.ts" "src/credentials.ts" "src/directory.ts"
+    "src/forgetting.ts" "src/inbox.ts" "src/listening.ts" "src/lock.ts" "src/main.ts" "src/media.ts"
+    "src/origin.ts" "src/outbox.ts" "src/pair.ts" "src/protocol.ts" "src/quiet.ts" "src/recent.ts" "src/service.ts"
+    "src/shelf.ts" "src/tap.ts" "src/time.ts"
 );
 const LINES_OF_A_COMPLAINT: usize = 12;
 

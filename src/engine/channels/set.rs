@@ -112,7 +112,8 @@ impl Channels {
                 })
             });
             let (cursor, owner) = (slot.status.cursor.clone(), config.alerts.imessage.clone());
-            slot.view = Arc::new(View { cursor, chats: listed.collect(), owner });
+            let erasures = store.erasures(slot.name())?;
+            slot.view = Arc::new(View { cursor, chats: listed.collect(), owner, erasures });
         }
         Ok(())
     }

@@ -3,6 +3,8 @@
 use anyhow::{Result, ensure};
 
 use crate::domain::cause::Cause;
+use crate::domain::exchange::Erasure;
+use crate::domain::identity::digest_of;
 use crate::domain::ledger::{Entry, Grounds};
 use crate::domain::lifecycle::{Actor, Outcome};
 use crate::domain::memory::Claim;
@@ -11,6 +13,7 @@ use crate::engine::alerts::{self, About};
 use crate::engine::protocol::Correction;
 use crate::engine::scope::Scope;
 use crate::engine::{journal, memory};
+use crate::store::{Belongings, Mark};
 use crate::views::people::ids_to_forget;
 use crate::views::replies::{Corrected, Forgotten, Reanchored};
 
@@ -73,11 +76,26 @@ pub fn forget(scope: &Scope, person: &str) -> Result<Forgotten> {
                 alerts::raise(scope, About::Party(&chat.party), key, Cause::LeftoverText)?;
             }
         }
+        leave_word_for_bridges(scope, &id, &theirs)?;
         store.forget(&theirs, &mentions, scope.now())?;
         scope.record(None, Actor::Manual, &Entry::Forgotten { person: id })?;
     }
     memory::put_away_unlisted(scope)?;
     Ok(Forgotten { person: person.to_owned(), forgotten: true })
+}
+
+/// A bridge may not be running, so what it is to erase is stored, and it is told at each of its starts.
+fn leave_word_for_bridges(scope: &Scope, id: &str, theirs: &Belongings) -> Result<()> {
+    for chat in scope.store.chats()?.iter().filter(|chat| scope.config.bridges.contains_key(&chat.address.channel)) {
+        let is_theirs = chat.party == id;
+        let whole = (is_theirs || theirs.hosts.contains(&chat.party)).then_some((&chat.address.handle, !is_theirs));
+        let as_a_member = theirs.seats.iter().filter(|(seat, _)| *seat == chat.id).map(|(_, name)| (name, false));
+        for (handle, only_replies) in whole.into_iter().chain(as_a_member) {
+            let erasure = Erasure { sha256: digest_of(handle), only_replies, at: scope.now() };
+            scope.store.mark_time(Mark::Erasure(&chat.address.channel, &erasure), erasure.at)?;
+        }
+    }
+    Ok(())
 }
 
 fn close_unsent(scope: &Scope, turns: Vec<Turn>, outcome: Outcome, why: &'static str) -> Result<()> {
