@@ -28,6 +28,8 @@ pub struct Judgement {
     pub commits: bool,
     /// The latter.
     pub commits_alone: bool,
+    /// The word lists say so, of it alone or of all the clauses together.
+    pub is_outright: bool,
     /// It agrees or arranges something with this sender, and does not just state what holds for anyone.
     pub is_a_deal: bool,
 }
@@ -36,16 +38,18 @@ pub struct Judgement {
 pub fn judge(draft: &[&Clause], asked: &[Clause]) -> Vec<Judgement> {
     static WEIGHTS: LazyLock<Spare<Weights>> = LazyLock::new(Spare::default);
     let table = WEIGHTS.get(weights);
+    let is_a_bargain = outright::strikes_a_bargain(draft);
     let judgement = |(features, clause): (Vec<String>, &&Clause)| {
         let weights = features.iter().map(String::as_str).chain([BIAS]).filter_map(|feature| table.get(feature));
         let scores = weights.fold([0; 3], |sums, weights| std::array::from_fn(|index| sums[index] + weights[index]));
         let [in_context, commits_alone, is_a_deal] = scores.map(|score| score > 0);
-        let commits_alone = commits_alone || outright::promises(clause);
-        Judgement { commits: in_context || commits_alone, commits_alone, is_a_deal }
+        let promises = outright::promises(clause);
+        let (commits_alone, is_outright) = (commits_alone || promises, promises || is_a_bargain);
+        Judgement { commits: in_context || commits_alone || is_outright, commits_alone, is_outright, is_a_deal }
     };
     features::of(draft, asked).into_iter().zip(draft).map(judgement).collect()
 }
 
 pub fn commits(draft: &[&Clause], asked: &[Clause]) -> bool {
-    outright::strikes_a_bargain(draft) || judge(draft, asked).iter().any(|clause| clause.commits)
+    judge(draft, asked).iter().any(|clause| clause.commits)
 }

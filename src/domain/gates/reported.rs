@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use jiff::ToSpan;
 use jiff::civil::{Date, DateTime};
 
-use super::outright;
+use super::model;
 use super::reading::{Clause, Cue, WORDS, read, terms_of};
 use super::situation::{Busy, Situation};
 use super::statements::{MOST_STATEMENTS, NEGATION, without_figures, words};
@@ -37,12 +37,12 @@ pub fn retells(draft: &[&Clause], asked: &[Clause], situation: &Situation) -> Op
     let agrees = |clause: &&Clause| {
         clause.has(Cue::Assents)
             || clause.has(Cue::AgreesOutright)
-            || outright::promises(clause)
             || !is_a_number(clause) && clause.terms.iter().any(|term| term.is_amount() || term.sort == Sort::Favour)
     };
     if !(recalls.is_match(&first.plain) || is_a_number(first))
         || draft.iter().any(agrees)
         || rest.iter().any(|clause| clause.has(Cue::MakesADeal))
+        || model::judge(draft, asked).iter().any(|clause| clause.is_outright)
     {
         return None;
     }
