@@ -17,15 +17,26 @@ pub struct Picture {
     pub base64: String,
 }
 
+/// Tells of each size in turn, the newest picture's first, whether a request still has room for it.
+pub fn room() -> impl FnMut(usize) -> bool {
+    let (mut pictures, mut bytes) = (0, 0);
+    move |size| {
+        let fits = pictures < MOST_PICTURES && size <= MOST_BYTES - bytes;
+        if fits {
+            (pictures, bytes) = (pictures + 1, bytes + size);
+        }
+        fits
+    }
+}
+
 /// As many of the newest as fit, oldest first. It blocks.
 pub fn of(context: &Context) -> Vec<Picture> {
     let entries = context.history.iter().chain(&context.new_messages);
     let files = entries.flat_map(|entry| entry.attachments.iter().map(|file| (entry.id, file)));
-    let mut room = MOST_BYTES;
+    let mut fits = room();
     let read = files.rev().filter_map(|(message, file)| {
         let unread = |error: &std::io::Error| tracing::warn!(%message, "its picture cannot be read: {}", error.kind());
-        let bytes = std::fs::read(&file.path).inspect_err(unread).ok()?;
-        room = room.checked_sub(bytes.len())?;
+        let bytes = std::fs::read(&file.path).inspect_err(unread).ok().filter(|bytes| fits(bytes.len()))?;
         Some(Picture { message, mime: file.mime.clone(), base64: BASE64_STANDARD.encode(bytes) })
     });
     let mut pictures: Vec<Picture> = read.take(MOST_PICTURES).collect();

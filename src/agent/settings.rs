@@ -83,6 +83,13 @@ impl Settings {
         self.vision && (self.is_local() || self.allow_remote_pictures)
     }
 
+    /// Tells of each size in turn, the newest picture's first, whether its request has room for it.
+    pub fn room_for_pictures(&self) -> impl FnMut(usize) -> bool + use<> {
+        let (is_bounded, mut fits) =
+            (matches!(self.kind, Kind::OpenAi(_) | Kind::Anthropic(_)), super::pictures::room());
+        move |size| !is_bounded || fits(size)
+    }
+
     /// The program that it starts, if any.
     pub fn program(&self) -> Option<&str> {
         match &self.kind {

@@ -60,6 +60,8 @@ word_enum! {
         /// Nothing could look for text in a picture, and so for a verification code.
         NoRecogniser = "no-recogniser",
         TooMany = "too-many",
+        /// A picture for which the request to the agent had no room.
+        NotShown = "not-shown",
         TimedOut = "timed-out",
     }
 }

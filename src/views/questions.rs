@@ -32,17 +32,29 @@ pub struct QuestionLine {
     pub messages: Vec<String>,
 }
 
+/// Only the ledger has that, since the picture was opened and another agent may yet see it.
+fn left_out_a_picture(store: &Store, question: &Question) -> Result<bool> {
+    for (turn, _) in store.turns_of_question(question.id)? {
+        if store.ledger_of(turn)?.iter().any(|row| row.detail["why"] == Unopened::NotShown.word()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
 impl QuestionLine {
     pub fn of(store: &Store, language: Language, question: Question) -> Result<Self> {
         let messages = store.messages_of_question(question.id)?;
         let is_unexplained = question.matter == Matter::Unreadable && question.text.is_none();
         let is_wordless = |record: &Record| record.is_read_from_a_picture() && record.message.text.is_empty();
         // Beside another cause, a picture with no text may well have been seen.
-        let unseen = messages.iter().all(|record| record.unopened().is_none()).then_some(Unopened::NoText);
+        let left_out = (is_unexplained && left_out_a_picture(store, &question)?).then_some(Unopened::NotShown);
+        let has_a_cause = left_out.is_some() || messages.iter().any(|record| record.unopened().is_some());
+        let unseen = (!has_a_cause).then_some(Unopened::NoText);
         let general = wording::questions::question(language, &question);
         let is_unreadable =
             |message: &Message| !message.kind.is_a_medium() && !matches!(reads_as(message), Kind::Text | Kind::Sticker);
-        let mut causes: Vec<String> = Vec::new();
+        let mut causes = Vec::from_iter(left_out.map(|why| wording::media::unopened(language, why)));
         for record in messages.iter().filter(|_| is_unexplained) {
             let why = record.unopened().or(unseen.filter(|_| is_wordless(record)));
             let cause = why.map(|why| wording::media::unopened(language, why));

@@ -48,6 +48,11 @@ pub fn unopened(language: Language, why: Unopened) -> String {
             "一次来了超过 {count} 个附件，其余的没有打开",
             count = MOST_AT_ONCE
         ),
+        Unopened::NotShown => say!(
+            language,
+            "more pictures came at once than one request holds, so the agent did not see them all",
+            "一次来的图片太多，一个请求装不下，助手没有全部看到"
+        ),
         Unopened::TimedOut => say!(language, "an attachment took too long to open", "打开附件用时太久"),
         Unopened::NotStored => {
             say!(language, "an attachment could not be written to the data folder", "附件无法写入数据文件夹")

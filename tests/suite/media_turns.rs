@@ -361,6 +361,22 @@ fn an_album_is_opened_up_to_the_limit_and_another_picture_goes_first() {
     assert!(shown == 20 && rig.items(Language::English)[0].contains("more than 20"));
 }
 
+#[test]
+fn the_owner_is_told_of_pictures_for_which_a_request_has_no_room() {
+    let served =
+        SEEING.replace(r#""command", command = "true""#, r#""openai", url = "http://127.0.0.1:9", model = "m""#);
+    for (agent, pictures, words, is_told) in
+        [(&*served, 8, "", false), (&served, 9, "", true), (&served, 10, "西湖一日游", true), (SEEING, 10, "", false)]
+    {
+        let mut rig = Rig::new(agent);
+        (0..pictures).for_each(|_| rig.picture(words));
+        rig.go();
+        let item = "more pictures came at once than one request holds, so the agent did not see them all";
+        assert_eq!(rig.items(Language::English), Vec::from_iter(is_told.then_some(item)), "{pictures}");
+        assert_eq!((rig.mac.story.fate(1), rig.mac.story.alerts().len()), ("answered", usize::from(is_told)));
+    }
+}
+
 /// The refund group of `REFUND_CONFIG`, on iMessage.
 fn desk(from: &str, to: &str) -> Rig {
     let mut rig = Rig::with(|_| {

@@ -12,6 +12,7 @@ use crate::domain::policy::Mode;
 use crate::domain::question::Matter;
 use crate::domain::redact::map_text;
 use crate::domain::turn::{Draft, Errand, Turn, Writer};
+use crate::engine::media_files::MediaFolder;
 use crate::engine::port::Drafted;
 use crate::engine::questions;
 use crate::engine::scope::Scope;
@@ -54,6 +55,20 @@ fn has_missed_a_picture(scope: &Scope, turn: &Turn, agent: &str) -> Result<bool>
     Ok(scope.store.messages_of(turn.id)?.iter().any(is_missed))
 }
 
+/// Tells the owner of the pictures for which the agent's request had no room.
+fn note_pictures_left_out(scope: &Scope, turn: &mut Turn, agent: &str) -> Result<()> {
+    let Some(settings) = scope.config.agents.get(agent).filter(|it| it.sees_pictures()) else { return Ok(()) };
+    let mut fits = settings.room_for_pictures();
+    for record in scope.store.messages_of(turn.id)?.iter().rev().filter(|record| record.has_a_picture_to_show()) {
+        let file = MediaFolder::of(scope, turn.id, record.id).picture().metadata();
+        if file.is_ok_and(|file| !fits(file.len() as usize)) {
+            turn.note(Actor::Unavailable, Entry::Unopened { message: record.id, why: Unopened::NotShown });
+            turn.alert("", Cause::Unopened(Unopened::NotShown));
+        }
+    }
+    Ok(())
+}
+
 /// The caller commits the turn.
 pub fn take_answer(scope: &Scope, turn: &mut Turn, agent: &str, answer: &Answer) -> Result<()> {
     let redactor = scope.store.redactor(&turn.party)?;
@@ -65,8 +80,11 @@ pub fn take_answer(scope: &Scope, turn: &mut Turn, agent: &str, answer: &Answer)
     turn.progress.by_rules = scope.config.agents.get(agent).is_some_and(|settings| settings.is_rules());
     memory::note_sources(scope, turn, &answer)?;
     turn.notes = Some(Answer { text: String::new(), ..answer.clone() });
-    if turn.answers_messages() && has_missed_a_picture(scope, turn, agent)? {
-        turn.alert("", Cause::Unopened(Unopened::NoText));
+    if turn.answers_messages() {
+        if has_missed_a_picture(scope, turn, agent)? {
+            turn.alert("", Cause::Unopened(Unopened::NoText));
+        }
+        note_pictures_left_out(scope, turn, agent)?;
     }
     let is_for_the_owner = matches!(answer.action, Action::Escalate | Action::Ask);
     if let Some(party) = scope
