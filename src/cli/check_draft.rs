@@ -5,7 +5,11 @@ use serde::Serialize;
 
 use super::invocation::{Ending, Invocation};
 use crate::domain::gates::{Gate, Verdict};
+use crate::domain::language::{Language, say};
 use crate::engine::{self, Scope};
+use crate::wording::alerts::labelled;
+use crate::wording::catalogue::translate;
+use crate::wording::words::Word;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -27,12 +31,25 @@ impl GateVerdict {
     }
 }
 
+pub fn said(language: Language, verdict: Verdict) -> String {
+    let why = translate(language, verdict.reason().unwrap_or_default());
+    match verdict {
+        Verdict::Pass => say!(language, "pass", "通过"),
+        Verdict::Hold(_) => say!(language, "hold ({why})", "等你批准（{why}）"),
+        Verdict::Redraft(_) => say!(language, "redraft ({why})", "重写（{why}）"),
+        Verdict::Block(_) => say!(language, "block ({why})", "拦下（{why}）"),
+    }
+}
+
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     let (config, store) = invocation.config_and_store()?;
     let scope = Scope::new(&store, &config, jiff::ZonedDateTime::now(), fastrand::Rng::new());
     let review = engine::review(&scope, config.party(&arguments.person)?, &arguments.text)?;
     for judged @ (gate, verdict) in &review.verdicts {
-        invocation.out.item(&GateVerdict::of(judged), || format!("{gate:<12} {verdict}"))?;
+        invocation.out.item(&GateVerdict::of(judged), || match config.language {
+            Language::English => format!("{gate:<12} {verdict}"),
+            language => labelled(language, gate.said_in(language), &said(language, *verdict)),
+        })?;
     }
     Ok(Ending::unfinished_if(review.gravest() != Verdict::Pass))
 }

@@ -5,7 +5,7 @@ use jiff::{Timestamp, ZonedDateTime};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::check_draft::GateVerdict;
+use super::check_draft::{GateVerdict, said};
 use super::describe;
 use super::doctor::CheckLine;
 use super::invocation::{Ending, Invocation};
@@ -177,16 +177,6 @@ fn tell(language: Language, line: &Line, report: &Report) -> Vec<String> {
     lines.extend(ending(language, report));
     lines.extend(line.warnings.iter().map(|warning| warning.told(language)));
     lines
-}
-
-fn said(language: Language, verdict: Verdict) -> String {
-    let why = translate(language, verdict.reason().unwrap_or_default());
-    match verdict {
-        Verdict::Pass => say!(language, "pass", "通过"),
-        Verdict::Hold(_) => say!(language, "hold ({why})", "等你批准（{why}）"),
-        Verdict::Redraft(_) => say!(language, "redraft ({why})", "重写（{why}）"),
-        Verdict::Block(_) => say!(language, "block ({why})", "拦下（{why}）"),
-    }
 }
 
 fn ending(language: Language, report: &Report) -> Vec<String> {

@@ -53,6 +53,17 @@ fn status_drafts_and_doctor_are_chinese_and_json_the_ledger_and_the_log_are_not(
 }
 
 #[test]
+#[ignore = "needs python3"]
+fn check_draft_is_chinese_and_its_json_is_not() {
+    let home = bridged(&format!("language = 'zh'\n{COMMAND_AGENT}"));
+    let command = ["check-draft", "lin", "老周明天转你500块"];
+    let text = String::from_utf8(home.run(&command).stdout).unwrap();
+    assert!(text.starts_with("格式：通过\n") && text.contains("\n承诺：等你批准（"), "{text}");
+    assert!(!text.contains(|letter: char| letter.is_ascii_alphabetic()), "{text}");
+    assert!(serde_json::json!(home.json(&command).1).to_string().is_ascii());
+}
+
+#[test]
 fn a_broken_config_is_explained_in_its_own_language() {
     let home = Home::new(&format!("language = \"zh-CN\"{}", BASE.replace("mode", "mood")));
     let fault = "第 2 行：不认识的键 `mood`；这里最接近的是 `mode`";
