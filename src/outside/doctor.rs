@@ -8,7 +8,7 @@ use tokio::task::JoinSet;
 
 use super::wiring::{self, Real, Wiring};
 use crate::agent::overheard;
-use crate::channel::{self, wechat};
+use crate::channel::{self, telegram, wechat};
 use crate::config::Config;
 use crate::domain::answer::Failure;
 use crate::domain::context::{Context, PROTOCOL};
@@ -17,6 +17,7 @@ use crate::domain::health::{Check, Health};
 use crate::domain::iso_time::local_time;
 use crate::domain::notice::Notice;
 use crate::domain::push::{Outline, Push, RouteKind};
+use crate::store::Store;
 use crate::system::clock::SystemClock;
 use crate::system::{process, runtime};
 use crate::wording;
@@ -29,6 +30,11 @@ pub fn answer_here(inquiry: Inquiry, config: &Arc<Config>) -> Findings {
             Ok(mut open) => channel::diagnose(open.as_mut(), inquiry, config.identity.clone()),
             Err(error) => Findings::of_fault(name, Health::failing(error)),
         });
+    }
+    if let Some(settings) = &config.telegram
+        && let Ok(stored) = Store::open_to_read(&config.data_dir).and_then(|store| store.channel(telegram::NAME))
+    {
+        telegram::recall_wrong_owner(&mut findings.checks, settings, stored.cursor.as_deref());
     }
     runtime::wait(complete(inquiry, findings, config.clone(), wiring))
 }

@@ -463,7 +463,10 @@ fn a_missing_or_wrong_owner_is_told_with_the_right_id() {
     }
     assert!(alerts(&home).contains(&format!("write to user {OWNER}")), "{}", alerts(&home));
 
+    assert!(api.state().updates.is_empty() && doctor().contains(&format!("write to user {OWNER}")), "{}", doctor());
+
     home.write("config.toml", &right);
+    assert!(!doctor().contains("write to user"));
     asks(&api, LIN, 2);
     home.once();
     api.writes(LIN, LIN, json!({"text": "在吗", "business_connection_id": STRANGER.to_string()}));

@@ -35,6 +35,7 @@ use recent::Recent;
 pub use remote::push;
 pub use settings::{NOT_AN_ID, Settings, UserIds};
 pub use stand_in::StandIn;
+pub use standing::recall_wrong_owner;
 use stored::{Chats, Cursor};
 use types::{CallbackQuery, Event, Update};
 

@@ -3,15 +3,19 @@
 use serde_json::json;
 
 use super::api::{Bot, Fault, WEBHOOK};
+use super::settings::Settings;
+use super::stored::Cursor;
 use super::types::{BusinessConnection, Me, WebhookInfo};
+use crate::channel::parse_cursor;
 use crate::domain::exchange::AFTER_A_DAY;
-use crate::domain::health::{Condition, Health};
+use crate::domain::health::{Check, Condition, Health};
 
 pub const NOT_CONNECTED: &str =
     "the bot is not connected to your account: choose it in Telegram's settings, under Chat Automation";
 const MAY_NOT_REPLY: &str = "the bot may not reply for you: allow that in Telegram's settings, under Chat Automation";
 pub const NO_OWNER: &str =
     "telegram.owner is not set, so nothing is read: write to the bot, and `understudy doctor` names your id";
+const NOTHING_SHOWS: &str = "nothing that waits shows whether the bot is connected; the next message will";
 const CHAT_LEFT_OUT: &str = "the bot may not write in this chat: include it under Chat Automation, and see that they \
     have written within 24 hours";
 
@@ -78,6 +82,15 @@ pub fn examine_account(connection: Option<&BusinessConnection>, stranger: Option
                 "the bot has heard from user {user} and not from you: if that is you, put the number in telegram.owner"
             ),
         )),
-        (None, None) => Ok("nothing that waits shows whether the bot is connected; the next message will".into()),
+        (None, None) => Ok(NOTHING_SHOWS.into()),
+    }
+}
+
+/// With no daemon running, the updates that showed `owner` to be wrong are gone, and only the stored `cursor` knows.
+pub fn recall_wrong_owner(checks: &mut [Check], settings: &Settings, cursor: Option<&str>) {
+    let likely = parse_cursor::<Cursor>(cursor).and_then(|cursor| cursor.likely_owner);
+    let Some(user) = likely.filter(|user| settings.owner.is_none_or(|owner| owner.0 != *user)) else { return };
+    for check in checks.iter_mut().filter(|check| check.health.detail == NOTHING_SHOWS) {
+        check.health = wrong_owner(user);
     }
 }
