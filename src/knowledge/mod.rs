@@ -11,7 +11,7 @@ mod stamp;
 mod zones;
 
 pub use calendars::Reading;
-pub use notes::{Notes, Survey};
+pub use notes::{Current, Notes, Survey};
 pub use settings::{Knowledge, Settings};
 pub use source::Source;
 

@@ -65,6 +65,20 @@ pub struct Survey {
     pub faults: Vec<Fault>,
 }
 
+/// The folder as one look found it.
+pub struct Current<'a>(MutexGuard<'a, Shelf>);
+
+impl Current<'_> {
+    /// [`Index::choose`] explains the arguments.
+    pub fn choose(&self, reader: Reader, query: &Query, room: usize, zone: &TimeZone) -> Vec<Excerpt> {
+        self.0.index.choose(reader, query, room, zone)
+    }
+
+    pub fn still_gives(&self, reader: Reader, prints: &[Print]) -> bool {
+        self.0.index.still_gives(reader, prints)
+    }
+}
+
 impl Notes {
     pub(super) fn new(folder: PathBuf, listed: Vec<Listed>) -> Self {
         Self { folder, listed, shelf: Mutex::default() }
@@ -74,19 +88,19 @@ impl Notes {
         &self.folder
     }
 
-    /// As the folder is at this moment. [`Index::choose`] explains the arguments.
+    /// Looks through the folder, once for all that is then asked. Any other use waits until that is dropped.
+    pub fn now(&self) -> Current<'_> {
+        Current(self.refreshed())
+    }
+
+    /// As the folder is at this moment.
     pub fn choose(&self, reader: Reader, query: &Query, room: usize, zone: &TimeZone) -> Vec<Excerpt> {
-        self.refreshed().index.choose(reader, query, room, zone)
+        self.now().choose(reader, query, room, zone)
     }
 
     /// As the folder was when it was last read, which is what an agent was given.
     pub fn drawn_on(&self, reader: Reader, text: &str) -> Vec<Print> {
         self.shelf().index.drawn_on(reader, text)
-    }
-
-    /// As the folder is at this moment.
-    pub fn still_gives(&self, reader: Reader, prints: &[Print]) -> bool {
-        self.refreshed().index.still_gives(reader, prints)
     }
 
     /// As `choose`, but only the files that it gives are looked at, so a brand-new one may be missed.

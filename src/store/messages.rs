@@ -4,7 +4,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use rusqlite::{Params, params};
 
-use super::columns::{Millis, address, time};
+use super::columns::{Json, Millis, address, time};
 use super::{Chat, Store};
 use crate::domain::history::{Author, Record, merge};
 use crate::domain::ids::{ChatId, MessageId, TurnId};
@@ -111,6 +111,12 @@ impl Store {
 
     pub fn message(&self, id: MessageId) -> Result<Option<Record>> {
         Ok(self.records("m.id = ?", [id])?.pop())
+    }
+
+    /// Those of `ids` that are still in the party's chats, and still have their text.
+    pub fn messages_among(&self, party: &str, ids: &[MessageId]) -> Result<Vec<Record>> {
+        let condition = "m.id IN (SELECT value FROM json_each(?)) AND +m.party = ? AND text IS NOT NULL";
+        self.records(condition, params![Json(ids), party])
     }
 
     /// Whether the party sent this message, and it still has its text.

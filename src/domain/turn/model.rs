@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::stage::{Approval, Gated, Stage, Writer};
 use crate::domain::answer::Answer;
 use crate::domain::cause::{Blockage, Cause, Hold};
-use crate::domain::ids::{AttemptId, ChatId, FollowUpId, TaskId, TurnId};
+use crate::domain::ids::{AttemptId, ChatId, FollowUpId, MessageId, TaskId, TurnId};
 use crate::domain::knowledge::index::Print;
 use crate::domain::ledger::{Entry, Grounds};
 use crate::domain::lifecycle::{Actor, Outcome, Reason, State, Wait};
@@ -90,6 +90,9 @@ pub struct Progress {
     /// The passages of notes that its drafts and readings resemble.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub drew_on: BTreeSet<Print>,
+    /// While it is open: the older messages that the search for its latest context found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recalled: Option<Vec<MessageId>>,
     /// How often the chat turned out to have moved on just before the send.
     pub overtaken_sends: u32,
 }
@@ -268,6 +271,7 @@ impl Turn {
             return Err(self.refusal("closed"));
         }
         let draft = self.stage.draft().cloned();
+        self.progress.recalled = None;
         self.enter(Stage::Closed { outcome, draft }, actor, Entry::Closed { outcome, grounds });
         match outcome {
             Outcome::LeftToOwner => self.alert("", Cause::AfterTakeover),

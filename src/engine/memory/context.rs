@@ -28,8 +28,19 @@ pub const GROUP_LINES: usize = 12;
 const MOST_NEW_MESSAGES: usize = 100;
 const MOST_FACTS: usize = 60;
 
-/// A group is a party of its own, so nothing said in private can enter its context.
 pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
+    Ok(gather(scope, turn, party)?.0)
+}
+
+/// The context for a new draft. The turn keeps what the search found, so that the gates need not search again.
+pub fn context_to_load(scope: &Scope, turn: &mut Turn, party: &Party) -> Result<Context> {
+    let (context, found) = gather(scope, turn, party)?;
+    turn.progress.recalled = turn.is_for_an_agent().then_some(found);
+    Ok(context)
+}
+
+/// A group is a party of its own, so nothing said in private can enter its context.
+fn gather(scope: &Scope, turn: &Turn, party: &Party) -> Result<(Context, Vec<MessageId>)> {
     let Scope { store, config, local, .. } = scope;
     let question = store.question_of(turn.id)?.filter(|_| turn.progress.errand == Some(Errand::Answer));
     let mut new =
@@ -53,6 +64,7 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
     let (new, history) = (entries(new), entries(history));
     let (away, relationship) =
         (store.away()?.filter(|away| away.until > scope.now()), store.relationship(&party.id)?.0);
+    let notes = config.knowledge.notes.as_ref().map(|notes| notes.now());
     let mut context = Context {
         protocol: PROTOCOL,
         turn: turn.id,
@@ -72,9 +84,9 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
         relations: store.relations(&party.id)?,
         known: Default::default(),
         state,
-        last_reading: taught::last_reading(scope, &party.id)?,
+        last_reading: taught::last_reading(scope, &party.id, notes.as_ref())?,
         instructions: taught::instructions(scope, &party.id)?,
-        examples: taught::examples(scope, turn)?,
+        examples: taught::examples(scope, turn, notes.as_ref())?,
         owner_answer: store.note_of(turn.id)?.map(|note| note.message.text),
         question: question.and_then(|question| question.text),
         follow_up: follow_up.map(|due| Plan { at: local_time(due.due_at, local.time_zone()), about: due.about }),
@@ -89,9 +101,9 @@ pub fn context(scope: &Scope, turn: &Turn, party: &Party) -> Result<Context> {
         }),
         tasks,
     };
-    context.known = super::knowing::known(scope, party, &context)?;
+    context.known = super::knowing::known(scope, party, &context, notes.as_ref())?;
     context.fit(config.memory.budget, unlisted, &by_merit)?;
-    Ok(context)
+    Ok((context, by_merit))
 }
 
 pub fn person(scope: &Scope, party: &Party) -> Result<Person> {

@@ -14,6 +14,7 @@ use crate::domain::policy::Party;
 use crate::domain::question::LONGEST_NOTE;
 use crate::domain::turn::Turn;
 use crate::engine::scope::Scope;
+use crate::knowledge::Current;
 use crate::store::Mark;
 
 /// Notes get as many characters as the history, within these bounds, and `busy` two thirds of that.
@@ -38,14 +39,14 @@ pub fn awaits_calendars(scope: &Scope, party: &Party) -> Result<bool> {
     Ok(calendars.are_awaited(&scope.local) && calendars.audience().takes_in(reader(scope, party)?))
 }
 
-pub fn known(scope: &Scope, party: &Party, context: &Context) -> Result<Known> {
+pub fn known(scope: &Scope, party: &Party, context: &Context, notes: Option<&Current>) -> Result<Known> {
     let (knowledge, reader) = (&scope.config.knowledge, reader(scope, party)?);
     let room = scope.config.memory.budget.clamp(LEAST_ROOM, MOST_ROOM);
     // A flood of new messages may take half of the request.
     let is_a_flood = serde_json::to_string(&context.new_messages)?.chars().count() > room;
     let room = if is_a_flood { room / 2 } else { room };
     let mut known = knowledge.calendars.told_to(reader, &scope.local, room * 2 / 3);
-    if let Some(notes) = &knowledge.notes {
+    if let Some(notes) = notes {
         let new = context.new_messages.iter().rev().take(LATEST_MESSAGES);
         let errand = context.owner_answer.iter().chain(context.follow_up.iter().map(|plan| &plan.about));
         let asked = joined(new.flat_map(|entry| [&entry.text].into_iter().chain(&entry.quote)).chain(errand));
@@ -81,9 +82,9 @@ pub fn note_sources(scope: &Scope, turn: &mut Turn, answer: &Answer) -> Result<(
 }
 
 /// Whether what the agent wrote in `turn` may hold a passage that its person is no longer given.
-pub fn outlives_a_note(scope: &Scope, turn: &Turn) -> Result<bool> {
+pub fn outlives_a_note(scope: &Scope, turn: &Turn, notes: Option<&Current>) -> Result<bool> {
     let prints = Vec::from_iter(turn.progress.drew_on.iter().copied());
-    Ok(match (&scope.config.knowledge.notes, scope.party_of(turn)) {
+    Ok(match (notes, scope.party_of(turn)) {
         _ if prints.is_empty() => false,
         (Some(notes), Some(party)) => !notes.still_gives(reader(scope, party)?, &prints),
         _ => true,

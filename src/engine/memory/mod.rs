@@ -15,7 +15,7 @@ mod write_back;
 
 pub use adopting::{adopt_config, put_away_unlisted};
 pub use catching_up::{CatchUps, plan_catch_up};
-pub use context::{GROUP_LINES, context, context_for, prepare_redaction, redacted_for};
+pub use context::{GROUP_LINES, context, context_for, context_to_load, prepare_redaction, redacted_for};
 pub use identities::{follow_handles, ids_agree, join, redraft_for};
 pub use knowing::{awaits_calendars, note_sources, remember, take_back_note};
 pub use relationships::decide_proposal;

@@ -52,8 +52,13 @@ pub fn with_recalled(
     latest: Vec<Record>,
 ) -> Result<Vec<Record>> {
     let Some(oldest) = start_if_more_is_stored(scope, party, &latest)? else { return Ok(latest) };
-    let before: Vec<Record> = latest.iter().filter(|record| is_history(record, turn, answered)).cloned().collect();
-    let mut older = bearing_on(scope, turn, party, answered, &merge(before))?.1;
+    let mut older = match turn.and_then(|turn| turn.progress.recalled.as_ref()) {
+        Some(found) => scope.store.messages_among(&party.id, found)?,
+        None => {
+            let before = latest.iter().filter(|record| is_history(record, turn, answered)).cloned().collect();
+            bearing_on(scope, turn, party, answered, &merge(before))?.1
+        }
+    };
     older.retain(|record| record.id < oldest);
     Ok(merge(older).into_iter().chain(latest).collect())
 }

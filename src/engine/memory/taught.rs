@@ -7,6 +7,7 @@ use crate::domain::iso_time::local_time;
 use crate::domain::teaching::{Example, LastReading, Overruled, Ruling, instructions_for};
 use crate::domain::turn::Turn;
 use crate::engine::scope::Scope;
+use crate::knowledge::Current;
 use crate::views;
 
 const MOST_EXAMPLES: usize = 5;
@@ -19,11 +20,11 @@ pub fn instructions(Scope { store, config, .. }: &Scope, party: &str) -> Result<
 }
 
 /// From this party's own chats alone. A draft that was never sent must not bring back a note that they have lost.
-pub fn examples(scope: &Scope, turn: &Turn) -> Result<Vec<Example>> {
+pub fn examples(scope: &Scope, turn: &Turn, notes: Option<&Current>) -> Result<Vec<Example>> {
     let corrections = scope.store.corrections_to_learn_from(&turn.party, turn.id, MOST_EXAMPLES)?;
     let mut examples = Vec::new();
     for correction in corrections {
-        if !outlives_a_note(scope, &scope.store.turn(correction.id.id)?)? {
+        if !outlives_a_note(scope, &scope.store.turn(correction.id.id)?, notes)? {
             examples.push(example(scope, correction)?);
         }
     }
@@ -44,12 +45,12 @@ fn example(scope: &Scope, correction: Overruled) -> Result<Example> {
     })
 }
 
-pub fn last_reading(scope: &Scope, party: &str) -> Result<Option<LastReading>> {
+pub fn last_reading(scope: &Scope, party: &str, notes: Option<&Current>) -> Result<Option<LastReading>> {
     let Scope { store, local, .. } = scope;
     let Some(turn) = store.last_turn_with_a_reading(party)?.map(|id| store.turn(id)).transpose()? else {
         return Ok(None);
     };
-    if outlives_a_note(scope, &turn)? {
+    if outlives_a_note(scope, &turn, notes)? {
         return Ok(None);
     }
     let (at, sent) = (local_time(turn.created_at, local.time_zone()), turn.is_attempted());

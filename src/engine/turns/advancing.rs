@@ -110,7 +110,7 @@ fn load(scope: &Scope, turn: &mut Turn, party: &Party, around: Surroundings) -> 
         return Ok(Want::Agent);
     }
     scope.store.write(|| {
-        let (context, mut want) = (memory::context(scope, turn, party)?, Want::Nothing);
+        let (context, mut want) = (memory::context_to_load(scope, turn, party)?, Want::Nothing);
         match turn.load(&context, latest_reply(scope, party)?)? {
             _ if !turn.is_open() => {}
             Some(given) => turn.take_draft(Draft { text: scope.config.identity.unsigned(&given.text), ..given }, "")?,
