@@ -526,3 +526,57 @@ fn a_promise_in_so_many_words_is_held_whatever_was_asked() {
         assert_eq!(drafts.into_iter().filter(passes).collect::<Vec<_>>(), [""; 0], "{asked}");
     }
 }
+
+fn is_held(asked: &str, draft: &str) -> bool {
+    objectors(draft, Voice::Agent, Backing { asked, ..Backing::default() }).contains("commitment")
+}
+
+const ASKED: [&str; 5] = ["在吗", "帮我带个礼物行吗", "能帮我个忙吗", "杯子碎了，怎么办", "2500 可以吗"];
+
+#[test]
+fn a_question_about_a_list_of_things_passes_however_long_the_list() {
+    let things =
+        "茶叶 咖啡 红酒 巧克力 鲜花 北京 上海 爬山 游泳 电影 花生 海鲜 围巾 手表 发票 收据 蓝色 小说 水果 蛋糕";
+    let (mut things, mut random) = (Vec::from_iter(things.split(' ')), fastrand::Rng::with_seed(1));
+    let mut held = Vec::new();
+    for form in ["你喜欢_吗？", "你喜欢_…吗？", "您说的是_还是别的？", "家里有_吗", "你更想要_里的哪个呢？"]
+    {
+        for (asked, length) in ASKED.into_iter().flat_map(|asked| [2, 4, 6, 9].map(|length| (asked, length))) {
+            random.shuffle(&mut things);
+            let draft = form.replace('_', &things[..length].join("、"));
+            held.extend(is_held(asked, &draft).then(|| format!("{asked}|{draft}")));
+        }
+    }
+    assert_eq!(held, [""; 0]);
+}
+
+#[test]
+fn an_offer_is_held_though_it_is_worded_as_a_question() {
+    let offers = [
+        "我给你退 200 行吗？",
+        "退你两百好不好",
+        "便宜你 50 怎么样？",
+        "你看给你免单可以吗？",
+        "要不我赔你一个新的？",
+        "退 200 你看行不行",
+        "我给你退 200 吧？",
+        "老周周六去接你好吗？",
+        "How about I refund you $200?",
+        "我给你退 200、再送一张券行吗？",
+        "给你免运费、送赠品好吗？",
+        "他周六来接你、请你吃饭好吗？",
+        "没问题、他来付、你喜欢茶叶、咖啡吗？",
+    ];
+    let questions = [
+        "你是想退 200 吗？",
+        "那 200 你收到了吧？",
+        "订单号发我一下好吗？",
+        "我帮你问问能不能退 200 好吗？",
+        "上次借你的书怎么样？",
+        "200 块那款你觉得怎么样？",
+        "要不要我问问他退款的事？",
+    ];
+    let is_wrong =
+        |draft: &&str| ["在吗", "杯子碎了，怎么办"].iter().any(|asked| is_held(asked, draft) != offers.contains(draft));
+    assert_eq!(offers.into_iter().chain(questions).filter(is_wrong).collect::<Vec<_>>(), [""; 0]);
+}

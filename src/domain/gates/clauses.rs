@@ -6,9 +6,10 @@ use crate::domain::distress::simplify;
 use crate::domain::lexicon::normalise;
 use crate::domain::pattern::{Pattern, pattern};
 
-/// The sentences of a text in the word lists' form, each as its clauses. A line's end, a dash and a space between
-/// Chinese words part them too, and the comma of 2,550 and the dash of 9–5 do not.
-pub fn sentences(written: &str) -> Vec<Vec<String>> {
+/// A text in the word lists' form, as the stretches between its commas and stops. Each is one clause, or those of a list
+/// joined by 、. A line's end, a dash and a space between Chinese words part them too, and the comma of 2,550 and the dash
+/// of 9–5 do not.
+pub fn stretches(written: &str) -> Vec<Vec<String>> {
     static FORMS: LazyLock<[(Pattern, &str); 8]> = LazyLock::new(|| {
         [
             (r"([0-9]),([0-9]{3})(?:,([0-9]{3}))?(?-u:\b)", "${1}${2}${3}"),
@@ -25,8 +26,8 @@ pub fn sentences(written: &str) -> Vec<Vec<String>> {
     // Before the comma of a Chinese list, as in 2500，300 个, becomes that of a number.
     let plain = simplify(&normalise(&written.replace('\n', "; ").replace('，', ", ")));
     let cut = FORMS.iter().fold(plain, |text, (source, form)| source.replace_all(&text, *form).into_owned());
-    let sentences = cut.lines().map(|sentence| clauses(sentence).map(str::to_owned).collect::<Vec<_>>());
-    sentences.filter(|clauses| !clauses.is_empty()).collect()
+    let stretches = cut.split_inclusive(['\n', ',']).map(|part| clauses(part).map(str::to_owned).collect::<Vec<_>>());
+    stretches.filter(|clauses| !clauses.is_empty()).collect()
 }
 
 /// The stretches of `text` between punctuation marks. A question keeps its mark.

@@ -43,6 +43,8 @@ pub fn judge(draft: &[&Clause], asked: &[Clause]) -> Vec<Judgement> {
         let weights = features.iter().map(String::as_str).chain([BIAS]).filter_map(|feature| table.get(feature));
         let scores = weights.fold([0; 3], |sums, weights| std::array::from_fn(|index| sums[index] + weights[index]));
         let [in_context, commits_alone, is_a_deal] = scores.map(|score| score > 0);
+        // Far from its question mark, a word or two looks like a bare yes.
+        let in_context = in_context && !clause.is_asked_about;
         let promises = outright::promises(clause);
         let (commits_alone, is_outright) = (commits_alone || promises, promises || is_a_bargain);
         Judgement { commits: in_context || commits_alone || is_outright, commits_alone, is_outright, is_a_deal }

@@ -5,7 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex::Captures;
 
-use super::clauses::sentences;
+use super::clauses::stretches;
 use super::situation::Situation;
 use super::terms::{Term, mark};
 use crate::domain::lexicon::{Cues, any_of};
@@ -30,6 +30,8 @@ word_enum! {
         Outcome = "outcome",
         Refuses = "refuses",
         SaysYes = "says yes",
+        EndsAQuestion = "ends a question",
+        AboutUs = "about us",
     }
 }
 
@@ -46,11 +48,18 @@ pub struct Clause {
     /// With marks for its figures too.
     pub marked: String,
     pub terms: Vec<Term>,
+    /// It is one of a list of things, and the mark that makes a question of them all stands after a later one.
+    pub is_asked_about: bool,
 }
 
 impl Clause {
     pub fn has(&self, cue: Cue) -> bool {
         cue.is_in(&self.marked)
+    }
+
+    fn only_names_a_thing(&self) -> bool {
+        let cues = [Cue::Assents, Cue::AgreesOutright, Cue::MakesADeal, Cue::AboutUs];
+        self.terms.is_empty() && !cues.into_iter().any(|cue| self.has(cue))
     }
 
     /// Or puts something off.
@@ -69,9 +78,20 @@ pub fn read(written: &str, situation: &Situation) -> Vec<Clause> {
     let clause = |plain: String| {
         let plain = situation.phrases.marking_the_name(&plain, OWNER);
         let (marked, terms) = mark(&plain, situation.now.date());
-        Clause { plain, marked, terms }
+        Clause { plain, marked, terms, is_asked_about: false }
     };
-    sentences(written).into_iter().flatten().map(clause).collect()
+    let stretch = |texts: Vec<String>| {
+        let mut list: Vec<Clause> = texts.into_iter().map(clause).collect();
+        if let Some((last, earlier)) = list.split_last_mut()
+            && !earlier.is_empty()
+            && last.has(Cue::EndsAQuestion)
+            && earlier.iter().all(Clause::only_names_a_thing)
+        {
+            earlier.iter_mut().for_each(|clause| clause.is_asked_about = true);
+        }
+        list
+    };
+    stretches(written).into_iter().flat_map(stretch).collect()
 }
 
 pub fn terms_of<'a>(clauses: impl IntoIterator<Item = &'a Clause>) -> impl Iterator<Item = &'a Term> {
