@@ -271,7 +271,8 @@ impl Config {
 
     pub fn abilities(&self, channel: &str) -> Abilities {
         let is_a_window = self.is_a_window(channel);
-        Abilities { input_box: is_a_window, shared_cap: is_a_window }
+        let queues_downloads = channel == telegram::NAME && self.telegram.is_some();
+        Abilities { input_box: is_a_window, shared_cap: is_a_window, queues_downloads }
     }
 
     /// Everything that a channel is made from, in a form that can be compared. `None` if it is off.

@@ -64,4 +64,6 @@ pub struct Abilities {
     pub input_box: bool,
     /// Replies to all its chats together count against a cap.
     pub shared_cap: bool,
+    /// It fetches attachments itself, a few at a time, so one may be long in coming.
+    pub queues_downloads: bool,
 }

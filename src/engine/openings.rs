@@ -20,6 +20,8 @@ const PICTURES_AT_ONCE: usize = 1;
 const VOICES_AT_ONCE: usize = 4;
 /// A channel gives up well before this, unless it has failed or forgotten the message.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
+/// The same, where a file waits for others that may each take a minute.
+const LONGEST_WAIT_IN_A_QUEUE: Duration = Duration::from_secs(600);
 /// One that has been begun so often may be what brings the daemon down.
 const MOST_TRIES: u32 = 3;
 
@@ -53,7 +55,7 @@ impl Openings {
             let now = resources.clock.elapsed();
             if held.media == Media::Kept {
                 self.start(held, resources, outside)?;
-            } else if now >= *self.awaited.entry(held.message).or_insert(now) + LONGEST_WAIT {
+            } else if is_overdue(held, now - *self.awaited.entry(held.message).or_insert(now), resources)? {
                 self.take(&resources.scope(), held.message, &Err(Unopened::Missing))?;
             }
         }
@@ -92,4 +94,9 @@ impl Openings {
         outside.start(Effect::Call(Call::Open(opening).into()), &resources.config);
         Ok(())
     }
+}
+
+fn is_overdue(held: Held, waited: Duration, Resources { store, config, .. }: &Resources) -> Result<bool> {
+    Ok(waited >= LONGEST_WAIT_IN_A_QUEUE
+        || waited >= LONGEST_WAIT && !config.abilities(&store.turn(held.turn)?.address.channel).queues_downloads)
 }

@@ -149,17 +149,23 @@ fn a_dead_poll_cannot_hide_a_takeover_from_a_send() {
     assert_eq!((api.replies(), &home.steps("closed")[0]["outcome"]), (vec![], &json!("answered-by-owner")));
 }
 
-/// All that the channel hands over, with the cursors stored as the engine would.
+/// All that the channel hands over, with the cursors and the files stored as the engine would.
 fn read_all(channel: &mut Telegram, view: &mut View) -> Vec<Message> {
-    let mut messages = Vec::new();
+    let mut messages: Vec<Message> = Vec::new();
+    let is_awaited = |message: &Message| message.attachment == Some(Attachment::Awaited);
     until("the channel", || {
         let reading = channel.read(view);
         view.cursor = reading.cursor.or(view.cursor.take());
         for update in reading.updates {
             view.chats[0].cursor = update.cursor.or(view.chats[0].cursor.take());
-            messages.extend(update.messages);
+            for new in update.messages {
+                match messages.iter_mut().find(|old| old.key == new.key && is_awaited(old)) {
+                    Some(old) => *old = new,
+                    None => messages.push(new),
+                }
+            }
         }
-        !reading.more
+        !reading.more && !messages.iter().any(is_awaited)
     });
     messages
 }
@@ -257,6 +263,31 @@ fn a_picture_reaches_an_agent_that_may_see_it_and_one_too_large_is_left_to_the_o
     assert_eq!(request["new_messages"][1]["attachments"][0]["mime"], "image/jpeg");
     assert!(api.replies().contains(&reply(LIN, "1")) && api.calls("getFile").len() == 1);
     assert_eq!(home.json(&["questions"]).1.iter().map(|item| &item["person"]).collect::<Vec<_>>(), ["sam"]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn a_download_that_hangs_holds_up_no_command_and_no_other_chat_and_outlasts_a_kill() {
+    let (api, home) = started("model_dir = 'none'\nalerts.telegram = true");
+    home.configure("kind = 'command'", "kind = 'command', vision = true, local = true");
+    api.state().files.insert("red".into(), crate::attachments::png(64, 48));
+    let photo = json!([{"file_id": "red", "file_unique_id": "red", "width": 64, "height": 48}]);
+    let has_a_picture = |request: &Value| request["new_messages"][1]["attachments"][0]["mime"] == "image/jpeg";
+    api.befalls("file", Mishap::Silence);
+    let daemon = home.daemon();
+    api.writes(LIN, LIN, json!({"photo": photo, "caption": "第1张好看吗"}));
+    until("the download", || api.calls("file").len() == 1);
+    api.writes(SAM, SAM, json!({"photo": photo, "caption": "第2张好看吗"}));
+    until("the other reply", || home.steps("closed").len() == 1);
+    api.tells_the_bot(OWNER, json!({"text": "pause"}));
+    until("the pause", || home.status()["paused"] == true && api.state().updates.is_empty());
+    assert_eq!((api.replies(), home.steps("unopened").len()), (vec![reply(SAM, "2")], 0));
+
+    drop(daemon);
+    home.json(&["resume"]);
+    home.once();
+    assert_eq!((api.replies(), api.calls("file").len()), (vec![reply(SAM, "2"), reply(LIN, "1")], 3));
+    assert_eq!(home.requests().iter().map(has_a_picture).collect::<Vec<_>>(), [true, true]);
 }
 
 #[test]

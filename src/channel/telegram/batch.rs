@@ -1,25 +1,19 @@
-//! One answer of `getUpdates`, with all that has to be fetched before it can be stored.
+//! One answer of `getUpdates`, with whose account each update is from.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::api::{Bot, Fault};
-use super::content;
 use super::stored::Chats;
 use super::types::{BusinessConnection, Event, Update};
-use crate::domain::media::Attachment;
-use crate::domain::message::Side;
 
-/// Past either, the rest of an answer is left for the next poll.
-const ENOUGH_BYTES: usize = 20 << 20;
+/// After this, the rest of an answer is left for the next poll.
 const ENOUGH_TIME: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct Batch {
     /// What happened in other people's accounts is `Ignored`.
     pub updates: Vec<Update>,
-    /// By update.
-    pub attachments: HashMap<i64, Attachment>,
     /// The owner's, as it stands after these updates.
     pub connection: Option<BusinessConnection>,
     /// The latest other user over whose connection something came, and the latest for whom that was in a listed chat.
@@ -28,8 +22,7 @@ pub struct Batch {
     pub is_cut_short: bool,
 }
 
-/// Anyone can connect a bot to their account, so each connection is traced to its user. Only `chats` have their files
-/// downloaded.
+/// Anyone can connect a bot to their account, so each connection is traced to its user.
 pub async fn complete(
     bot: &Bot,
     updates: &[Update],
@@ -37,7 +30,7 @@ pub async fn complete(
     connection: Option<BusinessConnection>,
     chats: &Chats,
 ) -> Result<Batch, Fault> {
-    let (mut batch, began, mut bytes) = (Batch { connection, ..Batch::default() }, Instant::now(), 0);
+    let (mut batch, began) = (Batch { connection, ..Batch::default() }, Instant::now());
     // `None` for one that Telegram no longer knows.
     let mut users: HashMap<String, Option<i64>> = HashMap::new();
     let known = batch.connection.clone();
@@ -45,7 +38,7 @@ pub async fn complete(
     let working = known.iter().filter(|known| known.is_enabled && known.rights.can_reply);
     users.extend(working.map(|known| (known.id.clone(), Some(owner))));
     for update in updates {
-        if !batch.updates.is_empty() && (bytes >= ENOUGH_BYTES || began.elapsed() >= ENOUGH_TIME) {
+        if !batch.updates.is_empty() && began.elapsed() >= ENOUGH_TIME {
             batch.is_cut_short = true;
             break;
         }
@@ -70,16 +63,6 @@ pub async fn complete(
                     event = Event::Ignored;
                 }
             }
-        }
-        if let Event::BusinessMessage(message) = &event
-            && content::side(message) == Side::In
-            && !message.is_from_offline
-            && chats.get(&message.chat.id).is_some_and(|chat| !chat.cursor.is_history(message))
-            && let Some((media, _, usual_mime)) = content::media(message)
-        {
-            let attachment = bot.download(media, usual_mime).await;
-            bytes += if let Attachment::Bytes { bytes, .. } = &attachment { bytes.len() } else { 0 };
-            batch.attachments.insert(update.id, attachment);
         }
         batch.updates.push(Update { id: update.id, event });
     }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::stored::AwaitedFile;
 use super::types::{self, Media};
 use crate::domain::exchange::Revision;
 use crate::domain::media::Attachment;
@@ -115,6 +116,12 @@ pub fn messages(message: &types::Message, bot: i64, attachment: Option<Attachmen
     let Some((kind, label)) = enclosure.filter(|_| kind != Kind::Notice) else { return vec![first] };
     let part = Message { attachment, ..first.part(1, kind, label) };
     if has_words { vec![first, part] } else { vec![Message { quote: first.quote, ..part }] }
+}
+
+/// The part that `messages` gave as awaited.
+pub fn with_its_file(file: &AwaitedFile, attachment: Attachment) -> Message {
+    let whole = Message::new(file.message.to_string(), Side::In, file.kind, String::new(), file.at);
+    Message { attachment: Some(attachment), ..whole.part(1, file.kind, String::new()) }
 }
 
 /// With no words left, the caption is taken back.

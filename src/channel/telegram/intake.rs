@@ -6,14 +6,17 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::content;
 use super::listener::Heard;
-use super::stored::{Chats, Cursor, KEPT_FOR, ListedChat, echo_of};
+use super::stored::{AwaitedFile, Chats, Cursor, KEPT_FOR, ListedChat, echo_of};
 use super::types::{self, Event};
 use crate::channel::{Update, to_cursor};
-use crate::domain::media::Attachment;
+use crate::domain::media::{Attachment, Unopened};
 use crate::domain::message::{Kind, Message, Side};
 
 /// A poll that brings nothing is written down at most this often.
 const QUIET_RECORD: SignedDuration = SignedDuration::from_secs(45);
+
+/// The files of one chat that wait to be fetched.
+const MOST_AWAITED: usize = 100;
 
 /// Moves the cursor past what was heard.
 pub fn advance(cursor: &mut Cursor, Heard { batch, at, .. }: &Heard, is_caught_up: bool) {
@@ -56,6 +59,28 @@ impl<'a> Intake<'a> {
         update.messages.push(Message::new(id.to_string(), Side::Out, Kind::Text, text, at));
     }
 
+    /// Hands a message over again, now that its download has ended.
+    pub fn take_file(&mut self, (chat, message): (i64, i64), attachment: Attachment) {
+        let Some((chat, update)) = self.open(chat) else { return };
+        let file = chat.cursor.files.extract_if(.., |file| file.message == message).next();
+        update.messages.extend(file.map(|file| content::with_its_file(&file, attachment)));
+    }
+
+    /// Notes the new voice message or picture that a listed person has sent, if this is one.
+    pub fn await_file(&mut self, event: &Event) -> Option<Attachment> {
+        let Event::BusinessMessage(message) = event else { return None };
+        let cursor = &mut self.chats.get_mut(&message.chat.id)?.cursor;
+        let is_wanted = content::side(message) == Side::In && !message.is_from_offline && !cursor.is_history(message);
+        let file = AwaitedFile::new(message, content::media(message).filter(|_| is_wanted)?);
+        if cursor.files.len() >= MOST_AWAITED {
+            return Some(Attachment::Unavailable(Unopened::TooMany));
+        }
+        if cursor.files.iter().all(|known| known.message != file.message) {
+            cursor.files.push(file);
+        }
+        Some(Attachment::Awaited)
+    }
+
     pub fn take(&mut self, event: &Event, bot: i64, attachment: Option<Attachment>) {
         let Some((chat, update)) = event.place().and_then(|(_, chat)| self.open(chat.id)) else { return };
         match event {
@@ -73,6 +98,7 @@ impl<'a> Intake<'a> {
                 update.revisions.extend(content::edit(message));
             }
             Event::DeletedBusinessMessages(deleted) => {
+                chat.cursor.files.retain(|file| !deleted.message_ids.contains(&file.message));
                 update.revisions.extend(deleted.message_ids.iter().map(|id| content::deletion(*id)));
             }
             _ => {}

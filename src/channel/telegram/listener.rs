@@ -29,7 +29,7 @@ const SHORTEST_ROUND: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 struct Progress {
-    /// The answer and its time, while its files may still be on their way.
+    /// The answer and its time, while its connections may still be being traced.
     seen: Option<(Arc<[Update]>, Timestamp)>,
     ended: Option<Result<Batch, Fault>>,
 }
@@ -104,6 +104,11 @@ impl Listener {
 
     pub fn is_caught_up(&self) -> bool {
         self.caught_up.is_some()
+    }
+
+    /// Whether the latest poll was answered.
+    pub fn is_in_touch(&self) -> bool {
+        self.has_heard && self.faults == 0
     }
 
     /// Whether a poll has yet to be made, or made again after a fault, and may be now.

@@ -3,6 +3,7 @@
 mod api;
 mod batch;
 mod content;
+mod downloads;
 mod intake;
 mod listener;
 mod recent;
@@ -29,6 +30,7 @@ use crate::system::clock::Clock;
 use crate::system::runtime;
 pub use api::Fault;
 use api::{Bot, LONGEST_TEXT, Line};
+use downloads::Downloads;
 use intake::Intake;
 use listener::{Listener, Start};
 use recent::Recent;
@@ -68,6 +70,7 @@ pub struct Telegram {
     pub stand_in: Option<Arc<dyn StandIn>>,
     bot: Option<Bot>,
     listener: Listener,
+    downloads: Downloads,
     /// Both as the last reading left them. With no cursor, nothing has been read yet.
     cursor: Option<Cursor>,
     chats: Chats,
@@ -91,6 +94,7 @@ impl Telegram {
             clock,
             stand_in: None,
             bot: None,
+            downloads: Downloads::default(),
             cursor: None,
             chats: Chats::new(),
             submitted: None,
@@ -232,15 +236,17 @@ impl Channel for Telegram {
         let (heard, is_caught_up) = (self.listener.take(&self.chats), self.listener.is_caught_up());
         let mut intake = Intake::new(&mut self.chats);
         self.reply.take().into_iter().for_each(|(chat, reply)| intake.take_reply(chat, reply));
-        if let Some(mut heard) = heard {
+        self.downloads.ended().for_each(|(of, attachment)| intake.take_file(of, attachment));
+        if let Some(heard) = heard {
             intake::advance(&mut cursor, &heard, is_caught_up);
             if self.settings.has_own_chat {
                 reading.phone_messages = remote::commands(&heard, stored.heard, owner, bot.id);
             }
             self.recent.take(&heard.batch.updates, owner, bot.id);
             (reading.scanned, reading.more) = (true, !heard.batch.updates.is_empty());
-            for Update { id, event } in heard.batch.updates {
-                intake.take(&event, bot.id, heard.batch.attachments.remove(&id));
+            for Update { event, .. } in heard.batch.updates {
+                let attachment = intake.await_file(&event);
+                intake.take(&event, bot.id, attachment);
                 if let Event::CallbackQuery(press) = event {
                     self.presses.push(*press);
                 }
@@ -251,6 +257,11 @@ impl Channel for Telegram {
         // With updates in this reading, the next poll has to wait until they are stored.
         if !reading.more {
             self.listener.keep_polling(Start { bot: &bot, cursor: &cursor, chats: &self.chats });
+        }
+        self.downloads.keep_to(&self.chats);
+        // A file is given up for good, so none is tried while Telegram is known to be out of reach.
+        if self.listener.is_in_touch() {
+            self.downloads.begin_next(&self.chats, &bot, self.listener.bell.as_ref());
         }
         reading.health = self.health(&mut cursor);
         reading.more |= reading.health.is_none() || self.may_be_overtaken(None);

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::types::{BusinessConnection, Message};
+use super::types::{BusinessConnection, Media, Message};
 use crate::channel::{View, parse_cursor};
-use crate::domain::message::Address;
+use crate::domain::message::{Address, Kind};
 use crate::domain::text::letters;
 
 /// How long Telegram keeps an update.
@@ -57,6 +57,32 @@ pub struct ChatCursor {
     pub latest: i64,
     /// The bot's latest messages that came back as updates, each with the print of its text.
     pub echoes: Vec<(i64, u16)>,
+    /// Oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<AwaitedFile>,
+}
+
+/// The voice message or picture of a message that is stored without it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct AwaitedFile {
+    pub message: i64,
+    pub at: Timestamp,
+    pub kind: Kind,
+    pub mime: String,
+    /// Of no use without the token.
+    id: String,
+    size: Option<u64>,
+}
+
+impl AwaitedFile {
+    pub fn new(message: &Message, (media, kind, usual_mime): (&Media, Kind, &str)) -> Self {
+        let (id, mime) = (media.file_id.clone(), media.mime_type.as_deref().unwrap_or(usual_mime).to_owned());
+        Self { message: message.message_id, at: message.date, kind, mime, id, size: media.file_size }
+    }
+
+    pub fn media(&self) -> Media {
+        Media { file_id: self.id.clone(), file_size: self.size, mime_type: None, file_name: None, width: None }
+    }
 }
 
 impl ChatCursor {
