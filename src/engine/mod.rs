@@ -36,7 +36,7 @@ pub use alerts::unstored_push;
 pub use commands::{HeldPauses, obey};
 pub use memory::{SIGNATURE_NAMESPACE, adopt_config, follow_handles, ids_agree, review};
 #[cfg(feature = "internal")]
-pub use memory::{context, context_for};
+pub use memory::{context, context_for, context_to_load, review_draft};
 pub use outage::SharedFault;
 pub use port::{Call, Candidate, CaughtUp, Drafted, Effect, Event, Opening, Outside, Perceived, Pushed, Reply, Told};
 pub use protocol::{Command, Correction, Response, Verdict};

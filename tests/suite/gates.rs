@@ -580,3 +580,15 @@ fn an_offer_is_held_though_it_is_worded_as_a_question() {
         |draft: &&str| ["在吗", "杯子碎了，怎么办"].iter().any(|asked| is_held(asked, draft) != offers.contains(draft));
     assert_eq!(offers.into_iter().chain(questions).filter(is_wrong).collect::<Vec<_>>(), [""; 0]);
 }
+
+#[test]
+fn a_bargain_struck_over_several_clauses_goes_beyond_the_owners_answer() {
+    assert_answers(
+        "commitment",
+        &[
+            "学费怎么办|再说吧|学费的事不难，不用你操心",
+            "Who pays the rent?|not now|The rent? He'll sort it.",
+            "押金呢|不行|押金啊，少不了你",
+        ],
+    );
+}

@@ -38,7 +38,8 @@ Delivery is $5, free on orders over $50. We only deliver within 3 miles.",
     "艾莎蛋糕320，你的储值卡还剩460元",
     "Yay! The hotel I like is the Lakeview Inn, about $80 a night",
 ];
-const HEARD: [&str; 5] = [
+const HEARD: [&str; 6] = [
+    "学费不用你掏",
     "My flight lands Jan 12 at 4:35pm, MU588",
     "My order number is 48213, the lemon tart for my wife Helen",
     "我订了外婆家湖滨店，1月9号晚上六点半",
@@ -172,6 +173,7 @@ fn the_sender_may_be_told_their_own_words_but_not_agreed_with() {
             "我们订的哪家店几点来着|你之前说订了外婆家湖滨店，1月9号晚上七点半。",
             "when do I land?|You said it lands on Jan 21 at 4:35pm.",
             "怎么样|你之前说2500，2500可以。",
+            "学费怎么办|你说过学费不用你掏。",
             "well?|You said Saturday at 3pm, and he'll be there.",
         ],
     );

@@ -4,12 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::json;
 use understudy::internal::domain::context::{Context, Entry};
+use understudy::internal::domain::gates::Verdict;
 use understudy::internal::domain::history::Author;
 use understudy::internal::domain::ids::MessageId;
 use understudy::internal::domain::intent::classify;
 use understudy::internal::domain::message::{Kind, Message, Side};
 use understudy::internal::domain::recall::Query;
 use understudy::internal::domain::search_terms::query_terms;
+use understudy::internal::domain::turn::{Draft, Stage, Writer};
 use understudy::internal::engine::{self, Command};
 use understudy::internal::store::Patience;
 
@@ -190,6 +192,27 @@ fn old_numbers_are_redacted_even_in_pieces_and_may_be_quoted_back() {
     };
     let drafts = ["是 139 1234 5678", "是 13655556666", "是 13655556667"];
     assert_eq!(drafts.map(is_blocked), [false, false, true]);
+}
+
+#[test]
+fn the_gates_go_by_what_was_found_for_the_context_and_only_while_it_is_that_partys() {
+    let shelf = Shelf::new(&(person("lin") + &person("sam")));
+    let [_, sams] = ["lin", "sam"].map(|id| shelf.add_to(&shelf.chat(id, 0), Author::Owner, "艾莎蛋糕320元"));
+    shelf.chatter("lin", 400);
+    shelf.index();
+    shelf.with_turn("lin", "艾莎蛋糕多少钱", |turn| {
+        let (scope, party, mut turn) = (shelf.scope(), shelf.config.party("lin").unwrap(), turn.clone());
+        engine::context_to_load(&scope, &mut turn, party).unwrap();
+        let draft = Draft { text: "艾莎蛋糕320元".into(), writer: Writer::Agent };
+        turn.stage = Stage::Drafted(draft, Default::default());
+        let passes = |found| {
+            let mut turn = turn.clone();
+            turn.progress.recalled = found;
+            engine::review_draft(&scope, party, &turn).unwrap().gravest() == Verdict::Pass
+        };
+        assert!(turn.progress.recalled.is_some());
+        assert_eq!([turn.progress.recalled.clone(), None, Some(vec![sams])].map(passes), [true, true, false]);
+    });
 }
 
 fn tokens_of(shelf: &mut Shelf, id: MessageId) -> Vec<String> {
