@@ -11,7 +11,6 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::settings::Settings;
-use super::stand_in::StandIn;
 use super::types::{BusinessConnection, File, KINDS, Media, RawUpdate, Update};
 use crate::domain::backoff::Backoff;
 use crate::domain::health::{Condition, Health};
@@ -74,6 +73,17 @@ struct Answer {
 #[derive(Deserialize)]
 struct ResponseParameters {
     retry_after: Option<u32>,
+}
+
+/// Takes the place of HTTP.
+#[async_trait::async_trait]
+pub trait StandIn: Send + Sync {
+    /// Gives the status and the body. A download has no `arguments`. Only a long poll may stay pending, and it needs no
+    /// waking.
+    async fn request(&self, path: &str, arguments: Option<&Value>, deadline: Duration)
+    -> Result<(u16, Vec<u8>), Fault>;
+
+    fn sleep(&self, time: Duration);
 }
 
 /// How requests reach Telegram.

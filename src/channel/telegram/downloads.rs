@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use super::api::{Bot, Line};
-use super::stand_in::Task;
 use super::stored::{AwaitedFile, Chats};
+use super::task::Task;
 use crate::channel::Bell;
 use crate::domain::media::{Attachment, Unopened};
 

@@ -7,8 +7,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::api::{Bot, Fault, Line, MOST_UPDATES};
 use super::batch::{self, Batch};
-use super::stand_in::Task;
 use super::stored::{Chats, Cursor};
+use super::task::Task;
 use super::types::Update;
 use crate::channel::Bell;
 use crate::domain::backoff::Backoff;

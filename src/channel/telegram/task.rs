@@ -1,26 +1,12 @@
-//! Telegram's side in a simulation, where nothing may run beside the channel if a seed is to give the same run.
+//! Polls and downloads. In a simulation nothing may run beside the channel, if a seed is to give the same run.
 
 use std::pin::Pin;
 use std::sync::{Mutex, PoisonError};
 use std::task::{Context, Waker};
-use std::time::Duration;
 
-use serde_json::Value;
 use tokio::task::JoinHandle;
 
-use super::api::Fault;
 use crate::system::runtime;
-
-/// Takes the place of HTTP.
-#[async_trait::async_trait]
-pub trait StandIn: Send + Sync {
-    /// Gives the status and the body. A download has no `arguments`. Only a long poll may stay pending, and it needs no
-    /// waking.
-    async fn request(&self, path: &str, arguments: Option<&Value>, deadline: Duration)
-    -> Result<(u16, Vec<u8>), Fault>;
-
-    fn sleep(&self, time: Duration);
-}
 
 /// Work beside the channel's own, which ends when this is dropped.
 pub enum Task {
