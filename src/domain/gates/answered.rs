@@ -89,7 +89,8 @@ pub fn check(draft: &[&Clause], answer: &str, asked: &[Clause], situation: &Situ
     let commits = judged.iter().any(|clause| clause.commits);
     let mut oversteps = commits && mandate.refuses && !may_agree && !gives_the_terms && !declines && {
         let theirs: Labels = answer.iter().flat_map(|clause| words(&clause.marked)).collect();
-        !draft.iter().flat_map(|clause| words(&clause.marked)).any(|word| theirs.contains(&word))
+        judged.iter().any(|clause| clause.is_outright)
+            || !draft.iter().flat_map(|clause| words(&clause.marked)).any(|word| theirs.contains(&word))
     };
     for (clause, judgement) in draft.iter().zip(judged) {
         let (is_refusal, gives_a_term) = (clause.refuses(), has_granted(clause));
