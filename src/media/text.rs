@@ -150,7 +150,8 @@ impl Reader {
 
     /// A line takes the place of those that it overlaps, if it says more.
     fn recognise(&mut self, lines: &[Line], cuts: &[GrayImage]) -> Result<()> {
-        let all = lines.iter().zip(self.recogniser.read_all(cuts)?).map(|(line, glyphs)| Read::new(*line, &glyphs));
+        let seen = self.recogniser.side_by_side(cuts, |cut| self.recogniser.read(cut))?;
+        let all = lines.iter().zip(seen).map(|(line, seen)| Read::new(*line, &seen.glyphs));
         for read in all.filter(Read::is_text) {
             let is_rival = |other: &Read| other.line.overlaps(&read.line);
             let said: usize =

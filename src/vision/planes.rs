@@ -78,16 +78,19 @@ impl<'a> Planes<'a> {
         self.sharp.is_some()
     }
 
+    #[inline]
     fn index(&self, x: i32, y: i32) -> usize {
         let bounds = self.frame.bounds();
         (y.clamp(0, bounds.bottom - 1) * bounds.right + x.clamp(0, bounds.right - 1)) as usize
     }
 
+    #[inline]
     pub fn at(&self, x: i32, y: i32) -> Tone {
         let index = self.index(x, y);
         Tone { luma: self.luma[index], chroma: self.chroma[index] }
     }
 
+    #[inline]
     pub fn sharp_at(&self, x: i32, y: i32) -> u8 {
         self.sharp.as_ref().unwrap_or(&self.luma)[self.index(x, y)]
     }

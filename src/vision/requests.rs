@@ -13,6 +13,14 @@ use crate::system::geometry::{Point, Rect};
 
 /// Longer lines are cut at a gap, which bounds the network's memory.
 const LONGEST_PIECE: OfFont = Ratio(36, 1);
+pub(super) const HEIGHT_PER_FONT: Ratio = Ratio(5, 4);
+pub(super) const MID_GREY: Levels = 128;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Care {
+    Exact,
+    Glance,
+}
 
 #[derive(Debug, Clone, Copy)]
 pub struct LineId(pub(super) usize);
@@ -20,8 +28,18 @@ pub struct LineId(pub(super) usize);
 pub(super) struct Piece {
     /// Dark on white, whatever the theme, so that a line reads the same on any ground.
     pub picture: GrayImage,
-    pub key: u128,
+    digest: u128,
+    pub care: Care,
     pub columns: Range<i32>,
+}
+
+/// Pieces with the same key read the same.
+pub(super) type Key = (u128, Care);
+
+impl Piece {
+    pub fn key(&self) -> Key {
+        (self.digest, self.care)
+    }
 }
 
 pub(super) struct Request {
@@ -49,10 +67,18 @@ impl Requests {
         self.add_around(planes, line, ground, font, Vec::new())
     }
 
+    /// For a line that is only ever compared loosely, such as a preview. In a short one each letter still counts.
+    pub fn add_for_a_glance(&mut self, planes: &Planes, line: Rect, ground: Tone, font: i32) -> LineId {
+        const SHORTEST: OfFont = Ratio(6, 1);
+        let id = self.add(planes, line, ground, font);
+        if Ratio(line.width(), font) >= SHORTEST {
+            self.0[id.0].pieces.iter_mut().for_each(|piece| piece.care = Care::Glance);
+        }
+        id
+    }
+
     fn add_around(&mut self, planes: &Planes, line: Rect, ground: Tone, font: i32, emoji: Vec<Range<i32>>) -> LineId {
-        const HEIGHT_PER_INK_HEIGHT: Ratio = Ratio(5, 4);
         const MARGIN_PER_HEIGHT: Ratio = Ratio(1, 5);
-        const MID_GREY: Levels = 128;
         const NARROWEST_SPACE: OfFont = Ratio(3, 10);
         const FULL_DARKNESS: i32 = WHITE as i32;
         const BLANK_DARKNESS: i32 = 110;
@@ -69,7 +95,7 @@ impl Requests {
             ((i32::from(planes.sharp_at(x, y)) - i32::from(ground.luma)) * FULL_DARKNESS / contrast)
                 .clamp(0, FULL_DARKNESS)
         };
-        let height = HEIGHT_PER_INK_HEIGHT.of(line.height().max(font));
+        let height = HEIGHT_PER_FONT.of(line.height().max(font));
         let top = line.top - (height - line.height()) / 2;
         let column_ink = |x: i32| (line.top..line.bottom).map(|y| darkness(x, y)).sum::<i32>();
         let pieces = cut(line, font, column_ink).into_iter().map(|columns| {
@@ -80,8 +106,8 @@ impl Requests {
                 let dark = if (columns.start..columns.end).contains(&x) { darkness(x, top + y as i32) } else { 0 };
                 image::Luma([WHITE - dark as u8])
             });
-            let key = xxhash_rust::xxh3::xxh3_128_with_seed(&picture, height as u64);
-            Piece { picture, key, columns: padded }
+            let digest = xxhash_rust::xxh3::xxh3_128_with_seed(&picture, height as u64);
+            Piece { picture, digest, care: Care::Exact, columns: padded }
         });
         let pieces = pieces.filter(|piece| piece.picture.iter().any(|value| *value < MID_GREY)).collect();
         let spaces = gaps(line, NARROWEST_SPACE.of_rounded_up(font), |x| {

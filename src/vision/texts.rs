@@ -6,19 +6,13 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use image::GrayImage;
-use image::imageops::{FilterType, resize};
 
-use super::emoji;
-use super::recognise::{Glyph, HEIGHT, LEAST_WIDTH, Recogniser, WIDTH_STEP};
-use super::requests::{LineId, Request, Requests};
-use super::units::Share;
+use super::recognise::{Glyph, Recogniser};
+use super::requests::{Key, LineId, Request, Requests};
+use super::{emoji, looks};
 
 /// Lines remembered in each of the cache's two generations.
 const LINES_PER_GENERATION: usize = 2000;
-/// The network's time grows with the width, and it reads slightly narrowed text as well.
-const NARROWED_PERCENT: u32 = 80;
-const FULL_WIDTH_PERCENT: u32 = 100;
 /// How long an unused network stays loaded: longer than the pauses of a lively chat, and shorter than those between sweeps.
 const KEPT_FOR: Duration = Duration::from_secs(45);
 
@@ -63,8 +57,8 @@ pub struct CachedRecogniser {
     recogniser: Option<Recogniser>,
     path: PathBuf,
     used_at: Instant,
-    recent: HashMap<u128, Vec<Glyph>>,
-    older: HashMap<u128, Vec<Glyph>>,
+    recent: HashMap<Key, Vec<Glyph>>,
+    older: HashMap<Key, Vec<Glyph>>,
 }
 
 impl CachedRecogniser {
@@ -90,16 +84,16 @@ impl CachedRecogniser {
         }
         let (mut keys, mut unseen) = (Vec::new(), Vec::new());
         for piece in requests.0.iter().flat_map(|request| &request.pieces) {
-            if let Some(glyphs) = self.older.remove(&piece.key) {
-                self.recent.insert(piece.key, glyphs);
-            } else if !self.recent.contains_key(&piece.key) && !keys.contains(&piece.key) {
-                keys.push(piece.key);
-                unseen.push(&piece.picture);
+            if let Some(glyphs) = self.older.remove(&piece.key()) {
+                self.recent.insert(piece.key(), glyphs);
+            } else if !self.recent.contains_key(&piece.key()) && !keys.contains(&piece.key()) {
+                keys.push(piece.key());
+                unseen.push(piece);
             }
         }
         if !unseen.is_empty() {
             let recogniser = self.recogniser.take().map_or_else(|| Recogniser::load(&self.path), Ok)?;
-            self.recent.extend(keys.into_iter().zip(recognise(self.recogniser.insert(recogniser), &unseen)?));
+            self.recent.extend(keys.into_iter().zip(looks::read(self.recogniser.insert(recogniser), &unseen)?));
             self.used_at = Instant::now();
         }
         Ok(Texts(requests.0.iter().map(|request| self.assemble(request)).collect()))
@@ -111,7 +105,7 @@ impl CachedRecogniser {
             request.emoji.iter().map(|columns| ((columns.start + columns.end) / 2, emoji::MARK)).collect();
         let mut confidence = 1.0_f32;
         for piece in &request.pieces {
-            let glyphs = self.recent.get(&piece.key).map_or(&[][..], Vec::as_slice);
+            let glyphs = self.recent.get(&piece.key()).map_or(&[][..], Vec::as_slice);
             confidence = confidence.min(certainty(glyphs));
             let column = |glyph: &Glyph| piece.columns.start + (glyph.position * piece.columns.len() as f32) as i32;
             placed.extend(glyphs.iter().map(|glyph| (column(glyph), glyph.character)));
@@ -124,26 +118,8 @@ impl CachedRecogniser {
     }
 }
 
-/// Narrowing runs "rn" together, so a line with a doubtful "m" is read again at its full width.
-fn recognise(recogniser: &Recogniser, lines: &[&GrayImage]) -> Result<Vec<Vec<Glyph>>> {
-    const SURE_OF_AN_M: Share = 0.98;
-    let mut read = recogniser.read_all(&lines.iter().map(|line| scaled(line, NARROWED_PERCENT)).collect::<Vec<_>>())?;
-    let is_doubtful = |glyph: &Glyph| glyph.character == 'm' && glyph.confidence < SURE_OF_AN_M;
-    let doubted: Vec<usize> = (0..read.len()).filter(|index| read[*index].iter().any(is_doubtful)).collect();
-    let wide: Vec<GrayImage> = doubted.iter().map(|index| scaled(lines[*index], FULL_WIDTH_PERCENT)).collect();
-    for (index, again) in doubted.into_iter().zip(recogniser.read_all(&wide)?) {
-        read[index] = again;
-    }
-    Ok(read)
-}
-
 /// That of the least certain character. Half-width against full-width punctuation is often a toss-up, and harmless.
 fn certainty(glyphs: &[Glyph]) -> f32 {
     let letters = glyphs.iter().filter(|glyph| glyph.character.is_alphanumeric());
     letters.map(|glyph| glyph.confidence).fold(if glyphs.is_empty() { 0.0 } else { 1.0 }, f32::min)
-}
-
-fn scaled(picture: &GrayImage, percent_of_width: u32) -> GrayImage {
-    let width = picture.width() * HEIGHT * percent_of_width / FULL_WIDTH_PERCENT / picture.height().max(1);
-    resize(picture, width.next_multiple_of(WIDTH_STEP).max(LEAST_WIDTH), HEIGHT, FilterType::CatmullRom)
 }

@@ -74,6 +74,7 @@ mod questions;
 mod quoting;
 mod reading;
 mod recall;
+mod recogniser;
 mod rehearsal;
 mod relationships;
 mod released;

@@ -28,6 +28,7 @@ pub(super) mod overlap;
 pub(super) mod own_chat;
 mod pictures;
 mod reach;
+pub mod recent_frames;
 mod record;
 pub(super) mod rehearsal;
 mod report;

@@ -10,6 +10,7 @@ use super::list::{self, List};
 use super::pane::Pane;
 use super::sheet::{Sheet, Unit};
 use super::style::Style;
+use crate::channel::window::recent_frames::RecentFrames;
 use crate::channel::window::screen::{Look, Places, Screen, SearchResult, State};
 use crate::system::frame::Frame;
 use crate::system::geometry::Rect;
@@ -18,18 +19,15 @@ use crate::vision::recognise::Recogniser;
 use crate::vision::requests::Requests;
 use crate::vision::texts::CachedRecogniser;
 
-/// With the caret on and off.
-const REMEMBERED_FRAMES: usize = 2;
-
 pub struct Reader {
     recogniser: CachedRecogniser,
     style: Style,
-    latest: Vec<(u128, Screen)>,
+    latest: RecentFrames,
 }
 
 impl Reader {
     pub fn load(model: &Path, style: Style) -> Result<Self> {
-        Ok(Self { recogniser: CachedRecogniser::new(Recogniser::load(model)?), style, latest: Vec::new() })
+        Ok(Self { recogniser: CachedRecogniser::new(Recogniser::load(model)?), style, latest: RecentFrames::default() })
     }
 
     fn read_anew(&mut self, frame: &Frame) -> Result<Screen> {
@@ -106,13 +104,11 @@ fn below_the_field(planes: &Planes, area: Rect) -> (Option<Rect>, Rect) {
 impl Look for Reader {
     fn read(&mut self, frame: &Frame) -> Result<Screen> {
         let digest = frame.digest();
-        if let Some((_, screen)) = self.latest.iter().find(|(known, _)| *known == digest) {
-            return Ok(screen.clone());
+        if let Some(screen) = self.latest.get(digest) {
+            return Ok(screen);
         }
         let screen = self.read_anew(frame)?;
-        self.latest.truncate(REMEMBERED_FRAMES - 1);
-        self.latest.insert(0, (digest, screen.clone()));
-        Ok(screen)
+        Ok(self.latest.keep(digest, screen))
     }
 
     fn rest(&mut self) {

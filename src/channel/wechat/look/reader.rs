@@ -1,6 +1,5 @@
 //! Puts the stages together: structure first, then recognition of whatever lines are new.
 
-use std::collections::VecDeque;
 use std::path::Path;
 
 use anyhow::Result;
@@ -11,6 +10,7 @@ use super::measures::{AvatarPercent, Unit};
 use super::menu::Menu;
 use super::pane::Pane;
 use super::{layout, login, title};
+use crate::channel::window::recent_frames::RecentFrames;
 use crate::channel::window::screen::{Line, Look, Overlay, OverlayKind, Places, Screen, SearchResult, State};
 use crate::domain::text::EMOJI;
 use crate::system::frame::Frame;
@@ -24,24 +24,21 @@ use crate::vision::{emoji, noise};
 // Readings are compared with texts in which `EMOJI` stands for an emoji.
 const _: () = assert!(emoji::MARK == EMOJI);
 
-const REMEMBERED_FRAMES: usize = 12;
-
 pub struct Reader {
     recogniser: CachedRecogniser,
-    /// The latest readings, by their frames' digests: a visit comes back to the same few.
-    latest: VecDeque<(u128, Screen)>,
+    latest: RecentFrames,
 }
 
 impl Reader {
     pub fn load(model: &Path) -> Result<Self> {
-        Ok(Self { recogniser: CachedRecogniser::new(Recogniser::load(model)?), latest: VecDeque::new() })
+        Ok(Self { recogniser: CachedRecogniser::new(Recogniser::load(model)?), latest: RecentFrames::default() })
     }
 
     /// Makes the next frame a first read.
     #[cfg(feature = "internal")]
     pub fn forget(&mut self) {
         self.recogniser.forget();
-        self.latest.clear();
+        self.latest = RecentFrames::default();
     }
 
     fn read_anew(&mut self, frame: &Frame) -> Result<Screen> {
@@ -129,13 +126,11 @@ impl Look for Reader {
 
     fn read(&mut self, frame: &Frame) -> Result<Screen> {
         let digest = frame.digest();
-        if let Some((_, screen)) = self.latest.iter().find(|(known, _)| *known == digest) {
-            return Ok(screen.clone());
+        if let Some(screen) = self.latest.get(digest) {
+            return Ok(screen);
         }
         let screen = self.read_anew(frame)?;
-        self.latest.truncate(REMEMBERED_FRAMES - 1);
-        self.latest.push_front((digest, screen.clone()));
-        Ok(screen)
+        Ok(self.latest.keep(digest, screen))
     }
 
     fn read_results(&mut self, frame: &Frame) -> Result<Vec<SearchResult>> {

@@ -95,7 +95,8 @@ impl Sidebar {
         // The crossed bell of a muted chat.
         preview.pop_if(|last| last.left > text.right - unit.of(BELL_ZONE));
         let (name, time) = (read(name, unit.of(NAME_FONT)), read(time, unit.of(TIME_FONT)));
-        let preview = read(preview.into_iter().reduce(Rect::union), unit.of(PREVIEW_FONT));
+        let preview = preview.into_iter().reduce(Rect::union).filter(whole);
+        let preview = preview.map(|line| requests.add_for_a_glance(planes, line, ground, unit.of(PREVIEW_FONT)));
         let rect = self
             .area
             .with_rows(avatar.top - unit.of(ROW_PADDING), avatar.bottom + unit.of(ROW_PADDING))

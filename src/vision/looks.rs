@@ -1,0 +1,70 @@
+//! How closely a line is looked at. The network's time grows with a line's pixels, so it first gets few of them.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use image::GrayImage;
+use image::imageops::{FilterType, resize};
+
+use super::recognise::{Glyph, HEIGHT, LEAST_HEIGHT, LEAST_WIDTH, Line, Recogniser, WIDTH_STEP};
+use super::requests::{Care, HEIGHT_PER_FONT, MID_GREY, Piece};
+use super::units::{Pixels, Share};
+
+/// A height for the network, and the height that the width is in proportion to. Thin letters need the wider ones.
+#[derive(Clone, Copy)]
+struct Size(u32, u32);
+
+const GLANCE: Size = Size(LEAST_HEIGHT, LEAST_HEIGHT);
+const FIRST_LOOK: Size = Size(LEAST_HEIGHT, 38);
+const SECOND_LOOK: Size = Size(HEIGHT, HEIGHT);
+
+pub(super) fn read(recogniser: &Recogniser, pieces: &[&Piece]) -> Result<Vec<Vec<Glyph>>> {
+    let size = |piece: &Piece| if piece.care == Care::Glance { GLANCE } else { FIRST_LOOK };
+    recogniser.side_by_side(pieces, |piece| {
+        let mut line = recogniser.read(&scaled(&piece.picture, size(piece)))?;
+        if piece.care == Care::Exact && is_in_doubt(&line) {
+            line = recogniser.read(&scaled(&piece.picture, SECOND_LOOK))?;
+        }
+        Ok(with_whole_dashes(line.glyphs, &piece.picture))
+    })
+}
+
+fn scaled(picture: &GrayImage, Size(height, as_wide_as_at): Size) -> GrayImage {
+    let width = picture.width() * as_wide_as_at / picture.height().max(1);
+    resize(picture, width.next_multiple_of(WIDTH_STEP).max(LEAST_WIDTH), height, FilterType::CatmullRom)
+}
+
+fn is_in_doubt(line: &Line) -> bool {
+    const SURE_OF_A_LETTER: Share = 0.6;
+    /// In few pixels "rn" and "vv" run together, and one upright stroke is like another.
+    const LOOK_ALIKES: &str = "mwlI|";
+    const SURE_OF_A_LOOK_ALIKE: Share = 0.98;
+    let is_doubtful = |&Glyph { character, confidence, .. }: &Glyph| {
+        LOOK_ALIKES.contains(character) && confidence < SURE_OF_A_LOOK_ALIKE
+            || character.is_alphanumeric() && confidence < SURE_OF_A_LETTER
+    };
+    line.may_lack_one || line.glyphs.iter().any(is_doubtful)
+}
+
+/// Dashes in a row are one stroke, which the network cannot count. Its length can.
+fn with_whole_dashes(glyphs: Vec<Glyph>, picture: &GrayImage) -> Vec<Glyph> {
+    const DASH: char = '—';
+    let (mut whole, mut seen) = (Vec::<Glyph>::new(), 0);
+    for run in glyphs.chunk_by(|left, right| left.character == DASH && right.character == DASH) {
+        seen += run.len();
+        let room =
+            whole.last().map_or(0.0, |glyph| glyph.position)..glyphs.get(seen).map_or(1.0, |glyph| glyph.position);
+        let length = if run[0].character == DASH { HEIGHT_PER_FONT.of(longest_stroke(picture, room)) } else { 0 };
+        let count = (length as f32 / picture.height() as f32).round() as usize;
+        whole.extend(std::iter::repeat_n(&run[0], count.saturating_sub(run.len())).chain(run));
+    }
+    whole
+}
+
+/// The length of the longest level stroke in this part of the line.
+fn longest_stroke(picture: &GrayImage, part: Range<Share>) -> Pixels {
+    let width = picture.width() as usize;
+    let [left, right] = [part.start, part.end].map(|share| (share * width as f32) as usize);
+    let strokes = picture.chunks(width).flat_map(|row| row[left..right].split(|value| *value >= MID_GREY));
+    strokes.map(<[u8]>::len).max().unwrap_or_default() as Pixels
+}
