@@ -1,6 +1,6 @@
 //! Ringing a channel's bell when another program writes to its database: a notification store or `chat.db`.
 //!
-//! It is only ever a hint, since the channel is read every second anyway. Apple's databases all have a write-ahead
+//! It is only ever a hint, since the channel is read every second or two anyway. Apple's databases all have a write-ahead
 //! log, which every commit goes to. It is the one file that is watched, and SQLite holds no lock on it.
 
 use std::path::{Path, PathBuf};
@@ -45,7 +45,7 @@ impl DatabaseWatch {
         self.task = JoinSet::new();
         match found.map(|_| Writes::to(&self.log)) {
             Some(Ok(writes)) => drop(self.task.spawn_on(ring(writes, self.bell.clone()), runtime::handle())),
-            Some(Err(error)) => tracing::warn!(%error, "cannot watch a database, so it is read once a second"),
+            Some(Err(error)) => tracing::warn!(%error, "cannot watch a database, so it is only polled"),
             None => {}
         }
     }

@@ -99,7 +99,7 @@ impl Host {
         }
         let channel = self.open.insert(self.wiring.channel(config, &self.name)?);
         let (events, name) = (self.events.clone(), self.name.clone());
-        // With a full queue this is lost, and the channel is read within a second anyway.
+        // With a full queue this is lost, and the channel is read within two seconds anyway.
         let bell: Bell = Arc::new(move || drop(events.try_send(Event::Activity(name.clone()))));
         channel.wake_by(bell.clone());
         let report = channel::work(channel.as_mut(), job, view);

@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::channels::{Channels, Slot};
 use super::scope::Resources;
 
-/// The loop comes round every second, so after a longer time than this the process was held up.
+/// The loop comes round at least every two seconds, so after a longer time than this the process was held up.
 const HELD_UP: Duration = Duration::from_secs(3);
 const SLEPT: SignedDuration = SignedDuration::from_mins(1);
 /// What Messages is given to fetch what came while the computer slept.

@@ -10,7 +10,7 @@ use understudy::internal::desktop::Key;
 use understudy::internal::domain::health::Condition;
 use understudy::internal::domain::ids::TurnId;
 use understudy::internal::domain::message::{Address, Kind};
-use understudy::internal::engine::Command;
+use understudy::internal::engine::{Command, Event};
 use understudy::internal::sim::client::Bubble;
 use understudy::internal::sim::desktop::PerfectReader;
 use understudy::internal::sim::stage::Eyes;
@@ -427,4 +427,49 @@ fn a_message_that_comes_as_its_chat_is_first_opened_is_not_taken_for_history_in_
     story.once(|world, _| world.client.open == Some(LIN), |world| world.receive_text(LIN, "周六有空吗").is_err());
     story.go();
     assert!(story.concern().starts_with("unconfirmed") && story.recipients().is_empty());
+}
+
+/// As in the daemon, the channel has said that its database is watched. No write is reported after that.
+fn at_rest() -> Story {
+    let mut story = Story::started(Eyes::Perfect);
+    story.events().unwrap().send(Event::Activity(NAME.to_owned()));
+    story.run_for(Duration::from_secs(20)).unwrap();
+    story
+}
+
+#[test]
+fn at_rest_a_notification_that_nothing_reports_is_answered_before_the_sweep() {
+    let mut story = at_rest();
+    story.says(LIN, "周六有空吗");
+    story.run_for(Duration::from_secs(8)).unwrap();
+    assert_eq!(story.recipients(), [LIN]);
+}
+
+#[test]
+fn at_rest_a_timed_pause_ends() {
+    let mut story = at_rest();
+    let until = story.world().client.now.timestamp() + SignedDuration::from_secs(20);
+    story.order(Command::PauseUntil { person: None, until }).unwrap();
+    for (seconds, is_paused) in [(15, true), (12, false)] {
+        story.run_for(Duration::from_secs(seconds)).unwrap();
+        assert_eq!(story.store().has_pause(None).unwrap(), is_paused);
+    }
+}
+
+#[test]
+fn at_rest_the_desktop_is_asked_less_often_unless_the_owner_is_at_it() {
+    let questions = |owner_is_there: bool| {
+        let mut story = at_rest();
+        let (note, calls) = std::sync::mpsc::channel();
+        story.once(move |_, call| note.send(call).is_err(), |_| false);
+        for _ in 0..6 {
+            if owner_is_there {
+                story.world().owner_touches_the_keyboard();
+            }
+            story.run_for(Duration::from_secs(4)).unwrap();
+        }
+        calls.try_iter().filter(|call| *call == Call::Ask).count()
+    };
+    let (away, there) = (questions(false), questions(true));
+    assert!(away > 0 && there * 2 > away * 3, "{away} against {there}");
 }

@@ -16,8 +16,11 @@ use crate::store::{ChannelStatus, Chat};
 
 /// How often a channel is read, unless its database is watched.
 pub const POLL: Duration = Duration::from_millis(100);
-/// The longest time between two reads of a channel whose database lies still.
+/// The time between two reads of a channel whose database lies still.
 const QUIET_READ: Duration = Duration::from_secs(1);
+/// The same once it has for `CALM` had nothing to look at, and no owner at its desktop to keep track of.
+const RESTING_READ: Duration = Duration::from_secs(2);
+const CALM: Duration = Duration::from_secs(6);
 const RESTART: Backoff = Backoff::seconds(1, 2, 60);
 /// A channel that has worked for this long since it last failed starts its back-off anew.
 const HEALTHY_FOR: Duration = Duration::from_secs(300);
@@ -60,6 +63,7 @@ pub struct Slot {
     /// A chat has been left for the owner since its last job began.
     has_a_badge_to_give: bool,
     started_at: Duration,
+    stirred_at: Duration,
     next_read: Duration,
     /// Whether its database has changed since the last job began. `None` if nothing watches it.
     activity: Option<bool>,
@@ -81,6 +85,7 @@ impl Slot {
             freshness: Freshness::default(),
             has_a_badge_to_give: false,
             started_at: Duration::ZERO,
+            stirred_at: Duration::ZERO,
             next_read: Duration::ZERO,
             activity: None,
             failures: (0, Duration::ZERO),
@@ -149,11 +154,12 @@ impl Slot {
 
     /// When it is to be read next, or restarted.
     pub fn due_at(&self) -> Option<Duration> {
+        let quiet = if self.started_at >= self.stirred_at + CALM { RESTING_READ } else { QUIET_READ };
         match self.worker {
             _ if self.reserved => None,
             Worker::Working { .. } => None,
             Worker::Failed { restart_at } => Some(restart_at),
-            Worker::Idle if self.lies_still() => Some(self.next_read.max(self.started_at + QUIET_READ)),
+            Worker::Idle if self.lies_still() => Some(self.next_read.max(self.started_at + quiet)),
             Worker::Idle => Some(self.next_read),
         }
     }
@@ -230,6 +236,9 @@ impl Slot {
             badges_taken: reading.badges_taken.clone(),
             own_chat_is_behind: *own_chat_is_behind,
         };
+        if made_progress || reading.scanned || *busy {
+            self.stirred_at = now;
+        }
         self.next_read = if *more && made_progress && !busy { now } else { now + POLL };
         changed
     }
