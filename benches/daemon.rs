@@ -20,6 +20,9 @@ mod home;
 #[path = "daemon/measure.rs"]
 mod measure;
 #[cfg(target_os = "linux")]
+#[path = "daemon/resting.rs"]
+mod resting;
+#[cfg(target_os = "linux")]
 #[path = "daemon/rig.rs"]
 mod rig;
 #[cfg(target_os = "linux")]
@@ -29,10 +32,11 @@ mod statement;
 #[cfg(target_os = "linux")]
 fn main() {
     let picked: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts: [(&str, fn()); 7] = [
+    let parts: [(&str, fn()); 8] = [
         ("wechat", measure::wechat),
         ("first-start", first_start::first_start),
         ("imessage", measure::imessage),
+        ("resting", resting::resting),
         ("crowd", crowd::crowd),
         ("statement", statement::statement),
         ("soak-imessage", measure::soak_imessage),
