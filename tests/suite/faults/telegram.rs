@@ -28,8 +28,8 @@ const CONNECTION: &str = "owners";
 /// After this long with nothing said, no reply or follow-up is likely to be on its way.
 const LULL: Duration = Duration::from_secs(150);
 
-/// The engine gives up on a file after a minute.
-const LATE: Duration = Duration::from_secs(55);
+/// The engine gives up on a file after ten minutes.
+const LATE: Duration = Duration::from_secs(595);
 
 type Answer = Result<(u16, Vec<u8>), Trouble>;
 
