@@ -9,19 +9,21 @@ use super::rows;
 use super::scrolling::{self, Part};
 use super::stop::Result;
 
-/// From a visit's first baseline until it ends, so that news is seen and replies get their turn.
+/// From a visit's first baseline until it ends, so that news is seen and replies get their turn. After a longer way
+/// down the list it lasts as long as that took, or a slow client would spend its visits scrolling.
 const A_VISIT: Duration = Duration::from_millis(1500);
 
 struct Baselines<'a, 'round> {
     round: &'a mut Round<'round>,
     due: Vec<usize>,
+    began: Duration,
     /// `None` until one has been taken.
     until: Option<Duration>,
 }
 
 /// Takes some of `due`.
 pub fn take(driver: &mut Driver, round: &mut Round, due: Vec<usize>) -> Result<()> {
-    let mut baselines = Baselines { round, due, until: None };
+    let mut baselines = Baselines { round, due, began: driver.clock.elapsed(), until: None };
     if baselines.take_those_in_view(driver)? || baselines.until.is_some() {
         return Ok(());
     }
@@ -46,7 +48,8 @@ impl Baselines<'_, '_> {
     }
 
     fn take_one(&mut self, driver: &mut Driver, place: usize) -> Result<()> {
-        self.until.get_or_insert(driver.clock.elapsed() + A_VISIT);
+        let now = driver.clock.elapsed();
+        self.until.get_or_insert(now + A_VISIT.max(now - self.began));
         self.round.read_chat(driver, self.due.remove(place))
     }
 
