@@ -6,7 +6,7 @@ use anyhow::Result;
 use image::GrayImage;
 use image::imageops::{FilterType, resize};
 
-use super::recognise::{Glyph, HEIGHT, LEAST_HEIGHT, LEAST_WIDTH, Line, Recogniser, WIDTH_STEP};
+use super::recognise::{Glyph, HEIGHT, LEAST_HEIGHT, LEAST_WIDTH, Line, Precision, Recogniser, WIDTH_STEP};
 use super::requests::{Care, HEIGHT_PER_FONT, MID_GREY, Piece};
 use super::units::{Pixels, Share};
 
@@ -16,14 +16,15 @@ struct Size(u32, u32);
 
 const GLANCE: Size = Size(LEAST_HEIGHT, LEAST_HEIGHT);
 const FIRST_LOOK: Size = Size(LEAST_HEIGHT, 38);
-const SECOND_LOOK: Size = Size(HEIGHT, HEIGHT);
+const SECOND_LOOK: Size = Size(HEIGHT, 38);
+const WIDE_SECOND_LOOK: Size = Size(HEIGHT, HEIGHT);
 
 pub(super) fn read(recogniser: &Recogniser, pieces: &[&Piece]) -> Result<Vec<Vec<Glyph>>> {
-    let size = |piece: &Piece| if piece.care == Care::Glance { GLANCE } else { FIRST_LOOK };
     recogniser.side_by_side(pieces, |piece| {
-        let mut line = recogniser.read(&scaled(&piece.picture, size(piece)))?;
-        if piece.care == Care::Exact && is_in_doubt(&line) {
-            line = recogniser.read(&scaled(&piece.picture, SECOND_LOOK))?;
+        let look = |size, precision| recogniser.read(&scaled(&piece.picture, size), precision);
+        let mut line = look(if piece.care == Care::Glance { GLANCE } else { FIRST_LOOK }, Precision::Bytes)?;
+        if let Some(size) = second_look(&line).filter(|_| piece.care == Care::Close) {
+            line = look(size, Precision::Exact)?;
         }
         Ok(with_whole_dashes(line.glyphs, &piece.picture))
     })
@@ -34,16 +35,18 @@ fn scaled(picture: &GrayImage, Size(height, as_wide_as_at): Size) -> GrayImage {
     resize(picture, width.next_multiple_of(WIDTH_STEP).max(LEAST_WIDTH), height, FilterType::CatmullRom)
 }
 
-fn is_in_doubt(line: &Line) -> bool {
-    const SURE_OF_A_LETTER: Share = 0.6;
+/// `None` if the line is beyond doubt.
+fn second_look(line: &Line) -> Option<Size> {
+    const SURE_OF_A_LETTER: Share = 0.8;
     /// In few pixels "rn" and "vv" run together, and one upright stroke is like another.
     const LOOK_ALIKES: &str = "mwlI|";
-    const SURE_OF_A_LOOK_ALIKE: Share = 0.98;
-    let is_doubtful = |&Glyph { character, confidence, .. }: &Glyph| {
-        LOOK_ALIKES.contains(character) && confidence < SURE_OF_A_LOOK_ALIKE
-            || character.is_alphanumeric() && confidence < SURE_OF_A_LETTER
-    };
-    line.may_lack_one || line.glyphs.iter().any(is_doubtful)
+    const SURE_OF_A_LOOK_ALIKE: Share = 0.99;
+    let needs_width = |glyph: &Glyph| LOOK_ALIKES.contains(glyph.character) && glyph.confidence < SURE_OF_A_LOOK_ALIKE;
+    let is_doubtful = |glyph: &Glyph| glyph.character.is_alphanumeric() && glyph.confidence < SURE_OF_A_LETTER;
+    if line.glyphs.iter().any(needs_width) {
+        return Some(WIDE_SECOND_LOOK);
+    }
+    (line.may_lack_one || line.glyphs.iter().any(is_doubtful)).then_some(SECOND_LOOK)
 }
 
 /// Dashes in a row are one stroke, which the network cannot count. Its length can.

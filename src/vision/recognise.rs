@@ -7,6 +7,7 @@ use image::GrayImage;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+pub use super::network::Precision;
 use super::network::{Network, Step};
 
 /// The height at which the network reads best, in pixels.
@@ -35,22 +36,30 @@ pub struct Line {
 
 pub struct Recogniser {
     pub(super) path: PathBuf,
-    network: Network,
+    in_bytes: Network,
+    exact: Network,
     /// Its own, so that no thread is left when it is dropped.
     threads: ThreadPool,
 }
 
 impl Recogniser {
     pub fn load(path: &Path) -> Result<Self> {
-        let network = Network::load(path).with_context(|| format!("cannot load the recogniser {}", path.display()))?;
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads = ThreadPoolBuilder::new().num_threads(cores.min(MOST_THREADS)).build()?;
-        Ok(Self { path: path.to_owned(), network, threads })
+        let load = |precision| {
+            Network::load(path, precision).with_context(|| format!("cannot load the recogniser {}", path.display()))
+        };
+        let (in_bytes, exact) = threads.join(|| load(Precision::Bytes), || load(Precision::Exact));
+        Ok(Self { path: path.to_owned(), in_bytes: in_bytes?, exact: exact?, threads })
     }
 
     /// Reads dark text on white, `HEIGHT` or `LEAST_HEIGHT` high.
-    pub fn read(&self, line: &GrayImage) -> Result<Line> {
-        self.threads.install(|| Ok(decode(&self.network.run(line)?)))
+    pub fn read(&self, line: &GrayImage, precision: Precision) -> Result<Line> {
+        let network = match precision {
+            Precision::Bytes => &self.in_bytes,
+            Precision::Exact => &self.exact,
+        };
+        self.threads.install(|| Ok(decode(&network.run(line)?)))
     }
 
     /// Shares out work that calls `read` among the recogniser's threads.

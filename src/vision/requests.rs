@@ -18,7 +18,7 @@ pub(super) const MID_GREY: Levels = 128;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Care {
-    Exact,
+    Close,
     Glance,
 }
 
@@ -107,7 +107,7 @@ impl Requests {
                 image::Luma([WHITE - dark as u8])
             });
             let digest = xxhash_rust::xxh3::xxh3_128_with_seed(&picture, height as u64);
-            Piece { picture, digest, care: Care::Exact, columns: padded }
+            Piece { picture, digest, care: Care::Close, columns: padded }
         });
         let pieces = pieces.filter(|piece| piece.picture.iter().any(|value| *value < MID_GREY)).collect();
         let spaces = gaps(line, NARROWEST_SPACE.of_rounded_up(font), |x| {

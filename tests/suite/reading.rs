@@ -149,6 +149,8 @@ fn shared_details_that_the_scorer_leaves_out_are_read_too() {
     assert!(results.len() == 11 && results.iter().all(|result| result.name.starts_with("文件传输助手")));
     let cut = read("win3-light-file-01").messages.pop().unwrap();
     assert!(cut.clipped.bottom && cut.text.unwrap().ends_with("你只是个小丑"));
+    // Its title is of rare characters, which bytes alone leave in too much doubt to open the chat.
+    assert!(read("win3-light-voice-01").title_confidence >= understudy::internal::channel::window::screen::SURE);
     assert!(read("mac3-light-direct-01").messages.pop().unwrap().text.unwrap().contains("———From"));
     assert!(read("win3-light-input-02").input.starts_with("requirements.txt"));
     assert_eq!(read("win4-light-direct-04").messages[1].text.as_ref().unwrap().lines().count(), 12);

@@ -1,10 +1,10 @@
 //! The loops that most of the time outside matrix products goes to, in the processor's widest vectors.
+//!
+//! `rten_vecmath` has some of them, but built on calls that the compiler may not inline, and then they take many times as long.
 
-use std::mem::MaybeUninit;
-
-use rten_simd::ops::{BitOps, NumOps, ToFloat};
+use rten_simd::ops::{BitOps, FloatOps, NarrowSaturate, NumOps, ToFloat};
 use rten_simd::{Isa, Simd, SimdOp, SimdUnaryOp};
-use rten_vecmath::{Quantize, Silu};
+use rten_vecmath::Silu;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Activation {
@@ -34,7 +34,7 @@ impl SimdUnaryOp<f32> for Relu {
     }
 }
 
-/// Within 0.0006 of the true one, which is far below a byte's rounding, at a third of the cost.
+/// Within 0.0006 of the true one, at a third of the cost.
 struct Gelu;
 
 impl SimdUnaryOp<f32> for Gelu {
@@ -53,7 +53,7 @@ impl SimdUnaryOp<f32> for Gelu {
     }
 }
 
-/// The least and the greatest. `rten_vecmath::MinMax` is not inlined, and so takes many times as long.
+/// The least and the greatest.
 pub struct Extremes<'a>(pub &'a [f32]);
 
 impl SimdOp for Extremes<'_> {
@@ -91,16 +91,28 @@ impl SimdOp for ToBytes<'_> {
 
     #[inline(always)]
     fn eval<I: Isa>(self, isa: I) -> Bytes {
-        let count = self.rows.len() / self.length;
+        let (ops, count) = (isa.f32(), self.rows.len() / self.length);
         let (mut zeros, mut steps) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        let (mut values, mut row_bytes) =
-            (Vec::with_capacity(self.rows.len()), vec![MaybeUninit::uninit(); self.length]);
-        for row in self.rows.chunks_exact(self.length) {
+        let (mut values, lanes) = (vec![0; self.rows.len()], isa.u8().len());
+        for (row, bytes) in self.rows.chunks_exact(self.length).zip(values.chunks_exact_mut(self.length)) {
             let (least, most) = Extremes(row).eval(isa);
             let (least, most) = (least.min(0.0), most.max(f32::EPSILON));
             let step = (most - least) / f32::from(u8::MAX);
             let zero = (0.5 - least / step) as u8;
-            values.extend_from_slice(Quantize::new(row, &mut row_bytes, step.recip(), zero).eval(isa));
+            // The half makes cutting off the fraction round.
+            let (gain, offset) = (step.recip(), f32::from(zero) + 0.5);
+            for (numbers, bytes) in row.chunks_exact(lanes).zip(bytes.chunks_exact_mut(lanes)) {
+                let mut whole = [isa.i32().zero(); 4];
+                for (whole, numbers) in whole.iter_mut().zip(numbers.chunks_exact(ops.len())) {
+                    *whole = ops.to_int_trunc(ops.mul_add(ops.load(numbers), ops.splat(gain), ops.splat(offset)));
+                }
+                let low = isa.i32().narrow_saturate(whole[0], whole[1]);
+                let high = isa.i32().narrow_saturate(whole[2], whole[3]);
+                isa.u8().store(isa.i16().narrow_saturate(low, high), bytes);
+            }
+            for index in self.length - self.length % lanes..self.length {
+                bytes[index] = (row[index] * gain + offset) as u8;
+            }
             zeros.push(zero);
             steps.push(step);
         }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::arithmetic::{Activation, add};
-use super::dense::Dense;
+use super::dense::{Dense, Precision};
 use super::map::{Depthwise, Map, TILE, Window};
 use super::weights::{Affine, Weights};
 
@@ -28,9 +28,12 @@ pub struct Backbone {
 }
 
 impl Backbone {
-    pub fn take(weights: &mut Weights) -> Result<Self> {
-        let stem = Stem::take(weights)?;
-        Ok(Self { stem, blocks: BLOCKS.iter().map(|kind| Block::take(weights, *kind)).collect::<Result<_>>()? })
+    pub fn take(weights: &mut Weights, precision: Precision) -> Result<Self> {
+        let stem = Stem::take(weights, precision)?;
+        Ok(Self {
+            stem,
+            blocks: BLOCKS.iter().map(|kind| Block::take(weights, *kind, precision)).collect::<Result<_>>()?,
+        })
     }
 
     pub fn run(&self, picture: Map) -> Result<Map> {
@@ -48,11 +51,11 @@ struct Stem {
 }
 
 impl Stem {
-    fn take(weights: &mut Weights) -> Result<Self> {
+    fn take(weights: &mut Weights, precision: Precision) -> Result<Self> {
         const COLOURS: usize = 3;
         let Affine { weights: coloured, bias } = weights.affine()?;
         let grey = Affine { weights: coloured.chunks(COLOURS).map(|colours| colours.iter().sum()).collect(), bias };
-        let mut next = || anyhow::Ok(Dense::in_bytes(weights.affine()?, Activation::Relu));
+        let mut next = || anyhow::Ok(Dense::new(weights.affine()?, Activation::Relu, precision));
         let edges = Dense::exact(grey, Activation::Relu);
         Ok(Self { edges, narrow: next()?, widen: next()?, join: next()?, mix: next()? })
     }
@@ -75,13 +78,13 @@ struct Block {
 }
 
 impl Block {
-    fn take(weights: &mut Weights, kind: Kind) -> Result<Self> {
+    fn take(weights: &mut Weights, kind: Kind, precision: Precision) -> Result<Self> {
         const WINDOW_WIDTH: usize = 3;
         let neighbours = Depthwise::new(weights.affine()?, WINDOW_WIDTH, if kind == Kind::Halving { 2 } else { 1 });
         let mut exact = |activation| anyhow::Ok(Dense::exact(weights.affine()?, activation));
         let gate = if kind == Kind::Gated { Some([exact(Activation::Relu)?, exact(Activation::None)?]) } else { None };
-        let expand = Dense::in_bytes(weights.affine()?, Activation::Gelu);
-        Ok(Self { neighbours, gate, expand, project: Dense::in_bytes(weights.affine()?, Activation::None) })
+        let expand = Dense::new(weights.affine()?, Activation::Gelu, precision);
+        Ok(Self { neighbours, gate, expand, project: Dense::new(weights.affine()?, Activation::None, precision) })
     }
 
     fn run(&self, map: &Map) -> Result<Map> {

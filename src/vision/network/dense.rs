@@ -18,6 +18,13 @@ thread_local! {
     static IN_BYTES: GemmExecutor<u8, i8, i32> = GemmExecutor::new();
 }
 
+#[derive(Debug, Clone, Copy)]
+pub enum Precision {
+    /// About twice as fast, but less sure of rare characters.
+    Bytes,
+    Exact,
+}
+
 enum Packed {
     Exact(PackedBMatrix<f32>),
     /// With what a difference of one is worth, for each output.
@@ -32,14 +39,20 @@ pub struct Dense {
 }
 
 impl Dense {
+    pub fn new(affine: Affine, activation: Activation, precision: Precision) -> Self {
+        match precision {
+            Precision::Bytes => Self::in_bytes(affine, activation),
+            Precision::Exact => Self::exact(affine, activation),
+        }
+    }
+
     pub fn exact(affine: Affine, activation: Activation) -> Self {
         let (inputs, Affine { weights, bias }) = (affine.inputs(), affine);
         let matrix = Matrix::from_data([bias.len(), inputs], weights.as_slice());
         Self { packed: Packed::Exact(EXACT.with(|gemm| gemm.prepack_b(matrix.transposed()))), bias, activation, inputs }
     }
 
-    /// About twice as fast, in a quarter of the memory.
-    pub fn in_bytes(affine: Affine, activation: Activation) -> Self {
+    fn in_bytes(affine: Affine, activation: Activation) -> Self {
         let (inputs, Affine { weights, bias }) = (affine.inputs(), affine);
         let (mut bytes, mut steps) = (Vec::with_capacity(weights.len()), Vec::with_capacity(bias.len()));
         for row in weights.chunks_exact(inputs) {

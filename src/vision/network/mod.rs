@@ -1,7 +1,7 @@
 //! PP-OCRv6's small recogniser, laid out for speed on a processor.
 //!
 //! The file is pinned by its checksum, so its layers are written out here and only its weights are read. Unlike the
-//! graph in the file, this keeps a pixel's channels side by side, multiplies in bytes and takes lines of any height.
+//! graph in the file, this keeps a pixel's channels side by side, can multiply in bytes and takes lines of any height.
 
 mod arithmetic;
 mod backbone;
@@ -16,19 +16,11 @@ use anyhow::Result;
 use image::GrayImage;
 
 use self::backbone::Backbone;
+pub use self::dense::Precision;
 use self::head::Head;
+pub use self::head::Step;
 use self::map::Map;
 use self::weights::Weights;
-
-/// What the network sees at one step along a line.
-#[derive(Debug, Clone, Copy)]
-pub enum Step {
-    /// With its likelihood.
-    Character(char, f32),
-    /// Between characters, though this one came close.
-    Nearly(char),
-    Blank,
-}
 
 pub struct Network {
     backbone: Backbone,
@@ -36,9 +28,9 @@ pub struct Network {
 }
 
 impl Network {
-    pub fn load(path: &Path) -> Result<Self> {
+    pub fn load(path: &Path, precision: Precision) -> Result<Self> {
         let mut weights = Weights::open(path)?;
-        Ok(Self { backbone: Backbone::take(&mut weights)?, head: Head::take(weights)? })
+        Ok(Self { backbone: Backbone::take(&mut weights, precision)?, head: Head::take(weights, precision)? })
     }
 
     /// One step for each eight columns of dark text on white.
