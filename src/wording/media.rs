@@ -15,7 +15,12 @@ pub fn unopened(language: Language, why: Unopened) -> String {
             say!(language, "an attachment is in a format that cannot be opened", "附件的格式无法打开")
         }
         Unopened::TooManyBytes => {
-            say!(language, "an attachment is larger than {size} MB", "附件超过了 {size} MB", size = MAX_BYTES >> 20)
+            say!(
+                language,
+                "an attachment is larger than {size} MB, or than its messenger hands over",
+                "附件超过了 {size} MB，或超过了聊天软件允许下载的大小",
+                size = MAX_BYTES >> 20
+            )
         }
         Unopened::TooManyPixels => say!(language, "a picture has too many pixels to open", "图片像素太多，无法打开"),
         Unopened::TooManySeconds => {
