@@ -1,5 +1,6 @@
 //! In a whole run the agent also asks, promises, escalates and plans, and the owner answers, dismisses and reminds.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use serde_json::{Value, json};
 use understudy::internal::domain::answer::Answer;
 use understudy::internal::domain::context::Context;
 use understudy::internal::domain::history::Author;
-use understudy::internal::domain::ids::TurnId;
+use understudy::internal::domain::ids::{MessageId, TurnId};
 use understudy::internal::domain::turn::Errand;
 use understudy::internal::engine::{Event, Reply};
 use understudy::internal::store::Store;
@@ -41,6 +42,8 @@ pub struct State {
     next_look: Duration,
     reminders_left: usize,
     length: Length,
+    /// The newest message of each person's that the agent has seen.
+    heard: HashMap<String, Option<MessageId>>,
     pub owner_has_left: bool,
     pub book: Book,
 }
@@ -76,6 +79,7 @@ impl Errands {
             next_number: FIRST_ERRAND,
             next_look: Duration::ZERO,
             owner_has_left: false,
+            heard: HashMap::new(),
             book: Book::default(),
         })))
     }
@@ -87,13 +91,16 @@ impl Errands {
     /// What the agent says, unless it is a plain reply to `cited`. One that `is_unwell` may drop an errand.
     pub fn answer(&self, context: &Context, cited: &str, is_unwell: bool) -> Option<Answer> {
         let state = &mut *self.lock();
+        // Over all turns, since the history goes by time, and after the clock has gone back it lacks the newest.
+        let theirs = context.history.iter().filter(|entry| entry.author == Author::Them).map(|entry| entry.id);
+        let newest = state.heard.entry(context.person.id.clone()).or_default();
+        *newest = theirs.chain(context.new_messages.iter().map(|message| message.id)).max().max(*newest);
+        let heard = *newest;
         // Only a turn's last draft counts.
         state.book.follow_ups.retain(|wish| wish.source != Source::Agent(context.turn));
         let text = |phrases: &[&'static str], cited: &str| format!("{}（{cited}吗？）", least_used(phrases, context));
         let errand = context.owner_answer.as_ref().or(context.follow_up.as_ref().map(|plan| &plan.about));
         let answer = if let Some(errand) = errand.map(|words| numbers(words)) {
-            let theirs = context.history.iter().filter(|entry| entry.author == Author::Them);
-            let heard = theirs.map(|entry| entry.id).max();
             for number in errand.iter().filter(|_| context.follow_up.is_some()) {
                 state.book.drafts.retain(|draft| draft.0 != *number);
                 state.book.drafts.push((*number, context.turn, heard));

@@ -61,7 +61,11 @@ impl Talk {
 
     /// It has this `number`, unless it is the last one again.
     pub fn next_line(&mut self, number: u32, now: Duration) -> Line {
-        let text = QUESTIONS[self.random.usize(..QUESTIONS.len())].replace('#', &number.to_string());
+        let text = match QUESTIONS[self.random.usize(..QUESTIONS.len())] {
+            // Several bare numbers in a row are redacted as one private number, which the agent could not cite.
+            "#" if self.length.is_lively() => format!("{number}呢"),
+            question => question.replace('#', &number.to_string()),
+        };
         let (roll, is_lively) = (self.random.u8(..10), self.length.is_lively());
         let goes_on = if is_lively { self.left_in_burst > 0 } else { roll < 3 };
         let line = match self.last.take().filter(|_| goes_on) {
