@@ -71,6 +71,8 @@ pub struct Driver {
     /// `None` if no other window can be driven on this desktop.
     pub(super) desk: Option<Arc<Desk>>,
     pub(super) turn: Option<Turn>,
+    /// When it ended, and the focus that it had found.
+    pub(super) last_visit: Option<(Duration, Focus)>,
     pub(super) offline: bool,
     pub menus: Menus,
     /// The chats that were unread when we opened them, until a scan takes note of that.
@@ -100,6 +102,7 @@ impl Driver {
             shown: None,
             desk: None,
             turn: None,
+            last_visit: None,
             offline: false,
             menus: Menus::new(Labels::of(app.menu_labels)),
             badges_taken: BTreeSet::new(),
@@ -266,6 +269,7 @@ impl Driver {
         for fault in results.into_iter().filter_map(std::result::Result::err) {
             tracing::warn!(%fault, "could not give the desktop back as found");
         }
+        self.last_visit = Some((self.clock.elapsed(), visit.focus));
         self.end_turn_if_done();
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::desk::Desk;
 use super::sharing::Driver;
 use crate::channel::window::stop::{Result, Stop};
+use crate::channel::window::timing::SOONEST;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 /// The focus goes back some time after the last visit has asked for that.
@@ -20,10 +21,18 @@ impl Driver {
         let Some(desk) = self.desk.clone().filter(|_| self.turn.is_none()) else { return Ok(()) };
         let turn = desk.await_turn(PATIENCE).ok_or(Stop::disturbed("another app's window still has the keyboard"))?;
         if let Some(last) = desk.inputs().ours {
-            self.clock.sleep((last + HANDING_OVER).saturating_sub(self.clock.elapsed()));
+            while self.clock.elapsed() < last + HANDING_OVER && !self.has_handed_over(last) {
+                self.clock.sleep(SOONEST);
+            }
         }
         self.turn = Some(turn);
         Ok(())
+    }
+
+    /// Whether the `last` input on this desktop was of our own visit, and the focus is back where that found it.
+    fn has_handed_over(&mut self, last: Duration) -> bool {
+        self.last_visit
+            .is_some_and(|(ended, found)| last <= ended && self.desktop.focus().is_ok_and(|now| now == found))
     }
 
     /// A paste that a stalled client makes late would take the next driver's draft, so the turn lasts until then.
