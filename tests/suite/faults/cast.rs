@@ -1,7 +1,8 @@
 //! Who is in a simulated run, and the agent that answers them.
 
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
+use regex::Regex;
 use understudy::internal::agent::Agent;
 use understudy::internal::domain::answer::{Action, Answer, Failure};
 use understudy::internal::domain::context::Context;
@@ -151,6 +152,8 @@ pub struct Echo {
     pub errands: Option<Errands>,
 }
 
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[(CARD|PHONE|ID)_\d+\]").unwrap());
+
 #[async_trait::async_trait]
 impl Agent for Echo {
     async fn draft(&self, context: &Context) -> Result<Answer, Failure> {
@@ -163,9 +166,10 @@ impl Agent for Echo {
             .iter()
             .flat_map(|message| {
                 let shown = message.attachments.iter().map(|file| super::media::number_in(&file.path));
-                numbers(&message.text).into_iter().chain(shown)
+                // The numbers of several messages can add up to a card's. Their placeholders are put back in the answer.
+                let hidden = PLACEHOLDER.find_iter(&message.text).map(|found| found.as_str().to_owned());
+                numbers(&message.text).into_iter().chain(shown).map(|number| number.to_string()).chain(hidden)
             })
-            .map(|number| number.to_string())
             .collect();
         if cited.is_empty()
             && context.new_messages.iter().any(|message| message.kind != Kind::Text)

@@ -62,7 +62,7 @@ impl Talk {
     /// It has this `number`, unless it is the last one again.
     pub fn next_line(&mut self, number: u32, now: Duration) -> Line {
         let text = match QUESTIONS[self.random.usize(..QUESTIONS.len())] {
-            // Several bare numbers in a row are redacted as one private number, which the agent could not cite.
+            // Bare numbers in a row would often be redacted as one private number.
             "#" if self.length.is_lively() => format!("{number}呢"),
             question => question.replace('#', &number.to_string()),
         };
