@@ -205,6 +205,43 @@ fn a_menu_that_outlasts_a_visit_is_closed_in_the_next() {
 }
 
 #[test]
+fn a_menu_in_unknown_words_that_keeps_the_list_from_scrolling_is_closed() {
+    let mut story = Story::started(Eyes::Perfect);
+    story.world().focus = MAIN;
+    story.says(LIN, "周六有空吗");
+    for number in 10..30 {
+        let chat = story.chat(&format!("同学{number}"), None);
+        story.says(chat, "在吗");
+    }
+    story.world().client.menus.habits.tongue = Some(Tongue::French);
+    open_the_menu_of_the_first_row(&mut story.world());
+    story.wait(200);
+    assert_eq!((story.chosen(), story.recipients()), (vec![], vec![LIN]));
+    assert!(story.world().client.menus.open.is_none());
+}
+
+#[test]
+fn a_banner_that_comes_over_a_menu_at_any_look_gets_no_click() {
+    for came_at in 0..14 {
+        let (mut story, mut looks) = (smudged(Story::started(Eyes::Perfect)), 0..);
+        story.once(
+            move |world, call| {
+                call == Call::Capture && world.client.menus.open.is_some() && looks.next() == Some(came_at)
+            },
+            |world| {
+                world.banner = Some(Rect::sized(0, 0, 4000, 4000));
+                false
+            },
+        );
+        story.says(LIN, SAID);
+        story.run_for(Duration::from_secs(5)).unwrap();
+        story.world().banner = None;
+        story.wait(100);
+        assert_eq!((story.recipients(), story.world().clicks_on_banner), (vec![LIN], 0), "{came_at}");
+    }
+}
+
+#[test]
 fn return_is_not_pressed_into_a_menu() {
     let mut story = Story::started(Eyes::Perfect);
     story.once(

@@ -202,6 +202,9 @@ pub fn first_look(driver: &mut Driver, watch: Watch, owner: &Owner, listed: &[Li
         return Err(health.into());
     }
     if !owner.is_busy {
+        if matches!(watch, Watch::GaveUp(_)) {
+            driver.suspect_a_menu()?;
+        }
         menu::put_away(driver)?;
     }
     let may_raise = !owner.is_busy && watch.is_worth_raising() || driver.is_out_of_sight();

@@ -80,7 +80,11 @@ impl FreshReading<'_> {
         }
         let is_main = self.driver.main_window == Some(self.window.id);
         let now = if is_main { self.driver.look()? } else { self.driver.look_at_results(self.window.clone())?.screen };
-        if now == self.screen { Ok(()) } else { Err(Stop::disturbed("the window changed while another lay over it")) }
+        // Another banner can have come during that look.
+        if now == self.screen && self.is_exposed(point)? {
+            return Ok(());
+        }
+        Err(Stop::disturbed("the window changed while another lay over it"))
     }
 
     /// Where `place` is on the desktop, once a click there is sure to land on it.

@@ -78,7 +78,8 @@ impl Driver {
         let mut reading =
             FreshReading { driver: self, window: menu.window.clone(), frame: menu.frame, screen: Screen::default() };
         let point = reading.on_desktop(entry.place());
-        if !reading.is_exposed(point)? || !self.still_shows(&menu)? {
+        // In this order, since a banner can come while the menu is read.
+        if !reading.driver.still_shows(&menu)? || !reading.is_exposed(point)? {
             return Ok(false);
         }
         self.check_undisturbed(true)?;

@@ -5,7 +5,7 @@ use super::sharing::Driver;
 use crate::channel::window::labels::{Action, Labels};
 use crate::channel::window::screen::Line;
 use crate::channel::window::stop::Result;
-use crate::desktop::Window;
+use crate::desktop::{Presence, Window};
 use crate::system::geometry::Rect;
 
 /// With fewer it may be a tooltip, which leaves Escape to the main window.
@@ -35,6 +35,15 @@ impl Driver {
         let frame = self.desktop.capture(&window).ok()?;
         let rows = self.reader.read_menu(&frame).ok().filter(|rows| rows.len() >= FEWEST_ROWS)?;
         Some(Menu { window, frame: frame.bounds(), rows })
+    }
+
+    /// Takes any pop-up for a menu. One that is half drawn or in unknown words takes the wheel like any other.
+    pub fn suspect_a_menu(&mut self) -> Result<()> {
+        let is_up = |window: &Window| window.is_pop_up && window.presence == Presence::Shown;
+        if !self.app.menu_labels.is_empty() && self.desktop.windows()?.iter().any(is_up) {
+            self.menus.standing = Standing::Unanswered;
+        }
+        Ok(())
     }
 
     /// Looks for a menu that the owner or a crash has left open, or that came late.
