@@ -135,5 +135,6 @@ fn alert(language: Language, alert: &AlertLine) -> String {
         Language::English => alert.notice.to_string(),
         Language::Chinese => alerts::headline(language, alert.notice),
     };
-    say!(language, "alert {at} {notice} [{subject}]: {detail}", "提醒 {at} {notice} [{subject}]：{detail}")
+    let subject = if subject.is_empty() { subject } else { format!(" [{subject}]") };
+    say!(language, "alert {at} {notice}{subject}: {detail}", "提醒 {at} {notice}{subject}：{detail}")
 }
