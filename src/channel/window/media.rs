@@ -35,8 +35,6 @@ pub fn open(
     let tries = std::mem::take(&mut state.media_tries);
     let stop = match opened {
         Ok(()) => return Ok(()),
-        // Two readings disagree. A transcript that came in mid-scroll can make the first count a bubble twice.
-        Err(stop @ Stop::Unread(_, transcripts::CONTRADICTED)) => return Err(stop),
         // With no anchor, only the unread mark that we have just taken says what is new.
         Err(stop) if anchor.is_none() => stop,
         // Words may be urgent, so they do not wait for the owner to leave.

@@ -11,7 +11,6 @@ use super::stop::{Result, Stop};
 use crate::channel::Listed;
 use crate::domain::anchor::Anchor;
 use crate::domain::message::{Address, Kind, Side};
-use crate::domain::notice::ChatProblem;
 use crate::domain::signature::looks_signed;
 
 /// In one reading of a chat. The newest are asked for.
@@ -27,7 +26,6 @@ const LONGEST_WAIT: Duration = Duration::from_secs(20);
 const CHECK: Duration = Duration::from_millis(250);
 /// A bubble can slip away under the pointer as another's transcript grows, and a click can be swallowed.
 const ROUNDS: usize = 3;
-pub const CONTRADICTED: &str = "a voice message changed while its transcript was awaited";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Request {
@@ -193,7 +191,7 @@ impl Vigil<'_> {
                 let item = &again.transcript.items[latest_index];
                 let length = |item: &Item| item.lines.first().map(|line| line.text.clone());
                 if item.kind != Kind::Voice || length(item) != length(&voice.item) {
-                    return Err(Stop::Unread(ChatProblem::Gap, CONTRADICTED));
+                    return Err(Stop::disturbed("a voice message changed while its transcript was awaited"));
                 }
                 voice.latest_index = latest_index;
                 voice.see(item.clone(), driver.clock.elapsed());
