@@ -23,7 +23,7 @@ pub(super) fn read(recogniser: &Recogniser, pieces: &[&Piece]) -> Result<Vec<Vec
     recogniser.side_by_side(pieces, |piece| {
         let look = |size, precision| recogniser.read(&scaled(&piece.picture, size), precision);
         let mut line = look(if piece.care == Care::Glance { GLANCE } else { FIRST_LOOK }, Precision::Bytes)?;
-        if let Some(size) = second_look(&line).filter(|_| piece.care == Care::Close) {
+        if let Some(size) = second_look(&line, &piece.picture).filter(|_| piece.care == Care::Close) {
             line = look(size, Precision::Exact)?;
         }
         Ok(with_whole_dashes(line.glyphs, &piece.picture))
@@ -36,7 +36,7 @@ fn scaled(picture: &GrayImage, Size(height, as_wide_as_at): Size) -> GrayImage {
 }
 
 /// `None` if the line is beyond doubt.
-fn second_look(line: &Line) -> Option<Size> {
+fn second_look(line: &Line, picture: &GrayImage) -> Option<Size> {
     const SURE_OF_A_LETTER: Share = 0.8;
     /// In few pixels "rn" and "vv" run together, and one upright stroke is like another.
     const LOOK_ALIKES: &str = "mwlI|";
@@ -46,7 +46,16 @@ fn second_look(line: &Line) -> Option<Size> {
     if line.glyphs.iter().any(needs_width) {
         return Some(WIDE_SECOND_LOOK);
     }
-    (line.may_lack_one || line.glyphs.iter().any(is_doubtful)).then_some(SECOND_LOOK)
+    let has_doubt = line.glyphs.iter().any(|glyph| is_doubtful(glyph) || stands_on_no_ink(glyph, picture));
+    (line.may_lack_one || has_doubt).then_some(SECOND_LOOK)
+}
+
+/// The faint rim that an emoji leaves can pass for a mark.
+fn stands_on_no_ink(glyph: &Glyph, picture: &GrayImage) -> bool {
+    let (width, reach) = (picture.width() as usize, picture.height() as usize / 2);
+    let x = (glyph.position * width as f32) as usize;
+    let mut near = picture.chunks(width).flat_map(|row| &row[x.saturating_sub(reach)..width.min(x + reach)]);
+    !glyph.character.is_whitespace() && near.all(|value| *value >= MID_GREY)
 }
 
 /// Dashes in a row are one stroke, which the network cannot count. Its length can.
@@ -70,4 +79,19 @@ fn longest_stroke(picture: &GrayImage, part: Range<Share>) -> Pixels {
     let [left, right] = [part.start, part.end].map(|share| (share * width as f32) as usize);
     let strokes = picture.chunks(width).flat_map(|row| row[left..right].split(|value| *value >= MID_GREY));
     strokes.map(<[u8]>::len).max().unwrap_or_default() as Pixels
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mark_that_stands_on_no_ink_gets_a_second_look() {
+        let picture = GrayImage::from_fn(60, 20, |x, _| [if x < 20 { 0 } else { 215 }].into());
+        let is_doubted = |character, position| {
+            let glyphs = vec![Glyph { character, confidence: 0.5, position }];
+            second_look(&Line { glyphs, may_lack_one: false }, &picture).is_some()
+        };
+        assert_eq!([is_doubted('！', 0.9), is_doubted('！', 0.2), is_doubted(' ', 0.9)], [true, false, false]);
+    }
 }
