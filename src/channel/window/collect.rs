@@ -96,7 +96,8 @@ fn at_the_end(driver: &mut Driver, address: &Address) -> Result<Screen> {
     let ended = |screen: &Screen| rows::shows_the_end(screen, &address.handle);
     let mut screen =
         driver.watch(SCROLLING, |screen| ended(screen) || rows::on_screen(screen, &address.handle).is_none())?;
-    if shows(&screen, address) && !screen.doubtful && !ended(&screen) {
+    let may_go_on = !ended(&screen) || rows::only_resembles_the_end(&screen, &address.handle);
+    if shows(&screen, address) && !screen.doubtful && may_go_on {
         scrolling::scroll_to_end(driver, Part::Messages, 1)?;
         screen = driver.watch(DRAWING, |_| true)?;
     }

@@ -109,6 +109,10 @@ pub fn append_page(rows: &mut Vec<Row>, page: Vec<Row>) -> bool {
 
 /// Whether the row's preview is the beginning of this message, or of its last line.
 pub fn previews(row: &Row, item: &Item) -> bool {
+    previews_but_for_one_in(LETTERS_PER_MISREADING, row, item)
+}
+
+fn previews_but_for_one_in(letters_per_misreading: usize, row: &Row, item: &Item) -> bool {
     let preview = fold(&row.preview);
     let Some(text) = item.text.as_deref().filter(|_| item.kind == Kind::Text) else {
         return item.side == Position::System
@@ -126,7 +130,7 @@ pub fn previews(row: &Row, item: &Item) -> bool {
         let length = shown.chars().count();
         texts.iter().any(|text| {
             let beginning: String = text.chars().take(length.max(1)).collect();
-            strsim::levenshtein(&shown, &beginning) <= length / LETTERS_PER_MISREADING
+            strsim::levenshtein(&shown, &beginning) <= length / letters_per_misreading
         })
     })
 }
@@ -144,6 +148,14 @@ pub fn shows_the_end(screen: &Screen, listed: &str) -> bool {
         last.map_or(row.preview.is_empty(), |last| previews(&row, last))
     };
     !last.is_some_and(|last| last.clipped.bottom) && on_screen(screen, listed).is_some_and(agrees)
+}
+
+/// Whether the last message in view is only nearly the row's. A scrolled pane can end on an older one with another number.
+pub fn only_resembles_the_end(screen: &Screen, listed: &str) -> bool {
+    on_screen(screen, listed).is_some_and(|row| {
+        let last = screen.messages.iter().rfind(|item| may_be_previewed(&row, item));
+        last.is_some_and(|last| !previews_but_for_one_in(usize::MAX, &row, last))
+    })
 }
 
 /// Puts the rows in view at the head of those remembered.

@@ -117,11 +117,11 @@ fn a_draft_that_strays_before_a_crash_is_reported_in_seed_37133() {
     assert_eq!(Run::whole(seed, Eyes::Perfect, faults_of(seed, FAULTS), MESSAGES_A_WHOLE_RUN).play().err(), None);
 }
 
-/// In turn: a half-drawn menu outlives a crash, a banner comes over a menu, and the numbers of several messages are
-/// redacted as one.
+/// In turn: a half-drawn menu outlives a crash, a banner comes over a menu, the numbers of several messages are
+/// redacted as one, and a scrolled pane ends on a message much like the chat's last.
 #[test]
 fn what_long_runs_have_found_stays_mended() {
-    for seed in [710_036, 710_046, 710_127] {
+    for seed in [710_036, 710_046, 710_127, 740_435] {
         let mut run = Run::whole(seed, Eyes::Perfect, faults_of(seed, FAULTS), Length::LONGEST.0);
         assert_eq!(run.play().err(), None, "seed {seed}");
     }
