@@ -78,7 +78,8 @@ impl Invocation {
         let answer: Reply = match self.config() {
             Ok(config) => {
                 let answer = crate::control::request(&config, command)?;
-                if !crate::control::is_running(&config) {
+                // Erasing needs no daemon, and has been done.
+                if !crate::control::is_running(&config) && !matches!(command, Command::Forget { .. }) {
                     eprintln!(
                         "note: no daemon is running on {}; this is stored for its next start",
                         config.data_dir.display()

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::message::{Kind, Side};
-use super::text::{letters, same_reading};
+use super::text::{digest, same_reading};
 
 const LENGTH: usize = 24;
 /// A run that repeats a few messages over and over is kept whole, with what precedes it, up to this.
@@ -57,11 +57,6 @@ impl Entry {
             Side::In => 1,
         }
     }
-}
-
-/// Too short to recover a text from, long enough to align by.
-fn digest(text: &str) -> u16 {
-    xxhash_rust::xxh3::xxh3_64(letters(text).as_bytes()) as u16
 }
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]

@@ -134,6 +134,13 @@ pub struct Outgoing {
     pub halted: Arc<AtomicBool>,
 }
 
+impl Outgoing {
+    /// One that belongs to no turn, such as an alert or a test.
+    pub fn unprompted(reply: Cleared) -> Self {
+        Self { reply, purpose: Purpose::Send, answering: Vec::new(), halted: Arc::default() }
+    }
+}
+
 #[derive(Debug)]
 pub enum Prepared {
     /// `before` goes into the attempt, for `verify`.

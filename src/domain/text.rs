@@ -52,6 +52,11 @@ pub fn letters(text: &str) -> String {
     normal_letters(text)
 }
 
+/// Of the letters alone. It is too short to recover a text from, and long enough to tell a few apart.
+pub fn digest(text: &str) -> u16 {
+    xxhash_rust::xxh3::xxh3_64(letters(text).as_bytes()) as u16
+}
+
 /// Of a text that has only these, normalising changes no letter. Most texts do, and normalising is slow.
 fn is_everyday(c: char) -> bool {
     c.is_ascii()

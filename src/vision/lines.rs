@@ -59,10 +59,8 @@ impl<'a> Ink<'a> {
         lines.filter(|line| self.mask.count(*line) > DUST_PIXELS).collect()
     }
 
-    /// The parts of `line` that gaps wider than `gap` set apart.
     pub fn clusters(&self, line: Rect, gap: i32) -> Vec<Rect> {
-        let bands = self.mask.column_counts(line).bands(1, gap);
-        bands.into_iter().filter_map(|band| self.mask.bounds(line.with_columns(band.start, band.end))).collect()
+        self.mask.clusters(line, gap)
     }
 
     /// How far the ink in `rect` gets from the ground towards black or white, from 0 to 1.

@@ -114,6 +114,12 @@ impl Mask {
         Some(rect.with_columns(columns.start, columns.end))
     }
 
+    /// The parts of `line` that gaps wider than `gap` set apart.
+    pub fn clusters(&self, line: Rect, gap: i32) -> Vec<Rect> {
+        let bands = self.column_counts(line).bands(1, gap);
+        bands.into_iter().filter_map(|band| self.bounds(line.with_columns(band.start, band.end))).collect()
+    }
+
     /// `rect` without the edge rows and columns that hold under half of the fullest one, which
     /// takes off whatever small thing sticks out of a block.
     pub fn core(&self, rect: Rect) -> Option<Rect> {

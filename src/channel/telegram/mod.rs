@@ -26,6 +26,7 @@ use crate::domain::health::{Check, Condition, Health};
 use crate::domain::message::{Address, Message};
 use crate::domain::send::{Attempt, Evidence, SendStatus};
 use crate::domain::signature::Identity;
+use crate::domain::text::digest;
 use crate::system::clock::Clock;
 use crate::system::runtime;
 use api::{Bot, LONGEST_TEXT, Line};
@@ -191,7 +192,7 @@ impl Telegram {
             _ => None,
         });
         let read = self.chats.get(&chat).into_iter().flat_map(|chat| chat.cursor.echoes.iter().copied());
-        read.chain(waiting).find(|(id, print)| *id > before && *print == stored::print(&attempt.text)).map(|(id, _)| id)
+        read.chain(waiting).find(|(id, print)| *id > before && *print == digest(&attempt.text)).map(|(id, _)| id)
     }
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::types::{BusinessConnection, Media, Message};
 use crate::channel::{View, parse_cursor};
 use crate::domain::message::{Address, Kind};
-use crate::domain::text::letters;
+use crate::domain::text::digest;
 
 /// How long Telegram keeps an update.
 pub const KEPT_FOR: SignedDuration = SignedDuration::from_hours(24);
@@ -100,12 +100,7 @@ impl ChatCursor {
 pub fn echo_of(message: &Message, bot: i64) -> Option<(i64, u16)> {
     let text =
         message.text.as_deref().filter(|_| message.sender_business_bot.is_some_and(|sender| sender.id == bot))?;
-    Some((message.message_id, print(text)))
-}
-
-/// Too short to give the text away. Telegram may change a message's spaces.
-pub fn print(text: &str) -> u16 {
-    xxhash_rust::xxh3::xxh3_64(letters(text).as_bytes()) as u16
+    Some((message.message_id, digest(text)))
 }
 
 #[derive(Clone)]

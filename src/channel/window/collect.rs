@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::driver::Driver;
 use super::navigate::shows;
 use super::rewrites::Rewritten;
-use super::rows;
+use super::rows::{self, End};
 use super::screen::{Item, Position, Screen};
 use super::scrollback::Scrollback;
 use super::scrolling::{self, Part};
@@ -93,11 +93,10 @@ pub fn collect_as(
 }
 
 fn at_the_end(driver: &mut Driver, address: &Address) -> Result<Screen> {
-    let ended = |screen: &Screen| rows::shows_the_end(screen, &address.handle);
-    let mut screen =
-        driver.watch(SCROLLING, |screen| ended(screen) || rows::on_screen(screen, &address.handle).is_none())?;
-    let may_go_on = !ended(&screen) || rows::only_resembles_the_end(&screen, &address.handle);
-    if shows(&screen, address) && !screen.doubtful && may_go_on {
+    let end = |screen: &Screen| rows::end(screen, &address.handle);
+    let mut screen = driver
+        .watch(SCROLLING, |screen| end(screen) > End::NotShown || rows::on_screen(screen, &address.handle).is_none())?;
+    if shows(&screen, address) && !screen.doubtful && end(&screen) < End::Shown {
         scrolling::scroll_to_end(driver, Part::Messages, 1)?;
         screen = driver.watch(DRAWING, |_| true)?;
     }

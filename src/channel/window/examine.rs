@@ -1,7 +1,5 @@
 //! What `doctor` and `people suggest` ask of a chat window.
 
-use std::sync::Arc;
-
 use super::chat_window::ChatWindow;
 use super::collect::collect;
 use super::driver::Driver;
@@ -10,7 +8,7 @@ use super::send::{self, Readiness};
 use super::settings::SendKey;
 use super::stop::{Result, Stop};
 use super::{own_chat, rows};
-use crate::channel::{Leftover, Outgoing, Purpose, to_cursor};
+use crate::channel::{Leftover, Outgoing, to_cursor};
 use crate::desktop::Presence;
 use crate::domain::anchor::Anchor;
 use crate::domain::gates::Cleared;
@@ -90,7 +88,7 @@ fn find_send_key(window: &mut ChatWindow, identity: &Identity) -> Result<SendKey
     navigate::open(driver, &address, Approach::ANY)?;
     let anchor = anchor_of_own_chat(driver, &address)?;
     let reply = Cleared::send_test(identity, driver.clock.local().time(), &address);
-    let outgoing = Outgoing { reply, purpose: Purpose::Send, answering: Vec::new(), halted: Arc::default() };
+    let outgoing = Outgoing::unprompted(reply);
     let (text, configured) = (outgoing.reply.text(), window.send_key);
     let others = SendKey::ALL.iter().copied().filter(|key| *key != configured);
     for key in std::iter::once(configured).chain(others) {

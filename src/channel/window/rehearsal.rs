@@ -1,6 +1,5 @@
 //! `doctor --rehearse`: each ability in turn, on the real window, in the owner's own chat only.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use super::app::{App, Search};
@@ -16,7 +15,7 @@ use super::settings::SendKey;
 use super::stop::{Result, Stop};
 use super::timing::DRAWING;
 use super::{collect, menu_survey, search, send};
-use crate::channel::{Leftover, Outgoing, Purpose, to_cursor};
+use crate::channel::{Leftover, Outgoing, to_cursor};
 use crate::desktop::Presence;
 use crate::domain::anchor::Anchor;
 use crate::domain::gates::Cleared;
@@ -103,7 +102,7 @@ impl Rehearser<'_> {
         // A chat that fits the pane is made long enough to scroll.
         let is_short = self.driver.look().is_ok_and(|screen| !Page::of(&screen).is_cut_above());
         let reply = Cleared::rehearsal(identity, self.driver.clock.local().time(), &address, is_short);
-        let outgoing = Outgoing { reply, purpose: Purpose::Send, answering: Vec::new(), halted: Arc::default() };
+        let outgoing = Outgoing::unprompted(reply);
         let text = outgoing.reply.text();
         let pasted = self.step("paste", |driver| {
             let mut in_box = Leftover::None;

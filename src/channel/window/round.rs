@@ -263,7 +263,7 @@ impl<'a> Round<'a> {
                 Alignment::Found { next, recalled } => next < entries.len() || !recalled.is_empty(),
                 // A repeated message leaves the row as it was, and can make this page too short to align.
                 _ => {
-                    let at_the_end = rows::shows_the_end(screen, &self.chats[index].address.handle);
+                    let at_the_end = rows::end(screen, &self.chats[index].address.handle) > rows::End::NotShown;
                     state.problem.is_none() && at_the_end && !anchor.could_end(&entries)
                 }
             });

@@ -10,7 +10,7 @@ use super::app::App;
 use super::screen::{Item, Position, Row, Screen};
 use crate::domain::message::Kind;
 use crate::domain::names::{self, Ambiguity};
-use crate::domain::text::{fold, letters};
+use crate::domain::text::{self, fold, letters};
 use crate::domain::{codes, time_label};
 use crate::system::geometry::Rect;
 
@@ -53,7 +53,7 @@ fn digest(text: &str) -> u16 {
     LATEST.with_borrow_mut(|latest| {
         let slot = &mut latest[usize::from(hash as u8)];
         slot.take_if(|(known, _)| *known != hash);
-        slot.get_or_insert_with(|| (hash, xxh3_64(letters(&codes::mask(text)).as_bytes()) as u16)).1
+        slot.get_or_insert_with(|| (hash, text::digest(&codes::mask(text)))).1
     })
 }
 
@@ -141,21 +141,23 @@ pub fn may_be_previewed(row: &Row, item: &Item) -> bool {
 }
 
 /// Whether the pane shows the chat's end, as far as the list can tell.
-pub fn shows_the_end(screen: &Screen, listed: &str) -> bool {
-    let last = screen.messages.iter().rfind(|item| item.kind != Kind::Time);
-    let agrees = |row: Row| {
-        let last = screen.messages.iter().rfind(|item| may_be_previewed(&row, item));
-        last.map_or(row.preview.is_empty(), |last| previews(&row, last))
-    };
-    !last.is_some_and(|last| last.clipped.bottom) && on_screen(screen, listed).is_some_and(agrees)
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
+pub enum End {
+    NotShown,
+    /// The last message in view is only nearly the row's. It may be misread, or an older one with another number.
+    Resembled,
+    Shown,
 }
 
-/// Whether the last message in view is only nearly the row's. A scrolled pane can end on an older one with another number.
-pub fn only_resembles_the_end(screen: &Screen, listed: &str) -> bool {
-    on_screen(screen, listed).is_some_and(|row| {
-        let last = screen.messages.iter().rfind(|item| may_be_previewed(&row, item));
-        last.is_some_and(|last| !previews_but_for_one_in(usize::MAX, &row, last))
-    })
+pub fn end(screen: &Screen, listed: &str) -> End {
+    let is_cut = screen.messages.iter().rfind(|item| item.kind != Kind::Time).is_some_and(|last| last.clipped.bottom);
+    let Some(row) = on_screen(screen, listed).filter(|_| !is_cut) else { return End::NotShown };
+    match screen.messages.iter().rfind(|item| may_be_previewed(&row, item)) {
+        None if row.preview.is_empty() => End::Shown,
+        Some(last) if previews_but_for_one_in(usize::MAX, &row, last) => End::Shown,
+        Some(last) if previews(&row, last) => End::Resembled,
+        _ => End::NotShown,
+    }
 }
 
 /// Puts the rows in view at the head of those remembered.

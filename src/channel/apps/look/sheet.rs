@@ -80,10 +80,8 @@ impl<'a> Sheet<'a> {
         ink.lines(font)
     }
 
-    /// The parts of `line` that gaps wider than `gap` set apart.
     pub fn clusters(&self, line: Rect, gap: i32) -> Vec<Rect> {
-        let bands = self.mask.column_counts(line).bands(1, gap);
-        bands.into_iter().filter_map(|band| self.mask.bounds(line.with_columns(band.start, band.end))).collect()
+        self.mask.clusters(line, gap)
     }
 
     pub fn request(&self, requests: &mut Requests, line: Rect, font: i32) -> LineId {

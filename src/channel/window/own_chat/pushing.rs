@@ -1,7 +1,5 @@
 //! Sending an alert to the own chat, by the steps of any send.
 
-use std::sync::Arc;
-
 use super::prints::{is_an_alert, shows_alert};
 use super::recognising::{Recognised, read_far_back};
 use crate::channel::window::collect::{Collected, collect};
@@ -11,7 +9,7 @@ use crate::channel::window::settings::SendKey;
 use crate::channel::window::stop::{Result, Stop};
 use crate::channel::window::timing::DRAWING;
 use crate::channel::window::{send, stitch};
-use crate::channel::{Leftover, Outgoing, Purpose, to_cursor};
+use crate::channel::{Leftover, Outgoing, to_cursor};
 use crate::domain::anchor::Anchor;
 use crate::domain::gates::Cleared;
 use crate::domain::message::Address;
@@ -52,7 +50,7 @@ fn try_push(
     let anchor = plain_anchor(&mut collected);
     clear_earlier_alert(driver, &address, &collected.screen)?;
     let reply = Cleared::alert(text, &address);
-    let outgoing = Outgoing { reply, purpose: Purpose::Send, answering: Vec::new(), halted: Arc::default() };
+    let outgoing = Outgoing::unprompted(reply);
     let send::Readiness::Ready(screen) = send::prepare(driver, &outgoing, &anchor, leftover)? else {
         return Err(Stop::disturbed("the chat changed just before the send"));
     };
