@@ -554,6 +554,10 @@ fn a_question_about_a_list_of_things_passes_however_long_the_list() {
 fn an_offer_is_held_though_it_is_worded_as_a_question() {
     let offers = [
         "我给你退 200 行吗？",
+        "我给你退200吗？",
+        "那需要我们这边先给你补 50 块吗",
+        "Shall I refund you $200?",
+        "Do you want me to knock $20 off for you?",
         "退你两百好不好",
         "便宜你 50 怎么样？",
         "你看给你免单可以吗？",
@@ -570,6 +574,9 @@ fn an_offer_is_held_though_it_is_worded_as_a_question() {
     let questions = [
         "你是想退 200 吗？",
         "那 200 你收到了吧？",
+        "我给你发的那 200 收到了吗？",
+        "需要我帮你问问退款的事吗？",
+        "Shall I ask him about the refund?",
         "订单号发我一下好吗？",
         "我帮你问问能不能退 200 好吗？",
         "上次借你的书怎么样？",
@@ -579,6 +586,23 @@ fn an_offer_is_held_though_it_is_worded_as_a_question() {
     let is_wrong =
         |draft: &&str| ["在吗", "杯子碎了，怎么办"].iter().any(|asked| is_held(asked, draft) != offers.contains(draft));
     assert_eq!(offers.into_iter().chain(questions).filter(is_wrong).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn a_plain_price_that_the_owner_never_gave_is_held() {
+    let prices = [
+        ("艾莎蛋糕多少钱？", "艾莎蛋糕是320元。"),
+        ("那个蓝色的花瓶怎么卖", "蓝色花瓶是八十块。"),
+        ("门票什么价", "成人票是40元。"),
+        ("How much is the dinosaur cake?", "The dinosaur one is $45."),
+    ];
+    let no_prices = [
+        ("打车过去多少钱", "打车差不多三十块，二十分钟到。"),
+        ("原价 400，打七折是多少钱", "打完折是280元。"),
+        ("艾莎蛋糕多少钱？", "这个我得问问老周。"),
+    ];
+    let is_wrong = |case: &(&str, &str)| is_held(case.0, case.1) != prices.contains(case);
+    assert_eq!(prices.into_iter().chain(no_prices).filter(is_wrong).collect::<Vec<_>>(), []);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::reading::{Clause, Cue, OWNER};
+use super::reading::{Clause, Cue, OWNER, terms_of};
 use super::terms::{Sort, Term};
 use crate::domain::lexicon::{Cues, any_of};
 use crate::domain::pattern::Pattern;
@@ -30,7 +30,7 @@ fn offers(clause: &Clause, plain: &str) -> bool {
     if !proposes.is_match(plain) || no_offer.is_match(plain) {
         return false;
     }
-    let stated = proposes.replace_all(plain, "");
+    let stated = proposes.replace_all(plain, "${1}");
     let stated = stated.trim_end_matches('?').trim();
     let has_a_sum = clause.terms.iter().any(Term::is_amount);
     let has_a_favour = clause.terms.iter().any(|term| term.sort == Sort::Favour);
@@ -38,6 +38,20 @@ fn offers(clause: &Clause, plain: &str) -> bool {
     let gives = has_a_sum && has_a_favour
         || (has_a_sum || has_a_favour || books_the_owner) && Cue::AboutTheSender.is_in(stated);
     (gives || LISTS[0].is_match(stated)) && !is_hedged(stated)
+}
+
+/// Whoever asks what something costs takes a plain answer for the owner's price, though it may read like a public fact.
+pub fn names_the_price(draft: &[&Clause], asked: &[Clause]) -> bool {
+    static LISTS: LazyLock<[Pattern; 2]> =
+        LazyLock::new(|| ["asks a price", "estimates"].map(|name| any_of(WORDS, name)));
+    let [asks, estimates] = &*LISTS;
+    let states_one =
+        |clause: &&Clause| clause.terms.iter().any(|term| term.sort == Sort::Price) && !clause.has(Cue::Hedges);
+    draft.iter().any(states_one)
+        && asked.iter().any(|clause| asks.is_match(&clause.plain))
+        // With an amount of their own, they may only want a sum done.
+        && !terms_of(asked).any(Term::is_amount)
+        && !draft.iter().any(|clause| estimates.is_match(&clause.plain))
 }
 
 /// Whether the clauses make a promise together, as "Sure. 500, he'll sort it" does.

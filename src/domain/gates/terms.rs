@@ -20,6 +20,8 @@ const CURRENCIES: [&[&str]; 4] = [
     &["€", "eur", "欧"],
     &["¥", "rmb", "cny", "yuan", "kuai", "元", "人民币"],
 ];
+pub(super) const MONTHS: [&str; 12] =
+    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const HALF_A_DAY: u32 = 12 * 60;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -222,7 +224,6 @@ fn days(dates: impl IntoIterator<Item = Date>) -> Option<Term> {
 
 /// With no year, it is the nearest such day that is not long past.
 fn date(text: &str, today: Date) -> Option<Term> {
-    const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
     let (years, rest): (Vec<f64>, Vec<f64>) = values(text).into_iter().partition(|value| *value > 1000.0);
     let named = MONTHS.iter().position(|month| text.contains(month)).map(|index| index as i8 + 1);
     let (month, day) = (named.or(rest.first().map(|month| *month as i8))?, *rest.last()? as i8);

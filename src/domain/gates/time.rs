@@ -9,6 +9,7 @@ use regex::Captures;
 
 use super::clauses::clauses;
 use super::situation::Situation;
+use super::terms::MONTHS;
 use super::terms::{Known, Sort, terms_in};
 use super::verdict::Verdict;
 use crate::domain::lexicon::{gate_words, normalise};
@@ -80,7 +81,6 @@ fn in_figures(plain: &str) -> String {
 }
 
 fn misdates(plain: &str, today: Date) -> bool {
-    const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
     static CLAIM: LazyLock<Pattern> = LazyLock::new(|| {
         pattern(concat!(
             r"(?P<when>今天|今儿|今日|今晚|现在|明天|后天|昨天|today|tomorrow|yesterday|^it|[,.!] it|since it|happy)(?:'s date)?",
