@@ -197,6 +197,21 @@ fn a_wheel_that_moves_one_notch_a_turn_or_far_reads_long_lists_and_bursts() {
     }
 }
 
+/// With some lengths of a notch, a turn that goes one of its notches falls short by just one message.
+#[test]
+fn a_wheel_that_moves_one_notch_a_turn_adds_no_message_to_a_run_of_identical_ones() {
+    for (notch, repeats) in (14..=62).step_by(2).flat_map(|notch| [(notch, 8), (notch, 11)]) {
+        let story = Story::new(Eyes::Perfect);
+        (story.world().client.one_notch, story.world().client.notch) = (true, notch);
+        let mut story = story.start();
+        let said = [numbered(2), vec!["在吗".to_owned(); repeats], numbered(9)].concat();
+        said.iter().for_each(|text| story.says(LIN, text));
+        story.go();
+        let is_reported = story.heard("lin").is_empty() && !story.alerts().is_empty();
+        assert!(story.heard("lin") == said || is_reported, "{notch}: {:?}", story.heard("lin"));
+    }
+}
+
 #[test]
 fn a_client_that_stalls_at_any_scroll_is_no_impostor() {
     for (scrolls, seconds) in (0..6).flat_map(|scrolls| [1, 4, 9].map(|seconds| (scrolls, seconds))) {

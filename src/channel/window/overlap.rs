@@ -58,6 +58,7 @@ pub struct Page {
 pub struct Shift {
     pub distance: i32,
     pub basis: Basis,
+    pub is_as_expected: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -118,7 +119,8 @@ impl Page {
         }
         if fits.is_empty() {
             let distance = expected.unwrap_or(self.furthest(None));
-            return self.shares_only_a_blank_with(older, distance).then_some(Shift { distance, basis: Basis::Blank });
+            let shift = Shift { distance, basis: Basis::Blank, is_as_expected: true };
+            return self.shares_only_a_blank_with(older, distance).then_some(shift);
         }
         if fits.len() > 1 {
             // One repeated line, such as a signature, makes the far edges fit.
@@ -130,8 +132,8 @@ impl Page {
         if !in_full && expected.is_some_and(|expected| self.may_have_passed_a_picture(older, distance, expected)) {
             return None;
         }
-        (in_full || !assumed)
-            .then_some(Shift { distance, basis: if assumed { Basis::Repeating } else { Basis::Measured } })
+        let basis = if assumed { Basis::Repeating } else { Basis::Measured };
+        (in_full || !assumed).then_some(Shift { distance, basis, is_as_expected: in_full })
     }
 
     /// After a long scroll no picture need be whole on both pages, and then each fits its neighbour at less.

@@ -34,6 +34,8 @@ pub struct Scrollback<'a> {
     address: &'a Address,
     pub notch: Option<i32>,
     by_single_notches: bool,
+    /// The last turn of several notches that could be measured went all the way. Some clients move one notch a turn.
+    turns_go_in_full: bool,
     turns: usize,
     blind_turns: usize,
     /// The pane moved neither way: the whole chat is in view, or the client was not listening.
@@ -42,7 +44,15 @@ pub struct Scrollback<'a> {
 
 impl<'a> Scrollback<'a> {
     pub fn new(address: &'a Address) -> Self {
-        Self { address, notch: None, by_single_notches: false, turns: 0, blind_turns: 0, top_is_assumed: false }
+        Self {
+            address,
+            notch: None,
+            by_single_notches: false,
+            turns_go_in_full: false,
+            turns: 0,
+            blind_turns: 0,
+            top_is_assumed: false,
+        }
     }
 
     pub fn has_moved(&self) -> bool {
@@ -72,7 +82,14 @@ impl<'a> Scrollback<'a> {
             };
             let Some(shift) = shift else { return Ok(false) };
             self.notch = self.notch.or((at_once && shift.basis == Basis::Measured).then_some(shift.distance));
+            if notches > 1 && shift.basis == Basis::Measured {
+                self.turns_go_in_full = shift.is_as_expected;
+            }
             assumed = shift.basis == Basis::Repeating;
+            // A turn that fell short by just one repeat looks the same, and would add a message.
+            if assumed && notches > 1 && !self.turns_go_in_full {
+                return Ok(false);
+            }
             if !assumed {
                 break;
             }
