@@ -96,6 +96,8 @@ pub struct Client {
     /// How far each is scrolled from its resting end, in pixels.
     pub list_scroll: i32,
     pub pane_scroll: i32,
+    /// How many of the input box's first lines are out of view, though there is room for them.
+    pub box_scroll: usize,
     /// Points that one notch of the wheel scrolls.
     pub notch: i32,
     /// However far the wheel is turned at once, it counts as one notch.
@@ -141,6 +143,7 @@ impl Client {
             open: None,
             list_scroll: 0,
             pane_scroll: 0,
+            box_scroll: 0,
             notch: 40,
             one_notch: false,
             first_unread: None,

@@ -242,6 +242,7 @@ impl<'a> Sheet<'a> {
     }
 
     fn input_box(&mut self, area: Rect, typed: &str) {
+        let typed = typed.splitn(self.client.box_scroll + 1, '\n').last().unwrap_or(typed);
         let (look, line) = (self.look, self.look.fixed(1));
         let boxed = look.generation == Generation::NewerFour;
         let inset = look.fixed(if boxed { 8 } else { 0 });

@@ -94,6 +94,30 @@ stories! {
         assert!(story.alerts().contains(&"text-left-in-box"));
     }
 
+    fn a_box_that_looks_otherwise_just_before_the_key_is_copied_again(eyes) {
+        for is_typed_in in [false, true] {
+            let mut story = Story::started(eyes);
+            story.script(|_, _| reply(&REPLIES[..5].join("\n")));
+            let store = story.folder().join("data/understudy.db");
+            let attempts = move || -> u32 {
+                rusqlite::Connection::open(&store).unwrap().query_one("SELECT count(*) FROM attempts", [], |row| row.get(0)).unwrap()
+            };
+            story.once(move |_, call| call == Call::Capture && attempts() > 0, move |world| {
+                match is_typed_in {
+                    true => world.client.chats[LIN].input.push_str("还有"),
+                    false => world.client.box_scroll = 1,
+                }
+                false
+            });
+            story.says(LIN, "周六有空吗");
+            story.wait(15);
+            let copies = story.world().calls.iter().filter(|call| **call == Call::Press(Key::Copy)).count();
+            let pastes = story.world().calls.iter().filter(|call| **call == Call::Press(Key::Paste)).count();
+            assert_eq!((story.recipients(), pastes), (if is_typed_in { vec![] } else { vec![LIN] }, 1));
+            assert!(copies > 1);
+        }
+    }
+
     fn a_paste_that_was_not_seen_to_land_is_reported(eyes) {
         let mut story = Story::started(eyes);
         story.once(|_, call| call == Call::Press(Key::Paste), |world| {

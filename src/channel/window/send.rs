@@ -1,5 +1,6 @@
 //! The steps of a send: open, check, paste, copy back, press once, read back.
 
+use std::borrow::Cow;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
@@ -261,11 +262,19 @@ pub fn submit(
     prepared: &Screen,
     key: SendKey,
 ) -> std::result::Result<Evidence, NotSent> {
-    let app = driver.app;
+    let (app, address, mut prepared) = (driver.app, outgoing.reply.to(), Cow::Borrowed(prepared));
     driver.forget_the_capture();
-    let fresh = driver.look_to_act().map_err(NotSent::for_now)?;
-    let screen = &fresh.screen;
-    if !is_unchanged(app, screen, prepared, outgoing.reply.to()) || screen.input != prepared.input {
+    let mut fresh = driver.look_to_act().map_err(NotSent::for_now)?;
+    // A slow client may go on scrolling its box after the copy. Another copy vouches for how it looks now.
+    if fresh.screen.input != prepared.input && is_unchanged(app, &fresh.screen, &prepared, address) {
+        let shown = fresh.screen;
+        let input = check_paste(driver, &shown, outgoing.reply.text()).map_err(NotSent::for_now)?.input;
+        prepared.to_mut().input = input;
+        driver.forget_the_capture();
+        fresh = driver.look_to_act().map_err(NotSent::for_now)?;
+    }
+    let (screen, prepared) = (&fresh.screen, &*prepared);
+    if !is_unchanged(app, screen, prepared, address) || screen.input != prepared.input {
         return Err(NotSent::for_now("the chat changed just before the send"));
     }
     if screen.offline {
@@ -279,7 +288,7 @@ pub fn submit(
         })?),
     };
     let fault = fresh.send(action, || outgoing.halted.load(Ordering::SeqCst)).map_err(NotSent::for_now)?;
-    if app.refuses_in_a_dialog && was_refused(driver, outgoing.reply.to(), prepared).unwrap_or(false) {
+    if app.refuses_in_a_dialog && was_refused(driver, address, prepared).unwrap_or(false) {
         return Err(NotSent::for_now(format!("{} refused it, and kept the text in its box", app.name)));
     }
     // `verify` judges the send. It need only not begin with a frame from before the key.
