@@ -9,7 +9,7 @@ use image::{DynamicImage, GrayImage};
 use super::text_lines::{self, Line};
 use crate::domain::intent::classify;
 use crate::domain::text::is_chinese;
-use crate::vision::recognise::{Glyph, Precision, Recogniser};
+use crate::vision::recognise::{Glyph, Recogniser};
 
 /// The length of all the lines that are tried in one picture, in their heights. It bounds the time.
 const MOST_LENGTH: f32 = 4000.0;
@@ -150,7 +150,7 @@ impl Reader {
 
     /// A line takes the place of those that it overlaps, if it says more.
     fn recognise(&mut self, lines: &[Line], cuts: &[GrayImage]) -> Result<()> {
-        let seen = self.recogniser.side_by_side(cuts, |cut| self.recogniser.read(cut, Precision::Exact))?;
+        let seen = self.recogniser.side_by_side(cuts, |cut| self.recogniser.read(cut))?;
         let all = lines.iter().zip(seen).map(|(line, seen)| Read::new(*line, &seen.glyphs));
         for read in all.filter(Read::is_text) {
             let is_rival = |other: &Read| other.line.overlaps(&read.line);

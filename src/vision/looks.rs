@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use anyhow::Result;
 use image::GrayImage;
-use image::imageops::{FilterType, resize};
+use image::imageops::{FilterType, crop_imm, resize};
 
-use super::recognise::{Glyph, HEIGHT, LEAST_HEIGHT, LEAST_WIDTH, Line, Precision, Recogniser, WIDTH_STEP};
-use super::requests::{Care, HEIGHT_PER_FONT, MID_GREY, Piece};
+use super::recognise::{Glyph, HEIGHT, LEAST_HEIGHT, LEAST_WIDTH, Line, Recogniser, WIDTH_STEP};
+use super::requests::{Care, HEIGHT_PER_FONT, MARGIN_PER_HEIGHT, MID_GREY, Piece};
 use super::units::{Pixels, Share};
 
 /// A height for the network, and the height that the width is in proportion to. Thin letters need the wider ones.
@@ -21,13 +21,26 @@ const WIDE_SECOND_LOOK: Size = Size(HEIGHT, HEIGHT);
 
 pub(super) fn read(recogniser: &Recogniser, pieces: &[&Piece]) -> Result<Vec<Vec<Glyph>>> {
     recogniser.side_by_side(pieces, |piece| {
-        let look = |size, precision| recogniser.read(&scaled(&piece.picture, size), precision);
-        let mut line = look(if piece.care == Care::Glance { GLANCE } else { FIRST_LOOK }, Precision::Bytes)?;
-        if let Some(size) = second_look(&line, &piece.picture).filter(|_| piece.care == Care::Close) {
-            line = look(size, Precision::Exact)?;
+        let mut line =
+            first_look(recogniser, &piece.picture, if piece.care == Care::Glance { GLANCE } else { FIRST_LOOK })?;
+        if piece.care == Care::Close
+            && let Some(size) = second_look(&line, &piece.picture)
+        {
+            line = recogniser.read(&scaled(&piece.picture, size))?;
         }
         Ok(with_whole_dashes(line.glyphs, &piece.picture))
     })
+}
+
+/// It leaves out half of each margin, which only a character in doubt has need of.
+fn first_look(recogniser: &Recogniser, picture: &GrayImage, size: Size) -> Result<Line> {
+    let cut = MARGIN_PER_HEIGHT.of(picture.height() as Pixels) as u32 / 2;
+    let (whole, kept) = (picture.width(), picture.width() - 2 * cut);
+    let mut line = recogniser.read(&scaled(&crop_imm(picture, cut, 0, kept, picture.height()).to_image(), size))?;
+    for glyph in &mut line.glyphs {
+        glyph.position = (cut as f32 + glyph.position * kept as f32) / whole as f32;
+    }
+    Ok(line)
 }
 
 fn scaled(picture: &GrayImage, Size(height, as_wide_as_at): Size) -> GrayImage {

@@ -7,7 +7,6 @@ use image::GrayImage;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-pub use super::network::Precision;
 use super::network::{Network, Step};
 
 /// The height at which the network reads best, in pixels.
@@ -36,8 +35,7 @@ pub struct Line {
 
 pub struct Recogniser {
     pub(super) path: PathBuf,
-    in_bytes: Network,
-    exact: Network,
+    network: Network,
     /// Its own, so that no thread is left when it is dropped.
     threads: ThreadPool,
 }
@@ -46,20 +44,14 @@ impl Recogniser {
     pub fn load(path: &Path) -> Result<Self> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads = ThreadPoolBuilder::new().num_threads(cores.min(MOST_THREADS)).build()?;
-        let load = |precision| {
-            Network::load(path, precision).with_context(|| format!("cannot load the recogniser {}", path.display()))
-        };
-        let (in_bytes, exact) = threads.join(|| load(Precision::Bytes), || load(Precision::Exact));
-        Ok(Self { path: path.to_owned(), in_bytes: in_bytes?, exact: exact?, threads })
+        let network = threads.install(|| Network::load(path));
+        let network = network.with_context(|| format!("cannot load the recogniser {}", path.display()))?;
+        Ok(Self { path: path.to_owned(), network, threads })
     }
 
     /// Reads dark text on white, `HEIGHT` or `LEAST_HEIGHT` high.
-    pub fn read(&self, line: &GrayImage, precision: Precision) -> Result<Line> {
-        let network = match precision {
-            Precision::Bytes => &self.in_bytes,
-            Precision::Exact => &self.exact,
-        };
-        self.threads.install(|| Ok(decode(&network.run(line)?)))
+    pub fn read(&self, line: &GrayImage) -> Result<Line> {
+        self.threads.install(|| Ok(decode(&self.network.run(line)?)))
     }
 
     /// Shares out work that calls `read` among the recogniser's threads.

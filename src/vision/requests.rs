@@ -14,6 +14,7 @@ use crate::system::geometry::{Point, Rect};
 /// Longer lines are cut at a gap, which bounds the network's memory.
 const LONGEST_PIECE: OfFont = Ratio(36, 1);
 pub(super) const HEIGHT_PER_FONT: Ratio = Ratio(5, 4);
+pub(super) const MARGIN_PER_HEIGHT: Ratio = Ratio(1, 5);
 pub(super) const MID_GREY: Levels = 128;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -78,7 +79,6 @@ impl Requests {
     }
 
     fn add_around(&mut self, planes: &Planes, line: Rect, ground: Tone, font: i32, emoji: Vec<Range<i32>>) -> LineId {
-        const MARGIN_PER_HEIGHT: Ratio = Ratio(1, 5);
         const NARROWEST_SPACE: OfFont = Ratio(3, 10);
         const FULL_DARKNESS: i32 = WHITE as i32;
         const BLANK_DARKNESS: i32 = 110;

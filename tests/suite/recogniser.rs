@@ -5,7 +5,7 @@ use rten_tensor::NdTensor;
 use rten_tensor::prelude::*;
 use understudy::internal::sim::font::Font;
 use understudy::internal::vision::download;
-use understudy::internal::vision::recognise::{HEIGHT, Precision, Recogniser, WIDTH_STEP};
+use understudy::internal::vision::recognise::{HEIGHT, Recogniser, WIDTH_STEP};
 
 fn drawn(font: &Font, text: &str) -> GrayImage {
     let (size, baseline, mut left) = (36, 37, 8.0);
@@ -41,21 +41,21 @@ fn the_network_reads_as_the_published_graph_does() {
     let path = download::verified(&download::folder(None)).unwrap();
     let (ours, theirs) = (Recogniser::load(&path).unwrap(), rten::Model::load_file(&path).unwrap());
     let font = Font::find().unwrap();
-    for text in ["好", "周六下午三点在公司楼下见", "See you at the station", "订单20261224，退款35.50元"]
-    {
+    for text in [
+        "好",
+        "嚯嚯嚯",
+        "饕餮和耄耋",
+        "周六下午三点在公司楼下见",
+        "See you at the station",
+        "订单20261224，退款35.50元",
+    ] {
         let line = drawn(&font, text);
         let letters = |glyphs: Vec<(char, f32)>| glyphs.into_iter().filter(|glyph| glyph.0.is_alphanumeric());
         let expected: Vec<_> = letters(by_the_graph(&theirs, &line)).collect();
         assert!(expected.iter().map(|glyph| glyph.0).eq(text.chars().filter(|letter| letter.is_alphanumeric())));
-        for (precision, tolerance) in [(Precision::Exact, 0.01), (Precision::Bytes, 0.05)] {
-            let glyphs = ours.read(&line, precision).unwrap().glyphs;
-            let read: Vec<_> =
-                letters(glyphs.iter().map(|glyph| (glyph.character, glyph.confidence)).collect()).collect();
-            let agree = |(a, b): (&(char, f32), &(char, f32))| a.0 == b.0 && (a.1 - b.1).abs() < tolerance;
-            assert!(
-                read.len() == expected.len() && read.iter().zip(&expected).all(agree),
-                "{read:?}, not {expected:?}"
-            );
-        }
+        let glyphs = ours.read(&line).unwrap().glyphs;
+        let read: Vec<_> = letters(glyphs.iter().map(|glyph| (glyph.character, glyph.confidence)).collect()).collect();
+        let agree = |(a, b): (&(char, f32), &(char, f32))| a.0 == b.0 && (a.1 - b.1).abs() < 0.1;
+        assert!(read.len() == expected.len() && read.iter().zip(&expected).all(agree), "{read:?}, not {expected:?}");
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::arithmetic::{Activation, add};
-use super::dense::{Dense, Precision};
+use super::dense::Dense;
 use super::map::{Depthwise, Map, TILE, Window};
 use super::weights::{Affine, Weights};
 
@@ -28,12 +28,11 @@ pub struct Backbone {
 }
 
 impl Backbone {
-    pub fn take(weights: &mut Weights, precision: Precision) -> Result<Self> {
-        let stem = Stem::take(weights, precision)?;
-        Ok(Self {
-            stem,
-            blocks: BLOCKS.iter().map(|kind| Block::take(weights, *kind, precision)).collect::<Result<_>>()?,
-        })
+    /// `sample` goes through the layers as they are made, and shows each what its inputs are usually like.
+    pub fn take(weights: &mut Weights, mut sample: Map) -> Result<Self> {
+        let stem = Stem::take(weights, &mut sample)?;
+        let blocks = BLOCKS.iter().map(|kind| Block::take(weights, *kind, &mut sample)).collect::<Result<_>>()?;
+        Ok(Self { stem, blocks })
     }
 
     pub fn run(&self, picture: Map) -> Result<Map> {
@@ -50,20 +49,30 @@ struct Stem {
     mix: Dense,
 }
 
+const HALVING: Window = Window { size: 3, stride: 2 };
+const PAIRS: Window = Window { size: 2, stride: 1 };
+const PIXELS: Window = Window { size: 1, stride: 1 };
+
 impl Stem {
-    fn take(weights: &mut Weights, precision: Precision) -> Result<Self> {
+    fn take(weights: &mut Weights, sample: &mut Map) -> Result<Self> {
         const COLOURS: usize = 3;
         let Affine { weights: coloured, bias } = weights.affine()?;
         let grey = Affine { weights: coloured.chunks(COLOURS).map(|colours| colours.iter().sum()).collect(), bias };
-        let mut next = || anyhow::Ok(Dense::new(weights.affine()?, Activation::Relu, precision));
+        let mut next = |window, input: &Map| {
+            let layer = Dense::in_bytes(weights.affine()?, Activation::Relu, &input.means());
+            anyhow::Ok((input.convolved(window, &layer)?, layer))
+        };
         let edges = Dense::exact(grey, Activation::Relu);
-        Ok(Self { edges, narrow: next()?, widen: next()?, join: next()?, mix: next()? })
+        let edged = sample.convolved(HALVING, &edges)?;
+        let (narrowed, narrow) = next(PAIRS, &edged)?;
+        let (shapes, widen) = next(PAIRS, &narrowed)?;
+        let (joined, join) = next(HALVING, &edged.greatest_beside(&shapes))?;
+        let (mixed, mix) = next(PIXELS, &joined)?;
+        *sample = mixed;
+        Ok(Self { edges, narrow, widen, join, mix })
     }
 
     fn run(&self, picture: &Map) -> Result<Map> {
-        const HALVING: Window = Window { size: 3, stride: 2 };
-        const PAIRS: Window = Window { size: 2, stride: 1 };
-        const PIXELS: Window = Window { size: 1, stride: 1 };
         let edges = picture.convolved(HALVING, &self.edges)?;
         let shapes = edges.convolved(PAIRS, &self.narrow)?.convolved(PAIRS, &self.widen)?;
         edges.greatest_beside(&shapes).convolved(HALVING, &self.join)?.convolved(PIXELS, &self.mix)
@@ -78,24 +87,21 @@ struct Block {
 }
 
 impl Block {
-    fn take(weights: &mut Weights, kind: Kind, precision: Precision) -> Result<Self> {
+    fn take(weights: &mut Weights, kind: Kind, sample: &mut Map) -> Result<Self> {
         const WINDOW_WIDTH: usize = 3;
         let neighbours = Depthwise::new(weights.affine()?, WINDOW_WIDTH, if kind == Kind::Halving { 2 } else { 1 });
         let mut exact = |activation| anyhow::Ok(Dense::exact(weights.affine()?, activation));
         let gate = if kind == Kind::Gated { Some([exact(Activation::Relu)?, exact(Activation::None)?]) } else { None };
-        let expand = Dense::new(weights.affine()?, Activation::Gelu, precision);
-        Ok(Self { neighbours, gate, expand, project: Dense::new(weights.affine()?, Activation::None, precision) })
+        let input = gated(neighbours.run(sample), gate.as_ref())?;
+        let expand = Dense::in_bytes(weights.affine()?, Activation::Gelu, &input.means());
+        let project = Dense::in_bytes(weights.affine()?, Activation::None, &input.convolved(PIXELS, &expand)?.means());
+        let block = Self { neighbours, gate, expand, project };
+        *sample = block.run(sample)?;
+        Ok(block)
     }
 
     fn run(&self, map: &Map) -> Result<Map> {
-        let mut map = self.neighbours.run(map);
-        if let Some([squeeze, excite]) = &self.gate {
-            let gates = excite.run(&squeeze.run(&map.pooled(map.width).values)?)?;
-            let gates: Vec<f32> = gates.into_iter().map(hard_sigmoid).collect();
-            for pixel in map.values.chunks_exact_mut(map.channels) {
-                pixel.iter_mut().zip(&gates).for_each(|(value, gate)| *value *= gate);
-            }
-        }
+        let map = gated(self.neighbours.run(map), self.gate.as_ref())?;
         let channels = self.project.outputs();
         let mut values = vec![0.0; map.height * map.width * channels];
         let tiles = values.par_chunks_mut(TILE * channels).zip(map.values.par_chunks(TILE * map.channels));
@@ -108,6 +114,16 @@ impl Block {
         })?;
         Ok(Map { channels, values, ..map })
     }
+}
+
+fn gated(mut map: Map, gate: Option<&[Dense; 2]>) -> Result<Map> {
+    if let Some([squeeze, excite]) = gate {
+        let gates: Vec<f32> = excite.run(&squeeze.run(&map.means())?)?.into_iter().map(hard_sigmoid).collect();
+        for pixel in map.values.chunks_exact_mut(map.channels) {
+            pixel.iter_mut().zip(&gates).for_each(|(value, gate)| *value *= gate);
+        }
+    }
+    Ok(map)
 }
 
 fn hard_sigmoid(value: f32) -> f32 {

@@ -18,13 +18,6 @@ thread_local! {
     static IN_BYTES: GemmExecutor<u8, i8, i32> = GemmExecutor::new();
 }
 
-#[derive(Debug, Clone, Copy)]
-pub enum Precision {
-    /// About twice as fast, but less sure of rare characters.
-    Bytes,
-    Exact,
-}
-
 enum Packed {
     Exact(PackedBMatrix<f32>),
     /// With what a difference of one is worth, for each output.
@@ -39,26 +32,26 @@ pub struct Dense {
 }
 
 impl Dense {
-    pub fn new(affine: Affine, activation: Activation, precision: Precision) -> Self {
-        match precision {
-            Precision::Bytes => Self::in_bytes(affine, activation),
-            Precision::Exact => Self::exact(affine, activation),
-        }
-    }
-
     pub fn exact(affine: Affine, activation: Activation) -> Self {
         let (inputs, Affine { weights, bias }) = (affine.inputs(), affine);
         let matrix = Matrix::from_data([bias.len(), inputs], weights.as_slice());
         Self { packed: Packed::Exact(EXACT.with(|gemm| gemm.prepack_b(matrix.transposed()))), bias, activation, inputs }
     }
 
-    fn in_bytes(affine: Affine, activation: Activation) -> Self {
-        let (inputs, Affine { weights, bias }) = (affine.inputs(), affine);
+    /// About twice as fast. Most inputs stay near their `means`, so rounding a row's weights shifts its output by much
+    /// the same on every pixel, and the bias takes that back. Left in, it blurs rare characters.
+    pub fn in_bytes(affine: Affine, activation: Activation, means: &[f32]) -> Self {
+        let (inputs, Affine { weights, mut bias }) = (affine.inputs(), affine);
         let (mut bytes, mut steps) = (Vec::with_capacity(weights.len()), Vec::with_capacity(bias.len()));
-        for row in weights.chunks_exact(inputs) {
+        // A window holds the channels of several pixels.
+        let means = means.repeat(inputs / means.len());
+        for (row, bias) in weights.chunks_exact(inputs).zip(&mut bias) {
             let (least, most) = Extremes(row).dispatch();
             let step = most.max(-least).max(f32::EPSILON) / LARGEST_WEIGHT;
             bytes.extend(row.iter().map(|weight| (weight / step + 0.5_f32.copysign(*weight)) as i8));
+            let errors =
+                row.iter().zip(&bytes[bytes.len() - inputs..]).map(|(weight, byte)| weight - f32::from(*byte) * step);
+            *bias += errors.zip(&means).map(|(error, mean)| error * mean).sum::<f32>();
             steps.push(step);
         }
         let matrix = Matrix::from_data([bias.len(), inputs], bytes.as_slice());

@@ -7,7 +7,7 @@ use rten_tensor::NdTensorView;
 use rten_vecmath::Softmax;
 
 use super::arithmetic::{Activation, Extremes, add};
-use super::dense::{Dense, Precision, product};
+use super::dense::{Dense, product};
 use super::map::{Depthwise, Map};
 use super::weights::Weights;
 
@@ -33,7 +33,7 @@ pub struct Head {
 }
 
 impl Head {
-    pub fn take(mut weights: Weights, precision: Precision) -> Result<Self> {
+    pub fn take(mut weights: Weights) -> Result<Self> {
         const WINDOW_WIDTH: usize = 7;
         const LAST_EPSILON: f32 = 1e-6;
         let listed = weights.alphabet.lines().map(|line| line.chars().next().unwrap_or(' '));
@@ -46,7 +46,7 @@ impl Head {
             neighbours: Depthwise::new(weights.normalised()?, WINDOW_WIDTH, 1),
             layers: [Attention::take(&mut weights, channels)?, Attention::take(&mut weights, channels)?],
             norm: Norm::take(&mut weights, channels, LAST_EPSILON)?,
-            classify: Dense::new(weights.affine()?, Activation::None, precision),
+            classify: Dense::in_bytes(weights.affine()?, Activation::None, &[0.0]),
             alphabet,
         };
         ensure!(head.classify.outputs() == head.alphabet.len() + 1, "the recogniser does not match its alphabet");

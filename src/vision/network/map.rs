@@ -1,6 +1,7 @@
 //! What passes between layers, and the convolutions that look at a pixel's neighbours.
 
 use anyhow::Result;
+use image::GrayImage;
 use rayon::prelude::*;
 use rten_simd::SimdOp;
 
@@ -27,6 +28,13 @@ pub struct Window {
 }
 
 impl Map {
+    pub fn of(line: &GrayImage) -> Self {
+        /// The network takes brightness from -1 to 1.
+        const MID_GREY: f32 = 127.5;
+        let values = line.iter().map(|value| f32::from(*value) / MID_GREY - 1.0).collect();
+        Self { height: line.height() as usize, width: line.width() as usize, channels: 1, values }
+    }
+
     fn zeros(height: usize, width: usize, channels: usize) -> Self {
         Self { height, width, channels, values: vec![0.0; height * width * channels] }
     }
@@ -70,6 +78,11 @@ impl Map {
             rest.copy_from_slice(others);
         }
         out
+    }
+
+    /// Of each channel.
+    pub fn means(&self) -> Vec<f32> {
+        self.pooled(self.width).values
     }
 
     /// One row, with the mean of each run of so many columns.
