@@ -47,9 +47,9 @@ impl Prompt {
     }
 
     pub fn instructions(&self, context: &Context) -> String {
+        let fill = |text: &str| text.replace("{owner}", &context.owner).replace("{agent}", &context.agent);
         if context.catch_up {
-            let text = include_str!("catch_up_prompt.txt");
-            return text.replace("{owner}", &context.owner).replace("{agent}", &context.agent);
+            return fill(include_str!("catch_up_prompt.txt"));
         }
         let workflow = if context.workflow.is_some() { include_str!("workflow_prompt.txt") } else { "" };
         let mut entries = context.new_messages.iter().chain(&context.history).chain(&context.recalled);
@@ -57,10 +57,8 @@ impl Prompt {
             entries.any(|entry| !matches!(entry.kind, Kind::Text | Kind::Note) || !entry.attachments.is_empty());
         let media = if has_media { include_str!("media_prompt.txt") } else { "" };
         let heading = if context.instructions.is_empty() { "" } else { STANDING };
-        let prompt = [self.current().as_deref().unwrap_or(include_str!("prompt.txt")), workflow, media, heading]
-            .concat()
-            .replace("{owner}", &context.owner)
-            .replace("{agent}", &context.agent);
+        let own = self.current();
+        let prompt = fill(&[own.as_deref().unwrap_or(include_str!("prompt.txt")), workflow, media, heading].concat());
         context.instructions.iter().fold(prompt, |prompt, text| format!("{prompt}- {}\n", text.replace('\n', "\n  ")))
     }
 }

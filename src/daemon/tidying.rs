@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use crate::desktop::memory;
 use crate::domain::spare;
 
-/// What goes unused for a whole period is dropped. It is longer than the time between two sweeps, so what they use stays.
+/// What goes unused for a whole period is dropped. It is longer than the time between two scans, so what they use stays.
 const PERIOD: Duration = Duration::from_secs(90);
 
 pub struct Tidying(Instant);

@@ -1,8 +1,8 @@
 //! The engine owns the store and decides everything, on one thread. It commits first, and then asks
 //! for an effect; each effect comes back as one event.
 //!
-//! Its rooms, each of which uses only those before it: `scope`, `media_files`, `port`, `alerts`, `owed`, `journal`,
-//! `questions`, `memory`, `channels`, `digest`, `clock_watch`, `knowledge_watch`, `phone_first`, `restored`,
+//! Its rooms, each of which uses only those before it: `scope`, `media_files`, `protocol`, `port`, `alerts`, `owed`,
+//! `journal`, `questions`, `memory`, `channels`, `digest`, `clock_watch`, `knowledge_watch`, `phone_first`, `restored`,
 //! `workflows`, `masking`, `inbox`, `openings`, `turns`, `commands`, `reports`, `outage`, `trial`. `core` runs them.
 
 mod alerts;

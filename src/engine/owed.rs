@@ -7,6 +7,7 @@ use super::alerts::{self, About};
 use super::scope::Scope;
 use crate::domain::cause::Cause;
 use crate::domain::codes;
+use crate::domain::ids::MessageId;
 use crate::domain::intent::{Intent, Need, need, reads_as};
 use crate::domain::ledger::Entry;
 use crate::domain::lifecycle::{Actor, Outcome};
@@ -17,6 +18,10 @@ use crate::domain::turn::{Draft, Errand, Turn, Writer};
 
 /// Urgent messages of one turn that are further apart than this are two events.
 const ONE_EVENT: SignedDuration = SignedDuration::from_mins(10);
+
+pub fn cause_of_urgent(message: MessageId, intent: Intent) -> Cause {
+    if intent == Intent::Money { Cause::Owed(Matter::Money) } else { Cause::Urgent { message, intent } }
+}
 
 /// Tells the owner, unless they know of all this already: one event is one alert.
 pub fn take(scope: &Scope, turn: &Turn, matter: Matter, cause: Cause) -> Result<()> {

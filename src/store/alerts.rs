@@ -70,7 +70,7 @@ impl Store {
     pub fn add_alert(&self, key: &str, alert: &Alert, routes: &[RouteKind]) -> Result<Option<AlertId>> {
         let Alert { at, notice, person, turn, task, topic, cause } = alert;
         // Looking first spares a write, since a cause that lasts is told again and again.
-        if self.one("SELECT 1 FROM alerts WHERE key = ?", [key], |_| Ok(()))?.is_some() {
+        if self.has_row("SELECT 1 FROM alerts WHERE key = ?", [key])? {
             return Ok(None);
         }
         self.write(|| {

@@ -40,12 +40,12 @@ impl Store {
     /// Whether the owner has had a word on this turn since the ledger ended at `end`.
     pub fn is_turn_decided_after(&self, turn: TurnId, end: i64) -> Result<bool> {
         let sql = "SELECT 1 FROM ledger WHERE turn = ? AND id > ? AND actor = 'manual'";
-        Ok(self.one(sql, params![turn, end], |_| Ok(()))?.is_some())
+        self.has_row(sql, params![turn, end])
     }
 
     pub fn is_task_decided_after(&self, task: TaskId, end: i64) -> Result<bool> {
         let sql = "SELECT 1 FROM ledger
                    WHERE step = 'task' AND json_extract(detail, '$.task') = ? AND id > ? AND actor = 'manual'";
-        Ok(self.one(sql, params![task, end], |_| Ok(()))?.is_some())
+        self.has_row(sql, params![task, end])
     }
 }

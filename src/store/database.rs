@@ -107,6 +107,10 @@ impl Store {
     ) -> Result<Option<T>> {
         Ok(self.connection.prepare_cached(sql)?.query_row(values, |row| read(&NamedRow::new(row))).optional()?)
     }
+
+    pub(super) fn has_row(&self, sql: &str, values: impl Params) -> Result<bool> {
+        Ok(self.one(sql, values, |_| Ok(()))?.is_some())
+    }
 }
 
 /// Whether `error` is the disk's or the lock's doing, so that the same write may work later.

@@ -19,6 +19,15 @@ const TO_REWRITE: &str = "to-rewrite";
 pub(super) const TASK_WITHOUT_TEXT: &str = "fields = '{}', requester = NULL, confirmer = NULL,
     progress = json_remove(progress, '$.message', '$.prompts', '$.extra', '$.lookup', '$.note')";
 
+/// The condition for those in `table`. Its one value is the party.
+pub(super) fn rows_of_a_party(table: &str) -> &'static str {
+    match table {
+        "questions" | "follow_ups" => "chat IN (SELECT id FROM chats WHERE party = ?)",
+        "task_events" => "task IN (SELECT id FROM tasks WHERE party = ?)",
+        _ => "party = ?",
+    }
+}
+
 impl Store {
     /// Erases what was said before `cutoff`, except in turns that are still open. Facts and instructions stay.
     pub fn expire(&self, cutoff: Timestamp) -> Result<usize> {

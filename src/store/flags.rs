@@ -11,7 +11,7 @@ fn pause_flag(party: Option<&str>) -> String {
 
 impl Store {
     pub fn flag(&self, name: &str) -> Result<bool> {
-        Ok(self.one("SELECT 1 FROM flags WHERE name = ?", [name], |_| Ok(()))?.is_some())
+        self.has_row("SELECT 1 FROM flags WHERE name = ?", [name])
     }
 
     pub fn set_flag(&self, name: &str, on: bool) -> Result<()> {

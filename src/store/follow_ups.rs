@@ -77,6 +77,6 @@ impl Store {
                    AND l.step = 'received' AND m.party = ?1
                    AND (m.approximate OR m.at + 60000 > (SELECT coalesce(max(at), 0) FROM attempts WHERE turn = ?2))
                    LIMIT 1";
-        Ok(self.one(sql, params![party, turn], |_| Ok(()))?.is_some())
+        self.has_row(sql, params![party, turn])
     }
 }

@@ -8,7 +8,7 @@ use rusqlite::params;
 
 use super::Store;
 use super::columns::{Json, Millis};
-use super::erase::TASK_WITHOUT_TEXT;
+use super::erase::{TASK_WITHOUT_TEXT, rows_of_a_party};
 use crate::domain::history::Author;
 use crate::domain::identity::erased_handle;
 use crate::domain::ids::{ChatId, MessageId, TaskId, TurnId};
@@ -169,14 +169,10 @@ impl Store {
     /// Takes the traces out of what is kept under another id. Gives the messages whose text changed.
     fn cut_traces(&self, host: &str, traces: &Traces) -> Result<Vec<MessageId>> {
         const DRAFT: &str = "iif(state IN ('closed', 'blocked'), products ->> '$.draft.text', NULL)";
-        let of_host = |table: &str| match table {
-            "questions" | "follow_ups" => "chat IN (SELECT id FROM chats WHERE party = ?)",
-            _ => "party = ?",
-        };
         let cut = |table: &str, text: &str, by_a_person: &str, change: &str| {
             let sql = format!(
                 "SELECT id, {text}, {by_a_person} FROM {table} WHERE {} AND {text} IS NOT NULL",
-                of_host(table)
+                rows_of_a_party(table)
             );
             let mut changed = Vec::new();
             for (id, text, by_a_person) in self.all(&sql, [host], |row| <(i64, String, bool)>::try_from(row.plain))? {

@@ -33,7 +33,7 @@ pub enum Mark<'a> {
     UntoldPause(Option<&'a str>),
     /// When the owner last said `resume`, for this party or for everyone.
     Resumed(Option<&'a str>),
-    /// When that pause ends by itself.
+    /// When the pause of this party, or of everyone, ends by itself.
     PauseEnds(Option<&'a str>),
     /// When this id, in any letter case, ceased to mean the person whom it did.
     PassedOn(&'a str),

@@ -5,6 +5,7 @@ use rusqlite::params;
 use serde_json::Value;
 
 use super::Store;
+use super::erase::rows_of_a_party;
 use crate::domain::ids::MessageId;
 use crate::domain::redact::map_text;
 
@@ -34,11 +35,7 @@ impl Store {
     /// Applies `mask` to the `latest` of each thing that was drawn from a party's messages.
     pub fn mask_in_notes(&self, party: &str, latest: usize, mask: impl Fn(&str) -> String) -> Result<()> {
         for (table, column, is_json, chosen) in NOTES {
-            let whose = match table {
-                "questions" | "follow_ups" => "chat IN (SELECT id FROM chats WHERE party = ?)",
-                "task_events" => "task IN (SELECT id FROM tasks WHERE party = ?)",
-                _ => "party = ?",
-            };
+            let whose = rows_of_a_party(table);
             let sql = format!(
                 "SELECT rowid, {column} FROM {table} WHERE {whose} AND {column} IS NOT NULL AND {chosen}
                  ORDER BY rowid DESC LIMIT {latest}"

@@ -54,6 +54,13 @@ impl Store {
         self.all(&sql, values, record)
     }
 
+    /// Oldest first. The last of the `values` is how many.
+    fn latest_records(&self, condition: &str, values: impl Params) -> Result<Vec<Record>> {
+        let mut records = self.records(&format!("{condition} ORDER BY m.id DESC LIMIT ?"), values)?;
+        records.reverse();
+        Ok(records)
+    }
+
     pub fn add_message(
         &self,
         chat: &Chat,
@@ -157,18 +164,12 @@ impl Store {
 
     /// The latest messages with a party that still have their text, oldest first.
     pub fn history(&self, party: &str, most: usize) -> Result<Vec<Record>> {
-        let mut records =
-            self.records("m.party = ? AND text IS NOT NULL ORDER BY m.id DESC LIMIT ?", params![party, most as i64])?;
-        records.reverse();
-        Ok(records)
+        self.latest_records("m.party = ? AND text IS NOT NULL", params![party, most as i64])
     }
 
     /// The same, of those stored after `after`.
     pub fn messages_after(&self, party: &str, after: MessageId, most: usize) -> Result<Vec<Record>> {
-        let chosen = "m.party = ? AND m.id > ? AND text IS NOT NULL ORDER BY m.id DESC LIMIT ?";
-        let mut records = self.records(chosen, params![party, after, most as i64])?;
-        records.reverse();
-        Ok(records)
+        self.latest_records("m.party = ? AND m.id > ? AND text IS NOT NULL", params![party, after, most as i64])
     }
 
     /// The party's summary, with an excerpt of what the owner has answered alone since it was written.
@@ -181,8 +182,7 @@ impl Store {
     /// A message of the party with up to `reach` on either side, oldest first.
     pub fn messages_around(&self, party: &str, id: MessageId, reach: usize) -> Result<Vec<Record>> {
         let values = params![party, id, reach as i64];
-        let mut records = self.records("m.party = ? AND m.id < ? ORDER BY m.id DESC LIMIT ?", values)?;
-        records.reverse();
+        let mut records = self.latest_records("m.party = ? AND m.id < ?", values)?;
         records.extend(self.records("m.party = ? AND m.id >= ? ORDER BY m.id LIMIT ? + 1", values)?);
         Ok(records)
     }
@@ -202,9 +202,7 @@ impl Store {
 
     /// The latest messages with anyone, oldest first.
     pub fn latest_messages(&self, most: usize) -> Result<Vec<Record>> {
-        let mut records = self.records("1 ORDER BY m.id DESC LIMIT ?", [most as i64])?;
-        records.reverse();
-        Ok(records)
+        self.latest_records("1", [most as i64])
     }
 
     pub fn forgotten_at(&self, party: &str) -> Result<Option<Timestamp>> {

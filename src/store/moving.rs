@@ -14,7 +14,7 @@ impl Store {
                    UNION ALL SELECT 1 FROM instructions WHERE party = ?1
                    UNION ALL SELECT 1 FROM relations WHERE ?1 IN (person, other)
                    UNION ALL SELECT 1 FROM people WHERE party = ?1 AND (summary IS NOT NULL OR relationship != configured)";
-        Ok(self.one(sql, [party], |_| Ok(()))?.is_some() || self.has_pause(Some(party))?)
+        Ok(self.has_row(sql, [party])? || self.has_pause(Some(party))?)
     }
 
     /// Gives one chat of `from` to the unused id `to`, with the facts drawn from it. What the owner
@@ -22,7 +22,7 @@ impl Store {
     pub fn part_chat(&self, chat: ChatId, from: &str, to: &str) -> Result<()> {
         let values = params![chat, from, to];
         let has_text = "SELECT 1 FROM messages WHERE chat = ? AND text IS NOT NULL";
-        if self.one(has_text, [chat], |_| Ok(()))?.is_some() {
+        if self.has_row(has_text, [chat])? {
             // These mix all the chats of an id, and are made again from what stays.
             self.run("UPDATE people SET summary = NULL, stance = NULL WHERE party = ?", [from])?;
             self.run("UPDATE placeholders SET value = '' WHERE party = ?", [from])?;
@@ -66,7 +66,7 @@ impl Store {
         );
         self.run(&sql, [from, to])?;
         // Two sets of placeholders would give one value two names.
-        if self.one("SELECT 1 FROM placeholders WHERE party = ?", [to], |_| Ok(()))?.is_none() {
+        if !self.has_row("SELECT 1 FROM placeholders WHERE party = ?", [to])? {
             self.run("UPDATE placeholders SET party = ?2 WHERE party = ?1", [from, to])?;
         }
         for sql in [

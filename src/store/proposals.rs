@@ -60,7 +60,7 @@ impl Store {
     pub(super) fn standing(&self, party: &str) -> Result<Option<Standing>> {
         let (Some(in_force), configured) = self.relationship(party)? else { return Ok(None) };
         let sql = "SELECT 1 FROM proposals WHERE party = ? AND wanted = ? AND status = 'applied'";
-        let is_applied = self.one(sql, params![party, in_force], |_| Ok(()))?.is_some();
+        let is_applied = self.has_row(sql, params![party, in_force])?;
         Ok(Some(Standing { unsigned: !is_applied && configured == Some(in_force), in_force, configured }))
     }
 

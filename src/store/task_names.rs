@@ -48,6 +48,13 @@ impl Store {
         self.tasks(&condition, params![digests(names), workflow.id])
     }
 
+    /// The other tasks under the same names that may run, or may have.
+    pub fn siblings_of(&self, workflow: &Workflow, task: &Task) -> Result<Vec<Task>> {
+        let mut others = self.tasks_called(workflow, &workflow.names_in(&task.fields))?;
+        others.retain(|other| other.id != task.id && other.state.holds_its_key());
+        Ok(others)
+    }
+
     /// Those whose code or number is in `text`.
     pub fn tasks_named_in(&self, workflow: &Workflow, text: &str) -> Result<Vec<Task>> {
         let condition = format!(

@@ -24,7 +24,7 @@ pub struct AlertLine {
     pub cause: Cause,
 }
 
-/// One for each event, oldest first, without the answers to commands.
+/// One for each event, oldest first, without digests and the answers to commands.
 pub fn latest_alerts(store: &Store, most: usize) -> Result<Vec<AlertLine>> {
     let line = |Alert { at, notice, person, turn, task, topic, cause }| AlertLine {
         at,

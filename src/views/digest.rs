@@ -11,7 +11,7 @@ use super::tasks::TaskStatus;
 use crate::config::Config;
 use crate::domain::digest::{Debt, Digest, Line, Owed};
 use crate::domain::history::Record;
-use crate::domain::ids::MessageId;
+use crate::domain::ids::{MessageId, VersionedId};
 use crate::domain::intent::{Intent, Need, need};
 use crate::domain::language::Language;
 use crate::domain::lifecycle::Wait;
@@ -90,7 +90,7 @@ impl Gathering<'_> {
             Some(reason) => Debt::Blocked(reason),
             None if turn.hold().is_some() => {
                 code = self.store.unused_code(Some(turn.id), None, version)?;
-                id.extend((version > 0).then(|| format!(".{version}")));
+                id = VersionedId { id: turn.id, version }.to_string();
                 Debt::HeldDraft(shorten(turn.draft_text(), LONGEST_QUOTE))
             }
             None if turn.is_attempted() => Debt::Unconfirmed,

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::amount::Amount;
-use crate::domain::ids::TaskId;
+use crate::domain::ids::{TaskId, VersionedId};
 use crate::domain::task::events::TaskEvent;
 use crate::domain::task::limits::Excess;
 use crate::domain::task::run::Finding;
@@ -35,7 +35,7 @@ impl TaskStatus {
     pub fn of(task: &Task) -> Self {
         Self {
             task: task.id,
-            id: if task.version() > 0 { format!("{}.{}", task.id, task.version()) } else { task.id.to_string() },
+            id: VersionedId { id: task.id, version: task.version() }.to_string(),
             workflow: task.workflow.clone(),
             group: task.party.clone(),
             state: task.state,

@@ -71,7 +71,6 @@ fn of_the_same_event(
     (id, route): (AlertId, RouteKind),
     statuses: &[PushStatus],
 ) -> Result<Vec<(AlertId, Alert)>> {
-    // `forget` may have taken it while it was being pushed.
     let Ok(first) = &scope.store.alert(id) else { return Ok(Vec::new()) };
     let item = if is_owed(&first.cause) { item_of(scope, first)?.map(|item| item.id) } else { None };
     let is_restored = matches!(first.cause, Cause::Restored);

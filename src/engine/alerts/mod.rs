@@ -13,5 +13,5 @@ mod unstored;
 pub use by_window::WindowPushes;
 pub use cards::tag_of;
 pub use pushing::Pushes;
-pub use raising::{About, raise};
+pub use raising::{About, raise, raise_leftover};
 pub use unstored::{Unstored, unstored_push};

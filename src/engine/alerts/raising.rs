@@ -11,7 +11,7 @@ use crate::domain::push::RouteKind;
 use crate::domain::task::Task;
 use crate::domain::turn::Turn;
 use crate::engine::scope::Scope;
-use crate::store::{Alert, PushStatus};
+use crate::store::{Alert, Chat, PushStatus};
 use crate::wording;
 
 #[derive(Clone, Copy)]
@@ -49,4 +49,9 @@ pub fn raise(scope: &Scope, about: About, key: impl ToString, cause: Cause) -> R
     tracing::warn!(%notice, person = alert.person, turn, task, detail);
     // With a code, the owner can answer it from the phone.
     alert.cause.approval_of().map_or(Ok(()), |version| scope.store.add_code(id, version, scope.random()))
+}
+
+/// Our text may be left in the chat's input box.
+pub fn raise_leftover(scope: &Scope, chat: &Chat) -> Result<()> {
+    raise(scope, About::Party(&chat.party), format!("{}:{}", chat.id, scope.now()), Cause::LeftoverText)
 }

@@ -52,9 +52,7 @@ fn subject(scope: &Scope, alert: &Alert, turn: Option<&Turn>, item: Option<&Ques
     let (language, name) = (config.language, config.party(person).map_or(person, |party| &party.name));
     if let Some(task) = alert.task.map(|task| store.task(task)).transpose()? {
         let workflow = config.workflows.iter().find(|workflow| workflow.id == task.workflow);
-        let called = workflow.map(|workflow| store.tasks_called(workflow, &workflow.names_in(&task.fields)));
-        let mut others = called.transpose()?.unwrap_or_default();
-        others.retain(|other| other.id != task.id && other.state.holds_its_key());
+        let others = workflow.map(|workflow| store.siblings_of(workflow, &task)).transpose()?.unwrap_or_default();
         let around = story::around_task(language, &task, &others, &store.task_events(task.id)?);
         let who = story::who(language, name, &task.address.channel);
         return Ok([vec![who], story::task(language, &task, workflow), around].concat());

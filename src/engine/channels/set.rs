@@ -7,13 +7,12 @@ use anyhow::Result;
 
 use super::left::is_left_for_owner;
 use super::slot::Slot;
-use crate::domain::cause::Cause;
 use crate::domain::exchange::{Listed, View};
 use crate::domain::ids::TurnId;
 use crate::domain::job::Job;
 use crate::domain::policy::Mode;
 use crate::domain::send::SendStatus;
-use crate::engine::alerts::{self, About, WindowPushes};
+use crate::engine::alerts::{self, WindowPushes};
 use crate::engine::port::{Effect, Outside};
 use crate::engine::scope::{Resources, Scope};
 use crate::store::{Chat, Store};
@@ -184,7 +183,7 @@ impl Channels {
 /// Its channel is off, so nothing can look for it.
 fn leave_paste_to_owner(scope: &Scope, chat: &Chat) -> Result<()> {
     scope.store.write(|| {
-        alerts::raise(scope, About::Party(&chat.party), format!("{}:{}", chat.id, scope.now()), Cause::LeftoverText)?;
+        alerts::raise_leftover(scope, chat)?;
         scope.store.set_pasted(chat.id, None)
     })
 }

@@ -2,17 +2,15 @@
 
 use anyhow::{Result, ensure};
 
-use crate::domain::cause::Cause;
 use crate::domain::exchange::Erasure;
 use crate::domain::identity::digest_of;
 use crate::domain::ledger::{Entry, Grounds};
 use crate::domain::lifecycle::{Actor, Outcome};
 use crate::domain::memory::Claim;
 use crate::domain::turn::Turn;
-use crate::engine::alerts::{self, About};
 use crate::engine::protocol::Correction;
 use crate::engine::scope::Scope;
-use crate::engine::{journal, memory};
+use crate::engine::{alerts, journal, memory};
 use crate::store::{Belongings, Mark};
 use crate::views::people::ids_to_forget;
 use crate::views::replies::{Corrected, Forgotten, Reanchored};
@@ -72,8 +70,7 @@ pub fn forget(scope: &Scope, person: &str) -> Result<Forgotten> {
             if chat.party == id || theirs.hosts.contains(&chat.party) {
                 // Without its text, it cannot be told from a draft of the owner's.
                 store.set_pasted(chat.id, None)?;
-                let key = format!("{}:{}", chat.id, scope.now());
-                alerts::raise(scope, About::Party(&chat.party), key, Cause::LeftoverText)?;
+                alerts::raise_leftover(scope, &chat)?;
             }
         }
         leave_word_for_bridges(scope, &id, &theirs)?;

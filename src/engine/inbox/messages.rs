@@ -23,7 +23,7 @@ use crate::domain::{codes, distress};
 use crate::engine::alerts::{self, About};
 use crate::engine::masking::{self, Masked};
 use crate::engine::scope::Scope;
-use crate::engine::{journal, media_files, memory, questions, workflows};
+use crate::engine::{journal, media_files, memory, owed, questions, workflows};
 use crate::store::Chat;
 
 const STILL_IN_DISTRESS: jiff::SignedDuration = jiff::SignedDuration::from_hours(2);
@@ -329,14 +329,7 @@ impl<'a> Inbox<'a> {
     pub fn alert_if_urgent(&self, turn: &mut Turn, id: MessageId, message: &Message, classification: Classification) {
         let intent = classification.intent;
         if workflows::intent_of(self.scope, self.party, message, Some(classification)).is_urgent() {
-            turn.alert(
-                intent,
-                if intent == Intent::Money {
-                    Cause::Owed(Matter::Money)
-                } else {
-                    Cause::Urgent { message: id, intent }
-                },
-            );
+            turn.alert(intent, owed::cause_of_urgent(id, intent));
         }
     }
 

@@ -3,16 +3,13 @@
 use anyhow::Result;
 
 use crate::domain::backoff::Backoff;
-use crate::domain::cause::Cause;
 use crate::domain::exchange::{Finding, Leftover, NotSent, Prepared};
 use crate::domain::job::Sending;
 use crate::domain::lifecycle::Outcome;
 use crate::domain::message::Address;
 use crate::domain::send::{Attempt, Evidence, SendStatus};
-use crate::engine::alerts::{self, About};
-use crate::engine::journal;
-use crate::engine::questions;
 use crate::engine::scope::Scope;
+use crate::engine::{alerts, journal, questions};
 
 /// How often a send whose outcome is open is looked for again.
 const MOST_CHECKS: u32 = 6;
@@ -67,7 +64,7 @@ pub fn take_leftover(scope: &Scope, address: &Address, leftover: Leftover) -> Re
         Leftover::Stuck => (true, true),
     };
     if tells_the_owner {
-        alerts::raise(scope, About::Party(&chat.party), format!("{}:{}", chat.id, scope.now()), Cause::LeftoverText)?;
+        alerts::raise_leftover(scope, &chat)?;
     }
     if is_over { scope.store.set_pasted(chat.id, None) } else { Ok(()) }
 }

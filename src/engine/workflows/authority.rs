@@ -31,13 +31,6 @@ pub fn refuse_if_past_a_limit(scope: &Scope, workflow: &Workflow, task: &mut Tas
     Ok(true)
 }
 
-/// The other tasks under the same names that may run, or may have.
-pub fn siblings_of(scope: &Scope, workflow: &Workflow, task: &Task) -> Result<Vec<Task>> {
-    let mut others = scope.store.tasks_called(workflow, &workflow.names_in(&task.fields))?;
-    others.retain(|other| other.id != task.id && other.state.holds_its_key());
-    Ok(others)
-}
-
 pub fn needs_the_owner(scope: &Scope, workflow: &Workflow, task: &Task) -> Result<bool> {
     // One from a restored copy may have been confirmed and run since that was made.
     let is_restored = Some(task.id.0) <= scope.store.mark(Mark::RestoredTask)?;
@@ -52,7 +45,7 @@ pub fn needs_the_owner(scope: &Scope, workflow: &Workflow, task: &Task) -> Resul
     };
     Ok(rules.approve_above.is_some_and(|limit| amount > limit)
         || task.is_above_what_was_paid()
-        || siblings_of(scope, workflow, task)?.iter().any(|other| other.state >= TaskState::Confirmed))
+        || scope.store.siblings_of(workflow, task)?.iter().any(|other| other.state >= TaskState::Confirmed))
 }
 
 pub fn ask_the_owner(scope: &Scope, task: &Task) -> Result<()> {

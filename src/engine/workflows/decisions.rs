@@ -180,8 +180,7 @@ pub fn bears_on_a_task(scope: &Scope, party: &Party, chat: ChatId, message: &Mes
 /// Whether whatever `sender` says next may change or stop a task of theirs.
 pub fn has_a_task_under_way(scope: &Scope, party: &Party, chat: ChatId, sender: Option<&str>) -> Result<bool> {
     let is_theirs = |task: &Task| task.chat == chat && task.is_by(sender);
-    let states = [TaskState::NeedInfo, TaskState::WaitConfirm, TaskState::Confirmed];
-    Ok(scope.config.workflow_of(&party.id).is_some() && scope.store.tasks_in_states(&states)?.iter().any(is_theirs))
+    Ok(scope.config.workflow_of(&party.id).is_some() && scope.store.open_tasks()?.iter().any(is_theirs))
 }
 
 /// What a turn's messages have to do with tasks, before any agent has read them.

@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 
-use super::authority::siblings_of;
 use super::decisions::asking_turn;
 use super::telling::{Words, wording};
 use crate::domain::cause::Cause;
@@ -173,7 +172,7 @@ impl<'a> Exchange<'a> {
 pub fn prompt_for(scope: &Scope, workflow: &Workflow, party: &Party, tasks: &[Task]) -> Result<Words> {
     let (wording, mut whole, mut own) = (wording(scope, workflow, party), String::new(), String::new());
     for task in tasks {
-        let mut siblings = siblings_of(scope, workflow, task)?;
+        let mut siblings = scope.store.siblings_of(workflow, task)?;
         siblings.retain(|other| other.is_known_to(party));
         whole += &wording.to_check(task, &siblings, true);
         own += &wording.to_check(task, &siblings, false);

@@ -19,8 +19,8 @@ use crate::domain::task::request::Suggestion;
 use crate::domain::task::tokens::codes_in;
 use crate::domain::task::{Task, TaskState};
 use crate::domain::turn::Turn;
-use crate::engine::journal;
 use crate::engine::scope::Scope;
+use crate::engine::{journal, owed};
 
 /// For a turn that gets no reply: a cancellation counts in any mode.
 pub fn take_cancellations(scope: &Scope, turn: &Turn, party: &Party) -> Result<()> {
@@ -50,12 +50,7 @@ pub fn take_answer(scope: &Scope, turn: &mut Turn, party: &Party, answer: &Answe
     let is_taken = is_due || reply.words.is_some() || reply.awaits_a_lookup;
     let urgent = urgent_among(scope, &messages, party).filter(|_| !reply.has_values);
     if let Some((record, intent)) = urgent {
-        let cause = if intent == Intent::Money {
-            Cause::Owed(Matter::Money)
-        } else {
-            Cause::Urgent { message: record.id, intent }
-        };
-        turn.alert(intent, cause);
+        turn.alert(intent, owed::cause_of_urgent(record.id, intent));
     }
     if is_taken {
         let decides = messages.iter().any(|record| decision_in(scope, party, &record.message).is_some());

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::deciding::{confirm, follows_a_prompt};
 use super::decisions::decision_in;
-use super::tasks;
+use super::tasks::{self, BY_OWNER};
 use super::telling::{announce, report_to_group, wording};
 use crate::domain::history::Record;
 use crate::domain::ids::{ChatId, MessageId};
@@ -16,8 +16,6 @@ use crate::domain::task::decision::Wish;
 use crate::domain::task::senders::is_indistinct;
 use crate::domain::task::{Task, TaskState, Workflow};
 use crate::engine::scope::Scope;
-
-const BY_OWNER: TaskStep = TaskStep::Verdict { by: "owner" };
 
 struct Ruling<'a> {
     scope: &'a Scope<'a>,

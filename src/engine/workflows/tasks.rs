@@ -11,6 +11,8 @@ use crate::domain::turn::Turn;
 use crate::engine::journal;
 use crate::engine::scope::Scope;
 
+pub const BY_OWNER: TaskStep = TaskStep::Verdict { by: "owner" };
+
 /// Who did something to a task, and with which message. Neither, for the daemon.
 pub type Source<'a> = (Option<&'a str>, Option<MessageId>);
 

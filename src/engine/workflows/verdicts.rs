@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 
 use super::authority::excess_of;
-use super::tasks::{self, Source};
+use super::tasks::{self, BY_OWNER, Source};
 use super::telling::{home_of, report_to_group};
 use crate::domain::codes;
 use crate::domain::ids::TaskId;
@@ -14,8 +14,6 @@ use crate::domain::task::events::Happened;
 use crate::domain::task::{Task, TaskState};
 use crate::engine::protocol::Verdict;
 use crate::engine::scope::Scope;
-
-const BY_OWNER: TaskStep = TaskStep::Verdict { by: "owner" };
 
 pub fn decide_task(scope: &Scope, id: TaskId, verdict: Verdict, note: Option<&str>) -> Result<Task> {
     let mut task = scope.store.task(id)?;
