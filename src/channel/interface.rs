@@ -8,6 +8,9 @@ use crate::domain::rehearsal::{Plan, Rehearsal};
 use crate::domain::send::{Attempt, Evidence};
 use crate::domain::signature::Identity;
 
+/// Why a send that was halted did not go.
+pub const HALTED: &str = "a pause or a new config stopped it";
+
 /// Has the channel read soon. It never blocks, and any thread may ring it.
 pub type Bell = std::sync::Arc<dyn Fn() + Send + Sync>;
 

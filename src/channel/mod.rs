@@ -14,5 +14,5 @@ pub mod window;
 
 pub use crate::domain::exchange::*;
 pub use interface::{Bell, Channel};
-use interface::{parse_cursor, to_cursor};
+use interface::{HALTED, parse_cursor, to_cursor};
 pub use jobs::{diagnose, work};

@@ -18,14 +18,14 @@ use tokio::sync::mpsc::error::TryRecvError;
 use super::files::Files;
 use super::listing::Listing;
 use super::{
-    Channel, Finding, Leftover, Listed, NotSent, Outgoing, Prepared, Reading, Revision, Update, View, evidence,
+    Channel, Finding, HALTED, Leftover, Listed, NotSent, Outgoing, Prepared, Reading, Revision, Update, View, evidence,
     to_cursor,
 };
 use crate::domain::backoff::Backoff;
 use crate::domain::exchange::Erasure;
 use crate::domain::health::{Check, Condition, Health};
 use crate::domain::media::Attachment;
-use crate::domain::message::{Address, Kind, MAX_CHARACTERS, Message, Side};
+use crate::domain::message::{Address, MAX_CHARACTERS, Message, Side};
 use crate::domain::send::{Attempt, Evidence, SendStatus};
 use crate::domain::signature::Identity;
 use crate::domain::text::shorten;
@@ -45,7 +45,7 @@ const HELD: usize = 256;
 /// What may wait to be read. A send's result comes down the same pipe, so a storm must fit in here to let it through.
 const MOST_WAITING_BYTES: usize = 64 << 20;
 const LINES_AT_ONCE: usize = 4096;
-/// For `doctor` and `people suggest`, whatever the `timeout`.
+/// For `doctor`, `people suggest` and an erasure, whatever the `timeout`.
 const LONGEST_INQUIRY: Duration = Duration::from_secs(30);
 
 /// A `[bridges.NAME]` table.
@@ -261,7 +261,7 @@ impl Bridge {
         self.has_erased
     }
 
-    /// Takes in what the bridge says until `done`, or for as long as its `timeout`.
+    /// Takes in what the bridge says until `done`, or for the shorter of its `timeout` and `LONGEST_INQUIRY`.
     fn wait(&mut self, done: fn(&Self) -> bool) {
         let deadline = self.clock.elapsed() + self.settings.timeout.duration().min(LONGEST_INQUIRY);
         self.poll();
@@ -333,7 +333,7 @@ impl Channel for Bridge {
             }
             let age = backlog::age(&listing, &incoming);
             let side = if incoming.from_me { Side::Out } else { Side::In };
-            let kind = incoming.kind.as_deref().map_or(Kind::Text, Kind::named_by_a_channel);
+            let kind = incoming.kind();
             let whole = Message {
                 sender: incoming.sender.filter(|_| chat.address.group && side == Side::In),
                 history: age == Age::History,
@@ -364,7 +364,7 @@ impl Channel for Bridge {
         self.poll();
         let peek = |incoming: &Incoming| {
             let chat = view.chats.iter().find(|chat| chat.address.handle == incoming.chat)?;
-            let kind = incoming.kind.as_deref().map_or(Kind::Text, Kind::named_by_a_channel);
+            let kind = incoming.kind();
             let message = Message::new(incoming.id.clone(), Side::In, kind, incoming.text.clone(), self.clock.now());
             Some((chat.address.clone(), message))
         };
@@ -414,7 +414,7 @@ impl Channel for Bridge {
     fn submit(&mut self, outgoing: &Outgoing, attempt: &Attempt) -> Result<Evidence, NotSent> {
         self.poll();
         if outgoing.halted.load(Ordering::SeqCst) {
-            return Err(NotSent::for_now("a pause or a new config stopped it"));
+            return Err(NotSent::for_now(HALTED));
         }
         if !self.is_connected()
             || !self.send_line(&ToBridge::Send {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::exchange::Erasure;
 use crate::domain::media::MOST_AT_ONCE;
+use crate::domain::message::Kind;
 use crate::domain::words::word_enum;
 
 pub const VERSION: u32 = 1;
@@ -129,6 +130,10 @@ fn attached<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<Attached>, 
 }
 
 impl Incoming {
+    pub fn kind(&self) -> Kind {
+        self.kind.as_deref().map_or(Kind::Text, Kind::named_by_a_channel)
+    }
+
     /// About what it takes in memory.
     pub fn bytes(&self) -> usize {
         let texts = [Some(&*self.id), Some(&self.chat), Some(&self.text), self.sender.as_deref(), self.quote.as_str()];

@@ -99,7 +99,7 @@ impl Attachment {
 pub struct Row {
     pub rowid: i64,
     pub guid: String,
-    /// None while the join is late, and two for some self-chats.
+    /// Empty while the join is late, and two for some self-chats.
     pub chats: Vec<Chat>,
     /// The other person, even on our own rows.
     pub handle: String,
@@ -157,6 +157,11 @@ impl Row {
     /// A scheduled row bears the date at which it is to go.
     pub fn waits_to_go(&self, now: Timestamp) -> bool {
         self.scheduled && (!self.sent || self.at.is_some_and(|at| at > now))
+    }
+
+    /// When it is to go, if that is still to come.
+    pub fn due(&self, now: Timestamp) -> Option<Timestamp> {
+        self.at.filter(|at| self.scheduled && *at > now)
     }
 
     /// Whether this is a row of the owner's that the other side cannot have.

@@ -22,7 +22,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Channel, Finding, Leftover, NotSent, Outgoing, Prepared, Purpose, Reading, Revision, View, evidence, parse_cursor,
+    Channel, Finding, HALTED, Leftover, NotSent, Outgoing, Prepared, Purpose, Reading, Revision, View, evidence, parse_cursor,
     to_cursor,
 };
 use crate::domain::codes;
@@ -274,7 +274,7 @@ impl Channel for IMessage {
         let refused = |why: String, signals| Err(NotSent { why, may_retry: false, evidence: signals });
         for (way, recipient) in before.chat.iter().map(|guid| (Way::Chat, guid)).chain(by_participant) {
             if outgoing.halted.load(Ordering::SeqCst) {
-                return Err(NotSent::for_now("a pause or a new config stopped it"));
+                return Err(NotSent::for_now(HALTED));
             }
             signals = evidence([("route", way.word().into())]);
             let ran = self.sender.send(way, recipient, &attempt.text);

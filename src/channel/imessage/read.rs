@@ -285,7 +285,7 @@ impl Reader<'_> {
             }
             // Another try clears the error first, and may fail again.
             (_, not_gone) if not_gone || !row.sent => {
-                self.unsettled.push(Unsettled { due: row.at.filter(|at| row.scheduled && *at > now), ..entry })
+                self.unsettled.push(Unsettled { due: row.due(now), ..entry })
             }
             (fate, _) => {
                 let at = entry.went_at(&row, now);

@@ -21,7 +21,7 @@ pub struct SelfChat {
 }
 
 impl SelfChat {
-    /// `interrupted` says that an earlier try at this text may have gone, so it is looked for first.
+    /// The text is looked for first. If that fails and an earlier try was `interrupted`, nothing is sent.
     /// Dropping the future kills the script; all that runs on blocking threads only reads.
     pub async fn send(&self, text: &str, interrupted: bool) -> Result<(), Unpushed> {
         let (this, sought) = (self.clone(), text.to_owned());

@@ -37,7 +37,7 @@ impl Unsettled {
             () if row.sent && row.delivered => return None,
             () => Fate::OnItsWay,
         };
-        Some(Self { guid: row.guid.clone(), fate, since: now, due: row.at.filter(|at| row.scheduled && *at > now) })
+        Some(Self { guid: row.guid.clone(), fate, since: now, due: row.due(now) })
     }
 
     pub fn has_settled(&self, row: &Row, now: Timestamp) -> bool {

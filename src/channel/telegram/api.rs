@@ -148,12 +148,9 @@ impl Bot {
         }
     }
 
-    pub async fn download(&self, media: &Media, usual_mime: &str) -> Attachment {
+    pub async fn download(&self, media: &Media, mime: &str) -> Attachment {
         match self.bytes_of(media).await {
-            Ok(Some(bytes)) => {
-                let mime = media.mime_type.as_deref().unwrap_or(usual_mime).to_owned();
-                Attachment::Bytes { bytes: bytes.into(), mime }
-            }
+            Ok(Some(bytes)) => Attachment::Bytes { bytes: bytes.into(), mime: mime.to_owned() },
             Ok(None) => Attachment::Unavailable(Unopened::TooManyBytes),
             Err(Fault::Refused { why, .. }) if why.contains("too big") => {
                 Attachment::Unavailable(Unopened::TooManyBytes)

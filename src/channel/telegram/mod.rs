@@ -21,7 +21,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use tokio::task::JoinSet;
 
-use super::{Bell, Channel, Finding, Leftover, NotSent, Outgoing, Prepared, Reading, View, evidence, to_cursor};
+use super::{Bell, Channel, Finding, HALTED, Leftover, NotSent, Outgoing, Prepared, Reading, View, evidence, to_cursor};
 use crate::domain::health::{Check, Condition, Health};
 use crate::domain::message::{Address, Message};
 use crate::domain::send::{Attempt, Evidence, SendStatus};
@@ -321,7 +321,7 @@ impl Channel for Telegram {
                 return Err(for_good("the reply is longer than the 4,096 characters that Telegram takes"));
             }
             _ if outgoing.halted.load(Ordering::SeqCst) => {
-                return Err(NotSent::for_now("a pause or a new config stopped it"));
+                return Err(NotSent::for_now(HALTED));
             }
             _ if self.may_be_overtaken(Some(chat)) => {
                 return Err(NotSent::for_now("something new came just before the send"));

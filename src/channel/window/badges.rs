@@ -2,7 +2,7 @@
 
 use super::driver::Driver;
 use super::menu::{self, Action, Outcome};
-use super::navigate::go_home;
+use super::navigate::{go_home, is_named};
 use super::record::{Badge, ChatState};
 use super::round::Round;
 use super::rows;
@@ -11,7 +11,6 @@ use super::scrolling::scroll_list_until;
 use super::stop::{Result, Stop};
 use super::timing::DRAWING;
 use crate::domain::message::Address;
-use crate::domain::names::{self, Likeness};
 
 /// For one message, tries and all. However a client takes the mark, it cannot keep us opening and marking a chat.
 const MOST_MARKINGS: u32 = 5;
@@ -37,10 +36,6 @@ pub fn still_taken(driver: &mut Driver, round: &mut Round) -> Vec<Address> {
 
 fn is_owed(state: &ChatState) -> bool {
     state.badge == Badge::Taken && !state.due
-}
-
-fn is_named(title: Option<&str>, chat: &Address) -> bool {
-    title.is_some_and(|title| names::compare(title, &chat.handle) == Likeness::Exact)
 }
 
 fn note_those_taken(driver: &mut Driver, round: &mut Round) {

@@ -12,8 +12,12 @@ use crate::domain::notice::ChatProblem;
 
 /// Whether the open chat has exactly this name and kind, read beyond doubt.
 pub fn shows(screen: &Screen, address: &Address) -> bool {
-    let named = screen.title.as_deref().is_some_and(|title| names::compare(title, &address.handle) == Likeness::Exact);
+    let named = is_named(screen.title.as_deref(), address);
     screen.state == State::Chat && named && screen.group == address.group && screen.title_confidence >= SURE
+}
+
+pub fn is_named(title: Option<&str>, chat: &Address) -> bool {
+    title.is_some_and(|title| names::compare(title, &chat.handle) == Likeness::Exact)
 }
 
 pub enum Opened {

@@ -115,6 +115,11 @@ pub fn label_time(label: &str, now: &ZonedDateTime) -> Option<Timestamp> {
     Some(time_label::parse(label, now.date())?.to_zoned_datetime(now.time_zone().clone()).ok()?.timestamp())
 }
 
+/// `None` unless the item is a time label.
+fn time_of(item: &Item, now: &ZonedDateTime) -> Option<Timestamp> {
+    label_time(item.text.as_deref().filter(|_| item.kind == Kind::Time)?, now)
+}
+
 /// When the minute that a label names is over, or the day if it names no minute. For `3 mins ago`, that moment.
 pub fn label_end(label: &str, now: &ZonedDateTime) -> Option<Timestamp> {
     if let Some(minutes) = time_label::minutes_ago(label) {
@@ -261,13 +266,12 @@ pub fn first_new(
 
 /// In a chat with no anchor, the index from which items are new beyond doubt: all below a label later than `since`.
 fn first_clearly_new(items: &[Item], state: &ChatState, since: Timestamp, badge: u32, now: &ZonedDateTime) -> usize {
-    let label = |item: &Item| label_time(item.text.as_deref().filter(|_| item.kind == Kind::Time)?, now);
-    let by_label = items.iter().position(|item| label(item).is_some_and(|time| time > since));
+    let by_label = items.iter().position(|item| time_of(item, now).is_some_and(|time| time > since));
     let count = badge.saturating_sub(state.old_unread.unwrap_or(0)) as usize;
     let incoming = items.iter().enumerate().filter(|(_, item)| item.side == Position::In);
     let by_count = incoming.rev().take(count).last().map(|(index, _)| index);
     // Whatever the badge says, the message right under an old label is old.
-    let last_old = items.iter().rposition(|item| label(item).is_some_and(|time| time + REST_OF_MINUTE < state.since));
+    let last_old = items.iter().rposition(|item| time_of(item, now).is_some_and(|time| time + REST_OF_MINUTE < state.since));
     by_label
         .into_iter()
         .chain(by_count)
@@ -290,9 +294,7 @@ pub fn estimate_times(
     let mut bound = before.map(|before| before + app.label_gap);
     let mut times = Vec::new();
     for item in items {
-        if let Some(label) =
-            item.text.as_deref().filter(|_| item.kind == Kind::Time).and_then(|text| label_time(text, now))
-        {
+        if let Some(label) = time_of(item, now) {
             bound = Some(label + REST_OF_MINUTE);
             times.push(label.min(latest));
         } else {

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::domain::message::Kind;
 use crate::system::frame::Frame;
 use crate::system::geometry::Rect;
+use crate::vision::texts::Text;
 
 /// Turns frames into readings. The simulation has a second kind that skips the pixels.
 pub trait Look: Send {
@@ -255,6 +256,12 @@ pub struct Line {
     pub rect: Rect,
     /// The line is full, so the next one continues it.
     pub wraps: bool,
+}
+
+impl Line {
+    pub fn of(read: &Text, rect: Rect, wraps: bool) -> Self {
+        Self { text: read.text.clone(), confidence: read.confidence, rect, wraps }
+    }
 }
 
 /// A row of the chat list.

@@ -207,6 +207,12 @@ pub fn check_paste(driver: &mut Driver, pasted: &Screen, text: &str) -> Result<S
     Err(Stop::disturbed("the input box changed after it was copied back"))
 }
 
+pub fn focus_box(driver: &mut Driver) -> Result<()> {
+    let fresh = driver.look_to_act()?;
+    let input = fresh.screen.places.input;
+    fresh.click(input.ok_or(Stop::disturbed("the input box is not in view"))?)
+}
+
 enum Cleared {
     WasEmpty,
     Emptied,
@@ -224,9 +230,7 @@ fn clear_open_box(driver: &mut Driver, text: &str) -> Result<Cleared> {
     if driver.is_offline() {
         return Ok(Cleared::Unknown);
     }
-    let fresh = driver.look_to_act()?;
-    let input = fresh.screen.places.input;
-    fresh.click(input.ok_or(Stop::disturbed("the input box is not in view"))?)?;
+    focus_box(driver)?;
     // A send key that this client takes for a new line leaves one behind.
     Ok(match driver.delete_if(|copied| copied == text || copied.strip_suffix('\n') == Some(text))? {
         Deletion::Pressed if box_is_empty(&driver.watch(DRAWING, box_is_empty)?) => Cleared::Emptied,

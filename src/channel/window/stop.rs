@@ -36,6 +36,11 @@ impl Stop {
         Health::new(Condition::Disconnected, format!("{app} shows that it is not connected"))
     }
 
+    /// The reader has failed on a frame.
+    pub fn cannot_see(error: anyhow::Error) -> Self {
+        Health::new(Condition::CannotSee, format!("{error:#}")).into()
+    }
+
     pub fn covered() -> Self {
         Self::Unread(ChatProblem::Gap, "a menu or drawer lies over its messages; close it")
     }

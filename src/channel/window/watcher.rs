@@ -47,7 +47,7 @@ pub struct Watcher {
     badges_taken: Vec<Address>,
     /// A chat that a send found changed.
     recheck: Option<Address>,
-    /// The end of the last visit or fruitless knock, until the window has been looked at once more.
+    /// The end of the last visit or fruitless trigger, until the window has been looked at once more.
     departure: Option<Departure>,
     list_read_at: Option<Duration>,
     baselines_from: Duration,

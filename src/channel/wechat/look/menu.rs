@@ -42,13 +42,7 @@ impl Menu {
     }
 
     pub fn finish(self, texts: &Texts) -> Vec<Line> {
-        let line = |(rect, id): (Rect, LineId)| Line {
-            text: texts[id].text.clone(),
-            confidence: texts[id].confidence,
-            rect,
-            wraps: false,
-        };
-        self.0.into_iter().map(line).collect()
+        self.0.into_iter().map(|(rect, id)| Line::of(&texts[id], rect, false)).collect()
     }
 }
 

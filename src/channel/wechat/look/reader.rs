@@ -93,8 +93,6 @@ impl Reader {
             state,
             title: title_line.map(|id| texts[id].text.clone()).filter(|title| !title.is_empty()),
             title_confidence: title_line.map_or(0.0, |id| texts[id].confidence),
-            group: false,
-            members: None,
             messages: if is_chat { pane.finish(&texts) } else { Vec::new() },
             input: input.as_ref().map(|input| input.text(&texts)).unwrap_or_default(),
             input_visible: input.is_some(),

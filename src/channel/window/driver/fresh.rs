@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::sharing::Driver;
+use crate::channel::HALTED;
 use crate::channel::window::screen::{Screen, State};
 use crate::channel::window::stop::{Result, Stop};
 use crate::desktop::{Desktop, Fault, Key, Window};
-use crate::domain::health::{Condition, Health};
 use crate::system::geometry::{Point, Rect};
 
 /// How long a banner gets to leave the place of a click.
@@ -42,10 +42,7 @@ impl Driver {
     /// Reads a floating window of search results.
     pub fn look_at_results(&mut self, window: Window) -> Result<FreshReading<'_>> {
         let frame = self.desktop.capture(&window)?;
-        let results = self
-            .reader
-            .read_results(&frame)
-            .map_err(|error| Health::new(Condition::CannotSee, format!("{error:#}")))?;
+        let results = self.reader.read_results(&frame).map_err(Stop::cannot_see)?;
         let screen = Screen { state: State::Search, results, ..Screen::default() };
         Ok(FreshReading { driver: self, window, frame: frame.bounds(), screen })
     }
@@ -131,7 +128,7 @@ impl FreshReading<'_> {
         self.driver.check_no_menu()?;
         self.driver.check_undisturbed(false)?;
         if halted() {
-            return Err(Stop::disturbed("a pause or a new config stopped it"));
+            return Err(Stop::disturbed(HALTED));
         }
         let done = match action {
             SendAction::Key(key) => self.driver.own_input(|desktop| desktop.press(key)),

@@ -2,9 +2,8 @@
 
 use super::sharing::Driver;
 use crate::channel::window::screen::Screen;
-use crate::channel::window::stop::Result;
+use crate::channel::window::stop::{Result, Stop};
 use crate::desktop::{Focus, Window};
-use crate::domain::health::{Condition, Health};
 use crate::system::frame::Frame;
 
 /// What a visit takes, and must give back.
@@ -41,8 +40,7 @@ impl Driver {
     pub fn snapshot(&mut self) -> Result<(Window, Frame, Screen)> {
         let window = self.window()?;
         let frame = self.desktop.capture(&window)?;
-        let screen =
-            self.reader.read(&frame).map_err(|error| Health::new(Condition::CannotSee, format!("{error:#}")))?;
+        let screen = self.reader.read(&frame).map_err(Stop::cannot_see)?;
         Ok((window, frame, screen))
     }
 }

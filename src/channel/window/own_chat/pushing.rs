@@ -76,9 +76,7 @@ fn clear_earlier_alert(driver: &mut Driver, address: &Address, screen: &Screen) 
     if send::box_is_empty(screen) {
         return Ok(());
     }
-    let fresh = driver.look_to_act()?;
-    let input = fresh.screen.places.input;
-    fresh.click(input.ok_or(Stop::disturbed("the input box is not in view"))?)?;
+    send::focus_box(driver)?;
     let Some(alert) = driver.copy_all()?.filter(|copied| is_an_alert(copied)) else {
         return Err(Stop::disturbed(format!("the input box of {} holds your own text", driver.app.own_chat)));
     };

@@ -139,7 +139,7 @@ impl Content {
             (first.text, first.wraps, first.confidence) = (format!("{}\"", &length[1]), false, 1.0);
             if let Some((rect, id)) = self.voice_notice {
                 lines.truncate(1);
-                lines.push(Line { text: texts[id].text.clone(), confidence: texts[id].confidence, rect, wraps: false });
+                lines.push(Line::of(&texts[id], rect, false));
             }
             // Speech has no line breaks, though its bubble is too narrow for that to show.
             lines.iter_mut().skip(1).for_each(|line| line.wraps = true);
@@ -188,7 +188,7 @@ impl Content {
             let entry_follows = is_list && next.is_some_and(|(_, id)| begins_an_entry(id));
             let wraps =
                 !blank_line_follows && !entry_follows && self.wrap_edge.is_some_and(|edge| rect.right + needed > edge);
-            lines.push(Line { text: texts[*id].text.clone(), confidence: texts[*id].confidence, rect: *rect, wraps });
+            lines.push(Line::of(&texts[*id], *rect, wraps));
         }
         lines
     }

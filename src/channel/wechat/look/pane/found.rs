@@ -36,12 +36,7 @@ impl Found {
             content.fill_in(&mut item, texts);
         }
         item.sender = self.sender.map(|id| texts[id].text.clone()).filter(|name| !name.is_empty());
-        let line = |(rect, id): &(Rect, LineId)| Line {
-            text: texts[*id].text.clone(),
-            confidence: texts[*id].confidence,
-            rect: *rect,
-            wraps: true,
-        };
+        let line = |(rect, id): &(Rect, LineId)| Line::of(&texts[*id], *rect, true);
         let mut small_print = Item::new(Position::System, Kind::Notice, item.rect);
         small_print.set_lines(self.small_print.iter().map(line).collect());
         let text = small_print.text.clone().filter(|text| !text.is_empty());
