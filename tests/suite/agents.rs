@@ -12,6 +12,7 @@ use understudy::internal::system::runtime;
 
 use crate::bridge::{bridged, outbox, says, until_ended};
 use crate::home::{BASE, COMMAND_AGENT, Home, until};
+use crate::notes::utf16;
 use crate::server::{Server, completion, http, serve};
 
 pub fn load(home: &Home, settings: &str) -> anyhow::Result<Config> {
@@ -215,9 +216,7 @@ fn each_kind_takes_its_documented_keys_and_refuses_the_others_without_their_valu
 #[test]
 fn key_and_prompt_files_are_read_as_people_save_them() {
     let (home, server) = (Home::new(""), serve(vec![completion("好", "stop")]));
-    let utf16 = |text: &str| format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-    home.write("key", utf16("secret\r\n"));
-    std::fs::set_permissions(home.path("key"), std::fs::Permissions::from_mode(0o600)).unwrap();
+    home.write_private("key", utf16("secret\r\n"));
     home.write("prompt", utf16("简短些"));
     let settings = openai(&server) + "api_key_file = 'key'\nprompt_file = 'prompt'";
     ask(&home, &settings).unwrap();

@@ -10,6 +10,7 @@ use crate::bridge::{bridged, offer, outbox, says};
 use crate::home::{BASE, Home, lines_of, until};
 use crate::imessage::{install_osascript, sent_through};
 use crate::server::{Server, http, serve};
+use crate::voices::tone_wav;
 
 /// Keeps a copy of each picture and notes who may read it. It waits for as long as the file `hold` exists.
 const AGENT: &str = r#"
@@ -38,14 +39,6 @@ pub fn png(width: u32, height: u32) -> Vec<u8> {
     let picture = image::RgbImage::from_pixel(width, height, image::Rgb([200, 30, 30]));
     picture.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
     bytes.into_inner()
-}
-
-/// A second of a tone, since silence goes to no server.
-fn wav() -> Vec<u8> {
-    let samples = (0..16_000).flat_map(|at| (((at as f32 / 6.0).sin() * 9000.0) as i16).to_le_bytes());
-    let format = [16, 0x1_0001, 16_000, 32_000, 0x10_0002].map(u32::to_le_bytes).concat();
-    let head = [b"RIFF", &32_036_u32.to_le_bytes()[..], b"WAVEfmt ", &format, b"data", &32_000_u32.to_le_bytes()];
-    head.concat().into_iter().chain(samples).collect()
 }
 
 fn hearing(text: &str) -> (Server, String) {
@@ -93,7 +86,7 @@ fn check_what_the_agent_got(home: &Home, server: &Server) {
 fn a_voice_message_and_a_picture_on_a_bridge_reach_the_agent_and_are_answered_once() {
     let (server, config) = hearing("周六有空吗");
     let home = with_bridge(&config);
-    home.write("a.wav", wav());
+    home.write("a.wav", tone_wav(1));
     home.write("b.png", png(64, 48));
     attaches(&home, 1, "a.wav", "audio/wav");
     assert_eq!(home.once(), 0);
@@ -132,7 +125,7 @@ fn receive(home: &Home, app: &MessagesApp, name: &str, mime: Option<&str>, bytes
 fn apples_own_formats_are_converted_although_messages_names_no_type() {
     let (server, config) = hearing("周六有空吗");
     let (home, app) = with_imessage(&config);
-    home.write("a.wav", wav());
+    home.write("a.wav", tone_wav(1));
     let mut ffmpeg = std::process::Command::new("ffmpeg");
     assert!(ffmpeg.args(["-i", "a.wav", "a.caf"]).current_dir(home.path("")).output().unwrap().status.success());
     receive(&home, &app, "Audio Message.caf", None, &std::fs::read(home.path("a.caf")).unwrap());
@@ -172,7 +165,7 @@ fn a_screenshot_is_read_for_a_remote_agent_and_one_of_a_code_goes_to_none() {
 fn a_voice_message_and_a_picture_on_imessage_reach_the_agent_and_are_answered_once() {
     let (server, config) = hearing("周六有空吗");
     let (home, app) = with_imessage(&config);
-    receive(&home, &app, "a.wav", Some("audio/x-wav"), &wav());
+    receive(&home, &app, "a.wav", Some("audio/x-wav"), &tone_wav(1));
     receive(&home, &app, "b.png", Some("image/png"), &png(64, 48));
     home.once();
     assert_eq!(
@@ -322,7 +315,7 @@ fn four_voice_messages_are_with_a_slow_server_at_once() {
     let url = format!("http://{}/v1", listener.local_addr().unwrap());
     let home = with_bridge(&format!("{SEEING}transcription = {{ url = '{url}', model = 'm', timeout = '10m' }}\n"));
     let server = std::thread::spawn(move || listener.incoming().take(4).collect::<Vec<_>>());
-    home.write("a.wav", wav());
+    home.write("a.wav", tone_wav(1));
     (1..=4).for_each(|id| attaches(&home, id, "a.wav", "audio/wav"));
     let _daemon = home.daemon();
     until("four requests with none answered", || server.is_finished());

@@ -8,6 +8,7 @@ use understudy::internal::sim::stage::Eyes;
 use understudy::internal::vision::download::FILE_NAME;
 
 use crate::home::Home;
+use crate::notes::utf16;
 use crate::story::{LIN, Story};
 
 const CONFIG: &str = r#"data_dir = "data"
@@ -78,8 +79,7 @@ fn a_broken_config_names_its_cause_and_loses_nothing() {
 #[test]
 fn a_config_is_read_as_people_save_it() {
     let text = format!("mode = \"Read_Only\"\n{CONFIG}relationship = \"FRIEND\"\n").replace('\n', "\r\n");
-    let utf16: Vec<u8> = format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [format!("\u{FEFF}{text}").into_bytes(), utf16] {
+    for bytes in [format!("\u{FEFF}{text}").into_bytes(), utf16(&text)] {
         let config = Config::parse(&bytes, "/home".as_ref()).unwrap();
         assert_eq!(
             (config.identity.owner.as_str(), config.data_dir.to_str(), config.parties[0].relationship.unwrap().word()),
@@ -106,8 +106,7 @@ fn the_example_config_loads_and_is_read_only() {
 fn a_database_from_a_newer_release_is_refused_and_left_alone() {
     let home = with_history();
     let set_version = |version: u32| {
-        rusqlite::Connection::open(home.path("data/understudy.db"))
-            .unwrap()
+        home.database()
             .pragma_update(None, "user_version", version)
             .unwrap()
     };

@@ -3,7 +3,6 @@
 use std::collections::{HashMap, VecDeque};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::os::unix::fs::PermissionsExt;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -293,8 +292,7 @@ impl BotApi {
 
     /// Writes the token's file.
     pub fn install(&self, home: &Home) {
-        home.write("token", format!("{BOT}:{SECRET}\n"));
-        std::fs::set_permissions(home.path("token"), std::fs::Permissions::from_mode(0o600)).unwrap();
+        home.write_private("token", format!("{BOT}:{SECRET}\n"));
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {

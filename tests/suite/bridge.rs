@@ -90,7 +90,7 @@ fn nothing_is_sent_while_the_bridge_is_disconnected() {
     home.write("offline", "");
     says(&home, 1, "周六有空吗");
     assert_eq!(
-        (home.once(), home.steps("attempt").len(), home.status()["channels"][0]["condition"].clone()),
+        (home.once(), home.steps("attempt").len(), home.channel()["condition"].clone()),
         (3, 0, json!("disconnected"))
     );
     std::fs::remove_file(home.path("offline")).unwrap();
@@ -133,7 +133,7 @@ fn a_running_daemon_takes_commands_keeps_its_files_private_and_logs_no_words() {
     assert_eq!(daemon.terminate(), Some(0));
     let log = std::fs::read_to_string(home.path("log")).unwrap();
     assert!(log.contains("written-back") && !log.contains("周六") && !log.contains("reply 1") && !log.contains("晚点"));
-    assert!(String::from_utf8(home.run(&["ledger", "1"]).stdout).unwrap().contains("message 1: 周六有空吗"));
+    assert!(home.printed(&["ledger", "1"]).contains("message 1: 周六有空吗"));
 }
 
 #[test]
@@ -148,17 +148,6 @@ fn check_draft_prints_every_verdict() {
         .collect();
     assert_eq!((status, verdicts.len(), stopped), (3, 8, vec![[&json!("commitment"), &json!("hold")]]));
     assert_eq!(home.json(&["check-draft", "lin", "那家店人均80块"]).0, 0);
-}
-
-#[test]
-#[ignore = "needs python3"]
-fn distress_in_a_voice_transcript_is_urgent() {
-    let home = bridged(COMMAND_AGENT);
-    offer(&home, serde_json::json!({"id": "1", "chat": "lin", "kind": "voice", "text": "我爸晕倒了"}));
-    says(&home, 2, "周六有空吗？");
-    home.configure("settle = \"0s\"", "settle = \"1s\"");
-    home.once();
-    assert_eq!((outbox(&home).len(), &home.status()["alerts"][0]["notice"]), (0, &"urgent-message".into()));
 }
 
 #[test]
@@ -184,7 +173,7 @@ fn a_backlog_with_no_times_is_history_and_what_follows_is_answered() {
 #[ignore = "needs python3"]
 fn a_chat_that_was_listed_by_a_fast_clock_is_answered() {
     let home = bridged(COMMAND_AGENT);
-    let store = rusqlite::Connection::open(home.path("data/understudy.db")).unwrap();
+    let store = home.database();
     let fast = (Timestamp::now() + SignedDuration::from_hours(1)).to_string();
     store.execute("UPDATE chats SET cursor = json_set(cursor, '$.at', ?)", [fast]).unwrap();
     offer(&home, json!({"id": "1", "chat": "lin", "text": "去年的问题吗", "at": "2020-01-01T00:00:00Z"}));
@@ -257,7 +246,7 @@ fn a_changed_list_goes_only_to_a_bridge_that_understands_it() {
         let health = json!({"type": "health", "connected": true, "reason": "bad-handle"});
         let home = listening(&[json!({"type": "hello", "understands": understands}), health]);
         let _daemon = home.daemon();
-        until("the bridge", || home.status()["channels"][0]["condition"] == "degraded");
+        until("the bridge", || home.channel()["condition"] == "degraded");
         home.configure("bridges.ear = 'lin'", "bridges.ear = 'lin'\n[[people]]\nid = 'sam'\nbridges.ear = 'sam'");
         until("the new config", || home.run(&["send", "sam", "老周晚点到"]).status.code() != Some(1));
         until("the second look", || home.steps("closed").len() == 1);

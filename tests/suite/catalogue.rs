@@ -15,7 +15,7 @@ const SOURCES: &str = "agent alert channel config daemon desktop engine executor
     domain/turn domain/words.rs domain/daily.rs domain/duty.rs";
 /// What these hold is for a model, for another program, or for a group in its own language.
 const NOT_FOR_THE_OWNER: &str = "agent/schema.rs channel/imessage/database.rs channel/imessage/tapback.rs \
-    system/awake.rs wording/tasks.rs wording/phone.rs";
+    system/awake.rs wording/tasks.rs";
 /// The beginnings of strings that nobody reads, that other programs say, or that are only parts of a sentence.
 const NO_SENTENCES: &[&str] = &[
     // Scripts and paths

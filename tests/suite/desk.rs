@@ -7,11 +7,7 @@ use understudy::internal::engine::{Command, Verdict};
 use understudy::internal::sim::stage::Eyes;
 
 use crate::story::Story;
-use crate::workflows::{CONFIRM, GROUP, JIE, MEI, REQUEST, desk, desk_with};
-
-pub fn owners_desk() -> Story {
-    desk_with(Eyes::Perfect, "approval = \"requester\"", "")
-}
+use crate::workflows::{CONFIRM, GROUP, JIE, MEI, REQUEST, desk, desk_with, owners_desk};
 
 impl Story {
     pub fn task(&self, id: i64) -> Task {
@@ -23,7 +19,11 @@ impl Story {
     }
 
     pub fn approve(&mut self, task: i64, version: u32) -> Result<(), String> {
-        let answer = self.order(Command::Task { task: TaskId(task), verdict: Verdict::Approve { version } });
+        self.resolve(task, Verdict::Approve { version })
+    }
+
+    pub fn resolve(&mut self, task: i64, verdict: Verdict) -> Result<(), String> {
+        let answer = self.order(Command::Task { task: TaskId(task), verdict });
         self.wait(5);
         answer.map(drop).map_err(|error| error.to_string())
     }

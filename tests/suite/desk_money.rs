@@ -1,8 +1,7 @@
 //! Amounts, their limits, the lookup, and asking again.
 
 use serde_json::json;
-use understudy::internal::domain::ids::TaskId;
-use understudy::internal::engine::{Command, Verdict};
+use understudy::internal::engine::Verdict;
 
 use crate::home::lines_of;
 use crate::story::Story;
@@ -30,12 +29,6 @@ impl Story {
             .iter()
             .map(|run| run["fields"]["amount"].as_str().unwrap().into())
             .collect()
-    }
-
-    fn resolve(&mut self, task: i64, verdict: Verdict) -> Result<(), String> {
-        let answer = self.order(Command::Task { task: TaskId(task), verdict });
-        self.wait(5);
-        answer.map(drop).map_err(|error| error.to_string())
     }
 }
 

@@ -6,11 +6,10 @@ use understudy::internal::domain::task::TaskState;
 use understudy::internal::engine::Command;
 use understudy::internal::sim::client::Bubble;
 
-use crate::desk::owners_desk;
 use crate::desk_money::{asking, lookup, till};
 use crate::phone::{OWN, Phone};
 use crate::story::{LIN, REFUND_CONFIG, SAM, Story};
-use crate::workflows::{CONFIRM, GROUP, JIE, MEI, REQUEST};
+use crate::workflows::{CONFIRM, GROUP, JIE, MEI, REQUEST, owners_desk};
 
 impl Story {
     /// Gives all that is sent meanwhile.
@@ -115,7 +114,7 @@ fn several_are_approved_from_the_phone_and_the_terminal_but_not_one_that_is_held
     let code = |place: usize| alerts[place].rsplit("ok ").next().unwrap().split(' ').next().unwrap();
     assert!(alerts[5].contains("T-4 客户又要了") && code(5) != code(3), "{alerts:?}");
     for command in [&["tasks", "show", "4"][..], &["digest"]] {
-        assert!(String::from_utf8(phone.home.run(command).stdout).unwrap().contains("客户又要了"), "{command:?}");
+        assert!(phone.home.printed(command).contains("客户又要了"), "{command:?}");
     }
     phone.types(&format!("ok {} {} {}", code(0), code(3), code(1)));
     assert!(phone.answer().contains("3. Task 2 is approved"), "{}", phone.answer());

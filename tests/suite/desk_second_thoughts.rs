@@ -2,9 +2,8 @@
 
 use serde_json::json;
 
-use crate::desk::owners_desk;
 use crate::desk_money::{asking, till};
-use crate::workflows::{CONFIRM, JIE, MEI, REQUEST, desk};
+use crate::workflows::{CONFIRM, JIE, MEI, REQUEST, desk, owners_desk};
 
 #[test]
 fn the_next_words_hold_past_courtesy_and_later_chatter_does_not() {

@@ -382,7 +382,7 @@ fn a_digest_costs_no_more_however_many_messages_are_stored() {
 #[ignore = "needs python3"]
 fn the_command_prints_a_line_a_person_in_either_language_and_json_in_english() {
     let home = bridged(COMMAND_AGENT);
-    let printed = || String::from_utf8(home.run(&["digest", "--since", "8h"]).stdout).unwrap();
+    let printed = || home.printed(&["digest", "--since", "8h"]);
     assert_eq!(printed(), "Nothing new in the last 8 h, and nothing owed.\n");
     assert_eq!(
         (home.json(&["digest"]), home.run(&["digest", "--since", "soon"]).status.code()),

@@ -16,9 +16,7 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const WEIGHTS: &str = include_str!("../../src/domain/distress/weights.txt");
 
 fn shared(name: &str) -> Vec<Value> {
-    let rows = lines_of(&Path::new(ROOT).join(format!("../shared/data/distress/{name}.jsonl")));
-    assert!(!rows.is_empty(), "{name} is missing");
-    rows
+    lines_of(&crate::home::shared(&format!("data/distress/{name}.jsonl")))
 }
 
 fn ours(name: &str) -> String {
@@ -105,7 +103,7 @@ fn a_name_a_heading_or_a_bare_number_is_not_distress() {
 fn answered_with(action: &str, reading: Value, message: &str) -> Story {
     let mut story = Story::started(Eyes::Perfect);
     let answer = json!({"action": action, "text": "老周这会儿不在线。", "reading": reading});
-    story.script(move |_, _| Ok(serde_json::from_value(answer.clone()).unwrap()));
+    story.suggests(answer);
     story.says(LIN, message);
     story.wait(60);
     story

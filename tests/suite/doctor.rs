@@ -59,7 +59,7 @@ fn a_missing_model_program_key_or_alert_route_is_named() {
         server.url
     );
     let home = Home::new(&format!("{BASE}model_dir = \"empty\"\nwechat = {{}}\n{agents}"));
-    let printed = String::from_utf8(home.run(&["doctor"]).stdout).unwrap();
+    let printed = home.printed(&["doctor"]);
     for remedy in [
         "people suggest",
         "understudy model",
@@ -85,7 +85,7 @@ fn suggested_entries_can_be_pasted_as_they_are() {
         phone.messages.add(handle, false, "你好", jiff::Timestamp::now()).unwrap();
     }
     phone.messages.join(1, "iMessage;+;chat9").unwrap();
-    let entries = String::from_utf8(phone.home.run(&["people", "suggest"]).stdout).unwrap();
+    let entries = phone.home.printed(&["people", "suggest"]);
     assert!(!entries.contains("WeChat") && entries.contains("+8613700000000"));
     phone.home.write("config.toml", phone.home.read("config.toml") + &entries);
     assert_eq!((phone.home.json(&["people"]).1.len(), phone.home.json(&["people", "suggest"])), (4, (0, vec![])));

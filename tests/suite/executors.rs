@@ -37,6 +37,15 @@ fn by_script(script: &str) -> Phone {
     Phone::with(&config(&[BY_REQUESTER, NO_LOOKUP, ("command = [\"node\"", &command), ("\"90s\"", "\"3s\"")]))
 }
 
+/// Starts the example's shop on a free port, and gives its address.
+pub fn open_shop(script: impl AsRef<std::ffi::OsStr>) -> (Running, String) {
+    let mut shop = Command::new("python3");
+    shop.arg(script).args(["--port", "0"]).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut shop = Running(shop.spawn().unwrap());
+    let url = BufReader::new(shop.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    (shop, url)
+}
+
 impl Phone {
     fn member_writes(&self, text: &str, service: &str) {
         let row = self.messages.insert("+8613700000000", false, text, jiff::Timestamp::now()).unwrap();
@@ -132,7 +141,7 @@ fn each_run_keeps_its_cause_and_a_failure_is_listed_until_it_is_resolved() {
     assert!(crash.ends_with("KeyError: 客户取消") && crash.chars().count() == 1001, "{crash}");
     assert_eq!([&runs[0]["message"], &runs[2]["stderr"]], ["后台登录已过期", "still waiting"]);
     assert_eq!(shown["extra"], json!({"refund_id": "50000000382019052709732678859", "fee": "0.10"}));
-    let text = String::from_utf8(phone.home.run(&["tasks", "show", "1"]).stdout).unwrap();
+    let text = phone.home.printed(&["tasks", "show", "1"]);
     assert!(text.contains("run 1 failed: 后台登录已过期\n") && text.contains("    | still waiting\n"), "{text}");
     let elsewhere = [phone.home.json(&["ledger"]).1, vec![phone.home.status(), json!(phone.sent_to(GROUP))]];
     assert!(!json!(elsewhere).to_string().contains("KeyError"));
@@ -208,10 +217,7 @@ fn a_server_is_posted_once_after_the_owner_approves() {
 #[test]
 #[ignore = "needs python3, Node.js, Chromium and the example's packages"]
 fn the_example_changes_orders_through_the_api_and_through_a_real_browser() {
-    let mut shop = Command::new("python3");
-    shop.args([&format!("{EXAMPLE}/shop.py"), "--port", "0"]).stdout(Stdio::piped()).stderr(Stdio::null());
-    let mut shop = Running(shop.spawn().unwrap());
-    let url = BufReader::new(shop.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let (_shop, url) = open_shop(format!("{EXAMPLE}/shop.py"));
     let get = |path: &str| {
         runtime::wait(async {
             let request = client(&url, Redirects::Refuse).await.unwrap().get(format!("{url}/api/{path}"));
@@ -269,7 +275,6 @@ fn doctor_names_a_key_file_that_cannot_be_read() {
     let home = Home::new(&config(&changes));
     let finding = || crate::doctor::conditions(&home, &["doctor"]).remove("executor pa of refund");
     assert_eq!(finding().as_deref(), Some("failing"));
-    home.write("shop.key", "a-key\n");
-    std::fs::set_permissions(home.path("shop.key"), std::os::unix::fs::PermissionsExt::from_mode(0o600)).unwrap();
+    home.write_private("shop.key", "a-key\n");
     assert_eq!(finding(), None);
 }

@@ -36,12 +36,8 @@ fn writes(story: &Story, text: &str) {
     story.world().client.append(OWN, Bubble::new(true, Kind::Text, text));
 }
 
-fn sent_to(story: &Story, wanted: usize) -> Vec<String> {
-    story.delivered().into_iter().filter(|(chat, _)| *chat == wanted).map(|(_, text)| text).collect()
-}
-
 fn count(story: &Story, words: &str) -> usize {
-    sent_to(story, OWN).iter().filter(|text| text.contains(words)).count()
+    story.sent_to(OWN).iter().filter(|text| text.contains(words)).count()
 }
 
 fn is_paused(story: &Story) -> bool {
@@ -71,15 +67,15 @@ stories! {
         story.configure("mode = \"auto\"", "mode = \"review\"");
         story.says(LIN, "那本小说放在哪个书架");
         story.wait(10);
-        let alerts = sent_to(&story, OWN);
+        let alerts = story.sent_to(OWN);
         assert!(alerts.len() == 1 && alerts[0].contains("那本小说") && alerts[0].contains(REPLIES[0]), "{alerts:?}");
         let code = regex::Regex::new("[A-Z]{2}[2-9]{3}").unwrap().find(&alerts[0]).unwrap().as_str().to_owned();
         writes(&story, &format!("ok {code}"));
         story.wait(8);
-        assert_eq!((sent_to(&story, LIN), commands(&story)), (vec![REPLIES[0].to_owned()], vec![true]));
+        assert_eq!((story.sent_to(LIN), commands(&story)), (vec![REPLIES[0].to_owned()], vec![true]));
         restart(&mut story, 60);
         story.wait(15);
-        assert_eq!((sent_to(&story, LIN).len(), sent_to(&story, OWN).len(), commands(&story).len()), (1, 2, 1));
+        assert_eq!((story.sent_to(LIN).len(), story.sent_to(OWN).len(), commands(&story).len()), (1, 2, 1));
         let world = story.world();
         assert_eq!((world.client.open, world.focus, &world.clipboard), (Some(MUM), EDITOR, &Clipboard::Picture));
     }
@@ -91,10 +87,10 @@ stories! {
             story.says(LIN, &(1..=36).map(|number| format!("第{number}箱是{fruit}，")).collect::<String>());
         }
         story.wait(15);
-        assert!(sent_to(&story, OWN)[0].chars().count() > 700);
+        assert!(story.sent_to(OWN)[0].chars().count() > 700);
         writes(&story, "pause");
         story.wait(8);
-        assert_eq!((is_paused(&story), commands(&story), sent_to(&story, OWN).len()), (true, vec![true], 2));
+        assert_eq!((is_paused(&story), commands(&story), story.sent_to(OWN).len()), (true, vec![true], 2));
         assert_eq!(story.store().route_status("wechat").unwrap().fault, None);
     }
 }
@@ -130,7 +126,7 @@ fn identical_commands_each_count() {
     story.wait(12);
     writes(&story, "status");
     story.wait(4);
-    assert_eq!((commands(&story), sent_to(&story, OWN).len()), (vec![true; 3], 3));
+    assert_eq!((commands(&story), story.sent_to(OWN).len()), (vec![true; 3], 3));
 }
 
 #[test]
@@ -147,7 +143,7 @@ fn only_a_pause_counts_late_and_not_once_it_was_taken_back() {
         restart(&mut story, 420);
         story.wait(10);
         assert_eq!((is_paused(&story), &commands(&story)[..]), (paused, done), "{written:?}");
-        assert_eq!(sent_to(&story, LIN).len(), usize::from(!paused), "{written:?}");
+        assert_eq!(story.sent_to(LIN).len(), usize::from(!paused), "{written:?}");
     }
     let mut story = started(Eyes::Perfect);
     writes(&story, "status");
@@ -180,7 +176,7 @@ fn a_doubtful_reading_does_nothing_and_is_told_once() {
     story.wait(100);
     writes(&story, "今天真开心😊");
     story.wait(12);
-    assert_eq!((is_paused(&story), sent_to(&story, OWN).len(), count(&story, "send it again")), (false, 1, 1));
+    assert_eq!((is_paused(&story), story.sent_to(OWN).len(), count(&story, "send it again")), (false, 1, 1));
     writes(&story, "edit KM482 好的😊");
     story.wait(12);
     assert_eq!((commands(&story), count(&story, "send it again")), (vec![], 2));
@@ -194,7 +190,7 @@ fn alerts_wait_for_the_owner_to_leave_and_the_urgent_one_goes_first() {
     story.wait(10);
     story.says(SAM, DISTRESS);
     story.wait(10);
-    assert_eq!((sent_to(&story, OWN), story.world().client.chats[OWN].input.as_str()), (vec![], "写到一半"));
+    assert_eq!((story.sent_to(OWN), story.world().client.chats[OWN].input.as_str()), (vec![], "写到一半"));
     story.world().client.chats[OWN].input.clear();
     story.world().calls.clear();
     for _ in 0..8 {
@@ -203,7 +199,7 @@ fn alerts_wait_for_the_owner_to_leave_and_the_urgent_one_goes_first() {
     }
     assert_eq!(story.inputs(), 0);
     story.wait(40);
-    let alerts = sent_to(&story, OWN);
+    let alerts = story.sent_to(OWN);
     assert!(alerts.len() == 2 && alerts[0].contains(DISTRESS) && alerts[1].contains("那本小说"), "{alerts:?}");
 }
 
@@ -243,7 +239,7 @@ fn a_namesake_gets_no_alert_and_gives_no_command() {
         drop(world);
         story.says(LIN, DISTRESS);
         story.wait(30);
-        assert_eq!((sent_to(&story, namesake), commands(&story)), (vec![], vec![]), "{case}");
+        assert_eq!((story.sent_to(namesake), commands(&story)), (vec![], vec![]), "{case}");
         assert_eq!(story.alerts().iter().filter(|notice| **notice == "chat-needs-you").count(), 1, "{case}");
         assert_eq!(story.world().client.chats[namesake].unread, u32::from(!is_read), "{case}");
 
@@ -263,7 +259,7 @@ fn a_namesake_is_not_taken_for_it_at_the_first_read() {
     writes(&story, "pause");
     story.says(LIN, DISTRESS);
     story.wait(20);
-    assert_eq!((sent_to(&story, OWN), is_paused(&story)), (vec![], false));
+    assert_eq!((story.sent_to(OWN), is_paused(&story)), (vec![], false));
 }
 
 #[test]
@@ -281,7 +277,7 @@ fn after_a_deletion_it_is_known_by_an_alert_or_by_the_owners_word() {
     story.world().client.chats[OWN].bubbles.clear();
     writes(&story, "pause");
     story.wait(12);
-    assert_eq!((is_paused(&story), story.alerts(), sent_to(&story, OWN).len()), (false, vec!["chat-needs-you"], 2));
+    assert_eq!((is_paused(&story), story.alerts(), story.sent_to(OWN).len()), (false, vec!["chat-needs-you"], 2));
     writes(&story, "Understudy");
     story.wait(12);
     writes(&story, "pause");

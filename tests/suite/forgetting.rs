@@ -8,7 +8,7 @@ use understudy::internal::sim::stage::Eyes;
 use understudy::internal::system::clock::Clock;
 
 use crate::bridge::{bridged, offer, outbox, says};
-use crate::home::{COMMAND_AGENT, Home, any_file_holds};
+use crate::home::{COMMAND_AGENT, Home};
 use crate::story::{LIN, REPLIES, SAM, Story};
 
 const WORDS: &str = "我下个月搬到苏州工业园区";
@@ -16,10 +16,6 @@ const ID_NUMBER: &str = "11010519491231002X";
 
 fn forget(story: &mut Story, id: &str) {
     story.tell(json!({"command": "forget", "person": id})).unwrap();
-}
-
-fn disk_holds(home: &Home, text: &str) -> bool {
-    any_file_holds(&home.path("data"), text)
 }
 
 #[test]
@@ -155,10 +151,10 @@ fn a_number_given_in_a_bridges_group_goes_and_a_namesake_on_another_bridge_stays
     home.once();
     offer(&home, json!({"id": "1", "chat": "team", "sender": "lin", "text": format!("@小凝 我的身份证是{ID_NUMBER}")}));
     offer(&home, json!({"id": "2", "chat": "team", "sender": "jie", "text": "今天真热"}));
-    assert_eq!((home.once(), outbox(&home), disk_holds(&home, ID_NUMBER)), (0, vec!["reply 1".into()], true));
+    assert_eq!((home.once(), outbox(&home), home.disk_holds(ID_NUMBER)), (0, vec!["reply 1".into()], true));
     home.write("config.toml", home.read("config.toml") + more);
     assert_eq!((home.json(&["forget", "lin"]).0, home.json(&["forget", "sam"]).0), (0, 0));
-    assert!(!disk_holds(&home, ID_NUMBER) && !disk_holds(&home, "reply 1") && disk_holds(&home, "今天真热"));
+    assert!(!home.disk_holds(ID_NUMBER) && !home.disk_holds("reply 1") && home.disk_holds("今天真热"));
 }
 
 /// Runs the rest of its arguments with a terminal for input, on which the first has been typed.
@@ -181,7 +177,7 @@ fn at_a_terminal_it_says_what_goes_and_asks() {
         ("n\n", &["--json"], false, true),
     ];
     for (id, (typed, options, asks, erases)) in (1..).zip(cases) {
-        if !disk_holds(&home, WORDS) {
+        if !home.disk_holds(WORDS) {
             says(&home, id, WORDS);
             home.once();
         }
@@ -194,11 +190,11 @@ fn at_a_terminal_it_says_what_goes_and_asks() {
             .output()
             .unwrap();
         let asked = String::from_utf8_lossy(&output.stderr).contains("messages (2), facts (0) and summary of `lin`");
-        assert_eq!((asked, output.status.success(), !disk_holds(&home, WORDS)), (asks, erases, erases), "{output:?}");
+        assert_eq!((asked, output.status.success(), !home.disk_holds(WORDS)), (asks, erases, erases), "{output:?}");
     }
     says(&home, 9, WORDS);
     home.once();
-    assert!(disk_holds(&home, WORDS) && home.run(&["forget", "lin"]).status.success() && !disk_holds(&home, WORDS));
+    assert!(home.disk_holds(WORDS) && home.run(&["forget", "lin"]).status.success() && !home.disk_holds(WORDS));
 }
 
 #[test]
@@ -219,7 +215,7 @@ fn on_imessage_no_reply_comes_back_at_the_next_start_and_no_row_keeps_the_handle
     messages.add(HANDLE, false, "周六有空吗", jiff::Timestamp::now()).unwrap();
     assert_eq!((home.once(), crate::imessage::sent_through(&home.path("")).len()), (0, 2));
     assert_eq!((home.json(&["forget", "lin"]).0, home.once()), (0, 0));
-    assert_eq!([WORDS, "周六", "reply 1", "reply 2"].iter().find(|text| disk_holds(&home, text)), None);
+    assert_eq!([WORDS, "周六", "reply 1", "reply 2"].iter().find(|text| home.disk_holds(text)), None);
     home.configure(&lin, "");
-    assert!(home.once() == 0 && !disk_holds(&home, "13800000000"));
+    assert!(home.once() == 0 && !home.disk_holds("13800000000"));
 }

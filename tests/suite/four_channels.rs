@@ -6,7 +6,8 @@ use understudy::internal::sim::messages_app::MessagesApp;
 
 use crate::bot_api::{self, BotApi};
 use crate::display::{Display, delivered};
-use crate::home::{BASE, Home, lines_of, until, write_program};
+use crate::home::{BASE, Home, lines_of, until};
+use crate::imessage::install_osascript;
 use crate::whatsapp_server::WhatsApp;
 
 const NUMBER: &str = "+8613800000000";
@@ -48,7 +49,7 @@ fn one_person_on_four_channels_has_one_history_and_each_reply_where_they_asked()
     let home = whatsapp.join(Home::new(&config)).with_variable("DISPLAY", &display.name);
     home.write("answers.py", AGENT);
     telegram.install(&home);
-    write_program(&home.path("osascript"), include_str!("osascript.py"));
+    install_osascript(&home.path(""));
     let imessage = MessagesApp::open(&home.path("chat.db")).unwrap();
     imessage.add(NUMBER, true, "下周见", Timestamp::now() - SignedDuration::from_hours(1)).unwrap();
     display.open_client(&home, &["林小雨", "妈妈"]);

@@ -9,7 +9,7 @@ fn passes(scenario: &str, count: u32) {
     // Each starts a desktop and a server, and judges by what arrives in time.
     static ALONE: Mutex<()> = Mutex::new(());
     let _alone = ALONE.lock().unwrap_or_else(PoisonError::into_inner);
-    let count = if std::env::var_os("UNDERSTUDY_FULL").is_some() { 100 } else { count };
+    let count = crate::size(count, 100);
     let mut command = Command::new("/usr/bin/python3");
     command.arg("-B").arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("scripts/gajim/scenarios.py"));
     let output =

@@ -8,7 +8,8 @@ use understudy::internal::domain::signature::Identity;
 use understudy::internal::sim::client::Bubble;
 use understudy::internal::sim::stage::Eyes;
 
-use crate::story::{LIN, REFUND_CONFIG, SAM, Story, reply};
+use crate::story::{LIN, SAM, Story, reply};
+use crate::workflows::desk;
 
 /// The gates that object, on a Friday night.
 pub fn objectors(draft: &str, voice: Voice, backing: Backing) -> String {
@@ -472,32 +473,21 @@ fn a_medium_is_answered_if_it_has_words() {
 
 #[test]
 fn a_bare_yes_gets_the_phrase_and_only_an_executed_task_may_be_reported() {
-    let mut story = Story::new(Eyes::Perfect);
-    (story.config, story.agent) = (REFUND_CONFIG.to_owned(), None);
-    story.configure("", "");
-    let group = story.chat("售后群", Some(7));
-    let mut story = story.start();
-    let say = |story: &mut Story, sender, text| {
-        let before = story.delivered().len();
-        story.world().pass(std::time::Duration::from_secs(20));
-        story.says_in_group(group, sender, text);
-        story.go();
-        story.delivered().split_off(before).into_iter().map(|(_, text)| text).collect::<String>()
-    };
+    let mut story = desk();
     let passes = |story: &mut Story, text| {
         let scope = story.scope().unwrap();
         let party = scope.config.party(&scope.store.latest_tasks(1).unwrap()[0].party).unwrap();
         understudy::internal::engine::review(&scope, party, text).unwrap().objections().is_empty()
     };
-    say(&mut story, "阿杰", "@退款助手 pa 订单 T-1001 退款 299 元，原因：客户取消");
-    assert_eq!(say(&mut story, "小美", "ok"), "");
+    story.burst("阿杰", &["@退款助手 pa 订单 T-1001 退款 299 元，原因：客户取消"]);
+    assert_eq!(story.burst("小美", &["ok"]), "");
     for text in ["确认", "ok"] {
-        let reply = say(&mut story, "阿杰", text);
+        let reply = story.burst("阿杰", &[text]);
         assert!(reply.starts_with("这样还不算数") && reply.contains("请回复“确认退款 #1”"), "{reply}");
     }
     assert!(!passes(&mut story, "已经退款完成，原路退回 299 元"));
-    assert!(say(&mut story, "阿杰", "确认退款").contains("已完成"));
-    assert_eq!(say(&mut story, "阿杰", "ok"), "");
+    assert!(story.burst("阿杰", &["确认退款"]).contains("已完成"));
+    assert_eq!(story.burst("阿杰", &["ok"]), "");
     let reports = ["已经退款完成，原路退回 299 元", "已经退款完成，原路退回 399 元", "已退款，另外再赔你 299 元"];
     assert_eq!(reports.map(|text| passes(&mut story, text)), [true, false, false]);
 }

@@ -1,6 +1,7 @@
 //! The real binary, run in a folder of its own.
 
 use std::ffi::OsString;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
@@ -117,6 +118,23 @@ impl Home {
         std::fs::write(self.path(name), content).unwrap();
     }
 
+    /// As a file with a key must be.
+    pub fn write_private(&self, name: &str, content: impl AsRef<[u8]>) {
+        self.write(name, content);
+        std::fs::set_permissions(self.path(name), std::fs::Permissions::from_mode(0o600)).unwrap();
+    }
+
+    /// Whether any file in the data folder holds `text`.
+    pub fn disk_holds(&self, text: &str) -> bool {
+        any_file_holds(&self.path("data"), text)
+    }
+
+    pub fn database(&self) -> rusqlite::Connection {
+        let database = rusqlite::Connection::open(self.path("data/understudy.db")).unwrap();
+        database.busy_timeout(Duration::from_secs(30)).unwrap();
+        database
+    }
+
     pub fn configure(&self, from: &str, to: &str) {
         let config = self.read("config.toml");
         assert!(config.contains(from), "the config has no {from}");
@@ -135,6 +153,10 @@ impl Home {
 
     pub fn run(&self, arguments: &[&str]) -> Output {
         self.command(arguments).output().unwrap()
+    }
+
+    pub fn printed(&self, arguments: &[&str]) -> String {
+        String::from_utf8(self.run(arguments).stdout).unwrap()
     }
 
     /// The exit status, and the lines printed with `--json`.
@@ -164,6 +186,17 @@ impl Home {
 
     pub fn status(&self) -> Value {
         self.json(&["status"]).1.remove(0)
+    }
+
+    /// The status of the first channel.
+    pub fn channel(&self) -> Value {
+        self.status()["channels"][0].clone()
+    }
+
+    /// Of the alerts that `status` shows.
+    pub fn notices(&self) -> Vec<String> {
+        let status = self.status();
+        status["alerts"].as_array().unwrap().iter().map(|alert| alert["notice"].as_str().unwrap().to_owned()).collect()
     }
 
     pub fn requests(&self) -> Vec<Value> {

@@ -52,10 +52,6 @@ impl Story {
     fn facts_of(&self, id: &str) -> Vec<String> {
         self.store().facts(id).unwrap().into_iter().map(|fact| fact.text).collect()
     }
-
-    fn last_request(&self) -> String {
-        json!(self.asked().last().unwrap()).to_string()
-    }
 }
 
 /// Lin, under these names, and Sam have each said one thing, which the agent keeps as a fact and as the summary.
@@ -314,12 +310,11 @@ fn commands_go_by_the_edited_ids_before_any_daemon_has_seen_them() {
 
 #[test]
 fn an_upgrade_gathers_what_an_earlier_rename_or_reuse_left_behind() {
-    let fixture = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/databases/format-1");
-    let home = crate::stored::home_with(&fixture);
+    let home = crate::upgrading::in_format_1();
     let (sams, lins, groups) = (texts(&home, "sam"), texts(&home, "lin"), texts(&home, "refunds"));
     let renamed = "UPDATE chats SET party = 'samuel' WHERE party = 'sam';
                    UPDATE messages SET party = 'lin' WHERE party = 'refunds'; UPDATE chats SET party = 'lin' WHERE is_group";
-    rusqlite::Connection::open(home.path("data/understudy.db")).unwrap().execute_batch(renamed).unwrap();
+    home.database().execute_batch(renamed).unwrap();
     home.configure("id = \"sam\"", "id = \"samuel\"");
     assert_eq!((home.json(&["resume"]).0, &home.status()["paused_people"]), (0, &json!(["samuel"])));
     assert_eq!((texts(&home, "samuel"), texts(&home, "lin"), texts(&home, "refunds")), (sams, lins, groups));

@@ -390,7 +390,7 @@ fn a_reply_waits_for_the_automation_dialog_and_then_goes_once() {
     mac.home.write("dialog", "");
     let _daemon = mac.home.daemon();
     mac.says("周六有空吗");
-    until("the cause", || mac.home.status()["channels"][0]["detail"].to_string().contains("Automation"));
+    until("the cause", || mac.home.channel()["detail"].to_string().contains("Automation"));
     assert!(mac.home.steps("attempt").is_empty());
 
     std::fs::remove_file(mac.home.path("dialog")).unwrap();
@@ -398,7 +398,7 @@ fn a_reply_waits_for_the_automation_dialog_and_then_goes_once() {
     mac.says("几点出发");
     until("the second reply", || mac.home.steps("closed").len() == 2);
     assert_eq!((mac.sent().len(), mac.home.read("probes").lines().count()), (2, 1));
-    assert_eq!(mac.home.status()["channels"][0]["condition"], "ok");
+    assert_eq!(mac.home.channel()["condition"], "ok");
 }
 
 #[test]

@@ -202,7 +202,7 @@ fn setup_replaces_an_environment_of_an_old_python_or_says_how_to_get_a_newer() {
 #[test]
 fn completions_know_the_commands() {
     for shell in ["bash", "zsh", "fish"] {
-        assert!(String::from_utf8(Home::new("").run(&["completions", shell]).stdout).unwrap().contains("send-test"));
+        assert!(Home::new("").printed(&["completions", shell]).contains("send-test"));
     }
 }
 

@@ -10,10 +10,6 @@ use crate::bridge::{bridged, says};
 use crate::catalogue::is_chinese;
 use crate::home::{BASE, COMMAND_AGENT, Home};
 
-fn printed(home: &Home, command: &str) -> String {
-    String::from_utf8(home.run(&[command]).stdout).unwrap()
-}
-
 fn assert_chinese(text: &str) {
     assert!(!text.trim().is_empty() && text.lines().all(|line| line.is_empty() || is_chinese(line)), "{text}");
 }
@@ -38,7 +34,7 @@ fn status_drafts_and_doctor_are_chinese_and_json_the_ledger_and_the_log_are_not(
     home.write("reply.txt", "他现在不在线");
     says(&home, 1, "周六有空吗");
     home.once();
-    let [status, drafts, doctor] = ["status", "drafts", "doctor"].map(|command| printed(&home, command));
+    let [status, drafts, doctor] = ["status", "drafts", "doctor"].map(|command| home.printed(&[command]));
     [&status, &drafts, &doctor].into_iter().for_each(|text| assert_chinese(text));
     assert!(
         status.contains("\n模式：审核\n") && status.contains("对话 1，lin（files）：等你批准（审核模式）"),
@@ -57,7 +53,7 @@ fn status_drafts_and_doctor_are_chinese_and_json_the_ledger_and_the_log_are_not(
 fn check_draft_is_chinese_and_its_json_is_not() {
     let home = bridged(&format!("language = 'zh'\n{COMMAND_AGENT}"));
     let command = ["check-draft", "lin", "老周明天转你500块"];
-    let text = String::from_utf8(home.run(&command).stdout).unwrap();
+    let text = home.printed(&command);
     assert!(text.starts_with("格式：通过\n") && text.contains("\n承诺：等你批准（"), "{text}");
     assert!(!text.contains(|letter: char| letter.is_ascii_alphabetic()), "{text}");
     assert!(serde_json::json!(home.json(&command).1).to_string().is_ascii());
@@ -67,7 +63,7 @@ fn check_draft_is_chinese_and_its_json_is_not() {
 fn a_broken_config_is_explained_in_its_own_language() {
     let home = Home::new(&format!("language = \"zh-CN\"{}", BASE.replace("mode", "mood")));
     let fault = "第 2 行：不认识的键 `mood`；这里最接近的是 `mode`";
-    assert!(printed(&home, "doctor").contains(fault) && home.complaint(&["status"]).contains(fault));
+    assert!(home.printed(&["doctor"]).contains(fault) && home.complaint(&["status"]).contains(fault));
     assert!(home.complaint(&["--json", "status"]).contains("line 2: unknown key `mood`"));
 }
 

@@ -117,13 +117,7 @@ fn a_paste_that_may_no_longer_be_looked_for_is_reported() {
 fn stalled_at(key: Key, seconds: u64) -> Story {
     let story = Story::started(Eyes::Perfect);
     story.world().clipboard = Clipboard::Text(SECRET.into());
-    story.once(
-        move |_, call| call == Call::Press(key),
-        move |world| {
-            world.stalled_until = world.elapsed() + Duration::from_secs(seconds);
-            false
-        },
-    );
+    story.stall(move |_, call| call == Call::Press(key), seconds);
     story.says(LIN, "周六有空吗");
     story
 }
@@ -148,13 +142,7 @@ fn the_owners_clipboard_comes_back_only_when_a_stalled_client_has_no_keys_queued
 fn a_copy_that_comes_late_does_not_pass_for_the_owners() {
     let mut story = killed_after_the_paste(|_| {});
     story.world().clipboard = Clipboard::Text(SECRET.into());
-    story.once(
-        |_, call| call == Call::Press(Key::Copy),
-        |world| {
-            world.stalled_until = world.elapsed() + Duration::from_secs(25);
-            false
-        },
-    );
+    story.stall(|_, call| call == Call::Press(Key::Copy), 25);
     story.wait(400);
     assert_eq!((story.recipients(), story.world().clipboard.clone()), (vec![LIN], Clipboard::Text(SECRET.into())));
 }

@@ -39,11 +39,11 @@ fn a_daemon_whose_files_go_says_so_and_stops_and_only_the_next_one_answers() {
         let server = serve(vec![http("200 OK", ""); 2]);
         let home = bridged(&format!("{COMMAND_AGENT}alerts.webhook = '{}'", server.url));
         let mut first = home.daemon();
-        until("a reading", || home.status()["channels"][0]["condition"] == "ok");
+        until("a reading", || home.channel()["condition"] == "ok");
         remove(&home).unwrap();
         let _second = home.daemon();
         assert_eq!(first.0.wait().unwrap().code(), Some(1));
-        until("a reading", || home.status()["channels"][0]["condition"] == "ok");
+        until("a reading", || home.channel()["condition"] == "ok");
         home.json(&["resume"]);
         says(&home, 1, "周六有空吗");
         until("the reply", || home.steps("closed").len() == 1);
@@ -76,8 +76,8 @@ fn a_reply_that_is_pasted_when_the_folder_goes_is_not_sent() {
 fn while_the_store_cannot_be_written_status_says_why_and_a_pause_holds() {
     let home = bridged(COMMAND_AGENT);
     let _daemon = home.daemon();
-    until("a reading", || home.status()["channels"][0]["condition"] == "ok");
-    let other = rusqlite::Connection::open(home.path(DATABASE)).unwrap();
+    until("a reading", || home.channel()["condition"] == "ok");
+    let other = home.database();
     other.execute_batch("BEGIN IMMEDIATE").unwrap();
     says(&home, 1, "周六有空吗");
     until("the fault", || home.status()["storage"] == "locked");
@@ -246,14 +246,12 @@ fn a_misspelt_data_dir_does_not_make_a_waiting_daemon_use_the_default_folder() {
 #[test]
 #[ignore = "needs python3"]
 fn a_data_folder_that_vanished_while_the_daemon_was_stopped_pauses_it_and_is_said_aloud_once() {
-    let home = crate::bridge::bridged(crate::home::COMMAND_AGENT);
-    let notices =
-        || home.status()["alerts"].as_array().unwrap().iter().map(|alert| alert["notice"].clone()).collect::<Vec<_>>();
+    let home = bridged(COMMAND_AGENT);
     home.once();
-    assert!(notices().is_empty());
+    assert!(home.notices().is_empty());
     fs::rename(home.path("data"), home.path("moved")).unwrap();
     assert!(String::from_utf8(home.run(&["back"]).stderr).unwrap().contains("is gone"));
-    assert_eq!((home.once(), home.once(), notices()), (0, 0, vec!["database-replaced".into()]));
+    assert_eq!((home.once(), home.once(), home.notices()), (0, 0, vec!["database-replaced".into()]));
     assert_eq!(home.status()["paused"], true);
     home.json(&["resume"]);
     assert_eq!((home.once(), home.status()["paused"].clone()), (0, false.into()));

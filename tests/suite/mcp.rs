@@ -1,12 +1,52 @@
-//! A whole external turn, by a real MCP client.
+//! The MCP server: a whole external turn by a real client, and its schemas.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
 use crate::bridge::{bridged, outbox, says};
-use crate::home::{Running, until};
+use crate::home::{Home, Running, until};
+
+/// Speaks to the binary's server with no library.
+pub struct Client(Running, Lines<BufReader<ChildStdout>>);
+
+impl Client {
+    pub fn new(home: &Home, arguments: &[&str]) -> Self {
+        let mut server = home.command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(server.stdout.take().unwrap()).lines();
+        let (mut client, name) = (Self(Running(server), lines), json!({"name": "t", "version": "1"}));
+        client.ask("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": name}));
+        client.tell(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+        client
+    }
+
+    fn tell(&self, line: Value) {
+        writeln!(self.0.0.stdin.as_ref().unwrap(), "{line}").unwrap();
+    }
+
+    pub fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.tell(json!({"jsonrpc": "2.0", "id": fastrand::u32(..), "method": method, "params": params}));
+        self.1.next().unwrap().unwrap().parse::<Value>().unwrap()["result"].take()
+    }
+
+    pub fn tools(&mut self) -> Vec<Value> {
+        self.ask("tools/list", json!({}))["tools"].as_array().unwrap().iter().map(|tool| tool["name"].clone()).collect()
+    }
+
+    /// A refusal comes as a string.
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
+        let text = self.ask("tools/call", json!({"name": tool, "arguments": arguments}))["content"][0]["text"].take();
+        text.as_str().unwrap().parse().unwrap_or(text)
+    }
+}
+
+fn python_client(home: &Home) -> Running {
+    let server = home.command(&["mcp"]);
+    let mut client = Command::new(std::env::home_dir().unwrap().join(".cache/understudy/tools/bin/python"));
+    client.args(["-c", include_str!("mcp_client.py")]).arg(server.get_program()).args(server.get_args());
+    Running(client.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap())
+}
 
 #[test]
 #[ignore = "needs python3 and its MCP client"]
@@ -15,10 +55,7 @@ fn a_client_lists_loads_and_answers_a_turn_and_can_do_no_more() {
     let home = bridged(&format!(
         "agents.default.kind = \"external\"\nagents.own = {{ kind = \"command\", command = \"true\" }}\n{other}"
     ));
-    let server = home.command(&["mcp"]);
-    let mut client = Command::new(std::env::home_dir().unwrap().join(".cache/understudy/tools/bin/python"));
-    client.args(["-c", include_str!("mcp_client.py")]).arg(server.get_program()).args(server.get_args());
-    let mut client = Running(client.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
+    let mut client = python_client(&home);
     let mut results =
         BufReader::new(client.0.stdout.take().unwrap()).lines().map(|line| line.unwrap().parse::<Value>().unwrap());
     assert_eq!(
@@ -58,7 +95,7 @@ fn a_client_gets_a_picture_only_if_its_agent_may_see() {
     for (more, sizes) in [("", vec![]), (", allow_remote_pictures = true", vec![(40, 30)])] {
         let home = bridged(&format!("agents.default = {{ kind = \"external\", vision = true{more} }}"));
         home.configure("mode =", "model_dir = \"none\"\nmode =");
-        let (_daemon, server) = (home.daemon(), home.command(&["mcp"]));
+        let _daemon = home.daemon();
         home.write("a.png", crate::attachments::png(40, 30));
         let attachments = json!([{"path": "a.png", "mime": "image/png"}]);
         crate::bridge::offer(
@@ -68,9 +105,7 @@ fn a_client_gets_a_picture_only_if_its_agent_may_see() {
         until("a waiting turn", || home.json(&["external", "list"]).1.len() == 1);
         let paths = home.json(&["external", "load", "1"]).1[0]["new_messages"][1]["attachments"].clone();
         assert_eq!(paths.as_array().map_or(0, Vec::len), sizes.len());
-        let mut client = Command::new(std::env::home_dir().unwrap().join(".cache/understudy/tools/bin/python"));
-        client.args(["-c", include_str!("mcp_client.py")]).arg(server.get_program()).args(server.get_args());
-        let mut client = Running(client.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
+        let mut client = python_client(&home);
         writeln!(client.0.stdin.as_ref().unwrap(), "{}", json!(["load_context", {"turn": 1}])).unwrap();
         let line = BufReader::new(client.0.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();
         let context: Value = line.parse().unwrap();
@@ -87,18 +122,8 @@ fn a_client_gets_a_picture_only_if_its_agent_may_see() {
 #[test]
 fn no_schema_names_a_draft() {
     let home = bridged("");
-    let mut server = Running(home.command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
-    let hello =
-        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
-    for line in [
-        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
-        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
-        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/list"}),
-    ] {
-        writeln!(server.0.stdin.as_ref().unwrap(), "{line}").unwrap();
-    }
-    let listed = BufReader::new(server.0.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();
-    assert!(!listed.contains("$schema"), "{listed}");
-    let tools = listed.parse::<Value>().unwrap()["result"]["tools"].take();
+    let listed = Client::new(&home, &["mcp"]).ask("tools/list", json!({}));
+    assert!(!listed.to_string().contains("$schema"), "{listed}");
+    let tools = &listed["tools"];
     assert_eq!((&tools[2]["name"], &tools[2]["inputSchema"]["required"]), (&json!("load_context"), &json!(["turn"])));
 }

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use understudy::internal::channel::wechat::find_model;
-use understudy::internal::channel::wechat::look::Reader;
 use understudy::internal::channel::window::screen::{Look, Position};
 use understudy::internal::channel::window::{Action, Labels};
 use understudy::internal::config::Config;
@@ -141,10 +139,7 @@ fn a_client_that_stalls_at_any_step_gets_no_stray_click_or_escape() {
     for (step, seconds) in (0..3).flat_map(|step| [1, 2, 3, 9, 40].map(|seconds| (step, seconds))) {
         let mut story = smudged(Story::started(Eyes::Perfect));
         story.world().client.menus.habits.tongue = (step == 2).then_some(Tongue::French);
-        story.once(steps[step], move |world| {
-            world.stalled_until = world.elapsed() + Duration::from_secs(seconds);
-            false
-        });
+        story.stall(steps[step], seconds);
         story.says(LIN, SAID);
         story.wait(240);
         assert!(story.chosen().iter().all(|label| *label == "复制"), "{step} {seconds}: {:?}", story.chosen());
@@ -308,7 +303,7 @@ fn drawn_menus_are_read_from_pixels_and_a_half_drawn_one_yields_no_other_entry()
     let labels = Labels::of(
         &["复制", "複製", "Copy", "标为未读", "標為未讀", "Mark as unread"].map(|text| (Action::Copy, text)),
     );
-    let mut reader = Reader::load(&find_model(None).unwrap()).unwrap();
+    let mut reader = crate::reading::reader();
     let (story, mut offered, mut found) = (Story::new(Eyes::Pixels), 0, 0);
     let client = &mut story.world().client;
     for seed in 0..crate::size(24, 400) {
@@ -350,7 +345,7 @@ fn drawn_menus_are_read_from_pixels_and_a_half_drawn_one_yields_no_other_entry()
 #[ignore = "needs ../shared and the recogniser"]
 fn shared_a_real_menu_of_a_mac_is_read() {
     let whole = Frame::open(&shared("screens/mac2-light-menu-01.png")).unwrap().to_image();
-    let mut reader = Reader::load(&find_model(None).unwrap()).unwrap();
+    let mut reader = crate::reading::reader();
     // By itself, and with its shadow.
     for Rect { left, top, right, bottom } in [Rect::new(264, 429, 494, 721), Rect::new(256, 424, 512, 740)] {
         let cut =

@@ -153,10 +153,6 @@ fn converse(story: &mut Story, texts: &[&str], one_by_one: bool) {
     story.go();
 }
 
-fn last_request(story: &Story) -> String {
-    serde_json::to_string(story.asked().last().unwrap()).unwrap()
-}
-
 #[test]
 fn a_number_over_several_messages_is_redacted_piece_by_piece() {
     for (texts, pieces) in [
@@ -170,7 +166,7 @@ fn a_number_over_several_messages_is_redacted_piece_by_piece() {
             let mut story = with_a_remote_agent();
             converse(&mut story, texts, one_by_one);
             converse(&mut story, &["周六有空吗"], true);
-            let request = last_request(&story);
+            let request = story.last_request();
             assert!(pieces.iter().all(|piece| !request.contains(piece)), "{request}");
         }
     }
@@ -192,7 +188,7 @@ fn the_pieces_of_a_number_are_put_back_and_erased_with_the_person() {
 fn a_price_and_an_order_number_in_a_row_are_no_phone_number() {
     let mut story = with_a_remote_agent();
     converse(&mut story, &["那件是150块", "12345678 这单", "尺码 160", "订单 87654321"], false);
-    assert!(!last_request(&story).contains("[PHONE"));
+    assert!(!story.last_request().contains("[PHONE"));
 }
 
 #[test]
@@ -217,7 +213,7 @@ fn a_code_in_the_message_before_or_after_its_name_is_stored_nowhere_and_never_re
             assert!(story.alerts().contains(&"urgent-message"));
             let sent = story.delivered();
             converse(&mut story, &["周六有空吗"], true);
-            assert!(last_request(&story).contains("周六") && !last_request(&story).contains("482913"));
+            assert!(story.last_request().contains("周六") && !story.last_request().contains("482913"));
             assert_eq!(story.delivered(), sent);
             assert_eq!(
                 story.alerts().iter().filter(|alert| **alert == "turn-blocked").count(),

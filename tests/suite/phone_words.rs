@@ -50,7 +50,7 @@ fn a_question_is_listed_answered_once_and_dismissed() {
     hears(&phone, &format!("完成{}。", open_code()), &["is closed"]);
     assert_eq!(phone.sent_to(LIN), ["老周说：2550，周一前有效"]);
     assert_eq!(phone.home.status()["questions"], 0);
-    let database = rusqlite::Connection::open(phone.home.path("data/understudy.db")).unwrap();
+    let database = phone.home.database();
     let stored: String = database.query_row("SELECT group_concat(cause) FROM alerts", [], |row| row.get(0)).unwrap();
     assert!(stored.is_ascii(), "{stored}");
 }

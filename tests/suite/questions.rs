@@ -40,10 +40,6 @@ fn kinds(story: &Story) -> Vec<&'static str> {
     open(story).iter().map(|question| question.kind.word()).collect()
 }
 
-fn said_to(story: &Story, chat: usize) -> Vec<String> {
-    story.delivered().into_iter().filter(|(to, _)| *to == chat).map(|(_, text)| text).collect()
-}
-
 fn owner_writes(story: &mut Story, chat: usize, text: &str) {
     story.world().client.append(chat, Bubble::new(true, Kind::Text, text));
     story.skip(700);
@@ -101,7 +97,7 @@ fn escalations_get_the_holding_line_once_for_an_item_distress_its_own_and_money_
     story.tell(json!({"command": "dismiss", "question": 1})).unwrap();
     story.says(LIN, "第六条也要看看吧？");
     story.wait(40);
-    assert_eq!(said_to(&story, LIN), [HOLDING, DISTRESS, HOLDING]);
+    assert_eq!(story.sent_to(LIN), [HOLDING, DISTRESS, HOLDING]);
 }
 
 #[test]
@@ -159,7 +155,7 @@ fn a_follow_up_is_held_unless_the_person_is_proactive() {
     assert_eq!((story.fate(2), story.asked()[1].new_messages.len(), story.delivered().len()), ("approval", 0, 1));
     story.tell(json!({"command": "approve", "turn": 2, "version": 0})).unwrap();
     story.wait(40);
-    assert_eq!(said_to(&story, LIN), ["祝顺利。", "面试怎么样了？"]);
+    assert_eq!(story.sent_to(LIN), ["祝顺利。", "面试怎么样了？"]);
 }
 
 #[test]
@@ -180,11 +176,11 @@ fn a_follow_up_waits_out_quiet_hours_and_never_follows_an_unanswered_one() {
     assert_eq!(story.delivered(), []);
     story.skip(8 * 3600);
     story.skip(2 * 3600);
-    assert_eq!((said_to(&story, LIN), story.alerts()), (vec!["面试怎么样？".to_owned()], vec!["follow-up-not-sent"]));
+    assert_eq!((story.sent_to(LIN), story.alerts()), (vec!["面试怎么样？".to_owned()], vec!["follow-up-not-sent"]));
     story.says(LIN, "面试过了，下周入职");
     story.go();
     story.skip(2 * 3600);
-    assert_eq!(said_to(&story, LIN), ["面试怎么样？", "猫好些了吗？"]);
+    assert_eq!(story.sent_to(LIN), ["面试怎么样？", "猫好些了吗？"]);
 }
 
 #[test]
@@ -242,7 +238,7 @@ fn an_answer_to_distress_goes_though_the_agent_reads_distress() {
     story.wait(40);
     tell_answer(&mut story, "我很担心你");
     story.wait(40);
-    assert_eq!(said_to(&story, LIN), [DISTRESS, "老周说他很担心你。"]);
+    assert_eq!(story.sent_to(LIN), [DISTRESS, "老周说他很担心你。"]);
     assert_eq!((story.alerts(), kinds(&story)), (vec!["urgent-message"], vec![]));
 }
 
@@ -260,7 +256,7 @@ fn a_blocked_answer_opens_the_item_again_and_only_one_answer_goes() {
         }
         let retried = story.tell(json!({"command": "resolve", "turn": 2, "resolution": "retry"}));
         story.wait(40);
-        assert_eq!(said_to(&story, LIN)[1..], [if retries { "老周说有货。" } else { "老周说没货。" }]);
+        assert_eq!(story.sent_to(LIN)[1..], [if retries { "老周说有货。" } else { "老周说没货。" }]);
         assert_eq!((retried.is_ok(), kinds(&story), story.alerts().len()), (retries, vec![], 2));
     }
 }
@@ -302,7 +298,7 @@ fn an_item_and_a_follow_up_follow_a_renamed_id() {
     assert_eq!([&open(&story)[0].person, &story.store().pending_follow_ups().unwrap()[0].party], ["xiaoyu"; 2]);
     tell_answer(&mut story, "有货");
     story.wait(40);
-    assert_eq!(said_to(&story, LIN), ["我问问他。", "老周说：有货"]);
+    assert_eq!(story.sent_to(LIN), ["我问问他。", "老周说：有货"]);
 }
 
 #[test]
@@ -463,7 +459,7 @@ fn a_message_of_the_owners_drops_their_earlier_answer_that_is_still_held() {
     story.tell(json!({"command": "send", "person": "lin", "text": "改成380了"})).unwrap();
     story.wait(20);
     assert_eq!(
-        (story.fate(2), said_to(&story, LIN)),
+        (story.fate(2), story.sent_to(LIN)),
         ("answered-by-owner", vec!["我问问他。".into(), "改成380了".into()])
     );
 }
@@ -486,5 +482,5 @@ fn a_sender_with_two_open_items_gets_the_holding_line_once() {
         story.says(LIN, text);
         story.wait(40);
     }
-    assert_eq!((kinds(&story), said_to(&story, LIN)), (vec!["question", "escalation"], vec![HOLDING.to_owned()]));
+    assert_eq!((kinds(&story), story.sent_to(LIN)), (vec!["question", "escalation"], vec![HOLDING.to_owned()]));
 }

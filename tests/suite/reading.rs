@@ -217,6 +217,10 @@ const TEXTS: [&str; 16] = [
     "下午三点在公司楼下见",
 ];
 
+fn fonts() -> Vec<Font> {
+    Font::installed().iter().map(|path| Font::load(path).unwrap()).collect()
+}
+
 fn seeded_client(seed: u64, fonts: &[Font]) -> Client {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut client = Client::new(
@@ -293,7 +297,7 @@ fn essentials(screen: &Screen) -> Vec<String> {
 #[test]
 #[ignore = "needs the recogniser and a Chinese font"]
 fn seeded_frames_are_read_right() {
-    let fonts: Vec<Font> = Font::installed().iter().map(|path| Font::load(path).unwrap()).collect();
+    let fonts = fonts();
     let first: u64 = std::env::var("UNDERSTUDY_SEED").map_or(0, |seed| seed.parse().unwrap());
     let (mut reader, mut wrong, frames) = (reader(), 0, crate::size(60, 300));
     for seed in first..first + frames {
@@ -318,7 +322,7 @@ fn seeded_frames_are_read_right() {
 #[test]
 #[ignore = "needs the recogniser and a Chinese font"]
 fn no_overlay_or_edge_invents_a_message_at_any_scale_or_theme() {
-    let fonts: Vec<Font> = Font::installed().iter().map(|path| Font::load(path).unwrap()).collect();
+    let fonts = fonts();
     let first: u64 = std::env::var("UNDERSTUDY_SEED").map_or(0, |seed| seed.parse().unwrap());
     let (mut reader, mut faults, mut believed) = (reader(), Vec::new(), 0);
     for seed in first..first + crate::size(45, 150) {
@@ -370,7 +374,7 @@ fn no_overlay_or_edge_invents_a_message_at_any_scale_or_theme() {
 #[test]
 #[ignore = "needs the recogniser and a Chinese font"]
 fn a_transcript_is_read_with_its_voice_message_and_is_never_a_message() {
-    let fonts: Vec<Font> = Font::installed().iter().map(|path| Font::load(path).unwrap()).collect();
+    let fonts = fonts();
     let (mut reader, mut faults, mut transcripts, frames) = (reader(), Vec::new(), 0, crate::size(40, 200));
     for seed in 0..frames {
         let (mut client, mut random) = (seeded_client(seed, &fonts), fastrand::Rng::with_seed(!seed));

@@ -1,16 +1,15 @@
 //! What the manual of release 0.1.0 shows still works. `fixtures/released/` holds it: add to the program freely,
 //! but change those files only with an upgrade step in the changelog.
 
-use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use understudy::internal::sim::messages_app::MessagesApp;
 use understudy::internal::sim::notifications::NotificationCentre;
 
-use crate::home::{Home, Running, json_lines, lines_of, until, write_program};
+use crate::home::{Home, json_lines, lines_of, until, write_program};
+use crate::mcp::Client;
 use crate::server::{http, serve};
 
 const BARE: &str = "data_dir = \"data\"\nidentity = { owner = \"老周\", agent = \"小凝\" }\n";
@@ -113,7 +112,7 @@ fn an_agents_request_and_answer_and_what_the_commands_show_of_them() {
         json!({"id": "1", "chat": "lin", "text": "我搬到杭州了，你知道吗？", "kind": "text", "from_me": false});
     has_keys("status", &receive(&home, message));
     has_keys("people", &first(&home, "people lin --relate sister sam"));
-    let steps = String::from_utf8(home.run(&["ledger", "--turn", "1"]).stdout).unwrap();
+    let steps = home.printed(&["ledger", "--turn", "1"]);
     assert!(["glad", "news", "warm", "a visit"].iter().all(|word| steps.contains(word)), "{steps}");
 
     home.write("answer.json", json!({"action": "reply", "text": "我就是老周本人"}).to_string());
@@ -255,25 +254,15 @@ fn the_webhook_and_the_job_of_a_running_daemon() {
 #[test]
 fn the_mcp_tools_and_their_parameters() {
     let home = sealed(BARE);
-    let mut server = Running(home.command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
-    let mut answers = BufReader::new(server.0.stdout.take().unwrap()).lines();
-    let tell = |message: Value| writeln!(server.0.stdin.as_ref().unwrap(), "{message}").unwrap();
-    let mut ask = |id: u32, method: &str, params: Value| {
-        tell(json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}));
-        answers.next().unwrap().unwrap().parse::<Value>().unwrap()["result"].take()
-    };
-    let client = json!({"name": "test", "version": "1"});
-    ask(1, "initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}));
-    tell(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
-    let listed = ask(2, "tools/list", json!({}));
+    let mut client = Client::new(&home, &["mcp"]);
+    let listed = client.ask("tools/list", json!({}));
     for name in released("keys.txt").lines().filter_map(|line| line.strip_prefix("mcp ")?.split(':').next()) {
         let tool = listed["tools"].as_array().unwrap().iter().find(|tool| tool["name"] == name).expect(name);
         has_keys(&format!("mcp {name}"), &tool["inputSchema"]["properties"]);
         let mut required = tool["inputSchema"]["required"].as_array().into_iter().flatten();
         assert!(required.all(|parameter| parameter == "turn" || parameter == "person"), "{tool}");
     }
-    let result = ask(3, "tools/call", json!({"name": "status", "arguments": {}}));
-    let status: Value = result["content"][0]["text"].as_str().unwrap().parse().unwrap();
+    let status = client.call("status", json!({}));
     has_keys("status", &status);
     assert_eq!(status["running"], false);
 }
@@ -283,8 +272,7 @@ fn a_chat_with_a_concern() {
     let home = sealed(&std::fs::read_to_string(fixture("databases/format-1/config.toml")).unwrap());
     std::fs::create_dir(home.path("data")).unwrap();
     std::fs::copy(fixture("databases/format-1/understudy.db"), home.path("data/understudy.db")).unwrap();
-    rusqlite::Connection::open(home.path("data/understudy.db"))
-        .unwrap()
+    home.database()
         .execute_batch("UPDATE chats SET concern = 'gap', concern_detail = 'lost' WHERE party = 'lin'")
         .unwrap();
     // A command that writes comes first, since only a writer migrates.

@@ -1,28 +1,20 @@
 //! The binary's searches: for a turn, at the command line and over MCP, and the indexing behind them.
 
-use std::io::{BufRead, BufReader, Lines, Write};
-use std::process::{ChildStdout, Stdio};
-
 use rusqlite::Connection;
 use serde_json::{Value, json};
 use understudy::internal::sim::stage::Eyes;
 use understudy::internal::store::Mark;
 
 use crate::bridge::{bridged, offer, outbox, says};
-use crate::home::{COMMAND_AGENT, Home, Running, until};
+use crate::home::{COMMAND_AGENT, Home, until};
+use crate::mcp::Client;
 use crate::story::{LIN, Story};
 
 const SAM: &str = "[[people]]\nid = 'sam'\nbridges.files = 'sam'\nprofile = '同事'\nrelationship = 'colleague'\n";
 const TEAM: &str = "[[groups]]\nid = 'team'\nbridges.files = 'team'\nprofile = '工作群'\nmention = '@小凝'\n";
 
-fn database(home: &Home) -> Connection {
-    let database = Connection::open(home.path("data/understudy.db")).unwrap();
-    database.busy_timeout(std::time::Duration::from_secs(30)).unwrap();
-    database
-}
-
 fn number(home: &Home, sql: &str) -> i64 {
-    database(home).query_row(sql, [], |row| row.get(0)).unwrap()
+    home.database().query_row(sql, [], |row| row.get(0)).unwrap()
 }
 
 /// Stores `count` old messages of a party. `text` is SQL, in which `i` counts them.
@@ -36,7 +28,7 @@ fn old_messages(party: &str, count: i64, text: &str) -> String {
 }
 
 fn store(home: &Home, party: &str, count: i64, text: &str) {
-    database(home).execute_batch(&old_messages(party, count, text)).unwrap();
+    home.database().execute_batch(&old_messages(party, count, text)).unwrap();
 }
 
 /// Each has said something of a landlord, long ago.
@@ -104,7 +96,7 @@ fn the_owner_searches_one_person_or_all_whether_or_not_they_are_indexed() {
         home.once();
     }
     assert_eq!(home.json(&["search", "房东", "lin"]).1[0]["after"]["text"], "zzz");
-    let printed = |text: &str| String::from_utf8(home.run(&["search", text]).stdout).unwrap();
+    let printed = |text: &str| home.printed(&["search", text]);
     assert!(
         printed("电话").starts_with("lin (files)\n>  2023-11-1") && printed("房间").starts_with("No stored message")
     );
@@ -117,7 +109,7 @@ fn the_owner_searches_one_person_or_all_whether_or_not_they_are_indexed() {
 #[test]
 fn a_database_of_an_older_format_is_searched_as_it_is() {
     let home = crate::upgrading::in_format_1();
-    database(&home).execute_batch("UPDATE messages SET text = 'a quokka' WHERE id = 1").unwrap();
+    home.database().execute_batch("UPDATE messages SET text = 'a quokka' WHERE id = 1").unwrap();
     let (status, lines) = home.json(&["search", "quokkas"]);
     assert_eq!((status, lines.len(), &lines[0]["id"], number(&home, "PRAGMA user_version")), (0, 1, &json!(1), 1));
 }
@@ -141,7 +133,7 @@ fn indexing_that_is_killed_halfway_completes_on_the_next_start() {
          WHEN new.name = 'indexed' AND (SELECT value FROM marks WHERE name = 'indexed') >= {stored} / 2
          BEGIN SELECT count(*) FROM (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT i FROM n); END"
     );
-    database(&home).execute_batch(&stall).unwrap();
+    home.database().execute_batch(&stall).unwrap();
     let (daemon, replies) = (home.daemon(), crate::size(0, 3));
     for count in 1..=replies {
         says(&home, count as u32, "周六有空吗？");
@@ -150,7 +142,7 @@ fn indexing_that_is_killed_halfway_completes_on_the_next_start() {
     wait_for(stored / 2);
     drop(daemon);
     assert!(indexed() < stored * 3 / 4);
-    database(&home).execute_batch("DROP TRIGGER stall").unwrap();
+    home.database().execute_batch("DROP TRIGGER stall").unwrap();
 
     let _daemon = home.daemon();
     wait_for(stored - 50);
@@ -177,38 +169,6 @@ fn a_reply_does_not_wait_for_the_index() {
     assert!(story.store().is_index_behind().unwrap() && story.store().mark(Mark::Indexed).unwrap().is_some());
     story.go();
     assert!(!story.store().is_index_behind().unwrap());
-}
-
-struct Client(Running, Lines<BufReader<ChildStdout>>);
-
-impl Client {
-    fn new(home: &Home, arguments: &[&str]) -> Self {
-        let mut server = home.command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let lines = BufReader::new(server.stdout.take().unwrap()).lines();
-        let (mut client, name) = (Self(Running(server), lines), json!({"name": "t", "version": "1"}));
-        client.ask("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": name}));
-        client.tell(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
-        client
-    }
-
-    fn tell(&self, line: Value) {
-        writeln!(self.0.0.stdin.as_ref().unwrap(), "{line}").unwrap();
-    }
-
-    fn ask(&mut self, method: &str, params: Value) -> Value {
-        self.tell(json!({"jsonrpc": "2.0", "id": fastrand::u32(..), "method": method, "params": params}));
-        self.1.next().unwrap().unwrap().parse::<Value>().unwrap()["result"].take()
-    }
-
-    fn tools(&mut self) -> Vec<Value> {
-        self.ask("tools/list", json!({}))["tools"].as_array().unwrap().iter().map(|tool| tool["name"].clone()).collect()
-    }
-
-    /// A refusal comes as a string.
-    fn call(&mut self, tool: &str, arguments: Value) -> Value {
-        let text = self.ask("tools/call", json!({"name": tool, "arguments": arguments}))["content"][0]["text"].take();
-        text.as_str().unwrap().parse().unwrap_or(text)
-    }
 }
 
 #[test]

@@ -121,7 +121,7 @@ fn check_fixture(fixture: &Path) {
     let tasks = show(&home, "tasks --state executed");
     assert!(tasks[0]["confirmer"] == "阿杰" && tasks[0]["finished_at"].is_string(), "{tasks}");
     assert!(show(&home, "search 搬到")[0]["text"].as_str().unwrap().contains("杭州"));
-    let database = rusqlite::Connection::open(home.path("data/understudy.db")).unwrap();
+    let database = home.database();
     assert_eq!(database.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
     assert!(!database.prepare("PRAGMA foreign_key_check").unwrap().exists([]).unwrap());
 

@@ -189,6 +189,11 @@ impl Story {
         self.restart();
     }
 
+    /// The agent gives this answer to everything.
+    pub fn suggests(&mut self, answer: serde_json::Value) {
+        self.script(move |_, _| Ok(serde_json::from_value(answer.clone()).unwrap()));
+    }
+
     /// A new daemon cannot tell the last one's input from the owner's, so that is let pass.
     fn restart(&mut self) {
         self.kill();
@@ -211,6 +216,14 @@ impl Story {
         self.world().hook = Some(Box::new(move |world, call| {
             interfere.take_if(|_| when(world, call)).is_some_and(|interfere| interfere(world))
         }));
+    }
+
+    /// The client stalls just before the first call that `when` picks.
+    pub fn stall(&self, when: impl FnMut(&World, Call) -> bool + Send + 'static, seconds: u64) {
+        self.once(when, move |world| {
+            world.stalled_until = world.elapsed() + Duration::from_secs(seconds);
+            false
+        });
     }
 
     pub fn says(&self, chat: usize, text: &str) {
@@ -277,12 +290,21 @@ impl Story {
         self.world().client.delivered.iter().map(unsigned).collect()
     }
 
+    pub fn sent_to(&self, chat: usize) -> Vec<String> {
+        self.delivered().into_iter().filter(|(to, _)| *to == chat).map(|(_, text)| text).collect()
+    }
+
     pub fn recipients(&self) -> Vec<usize> {
         self.delivered().into_iter().map(|(chat, _)| chat).collect()
     }
 
     pub fn asked(&self) -> Vec<Context> {
         self.asked.lock().unwrap().clone()
+    }
+
+    /// The agent's latest request, as JSON.
+    pub fn last_request(&self) -> String {
+        serde_json::to_string(self.asked().last().unwrap()).unwrap()
     }
 
     pub fn store(&self) -> Store {

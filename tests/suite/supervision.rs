@@ -161,10 +161,6 @@ fn hangs_at(call: &'static str, gate: &'static Mutex<()>) -> Interference {
     Box::new(move |made| drop((made == call).then(|| gate.lock())))
 }
 
-fn notices(home: &Home) -> Vec<String> {
-    home.status()["alerts"].as_array().unwrap().iter().map(|alert| alert["notice"].as_str().unwrap().into()).collect()
-}
-
 #[test]
 fn a_channel_that_crashes_at_any_step_is_told_of_and_restarted_and_sends_once() {
     std::thread::scope(|scope| {
@@ -173,7 +169,7 @@ fn a_channel_that_crashes_at_any_step_is_told_of_and_restarted_and_sends_once() 
                 with_daemon(crashes_at(call, 1), |scene, home| {
                     scene.says("a", "周六有空吗");
                     until(call, || home.steps("closed").iter().any(|row| row["outcome"] == "answered"));
-                    assert_eq!((scene.received(), notices(home)), (vec!["a".into()], vec!["channel-down".into()]));
+                    assert_eq!((scene.received(), home.notices()), (vec!["a".into()], vec!["channel-down".into()]));
                     assert_eq!((scene.count("a open"), scene.count("b open")), (2, 1));
                     let status = home.status();
                     assert!(status["channels"][0]["condition"] == "ok" && !status.to_string().contains("周六"));
@@ -187,7 +183,7 @@ fn a_channel_that_crashes_at_any_step_is_told_of_and_restarted_and_sends_once() 
 fn a_crash_between_the_attempt_and_the_send_is_never_retried() {
     with_daemon(crashes_at("a submit", 1), |scene, home| {
         scene.says("a", "周六有空吗");
-        until("the alert", || notices(home).contains(&"send-unknown".into()));
+        until("the alert", || home.notices().contains(&"send-unknown".into()));
         assert_eq!((scene.received().len(), scene.count("a submit")), (0, 1));
     });
 }

@@ -262,7 +262,7 @@ fn no_example_or_reading_outlasts_a_history_that_is_split_in_two() {
     story.configure("wechat = \"林小雨\"", "wechat = [\"林小雨\", \"阿杰\"]");
     let mut story = story.start();
     let answer = json!({"action": "reply", "text": "你不是要辞职吗", "reading": {"stakes": "他想辞职"}});
-    story.script(move |_, _| Ok(serde_json::from_value(answer.clone()).unwrap()));
+    story.suggests(answer);
     for (chat, text) in [(other, "我想辞职，你说呢？"), (LIN, "在忙吗？")] {
         story.request_for(chat, text);
         story.rule("reject", "").unwrap();
@@ -306,7 +306,7 @@ fn stakes_and_self_are_shown_with_their_turn_and_seen_by_the_next() {
     says(&home, 1, "周六有空吗？");
     assert_eq!(home.once(), 0);
     let stakes = "risk: an emergency; 失望; them: 要准话";
-    let shown = String::from_utf8(home.run(&["ledger", "--turn", "1"]).stdout).unwrap();
+    let shown = home.printed(&["ledger", "--turn", "1"]);
     assert!(shown.contains(&format!("stakes: {stakes}\n")) && shown.contains("self: 不替老周做主\n"), "{shown}");
     let steps = home.json(&["ledger", "--turn", "1"]).1;
     assert_eq!(steps.iter().find(|row| row["step"] == "reading").unwrap()["reading"]["self"], "不替老周做主");
@@ -338,7 +338,7 @@ fn the_command_line_adds_lists_accepts_and_removes() {
     assert_eq!(home.json(&["instructions", "accept", "1"]).1, [json!({"id": 2, "person": "lin", "text": "太生硬了"})]);
     assert!(home.json(&["instructions", "corrections"]).1.is_empty());
     home.json(&["instructions", "remove", "1"]);
-    let listed = String::from_utf8(home.run(&["instructions"]).stdout).unwrap();
+    let listed = home.printed(&["instructions"]);
     assert_eq!(listed, "in the config, for everyone: 别用表情\n2. for lin: 太生硬了\n");
     assert_eq!(home.requests()[0]["instructions"], json!(["别用表情", "简短"]));
 }
@@ -357,7 +357,7 @@ fn the_phone_adds_lists_accepts_and_removes() {
     phone.friend_says("那周日呢");
     let got: Vec<Value> = phone.home.requests().iter().map(|request| request["instructions"].clone()).collect();
     assert_eq!(got, [json!(["少用感叹号"]), json!(["太生硬了"])]);
-    let database = rusqlite::Connection::open(phone.home.path("data/understudy.db")).unwrap();
+    let database = phone.home.database();
     let stored: String = database.query_row("SELECT group_concat(cause) FROM alerts", [], |row| row.get(0)).unwrap();
     assert!(stored.is_ascii(), "{stored}");
 }

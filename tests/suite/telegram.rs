@@ -64,21 +64,12 @@ fn alerts(home: &Home) -> String {
     json!(understudy::internal::views::alerts::latest_alerts(&store, 100).unwrap()).to_string()
 }
 
-fn channel(home: &Home) -> Value {
-    home.status()["channels"][0].take()
-}
-
 /// The author, kind and text of each message.
 fn history(home: &Home, person: &str) -> Vec<String> {
     let lines = home.json(&["history", person]).1;
     let line =
         |line: &Value| ["author", "kind", "text"].map(|field| line[field].as_str().unwrap().to_owned()).join(" ");
     lines.iter().map(line).collect()
-}
-
-fn data_holds(home: &Home, words: &str) -> bool {
-    let files = std::fs::read_dir(home.path("data")).unwrap().flat_map(|entry| std::fs::read(entry.unwrap().path()));
-    files.into_iter().any(|bytes| String::from_utf8_lossy(&bytes).contains(words))
 }
 
 #[test]
@@ -96,7 +87,7 @@ fn listed_people_are_answered_once_in_the_owners_name_and_nobody_else_is_stored(
     assert_eq!((home.once(), home.once(), api.replies()), (0, 0, vec![reply(LIN, "2")]));
     assert_eq!(history(&home, "lin"), ["them text 第1件事", "them text 第2件事有空聊吗", "agent text 是2吗？"]);
     assert!(api.state().updates.is_empty() && home.steps("takeover").is_empty());
-    assert!(!data_holds(&home, "陌生人的话") && !data_holds(&home, "别人账号") && !data_holds(&home, SECRET));
+    assert!(!home.disk_holds("陌生人的话") && !home.disk_holds("别人账号") && !home.disk_holds(SECRET));
     assert_eq!(alerts(&home), "[]");
 }
 
@@ -345,7 +336,7 @@ fn the_owner_is_told_why_telegram_takes_no_reply() {
     assert!(home.steps("blocked")[1]["why"].as_str().unwrap().contains("may not reply"));
     api.connects(OWNER, false, false);
     home.once();
-    assert_eq!(channel(&home)["condition"], "disconnected");
+    assert_eq!(home.channel()["condition"], "disconnected");
 
     // The update that tells of the new rights has expired, which the owner hears of too.
     api.connects(OWNER, true, true);
@@ -368,7 +359,7 @@ fn conflicts_and_bad_tokens_are_named_and_the_token_never_is() {
     let detail = || {
         let output = home.run(&["run", "--once"]);
         assert!(!format!("{output:?}").contains(SECRET));
-        channel(&home)["detail"].as_str().unwrap().to_owned()
+        home.channel()["detail"].as_str().unwrap().to_owned()
     };
     api.befalls("getUpdates", Mishap::Error(409, "Conflict: terminated by other getUpdates request".into(), None));
     assert!(detail().starts_with("another program polls"));
@@ -384,7 +375,7 @@ fn conflicts_and_bad_tokens_are_named_and_the_token_never_is() {
     assert!(detail().contains("does not accept the bot's token"));
     home.write("token", format!("{SECRET}/../x"));
     assert!(detail().contains("not a bot's token"));
-    assert!(!data_holds(&home, SECRET));
+    assert!(!home.disk_holds(SECRET));
 }
 
 #[test]
@@ -414,7 +405,7 @@ fn doctor_and_suggestions_take_no_update_and_leave_a_running_poll_alone() {
     api.state().calls.clear();
     assert!(check("telegram account").starts_with("ok") && suggested().len() == 1);
     assert!(api.calls("getUpdates").iter().all(|call| call.arguments["offset"].is_i64()));
-    assert_eq!(channel(&home)["condition"], "ok");
+    assert_eq!(home.channel()["condition"], "ok");
 }
 
 #[test]
@@ -482,7 +473,7 @@ fn a_missing_or_wrong_owner_is_told_with_the_right_id() {
     assert!(doctor().contains("telegram.owner is not set"));
     asks(&api, LIN, 1);
     home.once();
-    assert_eq!((channel(&home)["condition"].take(), api.state().updates.len()), (json!("failing"), 1));
+    assert_eq!((home.channel()["condition"].take(), api.state().updates.len()), (json!("failing"), 1));
     assert!(doctor().contains(&format!("heard from user {OWNER}")));
     set_owner(&format!("owner = {BOT},"));
     assert!(doctor().contains("is the bot's id"));
@@ -490,7 +481,7 @@ fn a_missing_or_wrong_owner_is_told_with_the_right_id() {
     set_owner("owner = 1,");
     for _ in 0..2 {
         home.once();
-        assert_eq!(channel(&home)["condition"], "degraded");
+        assert_eq!(home.channel()["condition"], "degraded");
     }
     assert!(alerts(&home).contains(&format!("write to user {OWNER}")), "{}", alerts(&home));
 
@@ -502,6 +493,6 @@ fn a_missing_or_wrong_owner_is_told_with_the_right_id() {
     home.once();
     api.writes(LIN, LIN, json!({"text": "在吗", "business_connection_id": STRANGER.to_string()}));
     home.once();
-    assert_eq!((channel(&home)["condition"].take(), api.replies()), (json!("ok"), vec![reply(LIN, "2")]));
+    assert_eq!((home.channel()["condition"].take(), api.replies()), (json!("ok"), vec![reply(LIN, "2")]));
     assert!(!String::from_utf8_lossy(&home.run(&["people", "suggest"]).stdout).contains("WeChat"));
 }

@@ -30,7 +30,7 @@ impl Told {
         let mut story = Story::new(Eyes::Perfect);
         story.config =
             format!("{LINES}alerts.webhook = 'https://webhook.invalid/a'\n{}", story.config.replace("auto", mode));
-        story.script(move |_, _| Ok(serde_json::from_value(answer.clone()).unwrap()));
+        story.suggests(answer);
         let (pushes, is_down) = (Arc::<Mutex<Vec<Push>>>::default(), Arc::<Mutex<bool>>::default());
         let (kept, fails) = (pushes.clone(), is_down.clone());
         story.callee = Some(Arc::new(move |call: &Call| {

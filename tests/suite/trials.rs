@@ -38,10 +38,6 @@ fn tried(home: &Home, text: &str) -> (i32, Value) {
     (status, lines.remove(0))
 }
 
-fn printed(home: &Home, arguments: &[&str]) -> String {
-    String::from_utf8(home.run(arguments).stdout).unwrap()
-}
-
 /// All but SQLite's shared memory, in which readers note that they are reading.
 fn stored(home: &Home) -> BTreeMap<String, Vec<u8>> {
     let names =
@@ -66,7 +62,7 @@ fn before_the_first_run_it_shows_the_request_the_draft_and_the_verdicts() {
     assert_eq!(home.requests(), [trial["request"].clone()]);
     assert_eq!(trial["request"]["new_messages"][0]["text"], "我换号了，[PHONE_1]，存一下好吗？");
     assert!(trial["verdicts"].as_array().unwrap().len() == 8 && objections(&trial).is_empty());
-    let shown = printed(&home, &["try", "lin", "我换号了，13900005678"]);
+    let shown = home.printed(&["try", "lin", "我换号了，13900005678"]);
     for part in [
         "    叫她小雨\n",
         "them: 我换号了，[PHONE_1]",
@@ -78,7 +74,7 @@ fn before_the_first_run_it_shows_the_request_the_draft_and_the_verdicts() {
         assert!(shown.contains(part), "{part}: {shown}");
     }
     home.configure("mode = ", "language = 'zh'\nmode = ");
-    assert!(printed(&home, &["try", "lin", "我换号了，13900005678"]).contains("如果是真消息：这条回复会发出。"));
+    assert!(home.printed(&["try", "lin", "我换号了，13900005678"]).contains("如果是真消息：这条回复会发出。"));
     assert!(!home.path("data").exists() && !home.path("started").exists());
 }
 
@@ -99,7 +95,7 @@ fn it_changes_no_byte_of_a_small_or_a_large_database_with_or_without_a_daemon() 
         assert!(after == before && before.contains_key("understudy.db"), "{when}");
     };
     check("small");
-    let database = rusqlite::Connection::open(home.path("data/understudy.db")).unwrap();
+    let database = home.database();
     database.execute_batch("CREATE TABLE ballast AS SELECT zeroblob(34000000)").unwrap();
     drop(database);
     check("large");
@@ -116,10 +112,10 @@ fn it_changes_no_byte_of_a_small_or_a_large_database_with_or_without_a_daemon() 
 #[test]
 fn it_says_what_would_happen_without_an_agent() {
     let home = replying("好的");
-    for (text, outcome, kind, line) in [
-        ("能借我五千块钱吗", "escalated", json!("money"), Value::Null),
-        ("我不想活了", "escalated", json!("distress"), Value::Null),
-        ("嗯嗯", "skipped", Value::Null, Value::Null),
+    for (text, outcome, kind) in [
+        ("能借我五千块钱吗", "escalated", json!("money")),
+        ("我不想活了", "escalated", json!("distress")),
+        ("嗯嗯", "skipped", Value::Null),
     ] {
         let (status, trial) = tried(&home, text);
         let found = json!([
@@ -130,9 +126,9 @@ fn it_says_what_would_happen_without_an_agent() {
             trial["request"],
             trial["draft"]
         ]);
-        assert_eq!(found, json!([0, outcome, kind, line, null, null]), "{text}");
+        assert_eq!(found, json!([0, outcome, kind, null, null, null]), "{text}");
     }
-    assert!(printed(&home, &["try", "lin", "能借我五千块钱吗"]).contains("escalated to you before any agent is asked"));
+    assert!(home.printed(&["try", "lin", "能借我五千块钱吗"]).contains("escalated to you before any agent is asked"));
     home.configure("profile = \"大学同学\"", "");
     let (status, trial) = tried(&home, "在吗？");
     assert_eq!(
@@ -265,7 +261,7 @@ fn the_end_of_a_failing_agents_standard_error_is_shown_and_never_kept() {
         );
         assert!(failure["stderr"].as_str().unwrap().ends_with("299999\n300000\nKeyError: 密\u{FFFD}"), "{failure}");
     }
-    assert!(is_the_end(&printed(&home, &["try", "lin", "周六有空吗？"])) && is_the_end(&printed(&home, &["doctor"])));
+    assert!(is_the_end(&home.printed(&["try", "lin", "周六有空吗？"])) && is_the_end(&home.printed(&["doctor"])));
     let daemon = home.daemon();
     let checks = home.json(&["doctor"]).1;
     assert!(is_the_end(

@@ -17,16 +17,12 @@ pub fn in_format_1() -> Home {
     home_with(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/databases/format-1"))
 }
 
-fn database(home: &Home) -> Connection {
-    Connection::open(home.path("data/understudy.db")).unwrap()
-}
-
 fn number(database: &Connection, sql: &str) -> i64 {
     database.query_row(sql, [], |row| row.get(0)).unwrap()
 }
 
 fn format_of(home: &Home) -> i64 {
-    number(&database(home), "PRAGMA user_version")
+    number(&home.database(), "PRAGMA user_version")
 }
 
 fn files(home: &Home) -> Vec<String> {
@@ -70,7 +66,7 @@ fn every_kind_of_open_turn_is_upgraded_with_what_it_held() {
     for (state, progress) in turns {
         let sql = "INSERT INTO turns (chat, party, state, mode, created_at, waiting, progress)
                    SELECT id, party, ?, 'review', 0, 'paused', ? FROM chats WHERE party = 'lin'";
-        database(&home).execute(sql, [state, &progress.to_string()]).unwrap();
+        home.database().execute(sql, [state, &progress.to_string()]).unwrap();
     }
     let open = Store::open(&home.path("data")).unwrap().open_turns().unwrap();
     let [_, owners, workflows, loaded, drafted, held, approved, edited, new] = &open[..] else { panic!("{open:?}") };
@@ -90,7 +86,7 @@ fn every_kind_of_open_turn_is_upgraded_with_what_it_held() {
 #[test]
 fn an_upgrade_that_does_not_open_whole_keeps_the_older_file_and_names_it() {
     let home = in_format_1();
-    database(&home).execute("UPDATE turns SET progress = json_set(progress, '$.holds', 'x') WHERE id = 7", []).unwrap();
+    home.database().execute("UPDATE turns SET progress = json_set(progress, '$.holds', 'x') WHERE id = 7", []).unwrap();
     for _ in 0..2 {
         assert!(home.complaint(&["pause"]).contains(KEPT));
         assert_eq!(number(&Connection::open(home.path(KEPT)).unwrap(), "PRAGMA user_version"), 1);
@@ -133,8 +129,8 @@ fn a_database_killed_at_each_stage_of_its_upgrade_opens_whole() {
          SELECT chat, party, author || id, author, 'text', '第' || id || '件事有空聊吗', created_at, 1, 0, 0, 0, id
          FROM turns, (SELECT 'them' AS author UNION SELECT 'agent') WHERE id >= 1000;"
     );
-    database(&home).execute_batch(&fill).unwrap();
-    let rows = |table: &str| number(&database(&home), &format!("SELECT count(*) FROM {table}"));
+    home.database().execute_batch(&fill).unwrap();
+    let rows = |table: &str| number(&home.database(), &format!("SELECT count(*) FROM {table}"));
     let (stored, turns) = (rows("messages"), rows("turns"));
     assert!(stored >= messages);
 
@@ -173,7 +169,7 @@ fn a_copy_left_by_an_upgrade_is_not_held_against_another_database() {
 fn a_backup_in_an_older_format_is_known_for_a_copy_and_a_database_in_use_is_not() {
     for (journal, is_a_copy) in [("DELETE", true), ("WAL", false)] {
         let home = in_format_1();
-        database(&home).execute_batch(&format!("PRAGMA journal_mode = {journal}")).unwrap();
+        home.database().execute_batch(&format!("PRAGMA journal_mode = {journal}")).unwrap();
         assert_eq!(Store::open(&home.path("data")).unwrap().mark(Mark::Copy).unwrap().is_some(), is_a_copy);
     }
 }

@@ -7,7 +7,7 @@ use understudy::internal::domain::answer::{Answer, Failure};
 use understudy::internal::system::runtime;
 
 use crate::agents::load;
-use crate::home::{BASE, Home, lines_of};
+use crate::home::{BASE, Home};
 use crate::server::{Server, completion, http, serve};
 
 const SEEING: &str = "vision = true\nlocal = true";
@@ -106,7 +106,7 @@ fn only_the_newest_pictures_that_fit_a_request_go() {
 fn a_program_gets_the_path_and_the_type() {
     let home = Home::new("");
     ask(&home, &format!("kind = \"command\"\ncommand = [\"python3\", \"agent.py\"]\n{SEEING}"), &[vec![1]]).unwrap();
-    let given = &lines_of(&home.path("requests.jsonl"))[0]["new_messages"][0]["attachments"];
+    let given = &home.requests()[0]["new_messages"][0]["attachments"];
     assert_eq!(*given, json!([{"path": home.path("turn-folder-1.jpg"), "mime": "image/jpeg"}]));
 }
 
@@ -116,7 +116,7 @@ fn doctor_shows_a_picture_and_says_if_the_model_cannot_see_or_will_get_none() {
     let server = serve(vec![http("500 Internal Server Error", blind)]);
     let doctor = |more| {
         let home = Home::new(&format!("{BASE}[agents.default]\n{}", served("openai", &server, more)));
-        String::from_utf8(home.run(&["doctor"]).stdout).unwrap()
+        home.printed(&["doctor"])
     };
     assert!(doctor("vision = true").contains("`allow_remote_pictures = true`"));
     assert!(doctor(SEEING).contains("its model takes no pictures"));

@@ -1,6 +1,5 @@
 //! Voice messages, against a transcription server that answers from a script.
 
-use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use serde_json::json;
@@ -53,8 +52,7 @@ fn last_request(server: &Server) -> (String, String) {
 #[test]
 fn the_server_gets_the_clip_its_fields_and_the_key_but_not_the_files_name() {
     let (home, server) = (Home::new(""), serve(vec![heard(" 周六\n有空吗 See you\n there.\n"), heard("好")]));
-    home.write("key", "secret\n");
-    std::fs::set_permissions(home.path("key"), std::fs::Permissions::from_mode(0o600)).unwrap();
+    home.write_private("key", "secret\n");
     let settings = table(&server) + "language = \"zh\"\nprompt = \"普通话\"\napi_key_file = \"key\"";
     assert_eq!(transcribe(&home, &settings, &tone_wav(1)).unwrap(), "周六有空吗 See you there.");
     let (head, body) = last_request(&server);
@@ -174,7 +172,7 @@ fn a_remote_server_must_be_allowed() {
 fn doctor_tries_the_server_and_quotes_none_of_its_words() {
     let server = serve(vec![heard(""), http("401 Unauthorized", json!({"error": "wrong key sk-123"}))]);
     let home = Home::new(&format!("{BASE}[transcription]\n{}", table(&server)));
-    let doctor = || String::from_utf8(home.run(&["doctor"]).stdout).unwrap();
+    let doctor = || home.printed(&["doctor"]);
     assert!(doctor().contains("it took a trial clip"));
     assert!(last_request(&server).1.contains("filename=\"voice.wav\""));
     let refused = doctor();

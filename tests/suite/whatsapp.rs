@@ -34,13 +34,9 @@ fn joined() -> (WhatsApp, Home) {
     (server, home)
 }
 
-fn channel(home: &Home) -> Value {
-    home.status()["channels"][0].take()
-}
-
 fn connected(home: &Home) -> Running {
     let daemon = home.daemon();
-    until("the channel", || channel(home)["condition"] == "ok");
+    until("the channel", || home.channel()["condition"] == "ok");
     daemon
 }
 
@@ -113,8 +109,8 @@ fn a_drop_is_no_news_but_a_logout_is_told_with_its_remedy() {
     assert_eq!((server.received().len(), home.status()["alerts"].take()), (1, json!([])));
 
     server.ask(json!(["end", 401]));
-    until("the logout", || channel(&home)["condition"] == "logged-out");
-    assert_eq!(channel(&home)["detail"], "the bridge is logged out; to mend it, run `understudy link whatsapp`");
+    until("the logout", || home.channel()["condition"] == "logged-out");
+    assert_eq!(home.channel()["detail"], "the bridge is logged out; to mend it, run `understudy link whatsapp`");
     assert_eq!(home.status()["alerts"][0]["notice"], "logged-out");
     let checks = home.json(&["doctor"]).1;
     assert_eq!(checks.iter().find(|line| line["check"] == "bridge whatsapp").unwrap()["condition"], "logged-out");
@@ -212,7 +208,7 @@ fn link_installs_a_bridge_that_answers_and_is_safe_to_run_again() {
     let mut daemon = home.command(&["run"]);
     let _daemon = Running(daemon.env("PATH", home.path("nowhere")).stderr(Stdio::null()).spawn().unwrap());
     until("the daemon", || home.path("data/control.sock").exists());
-    until("the channel", || channel(&home)["condition"] == "ok");
+    until("the channel", || home.channel()["condition"] == "ok");
     server.says(LIN, "周六有空吗");
     until("the reply", || home.steps("closed").len() == 1);
     assert!(matches!(&server.received()[..], [(to, text)] if to == LIN && text.starts_with("收到，我是助手\n")));
@@ -221,7 +217,7 @@ fn link_installs_a_bridge_that_answers_and_is_safe_to_run_again() {
     // An older version's bridge, which another program has thrown out.
     home.write("data/whatsapp/program/src/time.ts", "");
     server.ask(json!(["end", 440]));
-    until("the alert", || channel(&home)["detail"].as_str().unwrap().contains("taken over"));
+    until("the alert", || home.channel()["detail"].as_str().unwrap().contains("taken over"));
     server.ask(json!(["deliver", {"from": GROUP, "participant": STRANGER}, "@+15550000001 几点开会"]));
     assert_eq!(link(&server, &home)["anew"], false);
     assert!(!home.read("data/whatsapp/program/src/time.ts").is_empty());

@@ -212,19 +212,19 @@ fn a_wheel_that_moves_one_notch_a_turn_adds_no_message_to_a_run_of_identical_one
     }
 }
 
+fn stall_after(story: &Story, scrolls: usize, seconds: u64) {
+    let is_a_scroll = |call: &&Call| **call == Call::Scroll;
+    story.stall(
+        move |world, call| call == Call::Scroll && world.calls.iter().filter(is_a_scroll).count() == scrolls,
+        seconds,
+    );
+}
+
 #[test]
 fn a_client_that_stalls_at_any_scroll_is_no_impostor() {
     for (scrolls, seconds) in (0..6).flat_map(|scrolls| [1, 4, 9].map(|seconds| (scrolls, seconds))) {
         let mut story = Story::started(Eyes::Perfect);
-        story.once(
-            move |world, call| {
-                call == Call::Scroll && world.calls.iter().filter(|call| **call == Call::Scroll).count() == scrolls
-            },
-            move |world| {
-                world.stalled_until = world.elapsed() + Duration::from_secs(seconds);
-                false
-            },
-        );
+        stall_after(&story, scrolls, seconds);
         numbered(20).iter().for_each(|text| story.says(LIN, text));
         story.wait(30);
         let outcome = (story.heard("lin"), story.recipients(), story.alerts());
@@ -239,15 +239,7 @@ fn a_client_that_stalls_as_the_list_is_scrolled_hides_no_row_below() {
         let mut story = Story::new(Eyes::Perfect);
         let others: Vec<usize> = (10..22).map(|number| story.chat(&format!("路人{number}"), None)).collect();
         let mut story = story.start();
-        story.once(
-            move |world, call| {
-                call == Call::Scroll && world.calls.iter().filter(|call| **call == Call::Scroll).count() == scrolls
-            },
-            move |world| {
-                world.stalled_until = world.elapsed() + Duration::from_secs(seconds);
-                false
-            },
-        );
+        stall_after(&story, scrolls, seconds);
         story.world().client.append(LIN, Bubble::new(false, Kind::Text, "周六有空吗"));
         story.world().client.chats[LIN].unread = 0;
         others.iter().for_each(|chat| story.says(*chat, "在吗"));

@@ -28,6 +28,10 @@ pub fn desk() -> Story {
     desk_with(Eyes::Perfect, "", "")
 }
 
+pub fn owners_desk() -> Story {
+    desk_with(Eyes::Perfect, "approval = \"requester\"", "")
+}
+
 impl Story {
     /// Gives the one reply that the burst gets, if any.
     pub fn burst(&mut self, sender: &str, texts: &[&str]) -> String {
@@ -59,10 +63,6 @@ impl Story {
             .map(|row| row.detail["state"].as_str().unwrap())
             .collect::<Vec<_>>()
             .join(" ")
-    }
-
-    pub fn suggests(&mut self, answer: Value) {
-        self.script(move |_, _| Ok(serde_json::from_value(answer.clone()).unwrap()));
     }
 }
 
@@ -183,7 +183,7 @@ fn a_cancelled_or_expired_task_never_runs_and_frees_its_key() {
 
 #[test]
 fn by_default_the_owner_approves_the_values_that_they_saw() {
-    let mut story = desk_with(Eyes::Perfect, "approval = \"requester\"", "");
+    let mut story = owners_desk();
     let approve = |version| Command::Task { task: TaskId(1), verdict: Verdict::Approve { version } };
     story.exchange(JIE, REQUEST, "核对");
     assert!(story.order(approve(0)).is_err());
@@ -203,7 +203,7 @@ fn by_default_the_owner_approves_the_values_that_they_saw() {
 
 #[test]
 fn a_cancellation_still_settling_beats_the_owners_approval() {
-    let mut story = desk_with(Eyes::Perfect, "approval = \"requester\"", "");
+    let mut story = owners_desk();
     story.exchange(JIE, REQUEST, "核对");
     story.exchange(JIE, CONFIRM, "批准");
     story.says_in_group(GROUP, JIE, "取消退款");
@@ -214,7 +214,7 @@ fn a_cancellation_still_settling_beats_the_owners_approval() {
 
 #[test]
 fn a_cancellation_counts_beside_an_urgent_message() {
-    let mut story = desk_with(Eyes::Perfect, "approval = \"requester\"", "");
+    let mut story = owners_desk();
     story.exchange(JIE, REQUEST, "核对");
     story.exchange(JIE, CONFIRM, "批准");
     assert!(story.burst(JIE, &["取消退款", "@退款助手 客户的验证码是 483920"]).contains("已取消"));
@@ -224,7 +224,7 @@ fn a_cancellation_counts_beside_an_urgent_message() {
 
 #[test]
 fn a_cancellation_counts_in_read_only_mode() {
-    let mut story = desk_with(Eyes::Perfect, "approval = \"requester\"", "");
+    let mut story = owners_desk();
     story.exchange(JIE, REQUEST, "核对");
     story.exchange(JIE, CONFIRM, "批准");
     story.world().client.open_chat(GROUP);

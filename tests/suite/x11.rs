@@ -11,7 +11,7 @@ use x11rb::protocol::xproto::{ConnectionExt as _, CreateWindowAux, EventMask, Wi
 
 use crate::display::{Display, delivered};
 use crate::doctor::conditions;
-use crate::home::{BASE, COMMAND_AGENT, Home, Running, lines_of, until};
+use crate::home::{BASE, COMMAND_AGENT, Home, Running, until};
 
 const CONFIG: &str = r#"
 wechat = { idle = "0s", notifications = "notifications.db" }
@@ -203,7 +203,7 @@ subprocess.run([sys.executable, "agent.py"], input=request, text=True)
     let replies: Vec<String> =
         delivered(&home).iter().map(|(chat, text)| format!("{chat} {}", text.lines().next().unwrap())).collect();
     assert_eq!(replies, ["林小雨 reply 1", "Sam reply 2"]);
-    let requests = lines_of(&home.path("requests.jsonl"));
+    let requests = home.requests();
     assert_eq!(requests[0]["new_messages"][0]["doubtful"], true);
     let given = requests.iter().flat_map(|request| request["new_messages"].as_array().unwrap());
     let given: Vec<_> = given.map(|entry| json!([entry["kind"], entry["text"]])).collect();

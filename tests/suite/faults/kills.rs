@@ -12,7 +12,8 @@ use super::cast::{HANDLES, Place};
 use super::checker::Testimony;
 use super::tally::Tally;
 use crate::display::{Display, delivered};
-use crate::home::{Home, lines_of, until, write_program};
+use crate::home::{Home, lines_of, until};
+use crate::imessage::install_osascript;
 
 const CHATS: [&str; 3] = ["林小雨", "Sam", "妈妈"];
 
@@ -67,7 +68,7 @@ fn kill_again_and_again(kills: u64) -> Tally {
     let mut display = Display::start();
     let home = Home::new(CONFIG).with_variable("DISPLAY", &display.name);
     home.write("echo.py", ECHO);
-    write_program(&home.path("osascript"), include_str!("../osascript.py"));
+    install_osascript(&home.path(""));
     let messages = MessagesApp::open(&home.path("chat.db")).unwrap();
     messages.add(HANDLES[1], true, "下周见", Timestamp::now() - Duration::from_secs(3600)).unwrap();
     display.open_client(&home, &CHATS);

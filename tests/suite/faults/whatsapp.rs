@@ -63,7 +63,7 @@ impl Run {
             self.server.ask(json!(["unconfirmed"])) == 0
                 && std::fs::read_dir(self.home.path("whatsapp/spool")).unwrap().count() == 0
                 && self.store.open_turns().unwrap().is_empty()
-                && self.home.status()["channels"][0]["condition"] == "ok"
+                && self.home.channel()["condition"] == "ok"
         });
     }
 

@@ -4,8 +4,6 @@
 //! Messages for the owner's own chat, and local servers for every address. Its waits and hours are taken out.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader};
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use jiff::Timestamp;
@@ -16,6 +14,7 @@ use understudy::internal::sim::messages_app::MessagesApp;
 use understudy::internal::vision::download;
 
 use super::markdown::{Block, project};
+use crate::executors::open_shop;
 use crate::home::{Home, Running, lines_of, write_program};
 use crate::imessage::install_osascript;
 use crate::phone::OWN;
@@ -69,12 +68,11 @@ impl Owner {
             ["console"] => format!("\n{text}").split("\n$ ").skip(1).for_each(|step| self.run_and_compare(step)),
             ["toml", "config"] => {
                 // The README has the owner save this before any guide.
-                let key = self.save("model.key", "a-key");
-                std::fs::set_permissions(key, std::fs::Permissions::from_mode(0o600)).unwrap();
+                self.home.write_private(&format!("{FOLDER}/model.key"), "a-key");
                 self.configure(text);
             }
             ["toml", "edit"] => self.configure(&edited(self.written(), text.parse().unwrap()).to_string()),
-            ["markdown", file] => drop(self.save(file, text)),
+            ["markdown", file] => self.save(file, text),
             ["text", "chat", id] => self.converse(id, text),
             ["text", "phone"] => self.converse(OWN, text),
             _ => panic!("nothing plays a block with the label {label:?}"),
@@ -94,11 +92,10 @@ impl Owner {
         self.surprises
     }
 
-    fn save(&self, name: &str, text: &str) -> std::path::PathBuf {
+    fn save(&self, name: &str, text: &str) {
         let path = self.home.path(FOLDER).join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(&path, text).unwrap();
-        path
+        std::fs::write(path, text).unwrap();
     }
 
     fn written(&self) -> Table {
@@ -176,7 +173,7 @@ impl Owner {
             return String::new();
         }
         if let Some(script) = line.strip_prefix("python3 ").and_then(|rest| rest.split(' ').next()) {
-            self.open_shop(script);
+            self.shop = Some(open_shop(project().join(script)));
             return String::new();
         }
         let is_init = line.starts_with("understudy init");
@@ -193,14 +190,6 @@ impl Owner {
             self.shell("understudy run --once");
         }
         printed
-    }
-
-    fn open_shop(&mut self, script: &str) {
-        let mut shop = Command::new("python3");
-        shop.arg(project().join(script)).args(["--port", "0"]).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut shop = Running(shop.spawn().unwrap());
-        let url = BufReader::new(shop.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        self.shop = Some((shop, url));
     }
 
     fn run_and_compare(&mut self, step: &str) {
