@@ -33,20 +33,8 @@ fn pick_up(rows: u32) -> Result<f64> {
     let sender = Arc::new(Osascript::new(&settings));
     let mut channel = IMessage::new(settings, sender, Arc::new(SystemClock::default()));
     let address = Address { channel: "imessage".into(), handle: HANDLE.into(), group: false };
-    let mut view = View {
-        cursor: None,
-        owner: None,
-        erasures: Vec::new(),
-        chats: vec![Listed {
-            address,
-            may_mark_read: true,
-            may_transcribe: true,
-            has_tasks: false,
-            left_for_owner: None,
-            cursor: None,
-            anchor: None,
-        }],
-    };
+    let listed = Listed { address, may_mark_read: true, may_transcribe: true, ..Listed::default() };
+    let mut view = View { chats: vec![listed], ..View::default() };
     let mut baseline = channel.read(&view);
     (view.cursor, view.chats[0].cursor) = (baseline.cursor, baseline.updates.remove(0).cursor);
     let mut times = Vec::new();

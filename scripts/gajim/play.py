@@ -1,4 +1,4 @@
-"""The daemon on that stage, its agent, and the judge of what the contacts received."""
+"""The daemon on the stage of stage.py, its agent, and the judge of what the contacts received."""
 
 import asyncio
 import difflib

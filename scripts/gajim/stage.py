@@ -83,15 +83,11 @@ class Relay:
     def __init__(self, target: int) -> None:
         self.target, self.port = target, free_port()
         self.ends: list[asyncio.StreamWriter] = []
-        self.is_open = True
         # While it is set, bytes vanish, as on a line that has died unnoticed.
         self.swallows = False
         self.sessions = 0
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        if not self.is_open:
-            writer.transport.abort()
-            return
         far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self.target)
         self.ends += [writer, far_writer]
         await asyncio.gather(self.carry(reader, far_writer), self.carry(far_reader, writer))
@@ -274,7 +270,7 @@ class Stage:
             {
                 "account": HOST,
                 "jid": {"__type": "JID", "value": jid},
-                "type": "groupchat" if jid.endswith(ROOMS) else "contact",
+                "type": "contact",
                 "pinned": False,
                 "position": -1,
             }

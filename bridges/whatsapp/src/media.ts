@@ -6,7 +6,7 @@ import { getMediaKeys, getUrlFromDirectPath } from "baileys";
 import type { Service } from "./service.js";
 
 /** The daemon opens nothing larger. */
-export const MOST_BYTES = 100 << 20;
+const MOST_BYTES = 100 << 20;
 const MAC_BYTES = 10;
 
 export interface Media {

@@ -1,6 +1,6 @@
 // The only places that the bridge connects to.
 
-export const SERVER_VARIABLE = "UNDERSTUDY_WHATSAPP_SERVER";
+const SERVER_VARIABLE = "UNDERSTUDY_WHATSAPP_SERVER";
 
 export interface Service {
   isReal: boolean;
@@ -10,7 +10,8 @@ export interface Service {
 }
 
 /** With the variable set, to whatever, nothing goes to WhatsApp. */
-export function chooseService(local = process.env[SERVER_VARIABLE]): Service {
+export function chooseService(): Service {
+  const local = process.env[SERVER_VARIABLE];
   if (local === undefined) {
     return {
       isReal: true,
