@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 
 use super::questions::{age, question};
+use super::quoting::flat;
 use crate::domain::digest::{Debt, Digest, Line, Owed};
 use crate::domain::language::{Language, say};
 use crate::domain::lifecycle::{Reason, Wait};
@@ -150,7 +151,7 @@ impl Room {
 
 /// Without the digest's own marks, so that no message can pass for a part of it.
 fn on_one_line(text: &str, most: usize) -> String {
-    shorten(&text.split_whitespace().collect::<Vec<_>>().join(" ").replace(['“', '”'], "\"").replace('|', "/"), most)
+    shorten(&flat(text).replace(['“', '”'], "\"").replace('|', "/"), most)
 }
 
 pub fn what(language: Language, Owed { debt, id, channel, .. }: &Owed) -> String {

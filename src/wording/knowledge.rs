@@ -1,6 +1,7 @@
 //! Sentences about notes and calendars.
 
 use super::catalogue::translate;
+use super::words::Word;
 use crate::domain::knowledge::Fault;
 use crate::domain::knowledge::audience::{Audience, Name};
 use crate::domain::language::{Language, say};
@@ -62,15 +63,7 @@ pub fn unknown_audience(language: Language, name: &str) -> String {
 }
 
 fn those(language: Language, relationship: Relationship) -> String {
-    let chinese = match relationship {
-        Relationship::Stranger => "陌生人",
-        Relationship::Acquaintance => "熟人",
-        Relationship::Colleague => "同事",
-        Relationship::Friend => "朋友",
-        Relationship::Close => "密友",
-        Relationship::Family => "家人",
-    };
-    say!(language, "each person listed as {relationship}", "名单里的{chinese}")
+    say!(language, "each person listed as {kind}", "名单里的{kind}", kind = relationship.said_in(language))
 }
 
 /// It says nothing that is untrue or private, since the agent gets it as it is.

@@ -11,6 +11,7 @@ pub mod openclaw;
 pub mod own_chat;
 pub mod phone;
 pub mod questions;
+mod quoting;
 pub mod refusals;
 pub mod remote;
 pub mod search;

@@ -2,6 +2,7 @@
 
 use jiff::SignedDuration;
 
+use super::quoting::flat;
 use crate::domain::language::{Language, say};
 use crate::domain::question::{Matter, Question};
 
@@ -23,7 +24,7 @@ pub fn matter(language: Language, matter: Matter) -> String {
 
 /// On one line: the agent's own question, or else why it is the owner's.
 pub fn question(language: Language, question: &Question) -> String {
-    let text = question.text.as_ref().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
+    let text = question.text.as_deref().map(flat);
     match (question.matter, text) {
         (Matter::Promise, Some(text)) => say!(language, "the agent told them: {text}", "助手对他们说了：{text}"),
         (_, Some(text)) => text,

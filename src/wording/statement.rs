@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use jiff::fmt::temporal::DateTimePrinter;
 use jiff::tz::TimeZone;
 
+use super::alerts::labelled;
 use super::catalogue::translate;
 use super::words::Word;
 use crate::domain::amount::Amount;
@@ -113,13 +114,13 @@ impl Wording {
     }
 
     fn said(&self, message: Option<&str>, extra: &Fields, why: Option<&str>) -> String {
-        let why = why.map(|why| translate(self.language, why).to_string());
+        let why = why.map(|why| translate(self.language, why));
         let extra = extra.iter().map(|(name, value)| format!("{name}: {value}"));
         why.into_iter().chain(message.map(String::from)).chain(extra).collect::<Vec<_>>().join("; ")
     }
 
     fn headed(&self, heading: String, rest: &str) -> String {
-        if rest.is_empty() { heading } else { say!(self.language, "{heading}: {rest}", "{heading}：{rest}") }
+        if rest.is_empty() { heading } else { labelled(self.language, &heading, rest) }
     }
 
     fn stderr(&self, stderr: Option<&str>) -> String {

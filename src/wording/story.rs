@@ -4,6 +4,7 @@ use jiff::SignedDuration;
 
 use super::alerts::labelled;
 use super::questions;
+use super::quoting::flat;
 use super::words::{self, Word};
 use crate::domain::cause::{Blockage, Cause};
 use crate::domain::health::Condition;
@@ -28,7 +29,7 @@ pub fn who(language: Language, name: &str, channel: &str) -> String {
 
 /// So that nobody's words can pass for a line of the alert.
 fn on_one_line(text: &str) -> String {
-    shorten(&text.split_whitespace().collect::<Vec<_>>().join(" "), LONGEST_QUOTE)
+    shorten(&flat(text), LONGEST_QUOTE)
 }
 
 /// The latest that the other side wrote, each on one marked line.
@@ -123,7 +124,7 @@ pub fn task(language: Language, task: &Task, workflow: Option<&Workflow>) -> Vec
     let from = task.requester.as_deref().map(on_one_line).map(|who| say!(language, "From: {who}", "发起人：{who}"));
     let values = values.into_iter().map(|(place, name, value)| {
         let label = place.and_then(|place| fields.get(place)).map_or(name, |field| &field.label);
-        labelled(language, label, &value.split_whitespace().collect::<Vec<_>>().join(" "))
+        labelled(language, label, &flat(value))
     });
     [title].into_iter().chain(from).chain(values).collect()
 }
@@ -143,11 +144,7 @@ pub fn around_task(language: Language, task: &Task, others: &[Task], events: &[T
         |event: &&TaskEvent| matches!(event.what, Happened::Held | Happened::Remarked | Happened::Resolved { .. });
     let mut said: Vec<String> = (events.iter().rev().filter(is_shown))
         .filter_map(|event| {
-            Some(labelled(
-                language,
-                &on_one_line(event.by.as_deref()?),
-                &shorten(&on_one_line(event.words.as_deref()?), 300),
-            ))
+            Some(labelled(language, &on_one_line(event.by.as_deref()?), &on_one_line(event.words.as_deref()?)))
         })
         .take(5)
         .collect();

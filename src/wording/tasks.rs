@@ -1,8 +1,7 @@
 //! What the daemon itself says about tasks, in the language of the workflow's confirm phrase.
 
 use crate::domain::ids::TaskId;
-use crate::domain::language::Language;
-use crate::domain::language::say;
+use crate::domain::language::{Language, say};
 use crate::domain::task::decision::Wish;
 use crate::domain::task::request::Objection;
 use crate::domain::task::run::{Finding, LookupStatus};

@@ -9,6 +9,7 @@ use crate::domain::phone::{Brief, Pending};
 use crate::domain::task::Task;
 use crate::domain::text::shorten;
 use crate::wording::questions;
+use crate::wording::quoting::flat;
 
 /// More would not fit a phone's screen.
 pub const MOST_ENTRIES: usize = 20;
@@ -33,11 +34,6 @@ pub struct DraftEntry<'a> {
     pub draft: &'a str,
     pub why: &'a str,
     pub is_blocked: bool,
-}
-
-/// On one line, so that no text can pass for a part of the list.
-pub(super) fn flat(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 impl Voice<'_> {

@@ -1,10 +1,10 @@
 //! Standing instructions, and the remarks that could become one.
 
-use super::lists::flat;
 use super::voice::Voice;
 use crate::domain::language::say;
 use crate::domain::phone::Teaching;
 use crate::domain::teaching::Instruction;
+use crate::wording::quoting::flat;
 
 impl Voice<'_> {
     /// With no text of an instruction.
