@@ -16,7 +16,6 @@ mod knowledge;
 mod media;
 mod outside;
 mod service;
-mod wording;
 // `demo` needs only a part of what the simulated client can do.
 #[cfg_attr(not(feature = "internal"), allow(dead_code))]
 mod sim;
@@ -24,6 +23,7 @@ mod store;
 mod system;
 mod views;
 mod vision;
+mod wording;
 
 pub use cli::main;
 

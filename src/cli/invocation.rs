@@ -11,6 +11,7 @@ use crate::config::{self, Config};
 use crate::domain::language::Language;
 use crate::engine::Command;
 use crate::store::Store;
+use crate::wording::catalogue::translate;
 
 /// The exit status.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +46,10 @@ impl Invocation {
     pub fn language(&self) -> Language {
         let configured = self.config_file().ok().and_then(|path| config::language_in(&path));
         configured.filter(|_| !self.out.json).unwrap_or(Language::English)
+    }
+
+    pub fn print_error(&self, error: &anyhow::Error) {
+        self.out.error(&anyhow::anyhow!(translate(self.language(), &format!("{error:#}"))));
     }
 
     pub fn config_and_store(&self) -> Result<(Config, Store)> {

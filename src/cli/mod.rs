@@ -195,8 +195,7 @@ pub fn main() -> ExitCode {
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
             return Ending::Done;
         }
-        let told = crate::wording::catalogue::translate(invocation.language(), &format!("{error:#}"));
-        invocation.out.error(&anyhow::anyhow!(told));
+        invocation.print_error(&error);
         Ending::Failed
     });
     ExitCode::from(ending as u8)

@@ -7,8 +7,7 @@ use anyhow::{Context, Result};
 
 use super::invocation::{Ending, Invocation};
 use crate::domain::ids::ProposalId;
-use crate::engine::Command;
-use crate::engine::SIGNATURE_NAMESPACE;
+use crate::engine::{Command, SIGNATURE_NAMESPACE};
 use crate::views::proposals::{Statement, open_proposals};
 use crate::views::replies::Decided;
 

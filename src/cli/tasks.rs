@@ -6,10 +6,8 @@ use clap::ArgGroup;
 use super::invocation::{Ending, Invocation};
 use super::statement::{self, Listing};
 use crate::domain::ids::{TaskId, VersionedId};
-use crate::engine::Command;
-use crate::engine::Verdict;
+use crate::engine::{Command, Verdict};
 use crate::views::tasks::TaskStatus;
-use crate::wording::catalogue::translate;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -81,7 +79,7 @@ fn approve(invocation: &Invocation, tasks: &[VersionedId<TaskId>]) -> Result<End
             return invocation.order::<TaskStatus>(&command, "Approved.");
         }
         if let Err(error) = invocation.order::<TaskStatus>(&command, &format!("Task {task} is approved.")) {
-            invocation.out.error(&anyhow::anyhow!(translate(invocation.language(), &format!("{error:#}"))));
+            invocation.print_error(&error);
             ending = Ending::Failed;
         }
     }

@@ -72,34 +72,3 @@ impl Input {
         })
     }
 }
-
-/// The methods of `Desktop` that a back end hands to its `input` field.
-macro_rules! forward_to_input {
-    () => {
-        fn pointer(&mut self) -> Result<Point> {
-            self.input.pointer()
-        }
-
-        fn move_pointer(&mut self, to: Point) -> Result<()> {
-            self.input.move_pointer(to)
-        }
-
-        fn click(&mut self, at: Point) -> Result<()> {
-            self.input.click(at)
-        }
-
-        fn right_click(&mut self, at: Point) -> Result<()> {
-            self.input.right_click(at)
-        }
-
-        fn scroll(&mut self, at: Point, notches: i32) -> Result<()> {
-            self.input.scroll(at, notches)
-        }
-
-        fn press(&mut self, key: Key) -> Result<()> {
-            self.input.press(key)
-        }
-    };
-}
-
-pub(super) use forward_to_input;

@@ -49,6 +49,11 @@ impl Rect {
         (self.left..self.right).contains(&point.x) && (self.top..self.bottom).contains(&point.y)
     }
 
+    /// The `x` and `y` of each pixel, row by row.
+    pub fn positions(self) -> impl Iterator<Item = (i32, i32)> {
+        (self.top..self.bottom).flat_map(move |y| (self.left..self.right).map(move |x| (x, y)))
+    }
+
     pub fn intersect(self, other: Self) -> Self {
         let (left, top) = (self.left.max(other.left), self.top.max(other.top));
         let right = self.right.min(other.right).max(left);

@@ -51,8 +51,7 @@ impl Backdrop<'_> {
     }
 
     fn tinted_pixels(&self, area: Rect) -> Vec<[u8; 3]> {
-        let points = (area.top..area.bottom).flat_map(|y| (area.left..area.right).map(move |x| (x, y)));
-        let pixels = points.map(|(x, y)| channels(self.planes.frame.at(x, y)));
+        let pixels = area.positions().map(|(x, y)| channels(self.planes.frame.at(x, y)));
         pixels.filter(|pixel| strength(self.foreign(*pixel)) > TINTED).collect()
     }
 

@@ -50,7 +50,7 @@ impl<'a> Planes<'a> {
     /// `None` leaves a pixel as it is.
     pub fn repaint(&mut self, area: Rect, paint: impl Fn(i32, i32) -> Option<Colour>) {
         let area = area.intersect(self.frame.bounds());
-        for (x, y) in (area.top..area.bottom).flat_map(|y| (area.left..area.right).map(move |x| (x, y))) {
+        for (x, y) in area.positions() {
             let (Some(pixel), index) = (paint(x, y), self.index(x, y)) else { continue };
             self.frame.to_mut().set(x, y, pixel);
             (self.luma[index], self.chroma[index]) = (luma(pixel), chroma(pixel));
@@ -60,8 +60,7 @@ impl<'a> Planes<'a> {
 
     /// The colour that `tone` has in `area`.
     pub fn colour_of(&self, tone: Tone, area: Rect) -> [u8; 3] {
-        let mut points = (area.top..area.bottom).flat_map(|y| (area.left..area.right).map(move |x| (x, y)));
-        let found = points.find(|(x, y)| !differs(self.at(*x, *y), tone, 1));
+        let found = area.positions().find(|(x, y)| !differs(self.at(*x, *y), tone, 1));
         found.map_or([tone.luma; 3], |(x, y)| channels(self.frame.at(x, y)))
     }
 

@@ -1,4 +1,4 @@
-//! What the window list means: where WeChat's windows are, which has the keys, and what a click would hit.
+//! What the window list means: where the client's windows are, which has the keys, and what a click would hit.
 
 use crate::desktop::{Presence, Window, WindowId};
 use crate::system::geometry::{Point, Rect};
@@ -71,7 +71,7 @@ pub struct Stack {
 }
 
 impl Stack {
-    /// WeChat's windows, pop-ups and menus from front to back, then those of `all` that are off screen.
+    /// The client's windows, pop-ups and menus from front to back, then those of `all` that are off screen.
     pub fn client_windows(&self, all: &[Listed], facts: &mut impl Facts) -> Vec<Window> {
         let mut windows = Vec::new();
         for listed in &self.on_screen {
@@ -125,7 +125,7 @@ impl Stack {
     }
 
     /// `hit` is the process that Accessibility finds there. Finding none means only that the window's
-    /// owner did not answer, which is as likely of WeChat as of another, so then the list decides.
+    /// owner did not answer, which is as likely of the client as of another, so then the list decides.
     pub fn reaches_client(&self, at: Point, hit: Option<i32>, facts: &mut impl Facts) -> bool {
         let top = || self.on_screen.iter().find(|listed| listed.bounds.contains(at) && self.takes_clicks(listed));
         hit.or_else(|| top().map(|listed| listed.process)).is_some_and(|process| facts.is_client(process))

@@ -3,7 +3,7 @@
 mod clipboard;
 mod server;
 
-use super::input::{Input, forward_to_input};
+use super::input::Input;
 use super::{Client, Desktop, Fault, Focus, Key, Result, Session, Window};
 use crate::system::frame::Frame;
 use crate::system::geometry::Point;
@@ -57,8 +57,6 @@ impl X11 {
 }
 
 impl Desktop for X11 {
-    forward_to_input!();
-
     fn session(&mut self) -> Result<Session> {
         self.ask("read the idle time", Server::session)
     }
@@ -90,6 +88,30 @@ impl Desktop for X11 {
 
     fn reaches_client(&mut self, at: Point) -> Result<bool> {
         self.ask("find the window under the pointer", |server| server.is_client_at(at))
+    }
+
+    fn pointer(&mut self) -> Result<Point> {
+        self.input.pointer()
+    }
+
+    fn move_pointer(&mut self, to: Point) -> Result<()> {
+        self.input.move_pointer(to)
+    }
+
+    fn click(&mut self, at: Point) -> Result<()> {
+        self.input.click(at)
+    }
+
+    fn right_click(&mut self, at: Point) -> Result<()> {
+        self.input.right_click(at)
+    }
+
+    fn scroll(&mut self, at: Point, notches: i32) -> Result<()> {
+        self.input.scroll(at, notches)
+    }
+
+    fn press(&mut self, key: Key) -> Result<()> {
+        self.input.press(key)
     }
 
     fn versions(&mut self) -> Vec<(&'static str, String)> {
