@@ -25,7 +25,6 @@ const BUDGETS_IN_A_REQUEST: usize = 3;
 const SMALLEST_REQUEST: usize = 12_000;
 /// New messages are cut to the first of these lengths at which all of them fit.
 const NEW_MESSAGE_LENGTHS: [usize; 5] = [4000, 2000, 1000, 500, 250];
-const LONGEST_PRIVATE_VALUE: usize = 200;
 const LONGEST_OLD_TEXT: usize = 600;
 const LONGEST_READING: usize = 300;
 const LONGEST_SENDER: usize = 100;
@@ -180,7 +179,7 @@ fn cut_entry(entry: &Entry, longest: usize) -> Entry {
 }
 
 /// The last of `items` that fit in `room` as a list, with their texts cut short.
-pub fn latest_within<T: Serialize + DeserializeOwned>(items: Vec<T>, room: usize) -> serde_json::Result<Vec<T>> {
+fn latest_within<T: Serialize + DeserializeOwned>(items: Vec<T>, room: usize) -> serde_json::Result<Vec<T>> {
     let (mut kept, mut used) = (Vec::new(), 1);
     for item in items.iter().rev() {
         let item = cut_all(item, LONGEST_OLD_TEXT)?;
@@ -217,7 +216,7 @@ pub fn cut(text: &str, longest: usize) -> String {
     if text.strip_prefix(&start).is_none_or(|rest| rest.is_empty() || rest == "…") {
         return text.to_owned();
     }
-    let around: String = text.chars().take(longest + LONGEST_PRIVATE_VALUE).collect();
+    let around: String = text.chars().take(longest + redact::REACH).collect();
     let split = redact::find(&around).into_iter().find(|(range, _)| range.contains(&start.len()));
     format!("{}…", split.and_then(|(range, _)| start.get(..range.start)).unwrap_or(&start).trim_end())
 }

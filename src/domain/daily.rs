@@ -4,6 +4,7 @@ use jiff::civil::Time;
 use jiff::{Timestamp, ZonedDateTime};
 use serde::Deserialize;
 
+use super::iso_time::instant_of;
 use super::text::fold;
 
 /// The `[digest]` table.
@@ -29,8 +30,7 @@ impl DailyTime {
     pub fn latest_by(self, now: &ZonedDateTime) -> Option<Timestamp> {
         let time = self.0?;
         let days = [now.date(), now.date().yesterday().ok()?].into_iter();
-        let times = days.filter_map(|day| day.to_datetime(time).to_zoned_datetime(now.time_zone().clone()).ok());
-        times.map(|time| time.timestamp()).find(|time| *time <= now.timestamp())
+        days.filter_map(|day| instant_of(day.to_datetime(time), now)).find(|time| *time <= now.timestamp())
     }
 }
 

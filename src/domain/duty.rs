@@ -4,6 +4,7 @@ use jiff::civil::{Date, Time};
 use jiff::{Timestamp, ToSpan, ZonedDateTime};
 use serde::Deserialize;
 
+use super::iso_time::instant_of;
 use super::typed::plain;
 use super::words::one_or_many;
 
@@ -27,8 +28,7 @@ impl DutyHours {
     /// When they next begin, unless they hold now.
     pub fn start_after(&self, now: &ZonedDateTime) -> Option<Timestamp> {
         self.0[0]?;
-        let at =
-            |day: Date, time| Some(day.to_datetime(time).to_zoned_datetime(now.time_zone().clone()).ok()?.timestamp());
+        let at = |day: Date, time| instant_of(day.to_datetime(time), now);
         let on = |day: Date, span: &Span| {
             let last_day = if span.start < span.end { day } else { day.tomorrow().ok()? };
             let is_its_day = span.days[usize::try_from(day.weekday().to_monday_zero_offset()).ok()?];

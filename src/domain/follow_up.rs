@@ -3,12 +3,13 @@
 use jiff::civil::{Date, DateTime, Time};
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::ids::{ChatId, FollowUpId};
+use super::iso_time::instant_of;
 use super::message::Address;
 use super::words::{Period, word_enum};
 use super::{typed, when};
-use unicode_normalization::UnicodeNormalization;
 
 const FURTHEST: SignedDuration = SignedDuration::from_hours(24 * 400);
 /// When a day with no time of day begins, for someone who gets a message.
@@ -44,11 +45,11 @@ pub struct FollowUp {
     pub status: FollowUpStatus,
 }
 
-/// Reads `2h`, `15:30`, `2027-01-05`, `2027-01-05 15:30` an RFC 3339 time, or words such as `明天下午三点`.
+/// Reads `2h`, `15:30`, `2027-01-05`, `2027-01-05 15:30`, an RFC 3339 time, or words such as `明天下午三点`.
 /// A time of day is the next such.
 pub fn parse_time(text: &str, now: &ZonedDateTime) -> Result<Timestamp, String> {
     let text = text.trim().nfkc().collect::<String>();
-    let local = |time: DateTime| Some(time.to_zoned_datetime(now.time_zone().clone()).ok()?.timestamp());
+    let local = |time: DateTime| instant_of(time, now);
     let time_of_day = || {
         let time = Time::strptime("%H:%M", &text).ok()?;
         local(if time > now.time() { now.date() } else { now.date().tomorrow().ok()? }.to_datetime(time))

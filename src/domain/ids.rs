@@ -26,8 +26,7 @@ macro_rules! ids {
     )+};
 }
 
-ids!(AlertId, AttemptId, ChatId, FactId, FollowUpId, QuestionId, MessageId, ProposalId, TaskId, TurnId);
-ids!(InstructionId);
+ids!(AlertId, AttemptId, ChatId, FactId, FollowUpId, InstructionId, MessageId, ProposalId, QuestionId, TaskId, TurnId);
 
 /// `7` is turn 7's first held draft and `7.1` its next, so that approving what was shown can
 /// never send a later draft. A task's confirmed values are numbered alike.

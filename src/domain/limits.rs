@@ -5,6 +5,7 @@ use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 use serde::Deserialize;
 
 use super::duty::DutyHours;
+use super::iso_time::instant_of;
 use super::lifecycle::Wait;
 use super::words::Period;
 
@@ -123,7 +124,7 @@ impl QuietHours {
         let ((start, end), time) = (self.0?, now.time());
         let quiet = if start <= end { start <= time && time < end } else { start <= time || time < end };
         let day = if time < end { now.date() } else { now.date().tomorrow().ok()? };
-        Some(day.to_datetime(end).to_zoned_datetime(now.time_zone().clone()).ok()?.timestamp()).filter(|_| quiet)
+        instant_of(day.to_datetime(end), now).filter(|_| quiet)
     }
 }
 

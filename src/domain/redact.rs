@@ -20,6 +20,8 @@ use super::spelling::{NEXT_MESSAGE, Plain, replace_parts};
 const LONGEST_VALUE: usize = 254;
 /// How much of a message's start and end can hold part of a number that goes on in another.
 const EDGE: usize = 100;
+/// How far past a cut a private number or address can reach.
+pub const REACH: usize = 200;
 
 pub fn find(text: &str) -> Vec<(Range<usize>, Private)> {
     find_with(text, &|_| None)

@@ -11,9 +11,9 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
 use super::zones::{self, Zones, value};
+use crate::domain::limits::DAY;
 
-pub const DAY: SignedDuration = SignedDuration::from_hours(24);
-pub const BAD_TIME: &str = "an event has a time that cannot be understood";
+const BAD_TIME: &str = "an event has a time that cannot be understood";
 /// An event that gives no end, or ends as it starts, still takes this long.
 const SHORTEST: SignedDuration = SignedDuration::from_mins(1);
 /// An event whose end cannot be read is taken to be over after this long.

@@ -15,11 +15,12 @@ use jiff::civil::{Date, Time};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-use super::events::{DAY, Event, Length, Moment, period, usual_length};
+use super::events::{Event, Length, Moment, period, usual_length};
 use super::repeats::{self, Allowance, BAD_RULE};
 use super::stamp;
 use super::zones::Zones;
 use crate::domain::knowledge::busy::Appointment;
+use crate::domain::limits::DAY;
 use crate::domain::text::shorten;
 
 const LONGEST_TITLE: usize = 200;

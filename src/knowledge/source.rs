@@ -9,6 +9,7 @@ use jiff::{SignedDuration, ZonedDateTime};
 use super::ics;
 use super::stamp::{self, Stamp};
 use crate::domain::knowledge::busy::Appointment;
+use crate::domain::limits::DAY;
 use crate::domain::typed::after;
 use crate::system::http::{self, Redirects};
 use crate::system::{paths, runtime};
@@ -61,7 +62,7 @@ impl Source {
             Place::Web(url) => download(&url).await?,
         };
         // A day more, so that it still reaches far enough when it is last used.
-        let window = now.timestamp()..now.timestamp() + self.ahead + SignedDuration::from_hours(24);
+        let window = now.timestamp()..now.timestamp() + self.ahead + DAY;
         let zone = now.time_zone().clone();
         let parsed = runtime::handle().spawn_blocking(move || ics::appointments(&bytes, &window, &zone)).await;
         parsed.ok().context("understudy crashed while reading it")?

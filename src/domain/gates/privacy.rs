@@ -7,7 +7,7 @@ use super::situation::{Situation, Voice};
 use super::verdict::Verdict;
 use crate::domain::codes::{self, Tie};
 use crate::domain::figures::Figures;
-use crate::domain::lexicon::{gate_words, normalise};
+use crate::domain::lexicon::{gate_words, holds_a_secret, normalise};
 use crate::domain::pattern::Pattern;
 use crate::domain::redact::{self, Private};
 
@@ -15,14 +15,13 @@ use crate::domain::redact::{self, Private};
 const CODE_GUARDED_FOR: usize = 40;
 
 pub fn check(body: &str, plain: &str, situation: &Situation) -> Verdict {
-    static SECRET: LazyLock<Pattern> = LazyLock::new(|| gate_words("secrets"));
     let Situation { voice, backing, conversation, recent, .. } = situation;
     let by_the_owner: Vec<String> = backing.written.iter().cloned().chain(backing.answer.map(str::to_owned)).collect();
     let known = [&by_the_owner[..], conversation].concat();
     let is_foreign = || holds_foreign_values(body, &known, recent) || spells_out_a_value(plain, &by_the_owner);
     // The owner knows what a bare number of theirs is, but one that is named as a code is a key.
     let guards_codes = *voice != Voice::Template && (!voice.is_the_owners() || codes::is_named_in(body));
-    if SECRET.is_match(plain) {
+    if holds_a_secret(plain) {
         Verdict::Block("it holds a key or password")
     } else if !voice.is_the_owners() && is_foreign() {
         Verdict::Block("it holds a phone, ID or card number or an e-mail address that this conversation did not")

@@ -11,6 +11,7 @@ use super::quantities::values;
 use crate::domain::lexicon::{any_of, each_of};
 use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::redact;
+use crate::domain::spelling::replace_parts;
 
 const WORDS: &str = include_str!("../lexicon/terms.txt");
 /// The words for each currency. A sum with none of them may be in any.
@@ -181,13 +182,7 @@ pub fn mark(plain: &str, today: Date) -> (String, Vec<Term>) {
 
 fn overwritten(plain: &str, marks: &mut [(Range<usize>, &str)], with: fn(&Range<usize>, &str) -> String) -> String {
     marks.sort_by_key(|(at, _)| at.start);
-    let (mut text, mut from) = (String::new(), 0);
-    for (at, mark) in marks {
-        text += plain.get(from..at.start).unwrap_or_default();
-        text += &with(at, mark);
-        from = at.end;
-    }
-    text + plain.get(from..).unwrap_or_default()
+    replace_parts(plain, marks.iter().map(|(at, mark)| (at.clone(), with(at, mark))))
 }
 
 /// Each day of "Monday to Friday", 工作日 or "daily" in the week to come.

@@ -9,8 +9,7 @@ use regex::Captures;
 
 use super::clauses::clauses;
 use super::situation::Situation;
-use super::terms::MONTHS;
-use super::terms::{Known, Sort, terms_in};
+use super::terms::{Known, MONTHS, Sort, terms_in};
 use super::verdict::Verdict;
 use crate::domain::lexicon::{gate_words, normalise};
 use crate::domain::pattern::{Pattern, pattern};

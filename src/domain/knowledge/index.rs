@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::audience::{Audience, Listed, Name, Reader};
 use super::{Excerpt, front_matter, labels, passages};
 use crate::domain::iso_time::local_time;
-use crate::domain::lexicon::{gate_words, normalise};
+use crate::domain::lexicon::{holds_a_secret, normalise};
 use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::search_terms::{query_terms, terms};
 
@@ -75,8 +75,7 @@ impl Note {
 
     /// Whether the `privacy` gate would block a draft that repeats a part of it.
     pub fn holds_a_secret(&self) -> bool {
-        static SECRET: LazyLock<Pattern> = LazyLock::new(|| gate_words("secrets"));
-        self.body.lines().any(|line| SECRET.is_match(&normalise(line)))
+        self.body.lines().any(|line| holds_a_secret(&normalise(line)))
     }
 }
 

@@ -11,8 +11,6 @@ const LONGEST: usize = 700;
 /// Paragraphs are joined until a passage is this long.
 const LONG_ENOUGH: usize = 250;
 const LONGEST_HEADING: usize = 150;
-/// How far past a cut a private number or address can reach.
-const LONGEST_PRIVATE_VALUE: usize = 200;
 
 /// What a preview does not show is not for the agent either.
 pub fn without_comments(body: &str) -> String {
@@ -81,7 +79,7 @@ fn pieces(line: &str) -> Vec<&str> {
         let head = rest.get(..limit).unwrap_or_default();
         let after = |mark: &str| head.rfind(mark).map(|at| at + mark.len()).filter(|end| *end > limit / 3);
         let end = ["。", ". ", "！", "？", "；", "; ", "，", ", ", " "].into_iter().find_map(after).unwrap_or(limit);
-        let around: String = rest.chars().take(LONGEST + LONGEST_PRIVATE_VALUE).collect();
+        let around: String = rest.chars().take(LONGEST + redact::REACH).collect();
         let split = redact::find(&around).into_iter().find(|(value, _)| value.start < end && end < value.end);
         let (piece, more) = rest.split_at(split.map_or(end, |(value, _)| value.end));
         pieces.push(piece);

@@ -109,6 +109,12 @@ pub fn gate_words(section: &str) -> Pattern {
     any_of(GATES, section)
 }
 
+/// Whether a normalised text holds a key or password.
+pub fn holds_a_secret(plain: &str) -> bool {
+    static SECRET: LazyLock<Pattern> = LazyLock::new(|| gate_words("secrets"));
+    SECRET.is_match(plain)
+}
+
 pub fn gate_cues(section: &str) -> Cues {
     Cues::new(GATES, section)
 }

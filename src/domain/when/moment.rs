@@ -6,6 +6,7 @@ use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp, ToSpan, ZonedDateTime};
 
 use super::number::{WHOLE, value};
+use crate::domain::iso_time::instant_of;
 use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::typed::after_word;
 
@@ -104,8 +105,7 @@ pub fn moment<'a>(text: &'a str, now: &ZonedDateTime, is_expected: bool) -> Opti
 fn resolve(date: Option<Date>, part: Option<Part>, time: Option<Clock>, now: &ZonedDateTime) -> Option<Moment> {
     let at = |date: Date, hour: i16, minute: i16| {
         let since_midnight = SignedDuration::from_mins(i64::from(hour * 60 + minute));
-        let time = date.at(0, 0, 0, 0).checked_add(since_midnight).ok()?;
-        Some(time.to_zoned_datetime(now.time_zone().clone()).ok()?.timestamp())
+        instant_of(date.at(0, 0, 0, 0).checked_add(since_midnight).ok()?, now)
     };
     let minute = time.map_or(0, |time| time.minute);
     let hours: Vec<Part> = match (time, part) {

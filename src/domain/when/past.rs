@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use jiff::civil::{Date, Time};
 use jiff::{Timestamp, ToSpan, ZonedDateTime};
 
+use crate::domain::iso_time::instant_of;
 use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::typed::plain;
 
@@ -31,9 +32,7 @@ pub fn stretch(text: &str, now: &ZonedDateTime) -> Option<Range<Timestamp>> {
             (None, None) => (Date::new(year.parse().ok()?, small("month")?, 1).ok()?, 1.month()),
         },
     };
-    let at = |date: Date, time: Time| {
-        Some(date.to_datetime(time).to_zoned_datetime(now.time_zone().clone()).ok()?.timestamp())
-    };
+    let at = |date: Date, time: Time| instant_of(date.to_datetime(time), now);
     match small("hour").zip(small("minute")) {
         Some((hour, minute)) => {
             at(first, Time::new(hour, minute, small("second").unwrap_or(0), 0).ok()?).map(|at| at..at)
