@@ -121,12 +121,14 @@ fn anthropic_skips_thinking_blocks_and_refuses_a_cut_answer() {
 #[test]
 fn a_program_that_runs_over_its_deadline_is_killed_with_its_children() {
     let home = Home::new("");
-    let failure = ask(
-        &home,
-        "kind = \"command\"\ncommand = [\"sh\", \"-c\", \"sleep 600 & echo $! > child; wait\"]\ntimeout = \"1s\"",
-    )
-    .unwrap_err();
-    assert!(failure.to_string().contains("did not finish"));
+    // On a busy machine, the first deadline may pass before the child has started.
+    for timeout in ["1s", "10s"] {
+        let failure = ask(&home, &LINGERING.replace("5m", timeout)).unwrap_err();
+        assert!(failure.to_string().contains("did not finish"));
+        if !home.read("child").is_empty() {
+            break;
+        }
+    }
     until_ended(&home, "child");
     for (script, cause) in [("yes", "1 MB"), ("echo hello", "no JSON"), ("exit 7", "7")] {
         assert!(

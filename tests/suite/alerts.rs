@@ -79,8 +79,7 @@ fn the_log_is_private_bounded_and_has_a_span_for_each_turn() {
 fn sigterm_waits_for_the_send_in_flight() {
     let phone = crate::phone::Phone::new();
     phone.home.configure("mode = \"review\"", "");
-    phone.home.configure("read_back = \"2s\"", "send_timeout = \"3s\"");
-    phone.home.write("behaviour.txt", "deliver-hang");
+    phone.home.write("behaviour.txt", "slow");
     let mut daemon = phone.home.daemon();
     phone.messages.add(crate::phone::LIN, false, "周六有空吗", jiff::Timestamp::now()).unwrap();
     until("the send", || !phone.sent_to(crate::phone::LIN).is_empty());

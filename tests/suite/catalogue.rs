@@ -103,7 +103,8 @@ fn files(path: &Path) -> Vec<PathBuf> {
     match std::fs::read_dir(path) {
         Ok(entries) => entries.flat_map(|entry| files(&entry.unwrap().path())).collect(),
         Err(_) => {
-            path.extension().filter(|end| *end == "rs" && path.exists()).map(|_| path.to_owned()).into_iter().collect()
+            assert!(path.exists(), "{} is missing", path.display());
+            path.extension().filter(|end| *end == "rs").map(|_| path.to_owned()).into_iter().collect()
         }
     }
 }

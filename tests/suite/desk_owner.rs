@@ -104,7 +104,7 @@ fn several_are_approved_from_the_phone_and_the_terminal_but_not_one_that_is_held
         .replace("wechat = \"售后群\"", &format!("imessage = \"{CHAT}\""))
         .replace("settle = \"2s\", min_gap = \"1s\"", "settle = \"0s\", min_gap = \"0s\"")
         .replace("approval = \"requester\"", "");
-    let phone = Phone::with(&format!("{config}[alerts]\nimessage = \"{OWN}\""));
+    let phone = Phone::with(&format!("{config}[digest]\nat = 'none'\n[alerts]\nimessage = \"{OWN}\""));
     for text in ["@退款助手 pa T-1 T-2 T-3 T-4 T-5 原因：缺货", CONFIRM, "@退款助手 T-4 客户又要了"] {
         let row = phone.messages.insert("+8613700000000", false, text, jiff::Timestamp::now()).unwrap();
         phone.messages.join(row, CHAT).unwrap();

@@ -289,7 +289,7 @@ fn the_daily_digest_keeps_its_time_waits_out_quiet_hours_and_can_be_turned_off()
         day.hears(LIN, "这台最低多少");
         assert_eq!([day.wakes_at(8), day.wakes_at(9), day.wakes_at(11)], expected, "{at}");
     }
-    let complaint = Home::new(&format!("{BASE}digest.at = 'morning'")).complaint(&["digest"]);
+    let complaint = Home::new(&BASE.replace("none", "morning")).complaint(&["digest"]);
     assert!(complaint.contains("a time of day such as"), "{complaint}");
 }
 

@@ -35,6 +35,7 @@ fn share(what: &str, outcomes: impl Iterator<Item = bool>) -> f64 {
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn shared_at_risk_messages_score_as_in_training_and_nine_in_ten_are_found_unseen() {
     let scores = lines_of(&Path::new(ROOT).join("fixtures/distress/scores.jsonl"));
     let trained: HashMap<_, _> = scores.iter().map(|row| (row["id"].as_str().unwrap(), row)).collect();
@@ -54,6 +55,7 @@ fn shared_at_risk_messages_score_as_in_training_and_nine_in_ten_are_found_unseen
 }
 
 #[test]
+#[ignore = "needs ../shared"]
 fn shared_television_lines_kept_out_of_training_seldom_alarm() {
     let rows = shared("cped-ordinary");
     assert!(share("television", rows.iter().skip(1).step_by(2).map(|row| is_in(text(row)))) <= 0.01);

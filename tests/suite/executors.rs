@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use understudy::internal::system::http::{Redirects, client};
 use understudy::internal::system::runtime;
 
+use crate::bridge::until_ended;
 use crate::home::{Home, Running, lines_of, until};
 use crate::phone::{OWN, Phone};
 use crate::server::{http, serve};
@@ -21,7 +22,7 @@ fn config(changes: &[(&str, &str)]) -> String {
         .replace("wechat = \"售后群\"", &format!("imessage = \"{GROUP}\""))
         .replace("wechat = \"财务小王\"", "imessage = \"w@example.com\"");
     let more = format!(
-        "\n[limits]\nsettle = \"0s\"\nmin_gap = \"0s\"\nbreaker = 99\n[imessage]\ndb = \"chat.db\"\nosascript = \"osascript\"\n[alerts]\nimessage = \"{OWN}\""
+        "\n[limits]\nsettle = \"0s\"\nmin_gap = \"0s\"\nbreaker = 99\n[imessage]\ndb = \"chat.db\"\nosascript = \"osascript\"\n[digest]\nat = \"none\"\n[alerts]\nimessage = \"{OWN}\""
     );
     changes.iter().fold(config + &more, |config, (from, to)| {
         assert!(config.contains(from), "the example has no {from}");
@@ -77,13 +78,14 @@ impl Phone {
 #[test]
 #[ignore = "needs python3"]
 fn a_kill_during_execution_needs_a_person_and_never_runs_again_by_itself() {
-    let phone = by_script("[ -e quick ] || { sleep 3; touch outlived; }; echo '{\"status\": \"executed\"}'");
+    let phone = by_script("[ -e quick ] || { sleep 300 & echo $! > child; wait; }; echo '{\"status\": \"executed\"}'");
     phone.home.configure("\"3s\"", "\"60s\"");
     phone.requests("pb", "T-1001");
     let daemon = phone.home.daemon();
     phone.member_writes("确认退款", "iMessage");
-    until("the run", || phone.runs().len() == 1);
+    until("the run", || !phone.home.read("child").is_empty());
     drop(daemon);
+    until_ended(&phone.home, "child");
     assert!(phone.home.once() == 3 && phone.confirms()["state"] == "need-manual" && phone.runs().len() == 1);
     assert!(phone.sent_to(OWN).len() == 1 && phone.sent_to(OWN)[0].contains("may or may not"));
 
@@ -92,8 +94,6 @@ fn a_kill_during_execution_needs_a_person_and_never_runs_again_by_itself() {
     assert!(phone.runs().len() == 2 && phone.runs()[0] == phone.runs()[1] && phone.task()["state"] == "executed");
     assert!(phone.home.complaint(&["tasks", "resolve", "1", "--retry"]).contains("is executed"));
     assert_eq!(phone.home.json(&["tasks", "show", "1"]).1.len(), 8);
-    std::thread::sleep(std::time::Duration::from_secs(3));
-    assert!(!phone.home.path("outlived").exists(), "the first run went on without the daemon");
 }
 
 #[test]

@@ -9,11 +9,13 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
+/// With no daily digest, which would add a push to a test that runs across 08:00.
 pub const BASE: &str = r#"
 mode = "auto"
 data_dir = "data"
 identity = { owner = "老周", agent = "小凝" }
 limits = { settle = "0s", min_gap = "0s" }
+digest.at = "none"
 "#;
 
 /// Replies with the file `reply.txt` if there is one, and else numbers its replies.

@@ -22,7 +22,7 @@ const CHAT: &str = "iMessage;-;+8613800000000";
 const GROUP: &str = "any;+;chat123456";
 
 const CONFIG: &str = r#"
-imessage = { db = "chat.db", osascript = "osascript", region = "CN", read_back = "1s", send_timeout = "3s" }
+imessage = { db = "chat.db", osascript = "osascript", region = "CN", read_back = "1s" }
 
 [[people]]
 id = "lin"
@@ -108,8 +108,16 @@ impl Mac {
             .collect()
     }
 
+    /// Only for an `osascript` that hangs: on a busy machine, a healthy one may take longer.
+    fn gives_up_soon(&self) {
+        self.home.configure("read_back", "send_timeout = \"3s\", read_back");
+    }
+
     /// Answers one message with `osascript` behaving so, and gives the exit status.
     fn answer_with(&self, behaviour: &str) -> i32 {
+        if behaviour == "hang" {
+            self.gives_up_soon();
+        }
         self.home.write("behaviour.txt", behaviour);
         self.says("周六有空吗");
         self.home.once()
@@ -387,6 +395,7 @@ fn the_schema_of_2015_with_dates_in_seconds_works() {
 fn a_reply_waits_for_the_automation_dialog_and_then_goes_once() {
     let mac = Mac::unstarted(false);
     mac.home.once();
+    mac.gives_up_soon();
     mac.home.write("dialog", "");
     let _daemon = mac.home.daemon();
     mac.says("周六有空吗");
@@ -405,6 +414,7 @@ fn a_reply_waits_for_the_automation_dialog_and_then_goes_once() {
 #[ignore = "needs python3"]
 fn an_alert_behind_the_automation_dialog_is_certainly_unsent() {
     let mac = Mac::unstarted(false);
+    mac.gives_up_soon();
     let settings = Config::load(&mac.home.path("config.toml")).unwrap().imessage.unwrap();
     let chat = SelfChat { settings, handle: LIN.to_owned(), clock: Arc::new(SystemClock::default()) };
     mac.home.write("dialog", "");

@@ -47,6 +47,9 @@ def write_row(body, chat, sent=1, error=0):
 
 if behaviour.startswith("deliver"):
     write_row(text, recipient)
+elif behaviour == "slow":
+    time.sleep(3)
+    write_row(text, recipient)
 elif behaviour == "fail":
     write_row(text, recipient, sent=0, error=22)
 elif behaviour == "pend":

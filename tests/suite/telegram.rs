@@ -302,12 +302,14 @@ fn a_wait_that_telegram_asks_for_is_kept_also_over_a_restart() {
 #[test]
 #[ignore = "needs python3"]
 fn a_send_with_no_answer_is_never_repeated_and_counts_as_sent_only_if_it_comes_back() {
-    let (api, home) = unstarted("");
-    home.configure("api_key_file", "timeout = '2s', api_key_file");
-    home.once();
+    let (api, home) = started("");
     api.befalls("sendMessage", Mishap::Silence);
     asks(&api, LIN, 1);
-    assert_eq!((home.once(), home.once(), api.replies()), (3, 3, vec![reply(LIN, "1")]));
+    // It bounds healthy calls too, so it is short for this run alone.
+    home.configure("api_key_file", "timeout = '4s', api_key_file");
+    assert_eq!(home.once(), 3);
+    home.configure("timeout = '4s', ", "");
+    assert_eq!((home.once(), api.replies()), (3, vec![reply(LIN, "1")]));
     assert!(alerts(&home).contains("send-unknown") && home.steps("sent").is_empty());
 
     api.state().echoes = true;

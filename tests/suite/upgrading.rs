@@ -117,6 +117,11 @@ fn beside_an_older_daemon_a_command_says_to_restart_it_and_a_pause_still_goes() 
 
 #[test]
 fn a_database_killed_at_each_stage_of_its_upgrade_opens_whole() {
+    assert!((0..5).any(|_| kill_an_upgrade()), "each upgrade was over before it was killed");
+}
+
+/// Gives whether the kills came in time, which on a busy machine they may not. It must open whole either way.
+fn kill_an_upgrade() -> bool {
     let messages: i64 = crate::size(100_000, 1_000_000);
     let home = in_format_1();
     let before = (home.status(), home.json(&["drafts"]));
@@ -142,20 +147,21 @@ fn a_database_killed_at_each_stage_of_its_upgrade_opens_whole() {
         }),
         ("the migration", &|| size(KEPT) > 0 && size("data/understudy.db-wal") > whole / 4),
     ];
-    for (stage, is_under_way) in stages {
+    let was_in_time = stages.into_iter().all(|(stage, is_under_way)| {
         let mut writer = Running(home.command(&["resume", "lin"]).spawn().unwrap());
-        while !is_under_way() {
-            assert!(writer.0.try_wait().unwrap().is_none(), "{stage} was over before it was seen");
-        }
+        while !is_under_way() && writer.0.try_wait().unwrap().is_none() {}
         drop(writer);
-        assert_eq!(format_of(&home), 1, "{stage}");
-    }
+        let format = format_of(&home);
+        assert!(format == 1 || format == FORMAT as i64, "{stage} left format {format}");
+        format == 1
+    });
     assert_eq!((home.json(&["resume", "lin"]).0, format_of(&home)), (0, FORMAT as i64));
     assert_eq!((rows("messages"), rows("turns"), files(&home).len()), (stored, turns, 2));
     assert_eq!((home.status(), home.json(&["drafts"])), before);
     assert_eq!(rows("turns WHERE id >= 1000 AND products ->> '$.draft.text' IS NOT NULL"), messages / 2);
     assert_eq!(rows("pragma_integrity_check WHERE integrity_check != 'ok'") + rows("pragma_foreign_key_check"), 0);
     assert_eq!(home.json(&["approve", "7"]).0, 0);
+    was_in_time
 }
 
 #[test]

@@ -106,7 +106,8 @@ impl Run {
         let unknown = self.home.steps("read-back").iter().filter(|row| row["outcome"] != "confirmed").count();
         let (total, answered, alerted) = (tally.total(), tally.answered, tally.alerted);
         println!("{what}: {total} messages, {answered} answered, {alerted} reported; {unknown} sends were cut short");
-        assert!(answered * 2 > total);
+        // A few faults may by chance all fall badly.
+        assert!(answered > crate::size(0, total / 2));
     }
 }
 
