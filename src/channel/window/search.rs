@@ -18,14 +18,10 @@ pub fn open(driver: &mut Driver, address: &Address) -> Result<()> {
     if driver.app.search != Search::Field {
         return without_a_field(driver, address, Then::Open);
     }
-    let (app, input) = (driver.app, enter(driver, &address.handle)?);
-    let outcome =
-        await_result(driver, |results| Ok(choose(app, results, address)?), |fresh, result| fresh.click(result.rect));
-    if outcome.is_err() {
-        leave(driver, &address.handle, &input)?;
-    }
-    driver.allow_keys(Keys::MainWindowOnly);
-    outcome
+    let app = driver.app;
+    searching(driver, &address.handle, Then::Open, |driver| {
+        await_result(driver, |results| Ok(choose(app, results, address)?), |fresh, result| fresh.click(result.rect))
+    })
 }
 
 /// Fails as `open` would, but clicks nothing.
@@ -33,11 +29,10 @@ pub fn look_up(driver: &mut Driver, address: &Address) -> Result<()> {
     if driver.app.search != Search::Field {
         return without_a_field(driver, address, Then::Leave);
     }
-    let (app, input) = (driver.app, enter(driver, &address.handle)?);
-    let outcome = await_result(driver, |results| Ok(choose(app, results, address)?), |_, _| Ok(()));
-    leave(driver, &address.handle, &input)?;
-    driver.allow_keys(Keys::MainWindowOnly);
-    outcome
+    let app = driver.app;
+    searching(driver, &address.handle, Then::Leave, |driver| {
+        await_result(driver, |results| Ok(choose(app, results, address)?), |_, _| Ok(()))
+    })
 }
 
 /// A group is not looked for in a search window, since opening it there would join it.
@@ -53,12 +48,10 @@ pub fn try_out(driver: &mut Driver, name: &str) -> Result<Section> {
     if let Search::Window(letter) = driver.app.search {
         return search_window::find(driver, letter, name, Then::Leave).map(|()| Section::Other);
     }
-    let input = enter(driver, name)?;
     let is_exact = |result: &&SearchResult| names::compare(&result.name, name) == Likeness::Exact;
-    let outcome = await_result(driver, |results| Ok(results.iter().find(is_exact)), |_, result| Ok(result.section));
-    leave(driver, name, &input)?;
-    driver.allow_keys(Keys::MainWindowOnly);
-    outcome
+    searching(driver, name, Then::Leave, |driver| {
+        await_result(driver, |results| Ok(results.iter().find(is_exact)), |_, result| Ok(result.section))
+    })
 }
 
 /// Gives what the chat's input box holds.
@@ -93,12 +86,25 @@ pub fn await_answer(driver: &mut Driver) -> Result<()> {
     click_away(driver)
 }
 
-fn enter(driver: &mut Driver, query: &str) -> Result<String> {
+/// Enters `query`, and does `work` with the results. They may be a pop-up, which gets keys only until this ends.
+fn searching<T>(
+    driver: &mut Driver,
+    query: &str,
+    then: Then,
+    work: impl FnOnce(&mut Driver) -> Result<T>,
+) -> Result<T> {
     let input = focus_field(driver)?;
     driver.note_answer();
     driver.allow_keys(Keys::AlsoPopUps);
-    driver.put_on_clipboard(query)?;
-    driver.press(Key::Paste).map(|()| input)
+    let outcome = driver.put_on_clipboard(query).and_then(|()| driver.press(Key::Paste)).and_then(|()| {
+        let outcome = work(driver);
+        if outcome.is_err() || matches!(then, Then::Leave) {
+            leave(driver, query, &input)?;
+        }
+        outcome
+    });
+    driver.allow_keys(Keys::MainWindowOnly);
+    outcome
 }
 
 fn choose<'a>(
