@@ -266,3 +266,25 @@ fn reconnecting_is_told_once_it_outlasts_the_timeout() {
     let status = home.status();
     assert_eq!([&status["channels"][0]["condition"], &status["alerts"][0]["notice"]], ["disconnected", "channel-down"]);
 }
+
+/// A peek looks for urgent words while nothing can be stored.
+#[test]
+#[ignore = "needs python3"]
+fn a_peek_tells_history_from_what_is_new() {
+    use understudy::internal::channel::{Channel, Listed, View, bridge::Bridge};
+    use understudy::internal::config::Config;
+    use understudy::internal::domain::message::Address;
+    use understudy::internal::system::clock::SystemClock;
+
+    let home = unstarted(COMMAND_AGENT);
+    for (id, at) in [("old", "2020-01-01T00:00:00Z"), ("new", "2100-01-01T00:00:00Z")] {
+        offer(&home, json!({"id": id, "chat": "lin", "text": "我不想活了", "at": at}));
+    }
+    let settings = Config::load(&home.path("config.toml")).unwrap().bridges["files"].clone();
+    let mut bridge = Bridge::new("files", settings, std::sync::Arc::new(SystemClock::default()));
+    let address = Address { channel: "files".into(), handle: "lin".into(), group: false };
+    let view = View { chats: vec![Listed { address, ..Listed::default() }], ..View::default() };
+    until("both messages", || bridge.peek(&view).len() == 2);
+    let peeked: Vec<_> = bridge.peek(&view).into_iter().map(|(_, message)| (message.key, message.history)).collect();
+    assert_eq!(peeked, [("old".to_owned(), true), ("new".to_owned(), false)]);
+}

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::protocol::Incoming;
+use crate::channel::Listed;
 use crate::channel::listing::{Dated, Listing};
 
 /// How far a bridge has come since the channel was opened.
@@ -30,6 +31,12 @@ pub enum Age {
     /// Late backlog, or new while our clock is fast. It gets no reply, but is urgent if its words are.
     Unsure,
     New,
+}
+
+/// As it is stored, or as it would be for a chat that is listed `now`.
+pub fn listing_of(chat: &Listed, stage: Stage, now: Timestamp) -> Listing<Backlog> {
+    let place = if stage == Stage::Live { Backlog::Taken } else { Backlog::Awaited };
+    Listing::parse(chat.cursor.as_deref()).unwrap_or(Listing { at: now, newest: None, place })
 }
 
 pub fn age(listing: &Listing<Backlog>, message: &Incoming) -> Age {

@@ -16,7 +16,6 @@ use serde::Deserialize;
 use tokio::sync::mpsc::error::TryRecvError;
 
 use super::files::Files;
-use super::listing::Listing;
 use super::{
     Channel, Finding, HALTED, Leftover, Listed, NotSent, Outgoing, Prepared, Reading, Revision, Update, View, evidence,
     to_cursor,
@@ -297,10 +296,8 @@ impl Channel for Bridge {
         let mut updates: BTreeMap<usize, Update> = BTreeMap::new();
         let taken: Vec<Incoming> = self.inbox.drain(..self.inbox.len().min(HELD)).collect();
         let ends_backlog = self.stage == Stage::Connected && !self.inbox.iter().any(|message| message.early);
-        let backlog = if self.stage == Stage::Live { Backlog::Taken } else { Backlog::Awaited };
-        let listing_of = |chat: &Listed| {
-            Listing::parse(chat.cursor.as_deref()).unwrap_or(Listing { at: now, newest: None, place: backlog })
-        };
+        let stage = self.stage;
+        let listing_of = |chat: &Listed| backlog::listing_of(chat, stage, now);
         for (index, chat) in view.chats.iter().enumerate().filter(|(_, chat)| ends_backlog || chat.cursor.is_none()) {
             let mut listing = listing_of(chat);
             let has_changed = ends_backlog && backlog::end(&mut listing, now);
@@ -364,11 +361,12 @@ impl Channel for Bridge {
         self.poll();
         let peek = |incoming: &Incoming| {
             let chat = view.chats.iter().find(|chat| chat.address.handle == incoming.chat)?;
-            let kind = incoming.kind();
-            let message = Message::new(incoming.id.clone(), Side::In, kind, incoming.text.clone(), self.clock.now());
-            Some((chat.address.clone(), message))
+            let (kind, now) = (incoming.kind(), self.clock.now());
+            let history = backlog::age(&backlog::listing_of(chat, self.stage, now), incoming) == Age::History;
+            let message = Message::new(incoming.id.clone(), Side::In, kind, incoming.text.clone(), now);
+            Some((chat.address.clone(), Message { history, ..message }))
         };
-        self.inbox.iter().filter(|incoming| !incoming.from_me).filter_map(peek).collect()
+        self.inbox.iter().filter(|incoming| !incoming.from_me && !incoming.deleted).filter_map(peek).collect()
     }
 
     fn prepare(&mut self, view: &View, outgoing: &Outgoing) -> (Prepared, Leftover) {
