@@ -122,7 +122,7 @@ impl QuietHours {
     /// When they end, if they hold now.
     pub fn end_after(self, now: &ZonedDateTime) -> Option<Timestamp> {
         let ((start, end), time) = (self.0?, now.time());
-        let quiet = if start <= end { start <= time && time < end } else { start <= time || time < end };
+        let quiet = if start < end { start <= time && time < end } else { start <= time || time < end };
         let day = if time < end { now.date() } else { now.date().tomorrow().ok()? };
         instant_of(day.to_datetime(end), now).filter(|_| quiet)
     }
@@ -139,7 +139,8 @@ impl TryFrom<String> for QuietHours {
         let time = |text: &str| Time::strptime("%H:%M", if text == "24:00" { "00:00" } else { text }).ok();
         let hours = plain.split_once(['-', '~']).and_then(|(start, end)| time(start).zip(time(end)));
         hours
-            .map(|hours| Self(Some(hours)))
+            // Equal ends are no span at all, unless the second is the next midnight.
+            .map(|(start, end)| Self((start != end || plain.ends_with("24:00")).then_some((start, end))))
             .ok_or_else(|| format!("`{text}` is not a span of the day such as \"23:00-08:00\""))
     }
 }
@@ -167,6 +168,14 @@ mod tests {
         let sends = [ahead, ahead, at("10:20").timestamp(), at("10:00").timestamp()];
         assert_eq!(limits.wait(&at("10:30"), &sends[..3], None), None);
         assert_eq!(limits.wait(&at("10:30"), &sends, None), Some((Wait::Cap, at("11:00").timestamp())));
+    }
+
+    #[test]
+    fn quiet_hours_from_midnight_to_midnight_hold_all_day() {
+        let holds = |span: &str, time| QuietHours::try_from(span.to_owned()).unwrap().end_after(&at(time)).is_some();
+        for time in ["00:00", "08:00", "23:59"] {
+            assert_eq!((holds("00:00-24:00", time), holds("08:00-08:00", time)), (true, false), "{time}");
+        }
     }
 
     #[test]
