@@ -182,7 +182,7 @@ impl Tools {
     )]
     async fn status(&self) -> Answer {
         answer(&self.0, |config| {
-            let mut status = Status::read(&store_to_read(config)?, config)?;
+            let mut status = Status::read(&store_to_read(config)?, config)?.seen_at(jiff::Timestamp::now());
             let hello = greet(&config.data_dir)?;
             status.take_fault(hello.as_ref().and_then(|hello| hello.storage));
             Ok(DaemonStatus { running: hello.is_some(), status })

@@ -41,6 +41,16 @@ impl Client {
     }
 }
 
+#[test]
+fn a_pause_that_ran_out_while_the_daemon_was_down_is_not_shown() {
+    let home = Home::new(crate::home::BASE);
+    let is_paused = || Client::new(&home, &["mcp"]).call("status", json!({}))["paused"] == true;
+    home.printed(&["pause", "--for", "2h"]);
+    assert!(is_paused());
+    home.printed(&["pause", "--for", "1s"]);
+    until("the pause to run out", || !is_paused());
+}
+
 fn python_client(home: &Home) -> Running {
     let server = home.command(&["mcp"]);
     let mut client = Command::new(std::env::home_dir().unwrap().join(".cache/understudy/tools/bin/python"));
