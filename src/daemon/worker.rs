@@ -3,7 +3,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::JoinHandle;
 
 use anyhow::Result;
@@ -27,14 +27,15 @@ const MOST_WAITING_ORDERS: usize = 16;
 
 pub struct Worker {
     orders: mpsc::Sender<Order>,
-    working: Arc<AtomicBool>,
+    /// During an outage of the store, a peek can wait behind another job.
+    jobs: Arc<AtomicUsize>,
     thread: JoinHandle<()>,
 }
 
 impl Worker {
     pub fn new(name: &str, wiring: Arc<dyn Wiring>, events: mpsc::Sender<Event>) -> Self {
-        let ((orders, mut queue), working) = (mpsc::channel(MOST_WAITING_ORDERS), Arc::new(AtomicBool::new(false)));
-        let (name, is_working) = (name.to_owned(), working.clone());
+        let ((orders, mut queue), jobs) = (mpsc::channel(MOST_WAITING_ORDERS), Arc::new(AtomicUsize::new(0)));
+        let (name, jobs_left) = (name.to_owned(), jobs.clone());
         let thread = std::thread::spawn(move || {
             let mut host = Host { name, wiring, events, open: None, watch: None };
             while let Some(order) = queue.blocking_recv() {
@@ -43,16 +44,16 @@ impl Worker {
                     continue;
                 };
                 let event = host.take(job, view, &config);
-                is_working.store(false, Ordering::SeqCst);
+                jobs_left.fetch_sub(1, Ordering::SeqCst);
                 // This fails only once the engine has stopped.
                 let _ = host.events.blocking_send(event);
             }
         });
-        Self { orders, working, thread }
+        Self { orders, jobs, thread }
     }
 
     pub fn start(&self, job: Job, view: Arc<View>, config: Arc<Config>) {
-        self.working.store(true, Ordering::SeqCst);
+        self.jobs.fetch_add(1, Ordering::SeqCst);
         // The thread ends only after `close`.
         let _ = self.orders.blocking_send(Order::Job(job, view, config));
     }
@@ -64,7 +65,7 @@ impl Worker {
     /// One that is still at work is left behind.
     pub fn close(self) {
         drop(self.orders);
-        if !self.working.load(Ordering::SeqCst) {
+        if self.jobs.load(Ordering::SeqCst) == 0 {
             let _ = self.thread.join();
         }
     }

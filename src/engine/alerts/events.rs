@@ -71,7 +71,7 @@ fn of_the_same_event(
     (id, route): (AlertId, RouteKind),
     statuses: &[PushStatus],
 ) -> Result<Vec<(AlertId, Alert)>> {
-    let Ok(first) = &scope.store.alert(id) else { return Ok(Vec::new()) };
+    let first = &scope.store.alert(id)?;
     let item = if is_owed(&first.cause) { item_of(scope, first)?.map(|item| item.id) } else { None };
     let is_restored = matches!(first.cause, Cause::Restored);
     if item.is_none() && !is_restored {
