@@ -14,13 +14,15 @@ paddle parrot pepper piano pigeon planet pocket puzzle rabbit ribbon rocket sadd
 thunder tiger tomato tunnel turtle valley velvet wagon walnut whale willow yogurt zebra"""
 
 request = json.load(sys.stdin)
-messages, chance = request["new_messages"], random.Random()
+log = Path("drafts.jsonl")
+written = log.read_text().count("\n") if log.exists() else 0
+messages, chance = request["new_messages"], random.Random(f"{request['person']['id']} {written}")
 if chance.random() < 0.5:
     text = "你喜欢" + "、".join(chance.sample(TOPICS.split(), 5)) + "吗？"
 else:
     # Some are long enough to make the input box grow, and a few to make it scroll.
     text = "What about " + " ".join(chance.sample(WORDS.split(), chance.choice([5, 5, 5, 5, 16, 44]))) + "?"
 if messages:
-    with Path("drafts.jsonl").open("a") as drafts:
+    with log.open("a") as drafts:
         drafts.write(json.dumps({"text": text, "person": request["person"]["id"], "messages": messages}) + "\n")
 print(json.dumps({"action": "reply", "text": text}))
