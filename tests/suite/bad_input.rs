@@ -105,11 +105,7 @@ fn the_example_config_loads_and_is_read_only() {
 #[test]
 fn a_database_from_a_newer_release_is_refused_and_left_alone() {
     let home = with_history();
-    let set_version = |version: u32| {
-        home.database()
-            .pragma_update(None, "user_version", version)
-            .unwrap()
-    };
+    let set_version = |version: u32| home.database().pragma_update(None, "user_version", version).unwrap();
     set_version(99);
     assert!(
         home.complaint(&["run", "--once"]).contains("newer understudy")

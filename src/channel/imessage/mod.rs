@@ -22,8 +22,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Channel, Finding, HALTED, Leftover, NotSent, Outgoing, Prepared, Purpose, Reading, Revision, View, evidence, parse_cursor,
-    to_cursor,
+    Channel, Finding, HALTED, Leftover, NotSent, Outgoing, Prepared, Purpose, Reading, Revision, View, evidence,
+    parse_cursor, to_cursor,
 };
 use crate::domain::codes;
 use crate::domain::health::{Check, Condition, Health};

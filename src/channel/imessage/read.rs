@@ -284,9 +284,7 @@ impl Reader<'_> {
                 self.unsettled.push(Unsettled { fate: Fate::Withdrawn, since: now, ..entry });
             }
             // Another try clears the error first, and may fail again.
-            (_, not_gone) if not_gone || !row.sent => {
-                self.unsettled.push(Unsettled { due: row.due(now), ..entry })
-            }
+            (_, not_gone) if not_gone || !row.sent => self.unsettled.push(Unsettled { due: row.due(now), ..entry }),
             (fate, _) => {
                 let at = entry.went_at(&row, now);
                 for message in self.content(&row, chat)? {

@@ -21,7 +21,9 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use tokio::task::JoinSet;
 
-use super::{Bell, Channel, Finding, HALTED, Leftover, NotSent, Outgoing, Prepared, Reading, View, evidence, to_cursor};
+use super::{
+    Bell, Channel, Finding, HALTED, Leftover, NotSent, Outgoing, Prepared, Reading, View, evidence, to_cursor,
+};
 use crate::domain::health::{Check, Condition, Health};
 use crate::domain::message::{Address, Message};
 use crate::domain::send::{Attempt, Evidence, SendStatus};

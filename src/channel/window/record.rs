@@ -10,6 +10,7 @@ use super::rows::{self, Mark};
 use super::screen::{Item, Position, Row, SURE};
 use crate::channel::{Revision, Update};
 use crate::domain::anchor::Anchor;
+use crate::domain::iso_time::instant_of;
 use crate::domain::media::{Attachment, Unopened};
 use crate::domain::message::{Kind, Message, Side};
 use crate::domain::notice::ChatProblem;
@@ -112,7 +113,7 @@ impl ChatState {
 }
 
 pub fn label_time(label: &str, now: &ZonedDateTime) -> Option<Timestamp> {
-    Some(time_label::parse(label, now.date())?.to_zoned_datetime(now.time_zone().clone()).ok()?.timestamp())
+    instant_of(time_label::parse(label, now.date())?, now)
 }
 
 /// `None` unless the item is a time label.
@@ -271,7 +272,8 @@ fn first_clearly_new(items: &[Item], state: &ChatState, since: Timestamp, badge:
     let incoming = items.iter().enumerate().filter(|(_, item)| item.side == Position::In);
     let by_count = incoming.rev().take(count).last().map(|(index, _)| index);
     // Whatever the badge says, the message right under an old label is old.
-    let last_old = items.iter().rposition(|item| time_of(item, now).is_some_and(|time| time + REST_OF_MINUTE < state.since));
+    let last_old =
+        items.iter().rposition(|item| time_of(item, now).is_some_and(|time| time + REST_OF_MINUTE < state.since));
     by_label
         .into_iter()
         .chain(by_count)

@@ -91,7 +91,7 @@ pub fn remedy(permission: Permission, verdict: Verdict, version: &str) -> Option
         (Permission::Input, _) => "Device Control and Data Access",
     };
     let action = match permission {
-        Permission::Screen => "see WeChat's window",
+        Permission::Screen => "see the chat app's window",
         Permission::Input => "click and type",
     };
     match verdict {

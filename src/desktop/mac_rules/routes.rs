@@ -40,7 +40,7 @@ impl Routes {
                 Err(Miss::Nothing(why)) => reason = why,
             }
         }
-        Err(Fault::from("capture WeChat's window", reason))
+        Err(Fault::from("capture the chat app's window", reason))
     }
 }
 
@@ -91,7 +91,10 @@ mod tests {
     fn with_no_route_left_the_reason_is_given() {
         assert_eq!(
             outcomes(vec![Err(Miss::Hung)], vec![Err(Miss::Nothing("no image".into())), Err(Miss::Hung)], &[0, 1]),
-            ["cannot capture WeChat's window: no image", "cannot capture WeChat's window: the system does not answer"]
+            [
+                "cannot capture the chat app's window: no image",
+                "cannot capture the chat app's window: the system does not answer"
+            ]
         );
     }
 }

@@ -56,6 +56,7 @@ const CHINESE_WORDS: &[(&str, &str)] = &[
     ("off-duty", "不在值班时间"),
     ("agent", "助手暂时连不上"),
     ("external-draft", "等外部助手起草"),
+    ("media", "等语音或图片打开"),
     ("channel", "等通道可用"),
     ("gated", "正在发送"),
     ("sent", "已发送"),
