@@ -6,11 +6,10 @@ use understudy::internal::domain::task::TaskState;
 use understudy::internal::engine::Command;
 use understudy::internal::sim::client::Bubble;
 
-use crate::desk::owners_desk;
 use crate::desk_money::{asking, lookup, till};
 use crate::phone::{OWN, Phone};
 use crate::story::{LIN, REFUND_CONFIG, SAM, Story};
-use crate::workflows::{CONFIRM, GROUP, JIE, MEI, REQUEST};
+use crate::workflows::{CONFIRM, GROUP, JIE, MEI, REQUEST, owners_desk};
 
 impl Story {
     /// Gives all that is sent meanwhile.
@@ -105,7 +104,7 @@ fn several_are_approved_from_the_phone_and_the_terminal_but_not_one_that_is_held
         .replace("wechat = \"售后群\"", &format!("imessage = \"{CHAT}\""))
         .replace("settle = \"2s\", min_gap = \"1s\"", "settle = \"0s\", min_gap = \"0s\"")
         .replace("approval = \"requester\"", "");
-    let phone = Phone::with(&format!("{config}[alerts]\nimessage = \"{OWN}\""));
+    let phone = Phone::with(&format!("{config}[digest]\nat = 'none'\n[alerts]\nimessage = \"{OWN}\""));
     for text in ["@退款助手 pa T-1 T-2 T-3 T-4 T-5 原因：缺货", CONFIRM, "@退款助手 T-4 客户又要了"] {
         let row = phone.messages.insert("+8613700000000", false, text, jiff::Timestamp::now()).unwrap();
         phone.messages.join(row, CHAT).unwrap();
@@ -115,7 +114,7 @@ fn several_are_approved_from_the_phone_and_the_terminal_but_not_one_that_is_held
     let code = |place: usize| alerts[place].rsplit("ok ").next().unwrap().split(' ').next().unwrap();
     assert!(alerts[5].contains("T-4 客户又要了") && code(5) != code(3), "{alerts:?}");
     for command in [&["tasks", "show", "4"][..], &["digest"]] {
-        assert!(String::from_utf8(phone.home.run(command).stdout).unwrap().contains("客户又要了"), "{command:?}");
+        assert!(phone.home.printed(command).contains("客户又要了"), "{command:?}");
     }
     phone.types(&format!("ok {} {} {}", code(0), code(3), code(1)));
     assert!(phone.answer().contains("3. Task 2 is approved"), "{}", phone.answer());

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use understudy::internal::system::http::{Redirects, client};
 use understudy::internal::system::runtime;
 
+use crate::bridge::until_ended;
 use crate::home::{Home, Running, lines_of, until};
 use crate::phone::{OWN, Phone};
 use crate::server::{http, serve};
@@ -21,7 +22,7 @@ fn config(changes: &[(&str, &str)]) -> String {
         .replace("wechat = \"售后群\"", &format!("imessage = \"{GROUP}\""))
         .replace("wechat = \"财务小王\"", "imessage = \"w@example.com\"");
     let more = format!(
-        "\n[limits]\nsettle = \"0s\"\nmin_gap = \"0s\"\nbreaker = 99\n[imessage]\ndb = \"chat.db\"\nosascript = \"osascript\"\n[alerts]\nimessage = \"{OWN}\""
+        "\n[limits]\nsettle = \"0s\"\nmin_gap = \"0s\"\nbreaker = 99\n[imessage]\ndb = \"chat.db\"\nosascript = \"osascript\"\n[digest]\nat = \"none\"\n[alerts]\nimessage = \"{OWN}\""
     );
     changes.iter().fold(config + &more, |config, (from, to)| {
         assert!(config.contains(from), "the example has no {from}");
@@ -35,6 +36,15 @@ const BY_REQUESTER: (&str, &str) = ("approval = \"owner\"", "approval = \"reques
 fn by_script(script: &str) -> Phone {
     let command = format!("command = {} #", json!(["sh", "-c", format!("cat >> runs.jsonl; {script}")]));
     Phone::with(&config(&[BY_REQUESTER, NO_LOOKUP, ("command = [\"node\"", &command), ("\"90s\"", "\"3s\"")]))
+}
+
+/// Starts the example's shop on a free port, and gives its address.
+pub fn open_shop(script: impl AsRef<std::ffi::OsStr>) -> (Running, String) {
+    let mut shop = Command::new("python3");
+    shop.arg(script).args(["--port", "0"]).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut shop = Running(shop.spawn().unwrap());
+    let url = BufReader::new(shop.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    (shop, url)
 }
 
 impl Phone {
@@ -68,13 +78,14 @@ impl Phone {
 #[test]
 #[ignore = "needs python3"]
 fn a_kill_during_execution_needs_a_person_and_never_runs_again_by_itself() {
-    let phone = by_script("[ -e quick ] || { sleep 3; touch outlived; }; echo '{\"status\": \"executed\"}'");
+    let phone = by_script("[ -e quick ] || { sleep 300 & echo $! > child; wait; }; echo '{\"status\": \"executed\"}'");
     phone.home.configure("\"3s\"", "\"60s\"");
     phone.requests("pb", "T-1001");
     let daemon = phone.home.daemon();
     phone.member_writes("确认退款", "iMessage");
-    until("the run", || phone.runs().len() == 1);
+    until("the run", || !phone.home.read("child").is_empty());
     drop(daemon);
+    until_ended(&phone.home, "child");
     assert!(phone.home.once() == 3 && phone.confirms()["state"] == "need-manual" && phone.runs().len() == 1);
     assert!(phone.sent_to(OWN).len() == 1 && phone.sent_to(OWN)[0].contains("may or may not"));
 
@@ -83,8 +94,6 @@ fn a_kill_during_execution_needs_a_person_and_never_runs_again_by_itself() {
     assert!(phone.runs().len() == 2 && phone.runs()[0] == phone.runs()[1] && phone.task()["state"] == "executed");
     assert!(phone.home.complaint(&["tasks", "resolve", "1", "--retry"]).contains("is executed"));
     assert_eq!(phone.home.json(&["tasks", "show", "1"]).1.len(), 8);
-    std::thread::sleep(std::time::Duration::from_secs(3));
-    assert!(!phone.home.path("outlived").exists(), "the first run went on without the daemon");
 }
 
 #[test]
@@ -132,7 +141,7 @@ fn each_run_keeps_its_cause_and_a_failure_is_listed_until_it_is_resolved() {
     assert!(crash.ends_with("KeyError: 客户取消") && crash.chars().count() == 1001, "{crash}");
     assert_eq!([&runs[0]["message"], &runs[2]["stderr"]], ["后台登录已过期", "still waiting"]);
     assert_eq!(shown["extra"], json!({"refund_id": "50000000382019052709732678859", "fee": "0.10"}));
-    let text = String::from_utf8(phone.home.run(&["tasks", "show", "1"]).stdout).unwrap();
+    let text = phone.home.printed(&["tasks", "show", "1"]);
     assert!(text.contains("run 1 failed: 后台登录已过期\n") && text.contains("    | still waiting\n"), "{text}");
     let elsewhere = [phone.home.json(&["ledger"]).1, vec![phone.home.status(), json!(phone.sent_to(GROUP))]];
     assert!(!json!(elsewhere).to_string().contains("KeyError"));
@@ -208,10 +217,7 @@ fn a_server_is_posted_once_after_the_owner_approves() {
 #[test]
 #[ignore = "needs python3, Node.js, Chromium and the example's packages"]
 fn the_example_changes_orders_through_the_api_and_through_a_real_browser() {
-    let mut shop = Command::new("python3");
-    shop.args([&format!("{EXAMPLE}/shop.py"), "--port", "0"]).stdout(Stdio::piped()).stderr(Stdio::null());
-    let mut shop = Running(shop.spawn().unwrap());
-    let url = BufReader::new(shop.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let (_shop, url) = open_shop(format!("{EXAMPLE}/shop.py"));
     let get = |path: &str| {
         runtime::wait(async {
             let request = client(&url, Redirects::Refuse).await.unwrap().get(format!("{url}/api/{path}"));
@@ -269,7 +275,6 @@ fn doctor_names_a_key_file_that_cannot_be_read() {
     let home = Home::new(&config(&changes));
     let finding = || crate::doctor::conditions(&home, &["doctor"]).remove("executor pa of refund");
     assert_eq!(finding().as_deref(), Some("failing"));
-    home.write("shop.key", "a-key\n");
-    std::fs::set_permissions(home.path("shop.key"), std::os::unix::fs::PermissionsExt::from_mode(0o600)).unwrap();
+    home.write_private("shop.key", "a-key\n");
     assert_eq!(finding(), None);
 }

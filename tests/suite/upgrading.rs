@@ -17,16 +17,12 @@ pub fn in_format_1() -> Home {
     home_with(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/databases/format-1"))
 }
 
-fn database(home: &Home) -> Connection {
-    Connection::open(home.path("data/understudy.db")).unwrap()
-}
-
 fn number(database: &Connection, sql: &str) -> i64 {
     database.query_row(sql, [], |row| row.get(0)).unwrap()
 }
 
 fn format_of(home: &Home) -> i64 {
-    number(&database(home), "PRAGMA user_version")
+    number(&home.database(), "PRAGMA user_version")
 }
 
 fn files(home: &Home) -> Vec<String> {
@@ -70,7 +66,7 @@ fn every_kind_of_open_turn_is_upgraded_with_what_it_held() {
     for (state, progress) in turns {
         let sql = "INSERT INTO turns (chat, party, state, mode, created_at, waiting, progress)
                    SELECT id, party, ?, 'review', 0, 'paused', ? FROM chats WHERE party = 'lin'";
-        database(&home).execute(sql, [state, &progress.to_string()]).unwrap();
+        home.database().execute(sql, [state, &progress.to_string()]).unwrap();
     }
     let open = Store::open(&home.path("data")).unwrap().open_turns().unwrap();
     let [_, owners, workflows, loaded, drafted, held, approved, edited, new] = &open[..] else { panic!("{open:?}") };
@@ -90,7 +86,7 @@ fn every_kind_of_open_turn_is_upgraded_with_what_it_held() {
 #[test]
 fn an_upgrade_that_does_not_open_whole_keeps_the_older_file_and_names_it() {
     let home = in_format_1();
-    database(&home).execute("UPDATE turns SET progress = json_set(progress, '$.holds', 'x') WHERE id = 7", []).unwrap();
+    home.database().execute("UPDATE turns SET progress = json_set(progress, '$.holds', 'x') WHERE id = 7", []).unwrap();
     for _ in 0..2 {
         assert!(home.complaint(&["pause"]).contains(KEPT));
         assert_eq!(number(&Connection::open(home.path(KEPT)).unwrap(), "PRAGMA user_version"), 1);
@@ -121,6 +117,11 @@ fn beside_an_older_daemon_a_command_says_to_restart_it_and_a_pause_still_goes() 
 
 #[test]
 fn a_database_killed_at_each_stage_of_its_upgrade_opens_whole() {
+    assert!((0..5).any(|_| kill_an_upgrade()), "each upgrade was over before it was killed");
+}
+
+/// Gives whether the kills came in time, which on a busy machine they may not. It must open whole either way.
+fn kill_an_upgrade() -> bool {
     let messages: i64 = crate::size(100_000, 1_000_000);
     let home = in_format_1();
     let before = (home.status(), home.json(&["drafts"]));
@@ -133,8 +134,8 @@ fn a_database_killed_at_each_stage_of_its_upgrade_opens_whole() {
          SELECT chat, party, author || id, author, 'text', '第' || id || '件事有空聊吗', created_at, 1, 0, 0, 0, id
          FROM turns, (SELECT 'them' AS author UNION SELECT 'agent') WHERE id >= 1000;"
     );
-    database(&home).execute_batch(&fill).unwrap();
-    let rows = |table: &str| number(&database(&home), &format!("SELECT count(*) FROM {table}"));
+    home.database().execute_batch(&fill).unwrap();
+    let rows = |table: &str| number(&home.database(), &format!("SELECT count(*) FROM {table}"));
     let (stored, turns) = (rows("messages"), rows("turns"));
     assert!(stored >= messages);
 
@@ -146,20 +147,21 @@ fn a_database_killed_at_each_stage_of_its_upgrade_opens_whole() {
         }),
         ("the migration", &|| size(KEPT) > 0 && size("data/understudy.db-wal") > whole / 4),
     ];
-    for (stage, is_under_way) in stages {
+    let was_in_time = stages.into_iter().all(|(stage, is_under_way)| {
         let mut writer = Running(home.command(&["resume", "lin"]).spawn().unwrap());
-        while !is_under_way() {
-            assert!(writer.0.try_wait().unwrap().is_none(), "{stage} was over before it was seen");
-        }
+        while !is_under_way() && writer.0.try_wait().unwrap().is_none() {}
         drop(writer);
-        assert_eq!(format_of(&home), 1, "{stage}");
-    }
+        let format = format_of(&home);
+        assert!(format == 1 || format == FORMAT as i64, "{stage} left format {format}");
+        format == 1
+    });
     assert_eq!((home.json(&["resume", "lin"]).0, format_of(&home)), (0, FORMAT as i64));
     assert_eq!((rows("messages"), rows("turns"), files(&home).len()), (stored, turns, 2));
     assert_eq!((home.status(), home.json(&["drafts"])), before);
     assert_eq!(rows("turns WHERE id >= 1000 AND products ->> '$.draft.text' IS NOT NULL"), messages / 2);
     assert_eq!(rows("pragma_integrity_check WHERE integrity_check != 'ok'") + rows("pragma_foreign_key_check"), 0);
     assert_eq!(home.json(&["approve", "7"]).0, 0);
+    was_in_time
 }
 
 #[test]
@@ -173,7 +175,7 @@ fn a_copy_left_by_an_upgrade_is_not_held_against_another_database() {
 fn a_backup_in_an_older_format_is_known_for_a_copy_and_a_database_in_use_is_not() {
     for (journal, is_a_copy) in [("DELETE", true), ("WAL", false)] {
         let home = in_format_1();
-        database(&home).execute_batch(&format!("PRAGMA journal_mode = {journal}")).unwrap();
+        home.database().execute_batch(&format!("PRAGMA journal_mode = {journal}")).unwrap();
         assert_eq!(Store::open(&home.path("data")).unwrap().mark(Mark::Copy).unwrap().is_some(), is_a_copy);
     }
 }

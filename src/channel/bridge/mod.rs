@@ -16,16 +16,15 @@ use serde::Deserialize;
 use tokio::sync::mpsc::error::TryRecvError;
 
 use super::files::Files;
-use super::listing::Listing;
 use super::{
-    Channel, Finding, Leftover, Listed, NotSent, Outgoing, Prepared, Reading, Revision, Update, View, evidence,
+    Channel, Finding, HALTED, Leftover, Listed, NotSent, Outgoing, Prepared, Reading, Revision, Update, View, evidence,
     to_cursor,
 };
 use crate::domain::backoff::Backoff;
 use crate::domain::exchange::Erasure;
 use crate::domain::health::{Check, Condition, Health};
 use crate::domain::media::Attachment;
-use crate::domain::message::{Address, Kind, MAX_CHARACTERS, Message, Side};
+use crate::domain::message::{Address, MAX_CHARACTERS, Message, Side};
 use crate::domain::send::{Attempt, Evidence, SendStatus};
 use crate::domain::signature::Identity;
 use crate::domain::text::shorten;
@@ -45,7 +44,7 @@ const HELD: usize = 256;
 /// What may wait to be read. A send's result comes down the same pipe, so a storm must fit in here to let it through.
 const MOST_WAITING_BYTES: usize = 64 << 20;
 const LINES_AT_ONCE: usize = 4096;
-/// For `doctor` and `people suggest`, whatever the `timeout`.
+/// For `doctor`, `people suggest` and an erasure, whatever the `timeout`.
 const LONGEST_INQUIRY: Duration = Duration::from_secs(30);
 
 /// A `[bridges.NAME]` table.
@@ -261,7 +260,7 @@ impl Bridge {
         self.has_erased
     }
 
-    /// Takes in what the bridge says until `done`, or for as long as its `timeout`.
+    /// Takes in what the bridge says until `done`, or for the shorter of its `timeout` and `LONGEST_INQUIRY`.
     fn wait(&mut self, done: fn(&Self) -> bool) {
         let deadline = self.clock.elapsed() + self.settings.timeout.duration().min(LONGEST_INQUIRY);
         self.poll();
@@ -297,10 +296,8 @@ impl Channel for Bridge {
         let mut updates: BTreeMap<usize, Update> = BTreeMap::new();
         let taken: Vec<Incoming> = self.inbox.drain(..self.inbox.len().min(HELD)).collect();
         let ends_backlog = self.stage == Stage::Connected && !self.inbox.iter().any(|message| message.early);
-        let backlog = if self.stage == Stage::Live { Backlog::Taken } else { Backlog::Awaited };
-        let listing_of = |chat: &Listed| {
-            Listing::parse(chat.cursor.as_deref()).unwrap_or(Listing { at: now, newest: None, place: backlog })
-        };
+        let stage = self.stage;
+        let listing_of = |chat: &Listed| backlog::listing_of(chat, stage, now);
         for (index, chat) in view.chats.iter().enumerate().filter(|(_, chat)| ends_backlog || chat.cursor.is_none()) {
             let mut listing = listing_of(chat);
             let has_changed = ends_backlog && backlog::end(&mut listing, now);
@@ -333,7 +330,7 @@ impl Channel for Bridge {
             }
             let age = backlog::age(&listing, &incoming);
             let side = if incoming.from_me { Side::Out } else { Side::In };
-            let kind = incoming.kind.as_deref().map_or(Kind::Text, Kind::named_by_a_channel);
+            let kind = incoming.kind();
             let whole = Message {
                 sender: incoming.sender.filter(|_| chat.address.group && side == Side::In),
                 history: age == Age::History,
@@ -364,11 +361,12 @@ impl Channel for Bridge {
         self.poll();
         let peek = |incoming: &Incoming| {
             let chat = view.chats.iter().find(|chat| chat.address.handle == incoming.chat)?;
-            let kind = incoming.kind.as_deref().map_or(Kind::Text, Kind::named_by_a_channel);
-            let message = Message::new(incoming.id.clone(), Side::In, kind, incoming.text.clone(), self.clock.now());
-            Some((chat.address.clone(), message))
+            let (kind, now) = (incoming.kind(), self.clock.now());
+            let history = backlog::age(&backlog::listing_of(chat, self.stage, now), incoming) == Age::History;
+            let message = Message::new(incoming.id.clone(), Side::In, kind, incoming.text.clone(), now);
+            Some((chat.address.clone(), Message { history, ..message }))
         };
-        self.inbox.iter().filter(|incoming| !incoming.from_me).filter_map(peek).collect()
+        self.inbox.iter().filter(|incoming| !incoming.from_me && !incoming.deleted).filter_map(peek).collect()
     }
 
     fn prepare(&mut self, view: &View, outgoing: &Outgoing) -> (Prepared, Leftover) {
@@ -414,7 +412,7 @@ impl Channel for Bridge {
     fn submit(&mut self, outgoing: &Outgoing, attempt: &Attempt) -> Result<Evidence, NotSent> {
         self.poll();
         if outgoing.halted.load(Ordering::SeqCst) {
-            return Err(NotSent::for_now("a pause or a new config stopped it"));
+            return Err(NotSent::for_now(HALTED));
         }
         if !self.is_connected()
             || !self.send_line(&ToBridge::Send {
