@@ -97,7 +97,7 @@ stories! {
     fn a_box_that_looks_otherwise_just_before_the_key_is_copied_again(eyes) {
         for is_typed_in in [false, true] {
             let mut story = Story::started(eyes);
-            story.script(|_, _| reply(&REPLIES[..5].join("\n")));
+            story.script(|_, _| reply(REPLIES[0]));
             let store = story.folder().join("data/understudy.db");
             let attempts = move || -> u32 {
                 rusqlite::Connection::open(&store).unwrap().query_one("SELECT count(*) FROM attempts", [], |row| row.get(0)).unwrap()
