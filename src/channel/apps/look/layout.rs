@@ -9,6 +9,7 @@ use crate::vision::tone::{Tone, differs};
 use crate::vision::units::{Levels, Pixels, Ratio, Share};
 
 const RULE_CONTRAST: Levels = 3;
+const SMALLEST_DOT: AvatarPercent = AvatarPercent(20);
 const THICKEST_RULE: Pixels = 3;
 /// Less is the gap between a rule and a scroll bar.
 const NARROWEST_COLUMN: Pixels = 16;
@@ -100,6 +101,7 @@ pub fn chat(planes: &Planes, area: Rect, unit: Unit) -> Option<Chat> {
 /// The chat's name, without the avatar before it and the lighter words after it, such as "is composing".
 pub fn title(banner: &Sheet, unit: Unit) -> Option<Rect> {
     const NAME_FROM: AvatarPercent = AvatarPercent(100);
+    const DOT_FROM: AvatarPercent = AvatarPercent(150);
     const WIDEST_SPACE: AvatarPercent = AvatarPercent(60);
     const GAP_IN_A_WORD: AvatarPercent = AvatarPercent(10);
     const THIN_STROKE: AvatarPercent = AvatarPercent(5);
@@ -108,7 +110,14 @@ pub fn title(banner: &Sheet, unit: Unit) -> Option<Rect> {
     let area = banner.area;
     let words = banner.clusters(area, unit.of(GAP_IN_A_WORD));
     let is_avatar = |word: &&Rect| word.left < area.left + unit.of(NAME_FROM) && word.height() >= unit.0;
-    let after = words.iter().find(is_avatar).map_or(area.left, |avatar| avatar.right);
+    // An avatar may be blank, and then only the dot at its foot shows.
+    let is_its_dot = |word: &&Rect| {
+        word.left < area.left + unit.of(DOT_FROM)
+            && word.top > area.centre().y
+            && word.width().min(word.height()) >= unit.of(SMALLEST_DOT)
+    };
+    let avatar = words.iter().find(is_avatar).or(words.first().filter(is_its_dot));
+    let after = avatar.map_or(area.left, |avatar| avatar.right);
     let line = *banner.lines(area.with_columns(after, area.centre().x), unit.0).first()?;
     let words = banner.clusters(line.with_columns(after, area.right), unit.of(GAP_IN_A_WORD));
     let first = *words.first()?;
@@ -135,11 +144,12 @@ fn stroke(sheet: &Sheet, word: Rect) -> Pixels {
 /// Whether the account's avatar, at the foot of the rail, has a dot of one of these colours.
 pub fn shows_a_dot(planes: &Planes, rail: Rect, unit: Unit, paints: &[Paint]) -> bool {
     const TOLERANCE: Levels = 4;
-    const SMALLEST: AvatarPercent = AvatarPercent(20);
     const LARGEST: AvatarPercent = AvatarPercent(45);
     let corner = Rect::new(rail.centre().x, rail.bottom - unit.0, rail.right, rail.bottom);
     let painted = planes.colour_mask(corner, |pixel| paints.iter().any(|paint| paint.is_within(pixel, TOLERANCE)));
     painted.blobs().iter().any(|dot| {
-        [dot.rect.width(), dot.rect.height()].iter().all(|side| (unit.of(SMALLEST)..=unit.of(LARGEST)).contains(side))
+        [dot.rect.width(), dot.rect.height()]
+            .iter()
+            .all(|side| (unit.of(SMALLEST_DOT)..=unit.of(LARGEST)).contains(side))
     })
 }
