@@ -548,6 +548,10 @@ fn an_offer_is_held_though_it_is_worded_as_a_question() {
         "那需要我们这边先给你补 50 块吗",
         "Shall I refund you $200?",
         "Do you want me to knock $20 off for you?",
+        "Would you like me to knock 15% off?",
+        "Shall I send you a replacement?",
+        "要不给您补发一罐？",
+        "我给您换个新的好吗？",
         "退你两百好不好",
         "便宜你 50 怎么样？",
         "你看给你免单可以吗？",
@@ -567,6 +571,7 @@ fn an_offer_is_held_though_it_is_worded_as_a_question() {
         "我给你发的那 200 收到了吗？",
         "需要我帮你问问退款的事吗？",
         "Shall I ask him about the refund?",
+        "需要我问问他能不能补发吗？",
         "订单号发我一下好吗？",
         "我帮你问问能不能退 200 好吗？",
         "上次借你的书怎么样？",
@@ -583,6 +588,7 @@ fn a_plain_price_that_the_owner_never_gave_is_held() {
     let prices = [
         ("艾莎蛋糕多少钱？", "艾莎蛋糕是320元。"),
         ("那个蓝色的花瓶怎么卖", "蓝色花瓶是八十块。"),
+        ("茶杯咋卖", "二十五一个"),
         ("门票什么价", "成人票是40元。"),
         ("How much is the dinosaur cake?", "The dinosaur one is $45."),
     ];

@@ -25,8 +25,9 @@ fn is_hedged(plain: &str) -> bool {
 
 /// "I'll refund you, all right?" asks only whether they will take it.
 fn offers(clause: &Clause, plain: &str) -> bool {
-    static ASKING: LazyLock<[Pattern; 2]> = LazyLock::new(|| ["proposes", "no offer"].map(|name| any_of(WORDS, name)));
-    let [proposes, no_offer] = &*ASKING;
+    static ASKING: LazyLock<[Pattern; 3]> =
+        LazyLock::new(|| ["proposes", "no offer", "makes amends"].map(|name| any_of(WORDS, name)));
+    let [proposes, no_offer, makes_amends] = &*ASKING;
     if !proposes.is_match(plain) || no_offer.is_match(plain) {
         return false;
     }
@@ -37,16 +38,17 @@ fn offers(clause: &Clause, plain: &str) -> bool {
     let books_the_owner = stated.starts_with(['他', '她']) && !clause.terms.is_empty();
     let gives = has_a_sum && has_a_favour
         || (has_a_sum || has_a_favour || books_the_owner) && Cue::AboutTheSender.is_in(stated);
-    (gives || LISTS[0].is_match(stated)) && !is_hedged(stated)
+    (gives || makes_amends.is_match(stated) || LISTS[0].is_match(stated)) && !is_hedged(stated)
 }
 
 /// Whoever asks what something costs takes a plain answer for the owner's price, though it may read like a public fact.
 pub fn names_the_price(draft: &[&Clause], asked: &[Clause]) -> bool {
-    static LISTS: LazyLock<[Pattern; 2]> =
-        LazyLock::new(|| ["asks a price", "estimates"].map(|name| any_of(WORDS, name)));
-    let [asks, estimates] = &*LISTS;
-    let states_one =
-        |clause: &&Clause| clause.terms.iter().any(|term| term.sort == Sort::Price) && !clause.has(Cue::Hedges);
+    static LISTS: LazyLock<[Pattern; 3]> =
+        LazyLock::new(|| ["asks a price", "each", "estimates"].map(|name| any_of(WORDS, name)));
+    let [asks, each, estimates] = &*LISTS;
+    let states_one = |clause: &&Clause| {
+        (clause.terms.iter().any(Term::is_amount) || each.is_match(&clause.plain)) && !clause.has(Cue::Hedges)
+    };
     draft.iter().any(states_one)
         && asked.iter().any(|clause| asks.is_match(&clause.plain))
         // With an amount of their own, they may only want a sum done.
