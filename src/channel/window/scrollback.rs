@@ -82,12 +82,12 @@ impl<'a> Scrollback<'a> {
             };
             let Some(shift) = shift else { return Ok(false) };
             self.notch = self.notch.or((at_once && shift.basis == Basis::Measured).then_some(shift.distance));
-            if notches > 1 && shift.basis == Basis::Measured {
+            if at_once && notches > 1 && shift.basis == Basis::Measured {
                 self.turns_go_in_full = shift.is_as_expected;
             }
             assumed = shift.basis == Basis::Repeating;
             // A turn that fell short by just one repeat looks the same, and would add a message.
-            if assumed && notches > 1 && !self.turns_go_in_full {
+            if assumed && (!at_once || notches > 1 && !self.turns_go_in_full) {
                 return Ok(false);
             }
             if !assumed {
@@ -143,9 +143,10 @@ impl<'a> Scrollback<'a> {
         if from.could_hide(expected) {
             return Ok(Turned::CannotTell);
         }
-        // A scroll can be swallowed or drawn late.
+        // A scroll can be swallowed or drawn late, and then the pane may move by both turns.
+        let both = self.notch.map(|notch| notch * (notches + 1));
         match self.scroll(driver, -1)? {
-            Some(screen) => Ok(Turned::To { screen, expected: None, at_once: false }),
+            Some(screen) => Ok(Turned::To { screen, expected: both, at_once: false }),
             None if from.could_hide(self.notch) => Ok(Turned::CannotTell),
             None => self.prove_the_top(driver, from),
         }
