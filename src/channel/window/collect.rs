@@ -21,6 +21,7 @@ use crate::domain::notice::ChatProblem;
 pub const MOST_MESSAGES: usize = 200;
 /// An anchor with this many more messages above it than the badge counted is taken to be the true one.
 const SPARE_MESSAGES: usize = 8;
+const MOST_SCROLLS_TO_THE_END: usize = 6;
 const MISMATCH: &str =
     "the chat of this name does not hold the messages last recorded: it may be someone else, or messages were deleted";
 
@@ -96,9 +97,16 @@ fn at_the_end(driver: &mut Driver, address: &Address) -> Result<Screen> {
     let end = |screen: &Screen| rows::end(screen, &address.handle);
     let mut screen = driver
         .watch(SCROLLING, |screen| end(screen) > End::NotShown || rows::on_screen(screen, &address.handle).is_none())?;
-    if shows(&screen, address) && !screen.doubtful && end(&screen) < End::Shown {
+    // A swallowed turn of the wheel can end a scroll early. Only one that moves nothing at all has found the end.
+    for _ in 0..MOST_SCROLLS_TO_THE_END {
+        if !shows(&screen, address) || screen.doubtful || end(&screen) == End::Shown {
+            break;
+        }
         scrolling::scroll_to_end(driver, Part::Messages, 1)?;
-        screen = driver.watch(DRAWING, |_| true)?;
+        let before = std::mem::replace(&mut screen, driver.watch(DRAWING, |_| true)?);
+        if !Part::Messages.moved(&before, &screen) {
+            break;
+        }
     }
     let undrawn = rows::on_screen(&screen, &address.handle).is_some_and(|row| {
         let tells_of_a_message =
