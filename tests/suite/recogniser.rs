@@ -41,21 +41,17 @@ fn the_network_reads_as_the_published_graph_does() {
     let path = download::verified(&download::folder(None)).unwrap();
     let (ours, theirs) = (Recogniser::load(&path).unwrap(), rten::Model::load_file(&path).unwrap());
     let font = Font::find().unwrap();
-    for text in [
-        "好",
-        "嚯嚯嚯",
-        "饕餮和耄耋",
-        "周六下午三点在公司楼下见",
-        "See you at the station",
-        "订单20261224，退款35.50元",
-    ] {
+    let usual = ["好", "周六下午三点在公司楼下见", "See you at the station", "订单20261224，退款35.50元"];
+    // Rounded weights move the network more where it is unsure.
+    let rare = ["嚯嚯嚯", "饕餮和耄耋"];
+    for (text, tolerance) in usual.map(|text| (text, 0.05)).into_iter().chain(rare.map(|text| (text, 0.1))) {
         let line = drawn(&font, text);
         let letters = |glyphs: Vec<(char, f32)>| glyphs.into_iter().filter(|glyph| glyph.0.is_alphanumeric());
         let expected: Vec<_> = letters(by_the_graph(&theirs, &line)).collect();
         assert!(expected.iter().map(|glyph| glyph.0).eq(text.chars().filter(|letter| letter.is_alphanumeric())));
         let glyphs = ours.read(&line).unwrap().glyphs;
         let read: Vec<_> = letters(glyphs.iter().map(|glyph| (glyph.character, glyph.confidence)).collect()).collect();
-        let agree = |(a, b): (&(char, f32), &(char, f32))| a.0 == b.0 && (a.1 - b.1).abs() < 0.1;
+        let agree = |(a, b): (&(char, f32), &(char, f32))| a.0 == b.0 && (a.1 - b.1).abs() < tolerance;
         assert!(read.len() == expected.len() && read.iter().zip(&expected).all(agree), "{read:?}, not {expected:?}");
     }
 }
