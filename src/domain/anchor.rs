@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::message::{Kind, Side};
+use super::signature::looks_signed;
 use super::text::{digest, same_reading};
 
 const LENGTH: usize = 24;
@@ -11,6 +12,8 @@ const LONGEST: usize = 200;
 const LONGEST_PERIOD: usize = LENGTH / 2;
 /// The least evidence that a match is neither chance nor a stranger's imitation.
 const ENOUGH: usize = 3;
+/// The least evidence that a match is not the same few things said once more.
+const UNREPEATED: usize = 8;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -34,6 +37,10 @@ impl Entry {
         self.kind == Kind::Notice
     }
 
+    fn is_signed(&self) -> bool {
+        self.side == Side::Out && looks_signed(&self.text)
+    }
+
     pub fn shows_as(&self, seen: &Self) -> bool {
         match (self.kind, seen.kind) {
             _ if self.side != seen.side => false,
@@ -55,6 +62,15 @@ impl Entry {
             Side::Out if self.text.chars().count() >= 16 => 3,
             Side::Out => 2,
             Side::In => 1,
+        }
+    }
+
+    /// A signed reply bears its time, while one picture or voice message passes for any other.
+    fn rarity(&self) -> usize {
+        match self.kind {
+            _ if self.is_signed() => UNREPEATED,
+            Kind::Text => 2,
+            _ => 1,
         }
     }
 }
@@ -117,6 +133,15 @@ impl Anchor {
     /// Whether the last of `visible` could be the last that was recorded.
     pub fn could_end(&self, visible: &[Entry]) -> bool {
         self.entries.iter().rev().zip(visible.iter().rev()).all(|(stored, seen)| stored.shows_as(seen))
+    }
+
+    /// Whether the match before `next` is so short that it may be new messages which repeat the last recorded
+    /// ones. Earlier messages would tell. A reply is sent only where nothing follows the anchor, so it shows the place.
+    pub fn may_be_repeated(&self, visible: &[Entry], next: usize) -> bool {
+        let (matched, new) = visible.split_at(next);
+        new.first().is_some_and(|first| !first.is_signed())
+            && matched.len() < self.entries.len()
+            && matched.iter().map(Entry::rarity).sum::<usize>() < UNREPEATED
     }
 
     /// Finds the one place in `visible` where the anchor ends. `at_top` says that nothing
@@ -189,6 +214,18 @@ mod tests {
         let anchor = anchor("a 好 b 好", false);
         assert_eq!(anchor.align(&entries("好 b 好"), false), Alignment::NeedMore);
         assert_eq!(anchor.align(&entries("a 好 b 好"), false), found(4));
+    }
+
+    #[test]
+    fn a_short_match_may_be_a_repeat_unless_it_holds_a_signed_reply_or_the_whole_anchor() {
+        let doubts = |recorded: &str, matched: &str, new: &str| {
+            anchor(recorded, false).may_be_repeated(&entries(&format!("{matched} {new}")), entries(matched).len())
+        };
+        let (long, reply) = ("早 周六见 带伞 >好 在吗", "好的小凝·Agent·2135");
+        assert!(doubts(long, ">好 在吗", "新的") && doubts(long, "带伞 >好 在吗", "新的"));
+        assert!(!doubts(long, "周六见 带伞 >好 在吗", "新的") && !doubts(">好 在吗", ">好 在吗", "新的"));
+        assert!(!doubts(long, &format!(">{reply}"), "新的") && doubts(long, reply, "新的"));
+        assert!(!doubts(long, ">好 在吗", &format!(">{reply}")) && !doubts(long, ">好 在吗", ""));
     }
 
     #[test]

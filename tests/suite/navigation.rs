@@ -238,6 +238,25 @@ fn a_run_of_identical_messages_is_counted_wherever_it_lies() {
     }
 }
 
+/// However much follows, so that the repeat lies at the pane's top in one case. The owner's answer clears the badge.
+#[test]
+fn an_exchange_that_repeats_the_last_recorded_one_is_not_taken_for_it() {
+    for later in 0..8 {
+        let mut story = Story::started(Eyes::Perfect);
+        let owner_writes = |story: &Story, text| story.world().client.append(LIN, Bubble::new(true, Kind::Text, text));
+        for _ in 0..2 {
+            story.skip(1);
+            owner_writes(&story, "好");
+            story.says(LIN, "在吗");
+        }
+        owner_writes(&story, "稍等");
+        let later: Vec<String> = (0..later).map(|number| format!("第{number}条")).collect();
+        later.iter().for_each(|text| story.says(LIN, text));
+        story.go();
+        assert_eq!(story.heard("lin"), [vec!["在吗".to_owned(); 2], later].concat());
+    }
+}
+
 #[test]
 fn an_identical_run_is_counted_right_or_reported_at_any_scroll_speed() {
     let mut reported = Vec::new();

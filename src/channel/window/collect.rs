@@ -24,7 +24,7 @@ const SPARE_MESSAGES: usize = 8;
 const MOST_SCROLLS_TO_THE_END: usize = 6;
 const MISMATCH: &str =
     "the chat of this name does not hold the messages last recorded: it may be someone else, or messages were deleted";
-
+const NO_END: &str = "the chat's end does not come into view";
 const UNKNOWN_SIDE: &str = "a name is in neither `own_colour` nor `their_colour`, so who wrote what cannot be told";
 
 pub struct Collected {
@@ -98,15 +98,14 @@ fn at_the_end(driver: &mut Driver, address: &Address) -> Result<Screen> {
     let mut screen = driver
         .watch(SCROLLING, |screen| end(screen) > End::NotShown || rows::on_screen(screen, &address.handle).is_none())?;
     // A swallowed turn of the wheel can end a scroll early. Only one that moves nothing at all has found the end.
-    for _ in 0..MOST_SCROLLS_TO_THE_END {
-        if !shows(&screen, address) || screen.doubtful || end(&screen) == End::Shown {
-            break;
+    let (mut scrolls, mut may_go_on) = (0, true);
+    while may_go_on && shows(&screen, address) && !screen.doubtful && end(&screen) != End::Shown {
+        if scrolls == MOST_SCROLLS_TO_THE_END {
+            return Err(Stop::Unread(ChatProblem::Gap, NO_END));
         }
         scrolling::scroll_to_end(driver, Part::Messages, 1)?;
         let before = std::mem::replace(&mut screen, driver.watch(DRAWING, |_| true)?);
-        if !Part::Messages.moved(&before, &screen) {
-            break;
-        }
+        (scrolls, may_go_on) = (scrolls + 1, Part::Messages.moved(&before, &screen));
     }
     let undrawn = rows::on_screen(&screen, &address.handle).is_some_and(|row| {
         let tells_of_a_message =
@@ -118,7 +117,7 @@ fn at_the_end(driver: &mut Driver, address: &Address) -> Result<Screen> {
         true if screen.sides_are_unknown => Err(Stop::Unread(ChatProblem::Gap, UNKNOWN_SIDE)),
         true if screen.doubtful => Err(Stop::covered()),
         true if undrawn || screen.messages.iter().any(|item| item.clipped.bottom) => {
-            Err(Stop::Unread(ChatProblem::Gap, "the chat's end does not come into view"))
+            Err(Stop::Unread(ChatProblem::Gap, NO_END))
         }
         true => Ok(screen),
     }
@@ -136,6 +135,12 @@ fn read_back(
     loop {
         let entries = transcript.entries().1;
         let incoming = |next: usize| entries[next..].iter().filter(|entry| entry.side == Side::In).count();
+        // The true anchor may lie further up if less follows this one than the badge counted, or if little of it
+        // is in view. The badge alone is not enough: the owner clears it by answering.
+        let may_lie_higher = |next: usize| {
+            incoming(next) < unread && next <= unread + SPARE_MESSAGES
+                || anchor.is_some_and(|anchor| anchor.may_be_repeated(&entries, next))
+        };
         let exhausted = scrollback.is_exhausted() || entries.len() > MOST_MESSAGES;
         // A chat begins with a time.
         let is_stuck =
@@ -156,10 +161,7 @@ fn read_back(
             None if transcript.at_top || exhausted || incoming(0) >= unread && entries.len() > unread => {
                 return Ok(Some((0, Vec::new())));
             }
-            // Fewer than the badge counted may mean that the true anchor lies further up.
-            Some(Alignment::Found { next, recalled })
-                if transcript.at_top || exhausted || incoming(next) >= unread || next > unread + SPARE_MESSAGES =>
-            {
+            Some(Alignment::Found { next, recalled }) if transcript.at_top || exhausted || !may_lie_higher(next) => {
                 return Ok(Some((next, recalled)));
             }
             Some(Alignment::Mismatch) if scrollback.top_is_assumed => {

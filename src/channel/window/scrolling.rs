@@ -39,14 +39,13 @@ pub fn scroll_surely(driver: &mut Driver, part: Part, notches: i32) -> Result<Op
 }
 
 pub fn scroll_to_end(driver: &mut Driver, part: Part, direction: i32) -> Result<()> {
-    let (mut page, mut blind_turns) = (None::<Page>, 0);
+    let mut blind_turns = 0;
     for turn in 0..MOST_TURNS {
-        // The first long scroll nearly always reaches the end. A later one is doubted only where it could hide.
-        let is_doubted = turn != 1 || page.as_ref().is_some_and(|page| page.could_hide(None));
+        // The first long scroll nearly always reaches the list's end. Short of a chat's, messages would be lost.
+        let is_doubted = turn != 1 || matches!(part, Part::Messages);
         let step = if is_doubted { scroll_surely } else { scroll };
         match (step(driver, part, direction * MOST_NOTCHES)?, part) {
-            (Some(screen), Part::Messages) => (page, blind_turns) = (Some(Page::of(&screen)), 0),
-            (Some(_), Part::List) => {}
+            (Some(_), _) => blind_turns = 0,
             (None, Part::Messages) if blind_turns < MOST_BLIND_TURNS && Page::of(&driver.look()?).is_blank() => {
                 blind_turns += 1
             }
