@@ -272,7 +272,8 @@ impl Config {
     pub fn abilities(&self, channel: &str) -> Abilities {
         let is_a_window = self.is_a_window(channel);
         let queues_downloads = channel == telegram::NAME && self.telegram.is_some();
-        Abilities { input_box: is_a_window, shared_cap: is_a_window, queues_downloads }
+        let revises_in_place = channel == imessage::NAME;
+        Abilities { input_box: is_a_window, shared_cap: is_a_window, queues_downloads, revises_in_place }
     }
 
     /// Everything that a channel is made from, in a form that can be compared. `None` if it is off.

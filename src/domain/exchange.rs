@@ -19,6 +19,8 @@ pub struct View {
     /// The owner's own handle, whose chat carries their commands.
     pub owner: Option<String>,
     pub erasures: Vec<Erasure>,
+    /// What waits for a reply, on a channel that must look for edits and recalls itself.
+    pub unanswered: Vec<(Address, Message)>,
 }
 
 /// What `forget` asks of a bridge, which may keep words in files of its own.

@@ -66,4 +66,6 @@ pub struct Abilities {
     pub shared_cap: bool,
     /// It fetches attachments itself, a few at a time, so one may be long in coming.
     pub queues_downloads: bool,
+    /// An edit or a recall changes the message where it lies, and nothing announces it.
+    pub revises_in_place: bool,
 }

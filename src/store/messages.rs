@@ -148,6 +148,13 @@ impl Store {
         self.records("turn = ? AND author = 'them' AND NOT recalled ORDER BY m.id", [turn])
     }
 
+    /// What the other side said in a channel's open turns, newest first.
+    pub fn unanswered_on(&self, channel: &str, most: usize) -> Result<Vec<Record>> {
+        let condition = "turn IN (SELECT id FROM turns WHERE state NOT IN ('closed', 'blocked'))
+                         AND +channel = ? AND author = 'them' AND +text IS NOT NULL ORDER BY +m.id DESC LIMIT ?";
+        self.records(condition, params![channel, most as i64])
+    }
+
     pub fn unerased_messages_of(&self, turn: TurnId) -> Result<Vec<Record>> {
         self.records("turn = ? AND author = 'them' AND text IS NOT NULL ORDER BY m.id", [turn])
     }

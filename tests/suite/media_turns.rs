@@ -495,6 +495,28 @@ fn an_unsent_message_or_part_takes_its_pictures_with_it() {
 }
 
 #[test]
+fn no_agent_is_offered_what_was_unsent_or_edited_away_while_its_turn_waited() {
+    let mut summary = Vec::new();
+    let unsent = plist::Dictionary::from_iter([("rp", plist::Value::Array(vec![0.into()]))]);
+    plist::Value::Dictionary(unsent).to_writer_binary(&mut summary).unwrap();
+    let mut rig = Rig::new(SEEING);
+    rig.mac.sql("ALTER TABLE message ADD COLUMN message_summary_info BLOB");
+    rig.mac.story.kill();
+    rig.go();
+    let (photo, words) = (rig.sends(CHAT, "image/jpeg", "体检报告"), rig.mac.says("周六去西湖吗", ""));
+    rig.run(3);
+    assert!(rig.has_files() && rig.candidates.lock().unwrap().is_empty());
+    rig.mac
+        .set(photo, &format!("message_summary_info = x'{}', text = NULL, attributedBody = NULL", hex::encode(summary)));
+    rig.mac.set(words, "text = '周日去灵隐寺吗', attributedBody = NULL");
+    rig.go();
+    let offers = rig.candidates.lock().unwrap().clone();
+    let offered: Vec<_> =
+        offers.iter().flat_map(|(_, entries)| entries).map(|entry| json!(entry)["text"].clone()).collect();
+    assert_eq!((offered, rig.mac.sent().len()), (vec![json!("周日去灵隐寺吗")], 1));
+}
+
+#[test]
 fn a_customers_confirmation_beside_a_photo_asks_for_no_money() {
     let sam = format!("[[people]]\nid = 'sam'\nimessage = '{LIN}'\nprofile = '顾客'\nrelationship = 'colleague'\n");
     let mut rig = desk("[[workflows]]", &format!("{sam}[[workflows]]\npeople = ['sam']"));

@@ -22,8 +22,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Channel, Finding, HALTED, Leftover, NotSent, Outgoing, Prepared, Purpose, Reading, Revision, View, evidence,
-    parse_cursor, to_cursor,
+    Channel, Finding, HALTED, Leftover, NotSent, Outgoing, Prepared, Purpose, Reading, Revision, Update, View,
+    evidence, parse_cursor, to_cursor,
 };
 use crate::domain::codes;
 use crate::domain::health::{Check, Condition, Health};
@@ -126,13 +126,30 @@ fn revision(messages: &Messages, message: &Message) -> rusqlite::Result<Option<R
         // Which part it was is not known here, so no attachment stays.
         kind if kind != Kind::Text && row.has_lost_a_part => Some(Revision { key, text: None }),
         Kind::Text
-            if codes::mask_digits(&words) != codes::mask_digits(&message.text)
-                || words != message.text && !message.text.contains(codes::MASK) =>
+            if words != message.text
+                && (!message.text.contains(codes::MASK)
+                    || codes::mask_digits(&words) != codes::mask_digits(&message.text)) =>
         {
             Some(Revision { key, text: Some(words) })
         }
         _ => None,
     })
+}
+
+/// So that no agent is shown what was taken back while its turn waited.
+fn add_revisions(
+    messages: &Messages,
+    unanswered: &[(Address, Message)],
+    updates: &mut Vec<Update>,
+) -> rusqlite::Result<()> {
+    for (address, message) in unanswered {
+        let Some(revision) = revision(messages, message)? else { continue };
+        match updates.iter_mut().find(|update| update.address == *address) {
+            Some(update) => update.revisions.push(revision),
+            None => updates.push(Update { revisions: vec![revision], ..Update::new(address) }),
+        }
+    }
+    Ok(())
 }
 
 fn health_of(unreadable: &Unreadable) -> Health {
@@ -160,7 +177,10 @@ impl Channel for IMessage {
         }
         let folder = self.settings.folder();
         match self.database.read_if_changed(|connection| {
-            read::read(&Messages::new(connection)?, &Directory::new(view, region), cursor.as_ref(), folder, now)
+            let messages = Messages::new(connection)?;
+            let mut batch = read::read(&messages, &Directory::new(view, region), cursor.as_ref(), folder, now)?;
+            add_revisions(&messages, &view.unanswered, &mut batch.updates)?;
+            Ok(batch)
         }) {
             Ok(None) => Reading::default(),
             Ok(Some(batch)) => {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use anyhow::Result;
 
@@ -112,7 +113,7 @@ impl Channels {
             });
             let (cursor, owner) = (slot.status.cursor.clone(), config.alerts.imessage.clone());
             let erasures = store.erasures(slot.name())?;
-            slot.view = Arc::new(View { cursor, chats: listed.collect(), owner, erasures });
+            slot.view = Arc::new(View { cursor, chats: listed.collect(), owner, erasures, unanswered: Vec::new() });
         }
         Ok(())
     }
@@ -170,13 +171,14 @@ impl Channels {
     }
 
     /// The channels that lie still are read together, so that the engine wakes once for all of them.
-    pub fn start_reads(&mut self, now: std::time::Duration, resources: &Resources, outside: &mut dyn Outside) {
+    pub fn start_reads(&mut self, now: Duration, resources: &Resources, outside: &mut dyn Outside) -> Result<()> {
         let is_due = |slot: &Slot| slot.due_at().is_some_and(|due| due <= now);
         let quiet_round = self.iter().any(|slot| slot.lies_still() && is_due(slot));
         let joins = |slot: &Slot| quiet_round && slot.lies_still() && slot.is_free();
         for slot in self.slots.iter_mut().filter(|slot| is_due(slot) || joins(slot)) {
-            slot.start(Job::Read, resources, outside);
+            slot.start_read(resources, outside)?;
         }
+        Ok(())
     }
 }
 

@@ -26,6 +26,8 @@ const RESTART: Backoff = Backoff::seconds(1, 2, 60);
 const HEALTHY_FOR: Duration = Duration::from_secs(300);
 const CLEAR_AGAIN: Backoff = Backoff::seconds(2, 2, 8);
 const MOST_FAILED_CLEARINGS: u32 = 4;
+/// How many unanswered messages a read looks at again. The others are looked at before their reply is sent.
+const MOST_REVISABLE: usize = 100;
 
 enum Worker {
     Idle,
@@ -186,6 +188,18 @@ impl Slot {
         (self.worker, self.has_a_badge_to_give) = (Worker::Working { sending: sending.cloned() }, false);
         (self.started_at, self.activity) = (resources.clock.elapsed(), self.activity.map(|_| false));
         outside.start(Effect::Job { channel: self.name().to_owned(), job, view: self.view.clone() }, &resources.config);
+    }
+
+    pub(super) fn start_read(&mut self, resources: &Resources, outside: &mut dyn Outside) -> Result<()> {
+        if self.abilities.revises_in_place {
+            let records = resources.store.unanswered_on(self.name(), MOST_REVISABLE)?;
+            let unanswered: Vec<_> = records.into_iter().map(|record| (record.address, record.message)).collect();
+            if unanswered != self.view.unanswered {
+                Arc::make_mut(&mut self.view).unanswered = unanswered;
+            }
+        }
+        self.start(Job::Read, resources, outside);
+        Ok(())
     }
 
     /// A peek changes nothing, so it may go beside a job whose report waits to be stored.

@@ -160,7 +160,7 @@ impl Engine {
         self.inquiries.advance(channels, resources, outside);
         if self.phone_first.holds(channels, resources) {
             (self.changed, self.indexing, self.wake_at) = (true, false, now + POLL);
-            channels.start_reads(now, resources, outside);
+            channels.start_reads(now, resources, outside)?;
             media_files::tidy(&resources.scope())?;
             return self.pushes.start_due(resources, outside);
         }
@@ -195,7 +195,7 @@ impl Engine {
             channels.start_push(&mut self.window_pushes, false, resources, outside)?;
             self.indexing = resources.store.is_index_behind()?;
         }
-        channels.start_reads(now, resources, outside);
+        channels.start_reads(now, resources, outside)?;
         if self.indexing {
             resources.store.index_a_step()?;
             self.indexing = resources.store.is_index_behind()?;
