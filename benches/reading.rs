@@ -148,7 +148,7 @@ fn peak_megabytes(pictures: &[PathBuf]) -> Result<f64> {
 
 fn main() -> Result<()> {
     let (mut reader, mut rapid, scratch) =
-        (Reader::load(&download::verified(&download::folder(None))?)?, RapidOcr::start()?, tempfile::tempdir()?);
+        (Reader::load(&download::find(None)?)?, RapidOcr::start()?, tempfile::tempdir()?);
     let files = std::fs::read_dir(format!("{ROOT}/../shared/screens"))
         .context("the real screenshots in ../shared are missing")?;
     let pictures: Vec<PathBuf> = files

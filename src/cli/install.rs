@@ -7,12 +7,12 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::invocation::{Ending, Invocation};
-use crate::channel::wechat;
 use crate::config::Config;
 use crate::engine::STOP_DEADLINE;
 use crate::service::{self, Job, launchd, systemd};
 use crate::system::access::Key;
 use crate::system::{paths, process};
+use crate::vision::download;
 
 const GRACE: Duration = STOP_DEADLINE.saturating_add(Duration::from_secs(10));
 /// Long enough for a second try, which either manager makes after ten seconds.
@@ -78,7 +78,7 @@ pub fn install(invocation: &Invocation, arguments: &Arguments) -> Result<Ending>
     let config = invocation.config()?;
     ensure!(!config.channels().is_empty(), super::run::NO_CHANNEL);
     if config.has_a_window() {
-        wechat::find_model(config.model_dir.as_deref())?;
+        download::find(config.model_dir.as_deref())?;
     }
     let (file, next) = if arguments.target.manager.unwrap_or(NATIVE) == Manager::Launchd {
         launchd::install(&job, &home, arguments.identity.as_deref())?;

@@ -40,6 +40,11 @@ pub fn looks_signed(text: &str) -> bool {
 }
 
 impl Identity {
+    /// Puts the names in place of `{owner}` and `{agent}`.
+    pub fn fill(&self, template: &str) -> String {
+        template.replace("{owner}", &self.owner).replace("{agent}", &self.agent)
+    }
+
     /// Signs `text` once, replacing any signature that an agent copied from the history.
     pub fn sign(&self, text: &str, time: Time) -> Signed {
         let body = self.unsigned(text);

@@ -129,10 +129,15 @@ pub fn differ_by_at_most(a: &str, b: &str, most: usize) -> bool {
     is_done(&reach)
 }
 
+/// On one line, with single spaces. Quoted so, no text can pass for a line of ours.
+pub fn flat(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// Whether `word` is in `text`, in any case or width, and not merely inside a longer English word or number.
 pub fn holds_word(text: &str, word: &str) -> bool {
     let visible = |text: &str| text.nfkc().filter(|c| !is_invisible(*c)).collect::<String>();
-    let plain = |text: &str| visible(text).split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let plain = |text: &str| flat(&visible(text)).to_lowercase();
     let (text, word) = (plain(text), plain(word));
     let latin = |c: char| c.is_ascii_alphanumeric();
     !word.is_empty()

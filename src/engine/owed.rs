@@ -204,7 +204,7 @@ fn hold_the_line(scope: &Scope, turn: &Turn) -> Result<()> {
             return Ok(());
         }
     }
-    let text = line.replace("{owner}", &config.identity.owner).replace("{agent}", &config.identity.agent);
+    let text = config.identity.fill(line);
     let (chat, draft) = (store.chat(&turn.address)?, Draft { text, writer: Writer::Holding });
     let mut holding =
         store.begin_turn(&chat, turn.sender.as_deref(), turn.mode, Some((&request_id, Some(draft))), scope.now())?;

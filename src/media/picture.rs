@@ -67,7 +67,7 @@ impl Picture {
 
     /// The text in it, row by row, or nothing. The recogniser is loaded only if something looks like a line.
     pub fn text(&self, model_dir: Option<&Path>) -> anyhow::Result<String> {
-        let load = || Recogniser::load(&download::verified(&download::folder(model_dir))?);
+        let load = || Recogniser::load(&download::find(model_dir)?);
         in_turn(|| text::read(self.0.to_luma8(), load))
     }
 }

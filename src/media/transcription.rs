@@ -12,6 +12,7 @@ use serde::Deserialize;
 use super::sound::Clip;
 use crate::domain::media::Unopened;
 use crate::domain::pattern::{Pattern, pattern};
+use crate::domain::text::flat;
 use crate::domain::words::Period;
 use crate::system::access::{Access, Key, Provider};
 use crate::system::http::{self, Redirects};
@@ -141,5 +142,5 @@ fn speech_in(heard: &str) -> Option<String> {
         LazyLock::new(|| pattern(r"\[[^\]]*\]|\([^)]*\)|（[^）]*）|【[^】]*】|\*[^*]*\*|<\|[^|]*\|>"));
     static BREAK_IN_CHINESE: LazyLock<Pattern> = LazyLock::new(|| pattern(r"(\p{Han})\n(\p{Han})"));
     let has_words = DESCRIPTIONS.replace_all(heard, "").contains(char::is_alphanumeric);
-    has_words.then(|| BREAK_IN_CHINESE.replace_all(heard, "$1$2").split_whitespace().collect::<Vec<_>>().join(" "))
+    has_words.then(|| flat(&BREAK_IN_CHINESE.replace_all(heard, "$1$2")))
 }

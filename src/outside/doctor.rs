@@ -20,6 +20,7 @@ use crate::domain::push::{Outline, Push, RouteKind};
 use crate::store::Store;
 use crate::system::clock::SystemClock;
 use crate::system::{process, runtime};
+use crate::vision::download;
 use crate::wording;
 
 /// Answers an inquiry in this process, for when no daemon is running.
@@ -76,7 +77,7 @@ fn examine_setup(config: &Config) -> Vec<Check> {
     let mut checks = vec![Check::new("config", list(config))];
     // A picture is checked for verification codes before an agent sees it.
     if config.has_a_window() || config.agents.values().any(|agent| agent.sees_pictures()) {
-        let model = wechat::find_model(config.model_dir.as_deref()).map(|_| "it is in place, with the right checksum");
+        let model = download::find(config.model_dir.as_deref()).map(|_| "it is in place, with the right checksum");
         checks.push(Check::new("model", model.map_err(Health::failing)));
     }
     let path = std::env::var_os("PATH").unwrap_or_default();

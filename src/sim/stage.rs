@@ -27,6 +27,7 @@ use crate::engine::{Engine, Scope};
 use crate::outside::{Real, Wiring};
 use crate::store::Store;
 use crate::system::clock::Clock;
+use crate::vision::download;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Eyes {
@@ -176,7 +177,7 @@ impl Wiring for Simulated {
         Ok(match (name, &config.wechat, config.imessage.clone().zip(self.imessage_sender.clone())) {
             (wechat::NAME, Some(settings), _) => {
                 let reader: Box<dyn Look> = match self.eyes {
-                    Eyes::Pixels => Box::new(Reader::load(&wechat::find_model(None)?)?),
+                    Eyes::Pixels => Box::new(Reader::load(&download::find(None)?)?),
                     Eyes::Perfect => Box::new(PerfectReader(self.world.clone())),
                 };
                 Box::new(WeChat::new(settings.clone(), Box::new(self.world.clone()), reader, self.clock()))

@@ -25,6 +25,11 @@ pub fn folder(named: Option<&Path>) -> PathBuf {
     named.map(Path::to_owned).or_else(from_environment).unwrap_or_else(|| paths::home().join(".cache/understudy"))
 }
 
+/// The verified file in the [`folder`] of that name.
+pub fn find(named: Option<&Path>) -> Result<PathBuf> {
+    verified(&folder(named))
+}
+
 /// The file in `folder`, once its checksum is found right.
 pub fn verified(folder: &Path) -> Result<PathBuf> {
     let path = folder.join(FILE_NAME);

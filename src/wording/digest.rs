@@ -3,12 +3,11 @@
 use jiff::Timestamp;
 
 use super::questions::{age, question};
-use super::quoting::flat;
 use crate::domain::digest::{Debt, Digest, Line, Owed};
 use crate::domain::language::{Language, say};
 use crate::domain::lifecycle::{Reason, Wait};
 use crate::domain::notice::ChatProblem;
-use crate::domain::text::shorten;
+use crate::domain::text::{flat, shorten};
 
 const PHONE_LINES: usize = 12;
 const PHONE_CHARACTERS: usize = 1500;

@@ -11,7 +11,6 @@ pub mod openclaw;
 pub mod own_chat;
 pub mod phone;
 pub mod questions;
-mod quoting;
 pub mod refusals;
 pub mod remote;
 pub mod search;

@@ -2,9 +2,9 @@
 
 use jiff::SignedDuration;
 
-use super::quoting::flat;
 use crate::domain::language::{Language, say};
 use crate::domain::question::{Matter, Question};
+use crate::domain::text::flat;
 
 pub fn matter(language: Language, matter: Matter) -> String {
     match matter {

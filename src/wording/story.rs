@@ -4,7 +4,6 @@ use jiff::SignedDuration;
 
 use super::alerts::labelled;
 use super::questions;
-use super::quoting::flat;
 use super::words::{self, Word};
 use crate::domain::cause::{Blockage, Cause};
 use crate::domain::health::Condition;
@@ -17,7 +16,7 @@ use crate::domain::notice::{ChatProblem, StoreFault};
 use crate::domain::question::{Matter, Question};
 use crate::domain::task::events::{Happened, TaskEvent};
 use crate::domain::task::{Task, TaskState, Workflow};
-use crate::domain::text::shorten;
+use crate::domain::text::{flat, shorten};
 use crate::domain::turn::Progress;
 
 const MOST_QUOTED_MESSAGES: usize = 5;

@@ -21,7 +21,7 @@ use understudy::internal::vision::download;
 use crate::home::{Home, shared};
 
 pub fn reader() -> Reader {
-    Reader::load(&download::verified(&download::folder(None)).unwrap()).unwrap()
+    Reader::load(&download::find(None).unwrap()).unwrap()
 }
 
 fn real_pictures() -> Vec<PathBuf> {

@@ -38,7 +38,7 @@ fn by_the_graph(model: &rten::Model, line: &GrayImage) -> Vec<(char, f32)> {
 #[test]
 #[ignore = "needs the recogniser and a Chinese font"]
 fn the_network_reads_as_the_published_graph_does() {
-    let path = download::verified(&download::folder(None)).unwrap();
+    let path = download::find(None).unwrap();
     let (ours, theirs) = (Recogniser::load(&path).unwrap(), rten::Model::load_file(&path).unwrap());
     let font = Font::find().unwrap();
     let usual = ["好", "周六下午三点在公司楼下见", "See you at the station", "订单20261224，退款35.50元"];

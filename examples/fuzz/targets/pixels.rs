@@ -13,12 +13,13 @@ use understudy::internal::sim::look::Style;
 use understudy::internal::sim::scene::Scene;
 use understudy::internal::system::frame::{Colour, Frame, channels, colour};
 use understudy::internal::system::geometry::Rect;
+use understudy::internal::vision::download;
 use understudy::internal::vision::recognise::HEIGHT;
 
 use super::given::{CONFIG, sure};
 
 static WECHAT: LazyLock<Mutex<wechat::look::Reader>> =
-    LazyLock::new(|| Mutex::new(sure(wechat::look::Reader::load(&sure(wechat::find_model(None))))));
+    LazyLock::new(|| Mutex::new(sure(wechat::look::Reader::load(&sure(download::find(None))))));
 
 /// Eight bytes choose a window and its crop, and each further eight paint a rectangle.
 fn spoilt(windows: &[Frame; 2], data: &[u8]) -> Frame {
@@ -65,7 +66,7 @@ pub fn menu(data: &[u8]) -> bool {
 pub fn app(data: &[u8]) -> bool {
     static WINDOWS: LazyLock<[Frame; 2]> = LazyLock::new(|| [false, true].map(transcript));
     static READER: LazyLock<Mutex<apps::look::Reader>> = LazyLock::new(|| {
-        Mutex::new(sure(apps::look::Reader::load(&sure(wechat::find_model(None)), CONFIG.apps["gajim"].style.clone())))
+        Mutex::new(sure(apps::look::Reader::load(&sure(download::find(None)), CONFIG.apps["gajim"].style.clone())))
     });
     let (frame, mut reader) = (spoilt(&WINDOWS, data), READER.lock().unwrap_or_else(PoisonError::into_inner));
     sure(reader.read_results(&frame.part(frame.bounds().with_columns(61, 360))));

@@ -35,7 +35,7 @@ impl Described {
         model_dir: Option<&Path>,
         clock: Arc<dyn Clock>,
     ) -> anyhow::Result<Self> {
-        let reader = look::Reader::load(&download::verified(&download::folder(model_dir))?, settings.style.clone())?;
+        let reader = look::Reader::load(&download::find(model_dir)?, settings.style.clone())?;
         let mut channel =
             Self::new(name, settings, crate::desktop::native(settings.client.clone()), Box::new(reader), clock);
         channel.window.driver.share_this_desktop();

@@ -47,7 +47,7 @@ impl WeChat {
                 paths::home().join("Library/Containers/com.tencent.xinWeChat/Data/Documents/xwechat_files")
             });
         }
-        let reader = Reader::load(&find_model(model_dir)?)?;
+        let reader = Reader::load(&download::find(model_dir)?)?;
         let awake = awake::keep_if(settings.keep_awake);
         let mut channel = Self::new(settings, crate::desktop::native(app::client()), Box::new(reader), clock);
         channel.window.driver.share_this_desktop();
@@ -68,10 +68,6 @@ impl WeChat {
         }
         Self { window, triggers: Sources::new(&settings), notification_store: settings.notifications, _awake: None }
     }
-}
-
-pub fn find_model(model_dir: Option<&Path>) -> anyhow::Result<PathBuf> {
-    download::verified(&download::folder(model_dir))
 }
 
 impl Channel for WeChat {

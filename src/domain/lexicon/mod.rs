@@ -8,7 +8,7 @@ use regex::Captures;
 use unicode_normalization::UnicodeNormalization;
 
 use super::pattern::{Pattern, pattern};
-use super::text::{is_emoji, is_invisible};
+use super::text::{flat, is_emoji, is_invisible};
 use cue::Cue;
 
 const GATES: &str = include_str!("gates.txt");
@@ -31,7 +31,7 @@ pub fn normalise(text: &str) -> String {
             }
         })
         .collect();
-    EMOJI_CODE.replace_all(&plain, " ").split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    flat(&EMOJI_CODE.replace_all(&plain, " ")).to_lowercase()
 }
 
 /// Compiles a section of a word list: an alternative a line, with `#` for comments.

@@ -13,7 +13,7 @@ use crate::domain::codes::{Candidate, Likeness, is_named_in};
 use crate::domain::ids::TaskId;
 use crate::domain::pattern::{Pattern, pattern};
 use crate::domain::spelling::replace_parts;
-use crate::domain::text::{is_invisible, letters};
+use crate::domain::text::{flat, is_invisible, letters};
 
 /// Of one text. Nobody lists more orders than this.
 const MOST_TOKENS: usize = 200;
@@ -21,7 +21,7 @@ const MOST_TOKENS: usize = 200;
 /// In one width and with single spaces. A Chinese comma is never inside a number, so it stays apart from `,`.
 fn plain(text: &str) -> String {
     let narrow: String = text.replace('，', "、").nfkc().filter(|c| !is_invisible(*c)).collect();
-    narrow.replace(['—', '–', '‐'], "-").split_whitespace().collect::<Vec<_>>().join(" ")
+    flat(&narrow.replace(['—', '–', '‐'], "-"))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

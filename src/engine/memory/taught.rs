@@ -14,9 +14,8 @@ const MOST_EXAMPLES: usize = 5;
 const MESSAGES_IN_AN_EXAMPLE: usize = 3;
 
 pub fn instructions(Scope { store, config, .. }: &Scope, party: &str) -> Result<Vec<String>> {
-    let (all, identity) = (views::teaching::instructions(store, config)?, &config.identity);
-    let fill = |text: &str| text.replace("{owner}", &identity.owner).replace("{agent}", &identity.agent);
-    Ok(instructions_for(&all, party).into_iter().map(|instruction| fill(&instruction.text)).collect())
+    let all = views::teaching::instructions(store, config)?;
+    Ok(instructions_for(&all, party).into_iter().map(|instruction| config.identity.fill(&instruction.text)).collect())
 }
 
 /// From this party's own chats alone. A draft that was never sent must not bring back a note that they have lost.

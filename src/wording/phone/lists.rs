@@ -7,9 +7,8 @@ use crate::domain::follow_up::FollowUp;
 use crate::domain::language::say;
 use crate::domain::phone::{Brief, Pending};
 use crate::domain::task::Task;
-use crate::domain::text::shorten;
+use crate::domain::text::{flat, shorten};
 use crate::wording::questions;
-use crate::wording::quoting::flat;
 
 /// More would not fit a phone's screen.
 pub const MOST_ENTRIES: usize = 20;

@@ -4,7 +4,7 @@ use super::voice::Voice;
 use crate::domain::language::say;
 use crate::domain::phone::Teaching;
 use crate::domain::teaching::Instruction;
-use crate::wording::quoting::flat;
+use crate::domain::text::flat;
 
 impl Voice<'_> {
     /// With no text of an instruction.

@@ -179,7 +179,7 @@ impl Owner {
         let is_init = line.starts_with("understudy init");
         if is_init {
             // Otherwise it would be downloaded.
-            download::verified(&download::folder(None)).unwrap();
+            download::find(None).unwrap();
         }
         let printed = self.shell(&self.with_local_addresses(&self.with_real_codes(line)));
         if is_init {
