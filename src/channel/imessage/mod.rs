@@ -65,11 +65,14 @@ pub struct IMessage {
     clock: Arc<dyn Clock>,
     sender: Arc<dyn Sender>,
     automation: Automation,
+    /// The unanswered messages that the last read was given.
+    examined: Vec<(Address, Message)>,
 }
 
 impl IMessage {
     pub fn new(settings: Settings, sender: Arc<dyn Sender>, clock: Arc<dyn Clock>) -> Self {
-        Self { database: ForeignDb::new(&settings.db), settings, clock, sender, automation: Automation::Untried }
+        let database = ForeignDb::new(&settings.db);
+        Self { database, settings, clock, sender, automation: Automation::Untried, examined: Vec::new() }
     }
 
     fn set_automation(&mut self, automation: Automation) {
@@ -174,6 +177,13 @@ impl Channel for IMessage {
             || view.chats.iter().any(|chat| chat.cursor.is_none())
         {
             self.database.touch();
+        }
+        if self.examined != view.unanswered {
+            // One may have been unsent during a read that did not know of it yet.
+            if !view.unanswered.is_empty() {
+                self.database.touch();
+            }
+            self.examined.clone_from(&view.unanswered);
         }
         let folder = self.settings.folder();
         match self.database.read_if_changed(|connection| {

@@ -153,6 +153,7 @@ fn read_back(
             && matches!(alignment, Some(Alignment::NeedMore | Alignment::Mismatch))
             && let Some(found) = anchor
                 .and_then(|anchor| Rewritten::find(anchor, &transcript.items, transcript.entries(), transcript.at_top))
+            && (transcript.at_top || exhausted || !found.kept.may_be_repeated(&entries, found.next))
         {
             return Ok(Some((transcript.rewritten.insert(found).next, Vec::new())));
         }

@@ -299,8 +299,12 @@ impl<'a> Inbox<'a> {
     }
 
     fn take_edit(&mut self, record: Record, text: &str) -> Result<()> {
-        let edited = Message { text: shorten(text, MAX_CHARACTERS), ..record.message };
+        let edited = Message { text: shorten(text, MAX_CHARACTERS), ..record.message.clone() };
         let (message, classification) = self.mask_and_classify(&edited)?;
+        // A channel may tell of one edit or recall many times, and only the first outdates a draft.
+        if message.kind == Kind::Text && message.text == record.message.text {
+            return Ok(());
+        }
         self.scope.store.edit_message(record.id, &message.text, classification)?;
         if is_a_transcript(&message) {
             self.scope.store.set_medium(record.id, &Message { doubtful: true, ..message.clone() })?;
@@ -318,6 +322,9 @@ impl<'a> Inbox<'a> {
     }
 
     fn take_recall(&self, record: &Record) -> Result<()> {
+        if record.recalled {
+            return Ok(());
+        }
         self.scope.store.recall_message(record.id)?;
         // On a channel with exact rows, the owner's message is taken back only when it has failed.
         if record.author == Author::Owner && record.message.route.is_some() && record.message.part_of().is_none() {
