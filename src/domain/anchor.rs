@@ -65,11 +65,12 @@ impl Entry {
         }
     }
 
-    /// A signed reply bears its time, while one picture or voice message passes for any other.
-    fn rarity(&self) -> usize {
+    /// A signed reply bears its time, while one picture or voice message passes for any other. What was said `before`
+    /// is likely to be said again.
+    fn rarity(&self, before: &[Self]) -> usize {
         match self.kind {
             _ if self.is_signed() => UNREPEATED,
-            Kind::Text => 2,
+            Kind::Text if !before.contains(self) => 2,
             _ => 1,
         }
     }
@@ -141,7 +142,7 @@ impl Anchor {
         let (matched, new) = visible.split_at(next);
         new.first().is_some_and(|first| !first.is_signed())
             && matched.len() < self.entries.len()
-            && matched.iter().map(Entry::rarity).sum::<usize>() < UNREPEATED
+            && (0..next).map(|index| matched[index].rarity(&matched[..index])).sum::<usize>() < UNREPEATED
     }
 
     /// Finds the one place in `visible` where the anchor ends. `at_top` says that nothing
@@ -223,6 +224,7 @@ mod tests {
         };
         let (long, reply) = ("早 周六见 带伞 >好 在吗", "好的小凝·Agent·2135");
         assert!(doubts(long, ">好 在吗", "新的") && doubts(long, "带伞 >好 在吗", "新的"));
+        assert!(doubts("早 >好 在吗 在吗 在吗", ">好 在吗 在吗 在吗", "新的"));
         assert!(!doubts(long, "周六见 带伞 >好 在吗", "新的") && !doubts(">好 在吗", ">好 在吗", "新的"));
         assert!(!doubts(long, &format!(">{reply}"), "新的") && doubts(long, reply, "新的"));
         assert!(!doubts(long, ">好 在吗", &format!(">{reply}")) && !doubts(long, ">好 在吗", ""));

@@ -113,6 +113,20 @@ fn edits_deletions_and_quotes_reach_the_agent() {
 
 #[test]
 #[ignore = "needs python3"]
+fn an_edit_that_is_told_twice_costs_one_draft() {
+    let (api, home) = started("");
+    home.configure("mode = \"auto\"", "mode = \"review\"");
+    let message = asks(&api, LIN, 1);
+    home.once();
+    for _ in 0..2 {
+        api.edits(&message, json!({"text": "第3件事有空聊吗"}));
+        home.once();
+        assert_eq!(home.requests().len(), 2);
+    }
+}
+
+#[test]
+#[ignore = "needs python3"]
 fn the_owner_takes_over_and_an_automatic_message_does_not() {
     let (api, home) = started("");
     asks(&api, LIN, 1);

@@ -2,16 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use super::chat_end;
 use super::driver::Driver;
-use super::navigate::shows;
 use super::rewrites::Rewritten;
-use super::rows::{self, End};
 use super::screen::{Item, Position, Screen};
 use super::scrollback::Scrollback;
-use super::scrolling::{self, Part};
+use super::scrolling::Part;
 use super::stitch::{self, Transcript};
 use super::stop::{Result, Stop};
-use super::timing::{DRAWING, SCROLLING};
 use crate::domain::anchor::{Alignment, Anchor};
 use crate::domain::media::Attachment;
 use crate::domain::message::{Address, Side};
@@ -21,11 +19,10 @@ use crate::domain::notice::ChatProblem;
 pub const MOST_MESSAGES: usize = 200;
 /// An anchor with this many more messages above it than the badge counted is taken to be the true one.
 const SPARE_MESSAGES: usize = 8;
-const MOST_SCROLLS_TO_THE_END: usize = 6;
+/// How often a chat is read in a row because a message came meanwhile.
+const MOST_READINGS: usize = 3;
 const MISMATCH: &str =
     "the chat of this name does not hold the messages last recorded: it may be someone else, or messages were deleted";
-const NO_END: &str = "the chat's end does not come into view";
-const UNKNOWN_SIDE: &str = "a name is in neither `own_colour` nor `their_colour`, so who wrote what cannot be told";
 
 pub struct Collected {
     /// The chat's end, before any scrolling back.
@@ -38,6 +35,8 @@ pub struct Collected {
     pub notch: Option<i32>,
     /// Those that have been cut from the frame, by their items' indices.
     pub pictures: BTreeMap<usize, Attachment>,
+    /// Its end looked otherwise once the reading was over.
+    pub may_be_behind: bool,
 }
 
 impl Collected {
@@ -72,55 +71,34 @@ pub fn collect_as(
     unread: usize,
     anchored: fn(&str) -> String,
 ) -> Result<Collected> {
-    let mut scrollback = Scrollback::new(address);
-    let mut read = || loop {
-        let screen = at_the_end(driver, address)?;
-        let mut transcript = Transcript::new(driver.app, &screen);
-        transcript.anchored = anchored;
-        if let Some((next, recalled)) = read_back(driver, anchor, unread, &mut transcript, &mut scrollback)? {
-            let (notch, pictures) = (scrollback.notch, BTreeMap::new());
-            return Ok(Collected { screen, transcript, next, recalled, notch, pictures });
+    for _ in 0..MOST_READINGS {
+        let (mut scrollback, mut end) = (Scrollback::new(address), None::<Screen>);
+        let mut read = || loop {
+            let screen = chat_end::show(driver, address)?;
+            // A message that came during the first try has spoilt the measure of a notch.
+            if end.replace(screen.clone()).is_some_and(|before| Part::Messages.moved(&before, &screen)) {
+                scrollback.notch = None;
+            }
+            let mut transcript = Transcript::new(driver.app, &screen);
+            (transcript.anchored, scrollback.has_guessed) = (anchored, false);
+            if let Some((next, recalled)) = read_back(driver, anchor, unread, &mut transcript, &mut scrollback)? {
+                let (notch, pictures) = (scrollback.notch, BTreeMap::new());
+                return Ok(Collected { screen, transcript, next, recalled, notch, pictures, may_be_behind: false });
+            }
+            if !scrollback.slow_down(driver)? {
+                let why = "the pages read while scrolling back do not fit together, so some messages may be missed";
+                return Err(Stop::Unread(ChatProblem::Gap, why));
+            }
+        };
+        let collected = read();
+        let must_return = scrollback.has_moved() && !matches!(collected, Err(Stop::OwnerBusy | Stop::Disturbed(_)));
+        let Some(end) = end.filter(|_| must_return) else { return collected };
+        let may_be_behind = !chat_end::return_to(driver, &end)?;
+        if !(may_be_behind && scrollback.has_guessed) {
+            return collected.map(|collected| Collected { may_be_behind, ..collected });
         }
-        if !scrollback.slow_down(driver)? {
-            let why = "the pages read while scrolling back do not fit together, so some messages may be missed";
-            return Err(Stop::Unread(ChatProblem::Gap, why));
-        }
-    };
-    let collected = read();
-    if scrollback.has_moved() && !matches!(collected, Err(Stop::OwnerBusy | Stop::Disturbed(_))) {
-        scrolling::scroll_to_end(driver, Part::Messages, 1)?;
     }
-    collected
-}
-
-fn at_the_end(driver: &mut Driver, address: &Address) -> Result<Screen> {
-    let end = |screen: &Screen| rows::end(screen, &address.handle);
-    let mut screen = driver
-        .watch(SCROLLING, |screen| end(screen) > End::NotShown || rows::on_screen(screen, &address.handle).is_none())?;
-    // A swallowed turn of the wheel can end a scroll early. Only one that moves nothing at all has found the end.
-    let (mut scrolls, mut may_go_on) = (0, true);
-    while may_go_on && shows(&screen, address) && !screen.doubtful && end(&screen) != End::Shown {
-        if scrolls == MOST_SCROLLS_TO_THE_END {
-            return Err(Stop::Unread(ChatProblem::Gap, NO_END));
-        }
-        scrolling::scroll_to_end(driver, Part::Messages, 1)?;
-        let before = std::mem::replace(&mut screen, driver.watch(DRAWING, |_| true)?);
-        (scrolls, may_go_on) = (scrolls + 1, Part::Messages.moved(&before, &screen));
-    }
-    let undrawn = rows::on_screen(&screen, &address.handle).is_some_and(|row| {
-        let tells_of_a_message =
-            !row.preview.is_empty() && !row.preview.starts_with('[') && !rows::shows_a_draft(driver.app, &row);
-        tells_of_a_message && !screen.messages.iter().any(|item| rows::may_be_previewed(&row, item))
-    });
-    match shows(&screen, address) {
-        false => Err(Stop::disturbed("another chat was opened")),
-        true if screen.sides_are_unknown => Err(Stop::Unread(ChatProblem::Gap, UNKNOWN_SIDE)),
-        true if screen.doubtful => Err(Stop::covered()),
-        true if undrawn || screen.messages.iter().any(|item| item.clipped.bottom) => {
-            Err(Stop::Unread(ChatProblem::Gap, NO_END))
-        }
-        true => Ok(screen),
-    }
+    Err(Stop::Unread(ChatProblem::Gap, "messages keep coming while it is read, and the older ones cannot be counted"))
 }
 
 /// `None` if the pages do not fit together.

@@ -11,6 +11,7 @@ pub mod annotate;
 mod app;
 mod badges;
 mod baselines;
+mod chat_end;
 mod chat_window;
 mod collect;
 mod cursor;

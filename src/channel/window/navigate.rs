@@ -47,6 +47,8 @@ pub fn open(driver: &mut Driver, address: &Address, approach: Approach) -> Resul
         let screen = if driver.is_visiting() { driver.watch(DRAWING, |_| true)? } else { driver.look_or_raise()? };
         let visible = rows::find(&screen.chats, &address.handle)?.is_some_and(|row| !row.clipped);
         if shows(&screen, address) {
+            // A chat opens at its end.
+            driver.pane_scrolled &= clicked.is_none();
             return Ok(clicked.map_or(Opened::Already, Opened::ByUs));
         }
         if screen.state == State::Search {

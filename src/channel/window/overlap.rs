@@ -14,6 +14,8 @@ const EDGE_PIXELS: i32 = 6;
 const MARKS_PER_MISS: usize = 4;
 /// A misread line is a miss on each of the two pages.
 const MISSES_PER_MISREADING: usize = 2;
+/// Fewer shared marks than this can be a message that was said twice.
+const TELLING_MARKS: usize = 3;
 
 /// Something that can be recognised on the next page.
 struct Landmark {
@@ -33,6 +35,7 @@ impl Landmark {
 struct Fit {
     distance: i32,
     misses: usize,
+    matches: usize,
 }
 
 impl Fit {
@@ -59,6 +62,8 @@ pub struct Shift {
     pub distance: i32,
     pub basis: Basis,
     pub is_as_expected: bool,
+    /// The pages alone prove it, even if a new message has moved the pane meanwhile.
+    pub is_certain: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -109,7 +114,8 @@ impl Page {
     /// `None` unless the two pages fit together in one best way. `expected` is how far the wheel was
     /// turned, if the length of a notch is known.
     pub fn shift_to(&self, older: &Self, expected: Option<i32>) -> Option<Shift> {
-        let mut fits = self.fits(older);
+        let by_marks = self.fits(older);
+        let mut fits = by_marks.clone();
         if fits.is_empty() {
             let cut = self.cut_above?;
             let foot = self.feet.iter().filter(|foot| foot.bottom == cut.bottom);
@@ -119,7 +125,7 @@ impl Page {
         }
         if fits.is_empty() {
             let distance = expected.unwrap_or(self.furthest(None));
-            let shift = Shift { distance, basis: Basis::Blank, is_as_expected: true };
+            let shift = Shift { distance, basis: Basis::Blank, is_as_expected: true, is_certain: false };
             return self.shares_only_a_blank_with(older, distance).then_some(shift);
         }
         if fits.len() > 1 {
@@ -127,13 +133,17 @@ impl Page {
             fits.retain(|fit| fit.distance <= self.furthest(expected));
             fits = fits.iter().filter(|fit| !fits.iter().any(|other| other.beats(fit))).copied().collect();
         }
-        let (distance, assumed) = (fits.last()?.distance, fits.len() > 1);
+        let (&Fit { distance, matches, .. }, assumed) = (fits.last()?, fits.len() > 1);
         let in_full = expected.is_some_and(|expected| (distance - expected).abs() <= SCROLL_SLACK_PIXELS);
         if !in_full && expected.is_some_and(|expected| self.may_have_passed_a_picture(older, distance, expected)) {
             return None;
         }
         let basis = if assumed { Basis::Repeating } else { Basis::Measured };
-        (in_full || !assumed).then_some(Shift { distance, basis, is_as_expected: in_full })
+        // A new message pushes the pane the other way, so it may have gone less far, nowhere, or backwards.
+        let nearer = by_marks.into_iter().filter(|fit| fit.distance < distance);
+        let mut rivals = nearer.chain(self.fit_at(older, 0)).chain(older.fits(self));
+        let is_certain = matches >= TELLING_MARKS && rivals.all(|rival| rival.matches * 2 < matches);
+        (in_full || !assumed).then_some(Shift { distance, basis, is_as_expected: in_full, is_certain })
     }
 
     /// After a long scroll no picture need be whole on both pages, and then each fits its neighbour at less.
@@ -176,19 +186,29 @@ impl Page {
             own.flat_map(|old| theirs.iter().filter(|new| old.is_like(new)).map(|new| new.top - old.top)).collect();
         distances.sort_unstable();
         distances.dedup_by(|later, earlier| *later - *earlier <= SLACK_PIXELS);
-        let fit =
-            |distance| Some(Fit { distance, misses: self.misses(older, distance)? + older.misses(self, -distance)? });
-        distances.into_iter().filter(|distance| *distance > 0).filter_map(fit).collect()
+        distances.into_iter().filter(|distance| *distance > 0).filter_map(|far| self.fit_at(older, far)).collect()
+    }
+
+    fn fit_at(&self, older: &Self, distance: i32) -> Option<Fit> {
+        let missed = self.misses(older, distance)?;
+        let matches = self.shared(older, distance).count() - missed;
+        Some(Fit { distance, misses: missed + older.misses(self, -distance)?, matches })
+    }
+
+    /// This page's marks that `other` should show too.
+    fn shared(&self, other: &Self, distance: i32) -> impl Iterator<Item = &Landmark> + Clone {
+        let inside = other.pane.inset(0, EDGE_PIXELS);
+        self.marks
+            .iter()
+            .filter(move |mark| mark.top + distance >= inside.top && mark.bottom + distance <= inside.bottom)
     }
 
     /// How many of this page's marks `other` lacks in the part that they share, or `None` if too many.
     fn misses(&self, other: &Self, distance: i32) -> Option<usize> {
-        let inside = other.pane.inset(0, EDGE_PIXELS);
-        let is_shared = |mark: &&Landmark| mark.top + distance >= inside.top && mark.bottom + distance <= inside.bottom;
         let is_missed = |mark: &&Landmark| {
             !other.marks.iter().any(|seen| (seen.top - mark.top - distance).abs() <= SLACK_PIXELS && mark.is_like(seen))
         };
-        let shared = self.marks.iter().filter(is_shared);
+        let shared = self.shared(other, distance);
         Some(shared.clone().filter(is_missed).count()).filter(|missed| missed * MARKS_PER_MISS <= shared.count())
     }
 }
@@ -242,6 +262,15 @@ mod tests {
     #[test]
     fn a_misread_line_does_not_pick_the_fit_that_leaves_it_out() {
         assert_eq!(shift("aaaaaaaaaa", "aaaxaaaaaa", None), None);
+    }
+
+    #[test]
+    fn a_shift_is_certain_only_if_no_nearer_one_fits_about_as_well() {
+        let is_certain = |old, older, expected| page(old, 10).shift_to(&page(older, 30), expected).unwrap().is_certain;
+        assert!(is_certain("sabcdefghs", "xsabcdefgh", None));
+        assert!(!is_certain("aaaaaaaaaa", "aaaaaaaaaa", Some(120)));
+        // The pane went backwards, and one message stands at both ends of it.
+        assert!(!is_certain("abcdefghij", "bcdefghija", None));
     }
 
     #[test]

@@ -217,7 +217,7 @@ pub fn record(
     let last_spoken = items.iter().rfind(|item| item.kind.is_spoken());
     state.person_spoke_last =
         last_spoken.is_some_and(|item| item.side == Position::In || !item.text.as_deref().is_some_and(looks_signed));
-    (state.due, state.has_new_activity, state.located, state.withheld) = (false, false, true, 0);
+    (state.due, state.has_new_activity, state.located, state.withheld) = (collected.may_be_behind, false, true, 0);
 }
 
 /// Gives `message` what its item holds besides text.

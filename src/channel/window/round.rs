@@ -218,6 +218,8 @@ impl<'a> Round<'a> {
         if state.problem == Some(ChatProblem::Ambiguous) {
             if whole {
                 (state.problem, state.due) = (None, true);
+                // The owner hears that all is well, so an older failure to read it must show again soon, or be over.
+                self.retries.hurry(&self.chats[index].address);
                 self.update(index).problem = Some(None);
             } else if state.has_changed(row, &self.now) {
                 // Its namesake may only be out of view.

@@ -40,6 +40,8 @@ pub struct Scrollback<'a> {
     blind_turns: usize,
     /// The pane moved neither way: the whole chat is in view, or the client was not listening.
     pub top_is_assumed: bool,
+    /// Some pages were joined in a way that holds only if no message came meanwhile.
+    pub has_guessed: bool,
 }
 
 impl<'a> Scrollback<'a> {
@@ -52,6 +54,7 @@ impl<'a> Scrollback<'a> {
             turns: 0,
             blind_turns: 0,
             top_is_assumed: false,
+            has_guessed: false,
         }
     }
 
@@ -81,6 +84,7 @@ impl<'a> Scrollback<'a> {
                 Turned::CannotTell => return Ok(false),
             };
             let Some(shift) = shift else { return Ok(false) };
+            self.has_guessed |= !shift.is_certain;
             self.notch = self.notch.or((at_once && shift.basis == Basis::Measured).then_some(shift.distance));
             if at_once && notches > 1 && shift.basis == Basis::Measured {
                 self.turns_go_in_full = shift.is_as_expected;

@@ -17,7 +17,7 @@ pub const MOST_BLIND_TURNS: usize = 40;
 /// The first turn down the list, before it is known how far a notch goes.
 const FIRST_NOTCHES: i32 = 2;
 /// After one notch up. The second shows whether there is more below.
-const NOTCHES_BACK_TO_END: i32 = 2;
+pub const NOTCHES_BACK_TO_END: i32 = 2;
 /// A turn is at most this many times the one before.
 const MOST_GROWTH: i32 = 3;
 /// How much of a page a turn aims to move, so that two pages share some rows.
@@ -25,6 +25,7 @@ const THIRDS_OF_A_PAGE: i32 = 2;
 
 /// Scrolls a part of the window. Gives the new reading, or `None` if nothing moved.
 pub fn scroll(driver: &mut Driver, part: Part, notches: i32) -> Result<Option<Screen>> {
+    driver.pane_scrolled |= matches!(part, Part::Messages) && notches < 0;
     let fresh = driver.look_to_act()?;
     let before = fresh.screen.clone();
     fresh.scroll(part.place(&before).ok_or(Stop::disturbed("the window's layout changed"))?, notches)?;

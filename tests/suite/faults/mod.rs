@@ -19,6 +19,7 @@ mod owner;
 mod remote;
 mod routes;
 mod run;
+mod scrolling;
 mod seeds;
 mod storage;
 mod talk;

@@ -67,6 +67,8 @@ pub struct Driver {
     pub(super) main_window: Option<WindowId>,
     /// We have left the list away from its top, perhaps in a visit that was cut short.
     pub list_scrolled: bool,
+    /// We may have left the open chat away from its end, as may a daemon before us.
+    pub pane_scrolled: bool,
     pub(super) shown: Option<Shown>,
     /// `None` if no other window can be driven on this desktop.
     pub(super) desk: Option<Arc<Desk>>,
@@ -99,6 +101,7 @@ impl Driver {
             loan: Loan::default(),
             main_window: None,
             list_scrolled: false,
+            pane_scrolled: true,
             shown: None,
             desk: None,
             turn: None,
