@@ -1,10 +1,10 @@
 //! Brings the open chat's end into view. Messages below the pane's edge would never be read.
 
-use super::driver::Driver;
+use super::driver::{Driver, MOST_NOTCHES};
 use super::navigate::shows;
 use super::overlap::Page;
 use super::rows::{self, End};
-use super::screen::{Position, Screen};
+use super::screen::{Item, Position, Screen};
 use super::scrolling::{NOTCHES_BACK_TO_END, Part, scroll, scroll_surely, scroll_to_end};
 use super::stitch::Transcript;
 use super::stop::{Result, Stop};
@@ -13,6 +13,8 @@ use crate::domain::message::Address;
 use crate::domain::notice::ChatProblem;
 
 const MOST_SCROLLS_TO_THE_END: usize = 6;
+/// No gap between two messages is as tall as one of these.
+const PARTS_OF_A_PANE: i32 = 8;
 const NO_END: &str = "the chat's end does not come into view";
 const UNKNOWN_SIDE: &str = "a name is in neither `own_colour` nor `their_colour`, so who wrote what cannot be told";
 
@@ -41,15 +43,32 @@ pub fn show(driver: &mut Driver, address: &Address) -> Result<Screen> {
     }
 }
 
-/// After scrolling back from `end`. False if the pane is not as it was: a message has come, or it has stuck on the way.
-pub fn return_to(driver: &mut Driver, end: &Screen) -> Result<bool> {
+/// What a return to the chat's end finds there. A message may have come, or the pane may have stuck on the way.
+pub struct Return {
+    /// It may have changed while the pane was scrolled back.
+    pub changed_meanwhile: bool,
+    pub has_changed: bool,
+}
+
+pub fn return_to(driver: &mut Driver, end: &Screen) -> Result<Return> {
+    let differs = |screen: &Screen| Part::Messages.moved(end, screen);
+    let differs_at_first = scroll(driver, Part::Messages, MOST_NOTCHES)?.as_ref().is_none_or(differs);
     scroll_to_end(driver, Part::Messages, 1)?;
-    driver.pane_scrolled = Part::Messages.moved(end, &driver.look()?);
-    Ok(!driver.pane_scrolled)
+    let has_changed = differs(&driver.look()?);
+    driver.pane_scrolled = has_changed;
+    Ok(Return { changed_meanwhile: differs_at_first && has_changed, has_changed })
 }
 
 fn is_too_short_to_scroll(driver: &Driver, screen: &Screen) -> bool {
     Transcript::new(driver.app, screen).at_top
+}
+
+/// A chat begins with a time, or in some apps with empty room.
+fn seems_to_begin_in_view(screen: &Screen) -> bool {
+    let page = Page::of(screen);
+    let has_room_above = |item: &Item| item.rect.top - page.pane.top > page.pane.height() / PARTS_OF_A_PANE;
+    !page.is_cut_above()
+        && screen.messages.first().is_none_or(|first| first.side == Position::System || has_room_above(first))
 }
 
 /// A client that has stalled does not move either. One that moves up, and down again to the same place, has not.
@@ -60,10 +79,10 @@ fn go_there(driver: &mut Driver) -> Result<Screen> {
         if reached.doubtful || is_too_short_to_scroll(driver, &reached) {
             return Ok(reached);
         }
-        if scroll_surely(driver, Part::Messages, -1)?.is_none() {
-            return explain_stillness(driver);
-        }
-        let again = scroll_surely(driver, Part::Messages, NOTCHES_BACK_TO_END)?.ok_or_else(Stop::unmoving)?;
+        let again = match scroll_surely(driver, Part::Messages, -1)? {
+            Some(_) => scroll_surely(driver, Part::Messages, NOTCHES_BACK_TO_END)?.ok_or_else(Stop::unmoving)?,
+            None => explain_stillness(driver, &reached)?,
+        };
         // Some clients move one notch however far the wheel is turned.
         if !Part::Messages.moved(&reached, &again) && scroll(driver, Part::Messages, 1)?.is_none() {
             driver.pane_scrolled = false;
@@ -73,15 +92,16 @@ fn go_there(driver: &mut Driver) -> Result<Screen> {
     Err(Stop::Unread(ChatProblem::Gap, NO_END))
 }
 
-/// The pane moves neither way. If the client has only stalled, it will scroll up later, so the end stays in doubt.
-fn explain_stillness(driver: &mut Driver) -> Result<Screen> {
-    let still = driver.look()?;
-    let page = Page::of(&still);
-    // A chat begins with a time, and may just fill the pane.
-    let is_whole = !page.is_cut_above() && still.messages.first().is_none_or(|first| first.side == Position::System);
-    if is_whole || page.is_blank() || page.could_hide(None) {
-        return Ok(still);
+/// The pane has moved neither way. That is right only if it holds the whole chat, or would look the same.
+fn explain_stillness(driver: &mut Driver, still: &Screen) -> Result<Screen> {
+    let page = Page::of(still);
+    if !seems_to_begin_in_view(still) && !page.is_blank() && !page.could_hide(None) {
+        let later = driver.watch(STALL, |screen| Part::Messages.moved(still, screen))?;
+        if page.is_cut_above() || Part::Messages.moved(still, &later) {
+            return Err(Stop::unmoving());
+        }
     }
-    driver.watch(STALL, |screen| Part::Messages.moved(&still, screen))?;
-    Err(Stop::unmoving())
+    // If it has only stalled, this undoes the turns that it has yet to make.
+    scroll_to_end(driver, Part::Messages, 1)?;
+    driver.look()
 }

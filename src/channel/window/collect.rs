@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::chat_end;
+use super::chat_end::{self, Return};
 use super::driver::Driver;
 use super::rewrites::Rewritten;
 use super::screen::{Item, Position, Screen};
@@ -93,9 +93,9 @@ pub fn collect_as(
         let collected = read();
         let must_return = scrollback.has_moved() && !matches!(collected, Err(Stop::OwnerBusy | Stop::Disturbed(_)));
         let Some(end) = end.filter(|_| must_return) else { return collected };
-        let may_be_behind = !chat_end::return_to(driver, &end)?;
-        if !(may_be_behind && scrollback.has_guessed) {
-            return collected.map(|collected| Collected { may_be_behind, ..collected });
+        let Return { changed_meanwhile, has_changed } = chat_end::return_to(driver, &end)?;
+        if !(changed_meanwhile && scrollback.has_guessed) {
+            return collected.map(|collected| Collected { may_be_behind: has_changed, ..collected });
         }
     }
     Err(Stop::Unread(ChatProblem::Gap, "messages keep coming while it is read, and the older ones cannot be counted"))

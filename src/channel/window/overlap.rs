@@ -125,7 +125,7 @@ impl Page {
         }
         if fits.is_empty() {
             let distance = expected.unwrap_or(self.furthest(None));
-            let shift = Shift { distance, basis: Basis::Blank, is_as_expected: true, is_certain: false };
+            let shift = Shift { distance, basis: Basis::Blank, is_as_expected: true, is_certain: true };
             return self.shares_only_a_blank_with(older, distance).then_some(shift);
         }
         if fits.len() > 1 {
@@ -142,7 +142,7 @@ impl Page {
         // A new message pushes the pane the other way, so it may have gone less far, nowhere, or backwards.
         let nearer = by_marks.into_iter().filter(|fit| fit.distance < distance);
         let mut rivals = nearer.chain(self.fit_at(older, 0)).chain(older.fits(self));
-        let is_certain = matches >= TELLING_MARKS && rivals.all(|rival| rival.matches * 2 < matches);
+        let is_certain = (in_full || matches >= TELLING_MARKS) && rivals.all(|rival| rival.matches * 2 < matches);
         (in_full || !assumed).then_some(Shift { distance, basis, is_as_expected: in_full, is_certain })
     }
 

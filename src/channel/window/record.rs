@@ -217,7 +217,9 @@ pub fn record(
     let last_spoken = items.iter().rfind(|item| item.kind.is_spoken());
     state.person_spoke_last =
         last_spoken.is_some_and(|item| item.side == Position::In || !item.text.as_deref().is_some_and(looks_signed));
-    (state.due, state.has_new_activity, state.located, state.withheld) = (collected.may_be_behind, false, true, 0);
+    // Not after a reading with nothing new, or a pane that never comes back the same would be read for ever.
+    state.due = collected.may_be_behind && collected.has_news();
+    (state.has_new_activity, state.located, state.withheld) = (false, true, 0);
 }
 
 /// Gives `message` what its item holds besides text.

@@ -7,6 +7,7 @@ use super::screen::{Row, Screen};
 use super::stop::{Result, Stop};
 use super::timing::{SCROLLING, STALL};
 use super::{rows, search};
+use crate::domain::message::Kind;
 use crate::domain::text::same_reading;
 use crate::system::geometry::Rect;
 
@@ -25,10 +26,11 @@ const THIRDS_OF_A_PAGE: i32 = 2;
 
 /// Scrolls a part of the window. Gives the new reading, or `None` if nothing moved.
 pub fn scroll(driver: &mut Driver, part: Part, notches: i32) -> Result<Option<Screen>> {
-    driver.pane_scrolled |= matches!(part, Part::Messages) && notches < 0;
     let fresh = driver.look_to_act()?;
     let before = fresh.screen.clone();
-    fresh.scroll(part.place(&before).ok_or(Stop::disturbed("the window's layout changed"))?, notches)?;
+    let turned = fresh.scroll(part.place(&before).ok_or(Stop::disturbed("the window's layout changed"))?, notches);
+    driver.pane_scrolled |= matches!(part, Part::Messages) && notches < 0;
+    turned?;
     let after = driver.watch(SCROLLING, |screen| part.moved(&before, screen))?;
     Ok(part.moved(&before, &after).then_some(after))
 }
@@ -89,7 +91,9 @@ impl Part {
         match self {
             Self::List => marks.extend(screen.chats.iter().map(|row| (row.rect, rows::name(row)))),
             Self::Messages => {
-                for item in &screen.messages {
+                // A sticker's outline can move by itself, so text tells better.
+                let has_text = screen.messages.iter().any(|item| !item.lines.is_empty());
+                for item in screen.messages.iter().filter(|item| !has_text || item.kind != Kind::Sticker) {
                     marks.push((item.rect, ""));
                     marks.extend(item.lines.iter().map(|line| (line.rect, line.text.as_str())));
                 }

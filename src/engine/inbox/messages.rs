@@ -302,7 +302,7 @@ impl<'a> Inbox<'a> {
         let edited = Message { text: shorten(text, MAX_CHARACTERS), ..record.message.clone() };
         let (message, classification) = self.mask_and_classify(&edited)?;
         // A channel may tell of one edit or recall many times, and only the first outdates a draft.
-        if message.kind == Kind::Text && message.text == record.message.text {
+        if !is_a_transcript(&message) && message.text == record.message.text {
             return Ok(());
         }
         self.scope.store.edit_message(record.id, &message.text, classification)?;

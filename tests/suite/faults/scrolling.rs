@@ -144,6 +144,28 @@ fn a_chat_is_stored_exactly_or_reported_whatever_the_wheel_does() {
     assert!(seeds < 20 || stored > seeds * 30);
 }
 
+/// A message every second and a half, for as long as the daemon reads, and stickers among them.
+#[test]
+fn a_chat_that_never_rests_is_still_recorded() {
+    let mut story = Story::started(Eyes::Perfect);
+    for number in 0..20 {
+        story.says(LIN, &format!("第{number}条"));
+        if number % 5 == 0 {
+            story.world().receive(LIN, Bubble::new(false, Kind::Sticker, "")).unwrap();
+        }
+    }
+    let (mut next_at, mut count) = (story.world().elapsed(), 0);
+    story.world().hook = Some(Box::new(move |world, _| {
+        if world.elapsed() >= next_at {
+            (next_at, count) = (world.elapsed() + Duration::from_millis(1500), count + 1);
+            world.receive_text(LIN, &format!("又{count}")).unwrap();
+        }
+        false
+    }));
+    story.run_for(Duration::from_secs(20)).unwrap();
+    assert_eq!((story.concern(), story.heard("lin").contains(&"第19条".to_owned())), (String::new(), true));
+}
+
 /// In the first six, a message comes between two pages. In the next six, the pane is left scrolled and ends on a
 /// message like the last. In 691, four messages repeat the anchor's end.
 #[test]
