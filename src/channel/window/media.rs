@@ -31,6 +31,9 @@ pub fn open(
     let holds_only_media = voices.len() + images.len() == new.len();
 
     let opened = pictures::cut_out(driver, &chat.address, collected, &images)
+        .inspect_err(|_| {
+            voices.iter().for_each(|index| transcripts::mark_as_cut(&mut collected.transcript.items[*index]))
+        })
         .and_then(|()| transcripts::obtain(driver, chat, anchor, collected, &voices));
     let tries = std::mem::take(&mut state.media_tries);
     let stop = match opened {

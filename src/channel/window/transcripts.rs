@@ -98,12 +98,21 @@ pub fn obtain(
     let outcome = vigil.keep(driver);
     let voices = vigil.voices;
     for voice in voices {
-        // Half a sentence can mean its opposite, so the agent must see that there may be more.
         let may_go_on = voice.item.transcript().is_some_and(|words| !voice.is_settled() || !ends_a_sentence(words));
-        let more = if may_go_on { "…" } else { "" };
-        collected.transcript.items[voice.index].detail = voice.item.detail.map(|detail| detail + more);
+        let item = &mut collected.transcript.items[voice.index];
+        item.detail = voice.item.detail;
+        if may_go_on {
+            mark_as_cut(item);
+        }
     }
     outcome
+}
+
+/// For words that were not seen to end. Half a sentence can mean its opposite, so the agent must see that there may be more.
+pub fn mark_as_cut(voice: &mut Item) {
+    if voice.transcript().is_some() {
+        voice.detail.iter_mut().for_each(|detail| detail.push('…'));
+    }
 }
 
 fn worth_asking_for(chat: &Listed, items: &[Item], indices: &[usize]) -> Vec<usize> {

@@ -118,13 +118,13 @@ fn a_draft_that_strays_before_a_crash_is_reported_in_seed_37133() {
 }
 
 /// In turn: a half-drawn menu outlives a crash, a banner comes over a menu, the numbers of several messages are
-/// redacted as one, a scroll falls short by one of several identical messages, a scrolled pane ends on a message
-/// much like the chat's last, a late scroll lands together with the next, a swallowed one stops short of the end,
-/// the owner and a friend both repeat their last words, a crash leaves the pane scrolled, and a namesake leaves a
-/// chat that is waiting to be read again.
+/// redacted as one, a scroll falls short by one of several identical messages, a scrolled pane ends on a message much
+/// like the chat's last, a late scroll lands together with the next, a swallowed one stops short of the end, the owner
+/// and a friend both repeat their last words, a crash leaves the pane scrolled, a namesake leaves a chat that is
+/// waiting to be read again, and a picture that cannot be cut out ends the wait for a transcript.
 #[test]
 fn what_long_runs_have_found_stays_mended() {
-    for seed in [710_036, 710_046, 710_127, 710_240, 740_435, 756_168, 756_817, 756_952, 760_634, 760_692] {
+    for seed in [710_036, 710_046, 710_127, 710_240, 740_435, 756_168, 756_817, 756_952, 760_634, 760_692, 768_028] {
         let mut run = Run::whole(seed, Eyes::Perfect, faults_of(seed, FAULTS), Length::LONGEST.0);
         assert_eq!(run.play().err(), None, "seed {seed}");
     }
