@@ -5,8 +5,8 @@ use super::navigate::shows;
 use super::overlap::Page;
 use super::rows::{self, End};
 use super::screen::{Item, Position, Screen};
-use super::scrolling::{NOTCHES_BACK_TO_END, Part, scroll, scroll_surely, scroll_to_end};
-use super::stitch::Transcript;
+use super::scrolling::{Part, scroll, scroll_to_end, step_up_and_back};
+use super::stitch::is_too_short_to_scroll;
 use super::stop::{Result, Stop};
 use super::timing::{DRAWING, SCROLLING, STALL};
 use crate::domain::message::Address;
@@ -23,7 +23,7 @@ pub fn show(driver: &mut Driver, address: &Address) -> Result<Screen> {
     let mut screen = driver
         .watch(SCROLLING, |screen| end(screen) > End::NotShown || rows::on_screen(screen, &address.handle).is_none())?;
     // A scrolled pane can end on an older message that begins as the last one does.
-    let may_be_scrolled = driver.pane_scrolled && !is_too_short_to_scroll(driver, &screen);
+    let may_be_scrolled = driver.pane_scrolled && !is_too_short_to_scroll(&screen);
     if shows(&screen, address) && !screen.doubtful && (end(&screen) != End::Shown || may_be_scrolled) {
         screen = go_there(driver)?;
     }
@@ -59,10 +59,6 @@ pub fn return_to(driver: &mut Driver, end: &Screen) -> Result<Return> {
     Ok(Return { changed_meanwhile: differs_at_first && has_changed, has_changed })
 }
 
-fn is_too_short_to_scroll(driver: &Driver, screen: &Screen) -> bool {
-    Transcript::new(driver.app, screen).at_top
-}
-
 /// A chat begins with a time, or in some apps with empty room.
 fn seems_to_begin_in_view(screen: &Screen) -> bool {
     let page = Page::of(screen);
@@ -71,16 +67,15 @@ fn seems_to_begin_in_view(screen: &Screen) -> bool {
         && screen.messages.first().is_none_or(|first| first.side == Position::System || has_room_above(first))
 }
 
-/// A client that has stalled does not move either. One that moves up, and down again to the same place, has not.
 fn go_there(driver: &mut Driver) -> Result<Screen> {
     for _ in 0..MOST_SCROLLS_TO_THE_END {
         scroll_to_end(driver, Part::Messages, 1)?;
         let reached = driver.watch(DRAWING, |_| true)?;
-        if reached.doubtful || is_too_short_to_scroll(driver, &reached) {
+        if reached.doubtful || is_too_short_to_scroll(&reached) {
             return Ok(reached);
         }
-        let again = match scroll_surely(driver, Part::Messages, -1)? {
-            Some(_) => scroll_surely(driver, Part::Messages, NOTCHES_BACK_TO_END)?.ok_or_else(Stop::unmoving)?,
+        let again = match step_up_and_back(driver, Part::Messages)? {
+            Some(again) => again,
             None => explain_stillness(driver, &reached)?,
         };
         // Some clients move one notch however far the wheel is turned.
@@ -98,7 +93,7 @@ fn explain_stillness(driver: &mut Driver, still: &Screen) -> Result<Screen> {
     if !seems_to_begin_in_view(still) && !page.is_blank() && !page.could_hide(None) {
         let later = driver.watch(STALL, |screen| Part::Messages.moved(still, screen))?;
         if page.is_cut_above() || Part::Messages.moved(still, &later) {
-            return Err(Stop::unmoving());
+            return Err(Part::Messages.unmoving());
         }
     }
     // If it has only stalled, this undoes the turns that it has yet to make.

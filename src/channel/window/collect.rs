@@ -72,25 +72,8 @@ pub fn collect_as(
     anchored: fn(&str) -> String,
 ) -> Result<Collected> {
     for _ in 0..MOST_READINGS {
-        let (mut scrollback, mut end) = (Scrollback::new(address), None::<Screen>);
-        let mut read = || loop {
-            let screen = chat_end::show(driver, address)?;
-            // A message that came during the first try has spoilt the measure of a notch.
-            if end.replace(screen.clone()).is_some_and(|before| Part::Messages.moved(&before, &screen)) {
-                scrollback.notch = None;
-            }
-            let mut transcript = Transcript::new(driver.app, &screen);
-            (transcript.anchored, scrollback.has_guessed) = (anchored, false);
-            if let Some((next, recalled)) = read_back(driver, anchor, unread, &mut transcript, &mut scrollback)? {
-                let (notch, pictures) = (scrollback.notch, BTreeMap::new());
-                return Ok(Collected { screen, transcript, next, recalled, notch, pictures, may_be_behind: false });
-            }
-            if !scrollback.slow_down(driver)? {
-                let why = "the pages read while scrolling back do not fit together, so some messages may be missed";
-                return Err(Stop::Unread(ChatProblem::Gap, why));
-            }
-        };
-        let collected = read();
+        let (mut scrollback, mut end) = (Scrollback::new(address), None);
+        let collected = read_from_the_end(driver, anchor, unread, anchored, &mut scrollback, &mut end);
         let must_return = scrollback.has_moved() && !matches!(collected, Err(Stop::OwnerBusy | Stop::Disturbed(_)));
         let Some(end) = end.filter(|_| must_return) else { return collected };
         let Return { changed_meanwhile, has_changed } = chat_end::return_to(driver, &end)?;
@@ -99,6 +82,34 @@ pub fn collect_as(
         }
     }
     Err(Stop::Unread(ChatProblem::Gap, "messages keep coming while it is read, and the older ones cannot be counted"))
+}
+
+/// Tries again in short steps if the pages do not fit together. Leaves in `end` the screen that the last try began with.
+fn read_from_the_end(
+    driver: &mut Driver,
+    anchor: Option<&Anchor>,
+    unread: usize,
+    anchored: fn(&str) -> String,
+    scrollback: &mut Scrollback,
+    end: &mut Option<Screen>,
+) -> Result<Collected> {
+    loop {
+        let screen = chat_end::show(driver, scrollback.address)?;
+        // A message that came during the first try has spoilt the measure of a notch.
+        if end.replace(screen.clone()).is_some_and(|before| Part::Messages.moved(&before, &screen)) {
+            scrollback.notch = None;
+        }
+        let mut transcript = Transcript::new(driver.app, &screen);
+        (transcript.anchored, scrollback.has_guessed) = (anchored, false);
+        if let Some((next, recalled)) = read_back(driver, anchor, unread, &mut transcript, scrollback)? {
+            let (notch, pictures) = (scrollback.notch, BTreeMap::new());
+            return Ok(Collected { screen, transcript, next, recalled, notch, pictures, may_be_behind: false });
+        }
+        if !scrollback.slow_down(driver)? {
+            let why = "the pages read while scrolling back do not fit together, so some messages may be missed";
+            return Err(Stop::Unread(ChatProblem::Gap, why));
+        }
+    }
 }
 
 /// `None` if the pages do not fit together.
@@ -124,7 +135,7 @@ fn read_back(
         let is_stuck =
             scrollback.top_is_assumed && transcript.items.first().is_some_and(|first| first.side != Position::System);
         if is_stuck && incoming(0) < unread {
-            return Err(Stop::unmoving());
+            return Err(Part::Messages.unmoving());
         }
         let alignment = anchor.map(|anchor| anchor.align(&entries, transcript.at_top));
         if driver.app.rewrites
@@ -144,7 +155,11 @@ fn read_back(
                 return Ok(Some((next, recalled)));
             }
             Some(Alignment::Mismatch) if scrollback.top_is_assumed => {
-                return Err(if is_stuck { Stop::unmoving() } else { Stop::Unread(ChatProblem::Unconfirmed, MISMATCH) });
+                return Err(if is_stuck {
+                    Part::Messages.unmoving()
+                } else {
+                    Stop::Unread(ChatProblem::Unconfirmed, MISMATCH)
+                });
             }
             Some(Alignment::Mismatch) => return unconfirmed(MISMATCH),
             Some(Alignment::Ambiguous) => {

@@ -31,7 +31,7 @@ enum Turned {
 }
 
 pub struct Scrollback<'a> {
-    address: &'a Address,
+    pub address: &'a Address,
     pub notch: Option<i32>,
     by_single_notches: bool,
     /// The last turn of several notches that could be measured went all the way. Some clients move one notch a turn.
@@ -169,7 +169,7 @@ impl<'a> Scrollback<'a> {
             return Ok(Turned::AtTop);
         }
         driver.watch(STALL, |screen| Part::Messages.moved(&top, screen))?;
-        Err(Stop::unmoving())
+        Err(Part::Messages.unmoving())
     }
 
     fn scroll(&self, driver: &mut Driver, notches: i32) -> Result<Option<Box<Screen>>> {

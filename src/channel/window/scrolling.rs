@@ -8,6 +8,7 @@ use super::stop::{Result, Stop};
 use super::timing::{SCROLLING, STALL};
 use super::{rows, search};
 use crate::domain::message::Kind;
+use crate::domain::notice::ChatProblem;
 use crate::domain::text::same_reading;
 use crate::system::geometry::Rect;
 
@@ -18,7 +19,7 @@ pub const MOST_BLIND_TURNS: usize = 40;
 /// The first turn down the list, before it is known how far a notch goes.
 const FIRST_NOTCHES: i32 = 2;
 /// After one notch up. The second shows whether there is more below.
-pub const NOTCHES_BACK_TO_END: i32 = 2;
+const NOTCHES_BACK_TO_END: i32 = 2;
 /// A turn is at most this many times the one before.
 const MOST_GROWTH: i32 = 3;
 /// How much of a page a turn aims to move, so that two pages share some rows.
@@ -39,6 +40,15 @@ pub fn scroll(driver: &mut Driver, part: Part, notches: i32) -> Result<Option<Sc
 /// tried; not more, since the first may only be drawn late.
 pub fn scroll_surely(driver: &mut Driver, part: Part, notches: i32) -> Result<Option<Screen>> {
     scroll(driver, part, notches)?.map_or_else(|| scroll(driver, part, notches.signum()), |page| Ok(Some(page)))
+}
+
+/// A client that has stalled does not move either, so a part that seems to be at its end is moved up and down again.
+/// Gives what it shows then, which at the true end is the same, or `None` if it does not move up.
+pub fn step_up_and_back(driver: &mut Driver, part: Part) -> Result<Option<Screen>> {
+    if scroll_surely(driver, part, -1)?.is_none() {
+        return Ok(None);
+    }
+    scroll_surely(driver, part, NOTCHES_BACK_TO_END)?.ok_or_else(|| part.unmoving()).map(Some)
 }
 
 pub fn scroll_to_end(driver: &mut Driver, part: Part, direction: i32) -> Result<()> {
@@ -72,6 +82,13 @@ impl Part {
         match self {
             Self::List => screen.places.list,
             Self::Messages => screen.places.messages,
+        }
+    }
+
+    pub fn unmoving(self) -> Stop {
+        match self {
+            Self::List => Stop::disturbed("the list does not move when it is scrolled"),
+            Self::Messages => Stop::Unread(ChatProblem::Gap, "its messages do not move when they are scrolled"),
         }
     }
 
@@ -156,19 +173,41 @@ fn read_list(
     Err(Stop::disturbed("the list has no end"))
 }
 
-/// A client that has stalled does not move either, and the rows below would never be read. Gives the page that it
-/// shows once it has answered, which at the true end is the same one.
+/// Gives the page that the list shows once the client has answered. After a mere stall, the rows below would never be read.
 fn try_the_end(driver: &mut Driver) -> Result<Screen> {
-    let unmoving = || Stop::disturbed("the list does not move when it is scrolled");
-    if scroll_surely(driver, Part::List, -1)?.is_some() {
-        return scroll_surely(driver, Part::List, NOTCHES_BACK_TO_END)?.ok_or_else(unmoving);
+    if let Some(again) = step_up_and_back(driver, Part::List)? {
+        return Ok(again);
     }
     let still = driver.look()?;
     if still.chats.iter().any(|row| row.clipped) {
         driver.watch(STALL, |screen| Part::List.moved(&still, screen))?;
-        return Err(unmoving());
+        return Err(Part::List.unmoving());
     }
     // Its rows may just fill the window.
     search::await_answer(driver)?;
-    driver.look().and_then(|screen| if Part::List.moved(&still, &screen) { Err(unmoving()) } else { Ok(screen) })
+    let answered = driver.look()?;
+    if Part::List.moved(&still, &answered) { Err(Part::List.unmoving()) } else { Ok(answered) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::screen::{Item, Line, Position};
+    use super::*;
+
+    fn pane(sticker_top: i32, text_top: Option<i32>) -> Screen {
+        let text = text_top.map(|top| {
+            let rect = Rect::sized(10, top, 80, 20);
+            let line = Line { text: "好的".into(), confidence: 1.0, rect, wraps: false };
+            Item { lines: vec![line], ..Item::new(Position::In, Kind::Text, rect) }
+        });
+        let sticker = Item::new(Position::In, Kind::Sticker, Rect::sized(10, sticker_top, 96, 96));
+        Screen { messages: [sticker].into_iter().chain(text).collect(), ..Screen::default() }
+    }
+
+    #[test]
+    fn a_sticker_tells_that_the_pane_has_moved_only_where_there_is_no_text() {
+        assert!(!Part::Messages.moved(&pane(0, Some(200)), &pane(9, Some(200))));
+        assert!(Part::Messages.moved(&pane(0, Some(200)), &pane(9, Some(209))));
+        assert!(Part::Messages.moved(&pane(0, None), &pane(9, None)));
+    }
 }

@@ -21,6 +21,16 @@ const CODE_DIGESTS: u64 = 97;
 /// How many texts are remembered as holding no code.
 const MOST_CODELESS: usize = 800;
 
+/// A chat too short to fill the pane starts at its top and leaves room below.
+pub fn is_too_short_to_scroll(screen: &Screen) -> bool {
+    let (items, pane) = (&screen.messages, Page::of(screen).pane);
+    let heights = items.iter().filter(|item| item.side != Position::System).map(|item| item.rect.height());
+    let row = heights.min().unwrap_or(0).min(pane.height() / FEWEST_BUBBLES_A_PANE);
+    items.first().zip(items.last()).is_none_or(|(first, last)| {
+        !first.clipped.top && screen.overlays.is_empty() && last.rect.bottom + row * FREE_BUBBLES < pane.bottom
+    })
+}
+
 pub struct Transcript {
     app: &'static App,
     /// In the first page's coordinates, so that older ones lie above zero.
@@ -38,18 +48,7 @@ pub struct Transcript {
 
 impl Transcript {
     pub fn new(app: &'static App, screen: &Screen) -> Self {
-        let (items, page) = (screen.messages.clone(), Page::of(screen));
-        // A chat too short to fill the pane starts at its top and leaves room below.
-        let row = items
-            .iter()
-            .filter(|item| item.side != Position::System)
-            .map(|item| item.rect.height())
-            .min()
-            .unwrap_or(0)
-            .min(page.pane.height() / FEWEST_BUBBLES_A_PANE);
-        let at_top = items.first().zip(items.last()).is_none_or(|(first, last)| {
-            !first.clipped.top && screen.overlays.is_empty() && last.rect.bottom + row * FREE_BUBBLES < page.pane.bottom
-        });
+        let (items, at_top, page) = (screen.messages.clone(), is_too_short_to_scroll(screen), Page::of(screen));
         Self { app, items, at_top, page, scrolled: 0, anchored, rewritten: None }
     }
 

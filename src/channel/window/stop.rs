@@ -28,10 +28,6 @@ impl Stop {
         Self::Disturbed(why.into())
     }
 
-    pub fn unmoving() -> Self {
-        Self::Unread(ChatProblem::Gap, "its messages do not move when they are scrolled")
-    }
-
     pub fn offline(app: &str) -> Health {
         Health::new(Condition::Disconnected, format!("{app} shows that it is not connected"))
     }
