@@ -471,16 +471,26 @@ fn a_picture_that_speaks_of_money_or_a_code_is_urgent_only_if_it_asks_for_it() {
     }
 }
 
+fn rig_that_can_unsend() -> Rig {
+    let mut rig = Rig::new(SEEING);
+    rig.mac.sql("ALTER TABLE message ADD COLUMN message_summary_info BLOB");
+    rig.mac.story.kill();
+    rig.go();
+    rig
+}
+
+/// The assignment by which Messages marks one part of a message as unsent.
+fn unsending(part: u64) -> String {
+    let mut summary = Vec::new();
+    let unsent = plist::Dictionary::from_iter([("rp", plist::Value::Array(vec![part.into()]))]);
+    plist::Value::Dictionary(unsent).to_writer_binary(&mut summary).unwrap();
+    format!("message_summary_info = x'{}'", hex::encode(summary))
+}
+
 #[test]
 fn an_unsent_message_or_part_takes_its_pictures_with_it() {
-    let mut summary = Vec::new();
-    let unsent = plist::Dictionary::from_iter([("rp", plist::Value::Array(vec![1.into()]))]);
-    plist::Value::Dictionary(unsent).to_writer_binary(&mut summary).unwrap();
     for (rest, replies) in [(", text = NULL, attributedBody = NULL", 0), ("", 1)] {
-        let mut rig = Rig::new(SEEING);
-        rig.mac.sql("ALTER TABLE message ADD COLUMN message_summary_info BLOB");
-        rig.mac.story.kill();
-        rig.go();
+        let mut rig = rig_that_can_unsend();
         let row = rig.mac.says("这是哪里？\u{FFFC}\u{FFFC}", "");
         for name in ["a.png", "b.png"] {
             rig.download(name, "西湖一日游");
@@ -488,7 +498,7 @@ fn an_unsent_message_or_part_takes_its_pictures_with_it() {
         }
         rig.run(3);
         assert!(rig.has_files());
-        rig.mac.set(row, &format!("message_summary_info = x'{}'{rest}", hex::encode(&summary)));
+        rig.mac.set(row, &(unsending(1) + rest));
         rig.go();
         assert_eq!((rig.mac.sent().len(), rig.has_files(), rig.mac.story.disk_holds("西湖")), (replies, false, false));
     }
@@ -496,18 +506,11 @@ fn an_unsent_message_or_part_takes_its_pictures_with_it() {
 
 #[test]
 fn no_agent_is_offered_what_was_unsent_or_edited_away_while_its_turn_waited() {
-    let mut summary = Vec::new();
-    let unsent = plist::Dictionary::from_iter([("rp", plist::Value::Array(vec![0.into()]))]);
-    plist::Value::Dictionary(unsent).to_writer_binary(&mut summary).unwrap();
-    let mut rig = Rig::new(SEEING);
-    rig.mac.sql("ALTER TABLE message ADD COLUMN message_summary_info BLOB");
-    rig.mac.story.kill();
-    rig.go();
+    let mut rig = rig_that_can_unsend();
     let (photo, words) = (rig.sends(CHAT, "image/jpeg", "体检报告"), rig.mac.says("周六去西湖吗", ""));
     rig.run(3);
     assert!(rig.has_files() && rig.candidates.lock().unwrap().is_empty());
-    rig.mac
-        .set(photo, &format!("message_summary_info = x'{}', text = NULL, attributedBody = NULL", hex::encode(summary)));
+    rig.mac.set(photo, &(unsending(0) + ", text = NULL, attributedBody = NULL"));
     rig.mac.set(words, "text = '周日去灵隐寺吗', attributedBody = NULL");
     rig.go();
     let offers = rig.candidates.lock().unwrap().clone();
