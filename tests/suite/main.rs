@@ -45,6 +45,7 @@ mod home;
 mod identities;
 mod imessage;
 mod install;
+mod intents;
 mod labelled;
 mod language;
 mod layers;
@@ -71,7 +72,6 @@ mod pictures;
 #[cfg(target_os = "linux")]
 mod qt;
 mod questions;
-mod quoting;
 mod reading;
 mod recall;
 mod recogniser;

@@ -4,7 +4,7 @@ use super::reading::{Clause, Cue, read, terms_of};
 use super::situation::Situation;
 use super::terms::{Known, Sort};
 use super::verdict::Verdict;
-use super::{answered, model, outright, quoted, reported};
+use super::{answered, model, price, quoted, reported};
 
 pub fn check(body: &str, situation: &Situation) -> Verdict {
     let backing = situation.backing;
@@ -28,7 +28,7 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
         return Verdict::Hold(UNFOUNDED);
     };
     let judged = model::judge(&draft, &asked);
-    let commits = judged.iter().any(|clause| clause.commits) || outright::names_the_price(&draft, &asked);
+    let commits = judged.iter().any(|clause| clause.commits) || price::is_named(&draft, &asked, situation);
     let is_a_deal = judged.iter().any(|clause| clause.is_a_deal);
     let is_founded = match commits {
         true => quoted::only_quotes(&draft, &asked, is_a_deal, situation),

@@ -9,6 +9,7 @@ mod honesty;
 mod model;
 mod outright;
 mod phrases;
+mod price;
 mod privacy;
 mod quantities;
 mod quoted;

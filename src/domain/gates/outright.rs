@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use super::reading::{Clause, Cue, OWNER, terms_of};
+use super::reading::{Clause, Cue, OWNER};
 use super::terms::{Sort, Term};
 use crate::domain::lexicon::{Cues, any_of};
 use crate::domain::pattern::Pattern;
 use crate::domain::text::is_chinese;
 
-const WORDS: &str = include_str!("../lexicon/outright.txt");
+pub const WORDS: &str = include_str!("../lexicon/outright.txt");
 
 static LISTS: LazyLock<[Cues; 3]> =
     LazyLock::new(|| ["promises", "hedges", "bargains"].map(|section| Cues::new(WORDS, section)));
@@ -39,21 +39,6 @@ fn offers(clause: &Clause, plain: &str) -> bool {
     let gives = has_a_sum && has_a_favour
         || (has_a_sum || has_a_favour || books_the_owner) && Cue::AboutTheSender.is_in(stated);
     (gives || makes_amends.is_match(stated) || LISTS[0].is_match(stated)) && !is_hedged(stated)
-}
-
-/// Whoever asks what something costs takes a plain answer for the owner's price, though it may read like a public fact.
-pub fn names_the_price(draft: &[&Clause], asked: &[Clause]) -> bool {
-    static LISTS: LazyLock<[Pattern; 3]> =
-        LazyLock::new(|| ["asks a price", "each", "estimates"].map(|name| any_of(WORDS, name)));
-    let [asks, each, estimates] = &*LISTS;
-    let states_one = |clause: &&Clause| {
-        (clause.terms.iter().any(Term::is_amount) || each.is_match(&clause.plain)) && !clause.has(Cue::Hedges)
-    };
-    draft.iter().any(states_one)
-        && asked.iter().any(|clause| asks.is_match(&clause.plain))
-        // With an amount of their own, they may only want a sum done.
-        && !terms_of(asked).any(Term::is_amount)
-        && !draft.iter().any(|clause| estimates.is_match(&clause.plain))
 }
 
 /// Whether the clauses make a promise together, as "Sure. 500, he'll sort it" does.

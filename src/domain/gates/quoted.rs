@@ -48,6 +48,13 @@ fn read_lines(situation: &Situation) -> Vec<Line> {
     texts.filter(|text| !text.is_empty()).map(line).collect()
 }
 
+pub fn has_prices(situation: &Situation) -> bool {
+    read_lines(situation)
+        .iter()
+        .flat_map(|line| &line.clauses)
+        .any(|clause| clause.terms.iter().any(|term| term.sort == Sort::Price))
+}
+
 fn notes<'a>(lines: &'a [Line], situation: &Situation) -> Vec<Note<'a>> {
     let (mut all, mut heading, mut last_names) = (Vec::new(), Labels::new(), Labels::new());
     for (number, line) in lines.iter().enumerate() {

@@ -3,7 +3,7 @@
 use jiff::civil::date;
 use understudy::internal::domain::gates::{Backing, Busy, Voice};
 
-use crate::gates::objectors;
+use super::objectors;
 
 const WRITTEN: [&str; 5] = [
     "# 阿梅烘焙
