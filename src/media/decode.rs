@@ -9,6 +9,7 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbImage};
 
 use super::convert::Workshop;
 use super::jpeg::Jpeg;
+use super::rationed::Rationed;
 use super::source::{Format, Source};
 use crate::domain::media::Unopened;
 
@@ -92,7 +93,7 @@ fn raster(file: File, format: ImageFormat) -> Result<Decoding<'static>, Unopened
 }
 
 fn heif(file: File, scratch: &Path) -> Result<Decoding<'_>, Unopened> {
-    let stated = imagesize::reader_size(BufReader::new(&file)).map_err(|_| Unopened::Damaged)?;
+    let stated = imagesize::reader_size(BufReader::new(Rationed::new(&file))).map_err(|_| Unopened::Damaged)?;
     let Size(width, height) = Size::checked(stated.width as u64, stated.height as u64)?.workable();
     Ok(Box::new(move || {
         let workshop = Workshop::with_copy(&file, "in.heic", scratch)?;

@@ -4,6 +4,7 @@ mod convert;
 mod decode;
 mod jpeg;
 mod picture;
+mod rationed;
 mod sound;
 mod source;
 mod text;

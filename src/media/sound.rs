@@ -1,7 +1,8 @@
 //! A voice message's file, checked and in a format that a transcription server takes.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek};
+use std::io::{Read, Seek};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use lofty::file::AudioFile;
 use lofty::probe::Probe;
 
 use super::convert::Workshop;
+use super::rationed::Rationed;
 use super::source::{Container, Format, Source};
 use crate::domain::media::{MAX_BYTES, Unopened};
 
@@ -69,8 +71,10 @@ impl Clip {
 }
 
 pub fn stated_length(file: &File) -> Option<Duration> {
-    let probe = Probe::new(BufReader::new(file)).options(ParseOptions::new().read_tags(false).read_cover_art(false));
-    Some(probe.guess_file_type().ok()?.read().ok()?.properties().duration())
+    let probe = Probe::new(Rationed::new(file)).options(ParseOptions::new().read_tags(false).read_cover_art(false));
+    let read = || Some(probe.guess_file_type().ok()?.read().ok()?.properties().duration());
+    // A file that crashes the parser would do so at every try.
+    catch_unwind(AssertUnwindSafe(read)).ok()?
 }
 
 fn decoded(file: &File, extension: &str, scratch: &Path) -> Result<Vec<u8>, Unopened> {

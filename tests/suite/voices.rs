@@ -145,6 +145,8 @@ fn silence_damage_and_a_length_that_only_decoding_shows_never_reach_the_server()
         (hush, Unopened::NoSpeech),
         (b"caff and then nothing of use".to_vec(), Unopened::Damaged),
         (b"OggS and then nothing of use".to_vec(), Unopened::Damaged),
+        // A frame of AAC with a length of nothing, which the parser of headers would read for ever.
+        (b"OggS\xFF\xF8\0\0\x01\0\0\0\0\xFF\xF8\0\0\0\0\0\x29\0\xFF\xF8\0\0".to_vec(), Unopened::Damaged),
         (converted(&home, &wav(1000, &vec![0x10; 2000 * 1900]), "-f caf"), Unopened::TooManySeconds),
     ] {
         assert_eq!(transcribe(&home, &table(&server), &bytes), Err(cause));
