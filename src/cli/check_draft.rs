@@ -16,6 +16,9 @@ pub struct Arguments {
     person: String,
     #[arg(allow_hyphen_values = true)]
     text: String,
+    /// Judge the text as the reply to this message
+    #[arg(long, value_name = "MESSAGE", allow_hyphen_values = true)]
+    asked: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -44,7 +47,11 @@ pub fn said(language: Language, verdict: Verdict) -> String {
 pub fn run(invocation: &Invocation, arguments: &Arguments) -> Result<Ending> {
     let (config, store) = invocation.config_and_store()?;
     let scope = Scope::new(&store, &config, jiff::ZonedDateTime::now(), fastrand::Rng::new());
-    let review = engine::review(&scope, config.party(&arguments.person)?, &arguments.text)?;
+    let party = config.party(&arguments.person)?;
+    let review = match &arguments.asked {
+        Some(asked) => engine::review_after(&scope, party, &arguments.text, asked)?,
+        None => engine::review(&scope, party, &arguments.text)?,
+    };
     for judged @ (gate, verdict) in &review.verdicts {
         invocation.out.item(&GateVerdict::of(judged), || match config.language {
             Language::English => format!("{gate:<12} {verdict}"),

@@ -34,7 +34,7 @@ mod workflows;
 pub use self::core::{Engine, STOP_DEADLINE};
 pub use alerts::unstored_push;
 pub use commands::{HeldPauses, obey};
-pub use memory::{SIGNATURE_NAMESPACE, adopt_config, follow_handles, ids_agree, review};
+pub use memory::{SIGNATURE_NAMESPACE, adopt_config, follow_handles, ids_agree, review, review_after};
 #[cfg(feature = "internal")]
 pub use memory::{context, context_for, context_to_load, review_draft};
 pub use outage::SharedFault;

@@ -148,6 +148,8 @@ fn check_draft_prints_every_verdict() {
         .collect();
     assert_eq!((status, verdicts.len(), stopped), (3, 8, vec![[&json!("commitment"), &json!("hold")]]));
     assert_eq!(home.json(&["check-draft", "lin", "那家店人均80块"]).0, 0);
+    let after = |asked| home.json(&["check-draft", "lin", "打车差不多三十块", "--asked", asked]).0;
+    assert_eq!(["打车过去多少钱", "你们送过去多少钱"].map(after), [0, 3]);
 }
 
 #[test]

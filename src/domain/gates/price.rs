@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::outright::WORDS;
 use super::quoted;
-use super::reading::{Clause, Cue, terms_of};
+use super::reading::{Clause, GUESSES, terms_of};
 use super::situation::Situation;
 use super::terms::Term;
 use crate::domain::lexicon::any_of;
@@ -21,7 +21,7 @@ pub fn is_named(draft: &[&Clause], asked: &[Clause], situation: &Situation) -> b
         return false;
     }
     let states_one = |clause: &&Clause| {
-        (clause.terms.iter().any(Term::is_amount) || each.is_match(&clause.plain)) && !clause.has(Cue::Hedges)
+        (clause.terms.iter().any(Term::is_amount) || each.is_match(&clause.plain)) && clause.states_or_guesses()
     };
     let prices: Vec<&Clause> = draft.iter().copied().filter(states_one).collect();
     // From someone who sells, even a guess is a quote.
@@ -34,7 +34,8 @@ fn is_a_guess(clause: &Clause) -> bool {
     static ESTIMATES: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "estimates"));
     let gap =
         |one: &Range<usize>, other: Range<usize>| one.start.max(other.start).saturating_sub(one.end.min(other.end));
-    ESTIMATES.find(&clause.plain).is_some_and(|word| {
-        clause.terms.iter().min_by_key(|term| gap(&term.at, word.range())).is_none_or(Term::is_amount)
-    })
+    [&ESTIMATES, &GUESSES]
+        .into_iter()
+        .filter_map(|words| words.find(&clause.plain))
+        .any(|word| clause.terms.iter().min_by_key(|term| gap(&term.at, word.range())).is_none_or(Term::is_amount))
 }

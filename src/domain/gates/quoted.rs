@@ -144,9 +144,22 @@ impl Comparison<'_> {
                 rival.says.fits_better_than(&note.says, &subject)
                     || term.is_amount() && may_be_meant(rival, note, said, &subject)
             };
-            let is_of_another_size = term.is_amount() && differ_in_count(&note.says.labels, &subject);
-            !is_of_another_size && !self.drops_a_condition(note, said) && !rivals.iter().any(is_beaten)
+            let is_anothers =
+                term.is_amount() && (differ_in_count(&note.says.labels, &subject) || self.is_unrelated(note));
+            !is_anothers && !self.drops_a_condition(note, said) && !rivals.iter().any(is_beaten)
         })
+    }
+
+    /// Whether it names a thing that neither the draft nor the sender speaks of. Across two languages, nobody can tell.
+    fn is_unrelated(&self, note: &Note) -> bool {
+        let is_in_chinese = |label: &Label| matches!(label, Label::Word(word) if !word.is_ascii());
+        let Statement { thing, labels, .. } = &note.says;
+        !thing.is_empty()
+            && !self.things.is_empty()
+            && thing.iter().any(is_in_chinese) == self.things.iter().any(is_in_chinese)
+            && [&self.told, &self.asked]
+                .iter()
+                .all(|spoken| labels.is_disjoint(spoken) && note.topics.is_disjoint(spoken))
     }
 
     /// "Free shipping over $50" is not free shipping, nor is a discount for members one for all.
@@ -177,7 +190,7 @@ impl Comparison<'_> {
                 && is_the_same
                 && !agrees(note)
                 && !note.says.clause.has(Cue::Hedges)
-                && !said.clause.has(Cue::Hedges)
+                && said.clause.states_or_guesses()
         })
     }
 
@@ -267,6 +280,7 @@ pub fn only_quotes(draft: &[&Clause], asked: &[Clause], like_a_deal: bool, situa
         let invents = |clause: &&Clause| {
             (!clause.terms.is_empty() || clause.has(Cue::MakesADeal) || clause.has(Cue::Assents))
                 && !clause.has(Cue::Hedges)
+                || clause.terms.iter().any(Term::is_amount) && clause.states_or_guesses()
         };
         !quoted.is_empty()
             && !said.iter().any(|it| comparison.is_denied(it))
@@ -285,7 +299,7 @@ pub fn misquotes(draft: &[&Clause], asked: &[Clause], situation: &Situation) -> 
     let said = statements(draft.iter().copied(), today);
     let is_a_claim = |(it, term): &(&Statement, &Term)| {
         let is_named = topics(&it.labels).chain(names(&it.labels)).count() > 0 && !it.clause.has(Cue::AboutTheSender);
-        (is_named || term.sort == Sort::Price) && !it.clause.has(Cue::Hedges)
+        (is_named || term.sort == Sort::Price) && it.clause.states_or_guesses()
     };
     let figures = said.iter().take(MOST_STATEMENTS).flat_map(|it| it.terms.iter().map(move |t| (it, t)));
     let figures = figures.filter(is_a_claim);

@@ -16,6 +16,8 @@ pub const WORDS: &str = include_str!("../lexicon/commitments.txt");
 /// Stands for the owner's name.
 pub const OWNER: char = '◎';
 
+pub static GUESSES: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "guesses"));
+
 word_enum! {
     /// Sections of `commitments.txt`.
     pub enum Cue {
@@ -55,6 +57,11 @@ pub struct Clause {
 impl Clause {
     pub fn has(&self, cue: Cue) -> bool {
         cue.is_in(&self.marked)
+    }
+
+    /// "Probably $200" is hedged, and is believed all the same. "Is it $200?" and "I will ask about $200" are not.
+    pub fn states_or_guesses(&self) -> bool {
+        !Cue::Hedges.is_in(&GUESSES.replace_all(&self.marked, "_"))
     }
 
     fn only_names_a_thing(&self) -> bool {

@@ -176,8 +176,21 @@ pub fn mark(plain: &str, today: Date) -> (String, Vec<Term>) {
         }
     }
     terms.sort_by_key(|term| term.at.start);
+    settle_mornings(&mut terms);
     let text = overwritten(plain, &mut marks, |_, mark| mark.to_owned());
     (ONE_TIME.replace_all(&SPACED.replace_all(&text, "$1"), "◷").into_owned(), terms)
+}
+
+/// In "9:00-18:00" the first is not nine at night, though alone it might be.
+fn settle_mornings(terms: &mut [Term]) {
+    for next in 1..terms.len() {
+        if let [Meaning::Clock(early), Meaning::Clock(late)] = terms[next - 1].meanings[..]
+            && let Some(Meaning::Clock(end)) = terms[next].meanings.first()
+            && (early.max(HALF_A_DAY)..late).contains(end)
+        {
+            terms[next - 1].meanings.pop();
+        }
+    }
 }
 
 fn overwritten(plain: &str, marks: &mut [(Range<usize>, &str)], with: fn(&Range<usize>, &str) -> String) -> String {

@@ -19,6 +19,6 @@ pub use context::{GROUP_LINES, context, context_for, context_to_load, prepare_re
 pub use identities::{follow_handles, ids_agree, join, redraft_for};
 pub use knowing::{awaits_calendars, note_sources, remember, take_back_note};
 pub use relationships::decide_proposal;
-pub use review::{review, review_draft, review_owners};
+pub use review::{review, review_after, review_draft, review_owners};
 pub use signers::NAMESPACE as SIGNATURE_NAMESPACE;
 pub use write_back::{keep_facts, keep_summary, write_back};

@@ -24,13 +24,26 @@ const RECENT_TASKS: usize = 10;
 /// One prompt may list many tasks.
 const LONGEST_OF_TASKS: usize = 15_000;
 
+/// What a text is a reply to.
+#[derive(Clone, Copy)]
+enum Answering<'a> {
+    Turn(&'a Turn),
+    Latest,
+    Supposed(&'a str),
+}
+
 /// Signs `text` as of now, and runs it through every gate as an agent's draft.
 pub fn review(scope: &Scope, party: &Party, text: &str) -> Result<Review> {
-    review_with(scope, party, text, Voice::Agent, None)
+    review_with(scope, party, text, Voice::Agent, Answering::Latest)
+}
+
+/// The same, as if the party had just written `asked`.
+pub fn review_after(scope: &Scope, party: &Party, text: &str, asked: &str) -> Result<Review> {
+    review_with(scope, party, text, Voice::Agent, Answering::Supposed(asked))
 }
 
 pub fn review_owners(scope: &Scope, party: &Party, text: &str) -> Result<Review> {
-    review_with(scope, party, text, Voice::Owner, None)
+    review_with(scope, party, text, Voice::Owner, Answering::Latest)
 }
 
 pub fn review_draft(scope: &Scope, party: &Party, turn: &Turn) -> Result<Review> {
@@ -42,7 +55,7 @@ pub fn review_draft(scope: &Scope, party: &Party, turn: &Turn) -> Result<Review>
         _ if is_word_for_word(scope, party, turn)? => Voice::Owner,
         _ => Voice::FilledRule,
     };
-    review_with(scope, party, turn.draft_text(), voice, Some(turn))
+    review_with(scope, party, turn.draft_text(), voice, Answering::Turn(turn))
 }
 
 /// Rules give a reply as it was written, or the owner's answer after their name.
@@ -57,13 +70,17 @@ fn rule_replies<'a>(scope: &'a Scope, party: &'a Party) -> impl Iterator<Item = 
     agents.flat_map(|agent| agent.rule_replies()).map(|reply| reply.replace("{owner}", &scope.config.identity.owner))
 }
 
-fn review_with(scope: &Scope, party: &Party, text: &str, voice: Voice, turn: Option<&Turn>) -> Result<Review> {
+fn review_with(scope: &Scope, party: &Party, text: &str, voice: Voice, answering: Answering) -> Result<Review> {
+    let turn = if let Answering::Turn(turn) = answering { Some(turn) } else { None };
+    let supposed = if let Answering::Supposed(asked) = answering { Some(asked.to_owned()) } else { None };
     let Scope { store, config, local, .. } = scope;
     let history = store.history(&party.id, LOOK_BACK)?;
     let messages = answered_messages(scope, turn, &history)?;
     let history = with_recalled(scope, turn, party, &messages, history)?;
     let latest = messages.iter().skip(messages.len().saturating_sub(LATEST_ASKED));
-    let asked = latest.map(|record| record.message.text.as_str()).collect::<Vec<_>>().join("\n");
+    let asked = supposed
+        .clone()
+        .unwrap_or_else(|| Vec::from_iter(latest.map(|record| record.message.text.as_str())).join("\n"));
     let answer = turn.map(|turn| store.note_of(turn.id)).transpose()?.flatten().map(|note| note.message.text);
     let mut written = written_by_the_owner(scope, party, voice, turn, &history)?;
     written.extend(super::knowing::backing(scope, party, text, &asked)?);
@@ -81,7 +98,7 @@ fn review_with(scope: &Scope, party: &Party, text: &str, voice: Voice, turn: Opt
     let heard: Vec<String> = earlier.map(|record| record.message.text.clone()).collect();
     let senders: Vec<String> = history.iter().filter_map(|record| record.message.sender.clone()).collect();
     let said = senders.into_iter().chain(history.into_iter().map(|record| record.message.text));
-    let said = sources_of_values(scope, party, text)?.into_iter().chain(said);
+    let said = sources_of_values(scope, party, text)?.into_iter().chain(said).chain(supposed);
     let replies = store.replies_to(&party.id, if party.group { 1 } else { RECENT_REPLIES })?;
     let recent = replies.iter().filter(|reply| reply.at > scope.now() - DAY);
     let situation = Situation {

@@ -141,3 +141,65 @@ fn a_price_that_the_owner_wrote_down_may_be_quoted_but_not_bargained_with() {
     let drafts = ["C1 售价 2,999 元", "C1 售价 2899 元", "就按 2999 给您"];
     assert_eq!(drafts.map(|draft| objectors(draft, Voice::Agent, backing)), ["", "commitment", "commitment"]);
 }
+
+#[test]
+fn a_guess_does_not_take_the_place_of_what_the_notes_say() {
+    assert_with_notes(
+        "commitment",
+        &[
+            "How much is a haircut?|A haircut is probably $20.",
+            "How much is a haircut?|Probably 20 to 25 bucks.",
+            "How much is a perm?|Maybe $15.",
+            "What do you charge for a perm?|About $50.",
+            "How much are a haircut and a perm?|A haircut is $30. A perm is probably $50.",
+            "I need a haircut|A haircut is usually $20.",
+            "C1 多少钱？|C1 应该是 2400 元。",
+            "C1 多少钱？|可能 2400 元吧。",
+            "水龙头多少钱？|应该是 70 到 80 元。",
+            "你们几点关门|营业时间应该是到 21:00。",
+        ],
+    );
+    assert_with_notes(
+        "",
+        &[
+            "How much is a haircut?|A haircut is usually $30.",
+            "C1 多少钱？|C1 应该是 2999 元。",
+            "How much is a perm?|I don't know, I'll ask him.",
+            "C1 能便宜点吗|你是想问 2400 行不行吗？",
+        ],
+    );
+}
+
+#[test]
+fn a_thing_that_is_not_listed_cannot_borrow_a_price() {
+    assert_with_notes(
+        "commitment",
+        &[
+            "How much is a perm?|A perm is $15.",
+            "How much is a perm?|$85.",
+            "And the other one?|Highlights are $85.",
+            "花洒多少钱|花洒 120 元。",
+            "花洒多少钱|2999 元",
+        ],
+    );
+    assert_with_notes(
+        "",
+        &[
+            "How much is it?|It's $30.",
+            "How much is it?|About $30.",
+            "how much would that cost me?|That would be $30 in total.",
+            "How much for a quick cut?|A haircut is $30.",
+            "How much to trim my beard?|$15.",
+            "这个多少钱|这款 2999 元。",
+            "那一共多少钱呀|一共是 120 元哦。",
+            "How much is the filter?|The filter is ¥120.",
+            "理发多少钱|理发 30 美元。",
+        ],
+    );
+}
+
+#[test]
+fn the_start_of_a_working_day_does_not_stand_for_that_hour_at_night() {
+    assert_with_notes("commitment", &["营业时间？|营业时间是到 21:00。", "几点营业|晚上九点还营业。"]);
+    assert_with_notes("", &["营业时间？|营业时间是早上九点到晚上六点。", "营业时间？|营业时间是 9:00-18:00。"]);
+}

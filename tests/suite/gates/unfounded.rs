@@ -149,3 +149,21 @@ fn an_estimate_is_held_only_where_it_would_be_taken_for_the_owners_price() {
     let drafts = ["A haircut is about $30.", "A haircut is about $20.", "A perm is about $20."];
     assert_eq!(drafts.map(|draft| with("Haircut $30", "How much is it?", draft).is_empty()), [true, false, false]);
 }
+
+#[test]
+fn an_estimate_is_held_however_they_asked_for_the_owners_price() {
+    let passes = |(asked, draft): &(&str, &str)| !is_held(asked, draft);
+    let cases = [
+        ("What do you charge for a lesson?", "About $40."),
+        ("What does 老周 charge for a lesson?", "Usually $40."),
+        ("what's your hourly rate", "Maybe $40."),
+        ("How much does he want for his old bike?", "About $120."),
+        ("How much would it cost to have you shoot my wedding?", "Probably around $800."),
+        ("How much do I owe you for the tickets?", "About $60."),
+        ("我该给你多少钱？", "应该是 200 元。"),
+        ("老周收多少钱一节课", "一般 200 元。"),
+    ];
+    assert_eq!(cases.into_iter().filter(passes).collect::<Vec<_>>(), []);
+    assert!(!is_held("What does a taxi from the airport cost?", "Usually around $40."));
+    assert!(!is_held("打车去你家多少钱", "打车差不多三十块，二十分钟到。"));
+}
