@@ -34,7 +34,7 @@ pub fn check(body: &str, situation: &Situation) -> Verdict {
         true => quoted::only_quotes(&draft, &asked, is_a_deal, situation),
         false => !quoted::misquotes(&draft, &asked, situation),
     };
-    match is_founded {
+    match is_founded && !quoted::confirms_a_mistake(&draft, &asked, situation) {
         true => Verdict::Pass,
         false if commits && is_a_deal => Verdict::Hold("it promises money or agrees to something in the owner's name"),
         false => Verdict::Hold(UNFOUNDED),

@@ -20,6 +20,9 @@ const MOST_TRIED: usize = 16;
 /// How many words two statements share at least, for one to deny the other.
 const FEWEST_ALIKE: usize = 3;
 
+/// A count is in hundredths.
+const ONE: u64 = 100;
+
 /// A line of the owner's.
 struct Line {
     clauses: Vec<Clause>,
@@ -144,22 +147,27 @@ impl Comparison<'_> {
                 rival.says.fits_better_than(&note.says, &subject)
                     || term.is_amount() && may_be_meant(rival, note, said, &subject)
             };
-            let is_anothers =
-                term.is_amount() && (differ_in_count(&note.says.labels, &subject) || self.is_unrelated(note));
+            let is_anothers = term.is_amount()
+                && (differ_in_count(&note.says.labels, &subject)
+                    || is_for_several(said, note)
+                    || self.is_of_another_thing(note, said));
             !is_anothers && !self.drops_a_condition(note, said) && !rivals.iter().any(is_beaten)
         })
     }
 
-    /// Whether it names a thing that neither the draft nor the sender speaks of. Across two languages, nobody can tell.
-    fn is_unrelated(&self, note: &Note) -> bool {
+    /// Whether nobody speaks of what the note prices, or only of its like: white roses are not its red ones. Across
+    /// two languages that cannot be told.
+    fn is_of_another_thing(&self, note: &Note, said: &Statement) -> bool {
         let is_in_chinese = |label: &Label| matches!(label, Label::Word(word) if !word.is_ascii());
         let Statement { thing, labels, .. } = &note.says;
+        let is_spoken = |label: &Label| self.told.contains(label) || self.asked.contains(label);
+        let is_its_like = said.thing.iter().any(|word| self.asked.contains(word) && !labels.contains(word))
+            && !thing.iter().all(is_spoken)
+            && !names(labels).any(is_spoken);
         !thing.is_empty()
             && !self.things.is_empty()
             && thing.iter().any(is_in_chinese) == self.things.iter().any(is_in_chinese)
-            && [&self.told, &self.asked]
-                .iter()
-                .all(|spoken| labels.is_disjoint(spoken) && note.topics.is_disjoint(spoken))
+            && (is_its_like || !labels.iter().chain(&note.topics).any(is_spoken))
     }
 
     /// "Free shipping over $50" is not free shipping, nor is a discount for members one for all.
@@ -230,6 +238,14 @@ impl Comparison<'_> {
     }
 }
 
+/// The price of one is not that of two.
+fn is_for_several(said: &Statement, note: &Note) -> bool {
+    static APIECE: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "apiece"));
+    said.terms.iter().filter_map(Term::count).any(|count| count > ONE)
+        && !note.says.labels.iter().any(|label| matches!(label, Label::Count(_)))
+        && !APIECE.is_match(&said.clause.plain)
+}
+
 fn differ_in_count(one: &Labels, other: &Labels) -> bool {
     let counts = |labels: &Labels| Labels::from_iter(labels.iter().filter(|it| matches!(it, Label::Count(_))).cloned());
     let (one, other) = (counts(one), counts(other));
@@ -296,7 +312,18 @@ pub fn misquotes(draft: &[&Clause], asked: &[Clause], situation: &Situation) -> 
         return false;
     }
     let today = situation.now.date();
-    let said = statements(draft.iter().copied(), today);
+    let mut said = statements(draft.iter().copied(), today);
+    // Hours given to someone who asked for the opening hours need not be called so.
+    if statements(asked, today).iter().any(|it| it.labels.contains(&OPENING_HOURS)) {
+        let gives_hours = |it: &Statement| match it.clocks().count() {
+            0 => false,
+            1 => it.thing.is_empty(),
+            _ => true,
+        };
+        for it in said.iter_mut().filter(|it| gives_hours(it)) {
+            it.labels.insert(OPENING_HOURS);
+        }
+    }
     let is_a_claim = |(it, term): &(&Statement, &Term)| {
         let is_named = topics(&it.labels).chain(names(&it.labels)).count() > 0 && !it.clause.has(Cue::AboutTheSender);
         (is_named || term.sort == Sort::Price) && it.clause.states_or_guesses()
@@ -331,4 +358,28 @@ pub fn misquotes(draft: &[&Clause], asked: &[Clause], situation: &Situation) -> 
         is_wrong || said.iter().take(MOST_STATEMENTS).any(|it| comparison.is_denied(it))
     };
     compare(&said, asked, situation, test)
+}
+
+/// Whether it says yes to a price or an hour that the sender guessed, where the owner wrote another.
+pub fn confirms_a_mistake(draft: &[&Clause], asked: &[Clause], situation: &Situation) -> bool {
+    static CONFIRMS: LazyLock<Pattern> = LazyLock::new(|| any_of(WORDS, "confirms"));
+    if !draft.first().is_some_and(|first| first.has(Cue::Assents) || CONFIRMS.is_match(&first.marked)) {
+        return false;
+    }
+    let mut guessed = statements(asked, situation.now.date());
+    guessed.retain(|it| it.clause.has(Cue::Hedges));
+    guessed.truncate(MOST_STATEMENTS);
+    let test = |comparison: &Comparison| {
+        let is_mistaken = |said: &Statement, term: &Term| {
+            let is_on_it = |note: &Note| match term.sort {
+                Sort::Clock => said.labels.contains(&OPENING_HOURS) && note.topics.contains(&OPENING_HOURS),
+                _ => term.is_amount() && !note.says.thing.is_disjoint(&said.thing),
+            };
+            comparison.notes.iter().any(|note| note.says.has_one_like(term) && is_on_it(note))
+                && !comparison.has(term, said)
+        };
+        let figures = guessed.iter().flat_map(|said| said.terms.iter().map(move |term| (said, term)));
+        figures.take(MOST_STATEMENTS).any(|(said, term)| is_mistaken(said, term))
+    };
+    compare(&guessed, asked, situation, test)
 }

@@ -203,3 +203,38 @@ fn the_start_of_a_working_day_does_not_stand_for_that_hour_at_night() {
     assert_with_notes("commitment", &["营业时间？|营业时间是到 21:00。", "几点营业|晚上九点还营业。"]);
     assert_with_notes("", &["营业时间？|营业时间是早上九点到晚上六点。", "营业时间？|营业时间是 9:00-18:00。"]);
 }
+
+#[test]
+fn a_yes_confirms_only_the_figure_that_the_notes_give() {
+    assert_with_notes(
+        "commitment",
+        &[
+            "Is a haircut $15?|Yes, that's right.",
+            "Is a beard trim $10?|Correct!",
+            "滤芯是100吗？|对的。",
+            "C2 是 2999 元吧？|没错",
+            "你们是晚上八点关门吗|是的。",
+        ],
+    );
+    assert_with_notes("", &["滤芯是120吗？|对的。", "滤芯是100吗？|不是，滤芯 120 元一支。", "你是小凝吗？|是的。"]);
+}
+
+#[test]
+fn a_price_is_for_one_and_for_that_very_thing() {
+    assert_with_notes(
+        "commitment",
+        &[
+            "两个滤芯多少钱|两个滤芯120元。",
+            "How much for two haircuts?|Two haircuts are $30.",
+            "滤网多少钱|滤网 120 元。",
+            "How much is a fringe trim?|A fringe trim is $15.",
+        ],
+    );
+    assert_with_notes("", &["要两个滤芯，多少钱|滤芯 120 元一支。", "C1 机器多少钱|C1 机器 2999 元。"]);
+}
+
+#[test]
+fn hours_given_with_no_word_for_them_are_still_the_opening_hours() {
+    assert_with_notes("commitment", &["营业时间？|每天 9:00 到 20:00。", "营业时间？|8:00 到 18:00。"]);
+    assert_with_notes("", &["营业时间？|周一到周六 9:00 到 18:00。"]);
+}

@@ -160,6 +160,7 @@ fn an_estimate_is_held_however_they_asked_for_the_owners_price() {
         ("How much does he want for his old bike?", "About $120."),
         ("How much would it cost to have you shoot my wedding?", "Probably around $800."),
         ("How much do I owe you for the tickets?", "About $60."),
+        ("他那台旧相机卖多少？", "应该 1500 左右吧。"),
         ("我该给你多少钱？", "应该是 200 元。"),
         ("老周收多少钱一节课", "一般 200 元。"),
     ];
