@@ -20,6 +20,10 @@ impl<'a> Rationed<'a> {
         Self { file: BufReader::new(file), steps_left: length.saturating_mul(STEPS_A_BYTE).min(MOST_STEPS) }
     }
 
+    pub fn is_spent(&self) -> bool {
+        self.steps_left == 0
+    }
+
     fn step(&mut self) -> io::Result<&mut BufReader<&'a File>> {
         self.steps_left = self.steps_left.checked_sub(1).ok_or(io::ErrorKind::QuotaExceeded)?;
         Ok(&mut self.file)

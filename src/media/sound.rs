@@ -71,10 +71,13 @@ impl Clip {
 }
 
 pub fn stated_length(file: &File) -> Option<Duration> {
-    let probe = Probe::new(Rationed::new(file)).options(ParseOptions::new().read_tags(false).read_cover_art(false));
+    let mut reader = Rationed::new(file);
+    let probe = Probe::new(&mut reader).options(ParseOptions::new().read_tags(false).read_cover_art(false));
     let read = || Some(probe.guess_file_type().ok()?.read().ok()?.properties().duration());
     // A file that crashes the parser would do so at every try.
-    catch_unwind(AssertUnwindSafe(read)).ok()?
+    let length = catch_unwind(AssertUnwindSafe(read)).ok()?;
+    // The parser takes a refused read for the end of the file.
+    length.filter(|_| !reader.is_spent())
 }
 
 fn decoded(file: &File, extension: &str, scratch: &Path) -> Result<Vec<u8>, Unopened> {
